@@ -1,0 +1,151 @@
+"""Claude Code, driven through its streaming print mode, and the Messages API that it calls."""
+
+import json
+import uuid
+from collections.abc import Iterator, Sequence
+
+from harness import installed
+from harness.model import Model
+from harness.process import JsonProcess
+from harness.sandbox import CLIENTS, PROJECT, Sandbox
+from harness.session import Session
+from harness.turn import Call, Json, Lane, Reply, Request
+
+TOOLS = ("Bash", "Read", "Edit", "Write", "Agent", "Skill")
+
+
+def bash(command: str) -> Call:
+    return Call("Bash", {"command": command})
+
+
+def read(path: str) -> Call:
+    return Call("Read", {"file_path": str(PROJECT / path)})
+
+
+def edit(path: str, old: str, new: str) -> Call:
+    """Claude Code refuses this unless the session has read the file."""
+    return Call("Edit", {"file_path": str(PROJECT / path), "old_string": old, "new_string": new})
+
+
+class Claude:
+    """Claude Code as installed for a user who trusts the project."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._binary = CLIENTS / installed.client(
+            "@anthropic-ai/claude-code", "@anthropic-ai/claude-code-linux-*/claude"
+        )
+        self._sandbox = sandbox
+        self._model = Model(MessagesApi(), sandbox.listener, sandbox.directory)
+        state = {
+            "hasCompletedOnboarding": True,
+            "projects": {str(PROJECT): {"hasTrustDialogAccepted": True}},
+        }
+        (sandbox.home / ".claude.json").write_text(json.dumps(state))
+
+    def session(
+        self,
+        *,
+        cwd: str = ".",
+        resume: Session | None = None,
+        fork: Session | None = None,
+        allow: Sequence[str] = TOOLS,
+    ) -> Session:
+        """Starts the client. Tools outside `allow` need a permission rule in the settings."""
+        argv = [str(self._binary), "--print", "--verbose", "--include-hook-events"]
+        argv += ["--input-format=stream-json", "--output-format=stream-json"]
+        argv += ["--permission-mode=manual", f"--allowedTools={','.join(allow)}"]
+        session_id = resume.id if resume else str(uuid.uuid4())
+        argv += ["--resume" if resume else "--session-id", session_id]
+        if fork:
+            argv += ["--resume", fork.id, "--fork-session"]
+        env = {
+            "ANTHROPIC_BASE_URL": self._model.url,
+            "ANTHROPIC_API_KEY": "unused",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_ERROR_REPORTING": "1",
+            "DISABLE_TELEMETRY": "1",
+        }
+        command = self._sandbox.command(argv, env, PROJECT / cwd)
+        session = _ClaudeSession(JsonProcess(command, self._sandbox.directory), self._model)
+        session.id = session_id
+        return session
+
+    def close(self) -> None:
+        self._model.close()
+
+
+class _ClaudeSession(Session):
+    def _run_prompt(self, text: str) -> None:
+        self._process.send({"type": "user", "message": {"role": "user", "content": text}})
+        result = self._process.wait_for(lambda message: message.get("type") == "result")
+        if result["is_error"]:
+            raise AssertionError(f"the turn failed: {result}")
+        self.id = result["session_id"]  # `/clear` changes it.
+
+    def _run_compaction(self) -> None:
+        self._run_prompt("/compact")
+
+
+class MessagesApi:
+    path = "/v1/messages"
+
+    def parse(self, headers: dict[str, str], body: Json) -> Request:
+        context = _texts(body.get("system", []))
+        new, outputs = list(context), list[str]()
+        for message in body["messages"]:
+            if message["role"] == "assistant":
+                new, outputs = [], []
+                continue
+            content = message["content"]
+            context += _texts(content)
+            new += _texts(content)
+            if isinstance(content, list):
+                results = [block for block in content if block["type"] == "tool_result"]
+                outputs += ["\n".join(_texts([result])) for result in results]
+        return Request(_lane(headers, body, new), context, new, outputs, body)
+
+    def stream(self, reply: Reply, serial: int, request: Request) -> Iterator[Json]:
+        block: Json
+        if isinstance(reply, Call):
+            block = {"type": "tool_use", "id": f"toolu_{serial}", "name": reply.tool, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.input)}
+            stop_reason = "tool_use"
+        else:
+            block = {"type": "text", "text": ""}
+            delta = {"type": "text_delta", "text": reply}
+            stop_reason = "end_turn"
+        usage = {"input_tokens": 100, "output_tokens": 10}
+        message = {
+            "id": f"msg_{serial}",
+            "type": "message",
+            "role": "assistant",
+            "model": request.body["model"],
+            "content": [],
+            "stop_reason": None,
+            "usage": usage,
+        }
+        yield {"type": "message_start", "message": message}
+        yield {"type": "content_block_start", "index": 0, "content_block": block}
+        yield {"type": "content_block_delta", "index": 0, "delta": delta}
+        yield {"type": "content_block_stop", "index": 0}
+        yield {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}
+        yield {"type": "message_stop"}
+
+
+def _texts(content: str | list[Json]) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    return [
+        text
+        for block in content
+        for text in _texts(block.get("text") or block.get("content") or [])
+    ]
+
+
+def _lane(headers: dict[str, str], body: Json, new: list[str]) -> Lane:
+    if any("Respond with TEXT ONLY" in text and "<summary>" in text for text in new):
+        return "compaction"
+    if not body.get("tools"):
+        return "housekeeping"
+    return "subagent" if "x-claude-code-agent-id" in headers else "main"
