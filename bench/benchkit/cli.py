@@ -1,0 +1,104 @@
+"""Parse the command line, run one measure, and turn its outcome into an exit status."""
+
+import argparse
+import signal
+from pathlib import Path
+
+from benchkit import freshness, ranking, speed, tools
+from benchkit.report import BenchError, progress
+from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
+
+TARGET_MISSED = 1
+FAILED = 2
+INTERRUPTED = 130
+
+
+def main() -> int:
+    args = _parser().parse_args()
+    # These must unwind like Ctrl-C does, or a peer's background process would outlive the run.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        status: int = args.measure(args)
+    except (BenchError, OSError) as error:
+        progress(f"error: {error}")
+        return FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status
+
+
+def _speed(args: argparse.Namespace) -> int:
+    return 0 if speed.measure(_tools(args), args.rounds, args.index_rounds) else TARGET_MISSED
+
+
+def _find(args: argparse.Namespace) -> int:
+    questions = ranking.load_questions(args.questions, args.corpus)[:: args.every]
+    modes = [args.mode] if args.mode else list(ranking.MODES)
+    answers = ranking.measure(_tools(args), questions, args.corpus, modes)
+    if args.details:
+        ranking.write_details(answers, args.details)
+    return 0
+
+
+def _freshness(args: argparse.Namespace) -> int:
+    freshness.measure(_tools(args), args.sample)
+    return 0
+
+
+def _tools(args: argparse.Namespace) -> list[Tool]:
+    return [tools.load(name, args.binary) for name in args.tools]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("bench/run", description="Measure coldstart beside its peers.")
+    measures = parser.add_subparsers(metavar="MEASURE", required=True)
+
+    sub = measures.add_parser("speed", help="time indexing and queries on Django's source")
+    _add_tools(sub, [OURS, NPM, CODEGRAPH, RG])
+    _add_count(sub, "--rounds", 5, "turns each tool takes at the queries")
+    _add_count(sub, "--index-rounds", 1, "times each tool builds its first index")
+    sub.set_defaults(measure=_speed)
+
+    sub = measures.add_parser("find", help="score rankings on a question set")
+    sub.add_argument("questions", type=Path, metavar="SET.jsonl", help="one question a line")
+    sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="the tree they are about")
+    _add_tools(sub, [OURS, NPM, CODEGRAPH])
+    _add_count(sub, "--every", 1, "ask only every Nth question")
+    sub.add_argument("--mode", choices=ranking.MODES, help="the field to ask with (default: both)")
+    sub.add_argument("--details", type=Path, metavar="FILE", help="write each ranking as JSONL")
+    sub.set_defaults(measure=_find)
+
+    sub = measures.add_parser("freshness", help="check note labels across a Django upgrade")
+    _add_tools(sub, [OURS, NPM])
+    _add_count(sub, "--sample", 300, "functions that get a note")
+    sub.set_defaults(measure=_freshness)
+    return parser
+
+
+def _add_tools(parser: argparse.ArgumentParser, known: list[str]) -> None:
+    listed = ",".join(known)
+
+    def subset(text: str) -> list[str]:
+        names = text.split(",")
+        if not set(names) <= set(known):
+            raise argparse.ArgumentTypeError(f"choose from {listed}")
+        return [name for name in known if name in names]
+
+    parser.add_argument(
+        "--binary", type=Path, metavar="PATH", help="our binary (default: make a release build)"
+    )
+    parser.add_argument(
+        "--tools", type=subset, default=known, metavar="A,B", help=f"any of {listed} (default: all)"
+    )
+
+
+def _add_count(parser: argparse.ArgumentParser, flag: str, default: int, meaning: str) -> None:
+    def count(text: str) -> int:
+        if int(text) < 1:
+            raise argparse.ArgumentTypeError("must be at least 1")
+        return int(text)
+
+    parser.add_argument(
+        flag, type=count, default=default, metavar="N", help=f"{meaning} (default: {default})"
+    )

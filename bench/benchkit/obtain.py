@@ -1,0 +1,106 @@
+"""Corpora, peers and our own binary. Downloads are pinned, and kept in `target/bench/`."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchkit.report import BenchError, progress
+
+PROJECT = Path(__file__).resolve().parents[2]
+CACHE = PROJECT / "target" / "bench"
+PEERS = PROJECT / "bench" / "peers"
+
+HOW_TO_INSTALL = {
+    "cargo": "install Rust, or pass --binary",
+    "git": "install Git",
+    "npm": "install Node.js 20 or later, or leave the peers out with --tools",
+    "rg": "install ripgrep: `apt install ripgrep`, `brew install ripgrep` or "
+    "`cargo install ripgrep`",
+}
+
+
+@dataclass(frozen=True)
+class Sdist:
+    """A source release on the Python package index."""
+
+    name: str
+    version: str
+    sha256: str
+
+
+DJANGO_4_2 = Sdist(
+    "django", "4.2", "c36e2ab12824e2ac36afa8b2515a70c53c7742f0d6eaefa7311ec379558db997"
+)
+DJANGO_5_0 = Sdist(
+    "django", "5.0", "7d29e14dfbc19cb6a95a4bd669edbde11f5d4c6a71fdaa42c2d40b6846e807f7"
+)
+
+
+def source(sdist: Sdist) -> Path:
+    """The unpacked release. pip checks the hash before it runs anything from the archive."""
+    folder = CACHE / f"{sdist.name}-{sdist.version}-{sdist.sha256[:8]}"
+    if not folder.exists():
+        progress(f"downloading {sdist.name} {sdist.version}")
+        with _staged(folder) as stage:
+            pin = stage.parent / "pin.txt"
+            pin.write_text(f"{sdist.name}=={sdist.version} --hash=sha256:{sdist.sha256}\n")
+            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--require-hashes"]
+            _call([*pip, "--no-deps", "--no-binary", sdist.name, "-r", pin.name], stage.parent)
+            (archive,) = stage.parent.glob("*.tar.gz")
+            _call(["tar", "-xzf", str(archive), "--strip-components=1", "--no-same-owner"], stage)
+    return folder
+
+
+def peer_modules() -> Path:
+    """The `node_modules` that the lock file describes, installed without running any script."""
+    digest = hashlib.sha256((PEERS / "package-lock.json").read_bytes()).hexdigest()
+    folder = CACHE / f"peers-{digest[:8]}"
+    if not folder.exists():
+        npm = program("npm")
+        progress("installing the peers")
+        with _staged(folder) as stage:
+            for name in ("package.json", "package-lock.json"):
+                shutil.copy(PEERS / name, stage)
+            _call([npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"], stage)
+    return folder / "node_modules"
+
+
+def our_binary(given: Path | None) -> Path:
+    if given is None:
+        _call([program("cargo"), "build", "--release", "--locked"], PROJECT)
+        return PROJECT / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "coldstart"
+    if not (given.is_file() and os.access(given, os.X_OK)):
+        raise BenchError(f"--binary {given} is not an executable file")
+    return given.absolute()
+
+
+def program(name: str) -> str:
+    found = shutil.which(name)
+    if found is None:
+        raise BenchError(f"`{name}` is not on PATH; {HOW_TO_INSTALL[name]}")
+    return found
+
+
+@contextmanager
+def _staged(folder: Path) -> Iterator[Path]:
+    """Fill a folder elsewhere and rename it, so an interrupted download is never taken as done."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+        stage = Path(scratch, "stage")
+        stage.mkdir()
+        yield stage
+        stage.rename(folder)
+
+
+def _call(command: list[str], cwd: Path) -> None:
+    # The user's environment is kept: it holds their registry, proxy and certificate settings.
+    status = subprocess.call(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+    if status != 0:
+        raise BenchError(f"`{' '.join(command)}` exited with {status}")

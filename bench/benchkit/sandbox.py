@@ -1,0 +1,140 @@
+"""A throw-away home and repository for one tool, so tools touch neither each other nor the user."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchkit import obtain
+from benchkit.report import BenchError
+from benchkit.tools import Tool
+
+TIMEOUT_SECONDS = 900
+
+# Automatic packing would start a background process in the middle of the timings.
+GIT_CONFIG = """\
+[user]
+name = bench
+email = bench@example.invalid
+[gc]
+auto = 0
+[maintenance]
+auto = false
+[core]
+looseCompression = 0
+"""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    stdout: str
+    seconds: float
+
+
+class Sandbox:
+    def __init__(self, tool: Tool, folder: Path) -> None:
+        self.tool = tool
+        self.repo = folder / "repo"
+        self._home = folder / "home"
+        self._env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self._home),
+            "TMPDIR": str(folder),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            **tool.env,
+        }
+        self.repo.mkdir()
+        self._make_home()
+        self._git("init", "--quiet")
+
+    def run(self, *args: str, stdin: str = "") -> Outcome:
+        """Run the tool in the repository. Any exit status but 0 is an error."""
+        return self._execute([self.tool.program, *args], stdin)
+
+    def find(self, terms: list[str]) -> Outcome:
+        return self.run(*self.tool.find(terms))
+
+    def add_corpus(self, corpus: Path) -> None:
+        """Commit a copy of the tree without its history or any index a tool left in it."""
+        leftovers = shutil.ignore_patterns(".git", ".coldstart", ".codegraph")
+        shutil.copytree(corpus, self.repo, symlinks=True, ignore=leftovers, dirs_exist_ok=True)
+        self.commit(".")
+
+    def commit(self, path: str) -> None:
+        self._git("add", path)
+        self._git("commit", "--quiet", "--message", "Import")
+
+    def forget_index(self) -> None:
+        self.stop()
+        self._git("clean", "-fdxq")
+        shutil.rmtree(self._home)
+        self._make_home()
+
+    def stop(self) -> None:
+        """End the tool's background process. It knows only of those under this home."""
+        if self.tool.stop:
+            self.run(*self.tool.stop)
+
+    def _make_home(self) -> None:
+        self._home.mkdir()
+        (self._home / ".gitconfig").write_text(GIT_CONFIG)
+
+    def _git(self, *args: str) -> None:
+        self._execute([obtain.program("git"), *args], "")
+
+    def _execute(self, command: list[str], stdin: str) -> Outcome:
+        def kill() -> None:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+
+        # A timeout given to `communicate` polls for the exit, which would blur short timings.
+        watchdog = threading.Timer(TIMEOUT_SECONDS, kill)
+        watchdog.daemon = True
+        watchdog.start()
+        start = time.perf_counter()
+        with subprocess.Popen(
+            command,
+            cwd=self.repo,
+            env=self._env,
+            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        ) as child:
+            try:
+                stdout, stderr = child.communicate(stdin.encode())
+                seconds = time.perf_counter() - start
+            except BaseException:
+                kill()
+                raise
+            finally:
+                watchdog.cancel()
+        if child.returncode != 0:
+            said = (stderr or stdout).decode(errors="replace").strip()[-500:]
+            what = " ".join([Path(command[0]).name, *command[1:]])[:200]
+            raise BenchError(
+                f"{self.tool.name}: `{what}` exited with {child.returncode} "
+                f"after {seconds:.1f} s\n{said}".rstrip()
+            )
+        return Outcome(stdout.decode(errors="replace"), seconds)
+
+
+@contextmanager
+def sandbox(tool: Tool) -> Iterator[Sandbox]:
+    with tempfile.TemporaryDirectory(prefix="coldstart-bench-") as folder:
+        box = Sandbox(tool, Path(folder).resolve())
+        try:
+            yield box
+        except BaseException:
+            # The first failure is the one worth reporting.
+            with suppress(BenchError):
+                box.stop()
+            raise
+        box.stop()
