@@ -66,7 +66,7 @@ def _codegraph() -> Tool:
     # The platform package is the whole tool. Its npm wrapper would only add a Node.js start.
     launcher = next(obtain.peer_modules().glob("@colbymchenry/codegraph-*/bin/codegraph"), None)
     if launcher is None:
-        raise BenchError("no codegraph build is pinned for this platform; leave it out with --tools")
+        raise BenchError("codegraph is pinned for Linux x86-64 only; leave it out with --tools")
     return Tool(
         CODEGRAPH,
         str(launcher),
