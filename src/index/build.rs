@@ -1,0 +1,123 @@
+//! Reads, parses and indexes a list of files on all cores. Each worker fills segments of its own.
+
+use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use tantivy::directory::OwnedBytes;
+
+use super::cache::{self, Cache};
+use super::document::{ContentHash, Document};
+use super::manifest::{Content, Entry, Location, SegmentInfo};
+use super::segment::{Segment, SegmentWriter};
+use super::{Progress, Role};
+use crate::lang::Language;
+use crate::repo::{self, MAX_FILE_BYTES, Repo, RepoPath, Stamp, disk};
+use crate::text::{self, Tokeniser};
+
+/// Fewer files than this do not repay another worker's segment.
+const FILES_PER_WORKER: usize = 16;
+
+pub struct Job<'a> {
+    /// Where in the manifest the entry belongs.
+    pub slot: usize,
+    pub path: &'a RepoPath,
+    /// Kept if the file turns out to have the same text.
+    pub earlier: Option<Entry>,
+}
+
+pub struct Build<'a> {
+    pub repo: &'a Repo,
+    /// `None` keeps the new segments in memory.
+    pub cache: Option<Cache<'a>>,
+    pub batch: u32,
+    pub progress: &'a dyn Progress,
+}
+
+#[derive(Default)]
+pub struct Output {
+    /// Entries that are in no new segment.
+    pub settled: Vec<(usize, Entry)>,
+    pub segments: Vec<NewSegment>,
+}
+
+pub struct NewSegment {
+    pub info: SegmentInfo,
+    pub segment: Segment,
+    /// Their locations still lack the segment's number.
+    pub entries: Vec<(usize, Entry)>,
+    pub save_error: Option<io::Error>,
+}
+
+impl Build<'_> {
+    pub fn run(&self, jobs: &[Job]) -> Result<Vec<Output>> {
+        let workers = jobs.len().div_ceil(FILES_PER_WORKER).min(rayon::current_num_threads());
+        let taken = AtomicUsize::new(0);
+        let queue = || std::iter::from_fn(|| jobs.get(taken.fetch_add(1, Ordering::Relaxed)));
+        self.progress.start(jobs.len());
+        let outputs = (0..workers).into_par_iter().with_max_len(1).map(|_| self.work(queue())).collect();
+        self.progress.finish();
+        outputs
+    }
+
+    fn work<'j>(&self, jobs: impl Iterator<Item = &'j Job<'j>>) -> Result<Output> {
+        let mut output = Output::default();
+        let mut tokeniser = Tokeniser::default();
+        let mut open: Option<(SegmentWriter, Vec<(usize, Entry)>)> = None;
+        for job in jobs {
+            self.progress.advance();
+            let (content, text) = self.read(job.path);
+            let unchanged = job.earlier.filter(|earlier| earlier.content == content);
+            let Some(text) = text.filter(|_| unchanged.is_none()) else {
+                output.settled.push((job.slot, unchanged.unwrap_or(Entry { content, ..Entry::default() })));
+                continue;
+            };
+            let facts = Language::of(job.path).and_then(|language| language.facts(&text)).unwrap_or_default();
+            let document = Document::new(job.path, &text, facts, &mut tokeniser);
+            let (mut writer, mut entries) = match open.take() {
+                Some(started) => started,
+                None => (SegmentWriter::new()?, Vec::new()),
+            };
+            let location = Some(Location { segment: 0, doc: writer.add(&document)? });
+            let role = Role::of(job.path, &text);
+            entries
+                .push((job.slot, Entry { content, bytes: text.len() as u32, terms: document.terms, role, location }));
+            match writer.is_full() {
+                true => output.segments.push(self.finish(writer, entries)?),
+                false => open = Some((writer, entries)),
+            }
+        }
+        if let Some((writer, entries)) = open {
+            output.segments.push(self.finish(writer, entries)?);
+        }
+        Ok(output)
+    }
+
+    /// The text is `None` for a file that is not searched at all.
+    fn read(&self, path: &RepoPath) -> (Content, Option<String>) {
+        match disk::read_limited(&self.repo.absolute(path), MAX_FILE_BYTES) {
+            Ok(bytes) => text::decode(&bytes).map_or((Content::Binary, None), |text| {
+                // Line endings are made uniform, as they are in the hash that decides whether to index again.
+                let text = repo::showable(path, text.replace("\r\n", "\n"));
+                (Content::Text(ContentHash::of(&text)), Some(text))
+            }),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => (Content::TooLarge, Some(String::new())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => (Content::Gone, None),
+            Err(_) => (Content::Unreadable, None),
+        }
+    }
+
+    fn finish(&self, writer: SegmentWriter, entries: Vec<(usize, Entry)>) -> Result<NewSegment> {
+        let bytes = writer.finish()?;
+        let source_bytes = entries.iter().map(|(_, entry)| u64::from(entry.bytes)).sum();
+        let info =
+            SegmentInfo { checksum: cache::checksum(&bytes), stamp: Stamp::Unproven, batch: self.batch, source_bytes };
+        let (bytes, save_error) = match self.cache.map(|cache| cache.write_segment(&info, &bytes)) {
+            Some(Ok(mapped)) => (mapped, None),
+            unsaved => (OwnedBytes::new(bytes), unsaved.and_then(Result::err)),
+        };
+        let segment = Segment::open(&bytes).context("a new index segment does not open; please report this")?;
+        Ok(NewSegment { info, segment, entries, save_error })
+    }
+}

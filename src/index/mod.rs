@@ -1,0 +1,163 @@
+//! The static index: one entry for each file, kept equal to the working tree by whoever opens it.
+
+mod build;
+mod bundle;
+mod cache;
+mod compaction;
+mod document;
+mod links;
+mod manifest;
+mod query;
+mod rank;
+mod references;
+mod refresh;
+mod role;
+mod segment;
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use anyhow::Result;
+
+use crate::lang::{Facts, Files};
+use crate::repo::{Repo, RepoPath, TreeFile};
+pub use document::{ContentHash, Field};
+pub use links::Links;
+use manifest::{Content, Entry, Location};
+pub use query::Query;
+pub use rank::{Match, Ranking, Standing};
+pub use references::{Caller, Imports};
+pub use refresh::{Progress, Quiet};
+pub use role::Role;
+use segment::Segment;
+
+/// A file's position in one opened index. It means nothing to another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+pub struct Index {
+    repo: Repo,
+    files: Vec<TreeFile>,
+    entries: Vec<Entry>,
+    segments: Vec<Segment>,
+    /// For each segment, the file of each document; `None` where the file has since changed or gone.
+    owners: Vec<Vec<Option<FileId>>>,
+    by_path: OnceLock<Vec<FileId>>,
+    odd_entries: usize,
+    pub upkeep: Upkeep,
+}
+
+/// What it took to bring the index up to date.
+#[derive(Debug, Default)]
+pub struct Upkeep {
+    pub files_indexed: usize,
+    /// Why the changes are held in memory only.
+    pub save_error: Option<String>,
+}
+
+/// What a search did not look into.
+#[derive(Debug, Default, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Skipped {
+    pub binary: usize,
+    /// Found by path only.
+    pub too_large: usize,
+    /// Links, pipes, names that are not UTF-8, and what could not be read.
+    pub other: usize,
+}
+
+impl Index {
+    /// The index of the tree as it is at this moment. `cache` is where it is kept between calls.
+    pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index> {
+        refresh::open(repo, cache, progress)
+    }
+
+    /// The same, for callers that cannot wait: `None` if more than a few files would have to be indexed.
+    pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
+        refresh::open_if_quick(repo, cache)
+    }
+
+    pub fn path(&self, file: FileId) -> &RepoPath {
+        &self.files[file.0 as usize].path
+    }
+
+    pub fn find(&self, path: &RepoPath) -> Option<FileId> {
+        let by_path = self.by_path.get_or_init(|| {
+            let mut files: Vec<FileId> = self.files().collect();
+            files.sort_by_key(|&file| self.path(file));
+            files
+        });
+        by_path.binary_search_by_key(&path, |&file| self.path(file)).ok().map(|at| by_path[at])
+    }
+
+    /// Every file that a search can find.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        (0..self.entries.len() as u32).map(FileId).filter(|&file| self.entry(file).location.is_some())
+    }
+
+    pub fn role(&self, file: FileId) -> Role {
+        self.entry(file).role
+    }
+
+    pub fn size(&self, file: FileId) -> u32 {
+        self.entry(file).bytes
+    }
+
+    pub fn content_hash(&self, file: FileId) -> Option<ContentHash> {
+        match self.entry(file).content {
+            Content::Text(hash) => Some(hash),
+            _ => None,
+        }
+    }
+
+    pub fn facts(&self, file: FileId) -> Facts {
+        let stored = |at: Location| self.segments[at.segment as usize].facts(at.doc);
+        self.entry(file).location.and_then(stored).unwrap_or_default()
+    }
+
+    /// The files whose `field` holds `term`, in order, each with how often it does.
+    pub fn postings(&self, field: Field, term: &str) -> Vec<(FileId, u32)> {
+        let mut found = Vec::new();
+        for (segment, owners) in self.segments.iter().zip(&self.owners) {
+            segment.for_each_posting(field, term, |doc, count| {
+                found.extend(owners.get(doc as usize).copied().flatten().map(|file| (file, count)));
+            });
+        }
+        found.sort_unstable();
+        found
+    }
+
+    pub fn files_with(&self, field: Field, term: &str) -> impl Iterator<Item = FileId> + use<> {
+        self.postings(field, term).into_iter().map(|(file, _)| file)
+    }
+
+    pub fn skipped(&self) -> Skipped {
+        let count = |content: Content| self.entries.iter().filter(|entry| entry.content == content).count();
+        Skipped {
+            binary: count(Content::Binary),
+            too_large: count(Content::TooLarge),
+            other: count(Content::Unreadable) + self.odd_entries,
+        }
+    }
+
+    fn entry(&self, file: FileId) -> &Entry {
+        &self.entries[file.0 as usize]
+    }
+}
+
+impl Files for Index {
+    fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    fn contains(&self, path: &RepoPath) -> bool {
+        self.find(path).is_some()
+    }
+
+    fn named(&self, file_name: &str) -> Vec<&RepoPath> {
+        self.files().map(|file| self.path(file)).filter(|path| path.name() == file_name).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests;

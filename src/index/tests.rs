@@ -1,0 +1,229 @@
+//! The index against small trees: that it follows every change, and what it resolves across files.
+
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use tempfile::TempDir;
+
+use super::*;
+use crate::repo::testing::{path, repo_with, write};
+
+struct Indexed {
+    repo: Repo,
+    cache: TempDir,
+    _folder: TempDir,
+}
+
+impl Indexed {
+    fn new(files: &[(&str, &str)]) -> Indexed {
+        let (_folder, repo) = repo_with(files);
+        Indexed { repo, cache: tempfile::tempdir().unwrap(), _folder }
+    }
+
+    fn open(&self) -> Index {
+        Index::open(&self.repo, self.cache.path(), &Quiet).unwrap()
+    }
+
+    fn cache_files(&self) -> Vec<std::path::PathBuf> {
+        fs::read_dir(self.cache.path()).unwrap().map(|entry| entry.unwrap().path()).collect()
+    }
+}
+
+fn scores(index: &Index, query: &str) -> Vec<(String, f32)> {
+    let ranking = Ranking::new(index, &Query::parse(query), Standing::TestsLower);
+    ranking.matches.iter().map(|found| (index.path(found.file).to_string(), found.score)).collect()
+}
+
+fn ranked(index: &Index, query: &str) -> Vec<String> {
+    scores(index, query).into_iter().map(|(path, _)| path).collect()
+}
+
+#[test]
+fn a_definition_outranks_a_mention_and_source_outranks_tests_and_docs() {
+    let world = Indexed::new(&[
+        ("docs/guide.md", "charge_card charge_card"),
+        ("src/a.py", "charge_card()"),
+        ("src/b.py", "def charge_card(): pass"),
+        ("src/unrelated.py", "pass"),
+        ("tests/c.py", "charge_card()"),
+    ]);
+    assert_eq!(ranked(&world.open(), "chargeCard"), ["src/b.py", "src/a.py", "tests/c.py", "docs/guide.md"]);
+}
+
+#[test]
+fn only_changed_files_are_indexed_again() {
+    let world = Indexed::new(&[("a.py", "alpha"), ("b.py", "beta")]);
+    assert_eq!(world.open().upkeep.files_indexed, 2);
+    write(&world.repo, "a.py", "gamma");
+    write(&world.repo, "b.py", "beta");
+    let index = world.open();
+    assert_eq!(index.upkeep.files_indexed, 1);
+    assert_eq!(ranked(&index, "gamma"), ["a.py"]);
+    assert!(ranked(&index, "alpha").is_empty());
+}
+
+#[test]
+fn many_edits_leave_few_segments() {
+    let world = Indexed::new(&[]);
+    for number in 0..40 {
+        write(&world.repo, &format!("f{number}.txt"), "alpha");
+        assert!(world.open().segments.len() <= 9);
+    }
+    assert_eq!(ranked(&world.open(), "alpha").len(), 40);
+    assert!(world.cache_files().len() <= 12);
+}
+
+#[test]
+fn any_damaged_cache_file_is_rebuilt() {
+    let world = Indexed::new(&[("a.py", "def alpha(): pass")]);
+    let expected = scores(&world.open(), "alpha");
+    let damages: [fn(&mut Vec<u8>); 3] = [
+        Vec::clear,
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| bytes.iter_mut().skip(40).for_each(|byte| *byte ^= 1),
+    ];
+    for (damage, ending) in damages.iter().flat_map(|damage| [(damage, "manifest"), (damage, "segment")]) {
+        let file =
+            world.cache_files().into_iter().find(|file| file.extension().is_some_and(|it| it == ending)).unwrap();
+        let mut bytes = fs::read(&file).unwrap();
+        damage(&mut bytes);
+        fs::write(file, bytes).unwrap();
+        assert_eq!(scores(&world.open(), "alpha"), expected);
+    }
+}
+
+#[test]
+fn with_nowhere_to_save_it_still_answers() {
+    let world = Indexed::new(&[("a.py", "alpha")]);
+    let index = Index::open(&world.repo, &world.repo.root().join("a.py/cache"), &Quiet).unwrap();
+    assert_eq!(ranked(&index, "alpha"), ["a.py"]);
+    assert!(index.upkeep.save_error.is_some());
+}
+
+#[test]
+fn a_hurried_caller_gets_small_changes_but_never_a_build() {
+    let world = Indexed::new(&[("a.py", "alpha")]);
+    assert!(Index::open_if_quick(&world.repo, world.cache.path()).is_none());
+    world.open();
+    write(&world.repo, "b.py", "beta");
+    assert_eq!(ranked(&Index::open_if_quick(&world.repo, world.cache.path()).unwrap(), "beta"), ["b.py"]);
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn after_any_changes_scores_equal_a_fresh_builds(steps in prop::collection::vec((0..4, 0..5usize, 0..5usize), 1..14)) {
+        const FILES: [&str; 5] = ["a.py", "src/b.py", "src/deep/c.txt", "tests/d.py", "src/e.py"];
+        const TEXTS: [&str; 5] = ["def alpha(): pass", "def gamma(): pass", "alpha beta beta", "", "\0beta"];
+        let world = Indexed::new(&FILES.map(|file| (file, "beta")));
+        let at = |file: usize| world.repo.root().join(FILES[file]);
+        for (action, first, second) in steps {
+            match action {
+                0 => write(&world.repo, FILES[first], TEXTS[second]),
+                1 => drop(fs::remove_file(at(first))),
+                2 => drop(fs::rename(at(first), at(second))),
+                _ => write(&world.repo, ".gitignore", ["src/", "*.py", "deep", "", "/a.py"][first]),
+            }
+            let fresh = Index::open(&world.repo, tempfile::tempdir().unwrap().path(), &Quiet).unwrap();
+            prop_assert_eq!(scores(&world.open(), "alpha beta gamma"), scores(&fresh, "alpha beta gamma"));
+        }
+    }
+}
+
+/// The importers of the first file, then the callers of each of its symbols.
+fn references(files: &[(&str, &str)]) -> Vec<String> {
+    let index = Indexed::new(files);
+    let index = index.open();
+    let links = Links::new(&index);
+    let file = index.find(&path(files[0].0)).unwrap();
+    let importers = links.importers(file);
+    let mut lines: Vec<String> =
+        importers.iter().map(|&importer| format!("imported by {}", index.path(importer))).collect();
+    for (symbol, callers) in links.callers(file, &importers) {
+        let guess = |caller: &Caller| if caller.is_guess { "?" } else { "" };
+        lines.extend(callers.iter().map(|it| format!("{symbol} <- {}:{}{}", index.path(it.file), it.line, guess(it))));
+    }
+    lines.sort();
+    lines
+}
+
+#[test]
+fn python_calls_resolve_through_packages_aliases_and_bases() {
+    let found = references(&[
+        ("src/shop/pay.py", "def charge(): pass\nclass Till:\n  def open(self): pass\n  def count_cash(self): pass\n"),
+        ("src/shop/__init__.py", "from .pay import charge, Till\n"),
+        ("src/shop/kiosk.py", "from . import pay\nclass Kiosk(pay.Till):\n  def go(self):\n    self.open()\n"),
+        ("tests/a.py", "from shop import charge as bill\nbill()\nimport shop.pay\nshop.pay.charge()\n"),
+        ("tools/guess.py", "def f(till, file):\n  till.count_cash()\n  file.open()\n"),
+        ("tools/other.py", "from stripe import charge\ncharge()\n"),
+        ("web/same_name.js", "charge(); x[0].count_cash();"),
+    ]);
+    let expected = [
+        "Till.count_cash <- tools/guess.py:2?",
+        "Till.open <- src/shop/kiosk.py:4",
+        "charge <- tests/a.py:2",
+        "charge <- tests/a.py:4",
+        "imported by src/shop/__init__.py",
+        "imported by src/shop/kiosk.py",
+        "imported by tests/a.py",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn javascript_calls_resolve_through_barrels_defaults_aliases_and_require() {
+    let found = references(&[
+        ("src/lib/pay.ts", "export function charge() {}\nexport default class Till { open() {} }\n"),
+        ("tsconfig.json", "{ // aliases\n \"compilerOptions\": {\"paths\": {\"@lib\": [\"./src/lib/index.ts\"]}}}"),
+        ("src/lib/index.ts", "export * from './pay.js';\n"),
+        (
+            "src/a.tsx",
+            "import { charge } from '@lib';\nimport Box from './lib/pay';\ncharge();\nconst b = new Box();\nb.open();\n",
+        ),
+        ("src/b.js", "const pay = require('./lib/pay');\npay.charge();\n"),
+        ("src/c.js", "function charge() {}\ncharge();\n"),
+    ]);
+    let expected = [
+        "Till <- src/a.tsx:4",
+        "Till.open <- src/a.tsx:5",
+        "charge <- src/a.tsx:3",
+        "charge <- src/b.js:2",
+        "imported by src/a.tsx",
+        "imported by src/b.js",
+        "imported by src/lib/index.ts",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn rust_calls_resolve_through_modules_crates_and_distant_impls() {
+    let found = references(&[
+        ("core/src/pay/charge.rs", "use super::Till;\npub fn charge() {}\nimpl Till { pub fn open(&self) {} }\n"),
+        ("core/Cargo.toml", "[package]\nname = \"shop-core\"\n"),
+        ("core/src/lib.rs", "pub mod pay;\nfn a() { crate::pay::charge(); }\n"),
+        ("core/src/pay/mod.rs", "mod charge;\npub use charge::charge;\npub struct Till;\n"),
+        (
+            "app/src/main.rs",
+            "use shop_core::pay::{Till, charge};\nfn main(till: &Till) {\ncharge();\ntill.open();\n}\n",
+        ),
+    ]);
+    let expected = [
+        "Till.open <- app/src/main.rs:4",
+        "charge <- app/src/main.rs:3",
+        "charge <- core/src/lib.rs:2",
+        "imported by app/src/main.rs",
+        "imported by core/src/pay/mod.rs",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn import_cycles_end() {
+    let found = references(&[
+        ("a.py", "from b import *\nclass A(B): pass\n"),
+        ("b.py", "from a import *\nclass B(A): pass\nB.gone()\nA()\n"),
+    ]);
+    assert_eq!(found, ["A <- b.py:4", "imported by b.py"]);
+}

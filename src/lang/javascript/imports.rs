@@ -1,0 +1,106 @@
+//! Reads ES imports and exports and CommonJS `require`. An export under another name counts as an
+//! import from the file itself, so that both are followed in one way.
+
+use tree_sitter::Node;
+
+use crate::lang::{Binds, Import, field_text, named_children, node_text};
+
+pub fn read(node: Node, text: &str) -> Vec<Import> {
+    match node.kind() {
+        "import_statement" => import_statement(node, text),
+        "export_statement" => export_statement(node, text),
+        "call_expression" => required(node, text).unwrap_or_default(),
+        _ => field_text(node, "right", text).map(|name| member("", name, "default")).into_iter().collect(),
+    }
+}
+
+fn import_statement(statement: Node, text: &str) -> Vec<Import> {
+    let mut imports = Vec::new();
+    if let Some(clause) = child_of_kind(statement, "import_require_clause") {
+        let local = clause.named_child(0).map(|name| node_text(name, text));
+        return source(clause, text).zip(local).map(|(module, local)| whole(module, local)).into_iter().collect();
+    }
+    let Some(module) = source(statement, text) else { return imports };
+    for part in child_of_kind(statement, "import_clause").map(named_children).unwrap_or_default() {
+        match part.kind() {
+            "identifier" => imports.push(member(module, "default", node_text(part, text))),
+            "namespace_import" => imports.extend(part.named_child(0).map(|it| whole(module, node_text(it, text)))),
+            _ => imports.extend(specifiers(part, module, text)),
+        }
+    }
+    if imports.is_empty() {
+        imports.push(Import::new(module, &[], Binds::Nothing));
+    }
+    imports
+}
+
+fn export_statement(statement: Node, text: &str) -> Vec<Import> {
+    let module = source(statement, text);
+    if let Some(clause) = child_of_kind(statement, "export_clause") {
+        let mut imports = specifiers(clause, module.unwrap_or_default(), text);
+        imports.retain(|import| module.is_some() || import.binds != Binds::Name(import.members[0].clone()));
+        return imports;
+    }
+    if let Some(module) = module {
+        let namespace = child_of_kind(statement, "namespace_export").and_then(|it| it.named_child(0));
+        let binds = namespace.map_or(Binds::Everything, |name| Binds::Name(node_text(name, text).to_owned()));
+        return vec![Import::new(module, &[], binds)];
+    }
+    let declared = statement.child_by_field_name("declaration").and_then(|it| it.child_by_field_name("name"));
+    let named = declared.or(statement.child_by_field_name("value").filter(|value| value.kind() == "identifier"));
+    let default = named.filter(|_| child_of_kind(statement, "default").is_some());
+    default.map(|name| member("", node_text(name, text), "default")).into_iter().collect()
+}
+
+fn specifiers(list: Node, module: &str, text: &str) -> Vec<Import> {
+    let read = |specifier: Node| {
+        let name = field_text(specifier, "name", text)?;
+        Some(member(module, name, field_text(specifier, "alias", text).unwrap_or(name)))
+    };
+    named_children(list).into_iter().filter_map(read).collect()
+}
+
+/// `require("m")` or `import("m")`, with whatever the result is assigned to.
+fn required(call: Node, text: &str) -> Option<Vec<Import>> {
+    let module = string_value(call.child_by_field_name("arguments")?.named_child(0)?, text)?;
+    let mut holder = call.parent()?;
+    let mut members = Vec::new();
+    if matches!(holder.kind(), "await_expression" | "member_expression") {
+        members.extend(field_text(holder, "property", text));
+        holder = holder.parent()?;
+    }
+    let target = holder.child_by_field_name("name").filter(|_| holder.kind() == "variable_declarator");
+    Some(match target {
+        Some(name) if name.kind() == "identifier" => {
+            vec![Import::new(module, &members, Binds::Name(node_text(name, text).to_owned()))]
+        }
+        Some(pattern) if pattern.kind() == "object_pattern" => (named_children(pattern).into_iter())
+            .map(|entry| {
+                let name = field_text(entry, "key", text).unwrap_or(node_text(entry, text));
+                member(module, name, field_text(entry, "value", text).unwrap_or(name))
+            })
+            .collect(),
+        _ => vec![Import::new(module, &[], Binds::Nothing)],
+    })
+}
+
+fn member(module: &str, name: &str, local: &str) -> Import {
+    Import::new(module, &[name], Binds::Name(local.to_owned()))
+}
+
+fn whole(module: &str, local: &str) -> Import {
+    Import::new(module, &[], Binds::Name(local.to_owned()))
+}
+
+fn source<'a>(statement: Node, text: &'a str) -> Option<&'a str> {
+    string_value(statement.child_by_field_name("source")?, text)
+}
+
+fn string_value<'a>(node: Node, text: &'a str) -> Option<&'a str> {
+    let value = node_text(node, text).trim_matches(['"', '\'']);
+    (node.kind() == "string" && !value.is_empty()).then_some(value)
+}
+
+fn child_of_kind<'tree>(node: Node<'tree>, kind: &str) -> Option<Node<'tree>> {
+    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+}

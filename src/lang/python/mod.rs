@@ -1,0 +1,70 @@
+//! Python: `import` statements, and modules found through packages, script folders and `src/` layouts.
+
+use std::sync::OnceLock;
+
+use tree_sitter::Node;
+
+use super::{Binds, Files, Import, Language, Resolver, field_text, named_children, node_text};
+use crate::repo::RepoPath;
+
+pub static PYTHON: Language = Language {
+    family: "python",
+    extensions: &["py", "pyi", "pyw"],
+    grammar: || tree_sitter_python::LANGUAGE.into(),
+    query_sources: &[include_str!("facts.scm")],
+    query: OnceLock::new(),
+    self_words: &["self", "cls"],
+    super_word: Some("super"),
+    read_import,
+    new_resolver: |files| Box::new(Modules { files }),
+};
+
+fn read_import(statement: Node, text: &str) -> Vec<Import> {
+    let from = field_text(statement, "module_name", text);
+    let mut imports: Vec<Import> = (statement.children_by_field_name("name", &mut statement.walk()))
+        .map(|item| {
+            let name = field_text(item, "name", text).unwrap_or(node_text(item, text));
+            let binds = Binds::Name(field_text(item, "alias", text).unwrap_or(name).to_owned());
+            match from {
+                Some(module) => Import::new(module, &[name], binds),
+                None => Import::new(name, &[], binds),
+            }
+        })
+        .collect();
+    if named_children(statement).iter().any(|child| child.kind() == "wildcard_import") {
+        imports.extend(from.map(|module| Import::new(module, &[], Binds::Everything)));
+    }
+    imports
+}
+
+struct Modules<'a> {
+    files: &'a dyn Files,
+}
+
+impl Resolver for Modules<'_> {
+    fn module(&self, importer: &RepoPath, name: &str) -> Option<RepoPath> {
+        let dotted = name.trim_start_matches('.');
+        if let Some(levels_up) = (name.len() - dotted.len()).checked_sub(1) {
+            return self.module_in(importer.folders().nth(levels_up)?, dotted);
+        }
+        // A package's own folder is not on the search path, or its `logging.py` would hide the library's.
+        let search_path = importer.folders().filter(|folder| folder.is_empty() || self.module_in(folder, "").is_none());
+        search_path
+            .flat_map(|folder| [folder.to_owned(), format!("{folder}/src"), format!("{folder}/lib")])
+            .find_map(|folder| self.module_in(&folder, dotted))
+    }
+
+    fn submodule(&self, package: &RepoPath, name: &str) -> Option<RepoPath> {
+        self.module_in(package.folder(), name).filter(|_| package.stem() == "__init__")
+    }
+}
+
+impl Modules<'_> {
+    fn module_in(&self, folder: &str, dotted: &str) -> Option<RepoPath> {
+        let path = dotted.replace('.', "/");
+        ["/__init__.py", ".py", "/__init__.pyi", ".pyi"]
+            .into_iter()
+            .filter_map(|ending| RepoPath::within(folder, &format!("{path}{ending}")))
+            .find(|candidate| self.files.contains(candidate))
+    }
+}

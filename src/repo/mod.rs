@@ -1,0 +1,199 @@
+//! The working tree: where it starts, which files are in it, and how to read and write them safely.
+
+pub mod disk;
+pub mod git;
+mod ignore_rules;
+mod path;
+mod sensitive;
+mod stamp;
+mod tree;
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail};
+
+use git::GitDirs;
+pub use path::RepoPath;
+pub use sensitive::showable;
+pub use stamp::Stamp;
+pub use tree::{Tree, TreeFile};
+
+/// The folder, at the root, that holds everything of ours.
+pub const STATE_DIR: &str = ".coldstart";
+/// Larger files are known by their path alone.
+pub const MAX_FILE_BYTES: u64 = 8 << 20;
+
+const ROOT_MARKERS: [&str; 5] = [".git", ".hg", ".jj", ".svn", ".coldstart/notebook"];
+
+#[derive(Debug, Clone)]
+pub struct Repo {
+    root: PathBuf,
+    git: Option<GitDirs>,
+}
+
+impl Repo {
+    /// The repository that `start` is in. A folder under no version control is its own root.
+    pub fn containing(start: &Path, home: Option<&Path>) -> Result<Repo> {
+        let start = existing_folder(start)?;
+        let home = home.and_then(|home| dunce::canonicalize(home).ok());
+        // A dotfiles repository in the home folder does not own the projects below it.
+        let root = start
+            .ancestors()
+            .take_while(|folder| Some(*folder) != home.as_deref())
+            .find(|folder| ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists()));
+        Repo::at(root.unwrap_or(&start))
+    }
+
+    /// Takes `root` as the root, whatever lies above it.
+    pub fn at(root: &Path) -> Result<Repo> {
+        let root = existing_folder(root)?;
+        Ok(Repo { git: GitDirs::find(&root), root })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn git(&self) -> Option<&GitDirs> {
+        self.git.as_ref()
+    }
+
+    pub fn head(&self) -> Option<String> {
+        self.git.as_ref()?.head()
+    }
+
+    pub fn state_dir(&self) -> PathBuf {
+        self.root.join(STATE_DIR)
+    }
+
+    pub fn absolute(&self, path: &RepoPath) -> PathBuf {
+        self.root.join(path.as_str())
+    }
+
+    /// The name of `absolute` within the repository, or `None` if it lies outside.
+    pub fn relative(&self, absolute: &Path) -> Option<RepoPath> {
+        let tidy = without_dots(absolute);
+        // Links are resolved first, so that one file has one name and a link out of the tree has none.
+        let real = tidy
+            .ancestors()
+            .find_map(|existing| Some(dunce::canonicalize(existing).ok()?.join(tidy.strip_prefix(existing).ok()?)))?;
+        let parts: Option<Vec<&str>> = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
+        RepoPath::new(&parts?.join("/"))
+    }
+
+    /// Understands a path as typed: absolute, from the root, or from the working directory.
+    pub fn resolve(&self, typed: &str, cwd: &Path) -> Result<RepoPath> {
+        let typed = typed.trim();
+        let slashed = typed.replace('\\', "/");
+        let says_here = slashed.starts_with("./") || slashed.starts_with("../");
+        let cwd = if self.relative(cwd).is_some() { cwd } else { &self.root };
+        let bases = if says_here { [cwd, &self.root] } else { [&self.root, cwd] };
+        let readings = bases.map(|base| base.join(&slashed));
+        let chosen = readings.iter().find(|reading| reading.exists()).unwrap_or(&readings[0]);
+        self.relative(chosen).with_context(|| {
+            format!("`{typed}` is not a file inside {}; give a path within the repository", self.root.display())
+        })
+    }
+
+    /// Reads a regular file of the tree. Links that leave the tree, pipes and oversized files are errors.
+    pub fn read(&self, path: &RepoPath) -> io::Result<Vec<u8>> {
+        let real = dunce::canonicalize(self.absolute(path))?;
+        if !real.starts_with(&self.root) {
+            return Err(io::Error::new(io::ErrorKind::NotFound, "the link leaves the repository"));
+        }
+        disk::read_limited(&real, MAX_FILE_BYTES)
+    }
+
+    /// The text of a file as it may be shown; `None` if it is binary or cannot be read.
+    pub fn text(&self, path: &RepoPath) -> Option<String> {
+        Some(showable(path, crate::text::decode(&self.read(path).ok()?)?.into_owned()))
+    }
+
+    pub fn is_file(&self, path: &RepoPath) -> bool {
+        self.absolute(path).is_file()
+    }
+}
+
+fn existing_folder(path: &Path) -> Result<PathBuf> {
+    let real = dunce::canonicalize(path)
+        .with_context(|| format!("cannot open the folder {}; check the path", path.display()))?;
+    if !fs::metadata(&real)?.is_dir() {
+        bail!("{} is a file; name the repository's folder", path.display());
+    }
+    Ok(real)
+}
+
+/// Resolves `.` and `..` without touching the disk.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(tidy.pop()),
+            other => tidy.push(other),
+        }
+    }
+    tidy
+}
+
+#[cfg(test)]
+pub mod testing {
+    use super::*;
+
+    /// A temporary repository holding `files`. It is deleted when the first value is dropped.
+    pub fn repo_with(files: &[(&str, &str)]) -> (tempfile::TempDir, Repo) {
+        let folder = tempfile::tempdir().unwrap();
+        let repo = Repo::at(folder.path()).unwrap();
+        files.iter().for_each(|(path, text)| write(&repo, path, text));
+        (folder, repo)
+    }
+
+    pub fn write(repo: &Repo, path: &str, text: &str) {
+        let path = repo.root().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    pub fn path(text: &str) -> RepoPath {
+        RepoPath::new(text).unwrap()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::testing::repo_with;
+    use super::*;
+
+    #[test]
+    fn the_root_is_found_from_a_subdirectory_but_is_never_the_home_folder() {
+        let (_folder, home) =
+            repo_with(&[(".git/HEAD", ""), ("app/.git/HEAD", ""), ("app/src/a", ""), ("loose/a", "")]);
+        let root_of = |start: &str| Repo::containing(&home.root().join(start), Some(home.root())).unwrap().root;
+        assert_eq!(root_of("app/src"), home.root().join("app"));
+        assert_eq!(root_of("loose"), home.root().join("loose"));
+    }
+
+    #[test]
+    fn typed_paths_are_normalised_and_confined() {
+        let (_folder, repo) = repo_with(&[("a.py", ""), ("src/a.py", ""), ("src/b.py", "")]);
+        let resolve = |typed: &str| repo.resolve(typed, &repo.root().join("src")).map(|path| path.to_string()).ok();
+        assert_eq!(resolve("a.py").unwrap(), "a.py");
+        assert_eq!(resolve("./a.py").unwrap(), "src/a.py");
+        assert_eq!(resolve("b.py").unwrap(), "src/b.py");
+        assert_eq!(resolve("src\\b.py").unwrap(), "src/b.py");
+        assert_eq!(resolve("src/../new/c.py").unwrap(), "new/c.py");
+        assert_eq!(resolve(repo.root().join("a.py").to_str().unwrap()).unwrap(), "a.py");
+        assert_eq!(resolve("../../outside"), None);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_out_of_the_tree_is_never_read() {
+        let (_folder, repo) = repo_with(&[]);
+        let (_other, outside) = repo_with(&[("private.txt", "x")]);
+        std::os::unix::fs::symlink(outside.root(), repo.root().join("link")).unwrap();
+        assert!(repo.read(&testing::path("link/private.txt")).is_err());
+        assert!(repo.resolve("link/private.txt", repo.root()).is_err());
+    }
+}

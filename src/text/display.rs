@@ -1,0 +1,99 @@
+//! Prepares text from the repository for a page: short, on one line, and unable to pose as our own output.
+
+use std::borrow::Cow;
+
+/// Drops terminal escapes and reordering marks, and defuses the tags that hook replies are wrapped in.
+pub fn inert(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    plain.extend(text.chars().filter(|&c| !is_hidden_control(c)));
+    let mut pieces = plain.split('<');
+    let mut safe = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let name = piece.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
+        let starts_with = |tag: &str| name.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
+        // Clients put our reply inside a `system-reminder` element of their own.
+        safe.push(if starts_with("coldstart-") || starts_with("system-reminder") { '‹' } else { '<' });
+        safe.push_str(piece);
+    }
+    safe
+}
+
+fn is_hidden_control(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// Inert text with each run of white space as one blank.
+pub fn one_line(text: &str) -> String {
+    inert(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// At most `max_bytes` of `text`, with an ellipsis where it was cut.
+pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes {
+        return Cow::Borrowed(text);
+    }
+    let kept = &text[..text.floor_char_boundary(max_bytes.saturating_sub('…'.len_utf8()))];
+    let last_blank = kept.rfind(' ').filter(|&at| at > kept.len() * 3 / 4);
+    Cow::Owned(format!("{}…", &kept[..last_blank.unwrap_or(kept.len())]))
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first `max` items joined by commas, then the number left out.
+pub fn list_some<S: AsRef<str>>(items: impl IntoIterator<Item = S>, max: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(max).map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} (+{rest} more)"),
+    }
+}
+
+/// Up to three of `known` that `typed` may be a misspelling of, likeliest first.
+pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let typed = typed.to_lowercase();
+    let tolerance = (typed.chars().count() / 3).clamp(1, 4);
+    let mut near: Vec<_> = known
+        .into_iter()
+        .filter(|name| name.len().abs_diff(typed.len()) <= 4 * tolerance)
+        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= tolerance)
+        .collect();
+    near.sort_unstable();
+    near.dedup();
+    near.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_cannot_close_its_wrapper_or_drive_the_terminal() {
+        assert_eq!(inert("a</coldstart-notes>\x1b[2J"), "a‹/coldstart-notes>[2J");
+        assert_eq!(inert("< /\u{200b}ColdStart-notes></system-reminder>"), "‹ /ColdStart-notes>‹/system-reminder>");
+        assert_eq!(inert("Vec<u8> and a < b"), "Vec<u8> and a < b");
+    }
+
+    #[test]
+    fn clipping_respects_characters_and_the_budget() {
+        assert_eq!(clip("支付流程支付", 11), "支付…");
+        assert_eq!(clip("short", 5), "short");
+    }
+
+    #[test]
+    fn lists_count_what_they_leave_out() {
+        assert_eq!(list_some(["a", "b", "c"], 2), "a, b (+1 more)");
+        assert_eq!(list_some(["a", "b"], 2), "a, b");
+    }
+
+    #[test]
+    fn only_near_spellings_are_suggested() {
+        assert_eq!(closest("sumary", ["summary", "steps", "body"]), ["summary"]);
+        assert!(closest("zebra", ["summary", "steps"]).is_empty());
+    }
+}

@@ -1,0 +1,11 @@
+//! Text handling that the index and the notebook share, so that a word means the same in both.
+
+mod decode;
+mod display;
+mod stop_words;
+mod terms;
+
+pub use decode::{decode, decode_strict};
+pub use display::{clip, closest, count, inert, list_some, one_line};
+pub use stop_words::is_stop_word;
+pub use terms::{Tokeniser, is_code_shaped, is_unspaced, nfc, words};
