@@ -1,6 +1,12 @@
 //! Codebase memory for AI coding agents. `docs/architecture.md` maps the modules.
 
-pub mod index;
-pub mod lang;
-pub mod repo;
-pub mod text;
+mod answers;
+pub mod cli;
+mod clients;
+mod index;
+mod lang;
+mod notebook;
+mod repo;
+mod session;
+mod text;
+mod wiring;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `coldstart` program.
+
+fn main() -> std::process::ExitCode {
+    coldstart::cli::run()
+}

@@ -168,7 +168,7 @@ impl<'a> Links<'a> {
 
     /// Members that another file adds to a type, as an `impl` block does.
     fn attached_elsewhere(&self, owner: &Target, qualified: &str, name: &str) -> Targets {
-        let owner_name = qualified.rsplit('.').next().unwrap_or_default();
+        let owner_name = Symbol::last_name(qualified);
         let member = format!("{owner_name}.{name}");
         (self.index.files_with(Field::Symbols, &member))
             .filter(|&file| self.top_level(file, owner_name).contains(owner))

@@ -5,6 +5,7 @@ mod bundle;
 mod cache;
 mod compaction;
 mod document;
+mod lazy;
 mod links;
 mod manifest;
 mod query;
@@ -22,11 +23,12 @@ use anyhow::Result;
 use crate::lang::{Facts, Files};
 use crate::repo::{Repo, RepoPath, TreeFile};
 pub use document::{ContentHash, Field};
+pub use lazy::{LazyIndex, Patience};
 pub use links::Links;
 use manifest::{Content, Entry, Location};
-pub use query::Query;
+pub use query::{Query, Word};
 pub use rank::{Match, Ranking, Standing};
-pub use references::{Caller, Imports};
+pub use references::Caller;
 pub use refresh::{Progress, Quiet};
 pub use role::Role;
 use segment::Segment;
@@ -64,6 +66,16 @@ pub struct Skipped {
     pub too_large: usize,
     /// Links, pipes, names that are not UTF-8, and what could not be read.
     pub other: usize,
+}
+
+/// A clause to end a sentence with; empty if nothing was skipped.
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let kinds = [(self.binary, "binary"), (self.too_large, "too large"), (self.other, "links or unreadable")];
+        let listed: Vec<String> =
+            kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
+        if listed.is_empty() { Ok(()) } else { write!(f, "; skipped {}", listed.join(", ")) }
+    }
 }
 
 impl Index {

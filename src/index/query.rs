@@ -55,6 +55,15 @@ impl Query {
         query
     }
 
+    /// For each term of the query, whether `text` holds it.
+    pub fn terms_in(&self, text: &str, tokeniser: &mut Tokeniser) -> Vec<bool> {
+        let mut held = vec![false; self.terms.len()];
+        tokeniser.for_each_term(text, |found| {
+            self.terms.iter().position(|term| term.text == found).into_iter().for_each(|at| held[at] = true)
+        });
+        held
+    }
+
     fn term_index(&mut self, text: String, weight: f32) -> usize {
         self.terms.iter().position(|term| term.text == text).unwrap_or_else(|| {
             self.terms.push(Term { text, weight });

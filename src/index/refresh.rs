@@ -49,7 +49,7 @@ pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index>
 pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
     let cache = Cache(cache);
     let stored = cache.read_manifest();
-    let survey = Survey::against(repo, cache, Manifest::from_bytes(&stored)?);
+    let survey = Survey::against(cache, Manifest::from_bytes(&stored)?, |tree| tree.sweep_without_git(repo));
     if survey.is_current() {
         return Some(survey.into_index(repo, Upkeep::default()));
     }
@@ -73,13 +73,13 @@ struct Survey {
 
 impl Survey {
     fn take(repo: &Repo, cache: Cache, stored: &[u8]) -> Survey {
-        Survey::against(repo, cache, Manifest::from_bytes(stored).unwrap_or_default())
+        Survey::against(cache, Manifest::from_bytes(stored).unwrap_or_default(), |tree| tree.sweep(repo))
     }
 
-    fn against(repo: &Repo, cache: Cache, mut manifest: Manifest) -> Survey {
+    fn against(cache: Cache, mut manifest: Manifest, sweep: impl FnOnce(&Tree) -> Tree + Send) -> Survey {
         let stamps: Vec<Stamp> = manifest.segments.iter().map(|info| info.stamp).collect();
         let (tree, segments) = rayon::join(
-            || manifest.tree.sweep(repo),
+            || sweep(&manifest.tree),
             || manifest.segments.iter_mut().map(|info| cache.open_segment(info)).collect(),
         );
         let segment_stamps_changed = !manifest.segments.iter().map(|info| info.stamp).eq(stamps);

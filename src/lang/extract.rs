@@ -120,7 +120,7 @@ impl<'tree> Found<'tree> {
             if local_to.is_some() && kind.is_some_and(Kind::is_value) {
                 continue;
             }
-            let own_name = own_name.rsplit('.').next().unwrap_or_default();
+            let own_name = Symbol::last_name(&own_name);
             let qualified = parent.map_or(own_name.to_owned(), |scope| format!("{}.{own_name}", scope.qualified));
             let is_member = parent.is_some_and(|scope| scope.is_type);
             let symbol = kind.map(|_| symbols.len() as u32);

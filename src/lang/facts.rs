@@ -82,20 +82,19 @@ pub enum Receiver {
 }
 
 impl Facts {
-    /// The symbols that `name` means: those it names in full, or else those whose name ends with it.
     pub fn symbols_named(&self, name: &str) -> Vec<&Symbol> {
-        let name = Symbol::dotted(name);
-        let exact: Vec<_> = self.symbols.iter().filter(|symbol| symbol.qualified == name).collect();
-        if !exact.is_empty() {
-            return exact;
-        }
-        self.symbols.iter().filter(|symbol| Symbol::ends_with_name(&symbol.qualified, &name)).collect()
+        let meant = Symbol::meant_by(name, self.symbols.iter().map(|symbol| symbol.qualified.as_str()));
+        self.symbols.iter().filter(|symbol| meant.contains(&symbol.qualified.as_str())).collect()
     }
 }
 
 impl Symbol {
     pub fn name(&self) -> &str {
-        self.qualified.rsplit('.').next().unwrap_or_default()
+        Symbol::last_name(&self.qualified)
+    }
+
+    pub fn last_name(qualified: &str) -> &str {
+        qualified.rsplit('.').next().unwrap_or_default()
     }
 
     pub fn owner(&self) -> Option<&str> {
@@ -118,6 +117,13 @@ impl Symbol {
             Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => format!("{owner}.{member}"),
             _ => name,
         }
+    }
+
+    /// The qualified names that `name` means: the one it spells in full, or else those that end with it.
+    pub fn meant_by<'a>(name: &str, qualified: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let name = Symbol::dotted(name);
+        let ending: Vec<&str> = qualified.filter(|qualified| Symbol::ends_with_name(qualified, &name)).collect();
+        ending.iter().find(|&&qualified| qualified == name).map(|&exact| vec![exact]).unwrap_or(ending)
     }
 
     /// Whether `qualified` is `name`, alone or behind its owners.

@@ -3,6 +3,7 @@
 
 mod extract;
 mod facts;
+mod fingerprint;
 mod javascript;
 mod parse;
 mod python;
@@ -16,6 +17,8 @@ use tree_sitter::{Node, Query};
 
 use crate::repo::{Repo, RepoPath};
 pub use facts::{Binds, Call, Facts, Import, Kind, Receiver, Symbol};
+pub use fingerprint::Fingerprints;
+use fingerprint::TokenRules;
 pub use parse::parse;
 
 static LANGUAGES: [&Language; 5] =
@@ -32,6 +35,7 @@ pub struct Language {
     self_words: &'static [&'static str],
     /// How it refers to the type it extends.
     super_word: Option<&'static str>,
+    token_rules: TokenRules,
     /// Turns a node captured as `@import` into what it brings into scope.
     read_import: fn(Node, &str) -> Vec<Import>,
     pub new_resolver: for<'a> fn(&'a dyn Files) -> Box<dyn Resolver + 'a>,
@@ -45,6 +49,11 @@ impl Language {
     /// `None` when the text is too large or too tangled to parse within bounds.
     pub fn facts(&self, text: &str) -> Option<Facts> {
         Some(extract::facts(self, &parse(&(self.grammar)(), text)?, text))
+    }
+
+    pub fn fingerprints(&self, text: &str) -> Option<Fingerprints> {
+        let tree = parse(&(self.grammar)(), text)?;
+        Some(Fingerprints::new(&self.token_rules, &tree, text, extract::facts(self, &tree, text).symbols))
     }
 
     fn query(&self) -> &Query {

@@ -63,7 +63,7 @@ fn first_line(path: &Path) -> Option<String> {
 pub fn run(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
     let output = Command::new("git")
         // A question to git must neither take its locks nor start a monitor that the repository configures.
-        .args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"])
+        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
         .args(args)
         .current_dir(folder)
         .stdin(Stdio::null())

@@ -4,6 +4,7 @@ pub mod disk;
 pub mod git;
 mod ignore_rules;
 mod path;
+mod path_filter;
 mod sensitive;
 mod stamp;
 mod tree;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result, bail};
 
 use git::GitDirs;
 pub use path::RepoPath;
+pub use path_filter::PathFilter;
 pub use sensitive::showable;
 pub use stamp::Stamp;
 pub use tree::{Tree, TreeFile};
@@ -63,8 +65,25 @@ impl Repo {
         self.git.as_ref()?.head()
     }
 
+    /// In a linked git worktree: this root's counterpart in the main checkout, or the bare repository.
+    pub fn main_checkout(&self) -> Option<PathBuf> {
+        let git = self.git.as_ref().filter(|git| git.own != git.common)?;
+        let top = if git.common.ends_with(".git") { git.common.parent()? } else { &git.common };
+        Some(top.join(self.root.strip_prefix(&git.top).ok()?))
+    }
+
     pub fn state_dir(&self) -> PathBuf {
         self.root.join(STATE_DIR)
+    }
+
+    /// For what belongs to this checkout alone and is not disposable: sessions, and the record of `init`.
+    pub fn local_dir(&self) -> PathBuf {
+        self.state_dir().join("local")
+    }
+
+    /// Whether hooks are at work in this checkout.
+    pub fn is_wired(&self) -> bool {
+        self.local_dir().is_dir()
     }
 
     pub fn absolute(&self, path: &RepoPath) -> PathBuf {

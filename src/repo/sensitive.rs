@@ -15,6 +15,8 @@ const CREDENTIAL_FILES: [&str; 10] = [
     ".pypirc",
     ".git-credentials",
 ];
+const SETTINGS_EXTENSIONS: [&str; 10] =
+    ["yml", "yaml", "json", "toml", "ini", "properties", "conf", "cfg", "xml", "tfvars"];
 const MAX_VARIABLE_NAME_BYTES: usize = 80;
 
 impl RepoPath {
@@ -30,12 +32,14 @@ impl RepoPath {
 }
 
 /// What may be indexed and shown of a file. An environment file keeps its variable names and its
-/// line numbers; a key file keeps nothing.
+/// line numbers; a key file keeps nothing; a settings file loses its secret values.
 pub fn showable(path: &RepoPath, text: String) -> String {
     if path.is_env_file() {
         text.lines().map(|line| variable_name(line).map_or("\n".to_owned(), |name| format!("{name}=\n"))).collect()
     } else if path.holds_secrets() {
         String::new()
+    } else if SETTINGS_EXTENSIONS.contains(&path.extension()) || path.name() == ".npmrc" {
+        crate::text::redact_settings(text)
     } else {
         text
     }

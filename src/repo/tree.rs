@@ -53,21 +53,28 @@ pub struct TreeFile {
 impl Tree {
     /// The tree as it is now. `self` is an earlier sweep, or the default for a first one.
     pub fn sweep(&self, repo: &Repo) -> Tree {
+        let mut tree = self.sweep_without_git(repo);
+        if tree.git_index == Stamp::Unproven {
+            let now = SystemTime::now();
+            tree.git_index = git_index_stamp(repo, now);
+            let paths = if tree.git_index == Stamp::Absent { Vec::new() } else { force_added_paths(repo, &tree.root) };
+            tree.force_added = paths.into_iter().map(|name| Entry::in_folder(repo.root(), name, now)).collect();
+        }
+        tree
+    }
+
+    /// For hooks, which start no process: the list of force-added files stays as it was.
+    pub fn sweep_without_git(&self, repo: &Repo) -> Tree {
         let now = SystemTime::now();
         let outer = IgnoreRules::above(repo.root(), repo.git());
         let place = Place { path: repo.root(), depth: 0, outer: &outer, outer_changed: false, now };
         let root = place.sweep(String::new(), &self.root);
-
-        let git_index = repo.git().map_or(Stamp::Absent, |git| Stamp::of_path(&git.own.join("index"), now));
-        let names = if git_index.proves_same_as(self.git_index) && root.has_same_rules_as(&self.root) {
-            self.force_added.iter().map(|entry| entry.name.clone()).collect()
-        } else if git_index == Stamp::Absent {
-            Vec::new()
-        } else {
-            force_added_paths(repo, &root)
-        };
-        let force_added = names.into_iter().map(|name| Entry::in_folder(repo.root(), name, now)).collect();
-        Tree { root, git_index, force_added }
+        let list_holds =
+            git_index_stamp(repo, now).proves_same_as(self.git_index) && root.has_same_rules_as(&self.root);
+        let force_added = (self.force_added.iter().filter(|entry| !root.contains(&entry.name)))
+            .map(|entry| Entry::in_folder(repo.root(), entry.name.clone(), now))
+            .collect();
+        Tree { root, git_index: if list_holds { self.git_index } else { Stamp::Unproven }, force_added }
     }
 
     /// The order is the same for equal trees.
@@ -81,6 +88,10 @@ impl Tree {
     pub fn skipped(&self) -> usize {
         self.root.count_skipped()
     }
+}
+
+fn git_index_stamp(repo: &Repo, now: SystemTime) -> Stamp {
+    repo.git().map_or(Stamp::Absent, |git| Stamp::of_path(&git.own.join("index"), now))
 }
 
 fn force_added_paths(repo: &Repo, root: &Folder) -> Vec<String> {

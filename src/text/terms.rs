@@ -68,6 +68,13 @@ impl Tokeniser {
         terms
     }
 
+    /// The first of a word's terms; empty if it has none.
+    pub fn whole_term(&mut self, word: &str) -> String {
+        let mut whole = String::new();
+        self.with_terms(word, |joined| whole.extend(joined.split(' ').next()));
+        whole
+    }
+
     /// Calls `visit` with each term of `text`, repeats included.
     pub fn for_each_term(&mut self, text: &str, mut visit: impl FnMut(&str)) {
         for word in words(text) {

@@ -5,8 +5,9 @@ mod imports;
 use std::sync::OnceLock;
 
 use oxc_resolver::{ResolveOptions, TsconfigDiscovery};
+use tree_sitter::Node;
 
-use super::{Files, Language, Resolver};
+use super::{Files, Language, Resolver, TokenRules};
 use crate::repo::RepoPath;
 
 const SHARED_QUERY: &str = include_str!("facts.scm");
@@ -39,8 +40,29 @@ const fn dialect(
         query: OnceLock::new(),
         self_words: &["this"],
         super_word: Some("super"),
+        token_rules: TokenRules {
+            literals: &["string", "template_string", "template_literal_type", "regex"],
+            either_quote: true,
+            indented_blocks: &[],
+            statement_endings: &["_statement", "_declaration", "field_definition", "_signature"],
+            one_item_tuples: &[],
+            is_layout,
+        },
         read_import: imports::read,
         new_resolver: |files| Box::new(Modules::new(files)),
+    }
+}
+
+fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {
+    let only_child = || parent.named_child(0).filter(|_| parent.named_child_count() == 1);
+    match (token, parent.kind(), grandparent) {
+        (";", kind, _) => kind != "for_statement",
+        // `x => y` and `(x) => y`.
+        ("(" | ")", "formal_parameters", "arrow_function") => only_child().is_some_and(|it| it.descendant_count() <= 2),
+        ("(" | ")", "parenthesized_expression", "return_statement" | "variable_declarator") => {
+            only_child().is_some_and(|it| it.kind() != "sequence_expression")
+        }
+        _ => false,
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
-use super::{Binds, Files, Import, Language, Resolver, field_text, named_children, node_text};
+use super::{Binds, Files, Import, Language, Resolver, TokenRules, field_text, named_children, node_text};
 use crate::repo::RepoPath;
 
 pub static PYTHON: Language = Language {
@@ -15,9 +15,35 @@ pub static PYTHON: Language = Language {
     query: OnceLock::new(),
     self_words: &["self", "cls"],
     super_word: Some("super"),
+    token_rules: TokenRules {
+        literals: &["string"],
+        either_quote: true,
+        indented_blocks: &["block"],
+        statement_endings: &["_statement"],
+        one_item_tuples: &["tuple", "tuple_pattern", "subscript", "expression_list", "pattern_list"],
+        is_layout,
+    },
     read_import,
     new_resolver: |files| Box::new(Modules { files }),
 };
+
+fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {
+    const HOLD_A_WHOLE_VALUE: [&str; 8] = [
+        "assignment",
+        "augmented_assignment",
+        "return_statement",
+        "if_statement",
+        "elif_clause",
+        "while_statement",
+        "keyword_argument",
+        "pair",
+    ];
+    match (token, parent.kind()) {
+        (";", _) | ("(" | ")", "import_from_statement") => true,
+        ("(" | ")", "parenthesized_expression") => HOLD_A_WHOLE_VALUE.contains(&grandparent),
+        _ => false,
+    }
+}
 
 fn read_import(statement: Node, text: &str) -> Vec<Import> {
     let from = field_text(statement, "module_name", text);

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
-use super::{Binds, Files, Import, Language, Resolver, field_text, named_children, node_text};
+use super::{Binds, Files, Import, Language, Resolver, TokenRules, field_text, named_children, node_text};
 use crate::repo::RepoPath;
 
 pub static RUST: Language = Language {
@@ -18,6 +18,14 @@ pub static RUST: Language = Language {
     query: OnceLock::new(),
     self_words: &["self", "Self"],
     super_word: None,
+    token_rules: TokenRules {
+        literals: &["string_literal", "raw_string_literal", "char_literal"],
+        either_quote: false,
+        indented_blocks: &[],
+        statement_endings: &[],
+        one_item_tuples: &["tuple_expression", "tuple_type", "tuple_pattern", "token_tree"],
+        is_layout: |token, parent, _| token == "," && parent.kind() == "match_arm",
+    },
     read_import,
     new_resolver: |files| Box::new(Modules { files, libraries: OnceCell::new() }),
 };

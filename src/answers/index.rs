@@ -1,0 +1,89 @@
+//! `index` and `status`: bring the index up to date, and say what it holds and where it is.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::{Answer, Workspace};
+use crate::index::Skipped;
+use crate::lang::Language;
+use crate::text::count;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct IndexState {
+    root: PathBuf,
+    cache: PathBuf,
+    wired: bool,
+    /// `None` until a first query or `index` has built it.
+    index: Option<Contents>,
+    notes: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Contents {
+    files: usize,
+    files_with_symbols: usize,
+    just_indexed: usize,
+    skipped: Skipped,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    save_error: Option<String>,
+}
+
+pub fn build(workspace: &Workspace) -> Result<IndexState> {
+    if let Some(error) = &workspace.index()?.upkeep.save_error {
+        bail!(
+            "cannot save the index in {}: {error}; free some space, or pass --cache-dir",
+            workspace.cache().display()
+        );
+    }
+    status(workspace)
+}
+
+/// Never starts a first build.
+pub fn status(workspace: &Workspace) -> Result<IndexState> {
+    let index = workspace.cache().exists().then(|| workspace.index()).transpose()?;
+    Ok(IndexState {
+        root: workspace.repo().root().to_owned(),
+        cache: workspace.cache().to_owned(),
+        wired: workspace.repo().is_wired(),
+        index: index.map(|index| Contents {
+            files: index.files().count(),
+            files_with_symbols: index.files().filter(|&file| Language::of(index.path(file)).is_some()).count(),
+            just_indexed: index.upkeep.files_indexed,
+            skipped: index.skipped(),
+            save_error: index.upkeep.save_error.clone(),
+        }),
+        notes: workspace.notebook.load()?.active().count(),
+    })
+}
+
+impl Answer for IndexState {}
+
+impl fmt::Display for IndexState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "root:   {}", self.root.display())?;
+        match &self.index {
+            None => writeln!(f, "index:  not built yet; the first query or `coldstart index` builds it")?,
+            Some(it) => {
+                let files = count(it.files, "file");
+                writeln!(
+                    f,
+                    "index:  {files}, {} with symbols, {} indexed just now{}",
+                    it.files_with_symbols, it.just_indexed, it.skipped
+                )?;
+            }
+        }
+        let unsaved = self
+            .index
+            .as_ref()
+            .and_then(|it| it.save_error.as_ref())
+            .map(|error| format!(" (cannot be saved: {error})"));
+        writeln!(f, "cache:  {}{}", self.cache.display(), unsaved.unwrap_or_default())?;
+        writeln!(f, "notes:  {}", self.notes)?;
+        writeln!(f, "hooks:  {}", if self.wired { "wired" } else { "not wired; `coldstart init` wires them" })
+    }
+}

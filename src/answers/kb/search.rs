@@ -1,0 +1,182 @@
+//! `kb search`: the notes that match some words, best first.
+
+use std::fmt;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::excerpt::{excerpt, heading, withdrawal};
+use super::show::Page;
+use crate::answers::{Answer, Workspace, parse_query, rounded};
+use crate::index::Query;
+use crate::notebook::search::{self, Hit};
+use crate::notebook::{Anchor, LessonKind, NoteType, Report, State, Status};
+use crate::repo::RepoPath;
+use crate::text::{count, list_some};
+
+pub const DEFAULT_MAX: usize = 8;
+const EXCERPT_BYTES: usize = 340;
+
+pub struct Request {
+    pub query: String,
+    pub max: usize,
+    /// Ids to leave out.
+    pub seen: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Results {
+    query: String,
+    terms: Vec<String>,
+    omitted: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_used: Option<usize>,
+    pub hits: Vec<Listing>,
+    #[serde(skip)]
+    nothing: String,
+}
+
+#[derive(Serialize)]
+pub struct Listing {
+    id: String,
+    #[serde(rename = "type")]
+    note_type: NoteType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<LessonKind>,
+    title: String,
+    status: Status,
+    tier: &'static str,
+    state: State,
+    updated: String,
+    score: f64,
+    anchors: Vec<AnchorState>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    absence: Option<String>,
+    pub page: String,
+    #[serde(skip)]
+    preview: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AnchorState {
+    #[serde(flatten)]
+    anchor: Anchor,
+    state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_to: Option<RepoPath>,
+}
+
+pub fn search(workspace: &Workspace, request: &Request) -> Result<Results> {
+    let query = parse_query(&request.query, "coldstart kb search session cookie")?;
+    let (notes, checker) = (workspace.notebook.load()?, workspace.checker());
+    let mut hits = search::search(&notes.all, &query, &checker.renamed_paths(&notes));
+    hits.retain(|hit| !request.seen.contains(&hit.note.id));
+    let nothing = match workspace.notebook.exists() {
+        true => {
+            format!("No note matches; searched {}. `coldstart find` searches the code.", count(notes.all.len(), "note"))
+        }
+        false => workspace.no_notebook(),
+    };
+    Ok(Results::of(&request.query, &query, &hits, request.max, &|hit| checker.report(hit.note), nothing))
+}
+
+impl Results {
+    pub fn of<'n>(
+        typed: &str,
+        query: &Query,
+        hits: &[Hit<'n>],
+        max: usize,
+        check: &dyn Fn(&Hit<'n>) -> Report<'n>,
+        nothing: String,
+    ) -> Results {
+        // Notes whose code is all gone go last, so checking goes on until enough others are found.
+        let (mut live, mut inactive) = (Vec::new(), Vec::new());
+        for hit in hits {
+            if live.len() == max {
+                break;
+            }
+            let report = check(hit);
+            if report.is_inactive() { inactive.push((hit, report)) } else { live.push((hit, report)) }
+        }
+        let shown: Vec<Listing> =
+            live.iter().chain(&inactive).take(max).map(|(hit, report)| Listing::of(report, hit.score, query)).collect();
+        let omitted = hits.len() - shown.len();
+        let terms = query.words.iter().map(|word| word.text.clone()).collect();
+        Results {
+            query: typed.to_owned(),
+            terms,
+            omitted,
+            max_used: (!shown.is_empty()).then_some(max),
+            hits: shown,
+            nothing,
+        }
+    }
+}
+
+impl Listing {
+    fn of(report: &Report, score: f32, query: &Query) -> Listing {
+        let note = report.note;
+        let anchor_state = |anchor: &Anchor| {
+            let verdict = report.weakest_on(&anchor.path)?;
+            Some(AnchorState {
+                anchor: Anchor { head: None, ..anchor.clone() },
+                state: verdict.state,
+                moved_to: verdict.moved_to.clone(),
+            })
+        };
+        let lines =
+            withdrawal(note).map_or_else(|| excerpt(report, query, EXCERPT_BYTES), |withdrawal| vec![withdrawal]);
+        Listing {
+            id: note.id.clone(),
+            note_type: note.note_type,
+            kind: note.kind,
+            title: note.title.clone(),
+            status: note.status,
+            tier: tier(report),
+            state: report.state(),
+            updated: note.updated.clone(),
+            score: rounded(score),
+            anchors: note.anchors.iter().filter_map(anchor_state).collect(),
+            absence: report.absence.as_ref().map(ToString::to_string),
+            page: Page(report).to_string(),
+            preview: [heading(note)].into_iter().chain(lines).collect(),
+        }
+    }
+}
+
+fn tier(report: &Report) -> &'static str {
+    if report.is_inactive() {
+        "inactive"
+    } else if !report.note.is_active() {
+        "superseded"
+    } else if report.state().is_stale() {
+        "stale"
+    } else if report.claims.iter().any(|(_, verdict)| verdict.state == State::Moved) {
+        "moved"
+    } else {
+        "fresh"
+    }
+}
+
+impl Answer for Results {}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.hits.is_empty() {
+            return self.nothing.lines().try_for_each(|line| writeln!(f, "{line}"));
+        }
+        let total = self.hits.len() + self.omitted;
+        writeln!(
+            f,
+            "{} for {}; `coldstart kb show ID` prints one whole",
+            count(total, "note"),
+            list_some(&self.terms, 8)
+        )?;
+        for (number, hit) in (1..).zip(&self.hits) {
+            writeln!(f, "{number}. {}", hit.preview.join("\n   "))?;
+        }
+        if self.omitted > 0 { writeln!(f, "+{} weaker: --max {total}", self.omitted) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,140 @@
+//! `kb write`: one note or a batch. Good notes land whatever is wrong with the others.
+
+use std::fmt;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::excerpt::short;
+use crate::answers::{Answer, Exit, Workspace};
+use crate::notebook::write::{Outcome, Reuse, Writer};
+use crate::text::{self, one_line};
+
+pub const GUIDE: &str = include_str!("../../../templates/write-guide.md");
+pub const MAX_INPUT_BYTES: u64 = 32 << 20;
+const MAX_BATCH: usize = 10_000;
+
+pub struct Request {
+    /// One spec, or a list of them.
+    pub specs: Value,
+    pub reuse: Reuse,
+    pub dry_run: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Written {
+    pub written: usize,
+    pub errors: usize,
+    pub candidates: usize,
+    pub results: Vec<Item>,
+    dry_run: bool,
+    #[serde(skip)]
+    pub is_batch: bool,
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    index: usize,
+    label: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+/// Reads JSON as people save it: with a byte-order mark, comments or trailing commas.
+pub fn parse_specs(bytes: &[u8]) -> Result<Value> {
+    let text = text::decode_strict(bytes).context("the notes are not UTF-8 text; save them as UTF-8")?;
+    ensure!(!text.trim().is_empty(), "no note was given; `coldstart kb write` with no argument shows the format");
+    text::parse_json(&text)
+        .map_err(|error| anyhow!("the notes are not valid JSON: {error}. Give one object, or several in a list"))
+}
+
+pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
+    let specs = request.specs.as_array().map_or(std::slice::from_ref(&request.specs), Vec::as_slice);
+    ensure!(!specs.is_empty(), "the list of notes is empty; give at least one");
+    ensure!(specs.len() <= MAX_BATCH, "a batch may hold {MAX_BATCH} notes at most; split it");
+    if request.reuse.into.is_some() && specs.len() > 1 {
+        bail!(
+            r#"--into names one note, but the batch has {}; give each note that is an update its own "id""#,
+            specs.len()
+        );
+    }
+    let checker = workspace.checker();
+    // A write that is refused outright must not leave a new, empty notebook behind.
+    if request.dry_run || !workspace.notebook.exists() {
+        let rehearsed = run(Writer::rehearsal(&workspace.notebook, &checker, &workspace.cwd)?, specs, request)?;
+        if request.dry_run || rehearsed.written == 0 {
+            return Ok(rehearsed);
+        }
+    }
+    run(Writer::new(&workspace.notebook, &checker, &workspace.cwd)?, specs, request)
+}
+
+fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written> {
+    let mut results = Vec::new();
+    for (index, spec) in specs.iter().enumerate() {
+        let stopped = || format!("stopped at note {} of {}; those before it were handled", index + 1, specs.len());
+        let outcome = writer.write(spec, &request.reuse).with_context(stopped)?;
+        let name = ["title", "path", "id"].iter().find_map(|field| spec.get(field)?.as_str()).unwrap_or_default();
+        results.push(Item { index, label: short(&text::redact(name), 80), outcome });
+    }
+    writer.finish();
+    let number = |is_it: fn(&Outcome) -> bool| results.iter().filter(|item| is_it(&item.outcome)).count();
+    Ok(Written {
+        written: number(|outcome| matches!(outcome, Outcome::Written { .. })),
+        errors: number(|outcome| matches!(outcome, Outcome::Rejected { .. })),
+        candidates: number(|outcome| matches!(outcome, Outcome::Held { .. })),
+        results,
+        dry_run: request.dry_run,
+        is_batch: request.specs.is_array(),
+    })
+}
+
+impl Answer for Written {
+    fn exit(&self) -> Exit {
+        match (self.errors, self.candidates) {
+            (0, 0) => Exit::Success,
+            (0, _) => Exit::NeedsDecision,
+            _ => Exit::Failed,
+        }
+    }
+}
+
+impl fmt::Display for Written {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = if self.dry_run { "kb write (dry run):" } else { "kb write:" };
+        for Item { index, label, outcome } in &self.results {
+            let which = if self.is_batch { format!("note {} ({label})", index + 1) } else { "the note".to_owned() };
+            match outcome {
+                Outcome::Written { op, id, warnings } => {
+                    writeln!(f, "{prefix} {op} → {id}")?;
+                    warnings.iter().try_for_each(|warning| writeln!(f, "  warning: {}", one_line(warning)))?;
+                }
+                Outcome::Held { candidates, message } => {
+                    writeln!(f, "{prefix} {which} was not written: {message}")?;
+                    candidates.iter().try_for_each(|it| {
+                        writeln!(
+                            f,
+                            "  {}: {}",
+                            it.id,
+                            short(if it.summary.is_empty() { &it.title } else { &it.summary }, 300)
+                        )
+                    })?;
+                }
+                Outcome::Rejected { problems } => {
+                    writeln!(f, "{prefix} {which} was not written:")?;
+                    problems.iter().try_for_each(|problem| writeln!(f, "  {problem}"))?;
+                }
+            }
+        }
+        if self.is_batch && self.written < self.results.len() {
+            writeln!(
+                f,
+                "{prefix} {} written, {} rejected, {} held. Send only the others again.",
+                self.written, self.errors, self.candidates
+            )?;
+        }
+        Ok(())
+    }
+}

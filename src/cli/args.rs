@@ -1,0 +1,146 @@
+//! The commands and their flags. Help is made from these definitions.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use super::kb::Verb;
+use super::output::Format;
+use crate::answers::{find, gs};
+
+/// Codebase memory for AI coding agents: a fast index, and notes that are checked against the code.
+#[derive(Parser)]
+#[command(name = "coldstart", bin_name = "coldstart", max_term_width = 110)]
+#[command(after_help = "Example:\n  coldstart find session cookie\n  coldstart init --client claude --experience cli")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub place: Place,
+    /// Print the version
+    #[arg(short, long, short_alias = 'V')]
+    pub version: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_display_order = 100)]
+pub struct Place {
+    /// The repository's root [default: found from the working directory]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Keep the index under this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Rank the files that match some terms, with the evidence for each
+    #[command(after_help = "Example:\n  coldstart find save_session cookie --path 'src/**'")]
+    Find(Find),
+    /// Show a file's symbols, callers, imports and importers
+    #[command(after_help = "Example:\n  coldstart gs src/app.py\n  coldstart gs app.py --symbol App.run,main")]
+    Gs(Gs),
+    /// Read and write the notebook
+    #[command(subcommand, after_help = "Example:\n  coldstart kb search session cookie")]
+    Kb(Verb),
+    /// Wire a coding client to this repository
+    #[command(after_help = "Example:\n  coldstart init --client claude --experience cli")]
+    Init(Init),
+    /// Undo init. The notebook stays unless it is purged
+    #[command(after_help = "Example:\n  coldstart unwire --dry-run")]
+    Unwire(Unwire),
+    /// Build or update the index now, instead of at the next query
+    #[command(after_help = "Example:\n  coldstart index")]
+    Index(Format),
+    /// Show the state of this repository's index, notebook and hooks
+    #[command(after_help = "Example:\n  coldstart status")]
+    Status(Format),
+    /// Succeeds at once, for scripts written for the npm tool: no process stays running
+    #[command(after_help = "Example:\n  coldstart restart --all")]
+    Restart(Which),
+    /// The same as restart
+    #[command(after_help = "Example:\n  coldstart stop")]
+    Stop(Which),
+    /// Answer one client event from standard input. Clients run it, and it always exits with 0
+    #[command(after_help = "Example:\n  coldstart hook claude < event.json")]
+    Hook {
+        /// The client that sends the event
+        client: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Find {
+    /// Words, identifiers or paths
+    #[arg(required = true)]
+    pub terms: Vec<String>,
+    /// Only files that match these globs, set off by commas; a leading ! excludes
+    #[arg(long, value_name = "GLOBS")]
+    pub path: Vec<String>,
+    /// Rank tests level with other source
+    #[arg(long)]
+    pub tests: bool,
+    /// Files on a page
+    #[arg(long, value_name = "N", default_value_t = NonZeroUsize::new(find::DEFAULT_MAX).unwrap())]
+    pub max: NonZeroUsize,
+    /// The page to show
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub page: NonZeroUsize,
+    /// Name the terms that each file matched
+    #[arg(long)]
+    pub via: bool,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Gs {
+    /// A path, or the end of exactly one
+    pub file: String,
+    /// Print the bodies of these symbols
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub symbol: Vec<String>,
+    /// Only names that hold this text, either of a|b, or /a regex/
+    #[arg(long, value_name = "TEXT")]
+    pub r#match: Option<String>,
+    /// The part to show
+    #[arg(long, value_enum, default_value_t)]
+    pub view: gs::View,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The client to wire: claude
+    #[arg(long, value_name = "NAME", value_delimiter = ',', required = true)]
+    pub client: Vec<String>,
+    /// How the agent calls coldstart
+    #[arg(long, value_parser = ["cli", "1"], default_value = "cli", hide_possible_values = true)]
+    pub experience: String,
+    /// Share the notebook through git
+    #[arg(long)]
+    pub commit_notebook: bool,
+    /// Print the changes as a diff, and make none
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Unwire {
+    /// Delete the notebook too
+    #[arg(long)]
+    pub purge: bool,
+    /// Print the changes as a diff, and make none
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Which {
+    /// In every repository
+    #[arg(long)]
+    pub all: bool,
+}

@@ -1,0 +1,116 @@
+//! Parses a command, calls one operation, and prints its answer. Nothing else prints, exits or reads
+//! the environment.
+
+mod args;
+mod hook;
+mod kb;
+mod output;
+mod progress;
+mod setup;
+
+use std::env;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser};
+
+use crate::answers::{self, Exit, Message, NotFound, Surroundings, Workspace};
+use crate::index::{Patience, Standing};
+use crate::repo::PathFilter;
+use args::{Cli, Command, Place};
+use output::Format;
+
+pub fn run() -> ExitCode {
+    // Before the parser, whose exit code for a bad argument would block the user's prompt.
+    if env::args_os().nth(1).is_some_and(|first| first == "hook") && !asks_for_help() {
+        hook::run(env::args_os().nth(2).unwrap_or_default().to_string_lossy().as_ref());
+        return ExitCode::SUCCESS;
+    }
+    let exit = match Cli::try_parse() {
+        Ok(cli) => execute(cli).unwrap_or_else(|error| {
+            output::warn(&format!("{error:#}"));
+            if error.is::<NotFound>() { Exit::NotFound } else { Exit::Failed }
+        }),
+        Err(usage) => report_usage(&usage),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn asks_for_help() -> bool {
+    env::args_os().len() == 3 && env::args_os().nth(2).is_some_and(|flag| flag == "--help" || flag == "-h")
+}
+
+fn report_usage(usage: &clap::Error) -> Exit {
+    let _ = usage.print();
+    let unknown = usage.get(ContextKind::InvalidSubcommand).map(ToString::to_string);
+    let is_first_word =
+        unknown.is_some() && unknown == env::args_os().nth(1).map(|word| word.to_string_lossy().into_owned());
+    match usage.kind() {
+        ErrorKind::DisplayHelp => Exit::Success,
+        ErrorKind::InvalidSubcommand if is_first_word => Exit::NotFound,
+        _ => Exit::Failed,
+    }
+}
+
+fn execute(cli: Cli) -> Result<Exit> {
+    let Some(command) = cli.command.filter(|_| !cli.version) else {
+        let text =
+            if cli.version { env!("CARGO_PKG_VERSION").to_owned() } else { Cli::command().render_help().to_string() };
+        return Format::default().print(&Message::new(text));
+    };
+    let place = &cli.place;
+    match command {
+        Command::Find(it) => {
+            let request = answers::find::Request {
+                query: it.terms.join(" "),
+                paths: it.path.iter().flat_map(|list| PathFilter::split(list)).map(str::to_owned).collect(),
+                standing: if it.tests { Standing::TestsLevel } else { Standing::TestsLower },
+                max: it.max.get(),
+                page: it.page.get(),
+                name_terms: it.via,
+            };
+            it.format.print(&answers::find::find(&place.workspace()?, request)?)
+        }
+        Command::Gs(it) => {
+            let request =
+                answers::gs::Request { file: it.file, symbols: it.symbol, matching: it.r#match, view: it.view };
+            it.format.print_or_error(answers::gs::gs(&place.workspace()?, request))
+        }
+        Command::Index(format) => format.print(&answers::index::build(&place.workspace()?)?),
+        Command::Status(format) => match place.workspace() {
+            Err(reason) if place.root.is_none() => format.print(&Message::new(format!("No repository here: {reason}"))),
+            workspace => format.print(&answers::index::status(&workspace?)?),
+        },
+        Command::Restart(_) | Command::Stop(_) => Format::default().print(&Message::new(
+            "Nothing to stop: coldstart keeps no process running, and each query checks the tree itself.",
+        )),
+        Command::Kb(verb) => kb::execute(verb, place),
+        Command::Init(it) => setup::init(&it, place),
+        Command::Unwire(it) => setup::unwire(&it, place),
+        Command::Hook { client } => {
+            hook::run(&client);
+            Ok(Exit::Success)
+        }
+    }
+}
+
+impl Place {
+    fn surroundings(&self) -> Result<Surroundings> {
+        let chosen_home = env::var_os("COLDSTART_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        Ok(Surroundings {
+            cwd: env::current_dir().context("the working directory is gone; change to one that exists")?,
+            home: dirs::home_dir(),
+            user_cache: chosen_home
+                .or_else(|| Some(dirs::cache_dir()?.join("coldstart")))
+                .map(|home| home.join("indexes")),
+            root: self.root.clone(),
+            cache_dir: self.cache_dir.clone(),
+        })
+    }
+
+    fn workspace(&self) -> Result<Workspace> {
+        Workspace::open(&self.surroundings()?, Patience::Wait(progress::on_terminal()))
+    }
+}

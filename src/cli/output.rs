@@ -1,0 +1,45 @@
+//! Answers go to standard output, as a page or as JSON. Everything else goes to standard error.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::json;
+
+use crate::answers::{Answer, Exit};
+use crate::text;
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Format {
+    pub fn print(self, answer: &impl Answer) -> Result<Exit> {
+        emit(&if self.json { serde_json::to_string(answer)? + "\n" } else { answer.to_string() })?;
+        Ok(answer.exit())
+    }
+
+    /// For commands whose callers expect a failure as JSON too.
+    pub fn print_or_error(self, answer: Result<impl Answer>) -> Result<Exit> {
+        if let (Err(error), true) = (&answer, self.json) {
+            emit(&format!("{}\n", json!({"error": format!("{error:#}")})))?;
+        }
+        self.print(&answer?)
+    }
+}
+
+/// A closed pipe means that the reader has what it wanted.
+pub fn emit(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the answer"),
+    }
+}
+
+pub fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "coldstart: {}", text::inert(message));
+}

@@ -1,0 +1,34 @@
+//! A progress bar for index builds. It draws only on a terminal, and only for work that takes a while.
+
+use std::sync::OnceLock;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::index::Progress;
+
+const MIN_FILES: usize = 50;
+
+#[derive(Default)]
+struct Bar(OnceLock<ProgressBar>);
+
+pub fn on_terminal() -> Box<dyn Progress> {
+    Box::<Bar>::default()
+}
+
+impl Progress for Bar {
+    fn start(&self, files: usize) {
+        if files >= MIN_FILES {
+            let style =
+                ProgressStyle::with_template("Indexing {bar:30} {pos}/{len} files").expect("the template is valid");
+            self.0.get_or_init(|| ProgressBar::new(files as u64).with_style(style));
+        }
+    }
+
+    fn advance(&self) {
+        self.0.get().inspect(|bar| bar.inc(1));
+    }
+
+    fn finish(&self) {
+        self.0.get().inspect(|bar| bar.finish_and_clear());
+    }
+}

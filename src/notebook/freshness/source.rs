@@ -1,0 +1,64 @@
+//! A file as it is now. It is parsed only when its hash does not settle the question.
+
+use std::cell::OnceCell;
+
+use crate::index::ContentHash;
+use crate::lang::{Fingerprints, Language};
+use crate::notebook::Stamp;
+use crate::notebook::stamp::file_hash;
+use crate::repo::{self, RepoPath};
+use crate::text;
+
+pub struct Source {
+    pub path: RepoPath,
+    bytes: Vec<u8>,
+    hash: String,
+    text: OnceCell<Option<String>>,
+    fingerprints: OnceCell<Option<Fingerprints>>,
+}
+
+impl Source {
+    pub fn new(path: RepoPath, bytes: Vec<u8>) -> Source {
+        Source { path, hash: file_hash(&bytes), bytes, text: OnceCell::new(), fingerprints: OnceCell::new() }
+    }
+
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+
+    /// Whether this is the file that was stamped, line endings aside.
+    pub fn is_as_stamped(&self, stamp: &Stamp) -> bool {
+        self.hash == stamp.hash || stamp.is_of(&self.bytes)
+    }
+
+    /// As it may be shown, with Unix line endings; `None` for a binary file.
+    pub fn text(&self) -> Option<&str> {
+        self.text
+            .get_or_init(|| Some(repo::showable(&self.path, text::decode(&self.bytes)?.replace("\r\n", "\n"))))
+            .as_deref()
+    }
+
+    /// The hash by which the index knows this text.
+    pub fn content_hash(&self) -> Option<String> {
+        Some(ContentHash::of(self.text()?).to_string())
+    }
+
+    pub fn fingerprints(&self) -> Option<&Fingerprints> {
+        self.fingerprints.get_or_init(|| Language::of(&self.path)?.fingerprints(self.text()?)).as_ref()
+    }
+
+    /// Whether each word of `symbol` stands in the file or its path. It needs no grammar.
+    pub fn mentions(&self, symbol: &str) -> bool {
+        let Some(content) = self.text() else { return true };
+        let is_word_char = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let stands_in = |text: &str, word: &str| {
+            let is_alone =
+                |(at, _)| !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char);
+            text.match_indices(word).any(is_alone)
+        };
+        let words: Vec<&str> = text::words(symbol).collect();
+        let Some((last, qualifiers)) = words.split_last() else { return content.contains(symbol) };
+        stands_in(content, last)
+            && qualifiers.iter().all(|word| stands_in(content, word) || stands_in(self.path.as_str(), word))
+    }
+}

@@ -1,0 +1,96 @@
+//! What became of the code that a claim rests on, and the label that says so.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::notebook::note::display_as_stored;
+use crate::repo::RepoPath;
+use crate::text;
+
+const MAX_FINDINGS_SHOWN: usize = 4;
+
+/// From strongest to weakest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Fresh,
+    Intact,
+    Moved,
+    Unverified,
+    Changed,
+    Missing,
+}
+
+display_as_stored!(State);
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Verdict {
+    pub state: State,
+    /// As the note has it.
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<RepoPath>,
+    /// Of an intact or moved claim, the changed definitions that its code uses; otherwise, what changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Finding {
+    pub symbol: String,
+    /// Where it is today; `None` if it is gone.
+    pub lines: Option<String>,
+}
+
+impl State {
+    /// Whether the claim must be checked against the code before anyone relies on it.
+    pub fn is_stale(self) -> bool {
+        self >= State::Changed
+    }
+
+    pub fn is_trusted(self) -> bool {
+        self <= State::Moved
+    }
+}
+
+impl Verdict {
+    pub fn new(state: State, path: &str) -> Verdict {
+        Verdict { state, path: path.to_owned(), moved_to: None, findings: Vec::new() }
+    }
+
+    /// Where the code is today.
+    pub fn place(&self) -> Option<RepoPath> {
+        self.moved_to.clone().or_else(|| RepoPath::new(&self.path))
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = self.moved_to.as_ref().map_or(self.path.as_str(), RepoPath::as_str);
+        let listed = text::list_some(self.findings.iter().map(Finding::to_string), MAX_FINDINGS_SHOWN);
+        let mut details: Vec<String> = Some(listed).filter(|listed| !listed.is_empty()).into_iter().collect();
+        let label = match (self.state, details.is_empty()) {
+            (State::Fresh, _) => "[fresh]".to_owned(),
+            (State::Intact, true) => "[intact: file edited, this code was not]".to_owned(),
+            (State::Intact, false) => format!("[intact: same code, but it uses edited {}]", details.remove(0)),
+            (State::Moved, true) => format!("[moved → {place}]"),
+            (State::Moved, false) => format!("[moved → {place}] (uses edited {})", details.remove(0)),
+            (State::Unverified, _) => format!("[never verified: {place}]"),
+            (State::Changed, _) => format!("[evidence changed: {place}]"),
+            (State::Missing, _) => format!("[anchor missing: {place}]"),
+        };
+        details.extend(
+            self.moved_to.as_ref().filter(|_| self.state != State::Moved).map(|_| format!("moved from {}", self.path)),
+        );
+        let details = if details.is_empty() { String::new() } else { format!(" ({})", details.join("; ")) };
+        f.write_str(&text::one_line(&(label + &details)))
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", text::clip(&self.symbol, 80), self.lines.as_deref().unwrap_or("is gone"))
+    }
+}

@@ -1,0 +1,62 @@
+//! The notebook: one append-only log for each note, folded into the note's present state.
+//! `docs/format.md` specifies the files.
+
+mod claim;
+mod fold;
+mod freshness;
+pub mod id;
+pub mod layout;
+mod log;
+mod note;
+mod record;
+mod render;
+pub mod search;
+pub mod sharing;
+mod stamp;
+mod store;
+pub mod write;
+
+use crate::repo::RepoPath;
+pub use claim::{Claim, Part};
+pub use freshness::{Checker, Report, State, Verdict};
+pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, Status};
+pub use record::{Op, Record};
+pub use stamp::Stamp;
+pub use store::Notebook;
+
+/// Every note, in order of id, and what was wrong with the logs.
+#[derive(Default)]
+pub struct Notes {
+    pub all: Vec<Note>,
+    pub problems: Vec<LogProblem>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct LogProblem {
+    pub note: String,
+    pub detail: String,
+}
+
+impl Notes {
+    pub fn get(&self, id: &str) -> Option<&Note> {
+        self.all.binary_search_by(|note| note.id.as_str().cmp(id)).ok().map(|at| &self.all[at])
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = &Note> {
+        self.all.iter().filter(|note| note.is_active())
+    }
+
+    /// The active note that was written for the file at `path`.
+    pub fn file_note(&self, path: &RepoPath) -> Option<&Note> {
+        let by_id = self.get(&id::of_file(path.as_str())).filter(|note| note.is_active());
+        // The npm tool derives the id from the path as typed, so `./a.py` has an id of its own.
+        by_id.or_else(|| self.active().find(|note| note.file().as_ref() == Some(path)))
+    }
+
+    fn put(&mut self, note: Note) {
+        match self.all.binary_search_by(|known| known.id.cmp(&note.id)) {
+            Ok(at) => self.all[at] = note,
+            Err(at) => self.all.insert(at, note),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! A note as it stands after its log is folded. It serialises to the shape of the npm tool's fold.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::id;
+use super::stamp::Stamp;
+use crate::repo::RepoPath;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Note {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub note_type: NoteType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub character: Option<Character>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<LessonKind>,
+    pub title: String,
+    pub identity_aliases: Vec<String>,
+    /// Older aliases that the cap pushed out.
+    #[serde(skip)]
+    pub hidden_aliases: Vec<String>,
+    pub incident_aliases: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    /// What a file note's own text was verified against.
+    #[serde(skip)]
+    pub text_stamp: Option<Arc<Stamp>>,
+    pub anchors: Vec<Anchor>,
+    pub facets: Vec<Facet>,
+    pub behaviors: Vec<Behavior>,
+    pub features: Vec<Feature>,
+    pub steps: Vec<Step>,
+    pub invariants: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
+    pub updated: String,
+    pub edits: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aliases_verified_at_edit: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    pub extra: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NoteType {
+    #[default]
+    File,
+    Flow,
+    Lesson,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Character {
+    Single,
+    Hub,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LessonKind {
+    Absence,
+    Trap,
+    Rule,
+    Rationale,
+    BugCause,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Active,
+    Superseded,
+    Retracted,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Anchor {
+    /// As stored. A log from elsewhere may hold anything here, so it is not a `RepoPath`.
+    pub path: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub symbols: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    #[serde(skip)]
+    pub stamp: Option<Arc<Stamp>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Facet {
+    pub symbol: String,
+    pub detail: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flows: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    #[serde(skip)]
+    pub stamp: Option<Arc<Stamp>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Behavior {
+    pub concept_id: String,
+    pub detail: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub symbols: Vec<String>,
+    #[serde(skip)]
+    pub stamp: Option<Arc<Stamp>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Feature {
+    pub concept_id: String,
+    pub role: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Step {
+    pub path: String,
+    pub role: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub symbols: Vec<String>,
+    #[serde(skip)]
+    pub stamp: Option<Arc<Stamp>>,
+}
+
+/// The search that an absence lesson says finds nothing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub terms: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub globs: Vec<String>,
+}
+
+impl Note {
+    pub fn is_active(&self) -> bool {
+        self.status == Status::Active
+    }
+
+    /// The note itself if it is active; otherwise only its name and what became of it.
+    pub fn without_withdrawn_text(&self) -> Note {
+        let Note { id, note_type, kind, title, status, superseded_by, updated, edits, .. } = self.clone();
+        if self.is_active() {
+            self.clone()
+        } else {
+            Note { id, note_type, kind, title, status, superseded_by, updated, edits, ..Note::default() }
+        }
+    }
+
+    /// The date of the last change.
+    pub fn day(&self) -> &str {
+        self.updated.get(..10).unwrap_or(&self.updated)
+    }
+
+    /// The main text: a lesson's body, or else the summary.
+    pub fn gist(&self) -> Option<&str> {
+        self.texts().next()
+    }
+
+    /// The summary and the body, where they are not blank, the main one first.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let texts =
+            if self.note_type == NoteType::Lesson { [&self.body, &self.summary] } else { [&self.summary, &self.body] };
+        texts.into_iter().flatten().map(|text| text.trim()).filter(|text| !text.is_empty())
+    }
+
+    /// The anchor on the file that a file note describes.
+    pub fn own_anchor(&self) -> Option<&Anchor> {
+        let anchors = if self.note_type == NoteType::File { self.anchors.as_slice() } else { &[] };
+        match anchors {
+            [only] => Some(only),
+            _ => anchors.iter().find(|anchor| id::of_file(&anchor.path) == self.id).or(anchors.first()),
+        }
+    }
+
+    pub fn file(&self) -> Option<RepoPath> {
+        RepoPath::new(&self.own_anchor()?.path)
+    }
+
+    /// Each path that the note names, once.
+    pub fn paths(&self) -> Vec<&str> {
+        let mut paths = Vec::new();
+        for path in self.steps.iter().map(|step| &step.path).chain(self.anchors.iter().map(|anchor| &anchor.path)) {
+            if !paths.contains(&path.as_str()) {
+                paths.push(path.as_str());
+            }
+        }
+        paths
+    }
+
+    /// Each symbol that the note names, with repeats.
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        let listed = self
+            .anchors
+            .iter()
+            .flat_map(|anchor| &anchor.symbols)
+            .chain(self.steps.iter().flat_map(|step| &step.symbols));
+        listed.chain(self.facets.iter().map(|facet| &facet.symbol)).map(String::as_str)
+    }
+
+    /// The title and the aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.title].into_iter().chain(&self.identity_aliases).chain(&self.incident_aliases).map(String::as_str)
+    }
+
+    /// `flow`, `file`, or a lesson's kind.
+    pub fn sort_name(&self) -> String {
+        self.kind
+            .filter(|_| self.note_type == NoteType::Lesson)
+            .map_or(self.note_type.to_string(), |kind| kind.to_string())
+    }
+}
+
+/// These are shown by the names they are stored under.
+macro_rules! display_as_stored {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+pub(super) use display_as_stored;
+
+display_as_stored!(NoteType, Character, LessonKind, Status);

@@ -1,0 +1,86 @@
+//! A notebook is private until someone shares it. Sharing is git's work: the logs are committed, and
+//! a merge rule beside them makes branches unite their lines.
+
+use std::fs;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Notebook, layout};
+use crate::repo::{Repo, disk, git};
+
+const MERGE_RULE: &str = ".raw/*.jsonl merge=union";
+/// What stays out of git once the notebook is shared, besides the folders that ignore themselves.
+const PERSONAL_FILES: [&str; 1] = [".coldstartignore"];
+const NOTEBOOK: &str = ".coldstart/notebook";
+const PUBLISHED: [&str; 4] = [".raw", layout::FORMAT_FILE, ".gitignore", ".gitattributes"];
+
+/// Creates the notebook if there is none, and shares it if asked. Returns a sentence on how it stands.
+pub fn start(repo: &Repo, share: bool) -> Result<String> {
+    let folder = if share { layout::notebook_folder(repo.root()) } else { Notebook::of(repo).folder().to_owned() };
+    layout::create(&folder).with_context(|| format!("cannot create {}; check the permissions", folder.display()))?;
+    if share {
+        stop_hiding(repo).with_context(|| format!("cannot write in {}; check the permissions", folder.display()))?;
+    }
+    Ok(match layout::is_shared(&folder).then(|| hiding_rule(repo)) {
+        None => "The notebook is private; `coldstart init --commit-notebook` shares it through git.".to_owned(),
+        Some(None) => "The notebook is shared; `coldstart kb commit` publishes new notes.".to_owned(),
+        Some(Some(rule)) => {
+            format!("The notebook stays private while git ignores it by {rule}; remove that rule to share it.")
+        }
+    })
+}
+
+fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
+    let folder = layout::notebook_folder(repo.root());
+    layout::add_lines(&folder.join(".gitattributes"), &[MERGE_RULE])?;
+    let privacy_file = layout::privacy_file(&folder);
+    layout::add_lines(&privacy_file, &PERSONAL_FILES)?;
+    let rules = fs::read_to_string(&privacy_file)?;
+    let others: String = rules.split_inclusive('\n').filter(|line| line.trim() != layout::HIDE_EVERYTHING).collect();
+    if others == rules { Ok(()) } else { disk::write_durably(&privacy_file, others.as_bytes()) }
+}
+
+/// The ignore rule, as `file:line:pattern`, that would keep a new log out of git.
+fn hiding_rule(repo: &Repo) -> Option<String> {
+    let probe = format!("{NOTEBOOK}/.raw/any{}", layout::LOG_ENDING);
+    let said = git::run(repo.root(), &["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
+    let rule = String::from_utf8_lossy(&said).split('\t').next()?.to_owned();
+    (!rule.contains(":!")).then_some(rule)
+}
+
+pub fn is_tracked(repo: &Repo) -> bool {
+    git::paths(repo.root(), &["ls-files", "-z", "--", NOTEBOOK]).is_ok_and(|paths| !paths.is_empty())
+}
+
+/// Commits the notebook and nothing else; other staged work stays staged. Returns how many logs changed.
+pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
+    if repo.git().is_none() {
+        bail!("{} is not in a git repository; run `git init` first", repo.root().display());
+    }
+    let folder = layout::notebook_folder(repo.root());
+    if !layout::is_shared(&folder) {
+        bail!("the notebook is private; share it first with `coldstart kb init --commit-notebook`");
+    }
+    if let Some(rule) = hiding_rule(repo) {
+        bail!("git ignores the notebook by {rule}; remove that rule to share it");
+    }
+    layout::create(&folder)?;
+    layout::add_lines(&folder.join(".gitattributes"), &[MERGE_RULE])?;
+    let published = PUBLISHED.map(|name| format!("{NOTEBOOK}/{name}"));
+    let mut paths: Vec<&str> = published.iter().map(String::as_str).collect();
+    paths.push(".coldstart/.gitignore");
+    // Git refuses a path that matches no file, as an empty `.raw` does.
+    let listed = git::paths(
+        repo.root(),
+        &[&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"], &paths[..]].concat(),
+    )?;
+    paths.retain(|path| listed.iter().any(|file| file.as_str().starts_with(path)));
+    let with_paths = |args: &[&str]| git::paths(repo.root(), &[args, &["--"], &paths].concat());
+    with_paths(&["add", "--all"])?;
+    let changed = with_paths(&["diff", "--cached", "--name-only", "-z"])?;
+    if changed.is_empty() {
+        return Ok(None);
+    }
+    with_paths(&["commit", "--quiet", "--only", "--message", message])?;
+    Ok(Some(changed.iter().filter(|path| path.as_str().ends_with(layout::LOG_ENDING)).count()))
+}

@@ -1,0 +1,77 @@
+//! What a file was when a claim about it was verified.
+
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::id::hex;
+
+/// The stored hash of a file that could not be read.
+pub const MISSING_HASH: &str = "missing";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stamp {
+    /// Of the whole file, as the npm tool computes it.
+    pub hash: String,
+    pub head: Option<String>,
+    pub time: String,
+    /// `None` when the npm tool made the stamp, so that only the whole file can be compared.
+    pub evidence: Option<Evidence>,
+}
+
+/// Our addition to a stamp, stored inside the anchor, where the npm tool ignores it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Evidence {
+    /// How the fingerprints were made. Those of another version are not compared.
+    pub v: u32,
+    /// The hash of the text, line endings aside.
+    pub text: String,
+    pub bytes: u32,
+    /// The fingerprint of the whole file, where there is a grammar.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<String>,
+    /// Fingerprints by qualified name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub symbols: BTreeMap<String, String>,
+    /// Whether those are all the symbols that the file had.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub all_symbols: bool,
+    /// The hashes of a sample of lines, by which the file is known again after a rename and an edit.
+    pub lines: String,
+    /// Files that already resembled this one, so that they are never taken for where it went.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub twins: Vec<String>,
+}
+
+impl Evidence {
+    pub const VERSION: u32 = 1;
+    /// In `twins`: there were too many to list.
+    pub const ANY_FILE: &str = "*";
+
+    pub fn from_stored(value: &Value) -> Option<Evidence> {
+        Evidence::deserialize(value).ok().filter(|evidence| evidence.v == Evidence::VERSION)
+    }
+
+    pub fn had_twin(&self, path: &str) -> bool {
+        self.twins.iter().any(|twin| twin == path || twin == Evidence::ANY_FILE)
+    }
+}
+
+pub fn file_hash(bytes: &[u8]) -> String {
+    format!("sha256:{}", hex(&Sha256::digest(bytes)[..6]))
+}
+
+impl Stamp {
+    /// Whether `bytes` are the stamped file, or would be with the other kind of line ending.
+    pub fn is_of(&self, bytes: &[u8]) -> bool {
+        if file_hash(bytes) == self.hash {
+            return true;
+        }
+        let unix = bytes.replace("\r\n", "\n");
+        file_hash(&unix) == self.hash || file_hash(&unix.replace("\n", "\r\n")) == self.hash
+    }
+}

@@ -1,0 +1,103 @@
+//! What common programs do with their arguments. One that is not listed here shows and changes nothing,
+//! which is right for searches: a hit is not a read.
+
+use super::scripts;
+use super::words::Word;
+
+const VIEWERS: [&str; 12] =
+    ["cat", "head", "tail", "bat", "batcat", "less", "more", "nl", "tac", "xxd", "od", "strings"];
+/// Their first operand is a program, unless an option supplies it.
+const STREAM_EDITORS: [&str; 6] = ["sed", "gsed", "awk", "gawk", "jq", "yq"];
+/// They run the command that follows their own options.
+const WRAPPERS: [&str; 9] = ["sudo", "env", "time", "command", "builtin", "exec", "nohup", "nice", "timeout"];
+const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
+const INTERPRETERS: [&str; 6] = ["python", "node", "ruby", "perl", "bun", "deno"];
+
+pub enum Deed {
+    Shows(Vec<Word>),
+    Changes(Vec<Word>),
+    /// `None` for a folder that cannot be known.
+    Enters(Option<Word>),
+    Runs(String),
+}
+
+/// Whether what is piped into this program still reaches the agent as text.
+pub fn passes_text_on(program: &str) -> bool {
+    VIEWERS.contains(&program)
+        || STREAM_EDITORS.contains(&program)
+        || matches!(program, "cut" | "tee" | "expand" | "fold" | "tr")
+}
+
+pub fn deeds(words: &[Word], here_document: Option<&str>) -> Vec<Deed> {
+    let Some((program, arguments)) = without_wrappers(words).split_first() else { return Vec::new() };
+    let program = base_name(&program.text);
+    let has_flag = |letter: char, long: &str| arguments.iter().any(|it| is_flag(&it.text, letter, long));
+    let value_of = |letter: char| {
+        arguments
+            .windows(2)
+            .find(|pair| pair[0].text.ends_with(letter) && is_flag(&pair[0].text, letter, ""))
+            .map(|pair| &pair[1].text)
+    };
+    match program {
+        "cd" | "pushd" => vec![Deed::Enters(operands(arguments, &[]).pop())],
+        "popd" => vec![Deed::Enters(None)],
+        "tee" => vec![Deed::Changes(operands(arguments, &[]))],
+        "cp" | "mv" => vec![Deed::Changes(operands(arguments, &[]).pop().into_iter().collect())],
+        "apply_patch" | "applypatch" => {
+            let patch = here_document.or(arguments.first().map(|patch| patch.text.as_str()));
+            vec![Deed::Changes(scripts::patched_files(patch.unwrap_or_default()).map(Word::literal).collect())]
+        }
+        "perl" if has_flag('i', "") => vec![Deed::Changes(operands(arguments, &[]))],
+        _ if VIEWERS.contains(&program) => vec![Deed::Shows(operands(arguments, &[]))],
+        _ if STREAM_EDITORS.contains(&program) => {
+            let skipped =
+                usize::from(!program.ends_with('q') && (has_flag('e', "--expression") || has_flag('f', "--file")));
+            let files = operands(arguments, if program.ends_with('q') { &[] } else { &["-e", "-f", "-F", "-v"] })
+                .into_iter()
+                .skip(1 - skipped)
+                .collect();
+            vec![if has_flag('i', "--in-place") { Deed::Changes(files) } else { Deed::Shows(files) }]
+        }
+        _ if SHELLS.contains(&program) => value_of('c')
+            .map(String::as_str)
+            .or(here_document)
+            .map(|it| Deed::Runs(it.to_owned()))
+            .into_iter()
+            .collect(),
+        _ if INTERPRETERS.contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')) => {
+            scripts::deeds(value_of('c').or(value_of('e')).map(String::as_str).or(here_document).unwrap_or_default())
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn without_wrappers(mut words: &[Word]) -> &[Word] {
+    while let Some((_, rest)) = words.split_first().filter(|(first, _)| WRAPPERS.contains(&base_name(&first.text))) {
+        let is_own =
+            |word: &&Word| word.text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.text.contains('=');
+        words = &rest[rest.iter().take_while(is_own).count()..];
+    }
+    words
+}
+
+fn base_name(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or_default()
+}
+
+/// `-i`, `-ni`, `-i.bak`, or the long form.
+fn is_flag(argument: &str, letter: char, long: &str) -> bool {
+    match argument.strip_prefix('-') {
+        Some(rest) if !rest.starts_with('-') => {
+            rest.chars().take_while(char::is_ascii_alphanumeric).take(4).any(|c| c == letter)
+        }
+        _ => !long.is_empty() && argument.starts_with(long),
+    }
+}
+
+/// The arguments that are not options. An option's value may be among them, but it names no existing file.
+fn operands(arguments: &[Word], options_with_values: &[&str]) -> Vec<Word> {
+    let is_value = |at: usize| at > 0 && options_with_values.contains(&arguments[at - 1].text.as_str());
+    let is_operand =
+        |&(at, word): &(usize, &Word)| !word.text.starts_with('-') && !is_value(at) && word.known() != Some("");
+    arguments.iter().enumerate().filter(is_operand).map(|(_, word)| word.clone()).collect()
+}

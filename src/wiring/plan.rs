@@ -1,0 +1,214 @@
+//! Works out every change that wiring or unwiring needs, and then makes all of them or none.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail};
+
+use super::Wire;
+use super::receipt::{Edited, Receipt};
+use crate::repo::{Repo, disk};
+
+const MAX_CONFIG_BYTES: u64 = 16 << 20;
+const BOM: &str = "\u{feff}";
+
+pub struct Plan {
+    repo: Repo,
+    pub changes: Vec<Change>,
+    /// Files of the user's that have a name we would have used.
+    pub left_alone: Vec<String>,
+    /// What to store before the changes are made; `None` when unwiring.
+    receipt: Option<Receipt>,
+    folders_to_prune: Vec<PathBuf>,
+}
+
+pub struct Change {
+    pub path: String,
+    /// With links followed, so that a link stays a link.
+    file: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// A file on disk, and the wires that lead to it. Through links, several may.
+struct Target<'a> {
+    path: &'a str,
+    file: PathBuf,
+    current: Option<String>,
+    wires: Vec<&'a Wire>,
+}
+
+impl Plan {
+    pub fn to_wire(repo: &Repo, wires: &[Wire]) -> Result<Plan> {
+        let (mut plan, stored) = (Plan::empty(repo), Receipt::load(repo));
+        let mut receipt = stored.clone();
+        for target in targets(repo, wires)? {
+            let mut text = target.current.clone();
+            for wire in &target.wires {
+                match keeping_bom(text.as_deref(), |text| wire.edit.add(text))
+                    .with_context(|| cannot_edit(&wire.path))?
+                {
+                    Some(edited) => text = Some(edited),
+                    None => plan.left_alone.push(wire.path.clone()),
+                }
+            }
+            if let Some(written) = text.clone().filter(|_| text != target.current) {
+                let original = match receipt.files.get(target.path) {
+                    Some(known) if Some(&known.written) == target.current.as_ref() => known.original.clone(),
+                    Some(_) => target.without_ours(&receipt)?,
+                    None => target.current.clone(),
+                };
+                receipt.files.insert(target.path.to_owned(), Edited { original, written });
+                receipt
+                    .created_folders
+                    .extend(folders_of(target.path).filter(|it| !repo.root().join(it).exists()).map(str::to_owned));
+            }
+            plan.change(target, text)?;
+        }
+        plan.receipt = (receipt != stored).then_some(receipt);
+        Ok(plan)
+    }
+
+    pub fn to_unwire(repo: &Repo, wires: &[Wire]) -> Result<Plan> {
+        let (mut plan, receipt) = (Plan::empty(repo), Receipt::load(repo));
+        for target in targets(repo, wires)? {
+            let mut text = target.without_ours(&receipt)?;
+            if text.is_none() && target.current.is_some() {
+                // In a clone there is no receipt, and git keeps no empty folder.
+                let is_ours = |folder: &&str| {
+                    !receipt.files.contains_key(target.path) || receipt.created_folders.contains(*folder)
+                };
+                plan.folders_to_prune
+                    .extend(folders_of(target.path).filter(is_ours).map(|folder| repo.root().join(folder)));
+                // Deleting the target of a link would leave the link broken.
+                text = repo
+                    .root()
+                    .join(target.path)
+                    .is_symlink()
+                    .then(|| if target.path.ends_with(".json") { "{}\n" } else { "" }.to_owned());
+            }
+            plan.change(target, text)?;
+        }
+        plan.folders_to_prune.sort_by(|a, b| b.cmp(a));
+        Ok(plan)
+    }
+
+    fn empty(repo: &Repo) -> Plan {
+        Plan {
+            repo: repo.clone(),
+            changes: Vec::new(),
+            left_alone: Vec::new(),
+            receipt: None,
+            folders_to_prune: Vec::new(),
+        }
+    }
+
+    fn change(&mut self, target: Target, after: Option<String>) -> Result<()> {
+        if after == target.current {
+            return Ok(());
+        }
+        // Replacing a file needs no right to write to it, so its mode has to be respected here.
+        if fs::metadata(&target.file).is_ok_and(|metadata| metadata.permissions().readonly()) {
+            bail!("{}: it is read-only; make it writable", cannot_edit(target.path));
+        }
+        self.changes.push(Change { path: target.path.to_owned(), file: target.file, before: target.current, after });
+        Ok(())
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        if let Some(receipt) = &self.receipt {
+            receipt.save(&self.repo).with_context(|| {
+                format!("cannot write in {}; check its permissions", self.repo.state_dir().display())
+            })?;
+        }
+        for (done, change) in self.changes.iter().enumerate() {
+            if let Err(error) = put(&change.file, change.after.as_deref()) {
+                let undone =
+                    self.changes[..done].iter().all(|earlier| put(&earlier.file, earlier.before.as_deref()).is_ok());
+                let others =
+                    if undone { "the other files are as they were" } else { "`coldstart unwire` puts the others back" };
+                bail!("cannot write {}: {error}; {others}", change.path);
+            }
+        }
+        // This fails, as it should, for a folder that holds anything else.
+        self.folders_to_prune.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        Ok(())
+    }
+}
+
+impl Change {
+    pub fn diff(&self) -> String {
+        let side = |text: &Option<String>, prefix| {
+            text.as_ref().map_or("/dev/null".to_owned(), |_| format!("{prefix}/{}", self.path))
+        };
+        let diff = similar::TextDiff::from_lines(
+            self.before.as_deref().unwrap_or_default(),
+            self.after.as_deref().unwrap_or_default(),
+        );
+        diff.unified_diff().header(&side(&self.before, "a"), &side(&self.after, "b")).to_string()
+    }
+}
+
+impl Target<'_> {
+    /// The original if the file is as we left it, and in any case with our parts taken out.
+    fn without_ours(&self, receipt: &Receipt) -> Result<Option<String>> {
+        let known = self.wires.iter().find_map(|wire| receipt.files.get(&wire.path));
+        let original = known.and_then(|known| known.original.as_deref());
+        let is_untouched = known.is_some_and(|known| Some(&known.written) == self.current.as_ref());
+        let mut text = if is_untouched { original.map(str::to_owned) } else { self.current.clone() };
+        for wire in &self.wires {
+            let remove = |text: Option<&str>| {
+                text.map_or(Ok(None), |text| wire.edit.remove(text, original.map(|it| it.trim_start_matches(BOM))))
+            };
+            text = keeping_bom(text.as_deref(), remove).with_context(|| cannot_edit(&wire.path))?;
+        }
+        Ok(text)
+    }
+}
+
+fn targets<'a>(repo: &Repo, wires: &'a [Wire]) -> Result<Vec<Target<'a>>> {
+    let mut targets: Vec<Target> = Vec::new();
+    for wire in wires {
+        let (file, current) = read(&repo.root().join(&wire.path)).with_context(|| cannot_edit(&wire.path))?;
+        match targets.iter_mut().find(|target| target.file == file) {
+            Some(target) => target.wires.push(wire),
+            None => targets.push(Target { path: &wire.path, file, current, wires: vec![wire] }),
+        }
+    }
+    Ok(targets)
+}
+
+fn read(path: &Path) -> Result<(PathBuf, Option<String>)> {
+    let Some(file) = disk::if_found(dunce::canonicalize(path))? else {
+        if path.is_symlink() {
+            bail!("it is a link to nothing; repair or remove the link");
+        }
+        return Ok((path.to_owned(), None));
+    };
+    let text = String::from_utf8(disk::read_limited(&file, MAX_CONFIG_BYTES)?)
+        .ok()
+        .context("it is not UTF-8 text; save it as UTF-8")?;
+    Ok((file, Some(text)))
+}
+
+fn keeping_bom(
+    text: Option<&str>,
+    edit: impl FnOnce(Option<&str>) -> Result<Option<String>>,
+) -> Result<Option<String>> {
+    let bom = if text.is_some_and(|text| text.starts_with(BOM)) { BOM } else { "" };
+    Ok(edit(text.map(|text| &text[bom.len()..]))?.map(|edited| format!("{bom}{edited}")))
+}
+
+fn put(file: &Path, text: Option<&str>) -> io::Result<()> {
+    let Some(text) = text else { return fs::remove_file(file) };
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    disk::write_durably(file, text.as_bytes())
+}
+
+fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at])
+}
+
+fn cannot_edit(path: &str) -> String {
+    format!("nothing was changed, because {path} cannot be edited")
+}
