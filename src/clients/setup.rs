@@ -44,6 +44,20 @@ pub fn init(surroundings: &Surroundings, request: &Init, progress: Box<dyn Progr
     Ok(Message::new(report))
 }
 
+/// `kb init`: the notebook and, unless a client is wired already, the hooks of the first client.
+pub fn init_notebook(surroundings: &Surroundings, share: bool) -> Result<Message> {
+    let (repo, client) = (surroundings.repo()?, CLIENTS[0]);
+    let mut report = String::new();
+    if !repo.is_wired() {
+        let hooks: Vec<Wire> = client.wires().into_iter().filter(|wire| wire.path == client.hooks_file()).collect();
+        let plan = Plan::to_wire(&repo, &hooks)?;
+        plan.apply()?;
+        disk::create_ignored_folder(&repo.local_dir())?;
+        report = describe(&plan);
+    }
+    Ok(Message::new(report + &sharing::start(&repo, share)?))
+}
+
 pub fn unwire(surroundings: &Surroundings, request: &Unwire) -> Result<Message> {
     let repo = surroundings.repo()?;
     let wires: Vec<Wire> = CLIENTS.iter().flat_map(|client| client.wires()).collect();

@@ -29,7 +29,9 @@ use manifest::{Content, Entry, Location};
 pub use query::{Query, Word};
 pub use rank::{Match, Ranking, Standing};
 pub use references::Caller;
-pub use refresh::{Progress, Quiet};
+pub use refresh::Progress;
+#[cfg(test)]
+pub use refresh::Quiet;
 pub use role::Role;
 use segment::Segment;
 

@@ -16,11 +16,14 @@ pub struct Variable<'tree> {
     pub visible_from: usize,
 }
 
+/// By where each binding of a name takes effect: its type, if known.
+type Bindings = BTreeMap<usize, Option<String>>;
+
 /// The types of variables and fields, where the file states them.
 #[derive(Default)]
 pub struct Hints<'a> {
-    /// By function and name: where each binding is, and its type if known.
-    variables: HashMap<(Option<u32>, &'a str), BTreeMap<usize, Option<String>>>,
+    /// By function and name.
+    variables: HashMap<(Option<u32>, &'a str), Bindings>,
     /// By owning type and name.
     fields: HashMap<(&'a str, &'a str), String>,
 }

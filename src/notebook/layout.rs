@@ -81,3 +81,10 @@ pub fn add_lines(file: &Path, lines: &[&str]) -> io::Result<()> {
     }
     disk::write_durably(file, format!("{text}{}\n", missing.join("\n")).as_bytes())
 }
+
+pub fn remove_lines(file: &Path, lines: &[&str]) -> io::Result<()> {
+    let text = disk::if_found(fs::read(file))?.unwrap_or_default();
+    let is_kept = |had: &&[u8]| lines.iter().all(|line| had.trim_ascii() != line.as_bytes());
+    let kept = text.split_inclusive(|&byte| byte == b'\n').filter(is_kept).collect::<Vec<_>>().concat();
+    if kept == text { Ok(()) } else { disk::write_durably(&dunce::canonicalize(file)?, &kept) }
+}

@@ -18,9 +18,9 @@ pub mod write;
 
 use crate::repo::RepoPath;
 pub use claim::{Claim, Part};
-pub use freshness::{Checker, Report, State, Verdict};
+pub use freshness::{Absence, Checker, Report, Source, State, Verdict};
 pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, Status};
-pub use record::{Op, Record};
+pub use record::{FORMAT_VERSION, Op, Record};
 pub use stamp::Stamp;
 pub use store::Notebook;
 

@@ -25,6 +25,10 @@ pub fn render<'a>(notebook: &Path, notes: &Notes, chosen: impl IntoIterator<Item
     write_if_changed(&folder.join(CONTENTS_FILE), &format!("# Notes\n\n{}", entries.collect::<String>()))
 }
 
+pub fn is_current(notebook: &Path, note: &Note) -> bool {
+    fs::read_to_string(layout::rendered_file(notebook, &note.id)).is_ok_and(|had| had == Markdown(note).to_string())
+}
+
 fn write_if_changed(file: &Path, text: &str) -> io::Result<()> {
     if fs::read(file).is_ok_and(|had| had == text.as_bytes()) {
         Ok(())

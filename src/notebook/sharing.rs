@@ -1,16 +1,16 @@
 //! A notebook is private until someone shares it. Sharing is git's work: the logs are committed, and
 //! a merge rule beside them makes branches unite their lines.
 
-use std::fs;
-
 use anyhow::{Context, Result, bail};
 
 use super::{Notebook, layout};
-use crate::repo::{Repo, disk, git};
+use crate::repo::{CAPTURE_IGNORE_FILE, Repo, git};
 
 const MERGE_RULE: &str = ".raw/*.jsonl merge=union";
 /// What stays out of git once the notebook is shared, besides the folders that ignore themselves.
-const PERSONAL_FILES: [&str; 1] = [".coldstartignore"];
+const PERSONAL_FILES: [&str; 1] = [CAPTURE_IGNORE_FILE];
+/// How the npm tool keeps a notebook private, in the root `.gitignore`.
+const NPM_TOOL_PRIVACY_RULES: [&str; 2] = [".coldstart/", ".coldstart"];
 const NOTEBOOK: &str = ".coldstart/notebook";
 const PUBLISHED: [&str; 4] = [".raw", layout::FORMAT_FILE, ".gitignore", ".gitattributes"];
 
@@ -22,7 +22,7 @@ pub fn start(repo: &Repo, share: bool) -> Result<String> {
         stop_hiding(repo).with_context(|| format!("cannot write in {}; check the permissions", folder.display()))?;
     }
     Ok(match layout::is_shared(&folder).then(|| hiding_rule(repo)) {
-        None => "The notebook is private; `coldstart init --commit-notebook` shares it through git.".to_owned(),
+        None => "The notebook is private; `coldstart kb init --commit-notebook` shares it through git.".to_owned(),
         Some(None) => "The notebook is shared; `coldstart kb commit` publishes new notes.".to_owned(),
         Some(Some(rule)) => {
             format!("The notebook stays private while git ignores it by {rule}; remove that rule to share it.")
@@ -35,9 +35,8 @@ fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
     layout::add_lines(&folder.join(".gitattributes"), &[MERGE_RULE])?;
     let privacy_file = layout::privacy_file(&folder);
     layout::add_lines(&privacy_file, &PERSONAL_FILES)?;
-    let rules = fs::read_to_string(&privacy_file)?;
-    let others: String = rules.split_inclusive('\n').filter(|line| line.trim() != layout::HIDE_EVERYTHING).collect();
-    if others == rules { Ok(()) } else { disk::write_durably(&privacy_file, others.as_bytes()) }
+    layout::remove_lines(&privacy_file, &[layout::HIDE_EVERYTHING])?;
+    layout::remove_lines(&repo.root().join(".gitignore"), &NPM_TOOL_PRIVACY_RULES)
 }
 
 /// The ignore rule, as `file:line:pattern`, that would keep a new log out of git.

@@ -84,6 +84,16 @@ impl Notebook {
         render::render(&self.home, notes, chosen).with_context(|| cannot_write(&self.home))
     }
 
+    /// A file that holds the note as it is now: its Markdown if that is up to date, or else its log.
+    pub fn current_file(&self, note: &Note) -> PathBuf {
+        let log = || self.folders().map(|folder| layout::log_file(folder, &note.id)).find(|log| log.exists());
+        if render::is_current(&self.home, note) {
+            layout::rendered_file(&self.home, &note.id)
+        } else {
+            log().unwrap_or_default()
+        }
+    }
+
     /// Moves the notes that a sandbox left in a worktree to the main checkout, if nobody is writing.
     pub fn carry_over(&self) -> io::Result<()> {
         let Some(outbox) = &self.outbox else { return Ok(()) };

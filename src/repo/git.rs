@@ -76,6 +76,11 @@ pub fn run(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
+/// A file as `commit` has it.
+pub fn file_at(folder: &Path, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
+    run(folder, &["cat-file", "blob", &format!("{commit}:./{}", path.as_str())]).ok()
+}
+
 /// Runs a git command that prints NUL-separated paths.
 pub fn paths(folder: &Path, args: &[&str]) -> Result<Vec<RepoPath>> {
     let listing = run(folder, args)?;

@@ -1,5 +1,6 @@
 //! The working tree: where it starts, which files are in it, and how to read and write them safely.
 
+mod capture_filter;
 pub mod disk;
 pub mod git;
 mod ignore_rules;
@@ -14,6 +15,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 
+pub use capture_filter::{CAPTURE_IGNORE_FILE, CaptureFilter};
 use git::GitDirs;
 pub use path::RepoPath;
 pub use path_filter::PathFilter;

@@ -10,7 +10,7 @@ mod state;
 use anyhow::Result;
 
 use crate::answers::Workspace;
-use crate::repo::RepoPath;
+use crate::repo::CaptureFilter;
 pub use event::{Access, Action, Event, Moment, Touch};
 pub use recall::{MAX_RECALLED, rehearse_recall};
 use state::Session;
@@ -24,8 +24,12 @@ pub fn handle(workspace: &Workspace, event: &Event) -> Result<Option<String>> {
         Moment::SessionStart { context_is_empty } if *context_is_empty => session.state.shown.clear(),
         Moment::SessionStart { .. } => {}
         Moment::ToolUsed(action) => {
+            let filter = CaptureFilter::load(workspace.repo());
             for touch in action.touches(&event.cwd, session.state.cwd.as_deref()) {
-                let path = workspace.repo().relative(&touch.path).filter(|path| is_worth_a_note(workspace, path));
+                let path = workspace
+                    .repo()
+                    .relative(&touch.path)
+                    .filter(|path| workspace.repo().is_file(path) && !filter.excludes(path));
                 path.into_iter().for_each(|path| session.record(path, touch.access));
             }
         }
@@ -38,8 +42,4 @@ pub fn handle(workspace: &Workspace, event: &Event) -> Result<Option<String>> {
     session.state.cwd = Some(event.cwd.clone());
     session.save()?;
     Ok((!blocks.is_empty()).then(|| blocks.join("\n")))
-}
-
-fn is_worth_a_note(workspace: &Workspace, path: &RepoPath) -> bool {
-    workspace.repo().is_file(path) && !path.is_internal() && !path.holds_secrets()
 }

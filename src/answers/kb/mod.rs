@@ -1,11 +1,20 @@
 //! The operations on the notebook, one for each `kb` verb.
 
+pub mod check;
 pub mod decision;
+pub mod diff;
 mod excerpt;
+pub mod lint;
+pub mod list;
+pub mod log;
 pub mod lookup;
+pub mod repair;
+pub mod repair_aliases;
 pub mod search;
 pub mod show;
 pub mod status;
+pub mod upkeep;
+pub mod verify;
 pub mod write;
 
 pub use excerpt::{FileSummary, excerpt, heading};

@@ -21,7 +21,7 @@ pub struct Shown {
 }
 
 #[derive(Serialize)]
-pub struct ClaimState {
+struct ClaimState {
     claim: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     symbols: Vec<String>,
@@ -41,7 +41,7 @@ pub fn show(workspace: &Workspace, id: &str) -> Result<Shown> {
     })
 }
 
-pub fn claim_states(report: &Report) -> Vec<ClaimState> {
+fn claim_states(report: &Report) -> Vec<ClaimState> {
     (report.claims.iter())
         .map(|(claim, verdict)| ClaimState {
             claim: claim.part.to_string(),

@@ -9,7 +9,7 @@ mod source;
 mod verdict;
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{Claim, Note, NoteType, Notes};
@@ -181,11 +181,6 @@ impl Report<'_> {
     pub fn is_inactive(&self) -> bool {
         let is_gone = |(_, verdict): &(Claim, Verdict)| verdict.state == State::Missing && verdict.findings.is_empty();
         self.note.note_type != NoteType::Lesson && !self.claims.is_empty() && self.claims.iter().all(is_gone)
-    }
-
-    /// The files that the claims are in today.
-    pub fn places(&self) -> BTreeSet<RepoPath> {
-        self.claims.iter().filter_map(|(_, verdict)| verdict.place()).collect()
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::cell::OnceCell;
 
+use super::State;
+use super::compare::compare;
 use crate::index::ContentHash;
 use crate::lang::{Fingerprints, Language};
-use crate::notebook::Stamp;
 use crate::notebook::stamp::file_hash;
+use crate::notebook::{Claim, Stamp};
 use crate::repo::{self, RepoPath};
 use crate::text;
 
@@ -29,6 +31,11 @@ impl Source {
     /// Whether this is the file that was stamped, line endings aside.
     pub fn is_as_stamped(&self, stamp: &Stamp) -> bool {
         self.hash == stamp.hash || stamp.is_of(&self.bytes)
+    }
+
+    /// The state that a claim would have if this were its file.
+    pub fn state_of(&self, claim: &Claim) -> State {
+        compare(&claim.symbols, claim.stamp, self).state
     }
 
     /// As it may be shown, with Unix line endings; `None` for a binary file.

@@ -1,0 +1,151 @@
+//! `kb check`: the notes that are stale, or that a change set made stale. It fails if there are any, for CI.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::excerpt::heading;
+use crate::answers::{Answer, Exit, Workspace};
+use crate::notebook::{Absence, Claim, NoteType, Report, Source, State, Verdict};
+use crate::repo::{Repo, RepoPath, git};
+use crate::text::{count, one_line};
+
+const NOTES_SHOWN: usize = 50;
+const CLAIMS_SHOWN: usize = 4;
+
+#[derive(Serialize)]
+pub struct Checked {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<String>,
+    checked: usize,
+    stale: Vec<StaleNote>,
+}
+
+#[derive(Serialize)]
+struct StaleNote {
+    id: String,
+    #[serde(rename = "type")]
+    note_type: NoteType,
+    title: String,
+    state: State,
+    claims: Vec<StaleClaim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    absence: Option<String>,
+    #[serde(skip)]
+    heading: String,
+}
+
+#[derive(Serialize)]
+struct StaleClaim {
+    claim: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+pub fn check(workspace: &Workspace, since: Option<&str>) -> Result<Checked> {
+    let (notes, checker) = (workspace.notes()?, workspace.checker());
+    let changes = since.map(|reference| ChangeSet::since(workspace.repo(), reference)).transpose()?;
+    let stale = notes.active().filter_map(|note| StaleNote::of(&checker.report(note), changes.as_ref()));
+    Ok(Checked { since: since.map(str::to_owned), checked: notes.active().count(), stale: stale.collect() })
+}
+
+impl StaleNote {
+    fn of(report: &Report, changes: Option<&ChangeSet>) -> Option<StaleNote> {
+        let is_stale = |(claim, verdict): &&(Claim, Verdict)| {
+            verdict.state.is_stale() && changes.is_none_or(|it| it.made_stale(claim, verdict))
+        };
+        let claims: Vec<StaleClaim> = report
+            .claims
+            .iter()
+            .filter(is_stale)
+            .map(|(claim, verdict)| StaleClaim { claim: claim.part.to_string(), verdict: verdict.clone() })
+            .collect();
+        let is_broken = |absence: &&Absence| matches!(absence, Absence::Found(paths) if changes.is_none_or(|it| paths.iter().all(|path| it.paths.contains(path))));
+        let absence = report.absence.as_ref().filter(is_broken).map(Absence::to_string);
+        let note = report.note;
+        (!claims.is_empty() || absence.is_some()).then(|| StaleNote {
+            id: note.id.clone(),
+            note_type: note.note_type,
+            title: note.title.clone(),
+            state: report.state(),
+            claims,
+            absence,
+            heading: heading(note),
+        })
+    }
+}
+
+/// Everything between the point where `HEAD` left a ref and the working tree, untracked files included.
+struct ChangeSet<'a> {
+    repo: &'a Repo,
+    base: String,
+    base_seconds: i64,
+    paths: BTreeSet<RepoPath>,
+}
+
+impl<'a> ChangeSet<'a> {
+    fn since(repo: &'a Repo, reference: &str) -> Result<ChangeSet<'a>> {
+        let ask =
+            |args: &[&str]| git::run(repo.root(), args).map(|said| String::from_utf8_lossy(&said).trim().to_owned());
+        let commit = ask(&["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")]).ok();
+        let commit = commit
+            .with_context(|| format!("git knows no commit `{reference}` here; in a shallow clone, fetch it first"))?;
+        // A shallow clone may have both commits and no history between them.
+        let base = ask(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
+        let edited =
+            git::paths(repo.root(), &["diff", "--name-only", "--no-renames", "--relative", "-z", &base, "--"])?;
+        let new = git::paths(repo.root(), &["ls-files", "--others", "--exclude-standard", "-z"])?;
+        let base_seconds = ask(&["show", "--no-patch", "--no-show-signature", "--format=%ct", &base])?.parse()?;
+        Ok(ChangeSet { repo, base, base_seconds, paths: edited.into_iter().chain(new).collect() })
+    }
+
+    /// A claim that was already stale at the base is not this change's doing.
+    fn made_stale(&self, claim: &Claim, verdict: &Verdict) -> bool {
+        let places: Vec<RepoPath> = RepoPath::new(claim.path).into_iter().chain(verdict.moved_to.clone()).collect();
+        let verified_at = claim.stamp.and_then(|stamp| stamp.time.parse::<DateTime<Utc>>().ok());
+        let is_newer = verified_at.is_some_and(|time| time.timestamp() > self.base_seconds);
+        let held_at_base = |place: &RepoPath| {
+            git::file_at(self.repo.root(), &self.base, place)
+                .is_some_and(|bytes| !Source::new(place.clone(), bytes).state_of(claim).is_stale())
+        };
+        places.iter().any(|place| self.paths.contains(place)) && (is_newer || places.iter().any(held_at_base))
+    }
+}
+
+impl Answer for Checked {
+    fn exit(&self) -> Exit {
+        if self.stale.is_empty() { Exit::Success } else { Exit::Failed }
+    }
+}
+
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let how =
+            self.since.as_ref().map_or("stale".to_owned(), |since| format!("made stale since {}", one_line(since)));
+        writeln!(f, "kb check: {} of {} {how}", self.stale.len(), count(self.checked, "note"))?;
+        for note in self.stale.iter().take(NOTES_SHOWN) {
+            writeln!(f, "{}", note.heading)?;
+            note.absence.iter().try_for_each(|absence| writeln!(f, "  {absence}"))?;
+            note.claims
+                .iter()
+                .take(CLAIMS_SHOWN)
+                .try_for_each(|it| writeln!(f, "  {}: {}", one_line(&it.claim), it.verdict))?;
+            if note.claims.len() > CLAIMS_SHOWN {
+                writeln!(f, "  +{} more", note.claims.len() - CLAIMS_SHOWN)?;
+            }
+        }
+        if self.stale.len() > NOTES_SHOWN {
+            writeln!(f, "+{} more notes: --json has them all", self.stale.len() - NOTES_SHOWN)?;
+        }
+        match self.stale.is_empty() {
+            true => Ok(()),
+            false => writeln!(
+                f,
+                "For each, `coldstart kb diff ID` shows the change; then `kb verify ID` if the note holds, or correct it."
+            ),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! `kb diff`: what changed in the code under a note since each claim was verified.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+use similar::{ChangeTag, TextDiff};
+
+use super::excerpt::{heading, withdrawal};
+use super::note_by_id;
+use crate::answers::{Answer, NotFound, Workspace};
+use crate::notebook::{Claim, Source, Stamp, State, Verdict};
+use crate::repo::{RepoPath, git};
+use crate::text;
+
+const PAGE_BYTES: usize = 8000;
+const LINE_BYTES: usize = 300;
+const CONTEXT_LINES: usize = 2;
+/// How many of a file's commits are searched for the verified text.
+const COMMITS_SEARCHED: &str = "--max-count=40";
+
+#[derive(Serialize)]
+pub struct Diff {
+    id: String,
+    claims: Vec<ClaimDiff>,
+    #[serde(skip)]
+    heading: String,
+    #[serde(skip)]
+    absence: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ClaimDiff {
+    claim: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+    /// Empty if its code is the same; `None` if the verified text cannot be had.
+    diff: Option<String>,
+}
+
+pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
+    let (notes, checker) = (workspace.notes()?, workspace.checker());
+    let note = note_by_id(&notes, id)?;
+    if let Some(withdrawal) = withdrawal(note) {
+        anyhow::bail!(NotFound(format!("{} is {withdrawal}, so it claims nothing to compare", note.id)));
+    }
+    let report = checker.report(note);
+    let of_claim = |(claim, verdict): &(Claim, Verdict)| {
+        let is_same = verdict.state == State::Unverified || (verdict.state.is_trusted() && verdict.findings.is_empty());
+        let now = verdict.place().and_then(|place| checker.source(&place));
+        let diff = match is_same {
+            true => Some(String::new()),
+            false => claim
+                .stamp
+                .and_then(|stamp| verified_source(workspace, claim.path, stamp))
+                .map(|then| changes(claim, verdict, &then, now.as_deref())),
+        };
+        ClaimDiff { claim: claim.part.to_string(), verdict: verdict.clone(), diff }
+    };
+    let absence = report.absence.as_ref().map(ToString::to_string);
+    Ok(Diff {
+        id: note.id.clone(),
+        claims: report.claims.iter().map(of_claim).collect(),
+        heading: heading(note),
+        absence,
+    })
+}
+
+/// From the copy kept at the time or, in a clone, from git. Only text with the stamped hash counts.
+fn verified_source(workspace: &Workspace, path: &str, stamp: &Stamp) -> Option<Source> {
+    let (path, root) = (RepoPath::new(path)?, workspace.repo().root());
+    if let Some(copy) = workspace.notebook.verified_copy(stamp) {
+        return Some(Source::new(path, copy.into_bytes()));
+    }
+    let log = git::run(root, &["log", COMMITS_SEARCHED, "--format=%H", "--", &format!(":(literal){}", path.as_str())])
+        .unwrap_or_default();
+    let log = String::from_utf8_lossy(&log);
+    let commits = stamp
+        .head
+        .as_deref()
+        .filter(|head| head.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .into_iter()
+        .chain(log.lines());
+    let versions = commits.filter_map(|commit| git::file_at(root, commit, &path));
+    versions.map(|bytes| Source::new(path.clone(), bytes)).find(|version| version.is_as_stamped(stamp))
+}
+
+fn changes(claim: &Claim, verdict: &Verdict, then: &Source, now: Option<&Source>) -> String {
+    let stamped = |symbol: &&str| Some(then.fingerprints()?.named(symbol)).filter(|names| !names.is_empty());
+    let names: BTreeSet<&str> = match claim.symbols.iter().map(stamped).collect::<Option<Vec<_>>>() {
+        _ if verdict.state.is_trusted() => verdict.findings.iter().map(|finding| finding.symbol.as_str()).collect(),
+        names => names.unwrap_or_default().concat().into_iter().collect(),
+    };
+    if names.is_empty() {
+        return hunks(&numbered(Some(then), None), &numbered(now, None));
+    }
+    names.into_iter().map(|name| hunks(&numbered(Some(then), Some(name)), &numbered(now, Some(name)))).collect()
+}
+
+/// The lines of a symbol, or of the whole file, each with its number.
+fn numbered<'a>(source: Option<&'a Source>, symbol: Option<&str>) -> Vec<(u32, &'a str)> {
+    let definitions =
+        symbol.map(|name| source.and_then(|it| it.fingerprints()?.get(name)).map_or(&[][..], |it| &it.definitions));
+    let is_wanted =
+        |line: u32| definitions.is_none_or(|all| all.iter().any(|it| (it.first_line..=it.last_line).contains(&line)));
+    (1..).zip(source.and_then(Source::text).unwrap_or_default().lines()).filter(|&(line, _)| is_wanted(line)).collect()
+}
+
+fn hunks(old: &[(u32, &str)], new: &[(u32, &str)]) -> String {
+    let [old_lines, new_lines] = [old, new].map(|side| side.iter().map(|&(_, text)| text).collect::<Vec<_>>());
+    let diff = TextDiff::from_slices(&old_lines, &new_lines);
+    let mut out = String::new();
+    for group in diff.grouped_ops(CONTEXT_LINES) {
+        let number = |side: &[(u32, &str)], at: usize| side.get(at).or(side.last()).map_or(0, |&(number, _)| number);
+        let _ = writeln!(
+            out,
+            "@@ -{} +{} @@",
+            number(old, group[0].old_range().start),
+            number(new, group[0].new_range().start)
+        );
+        for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
+            let sign = match change.tag() {
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+                ChangeTag::Equal => ' ',
+            };
+            let _ = writeln!(out, "{sign}{}", text::clip(change.value(), LINE_BYTES));
+        }
+    }
+    text::inert(&text::redact(&out))
+}
+
+impl Answer for Diff {}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.heading)?;
+        self.absence.iter().try_for_each(|absence| writeln!(f, "{absence}"))?;
+        let distinct: BTreeSet<&str> =
+            self.claims.iter().filter_map(|it| it.diff.as_deref()).filter(|diff| !diff.is_empty()).collect();
+        let allowance = PAGE_BYTES / distinct.len().max(1);
+        let mut shown = BTreeSet::new();
+        for ClaimDiff { claim, verdict, diff } in &self.claims {
+            writeln!(f, "{}: {verdict}", text::one_line(claim))?;
+            match diff.as_deref() {
+                None => writeln!(f, "The verified text is neither kept here nor in git; read the code as it is now.")?,
+                Some("") => {}
+                Some(diff) if !shown.insert(diff) => writeln!(f, "The same change as above.")?,
+                Some(diff) if diff.len() <= allowance => f.write_str(diff)?,
+                Some(diff) => {
+                    let (kept, rest) =
+                        diff.split_at(diff[..diff.floor_char_boundary(allowance)].rfind('\n').map_or(0, |at| at + 1));
+                    writeln!(f, "{kept}… {} left out: --json has them", text::count(rest.lines().count(), "line"))?;
+                }
+            }
+        }
+        match self.claims.iter().all(|it| it.verdict.state <= State::Intact) {
+            true => Ok(()),
+            false => writeln!(f, "If the note still holds: coldstart kb verify {}", self.id),
+        }
+    }
+}

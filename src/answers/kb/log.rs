@@ -1,0 +1,86 @@
+//! `kb log`: a note's history. It is the one place where withdrawn text is shown, and it says so.
+
+use std::fmt;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::excerpt::{heading, short, withdrawal};
+use super::note_by_id;
+use crate::answers::{Answer, Workspace};
+use crate::notebook::{Op, Record};
+
+const RECORDS_SHOWN: usize = 20;
+const FIELD_BYTES: usize = 300;
+/// Shown in a record's first line, or of no interest to a reader.
+const ENVELOPE: [&str; 9] = ["v", "ts", "id", "type", "op", "head", "anchors", "target", "by"];
+
+#[derive(Serialize)]
+pub struct History {
+    id: String,
+    /// Oldest first, as stored.
+    records: Vec<Map<String, Value>>,
+    warnings: Vec<String>,
+    #[serde(skip)]
+    heading: String,
+    #[serde(skip)]
+    entries: Vec<String>,
+}
+
+pub fn log(workspace: &Workspace, id: &str) -> Result<History> {
+    let notes = workspace.notes()?;
+    let note = note_by_id(&notes, id)?;
+    let (records, warnings) = workspace.notebook.records(&note.id);
+    Ok(History {
+        id: note.id.clone(),
+        heading: format!("{} {}", heading(note), withdrawal(note).unwrap_or_default()),
+        entries: records.iter().rev().take(RECORDS_SHOWN).map(describe).collect(),
+        records: records.into_iter().map(|record| record.fields).collect(),
+        warnings,
+    })
+}
+
+fn describe(record: &Record) -> String {
+    let object = match record.op {
+        Op::Put => String::new(),
+        Op::Retract => record.fields.get("target").map(plain).unwrap_or_default(),
+        Op::Supersede => format!("by {}", record.text("by").unwrap_or_default()),
+    };
+    let commit = record.text("head").map(|head| format!("(at commit {head})")).unwrap_or_default();
+    let first = short(&format!("{} {} {object} {commit}", record.time, record.op), FIELD_BYTES);
+    let written = record
+        .fields
+        .iter()
+        .filter(|(key, _)| !ENVELOPE.contains(&key.as_str()))
+        .map(|(key, value)| (key, plain(value)));
+    let lines =
+        written.filter(|(_, text)| !text.is_empty()).map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
+    [first].into_iter().chain(lines).collect::<Vec<_>>().join("\n  ")
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join("; "),
+        Value::Object(fields) => fields.values().map(plain).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}
+
+impl Answer for History {}
+
+impl fmt::Display for History {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{}\nHistory, latest first. This is not the current text: `coldstart kb show` is.",
+            self.heading.trim_end()
+        )?;
+        self.entries.iter().try_for_each(|entry| writeln!(f, "{entry}"))?;
+        if self.records.len() > self.entries.len() {
+            writeln!(f, "+{} earlier: --json has them all", self.records.len() - self.entries.len())?;
+        }
+        self.warnings.iter().take(RECORDS_SHOWN).try_for_each(|warning| writeln!(f, "warning: {warning}"))
+    }
+}

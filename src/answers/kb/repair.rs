@@ -1,0 +1,193 @@
+//! `kb repair`: notes that lack what makes them findable or checkable, each with a spec to start
+//! from. It writes nothing, because only an agent that reads the code can say what is true.
+
+use std::fmt;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::excerpt::{heading, short};
+use crate::answers::{Answer, Workspace};
+use crate::notebook::{Checker, LessonKind, Note, NoteType};
+use crate::repo::RepoPath;
+use crate::text::{self, count};
+
+const FINDINGS_SHOWN: usize = 20;
+const SYMBOLS_SUGGESTED: usize = 15;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Repairs {
+    v: u32,
+    /// How many notes have a finding.
+    notes: usize,
+    findings: Vec<Finding>,
+    /// Always empty. The npm tool lists here what it rewrote.
+    mechanically_fixed: [(); 0],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Finding {
+    check: &'static str,
+    #[serde(flatten)]
+    subject: Subject,
+    detail: &'static str,
+    hint: &'static str,
+    /// A spec, as JSON text.
+    fix: String,
+}
+
+/// The note that a repair is about.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subject {
+    note: String,
+    #[serde(rename = "type")]
+    note_type: NoteType,
+    title: String,
+    note_path: String,
+    paths: Vec<String>,
+    #[serde(skip)]
+    pub heading: String,
+}
+
+impl Subject {
+    pub fn of(note: &Note, workspace: &Workspace) -> Subject {
+        let file = workspace.notebook.current_file(note);
+        Subject {
+            note: note.id.clone(),
+            note_type: note.note_type,
+            title: note.title.clone(),
+            note_path: file.strip_prefix(workspace.repo().root()).unwrap_or(&file).to_string_lossy().into_owned(),
+            paths: note.paths().into_iter().map(str::to_owned).collect(),
+            heading: heading(note),
+        }
+    }
+}
+
+pub fn repair(workspace: &Workspace) -> Result<Repairs> {
+    let (notes, checker) = (workspace.notes()?, workspace.checker());
+    let mut repairs = Repairs { v: 1, notes: 0, findings: Vec::new(), mechanically_fixed: [] };
+    for note in notes.active() {
+        let gaps: Vec<Gap> = [no_aliases, no_scope, no_symbols, no_steps, unverified_steps]
+            .iter()
+            .filter_map(|check| check(note, &checker))
+            .collect();
+        repairs.notes += usize::from(!gaps.is_empty());
+        repairs.findings.extend(gaps.into_iter().map(|Gap { check, detail, hint, fields }| {
+            let mut fix = json!({"id": note.id});
+            fields.as_object().into_iter().flatten().for_each(|(key, value)| fix[key] = value.clone());
+            Finding { check, subject: Subject::of(note, workspace), detail, hint, fix: fix.to_string() }
+        }));
+    }
+    Ok(repairs)
+}
+
+struct Gap {
+    check: &'static str,
+    detail: &'static str,
+    hint: &'static str,
+    fields: Value,
+}
+
+fn no_aliases(note: &Note, _: &Checker) -> Option<Gap> {
+    (note.note_type != NoteType::Lesson && note.identity_aliases.is_empty()).then(|| Gap {
+        check: "missing-identity-aliases",
+        detail: "it has no lasting search words",
+        hint: "Replace the example with what someone who does not know the code would call it.",
+        fields: json!({"identityAliases": [key_words(note).join(" ")]}),
+    })
+}
+
+fn no_scope(note: &Note, _: &Checker) -> Option<Gap> {
+    let is_absence = note.note_type == NoteType::Lesson && note.kind.is_none_or(|kind| kind == LessonKind::Absence);
+    (is_absence && note.scope.as_ref().is_none_or(|scope| scope.terms.is_empty())).then(|| Gap {
+        check: "missing-scope-terms",
+        detail: "its search cannot be run again",
+        hint: "Replace the example with the terms that any code doing this would contain.",
+        fields: json!({"kind": "absence", "scope": {"terms": [key_words(note).join("_")]}}),
+    })
+}
+
+fn no_symbols(note: &Note, checker: &Checker) -> Option<Gap> {
+    let path = note.file().filter(|_| note.symbols().next().is_none())?;
+    let source = checker.source(&path).filter(|_| !path.holds_secrets() && !path.is_internal())?;
+    let symbols: Vec<&str> =
+        source.fingerprints()?.names().filter(|name| !name.contains('.')).take(SYMBOLS_SUGGESTED).collect();
+    (!symbols.is_empty()).then(|| Gap {
+        check: "file-no-symbols",
+        detail: "it names no symbol",
+        hint: "Keep the symbols that the note is about.",
+        fields: json!({"anchors": [{"path": path, "symbols": symbols}]}),
+    })
+}
+
+fn no_steps(note: &Note, checker: &Checker) -> Option<Gap> {
+    let anchored = note.anchors.iter().filter(|anchor| is_usable(&anchor.path, checker));
+    let mut steps: Vec<Value> =
+        anchored.map(|it| json!({"path": it.path, "symbols": it.symbols, "role": "takes part"})).collect();
+    steps.extend(steps.is_empty().then(|| json!({"path": "path/to/file", "role": "what happens here"})));
+    (note.note_type == NoteType::Flow && note.steps.is_empty()).then(|| Gap {
+        check: "flow-no-steps",
+        detail: "it has no steps",
+        hint: "Put the real steps in order, and list the files that you read under `verified`.",
+        fields: json!({"steps": steps}),
+    })
+}
+
+fn unverified_steps(note: &Note, checker: &Checker) -> Option<Gap> {
+    let is_unverified = |path: &&str| note.steps.iter().any(|step| step.path == *path && step.stamp.is_none());
+    let paths: Vec<&str> =
+        note.paths().into_iter().filter(is_unverified).filter(|path| is_usable(path, checker)).collect();
+    (!paths.is_empty()).then(|| Gap {
+        check: "flow-steps-unanchored",
+        detail: "some steps were never verified",
+        hint: "Read these files, and send this only if the steps hold.",
+        fields: json!({"verified": paths}),
+    })
+}
+
+/// Whether a write may name this stored path.
+fn is_usable(path: &str, checker: &Checker) -> bool {
+    RepoPath::new(path)
+        .is_some_and(|path| !path.holds_secrets() && !path.is_internal() && checker.source(&path).is_some())
+}
+
+fn key_words(note: &Note) -> Vec<String> {
+    let name =
+        note.file().map_or(text::redact(&note.title).into_owned(), |file| crate::lang::module_name(&file).to_owned());
+    let words: Vec<String> =
+        text::words(&name).filter(|word| !text::is_stop_word(word)).take(4).map(str::to_lowercase).collect();
+    if words.is_empty() { vec![note.id.clone()] } else { words }
+}
+
+impl Answer for Repairs {}
+
+impl fmt::Display for Repairs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.findings.is_empty() {
+            return writeln!(f, "kb repair: nothing to repair. `coldstart kb check` lists stale notes.");
+        }
+        let findings = count(self.findings.len(), "finding");
+        writeln!(
+            f,
+            "kb repair: {findings}. Read each note (`coldstart kb show ID`) and its code, adjust the spec, and send all to `coldstart kb write -` as one list."
+        )?;
+        for finding in self.findings.iter().take(FINDINGS_SHOWN) {
+            writeln!(
+                f,
+                "{}: {}. {}\n  {}",
+                finding.subject.heading,
+                finding.detail,
+                finding.hint,
+                short(&finding.fix, usize::MAX)
+            )?;
+        }
+        match self.findings.len().saturating_sub(FINDINGS_SHOWN) {
+            0 => Ok(()),
+            more => writeln!(f, "+{more} more: run this again once these are written"),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The `kb` verbs and their flags.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use crate::answers::kb::repair_aliases;
+use crate::cli::output::Format;
+use crate::notebook::NoteType;
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Search the notes
+    #[command(after_help = "Example:\n  coldstart kb search session cookie")]
+    Search(Search),
+    /// Show what the notebook says about a file, or one symbol of it
+    #[command(after_help = "Example:\n  coldstart kb lookup src/app.py App.run")]
+    Lookup {
+        /// The file
+        path: String,
+        /// As `method` or `Class.method`
+        symbol: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show one note in full
+    #[command(after_help = "Example:\n  coldstart kb show how-an-order-is-paid")]
+    Show(OneNote),
+    /// Write, correct or withdraw notes. With no argument, show the format
+    #[command(
+        after_help = "Example:\n  echo '{\"type\":\"file-single\",\"path\":\"cart.py\",\"summary\":\"Totals are in cents.\"}' | coldstart kb write -"
+    )]
+    Write(Write),
+    /// Count the notes, or list those on some files with their states
+    #[command(after_help = "Example:\n  coldstart kb status --paths src/app.py,src/cart.py")]
+    Status {
+        /// The files to report on
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        paths: Vec<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the notes, latest first
+    #[command(after_help = "Example:\n  coldstart kb list --type flow")]
+    List {
+        /// Only notes of this type
+        #[arg(long, value_enum)]
+        r#type: Option<NoteType>,
+        /// Retracted and superseded notes too
+        #[arg(long)]
+        all: bool,
+        /// Notes to skip
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        offset: usize,
+        /// The most notes to show
+        #[arg(long, value_name = "N", default_value = "50")]
+        limit: NonZeroUsize,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show a note's history
+    #[command(after_help = "Example:\n  coldstart kb log how-an-order-is-paid")]
+    Log(OneNote),
+    /// Show what changed in a note's code since it was verified
+    #[command(after_help = "Example:\n  coldstart kb diff how-an-order-is-paid")]
+    Diff(OneNote),
+    /// Stamp a note again, after reading its code and finding that it holds
+    #[command(after_help = "Example:\n  coldstart kb verify how-an-order-is-paid --path src/cart.py")]
+    Verify {
+        #[command(flatten)]
+        note: OneNote,
+        /// Only the claims on these files
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        path: Vec<String>,
+        /// Only these facets
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        symbol: Vec<String>,
+    },
+    /// List stale notes, and exit with 1 if there are any
+    #[command(after_help = "Example:\n  coldstart kb check --since origin/main")]
+    Check {
+        /// Only those that changes since this git ref made stale
+        #[arg(long, value_name = "REF")]
+        since: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Report damaged logs, dead anchors, duplicates and loose links
+    #[command(after_help = "Example:\n  coldstart kb lint")]
+    Lint {
+        #[command(flatten)]
+        index: IndexUse,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List notes that lack search words, symbols or steps, each with a spec to start from
+    #[command(after_help = "Example:\n  coldstart kb repair")]
+    Repair(Format),
+    /// List notes whose search words are due for review
+    #[command(after_help = "Example:\n  coldstart kb repair-aliases --limit 5")]
+    RepairAliases {
+        /// Notes to skip
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        offset: usize,
+        /// The most notes to show
+        #[arg(long, value_name = "N", default_value_t = NonZeroUsize::new(repair_aliases::DEFAULT_LIMIT).unwrap())]
+        limit: NonZeroUsize,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Write the notes as Markdown files
+    #[command(after_help = "Example:\n  coldstart kb render")]
+    Render {
+        /// Only this note
+        #[arg(long)]
+        id: Option<String>,
+    },
+    /// Commit a shared notebook, and nothing else
+    #[command(after_help = "Example:\n  coldstart kb commit -m 'Add notes on checkout'")]
+    Commit {
+        /// The commit message
+        #[arg(short, long, value_name = "TEXT")]
+        message: Option<String>,
+    },
+    /// Create or share the notebook. Adds Claude Code's hooks if no client is wired
+    #[command(after_help = "Example:\n  coldstart kb init --commit-notebook")]
+    Init {
+        /// Share the notebook through git
+        #[arg(long)]
+        commit_notebook: bool,
+    },
+    /// Bring the notebook to the current format
+    #[command(after_help = "Example:\n  coldstart kb migrate")]
+    Migrate,
+    /// Record, on this machine, whether a piece of work called for a flow
+    #[command(after_help = "Example:\n  coldstart kb flow-decision --decision none --why 'one file only'")]
+    FlowDecision(Decision),
+}
+
+#[derive(Args)]
+pub struct IndexUse {
+    /// Never build the index; without one, moved files and absences go unchecked
+    #[arg(long)]
+    pub no_index: bool,
+}
+
+#[derive(Args)]
+pub struct OneNote {
+    /// The note's id
+    pub id: String,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Words, identifiers or paths, in any script
+    #[arg(required = true)]
+    pub words: Vec<String>,
+    /// The most notes to show [default: 8]
+    #[arg(long, value_name = "N")]
+    pub max: Option<NonZeroUsize>,
+    /// Show only what a prompt of these words would recall
+    #[arg(long)]
+    pub hook: bool,
+    /// Leave these notes out
+    #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
+    pub seen: Vec<String>,
+    #[command(flatten)]
+    pub index: IndexUse,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Write {
+    /// A JSON file with one note or a list of them; - for standard input
+    pub file: Option<PathBuf>,
+    /// Write into this existing note
+    #[arg(long, value_name = "ID", conflicts_with = "new")]
+    pub into: Option<String>,
+    /// The note is new, although it resembles another
+    #[arg(long)]
+    pub new: bool,
+    /// Skip the duplicate gate, for facets too
+    #[arg(long)]
+    pub force: bool,
+    /// Check the notes and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// The subagent that was asked for the notes
+    #[arg(long, value_name = "ID")]
+    pub agent: Option<String>,
+    #[command(flatten)]
+    pub decision: Decision,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Decision {
+    /// Record whether the work called for a flow
+    #[arg(long, value_name = "none|new|update")]
+    pub decision: Option<String>,
+    /// The flow that the decision is about
+    #[arg(long)]
+    pub id: Option<String>,
+    /// The reason for the decision
+    #[arg(long, value_name = "TEXT")]
+    pub why: Option<String>,
+    /// The session that asked for the notes
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+}

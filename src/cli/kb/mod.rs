@@ -1,0 +1,135 @@
+//! Runs the `kb` verbs.
+
+mod args;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::args::Place;
+use super::output::Format;
+use crate::answers::kb::decision::{self, FlowDecision};
+use crate::answers::kb::{
+    check, diff, lint, list, log, lookup, repair, repair_aliases, search, show, status, upkeep, verify, write,
+};
+use crate::answers::{Exit, Message, Workspace};
+use crate::index::Patience;
+use crate::notebook::write::Reuse;
+use crate::repo::disk;
+use crate::{clients, session};
+pub use args::Verb;
+
+pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
+    let page = Format::default();
+    match verb {
+        Verb::Search(it) => search(it, place),
+        Verb::Lookup { path, symbol, format } => {
+            format.print(&lookup::lookup(&place.workspace()?, &path, symbol.as_deref())?)
+        }
+        Verb::Show(it) => it.format.print(&show::show(&place.workspace()?, &it.id)?),
+        Verb::Write(it) => write(it, place),
+        Verb::Status { paths, format } => {
+            let workspace = place.workspace()?;
+            format.print(&match paths.as_slice() {
+                _ if format.json && !workspace.notebook.exists() => status::Overview::Empty { notes: [], paths: [] },
+                [] => status::counts(&workspace)?,
+                paths => status::of_paths(&workspace, paths)?,
+            })
+        }
+        Verb::List { r#type, all, offset, limit, format } => {
+            let request = list::Request { note_type: r#type, with_withdrawn: all, offset, limit: limit.get() };
+            format.print(&list::list(&place.workspace()?, &request)?)
+        }
+        Verb::Log(it) => it.format.print(&log::log(&place.workspace()?, &it.id)?),
+        Verb::Diff(it) => it.format.print(&diff::diff(&place.workspace()?, &it.id)?),
+        Verb::Verify { note, path, symbol } => note.format.print(&verify::verify(
+            &place.workspace()?,
+            &verify::Request { id: note.id, paths: path, symbols: symbol },
+        )?),
+        Verb::Check { since, format } => format.print(&check::check(&place.workspace()?, since.as_deref())?),
+        Verb::Lint { index, format } => format.print(&lint::lint(&index.workspace(place)?)?),
+        Verb::Repair(format) => format.print(&repair::repair(&place.workspace()?)?),
+        Verb::RepairAliases { offset, limit, format } => {
+            format.print(&repair_aliases::review(&place.workspace()?, offset, limit.get())?)
+        }
+        Verb::Render { id } => page.print(&upkeep::render(&place.workspace()?, id.as_deref())?),
+        Verb::Commit { message } => page.print(&upkeep::commit(&place.workspace()?, message.as_deref())?),
+        Verb::Init { commit_notebook } => {
+            page.print(&clients::setup::init_notebook(&place.surroundings()?, commit_notebook)?)
+        }
+        Verb::Migrate => page.print(&upkeep::migrate(&place.workspace()?)?),
+        Verb::FlowDecision(it) => page.print(&decision::record(&place.workspace()?, &it.parse()?)?),
+    }
+}
+
+fn search(args: args::Search, place: &Place) -> Result<Exit> {
+    let workspace = args.index.workspace(place)?;
+    let default_max = if args.hook { session::MAX_RECALLED } else { search::DEFAULT_MAX };
+    let request = search::Request {
+        query: args.words.join(" "),
+        max: args.max.map_or(default_max, NonZeroUsize::get),
+        seen: args.seen,
+    };
+    args.format.print(&if args.hook {
+        session::rehearse_recall(&workspace, &request)?
+    } else {
+        search::search(&workspace, &request)?
+    })
+}
+
+fn write(args: args::Write, place: &Place) -> Result<Exit> {
+    let Some(file) = &args.file else { return args.format.print(&Message::new(write::GUIDE)) };
+    // A bad flag is a plain failure here, whatever it is for `flow-decision`.
+    let decision = args
+        .decision
+        .decision
+        .is_some()
+        .then(|| args.decision.parse().map_err(|error| anyhow!("{error}")))
+        .transpose()?;
+    let specs = write::parse_specs(&read_input(file)?)?;
+    let request = write::Request {
+        specs,
+        reuse: Reuse { into: args.into, is_new: args.new, force: args.force },
+        dry_run: args.dry_run,
+    };
+    let workspace = place.workspace()?;
+    let exit = args.format.print(&write::write(&workspace, &request)?)?;
+    if let Some(decision) = decision.filter(|_| !args.dry_run) {
+        decision::record(&workspace, &decision)?;
+    }
+    Ok(exit)
+}
+
+impl args::IndexUse {
+    fn workspace(&self, place: &Place) -> Result<Workspace> {
+        if self.no_index { Workspace::open(&place.surroundings()?, Patience::Hurry) } else { place.workspace() }
+    }
+}
+
+impl args::Decision {
+    fn parse(&self) -> Result<FlowDecision> {
+        FlowDecision::new(
+            self.decision.as_deref().unwrap_or_default(),
+            self.id.as_deref(),
+            self.why.as_deref(),
+            self.session.as_deref(),
+        )
+    }
+}
+
+/// A named pipe is read too, so that `<(command)` works.
+fn read_input(file: &Path) -> Result<Vec<u8>> {
+    if file == Path::new("-") {
+        return disk::read_stream_limited(io::stdin().lock(), write::MAX_INPUT_BYTES)
+            .context("cannot read the notes from standard input");
+    }
+    let bytes = fs::File::open(file).and_then(|opened| disk::read_stream_limited(opened, write::MAX_INPUT_BYTES));
+    bytes.with_context(|| {
+        format!(
+            "cannot read {}; name a JSON file, or - for standard input",
+            crate::text::clip(&crate::text::redact(&file.to_string_lossy()), 200)
+        )
+    })
+}
