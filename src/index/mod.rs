@@ -21,7 +21,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use crate::lang::{Facts, Files};
-use crate::repo::{Repo, RepoPath, TreeFile};
+use crate::repo::{Repo, RepoPath, TreeFile, Unlisted};
 pub use document::{ContentHash, Field};
 pub use lazy::{LazyIndex, Patience};
 pub use links::Links;
@@ -47,7 +47,7 @@ pub struct Index {
     /// For each segment, the file of each document; `None` where the file has since changed or gone.
     owners: Vec<Vec<Option<FileId>>>,
     by_path: OnceLock<Vec<FileId>>,
-    odd_entries: usize,
+    unlisted: Unlisted,
     pub upkeep: Upkeep,
 }
 
@@ -148,9 +148,9 @@ impl Index {
     pub fn skipped(&self) -> Skipped {
         let count = |content: Content| self.entries.iter().filter(|entry| entry.content == content).count();
         Skipped {
-            binary: count(Content::Binary),
+            binary: count(Content::Binary) + self.unlisted.binary,
             too_large: count(Content::TooLarge),
-            other: count(Content::Unreadable) + self.odd_entries,
+            other: count(Content::Unreadable) + self.unlisted.odd,
         }
     }
 

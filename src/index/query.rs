@@ -4,6 +4,8 @@ use crate::text::{self, Tokeniser};
 
 /// The first line of a long text is its title, and says the most.
 const TITLE_WEIGHT: f32 = 3.0;
+/// A term that a text repeats matters more, but less and less so (BM25's k3).
+const REPEAT_SATURATION: f32 = 7.0;
 /// Bounds the work that a pasted log can cause. Later words are left out.
 const MAX_WORDS: usize = 400;
 
@@ -52,6 +54,9 @@ impl Query {
                 query.words.push(Word { text: word.to_owned(), needs });
             }
         }
+        for term in &mut query.terms {
+            term.weight *= (REPEAT_SATURATION + 1.0) / (REPEAT_SATURATION + term.weight);
+        }
         query
     }
 
@@ -65,10 +70,12 @@ impl Query {
     }
 
     fn term_index(&mut self, text: String, weight: f32) -> usize {
-        self.terms.iter().position(|term| term.text == text).unwrap_or_else(|| {
-            self.terms.push(Term { text, weight });
+        let at = self.terms.iter().position(|term| term.text == text).unwrap_or_else(|| {
+            self.terms.push(Term { text, weight: 0.0 });
             self.terms.len() - 1
-        })
+        });
+        self.terms[at].weight += weight;
+        at
     }
 }
 
@@ -82,7 +89,10 @@ mod tests {
 
     #[test]
     fn the_title_weighs_more_and_stop_words_go() {
-        assert_eq!(terms("The card\nis a lost card"), [("card".to_owned(), 3.0), ("lost".to_owned(), 1.0)]);
+        assert_eq!(
+            terms("The card\nis a lost card"),
+            [("card".to_owned(), 4.0 * (8.0 / 11.0)), ("lost".to_owned(), 1.0)]
+        );
     }
 
     #[test]

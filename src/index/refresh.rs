@@ -32,7 +32,7 @@ pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index>
     let cache = Cache(cache);
     let stored = cache.read_manifest();
     let mut survey = Survey::take(repo, cache, &stored);
-    if survey.is_current() {
+    if survey.is_current {
         return Ok(survey.into_index(repo, Upkeep::default()));
     }
     let lock = cache.lock();
@@ -40,6 +40,9 @@ pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index>
     let latest = cache.read_manifest();
     if latest != stored {
         survey = Survey::take(repo, cache, &latest);
+    }
+    if survey.is_current {
+        return Ok(survey.into_index(repo, Upkeep::default()));
     }
     let retired = compaction::segments_to_retire(&survey.manifest);
     survey.retire(&retired);
@@ -50,7 +53,7 @@ pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
     let cache = Cache(cache);
     let stored = cache.read_manifest();
     let survey = Survey::against(cache, Manifest::from_bytes(&stored)?, |tree| tree.sweep_without_git(repo));
-    if survey.is_current() {
+    if survey.is_current {
         return Some(survey.into_index(repo, Upkeep::default()));
     }
     if survey.plan().1.len() > QUICK_JOBS {
@@ -66,8 +69,10 @@ struct Survey {
     manifest: Manifest,
     /// `None` for a segment that is damaged, gone or retired.
     segments: Vec<Option<Segment>>,
-    segment_stamps_changed: bool,
-    tree: Tree,
+    /// Whether the stored index already says all that there is to say.
+    is_current: bool,
+    /// The files that the manifest's entries describe; empty if the survey is current.
+    earlier_files: Vec<TreeFile>,
     files: Vec<TreeFile>,
 }
 
@@ -76,21 +81,19 @@ impl Survey {
         Survey::against(cache, Manifest::from_bytes(stored).unwrap_or_default(), |tree| tree.sweep(repo))
     }
 
-    fn against(cache: Cache, mut manifest: Manifest, sweep: impl FnOnce(&Tree) -> Tree + Send) -> Survey {
+    fn against(cache: Cache, mut manifest: Manifest, sweep: impl FnOnce(&mut Tree) -> bool + Send) -> Survey {
         let stamps: Vec<Stamp> = manifest.segments.iter().map(|info| info.stamp).collect();
-        let (tree, segments) = rayon::join(
-            || sweep(&manifest.tree),
+        let stored_files = manifest.tree.files();
+        let (may_differ, segments): (_, Vec<_>) = rayon::join(
+            || sweep(&mut manifest.tree),
             || manifest.segments.iter_mut().map(|info| cache.open_segment(info)).collect(),
         );
-        let segment_stamps_changed = !manifest.segments.iter().map(|info| info.stamp).eq(stamps);
-        Survey { files: tree.files(), manifest, segments, segment_stamps_changed, tree }
-    }
-
-    fn is_current(&self) -> bool {
-        self.tree == self.manifest.tree
-            && !self.segment_stamps_changed
-            && self.segments.iter().all(Option::is_some)
-            && self.files.iter().all(|file| file.stamp != Stamp::Unproven)
+        let is_current = !may_differ
+            && segments.iter().all(Option::is_some)
+            && manifest.segments.iter().map(|info| info.stamp).eq(stamps);
+        let (earlier_files, files) =
+            if is_current { (Vec::new(), stored_files) } else { (stored_files, manifest.tree.files()) };
+        Survey { manifest, segments, is_current, earlier_files, files }
     }
 
     fn retire(&mut self, retired: &[bool]) {
@@ -100,8 +103,7 @@ impl Survey {
     /// An entry for each file, and the files whose entry is still to be found out.
     fn plan(&self) -> (Vec<Entry>, Vec<Job<'_>>) {
         let is_usable = |entry: &Entry| entry.location.is_none_or(|at| self.segments[at.segment as usize].is_some());
-        let earlier_files = self.manifest.tree.files();
-        let known: HashMap<_, _, foldhash::fast::RandomState> = (earlier_files.iter().zip(&self.manifest.entries))
+        let known: HashMap<_, _, foldhash::fast::RandomState> = (self.earlier_files.iter().zip(&self.manifest.entries))
             .filter(|(_, entry)| is_usable(entry))
             .map(|(file, &entry)| (&file.path, (file.stamp, entry)))
             .collect();
@@ -136,7 +138,6 @@ impl Survey {
             }
         }
         self.manifest.entries = entries;
-        self.manifest.tree = std::mem::take(&mut self.tree);
         self.drop_unused_segments();
         if upkeep.save_error.is_none() {
             upkeep.save_error = cache.commit(&self.manifest).err().map(|error| error.to_string());
@@ -173,7 +174,7 @@ impl Survey {
             segments,
             owners,
             by_path: Default::default(),
-            odd_entries: self.manifest.tree.skipped(),
+            unlisted: self.manifest.tree.unlisted(),
             upkeep,
         }
     }

@@ -21,7 +21,7 @@ pub use path::RepoPath;
 pub use path_filter::PathFilter;
 pub use sensitive::showable;
 pub use stamp::Stamp;
-pub use tree::{Tree, TreeFile};
+pub use tree::{Tree, TreeFile, Unlisted};
 
 /// The folder, at the root, that holds everything of ours.
 pub const STATE_DIR: &str = ".coldstart";

@@ -1,8 +1,7 @@
 //! Stat data reduced to one number, to tell without reading a file that it has not changed.
 
-use std::fs::{self, Metadata};
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -22,20 +21,18 @@ pub enum Stamp {
 }
 
 impl Stamp {
-    /// `now` must be a time from before `metadata` was read.
-    pub fn of(metadata: &Metadata, now: SystemTime) -> Stamp {
-        let (changed, identity) = change_time_and_identity(metadata);
-        let tick = if changed.subsec_nanos() == 0 { COARSE_CLOCK_TICK } else { FINE_CLOCK_TICK };
-        if changed + tick > since_epoch(now) {
-            return Stamp::Unproven;
-        }
-        let mut hasher = DefaultHasher::new();
-        (changed, identity, metadata.len(), metadata.modified().ok()).hash(&mut hasher);
-        Stamp::Settled(hasher.finish())
+    /// Follows links. `now` must be a time from before the call.
+    pub fn of_path(path: &Path, now: SystemTime) -> Stamp {
+        Stamp::of(Stat::of_path(path), now)
     }
 
-    pub fn of_path(path: &Path, now: SystemTime) -> Stamp {
-        fs::metadata(path).map_or(Stamp::Absent, |metadata| Stamp::of(&metadata, now))
+    fn of(stat: Option<Stat>, now: SystemTime) -> Stamp {
+        let Some(stat) = stat else { return Stamp::Absent };
+        let tick = if stat.changed.subsec_nanos() == 0 { COARSE_CLOCK_TICK } else { FINE_CLOCK_TICK };
+        if stat.changed + tick > since_epoch(now) {
+            return Stamp::Unproven;
+        }
+        Stamp::Settled(foldhash::quality::FixedState::default().hash_one(stat))
     }
 
     /// Whether nothing can have changed between the two stamps.
@@ -44,17 +41,90 @@ impl Stamp {
     }
 }
 
-/// The inode change time cannot be set back, unlike the modification time.
+/// Stamps the files and folders under one root, without following links.
+pub struct Stamper {
+    pub root: PathBuf,
+    pub now: SystemTime,
+    /// A sweep is mostly the kernel walking paths, and from here they are shorter.
+    #[cfg(unix)]
+    opened_root: Option<std::fs::File>,
+}
+
+impl Stamper {
+    pub fn new(root: &Path) -> Stamper {
+        Stamper {
+            root: root.to_owned(),
+            now: SystemTime::now(),
+            #[cfg(unix)]
+            opened_root: std::fs::File::open(root).ok(),
+        }
+    }
+
+    pub fn folder(&self, relative: &str) -> Stamp {
+        Stamp::of(self.stat(if relative.is_empty() { "." } else { relative }), self.now)
+    }
+
+    /// Anything but a regular file is absent.
+    pub fn file(&self, relative: &str) -> Stamp {
+        Stamp::of(self.stat(relative).filter(|stat| stat.is_file), self.now)
+    }
+
+    #[cfg(unix)]
+    fn stat(&self, relative: &str) -> Option<Stat> {
+        rustix::fs::statat(self.opened_root.as_ref()?, relative, rustix::fs::AtFlags::SYMLINK_NOFOLLOW)
+            .ok()
+            .map(Stat::from)
+    }
+
+    #[cfg(not(unix))]
+    fn stat(&self, relative: &str) -> Option<Stat> {
+        self.root.join(relative).symlink_metadata().ok().map(Stat::from)
+    }
+}
+
+#[derive(Hash)]
+struct Stat {
+    /// On Unix the inode change time, which unlike the modification time cannot be set back.
+    changed: Duration,
+    identity: u64,
+    bytes: u64,
+    is_file: bool,
+}
+
 #[cfg(unix)]
-fn change_time_and_identity(metadata: &Metadata) -> (Duration, u64) {
-    use std::os::unix::fs::MetadataExt;
-    (Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32), metadata.ino())
+impl Stat {
+    fn of_path(path: &Path) -> Option<Stat> {
+        rustix::fs::stat(path).ok().map(Stat::from)
+    }
+
+    // The fields' types differ from one system to another.
+    #[allow(clippy::unnecessary_cast)]
+    fn from(stat: rustix::fs::Stat) -> Stat {
+        // Some file systems keep no true change time, so the modification time counts too.
+        let modified = (stat.st_mtime as u64).rotate_left(32) ^ stat.st_mtime_nsec as u64;
+        Stat {
+            changed: Duration::new(stat.st_ctime.max(0) as u64, stat.st_ctime_nsec as u32),
+            identity: stat.st_ino as u64 ^ modified,
+            bytes: stat.st_size as u64,
+            is_file: rustix::fs::FileType::from_raw_mode(stat.st_mode).is_file(),
+        }
+    }
 }
 
 #[cfg(not(unix))]
-fn change_time_and_identity(metadata: &Metadata) -> (Duration, u64) {
-    let created = metadata.created().map_or(Duration::ZERO, since_epoch);
-    (metadata.modified().map_or(Duration::ZERO, since_epoch), created.as_nanos() as u64)
+impl Stat {
+    fn of_path(path: &Path) -> Option<Stat> {
+        path.metadata().ok().map(Stat::from)
+    }
+
+    fn from(metadata: std::fs::Metadata) -> Stat {
+        Stat {
+            changed: metadata.modified().map_or(Duration::ZERO, since_epoch),
+            identity: metadata.created().map_or(Duration::ZERO, since_epoch).as_nanos() as u64,
+            bytes: metadata.len(),
+            is_file: metadata.is_file(),
+        }
+    }
 }
 
 fn since_epoch(time: SystemTime) -> Duration {

@@ -1,30 +1,34 @@
-//! The files that git would track, with their stamps. Sweeping against an earlier tree lists only
-//! the folders that changed, so an unchanged tree costs one `stat` for each file and folder.
+//! The files that git would track, with their stamps. A sweep lists only the folders that changed,
+//! so an unchanged tree costs one `stat` for each file and folder, and next to no memory.
 
 use std::fs;
-use std::path::Path;
-use std::time::SystemTime;
+use std::ops::BitOr;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::git::{self, GitDirs};
 use super::ignore_rules::IgnoreRules;
+use super::stamp::Stamper;
 use super::{Repo, RepoPath, STATE_DIR, Stamp};
 
 /// Bounds the recursion; deeper folders are counted as skipped.
 const MAX_DEPTH: usize = 128;
 const VERSION_CONTROL_DIRS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+/// Never text, so not worth a `stat` on every query.
+const BINARY_EXTENSIONS: &str = "png jpg jpeg gif webp ico bmp tif tiff avif mp3 mp4 wav ogg webm woff woff2 ttf otf eot \
+    pdf zip gz bz2 xz zst 7z jar whl class pyc mo wasm so dylib dll exe";
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Tree {
     root: Folder,
+    /// Of git's index, when `force_added` was last asked of git.
     git_index: Stamp,
     /// Files that git tracks although a rule ignores them, named by their whole path.
     force_added: Vec<Entry>,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Folder {
     name: String,
     stamp: Stamp,
@@ -34,14 +38,21 @@ struct Folder {
     rule_stamps: Vec<Stamp>,
     files: Vec<Entry>,
     folders: Vec<Folder>,
-    /// Links, pipes, names that are not UTF-8, and folders that cannot be listed.
-    skipped: usize,
+    unlisted: Unlisted,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Entry {
     name: String,
     stamp: Stamp,
+}
+
+/// What is in the tree but not among its files.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Unlisted {
+    pub binary: usize,
+    /// Links, pipes, names that are not UTF-8, and folders that cannot be listed.
+    pub odd: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -50,34 +61,41 @@ pub struct TreeFile {
     pub stamp: Stamp,
 }
 
+/// What a sweep could not prove to be as before.
+#[derive(Clone, Copy, Default)]
+struct Doubt {
+    anything: bool,
+    rules: bool,
+}
+
 impl Tree {
-    /// The tree as it is now. `self` is an earlier sweep, or the default for a first one.
-    pub fn sweep(&self, repo: &Repo) -> Tree {
-        let mut tree = self.sweep_without_git(repo);
-        if tree.git_index == Stamp::Unproven {
-            let now = SystemTime::now();
-            tree.git_index = git_index_stamp(repo, now);
-            let paths = if tree.git_index == Stamp::Absent { Vec::new() } else { force_added_paths(repo, &tree.root) };
-            tree.force_added = paths.into_iter().map(|name| Entry::in_folder(repo.root(), name, now)).collect();
+    /// Brings the tree up to date. Returns whether anything may have changed.
+    pub fn sweep(&mut self, repo: &Repo) -> bool {
+        let may_differ = self.sweep_without_git(repo);
+        if self.git_index != Stamp::Unproven {
+            return may_differ;
         }
-        tree
+        let stamper = Stamper::new(repo.root());
+        self.git_index = git_index_stamp(repo, &stamper);
+        let names = if self.git_index == Stamp::Absent { Vec::new() } else { force_added_paths(repo, &self.root) };
+        self.force_added = names.into_iter().map(|name| Entry { stamp: stamper.file(&name), name }).collect();
+        true
     }
 
     /// For hooks, which start no process: the list of force-added files stays as it was.
-    pub fn sweep_without_git(&self, repo: &Repo) -> Tree {
-        let now = SystemTime::now();
+    pub fn sweep_without_git(&mut self, repo: &Repo) -> bool {
+        let stamper = Stamper::new(repo.root());
         let outer = IgnoreRules::above(repo.root(), repo.git());
-        let place = Place { path: repo.root(), depth: 0, outer: &outer, outer_changed: false, now };
-        let root = place.sweep(String::new(), &self.root);
-        let list_holds =
-            git_index_stamp(repo, now).proves_same_as(self.git_index) && root.has_same_rules_as(&self.root);
-        let force_added = (self.force_added.iter().filter(|entry| !root.contains(&entry.name)))
-            .map(|entry| Entry::in_folder(repo.root(), entry.name.clone(), now))
-            .collect();
-        Tree { root, git_index: if list_holds { self.git_index } else { Stamp::Unproven }, force_added }
+        let doubt = Place { stamper: &stamper, path: String::new(), depth: 0, outer: &outer, outer_changed: false }
+            .sweep(&mut self.root);
+        if doubt.rules || !git_index_stamp(repo, &stamper).proves_same_as(self.git_index) {
+            self.git_index = Stamp::Unproven;
+        }
+        self.force_added.retain(|entry| !self.root.contains(&entry.name));
+        restamp(&mut self.force_added, "", &stamper) || doubt.anything
     }
 
-    /// The order is the same for equal trees.
+    /// In an order that depends on the paths alone.
     pub fn files(&self) -> Vec<TreeFile> {
         let mut files = Vec::new();
         self.root.collect_files("", &mut files);
@@ -85,13 +103,13 @@ impl Tree {
         files
     }
 
-    pub fn skipped(&self) -> usize {
-        self.root.count_skipped()
+    pub fn unlisted(&self) -> Unlisted {
+        self.root.count_unlisted()
     }
 }
 
-fn git_index_stamp(repo: &Repo, now: SystemTime) -> Stamp {
-    repo.git().map_or(Stamp::Absent, |git| Stamp::of_path(&git.own.join("index"), now))
+fn git_index_stamp(repo: &Repo, stamper: &Stamper) -> Stamp {
+    repo.git().map_or(Stamp::Absent, |git| Stamp::of_path(&git.own.join("index"), stamper.now))
 }
 
 fn force_added_paths(repo: &Repo, root: &Folder) -> Vec<String> {
@@ -102,63 +120,77 @@ fn force_added_paths(repo: &Repo, root: &Folder) -> Vec<String> {
     paths.iter().map(|path| path.as_str().to_owned()).collect()
 }
 
+/// Returns whether any of the files may have changed.
+fn restamp(files: &mut [Entry], folder: &str, stamper: &Stamper) -> bool {
+    let mut path = String::new();
+    files.iter_mut().fold(false, |may_differ, file| {
+        path.clear();
+        path.extend([folder, &file.name]);
+        let earlier = std::mem::replace(&mut file.stamp, stamper.file(&path));
+        may_differ || !file.stamp.proves_same_as(earlier)
+    })
+}
+
 /// A folder on disk that is about to be swept.
 struct Place<'a> {
-    path: &'a Path,
+    stamper: &'a Stamper,
+    /// From the root, and ending in `/` unless it is the root.
+    path: String,
     depth: usize,
     outer: &'a IgnoreRules,
     outer_changed: bool,
-    now: SystemTime,
 }
 
 impl Place<'_> {
-    fn sweep(&self, name: String, earlier: &Folder) -> Folder {
-        let stamp = Stamp::of_path(self.path, self.now);
-        let same_entries = stamp.proves_same_as(earlier.stamp);
-        let (has_gitignore, is_repository) = match same_entries {
-            true => (earlier.has_gitignore, earlier.is_repository),
-            false => (self.path.join(".gitignore").exists(), self.path.join(".git").exists()),
+    fn sweep(&self, folder: &mut Folder) -> Doubt {
+        let earlier = std::mem::replace(&mut folder.stamp, self.stamper.folder(&self.path));
+        let same_entries = folder.stamp.proves_same_as(earlier);
+        if !same_entries {
+            folder.has_gitignore = self.absolute().join(".gitignore").exists();
+            folder.is_repository = self.absolute().join(".git").exists();
+        }
+        let (rules, rule_stamps) = self.rules_within(folder);
+        let rules_changed =
+            self.outer_changed || rule_stamps != folder.rule_stamps || rule_stamps.contains(&Stamp::Unproven);
+        folder.rule_stamps = rule_stamps;
+        if !same_entries || rules_changed {
+            self.list(folder, &rules);
+        }
+        let anything = restamp(&mut folder.files, &self.path, self.stamper) || !same_entries || rules_changed;
+        let sweep_inner = |inner: &mut Folder| {
+            let path = [&self.path, &inner.name, "/"].concat();
+            Place { stamper: self.stamper, path, depth: self.depth + 1, outer: &rules, outer_changed: rules_changed }
+                .sweep(inner)
         };
-        let mut folder = Folder { name, stamp, has_gitignore, is_repository, ..Folder::default() };
-        let rules = self.rules_within(&mut folder);
-        let rules_changed = self.outer_changed || !folder.has_same_own_rules_as(earlier);
-
-        let listing = if same_entries && !rules_changed { Listing::recalled(earlier) } else { self.list(&rules) };
-        folder.skipped = listing.skipped;
-        folder.files = listing.files.into_iter().map(|name| Entry::in_folder(self.path, name, self.now)).collect();
-        folder.folders = (listing.folders.into_par_iter())
-            .map(|name| {
-                let path = self.path.join(&name);
-                let (depth, now) = (self.depth + 1, self.now);
-                let place = Place { path: &path, depth, outer: &rules, outer_changed: rules_changed, now };
-                let new = Folder::default();
-                let earlier = earlier.folder(&name).unwrap_or(&new);
-                place.sweep(name, earlier)
-            })
-            .collect();
-        folder
+        folder.folders.par_iter_mut().map(sweep_inner).reduce(Doubt::default, Doubt::bitor)
+            | Doubt { anything, rules: rules_changed }
     }
 
-    /// The rules for what is in `folder`. Stamps the rule files that start to apply here.
-    fn rules_within(&self, folder: &mut Folder) -> IgnoreRules {
+    fn absolute(&self) -> std::path::PathBuf {
+        self.stamper.root.join(&self.path)
+    }
+
+    /// The rules for what is in `folder`, and the stamps of the rule files that start to apply here.
+    fn rules_within(&self, folder: &Folder) -> (IgnoreRules, Vec<Stamp>) {
         // A submodule or nested clone is not bound by the rules of the repository around it.
         let starts_afresh = folder.is_repository && self.depth > 0;
         let outer = match starts_afresh {
-            true => IgnoreRules::above(self.path, GitDirs::at(self.path).as_ref()),
+            true => IgnoreRules::above(&self.absolute(), GitDirs::at(&self.absolute()).as_ref()),
             false => self.outer.clone(),
         };
-        let rules = if folder.has_gitignore { outer.with_gitignore_of(self.path) } else { outer };
+        let rules = if folder.has_gitignore { outer.with_gitignore_of(&self.absolute()) } else { outer };
         let new_files = if starts_afresh || self.depth == 0 { usize::MAX } else { folder.has_gitignore.into() };
-        folder.rule_stamps = rules.files().take(new_files).map(|file| Stamp::of_path(file, self.now)).collect();
-        rules
+        let stamps = rules.files().take(new_files).map(|file| Stamp::of_path(file, self.stamper.now)).collect();
+        (rules, stamps)
     }
 
-    fn list(&self, rules: &IgnoreRules) -> Listing {
-        let Some(entries) = fs::read_dir(self.path).ok().filter(|_| self.depth <= MAX_DEPTH) else {
-            return Listing { skipped: 1, ..Listing::default() };
-        };
-        let mut listing = Listing::default();
-        for entry in entries.flatten() {
+    /// Replaces the folder's entries with those on disk, keeping what is known of inner folders.
+    fn list(&self, folder: &mut Folder, rules: &IgnoreRules) {
+        let entries = fs::read_dir(self.absolute()).ok().filter(|_| self.depth <= MAX_DEPTH);
+        let earlier_folders = std::mem::take(&mut folder.folders);
+        folder.files.clear();
+        folder.unlisted = Unlisted { binary: 0, odd: entries.is_none().into() };
+        for entry in entries.into_iter().flatten().flatten() {
             let Ok(kind) = entry.file_type() else { continue };
             let name = entry.file_name();
             let is_internal = name == STATE_DIR || VERSION_CONTROL_DIRS.iter().any(|dir| name == *dir);
@@ -166,65 +198,51 @@ impl Place<'_> {
                 continue;
             }
             match name.into_string() {
-                Ok(name) if kind.is_dir() => listing.folders.push(name),
-                Ok(name) if kind.is_file() => listing.files.push(name),
-                _ => listing.skipped += 1,
+                Ok(name) if kind.is_dir() => folder.folders.push(Folder { name, ..Folder::default() }),
+                Ok(name) if kind.is_file() && has_binary_extension(&name) => folder.unlisted.binary += 1,
+                Ok(name) if kind.is_file() => folder.files.push(Entry { name, stamp: Stamp::Unproven }),
+                _ => folder.unlisted.odd += 1,
             }
         }
-        listing.files.sort_unstable();
-        listing.folders.sort_unstable();
-        listing
+        folder.files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        folder.folders.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        for known in earlier_folders {
+            if let Some(at) = folder.position_of(&known.name) {
+                folder.folders[at] = known;
+            }
+        }
     }
 }
 
-#[derive(Default)]
-struct Listing {
-    files: Vec<String>,
-    folders: Vec<String>,
-    skipped: usize,
+fn has_binary_extension(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, own)| BINARY_EXTENSIONS.split(' ').any(|extension| extension.eq_ignore_ascii_case(own)))
 }
 
-impl Listing {
-    fn recalled(folder: &Folder) -> Listing {
-        Listing {
-            files: folder.files.iter().map(|entry| entry.name.clone()).collect(),
-            folders: folder.folders.iter().map(|folder| folder.name.clone()).collect(),
-            skipped: folder.skipped,
-        }
+impl BitOr for Doubt {
+    type Output = Doubt;
+
+    fn bitor(self, other: Doubt) -> Doubt {
+        Doubt { anything: self.anything || other.anything, rules: self.rules || other.rules }
     }
 }
 
 impl Entry {
-    fn in_folder(folder: &Path, name: String, now: SystemTime) -> Entry {
-        let metadata = fs::symlink_metadata(folder.join(&name)).ok().filter(fs::Metadata::is_file);
-        Entry { stamp: metadata.map_or(Stamp::Absent, |metadata| Stamp::of(&metadata, now)), name }
-    }
-
     fn to_file(&self, prefix: &str) -> TreeFile {
         TreeFile { path: RepoPath::listed([prefix, &self.name].concat()), stamp: self.stamp }
     }
 }
 
 impl Folder {
-    fn folder(&self, name: &str) -> Option<&Folder> {
-        self.folders.binary_search_by(|folder| folder.name.as_str().cmp(name)).ok().map(|at| &self.folders[at])
+    fn position_of(&self, name: &str) -> Option<usize> {
+        self.folders.binary_search_by(|folder| folder.name.as_str().cmp(name)).ok()
     }
 
     fn contains(&self, path: &str) -> bool {
         match path.split_once('/') {
-            Some((name, rest)) => self.folder(name).is_some_and(|folder| folder.contains(rest)),
+            Some((name, rest)) => self.position_of(name).is_some_and(|at| self.folders[at].contains(rest)),
             None => self.files.binary_search_by(|entry| entry.name.as_str().cmp(path)).is_ok(),
         }
-    }
-
-    fn has_same_own_rules_as(&self, earlier: &Folder) -> bool {
-        self.rule_stamps == earlier.rule_stamps && !self.rule_stamps.contains(&Stamp::Unproven)
-    }
-
-    fn has_same_rules_as(&self, earlier: &Folder) -> bool {
-        let new = Folder::default();
-        self.has_same_own_rules_as(earlier)
-            && self.folders.iter().all(|folder| folder.has_same_rules_as(earlier.folder(&folder.name).unwrap_or(&new)))
     }
 
     fn collect_files(&self, prefix: &str, files: &mut Vec<TreeFile>) {
@@ -234,8 +252,9 @@ impl Folder {
         }
     }
 
-    fn count_skipped(&self) -> usize {
-        self.skipped + self.folders.iter().map(Folder::count_skipped).sum::<usize>()
+    fn count_unlisted(&self) -> Unlisted {
+        let add = |a: Unlisted, b: Unlisted| Unlisted { binary: a.binary + b.binary, odd: a.odd + b.odd };
+        self.folders.iter().map(Folder::count_unlisted).fold(self.unlisted, add)
     }
 }
 
@@ -243,6 +262,11 @@ impl Folder {
 mod tests {
     use super::*;
     use crate::repo::testing::{repo_with, write};
+
+    fn swept(mut tree: Tree, repo: &Repo) -> Tree {
+        tree.sweep(repo);
+        tree
+    }
 
     fn names(tree: &Tree) -> Vec<String> {
         tree.files().iter().map(|file| file.path.to_string()).collect()
@@ -255,6 +279,7 @@ mod tests {
             (".github/ci.yml", ""),
             (".coldstart/notebook/okf.yaml", ""),
             ("a.log", ""),
+            ("logo.PNG", ""),
             ("out/a.py", ""),
             ("src/.gitignore", "!keep.log\n"),
             ("src/keep.log", ""),
@@ -262,7 +287,7 @@ mod tests {
             ("sub/b.log", ""),
         ]);
         let expected = [".gitignore", ".github/ci.yml", "src/.gitignore", "src/keep.log", "sub/b.log"];
-        assert_eq!(names(&Tree::default().sweep(&repo)), expected);
+        assert_eq!(names(&swept(Tree::default(), &repo)), expected);
     }
 
     #[test]
@@ -270,9 +295,9 @@ mod tests {
         let (_folder, repo) = repo_with(&[(".gitignore", "*.aa\n"), ("src/deep/x.aa", ""), ("src/deep/x.bb", "")]);
         // Lets the stamps settle, so that the second sweep relies on them.
         std::thread::sleep(std::time::Duration::from_millis(60));
-        let first = Tree::default().sweep(&repo);
+        let first = swept(Tree::default(), &repo);
         write(&repo, ".gitignore", "*.bb\n");
         assert_eq!(names(&first), [".gitignore", "src/deep/x.bb"]);
-        assert_eq!(names(&first.sweep(&repo)), [".gitignore", "src/deep/x.aa"]);
+        assert_eq!(names(&swept(first, &repo)), [".gitignore", "src/deep/x.aa"]);
     }
 }

@@ -143,7 +143,7 @@ fn outline(entries: &[&Entry], callers: usize) -> String {
     page
 }
 
-/// One place for each calling file, so that a few entries say the most.
+/// One place for each calling file, so that a few entries say the most. With room for none, guesses are only counted.
 fn called_from(sites: &[CallSite], max_files: usize) -> String {
     let by_file: Vec<&[CallSite]> = sites.chunk_by(|a, b| a.path == b.path && a.guess == b.guess).collect();
     let place = |sites: &&[CallSite]| {
@@ -158,6 +158,7 @@ fn called_from(sites: &[CallSite], max_files: usize) -> String {
     };
     match (by_file.len(), max_files) {
         (0, _) => String::new(),
+        (_, 0) if !sites[0].guess => format!(" ← {}", list_some(by_file.iter().map(place), 1)),
         (files, 0) => {
             format!(" ← {}{}", if sites.iter().all(|site| site.guess) { "?" } else { "" }, count(files, "file"))
         }
