@@ -4,7 +4,7 @@ import argparse
 import signal
 from pathlib import Path
 
-from benchkit import freshness, ranking, speed, tools
+from benchkit import freshness, ranking, recall, speed, tools
 from benchkit.report import BenchError, progress
 from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
 
@@ -46,6 +46,13 @@ def _freshness(args: argparse.Namespace) -> int:
     return 0
 
 
+def _recall(args: argparse.Namespace) -> int:
+    answers = recall.measure(_tools(args), [args.set] if args.set else list(recall.CORPORA))
+    if args.details:
+        recall.write_details(answers, args.details)
+    return 0
+
+
 def _tools(args: argparse.Namespace) -> list[Tool]:
     return [tools.load(name, args.binary) for name in args.tools]
 
@@ -73,6 +80,12 @@ def _parser() -> argparse.ArgumentParser:
     _add_tools(sub, [OURS, NPM])
     _add_count(sub, "--sample", 300, "functions that get a note")
     sub.set_defaults(measure=_freshness)
+
+    sub = measures.add_parser("recall", help="score the notes that the prompt hook injects")
+    _add_tools(sub, [OURS, NPM])
+    sub.add_argument("--set", choices=list(recall.CORPORA), help="the set to use (default: all)")
+    sub.add_argument("--details", type=Path, metavar="FILE", help="write each answer as JSONL")
+    sub.set_defaults(measure=_recall)
     return parser
 
 

@@ -20,7 +20,7 @@ PEERS = PROJECT / "bench" / "peers"
 HOW_TO_INSTALL = {
     "cargo": "install Rust, or pass --binary",
     "git": "install Git",
-    "npm": "install Node.js 20 or later, or leave the peers out with --tools",
+    "npm": "install Node.js 20 or later; only the peers and the fastify recall set need it",
     "rg": "install ripgrep: `apt install ripgrep`, `brew install ripgrep` or "
     "`cargo install ripgrep`",
 }
@@ -35,11 +35,26 @@ class Sdist:
     sha256: str
 
 
+@dataclass(frozen=True)
+class NpmPackage:
+    """A release on the npm registry, with the hash of its tarball."""
+
+    name: str
+    version: str
+    sha256: str
+
+
 DJANGO_4_2 = Sdist(
     "django", "4.2", "c36e2ab12824e2ac36afa8b2515a70c53c7742f0d6eaefa7311ec379558db997"
 )
 DJANGO_5_0 = Sdist(
     "django", "5.0", "7d29e14dfbc19cb6a95a4bd669edbde11f5d4c6a71fdaa42c2d40b6846e807f7"
+)
+SCRAPY_2_11 = Sdist(
+    "scrapy", "2.11.0", "3cbdedce0c3f0e0482d61be2d7458683be7cd7cf14b0ee6adfbaddb80f5b36a5"
+)
+FASTIFY_4_26 = NpmPackage(
+    "fastify", "4.26.0", "e10345b32512b8ff1d490b64f9dbb6d54ffedea167509bbeda00ddbcd2e0266e"
 )
 
 
@@ -54,7 +69,23 @@ def source(sdist: Sdist) -> Path:
             pip = [sys.executable, "-m", "pip", "download", "--quiet", "--require-hashes"]
             _call([*pip, "--no-deps", "--no-binary", sdist.name, "-r", pin.name], stage.parent)
             (archive,) = stage.parent.glob("*.tar.gz")
-            _call(["tar", "-xzf", str(archive), "--strip-components=1", "--no-same-owner"], stage)
+            _unpack(archive, stage)
+    return folder
+
+
+def package(release: NpmPackage) -> Path:
+    """The unpacked release, without its dependencies. Nothing in it is run."""
+    folder = CACHE / f"{release.name}-{release.version}-{release.sha256[:8]}"
+    if not folder.exists():
+        npm, spec = program("npm"), f"{release.name}@{release.version}"
+        progress(f"downloading {release.name} {release.version}")
+        with _staged(folder) as stage:
+            _call([npm, "pack", "--ignore-scripts", "--loglevel=error", spec], stage.parent)
+            (archive,) = stage.parent.glob("*.tgz")
+            digest = hashlib.sha256(archive.read_bytes()).hexdigest()
+            if digest != release.sha256:
+                raise BenchError(f"{spec} has SHA-256 {digest}, not the pinned {release.sha256}")
+            _unpack(archive, stage)
     return folder
 
 
@@ -97,6 +128,10 @@ def _staged(folder: Path) -> Iterator[Path]:
         stage.mkdir()
         yield stage
         stage.rename(folder)
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    _call(["tar", "-xzf", str(archive), "--strip-components=1", "--no-same-owner"], folder)
 
 
 def _call(command: list[str], cwd: Path) -> None:

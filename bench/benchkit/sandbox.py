@@ -42,10 +42,10 @@ class Sandbox:
     def __init__(self, tool: Tool, folder: Path) -> None:
         self.tool = tool
         self.repo = folder / "repo"
-        self._home = folder / "home"
+        self.home = folder / "home"
         self._env = {
             "PATH": os.environ["PATH"],
-            "HOME": str(self._home),
+            "HOME": str(self.home),
             "TMPDIR": str(folder),
             "GIT_CONFIG_NOSYSTEM": "1",
             **tool.env,
@@ -61,6 +61,12 @@ class Sandbox:
     def find(self, terms: list[str]) -> Outcome:
         return self.run(*self.tool.find(terms))
 
+    def hook(self, command: str, event: str) -> Outcome:
+        """Run a hook's command as Claude Code would. It may call the tool by its bare name."""
+        path = f"{Path(self.tool.program).parent}{os.pathsep}{self._env['PATH']}"
+        host = {"PATH": path, "CLAUDE_PROJECT_DIR": str(self.repo)}
+        return self._execute(["sh", "-c", command], event, host)
+
     def add_corpus(self, corpus: Path) -> None:
         """Commit a copy of the tree without its history or any index a tool left in it."""
         leftovers = shutil.ignore_patterns(".git", ".coldstart", ".codegraph")
@@ -74,7 +80,7 @@ class Sandbox:
     def forget_index(self) -> None:
         self.stop()
         self._git("clean", "-fdxq")
-        shutil.rmtree(self._home)
+        shutil.rmtree(self.home)
         self._make_home()
 
     def stop(self) -> None:
@@ -83,13 +89,15 @@ class Sandbox:
             self.run(*self.tool.stop)
 
     def _make_home(self) -> None:
-        self._home.mkdir()
-        (self._home / ".gitconfig").write_text(GIT_CONFIG)
+        self.home.mkdir()
+        (self.home / ".gitconfig").write_text(GIT_CONFIG)
 
     def _git(self, *args: str) -> None:
         self._execute([obtain.program("git"), *args], "")
 
-    def _execute(self, command: list[str], stdin: str) -> Outcome:
+    def _execute(
+        self, command: list[str], stdin: str, env: dict[str, str] | None = None
+    ) -> Outcome:
         def kill() -> None:
             with suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -102,7 +110,7 @@ class Sandbox:
         with subprocess.Popen(
             command,
             cwd=self.repo,
-            env=self._env,
+            env=self._env | (env or {}),
             stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
