@@ -1,0 +1,72 @@
+//! `gs`: a file's symbols and its links to other files.
+
+use serde_json::json;
+
+use crate::shop::*;
+use crate::world::World;
+
+#[test]
+fn it_shows_symbols_callers_imports_and_importers() {
+    let world = shop();
+    world.run("gs src/billing.py").ok().prints(&[
+        "src/billing.py: 6 lines",
+        "Symbols (← callers in other files):",
+        "function charge_card [L1-2] ← src/orders.py:6",
+        "function refund_card [L5-6]",
+        "Imports: none",
+        "Importers: src/orders.py",
+    ]);
+    world.at("src").run("gs orders.py").ok().prints(&[
+        "src/orders.py: 6 lines",
+        "Symbols:",
+        "class Order [L4-6]",
+        "  method place [L5-6]",
+        "Imports: src/billing.py",
+        "Importers: none",
+    ]);
+}
+
+#[test]
+fn typescript_and_rust_are_linked_too() {
+    let world = World::new();
+    world.write("web/tax.ts", "export function vat(n: number) {\n  return n / 5;\n}\n");
+    world.write("web/cart.js", "import { vat } from './tax';\nexport function total() { return vat(1); }\n");
+    world.write("Cargo.toml", "[package]\nname = \"shop\"\n");
+    world.write("src/tax.rs", "pub fn vat(n: u32) -> u32 {\n    n / 5\n}\n");
+    world.write("src/lib.rs", "mod tax;\npub fn total() -> u32 { tax::vat(1) }\n");
+    for (file, user) in [("web/tax.ts", "web/cart.js"), ("src/tax.rs", "src/lib.rs")] {
+        let answer = world.run(&format!("gs {file} --json")).ok().json();
+        let callers = json!([{"path": user, "line": 2, "within": "total", "guess": false}]);
+        let vat = json!({"name": "vat", "kind": "function", "firstLine": 1, "lastLine": 3, "callers": callers});
+        assert_eq!((&answer["symbols"], &answer["importers"]), (&json!([vat]), &json!([user])));
+    }
+}
+
+#[test]
+fn a_body_is_printed_from_where_it_is_now() {
+    let world = shop();
+    world.run("index").ok();
+    world.write(BILLING, format!("{REFUND}\n\n{CHARGE}"));
+    world
+        .run("gs billing.py --symbol charge_card")
+        .ok()
+        .has("5\tdef charge_card(amount):\n6\t    return amount * 100\n");
+}
+
+#[test]
+fn a_view_or_a_match_narrows_the_page() {
+    let world = shop();
+    world.run("gs billing.py --view importers").prints(&["src/billing.py: 6 lines", "Importers: src/orders.py"]);
+    for pattern in ["REFUND", "refund|void", "/^re.*d$/"] {
+        world.run(&format!("gs billing.py --view symbols --match {pattern}")).has("refund_card").lacks("charge_card");
+    }
+}
+
+#[test]
+fn an_unknown_or_ambiguous_name_is_never_guessed() {
+    let world = shop();
+    world.write("legacy/billing.py", CHARGE);
+    world.run("gs billing.py").exits(2).complains("legacy/billing.py").complains(BILLING);
+    world.run("gs src/billing.py --symbol void_card").exits(2).complains("does not define `void_card`");
+    assert!(world.run("gs nowhere.py --json").exits(2).json()["error"].is_string());
+}

@@ -1,0 +1,16 @@
+//! The real binary in a sealed temporary world. The topics are one program, so that it links once.
+
+mod commands;
+mod durability;
+mod find;
+mod freshness;
+mod gs;
+mod read;
+mod sharing;
+mod shop;
+mod tidy;
+mod upkeep;
+mod verify;
+mod withdraw;
+mod world;
+mod write;
