@@ -5,6 +5,7 @@ pub mod cli;
 mod clients;
 mod index;
 mod lang;
+mod mcp;
 mod notebook;
 mod repo;
 mod session;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{Answer, Workspace};
-use crate::index::Skipped;
+use crate::index::{History, Skipped};
 use crate::lang::Language;
 use crate::text::count;
 
@@ -40,6 +40,7 @@ pub fn build(workspace: &Workspace) -> Result<IndexState> {
             workspace.cache().display()
         );
     }
+    History::updated(workspace.repo(), workspace.cache());
     status(workspace)
 }
 
@@ -61,29 +62,45 @@ pub fn status(workspace: &Workspace) -> Result<IndexState> {
     })
 }
 
+impl IndexState {
+    pub fn files(&self) -> usize {
+        self.index.as_ref().map_or(0, |contents| contents.files)
+    }
+
+    pub fn save_error(&self) -> Option<&str> {
+        self.index.as_ref()?.save_error.as_deref()
+    }
+
+    pub fn summary(&self) -> String {
+        self.index.as_ref().map_or("not built yet; the first query or `coldstart index` builds it".to_owned(), |it| {
+            format!(
+                "{}, {} with symbols, {} indexed just now{}",
+                count(it.files, "file"),
+                it.files_with_symbols,
+                it.just_indexed,
+                it.skipped
+            )
+        })
+    }
+}
+
 impl Answer for IndexState {}
 
 impl fmt::Display for IndexState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "root:   {}", self.root.display())?;
-        match &self.index {
-            None => writeln!(f, "index:  not built yet; the first query or `coldstart index` builds it")?,
-            Some(it) => {
-                let files = count(it.files, "file");
-                writeln!(
-                    f,
-                    "index:  {files}, {} with symbols, {} indexed just now{}",
-                    it.files_with_symbols, it.just_indexed, it.skipped
-                )?;
-            }
-        }
-        let unsaved = self
-            .index
-            .as_ref()
-            .and_then(|it| it.save_error.as_ref())
-            .map(|error| format!(" (cannot be saved: {error})"));
+        writeln!(f, "index:  {}", self.summary())?;
+        let unsaved = self.save_error().map(|error| format!(" (cannot be saved: {error})"));
         writeln!(f, "cache:  {}{}", self.cache.display(), unsaved.unwrap_or_default())?;
         writeln!(f, "notes:  {}", self.notes)?;
-        writeln!(f, "hooks:  {}", if self.wired { "wired" } else { "not wired; `coldstart init` wires them" })
+        writeln!(
+            f,
+            "hooks:  {}",
+            if self.wired {
+                "wired; `coldstart doctor` shows whether they fire"
+            } else {
+                "not wired; `coldstart init` wires them"
+            }
+        )
     }
 }

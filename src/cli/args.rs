@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use super::kb::Verb;
 use super::output::Format;
 use crate::answers::{find, gs};
+use crate::clients::Experience;
 
 /// Codebase memory for AI coding agents: a fast index, and notes that are checked against the code.
 #[derive(Parser)]
@@ -21,6 +22,9 @@ pub struct Cli {
     /// Print the version
     #[arg(short, long, short_alias = 'V')]
     pub version: bool,
+    /// Accepted, with no effect, from MCP entries written for the npm tool.
+    #[arg(long, hide = true, aliases = ["no-daemon", "no-cache"], action = clap::ArgAction::Count)]
+    quiet: u8,
 }
 
 #[derive(Args, Default)]
@@ -45,12 +49,21 @@ pub enum Command {
     /// Read and write the notebook
     #[command(subcommand, after_help = "Example:\n  coldstart kb search session cookie")]
     Kb(Verb),
-    /// Wire a coding client to this repository
+    /// Print the request for notes on the files that were just worked on
+    #[command(after_help = "Example:\n  coldstart capture")]
+    Capture(Conversation),
+    /// Wire coding clients to this repository
     #[command(after_help = "Example:\n  coldstart init --client claude --experience cli")]
     Init(Init),
     /// Undo init. The notebook stays unless it is purged
     #[command(after_help = "Example:\n  coldstart unwire --dry-run")]
     Unwire(Unwire),
+    /// Check that each client's hooks are wired and fire, and that the index and notebook are sound
+    #[command(after_help = "Example:\n  coldstart doctor")]
+    Doctor(Format),
+    /// Serve the tools over MCP on standard input and output
+    #[command(after_help = "Example:\n  coldstart mcp --root .")]
+    Mcp,
     /// Build or update the index now, instead of at the next query
     #[command(after_help = "Example:\n  coldstart index")]
     Index(Format),
@@ -114,12 +127,15 @@ pub struct Gs {
 
 #[derive(Args)]
 pub struct Init {
-    /// The client to wire: claude
-    #[arg(long, value_name = "NAME", value_delimiter = ',', required = true)]
+    /// The clients to wire: claude, codex, cursor or other [default: those in use]
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
     pub client: Vec<String>,
-    /// How the agent calls coldstart
-    #[arg(long, value_parser = ["cli", "1"], default_value = "cli", hide_possible_values = true)]
-    pub experience: String,
+    /// How the agent calls coldstart [default: cli]
+    #[arg(long, value_enum)]
+    pub experience: Option<Experience>,
+    /// For you alone: change no tracked file, and hide the new ones from git
+    #[arg(long, conflicts_with = "commit_notebook")]
+    pub local: bool,
     /// Share the notebook through git
     #[arg(long)]
     pub commit_notebook: bool,
@@ -136,6 +152,16 @@ pub struct Unwire {
     /// Print the changes as a diff, and make none
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Conversation {
+    /// The client's session [default: the one that runs this command, or else the latest]
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// A subagent of that session
+    #[arg(long, value_name = "ID", requires = "session")]
+    pub agent: Option<String>,
 }
 
 #[derive(Args)]

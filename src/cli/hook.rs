@@ -2,7 +2,8 @@
 //! printed but one whole reply.
 
 use std::io::{self, Read};
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
@@ -19,19 +20,27 @@ const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 const STACK_BYTES: usize = 8 << 20;
 
 pub fn run(client: &str) {
-    let Some(client) = clients::named(client) else { return };
+    let (Some(client), Ok(host)) = (clients::named(client), Place::default().host()) else { return };
+    let host = Arc::new(host);
     std::panic::set_hook(Box::new(|_| {}));
     let (report_payload, payload_arrived) = mpsc::channel();
     let (report_reply, reply) = mpsc::channel();
     // On a thread of its own, so that a panic or a stall there only ends the waiting here.
+    let workers_host = host.clone();
     let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         let payload = read_payload(io::stdin().lock())?;
         report_payload.send(()).ok()?;
-        let reply = clients::hook::respond(client, &payload, &Place::default().surroundings().ok()?).ok()??;
-        report_reply.send(reply).ok()
+        report_reply.send(clients::hook::respond(client, &payload, &workers_host)).ok()
     });
-    if let Ok(reply) = payload_arrived.recv_timeout(PAYLOAD_PATIENCE).and_then(|()| reply.recv_timeout(WORK_PATIENCE)) {
-        let _ = output::emit(&format!("{reply}\n"));
+    let outcome = match payload_arrived.recv_timeout(PAYLOAD_PATIENCE).map(|()| reply.recv_timeout(WORK_PATIENCE)) {
+        Err(_) => Err("standard input held no whole JSON object; check what runs this hook"),
+        Ok(Err(RecvTimeoutError::Timeout)) => Err("the hook took too long and gave up; check whether the disk is slow"),
+        Ok(Err(RecvTimeoutError::Disconnected)) => Err("the hook crashed; please report this"),
+        Ok(Ok(reply)) => Ok(reply),
+    };
+    match outcome {
+        Ok(reply) => reply.iter().for_each(|reply| drop(output::emit(&format!("{reply}\n")))),
+        Err(failure) => clients::hook::report_failure(client, failure, &host),
     }
 }
 

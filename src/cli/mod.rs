@@ -9,6 +9,7 @@ mod progress;
 mod setup;
 
 use std::env;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -17,9 +18,11 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
 use crate::answers::{self, Exit, Message, NotFound, Surroundings, Workspace};
+use crate::clients::{self, Host};
 use crate::index::{Patience, Standing};
 use crate::repo::PathFilter;
-use args::{Cli, Command, Place};
+use crate::{mcp, session};
+use args::{Cli, Command, Conversation, Place};
 use output::Format;
 
 pub fn run() -> ExitCode {
@@ -55,10 +58,13 @@ fn report_usage(usage: &clap::Error) -> Exit {
 }
 
 fn execute(cli: Cli) -> Result<Exit> {
-    let Some(command) = cli.command.filter(|_| !cli.version) else {
-        let text =
-            if cli.version { env!("CARGO_PKG_VERSION").to_owned() } else { Cli::command().render_help().to_string() };
-        return Format::default().print(&Message::new(text));
+    let command = match cli.command {
+        _ if cli.version => return Format::default().print(&Message::new(env!("CARGO_PKG_VERSION"))),
+        Some(command) => command,
+        None if io::stdin().is_terminal() => {
+            return Format::default().print(&Message::new(Cli::command().render_help().to_string()));
+        }
+        None => Command::Mcp,
     };
     let place = &cli.place;
     match command {
@@ -87,6 +93,9 @@ fn execute(cli: Cli) -> Result<Exit> {
             "Nothing to stop: coldstart keeps no process running, and each query checks the tree itself.",
         )),
         Command::Kb(verb) => kb::execute(verb, place),
+        Command::Capture(it) => Format::default().print(&session::on_demand(&place.workspace()?, it.who(place)?)?),
+        Command::Doctor(format) => format.print(&clients::doctor::diagnose(&place.workspace()?, &place.host()?)?),
+        Command::Mcp => mcp::serve(place.surroundings()?).map(|()| Exit::Success),
         Command::Init(it) => setup::init(&it, place),
         Command::Unwire(it) => setup::unwire(&it, place),
         Command::Hook { client } => {
@@ -96,7 +105,23 @@ fn execute(cli: Cli) -> Result<Exit> {
     }
 }
 
+impl Conversation {
+    fn who(&self, place: &Place) -> Result<Option<session::Who>> {
+        let agent = self.agent.clone().filter(|agent| agent != "main");
+        Ok(self.session.clone().map(|session| (session, agent)).or(clients::calling_session(&place.host()?)))
+    }
+}
+
 impl Place {
+    fn host(&self) -> Result<Host> {
+        let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
+        Ok(Host {
+            surroundings: self.surroundings()?,
+            variable,
+            program: env::current_exe().and_then(dunce::canonicalize).ok(),
+        })
+    }
+
     fn surroundings(&self) -> Result<Surroundings> {
         let chosen_home = env::var_os("COLDSTART_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         Ok(Surroundings {

@@ -1,27 +1,77 @@
-//! The `init` and `unwire` commands.
+//! The `init` and `unwire` commands. On a terminal, `init` asks for what its flags leave open.
 
-use anyhow::{Context, Result};
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, Result, ensure};
+use dialoguer::{MultiSelect, Select};
 
 use super::args::{self, Place};
 use super::output::Format;
 use super::progress;
 use crate::answers::Exit;
-use crate::clients::{self, CLIENTS, setup};
+use crate::clients::{self, CLIENTS, Choices, Client, Experience, Host, setup};
+
+const CANCELLED: &str = "cancelled; nothing was changed";
 
 pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
-    let known = || CLIENTS.map(|client| client.name()).join(", ");
-    let client = |name: &String| {
-        clients::named(name).with_context(|| format!("`{name}` is not a client; use one of {}", known()))
+    let host = place.host()?;
+    let can_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
+    let mut clients = match args.client.as_slice() {
+        [] if can_ask => ask_for_clients(&host)?,
+        [] => clients_in_use(&host)?,
+        names => names
+            .iter()
+            .map(|name| {
+                clients::named(name).with_context(|| format!("`{name}` is not a client; use {}", known_names()))
+            })
+            .collect::<Result<_>>()?,
+    };
+    clients.sort_by_key(|client| client.name());
+    clients.dedup_by_key(|client| client.name());
+    ensure!(
+        !clients.is_empty(),
+        "no client was chosen or seen in use here; pass --client with any of {}",
+        known_names()
+    );
+    let experience = match args.experience {
+        None if can_ask && args.client.is_empty() => ask_for_experience()?,
+        given => given.unwrap_or_default(),
     };
     let request = setup::Init {
-        clients: args.client.iter().map(client).collect::<Result<_>>()?,
+        clients,
+        choices: Choices { experience, is_local: args.local },
         share_notebook: args.commit_notebook,
         dry_run: args.dry_run,
     };
-    Format::default().print(&setup::init(&place.surroundings()?, &request, progress::on_terminal())?)
+    Format::default().print(&setup::init(&host, &request, progress::on_terminal())?)
 }
 
 pub fn unwire(args: &args::Unwire, place: &Place) -> Result<Exit> {
     Format::default()
-        .print(&setup::unwire(&place.surroundings()?, &setup::Unwire { purge: args.purge, dry_run: args.dry_run })?)
+        .print(&setup::unwire(&place.host()?, &setup::Unwire { purge: args.purge, dry_run: args.dry_run })?)
+}
+
+fn known_names() -> String {
+    CLIENTS.map(|client| client.name()).join(", ")
+}
+
+fn clients_in_use(host: &Host) -> Result<Vec<&'static dyn Client>> {
+    let repo = host.surroundings.repo()?;
+    Ok(CLIENTS.into_iter().filter(|client| client.is_in_use(&repo, host)).collect())
+}
+
+fn ask_for_clients(host: &Host) -> Result<Vec<&'static dyn Client>> {
+    let in_use = clients_in_use(host)?;
+    let items = CLIENTS.map(|client| (client.name(), in_use.iter().any(|used| used.name() == client.name())));
+    let question =
+        MultiSelect::new().with_prompt("Which clients? (space chooses, enter confirms)").items_checked(items);
+    Ok(question.interact_opt()?.context(CANCELLED)?.into_iter().map(|chosen| CLIENTS[chosen]).collect())
+}
+
+fn ask_for_experience() -> Result<Experience> {
+    let question = Select::new()
+        .with_prompt("How should the agent call coldstart?")
+        .items(["as shell commands", "as MCP tools too"])
+        .default(0);
+    Ok([Experience::Cli, Experience::Mcp][question.interact_opt()?.context(CANCELLED)?])
 }

@@ -1,40 +1,67 @@
-//! The one entry point of every hook: a payload in, at most one reply out.
+//! The one entry point of every hook: a payload in, at most one reply out, and any error in the journal.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{Client, hook_command};
+use super::{CLIENTS, Client, Experience, Hooks, Host, installed, is_wired, journal};
 use crate::answers::{Surroundings, Workspace};
 use crate::index::Patience;
-use crate::repo::disk;
-use crate::session;
+use crate::notebook::Notebook;
+use crate::repo::{Repo, disk};
+use crate::session::{self, Event, Moment, Reply, Start};
 
-pub fn respond(client: &dyn Client, payload: &Value, surroundings: &Surroundings) -> Result<Option<Value>> {
-    let Some(event) = client.event(payload) else { return Ok(None) };
-    let surroundings = Surroundings { cwd: event.cwd.clone(), ..surroundings.clone() };
-    if !take_up_work(client, &surroundings)? {
-        return Ok(None);
+/// `entry` is the client whose hook file was run, which need not be the one that ran it.
+pub fn respond(entry: &'static dyn Client, payload: &Value, host: &Host) -> Option<Value> {
+    let is_sender = |client: &&dyn Client| client.hooks().is_some_and(|hooks| hooks.is_sender(payload));
+    let sender = [entry].into_iter().chain(CLIENTS).find(is_sender)?;
+    let hooks = sender.hooks()?;
+    let event = hooks.event(payload).context("cannot read the client's payload; if this persists, upgrade coldstart");
+    let mut event = event.inspect_err(|error| report_failure(sender, &format!("{error:#}"), host)).ok()??;
+    event.cwd = host.surroundings.cwd.join(&event.cwd);
+    let repo = wired_repo(entry.hooks()?, &event.cwd, host)?;
+    // Its own hook file delivers the same event.
+    if sender.name() != entry.name() && is_wired(hooks, &repo) {
+        return None;
     }
-    let workspace = Workspace::open(&surroundings, Patience::Hurry)?;
-    let text = session::handle(&workspace, &event)?;
-    // A failure leaves the notes where they are, for the next hook to try.
-    let _ = workspace.notebook.carry_over();
-    Ok(text.map(|text| client.reply(payload, &text)))
+    journal::note_fired(&repo, sender.name(), payload["hook_event_name"].as_str().unwrap_or_default());
+    let reply = reply_to(&event, hooks, &repo, host)
+        .inspect_err(|error| journal::note_error(&repo, sender.name(), &format!("{error:#}")));
+    Some(hooks.output(payload, &reply.ok()??))
 }
 
-/// Whether hooks should act here. A clone or worktree that has the committed hooks and a notebook is
-/// wired by its first hook. A repository that was unwired is not: its client may still be running.
-fn take_up_work(client: &dyn Client, surroundings: &Surroundings) -> Result<bool> {
-    let repo = surroundings.repo()?;
-    if repo.is_wired() {
-        return Ok(true);
-    }
-    let command = Value::from(hook_command(client.name())).to_string();
-    let has_hooks =
-        || std::fs::read_to_string(repo.root().join(client.hooks_file())).is_ok_and(|text| text.contains(&command));
-    let is_expected = crate::notebook::Notebook::of(&repo).exists() && has_hooks();
-    if is_expected {
-        disk::create_ignored_folder(&repo.local_dir())?;
-    }
-    Ok(is_expected)
+/// For a failure before the payload has said where the agent is.
+pub fn report_failure(client: &dyn Client, message: &str, host: &Host) {
+    host.surroundings.repo().iter().for_each(|repo| journal::note_error(repo, client.name(), message));
+}
+
+fn reply_to(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Result<Option<Reply>> {
+    let surroundings =
+        Surroundings { cwd: event.cwd.clone(), root: Some(repo.root().to_owned()), ..host.surroundings.clone() };
+    let workspace = Workspace::open(&surroundings, Patience::Hurry)?;
+    // A failure leaves the notes where they are, for the next hook to try.
+    let _ = workspace.notebook.carry_over();
+    let reply = session::handle(&workspace, event, &|line| hooks.read_line(line))?;
+    let needs_guide = event.moment == Moment::SessionStart(Start::Empty) && !hooks.has_guide(repo);
+    Ok(reply.or_else(|| needs_guide.then(|| Reply::Context(installed::guide(Experience::Cli)))))
+}
+
+/// The agent may have walked into a nested clone, or out of the project altogether.
+fn wired_repo(hooks: &dyn Hooks, cwd: &Path, host: &Host) -> Option<Repo> {
+    let repo_at = |folder: &Path| Surroundings { cwd: folder.to_owned(), ..host.surroundings.clone() }.repo().ok();
+    let outwards = std::iter::successors(repo_at(cwd), |inner| repo_at(inner.root().parent()?));
+    outwards
+        .chain(hooks.project_dir(host).as_deref().and_then(repo_at))
+        .find(|repo| repo.is_wired() || take_up_work(hooks, repo))
+}
+
+/// A clone or worktree that has our hooks and a notebook is wired by its first hook. A repository
+/// that was unwired is not, although its client may go on firing.
+fn take_up_work(hooks: &dyn Hooks, repo: &Repo) -> bool {
+    let main_is_wired =
+        || repo.main_checkout().and_then(|main| Repo::at(&main).ok()).is_some_and(|main| main.is_wired());
+    Notebook::of(repo).exists()
+        && (is_wired(hooks, repo) || main_is_wired())
+        && disk::create_ignored_folder(&repo.local_dir()).is_ok()
 }

@@ -1,43 +1,148 @@
-//! One module for each coding client: how to read its events, how to answer, and what to install for it.
+//! One module for each coding client: how to read its events and transcript, how to answer, and what
+//! to install for it.
 
 mod claude;
+mod codex;
+mod cursor;
+pub mod doctor;
 pub mod hook;
+mod installed;
+mod journal;
+mod launcher;
+mod nested_hooks;
+mod npm_tool;
+mod other;
 pub mod setup;
+
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::session::Event;
+use crate::answers::Surroundings;
+use crate::repo::Repo;
+use crate::session::{Event, Logged, Reply};
 use crate::wiring::Wire;
 
-pub static CLIENTS: [&dyn Client; 1] = [&claude::Claude];
+pub static CLIENTS: [&dyn Client; 4] = [&claude::Claude, &codex::Codex, &cursor::Cursor, &other::Other];
+
+/// The machine, as the command layer found it.
+pub struct Host {
+    pub surroundings: Surroundings,
+    /// Looks up an environment variable. An empty one counts as unset.
+    pub variable: fn(&str) -> Option<String>,
+    /// The running executable.
+    pub program: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Experience {
+    /// Shell commands
+    #[default]
+    #[value(alias = "1")]
+    Cli,
+    /// Tools of an MCP server, besides the commands
+    #[value(alias = "2")]
+    Mcp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Choices {
+    pub experience: Experience,
+    /// Nothing that the team would see may change.
+    pub is_local: bool,
+}
 
 pub trait Client: Sync {
-    /// As given to `--client` and to `coldstart hook`.
-    fn name(&self) -> &'static str;
+    /// As given to `--client` and to `coldstart hook`, then the other spellings that `--client` accepts.
+    fn names(&self) -> &'static [&'static str];
 
-    /// Other spellings that `--client` accepts.
-    fn aliases(&self) -> &'static [&'static str];
+    fn name(&self) -> &'static str {
+        self.names()[0]
+    }
 
-    /// `None` for an event that means nothing to us.
-    fn event(&self, payload: &Value) -> Option<Event>;
+    /// Whether the repository or the machine shows signs of this client.
+    fn is_in_use(&self, repo: &Repo, host: &Host) -> bool;
 
-    /// The output that puts `text` before the model in answer to `payload`.
-    fn reply(&self, payload: &Value, text: &str) -> Value;
+    fn wires(&self, repo: &Repo, choices: Choices) -> Vec<Wire>;
 
-    fn wires(&self) -> Vec<Wire>;
+    /// Those of its files that are never committed.
+    fn personal_files(&self) -> &'static [&'static str] {
+        &[]
+    }
 
-    /// The file that registers the hooks.
-    fn hooks_file(&self) -> &'static str;
+    /// What the user has still to do or approve in the client, as far as its files tell.
+    fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Experience) -> Vec<String>;
+
+    fn hooks(&self) -> Option<&dyn Hooks>;
+}
+
+pub trait Hooks: Sync {
+    fn command(&self) -> String;
+
+    /// The files that may register the command, the shared one first.
+    fn files(&self) -> &'static [&'static str];
+
+    /// Whether this client sent the payload. Some clients also run the hooks of others.
+    fn is_sender(&self, payload: &Value) -> bool;
+
+    /// `Ok(None)` for an event that means nothing to us.
+    fn event(&self, payload: &Value) -> serde_json::Result<Option<Event>>;
+
+    /// The output that gives `reply` in answer to `payload`.
+    fn output(&self, payload: &Value, reply: &Reply) -> Value;
+
+    /// What one line of the transcript says happened.
+    fn read_line(&self, line: &[u8]) -> Vec<Logged>;
+
+    /// The session and subagent in whose shell we run, if it is this client's.
+    fn shell_session(&self, host: &Host) -> Option<(String, Option<String>)>;
+
+    /// The folder that the client was started for, if it tells its hooks.
+    fn project_dir(&self, _host: &Host) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether the client loads the guide by itself. If not, the hook hands it over.
+    fn has_guide(&self, _repo: &Repo) -> bool {
+        true
+    }
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Client> {
     let name = name.trim().to_lowercase();
-    CLIENTS.into_iter().find(|client| client.name() == name || client.aliases().contains(&name.as_str()))
+    CLIENTS.into_iter().find(|client| client.names().contains(&name.as_str()))
 }
 
-/// The same on every machine and in every release. It adds the usual install folders, because editors
-/// start with a bare `PATH`, and it is silent and succeeds when the program is missing or is the npm one.
-fn hook_command(client: &str) -> String {
-    let path = r#"PATH="$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin""#;
-    format!("{path} coldstart hook {client} 2>/dev/null || true")
+/// The conversation whose agent is running this command, if the environment says so.
+pub fn calling_session(host: &Host) -> Option<(String, Option<String>)> {
+    CLIENTS.iter().find_map(|client| client.hooks()?.shell_session(host))
 }
+
+fn is_wired(hooks: &dyn Hooks, repo: &Repo) -> bool {
+    let command = Value::from(hooks.command()).to_string();
+    hooks
+        .files()
+        .iter()
+        .any(|file| std::fs::read_to_string(repo.root().join(file)).is_ok_and(|text| text.contains(&command)))
+}
+
+/// Whether `line` holds any of the fragments. Most transcript lines fail this and are never parsed.
+fn mentions(line: &[u8], fragments: &[&str]) -> bool {
+    fragments.iter().any(|fragment| memchr::memmem::find(line, fragment.as_bytes()).is_some())
+}
+
+impl Host {
+    /// Whether any of the paths exists in the repository, or the first in the home folder.
+    fn has_any(&self, repo: &Repo, paths: &[&str]) -> bool {
+        paths.iter().any(|path| repo.root().join(path).exists())
+            || self.surroundings.home.as_ref().is_some_and(|home| home.join(paths[0]).exists())
+    }
+
+    /// The folder that `variable` names, or else `default` in the home folder.
+    fn config_dir(&self, variable: &str, default: &str) -> Option<PathBuf> {
+        (self.variable)(variable).map(PathBuf::from).or_else(|| Some(self.surroundings.home.as_ref()?.join(default)))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,20 +1,26 @@
 //! `init` and `unwire`: put our files into a repository, and take them out again.
 
 use std::fmt::Write;
-use std::fs;
+use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::{CLIENTS, Client};
-use crate::answers::{Message, Surroundings, Workspace};
+use super::{CLIENTS, Choices, Client, Experience, Host, launcher, npm_tool};
+use crate::answers::{self, Message, Workspace};
 use crate::index::{Patience, Progress};
 use crate::notebook::{Notebook, layout, sharing};
-use crate::repo::{Repo, disk};
+use crate::repo::{CAPTURE_IGNORE_FILE, Repo, disk, git};
 use crate::text::count;
-use crate::wiring::{Plan, Wire};
+use crate::wiring::{self, Added, MarkedBlock, Plan, Wire};
+
+const CAPTURE_IGNORE: &str = include_str!("../../templates/coldstartignore");
+const UNCHANGED: &str = "nothing was changed";
+/// With these, the wires reach every file that any choice writes to.
+const WIDEST: Choices = Choices { experience: Experience::Mcp, is_local: false };
 
 pub struct Init {
     pub clients: Vec<&'static dyn Client>,
+    pub choices: Choices,
     pub share_notebook: bool,
     pub dry_run: bool,
 }
@@ -24,78 +30,168 @@ pub struct Unwire {
     pub dry_run: bool,
 }
 
-pub fn init(surroundings: &Surroundings, request: &Init, progress: Box<dyn Progress>) -> Result<Message> {
-    let repo = surroundings.repo()?;
-    let wires: Vec<Wire> = request.clients.iter().flat_map(|client| client.wires()).collect();
-    let plan = Plan::to_wire(&repo, &wires)?;
+pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<Message> {
+    let repo = host.surroundings.repo()?;
+    let mut wires: Vec<Wire> = request.clients.iter().flat_map(|client| client.wires(&repo, request.choices)).collect();
+    let mut report = String::new();
+    let mut hidden: Vec<String> =
+        request.clients.iter().flat_map(|client| client.personal_files()).map(|&file| file.to_owned()).collect();
+    if request.choices.is_local {
+        for path in drop_tracked(&repo, &mut wires)? {
+            writeln!(report, "skipped {path}: git tracks it, and --local leaves such files alone.")?;
+        }
+        hidden.extend(
+            Plan::to_wire(&repo, &wires)
+                .context(UNCHANGED)?
+                .changes
+                .into_iter()
+                .filter(|change| change.before.is_none())
+                .map(|change| change.path),
+        );
+    }
+    wires.extend(exclusions(&repo, hidden));
+    let plan = Plan::to_wire(&repo, &wires).context(UNCHANGED)?;
     if request.dry_run {
-        return Ok(rehearse(&plan, "init would also create .coldstart/, with the notebook and the index."));
+        return Ok(rehearse(&plan, &format!("{report}init also keeps the notebook and the index in .coldstart/.")));
     }
     plan.apply()?;
-    disk::create_ignored_folder(&repo.local_dir())?;
-    let mut report = describe(&plan);
-    writeln!(report, "{}", sharing::start(&repo, request.share_notebook)?)?;
-    let workspace = Workspace::open(surroundings, Patience::Wait(progress))?;
-    writeln!(
-        report,
-        "Indexed {}. Start a new session of your client to load the hooks.",
-        count(workspace.index()?.files().count(), "file")
-    )?;
-    Ok(Message::new(report))
+    report.insert_str(0, &describe(&plan, &repo));
+    writeln!(report, "{}", start_state(&repo, request.share_notebook)?)?;
+    let workspace = Workspace::open(&host.surroundings, Patience::Wait(progress))?;
+    writeln!(report, "Indexed {}.", count(answers::index::build(&workspace)?.files(), "file"))?;
+    if let Some(link) = launcher::link_if_hidden(host) {
+        writeln!(report, "Linked {} to this program, so that hooks find it from any editor.", link.display())?;
+    }
+    writeln!(report, "Still to do:")?;
+    super::doctor::program_problem(host).iter().try_for_each(|problem| writeln!(report, "- {problem}"))?;
+    for client in &request.clients {
+        client
+            .still_to_approve(&repo, host, request.choices.experience)
+            .iter()
+            .try_for_each(|step| writeln!(report, "- {}: {step}", client.name()))?;
+    }
+    Ok(Message::new(report + "- start a new session; `coldstart doctor` then shows whether the hooks fire"))
 }
 
 /// `kb init`: the notebook and, unless a client is wired already, the hooks of the first client.
-pub fn init_notebook(surroundings: &Surroundings, share: bool) -> Result<Message> {
-    let (repo, client) = (surroundings.repo()?, CLIENTS[0]);
-    let mut report = String::new();
-    if !repo.is_wired() {
-        let hooks: Vec<Wire> = client.wires().into_iter().filter(|wire| wire.path == client.hooks_file()).collect();
-        let plan = Plan::to_wire(&repo, &hooks)?;
-        plan.apply()?;
-        disk::create_ignored_folder(&repo.local_dir())?;
-        report = describe(&plan);
-    }
-    Ok(Message::new(report + &sharing::start(&repo, share)?))
+pub fn init_notebook(host: &Host, share: bool) -> Result<Message> {
+    let (repo, client) = (host.surroundings.repo()?, CLIENTS[0]);
+    let mut wires = client.wires(&repo, WIDEST);
+    wires.retain(|wire| !repo.is_wired() && client.hooks().is_some_and(|hooks| hooks.files()[0] == wire.path));
+    let plan = Plan::to_wire(&repo, &wires).context(UNCHANGED)?;
+    plan.apply()?;
+    let changes = if plan.changes.is_empty() { String::new() } else { describe(&plan, &repo) };
+    Ok(Message::new(changes + &start_state(&repo, share)?))
 }
 
-pub fn unwire(surroundings: &Surroundings, request: &Unwire) -> Result<Message> {
-    let repo = surroundings.repo()?;
-    let wires: Vec<Wire> = CLIENTS.iter().flat_map(|client| client.wires()).collect();
-    let plan = Plan::to_unwire(&repo, &wires)?;
-    let notes = Notebook::of(&repo).load()?.all.len();
-    let notebook = layout::notebook_folder(repo.root());
-    let has_logs = fs::read_dir(layout::logs_folder(&notebook)).is_ok_and(|mut logs| logs.next().is_some());
-    let drops_notebook = request.purge || !(has_logs || sharing::is_tracked(&repo));
-    let fate = match (has_logs, drops_notebook, request.dry_run) {
-        (false, ..) => String::new(),
-        (true, false, _) => format!("The notebook stays, with {}; --purge deletes it.", count(notes, "note")),
-        (true, true, true) => format!("The notebook would be deleted, with {}.", count(notes, "note")),
-        (true, true, false) => format!("Deleted the notebook, with {}.", count(notes, "note")),
+pub fn unwire(host: &Host, request: &Unwire) -> Result<Message> {
+    let repo = host.surroundings.repo()?;
+    let mut wires: Vec<Wire> = CLIENTS.iter().flat_map(|client| client.wires(&repo, WIDEST)).collect();
+    wires.extend(exclusions(&repo, Vec::new()));
+    wires.extend(if request.purge { npm_tool::git_lines(&repo) } else { Vec::new() });
+    let plan = Plan::to_unwire(&repo, &wires).context(UNCHANGED)?;
+    // Notes that a sandbox left in a worktree belong to the main checkout.
+    ensure!(
+        request.dry_run || Notebook::of(&repo).carry_over().is_ok(),
+        "cannot move this worktree's notes to the main checkout; check its permissions"
+    );
+    let logs = fs::read_dir(layout::logs_folder(&layout::notebook_folder(repo.root()))).map_or(0, Iterator::count);
+    let fate = match (logs, request.purge, request.dry_run) {
+        (0, ..) => String::new(),
+        (_, false, _) => format!("The notebook stays, with {}; --purge deletes it.", count(logs, "note")),
+        (_, true, true) => format!("The notebook would be deleted, with {}.", count(logs, "note")),
+        (_, true, false) => format!("Deleted the notebook, with {}.", count(logs, "note")),
     };
     if request.dry_run {
         return Ok(rehearse(&plan, &fate));
     }
     plan.apply()?;
-    remove_state(&repo, drops_notebook)
+    let drops_notebook = request.purge || (logs == 0 && !sharing::is_tracked(&repo));
+    remove_state(&repo, drops_notebook, request.purge)
         .with_context(|| format!("cannot clear {}; delete it by hand", repo.state_dir().display()))?;
-    Ok(Message::new(describe(&plan) + &fate))
+    Ok(Message::new(describe(&plan, &repo) + &fate))
 }
 
-fn remove_state(repo: &Repo, with_notebook: bool) -> std::io::Result<()> {
+/// Removes the wires that lead to tracked files. Returns the files that would have changed.
+fn drop_tracked(repo: &Repo, wires: &mut Vec<Wire>) -> Result<Vec<String>> {
+    // Through a link, an untracked name can lead to a tracked file.
+    let real_path = |wire: &Wire| repo.relative(&repo.root().join(&wire.path));
+    let paths: Vec<String> =
+        wires.iter().filter_map(real_path).map(|path| format!(":(literal){}", path.as_str())).collect();
+    let arguments: Vec<&str> = ["ls-files", "-z", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
+    let tracked = if repo.git().is_some() { git::paths(repo.root(), &arguments)? } else { Vec::new() };
+    let would_change = |wire: &Wire| {
+        let current = fs::read_to_string(repo.root().join(&wire.path))
+            .ok()
+            .map(|text| text.trim_start_matches('\u{feff}').to_owned());
+        !wire.edit.add(current.as_deref()).is_ok_and(|added| added == Added::Done(current))
+    };
+    let dropped = wires.extract_if(.., |wire| real_path(wire).is_some_and(|path| tracked.contains(&path)));
+    Ok(dropped.filter(would_change).map(|wire| wire.path).collect())
+}
+
+/// Hides `files` from git in this clone only, along with those that an earlier `init` hid.
+fn exclusions(repo: &Repo, files: Vec<String>) -> Option<Wire> {
+    let git = repo.git()?;
+    let file = git.common.join("info/exclude");
+    let prefix = repo
+        .root()
+        .strip_prefix(&git.top)
+        .ok()?
+        .iter()
+        .map(|part| format!("{}/", part.to_string_lossy()))
+        .collect::<String>();
+    // Worktrees share the file, so each checkout marks a block of its own.
+    let worktree =
+        git.own.strip_prefix(&git.common).ok().and_then(|own| own.file_name()).unwrap_or_default().to_string_lossy();
+    let [start, end] = ["start", "end"].map(|edge| format!("# coldstart:{edge} {worktree}/{prefix}"));
+    let had = fs::read_to_string(&file).unwrap_or_default();
+    let block = had
+        .split_once(&format!("{start}\n"))
+        .and_then(|(_, rest)| rest.split_once(&end))
+        .map_or("", |(block, _)| block);
+    let mut lines: Vec<String> =
+        block.lines().map(str::to_owned).chain(files.iter().map(|file| format!("/{prefix}{file}"))).collect();
+    lines.sort();
+    lines.dedup();
+    let path =
+        repo.relative(&file).map_or_else(|| file.to_string_lossy().into_owned(), |path| path.as_str().to_owned());
+    (!lines.is_empty()).then(|| {
+        Wire::new(path, MarkedBlock { start, end, text: lines.join("\n"), is_old: |_| false, old_heading: "" })
+    })
+}
+
+/// Returns a sentence on how the notebook stands.
+fn start_state(repo: &Repo, share: bool) -> Result<String> {
+    let standing = sharing::start(repo, share)?;
+    let ignore_file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
+    let start = || {
+        disk::create_ignored_folder(&repo.local_dir())?;
+        sharing::hide_personal_files(repo)?;
+        if ignore_file.exists() { Ok(()) } else { disk::write_durably(&ignore_file, CAPTURE_IGNORE.as_bytes()) }
+    };
+    start().with_context(|| format!("cannot write in {}; check its permissions", repo.state_dir().display()))?;
+    Ok(standing)
+}
+
+fn remove_state(repo: &Repo, with_notebook: bool, purge: bool) -> io::Result<()> {
     let notebook = layout::notebook_folder(repo.root());
-    for folder in
-        [repo.local_dir(), repo.state_dir().join("cache")].into_iter().chain(with_notebook.then(|| notebook.clone()))
-    {
+    let folders = [
+        (repo.local_dir(), true),
+        (repo.state_dir().join("cache"), true),
+        (notebook.clone(), with_notebook),
+        (wiring::backup_folder(repo), purge),
+    ];
+    for (folder, _) in folders.iter().filter(|(_, goes)| *goes) {
         disk::if_found(fs::remove_dir_all(folder))?;
     }
+    let ignore_file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
+    if purge || fs::read_to_string(&ignore_file).is_ok_and(|text| text == CAPTURE_IGNORE) {
+        disk::if_found(fs::remove_file(ignore_file))?;
+    }
     // The ignore file stays for as long as it hides something of the user's.
-    let rest: Vec<_> = disk::if_found(fs::read_dir(repo.state_dir()))?
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    if rest.iter().all(|path| *path == layout::privacy_file(&notebook)) {
+    let mut rest = disk::if_found(fs::read_dir(repo.state_dir()))?.into_iter().flatten().flatten();
+    if rest.all(|entry| entry.path() == layout::privacy_file(&notebook)) {
         disk::if_found(fs::remove_dir_all(repo.state_dir()))?;
     }
     Ok(())
@@ -103,19 +199,39 @@ fn remove_state(repo: &Repo, with_notebook: bool) -> std::io::Result<()> {
 
 fn rehearse(plan: &Plan, besides: &str) -> Message {
     let diffs: String = plan.changes.iter().map(|change| change.diff()).collect();
-    Message::new(format!("{diffs}Dry run: nothing was changed. {besides}"))
+    Message::new(format!("{diffs}{}Dry run: nothing was changed. {besides}", left_alone(plan)))
 }
 
-fn describe(plan: &Plan) -> String {
-    let changed = plan.changes.iter().map(|change| match (&change.before, &change.after) {
-        (None, _) => format!("created {}\n", change.path),
-        (_, None) => format!("removed {}\n", change.path),
-        _ => format!("edited  {}\n", change.path),
-    });
-    let left = plan
-        .left_alone
+fn describe(plan: &Plan, repo: &Repo) -> String {
+    let verb = |before: &Option<String>, after: &Option<String>| match (before, after) {
+        (None, _) => "created",
+        (_, None) => "removed",
+        _ => "edited ",
+    };
+    let mut report: String = plan
+        .changes
         .iter()
-        .map(|path| format!("skipped {path}: it is yours. Move it away and run init again to get ours.\n"));
-    let report: String = changed.chain(left).collect();
-    if report.is_empty() { "No client file needed a change.\n".to_owned() } else { report }
+        .map(|change| format!("{} {}\n", verb(&change.before, &change.after), change.path))
+        .collect();
+    if report.is_empty() {
+        report += "No client file needed a change.\n";
+    }
+    if !plan.backups.is_empty() {
+        report += &format!(
+            "Replaced the npm tool's wiring; the earlier files are in {}.\n",
+            wiring::backup_folder(repo).display()
+        );
+    }
+    report + &left_alone(plan)
+}
+
+fn left_alone(plan: &Plan) -> String {
+    plan.left_alone
+        .iter()
+        .map(|path| {
+            format!(
+                "skipped {path}: what it holds under our name is yours. Rename that and run init again to get ours.\n"
+            )
+        })
+        .collect()
 }

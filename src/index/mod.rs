@@ -5,6 +5,7 @@ mod bundle;
 mod cache;
 mod compaction;
 mod document;
+mod history;
 mod lazy;
 mod links;
 mod manifest;
@@ -23,15 +24,14 @@ use anyhow::Result;
 use crate::lang::{Facts, Files};
 use crate::repo::{Repo, RepoPath, TreeFile, Unlisted};
 pub use document::{ContentHash, Field};
+pub use history::History;
 pub use lazy::{LazyIndex, Patience};
 pub use links::Links;
 use manifest::{Content, Entry, Location};
 pub use query::{Query, Word};
 pub use rank::{Match, Ranking, Standing};
 pub use references::Caller;
-pub use refresh::Progress;
-#[cfg(test)]
-pub use refresh::Quiet;
+pub use refresh::{Progress, Quiet};
 pub use role::Role;
 use segment::Segment;
 

@@ -18,7 +18,7 @@ pub mod write;
 
 use crate::repo::RepoPath;
 pub use claim::{Claim, Part};
-pub use freshness::{Absence, Checker, Report, Source, State, Verdict};
+pub use freshness::{Absence, Checker, Renames, Report, Source, State, Verdict};
 pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, Status};
 pub use record::{FORMAT_VERSION, Op, Record};
 pub use stamp::Stamp;

@@ -39,6 +39,16 @@ fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
     layout::remove_lines(&repo.root().join(".gitignore"), &NPM_TOOL_PRIVACY_RULES)
 }
 
+/// A notebook that came from a clone or from the npm tool may lack the rule for these.
+pub fn hide_personal_files(repo: &Repo) -> std::io::Result<()> {
+    let privacy_file = layout::privacy_file(&layout::notebook_folder(repo.root()));
+    if privacy_file.exists() {
+        Ok(())
+    } else {
+        layout::add_lines(&privacy_file, &[&PERSONAL_FILES[..], &["/.gitignore"]].concat())
+    }
+}
+
 /// The ignore rule, as `file:line:pattern`, that would keep a new log out of git.
 fn hiding_rule(repo: &Repo) -> Option<String> {
     let probe = format!("{NOTEBOOK}/.raw/any{}", layout::LOG_ENDING);

@@ -145,6 +145,20 @@ fn existing_folder(path: &Path) -> Result<PathBuf> {
     Ok(real)
 }
 
+/// A path as a client may spell it: a `file://` URL, `/c:/x`, or with backslashes. `C:\x` and `c:/x` come out alike.
+pub fn native_path(spelled: &str) -> PathBuf {
+    let plain = match spelled.strip_prefix("file://") {
+        Some(encoded) => percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned(),
+        None => spelled.replace('\\', "/"),
+    };
+    match plain.trim_start_matches('/').as_bytes() {
+        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
+            format!("{}{}", drive.to_ascii_uppercase() as char, &plain.trim_start_matches('/')[1..]).into()
+        }
+        _ => plain.into(),
+    }
+}
+
 /// Resolves `.` and `..` without touching the disk.
 pub fn without_dots(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
@@ -206,6 +220,14 @@ mod tests {
         assert_eq!(resolve("src/../new/c.py").unwrap(), "new/c.py");
         assert_eq!(resolve(repo.root().join("a.py").to_str().unwrap()).unwrap(), "a.py");
         assert_eq!(resolve("../../outside"), None);
+    }
+
+    #[test]
+    fn clients_spellings_of_one_path_agree() {
+        for spelled in [r"C:\Jane Doe\é", "c:/Jane Doe/é", "/c:/Jane Doe/é", "file:///c%3A/Jane%20Doe/%C3%A9"] {
+            assert_eq!(native_path(spelled), Path::new("C:/Jane Doe/é"));
+        }
+        assert_eq!(native_path("file:///home/a%20b"), Path::new("/home/a b"));
     }
 
     #[cfg(unix)]

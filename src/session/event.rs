@@ -1,6 +1,8 @@
-//! What a client tells us, reduced to what all clients have in common.
+//! What a client tells us and what we tell it, reduced to what all clients have in common.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
 
 use super::shell;
 
@@ -10,44 +12,118 @@ pub struct Event {
     /// Set inside a subagent, which has a context of its own.
     pub agent: Option<String>,
     pub cwd: PathBuf,
+    /// That agent's own.
+    pub transcript: Option<PathBuf>,
     pub moment: Moment,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Moment {
-    /// The context is empty at a first start, and again after it is cleared or compacted.
-    SessionStart {
-        context_is_empty: bool,
-    },
+    SessionStart(Start),
     Prompt(String),
-    ToolUsed(Action),
+    ToolUsed(Call),
+    /// The context is about to be summarised, and what we put there lost.
+    Compaction,
+    SubagentStart,
+    SubagentEnd,
+    TurnEnd {
+        was_prolonged: bool,
+    },
+    SessionEnd,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Start {
+    /// A first start, or the context was cleared or compacted.
+    Empty,
+    Resumed,
+    /// The transcript may begin with a copy of another session's.
+    Forked,
 }
 
 #[derive(Debug, Clone, PartialEq)]
+pub enum Reply {
+    /// Text for the model, which does not change what it was about to do.
+    Context(String),
+    /// Text that makes the agent take one more turn.
+    KeepGoing(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    /// The same in the hook's payload and in the transcript, where the client has such ids.
+    pub id: Option<String>,
+    pub action: Action,
+    pub outcome: Outcome,
+    pub found_nothing: bool,
+}
+
+/// What a line of a transcript says about a call.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Logged {
+    Whole(Call),
+    Begun { id: String, action: Action },
+    Ended { id: String, outcome: Outcome },
+}
+
+/// Relative paths are read from the event's directory.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Action {
-    File(Touch),
-    /// A command after which the shell stood in the event's directory.
-    Shell(String),
+    Files(Vec<Touch>),
+    Shell {
+        command: String,
+        dir: ShellDir,
+    },
+    /// Our own `find`, with its query.
+    Find(String),
+    Search,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum ShellDir {
+    StartedIn(PathBuf),
+    EndedIn(PathBuf),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Succeeded,
+    Failed,
+    /// It was refused, or its arguments were.
+    NeverRan,
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Touch {
     pub path: PathBuf,
     pub access: Access,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Access {
-    Read,
+    /// With the lines that were read, if not all were.
+    Read(Option<Lines>),
     Edit,
 }
 
+/// The first and the last, from 1.
+pub type Lines = (u32, u32);
+
+impl Access {
+    pub fn read_from(first_line: Option<u64>, count: Option<u64>) -> Access {
+        let line = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
+        let first = line(first_line.unwrap_or(1)).max(1);
+        let last = count.map_or(u32::MAX, |count| first.saturating_add(line(count)) - 1);
+        Access::Read((first > 1 || count.is_some()).then_some((first, last)))
+    }
+}
+
 impl Action {
-    /// With absolute paths. `earlier_cwd` is where the shell stood at the event before.
-    pub(super) fn touches(&self, cwd: &Path, earlier_cwd: Option<&Path>) -> Vec<Touch> {
-        match self {
-            Action::File(touch) => vec![Touch { path: cwd.join(&touch.path), access: touch.access }],
-            Action::Shell(command) => shell::effects_ending_in(command, cwd, earlier_cwd).touches,
-        }
+    /// The edits that a patch in the `*** Begin Patch` format makes.
+    pub fn patch(text: &str) -> Action {
+        Action::Files(
+            shell::patched_files(text).map(|path| Touch { path: path.into(), access: Access::Edit }).collect(),
+        )
     }
 }

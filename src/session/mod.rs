@@ -2,44 +2,153 @@
 //! Nothing here knows which client is speaking.
 
 mod capture;
+mod config;
 mod event;
-mod recall;
-pub mod shell;
+mod evidence;
+mod nudges;
+pub mod recall;
+mod shell;
 mod state;
+mod tail;
+
+use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::answers::Workspace;
-use crate::repo::CaptureFilter;
-pub use event::{Access, Action, Event, Moment, Touch};
-pub use recall::{MAX_RECALLED, rehearse_recall};
-use state::Session;
+use capture::Pause;
+pub use capture::{coverage, on_demand};
+pub use config::Config;
+pub use event::{Access, Action, Call, Event, Lines, Logged, Moment, Outcome, Reply, ShellDir, Start, Touch};
+use evidence::Observer;
+pub use state::Who;
+use state::{Session, State};
 
-/// Takes note of an event. Returns the text to put before the agent, if there is any.
-pub fn handle(workspace: &Workspace, event: &Event) -> Result<Option<String>> {
-    let mut session = Session::open(workspace.repo(), &event.session, event.agent.as_deref())?;
-    let mut blocks = Vec::new();
-    session.note_head(workspace.repo());
-    match &event.moment {
-        Moment::SessionStart { context_is_empty } if *context_is_empty => session.state.shown.clear(),
-        Moment::SessionStart { .. } => {}
-        Moment::ToolUsed(action) => {
-            let filter = CaptureFilter::load(workspace.repo());
-            for touch in action.touches(&event.cwd, session.state.cwd.as_deref()) {
-                let path = workspace
-                    .repo()
-                    .relative(&touch.path)
-                    .filter(|path| workspace.repo().is_file(path) && !filter.excludes(path));
-                path.into_iter().for_each(|path| session.record(path, touch.access));
-            }
-        }
-        Moment::Prompt(prompt) => {
-            let (notes, checker) = (workspace.notebook.load()?, workspace.checker());
-            blocks.extend(recall::for_prompt(prompt, &notes, &checker, &mut session.state.shown));
-            blocks.extend(capture::request(&mut session.state, &notes, &checker));
-        }
+/// How long a hook may spend on a transcript that is far ahead of us: while the agent waits, and when it has stopped.
+const BRIEF_CATCH_UP: Duration = Duration::from_millis(400);
+const LONG_CATCH_UP: Duration = Duration::from_millis(2500);
+/// A fork does not say of which session it is one, but that is among the latest.
+const POSSIBLE_PARENTS: usize = 8;
+const SUBAGENT_POINTER: &str = "To locate code here, run `coldstart find TERMS...` before grep, and `coldstart gs FILE` for symbols and callers.\n\
+    `coldstart kb search WORDS...` has the notes of earlier agents, each labelled by whether its code has changed.";
+
+/// Takes note of an event. Returns what to tell the agent, if anything. `read_line` reads the client's transcript.
+pub fn handle(workspace: &Workspace, event: &Event, read_line: &dyn Fn(&[u8]) -> Vec<Logged>) -> Result<Option<Reply>> {
+    let mut session = Session::open(workspace.repo(), &(event.session.clone(), event.agent.clone()))?;
+    let state = &mut session.state;
+    let observer = Observer::new(workspace.repo(), &event.cwd);
+    let head = Some(workspace.repo().git().and_then(|git| git.head_mark()).unwrap_or_default());
+    let head_moved = state.head.is_some() && std::mem::replace(&mut state.head, head.clone()) != head;
+    (state.head, state.progress.commit_landed) = (head, state.progress.commit_landed || head_moved);
+    if event.moment == Moment::SessionStart(Start::Forked) {
+        let parents = state::recent(workspace.repo(), Duration::MAX).take(POSSIBLE_PARENTS);
+        state.ledger.counted.extend(parents.flat_map(|parent| parent.ledger.counted));
     }
+    let mut catch_up =
+        |patience, wanted| observer.catch_up(state, event.transcript.as_ref()?, read_line, patience, wanted);
+    let logged_outcome = match &event.moment {
+        Moment::ToolUsed(Call { outcome: Outcome::Unknown, id: Some(id), .. }) => {
+            catch_up(BRIEF_CATCH_UP, Some(id.as_str()))
+        }
+        Moment::ToolUsed(_) | Moment::SubagentStart => None,
+        Moment::TurnEnd { .. } | Moment::SubagentEnd | Moment::SessionEnd => catch_up(LONG_CATCH_UP, None),
+        Moment::SessionStart(_) | Moment::Prompt(_) | Moment::Compaction => catch_up(BRIEF_CATCH_UP, None),
+    };
+    let seen = match &event.moment {
+        Moment::ToolUsed(call) => {
+            let call = Call { outcome: logged_outcome.unwrap_or(call.outcome), ..call.clone() };
+            Some((observer.live(state, &call), call))
+        }
+        _ => None,
+    };
+    // The evidence is saved even when there can be no reply.
+    let reply = Config::load(workspace.repo()).and_then(|config| {
+        let mut speaker = Speaker { workspace, config, state };
+        match &seen {
+            Some((seen, call)) => speaker.after_tool(seen, call, head_moved),
+            None => speaker.at(&event.moment),
+        }
+    });
     session.state.cwd = Some(event.cwd.clone());
     session.save()?;
-    Ok((!blocks.is_empty()).then(|| blocks.join("\n")))
+    reply
+}
+
+/// Chooses what to say. Each part keeps to a budget of its own, and together they fit any client's limit.
+struct Speaker<'a> {
+    workspace: &'a Workspace,
+    config: Config,
+    state: &'a mut State,
+}
+
+impl Speaker<'_> {
+    fn at(&mut self, moment: &Moment) -> Result<Option<Reply>> {
+        let mut parts = Vec::new();
+        match moment {
+            Moment::SessionStart(start) => {
+                state::sweep(self.workspace.repo(), self.workspace.notebook.folder());
+                match start {
+                    Start::Empty => self.state.forget_context(),
+                    Start::Resumed => parts.extend(self.request(Pause::Resume)?),
+                    Start::Forked => {}
+                }
+            }
+            Moment::Compaction => self.state.forget_context(),
+            Moment::Prompt(prompt) => {
+                let Some(typed) = recall::typed_part(prompt) else { return Ok(None) };
+                self.state.progress.start_turn();
+                if self.config.recall_on_prompt {
+                    parts.extend(recall::for_prompt(&typed, self.workspace, &mut self.state.shown)?);
+                }
+                parts.extend(self.request(Pause::Prompt)?);
+                self.state.progress.commit_landed = false;
+            }
+            Moment::SubagentStart => parts.extend(self.config.subagent_pointer.then(|| SUBAGENT_POINTER.to_owned())),
+            Moment::TurnEnd { was_prolonged } => {
+                self.state.progress.end_turn();
+                if self.config.capture_at_stop && !was_prolonged && self.state.who.1.is_none() {
+                    return Ok(self.request(Pause::Stop)?.map(Reply::KeepGoing));
+                }
+            }
+            Moment::SessionEnd if self.config.capture => capture::keep_open_worklist(self.state, self.workspace)?,
+            // Any reply at a subagent's end would replace its report.
+            Moment::SubagentEnd | Moment::SessionEnd | Moment::ToolUsed(_) => {}
+        }
+        Ok(context(parts))
+    }
+
+    fn after_tool(&mut self, seen: &evidence::Observation, call: &Call, head_moved: bool) -> Result<Option<Reply>> {
+        let mut parts = Vec::new();
+        if self.config.recall_on_touch && !seen.touches.is_empty() {
+            parts.extend(recall::for_touches(&seen.touches, self.workspace, &mut self.state.shown)?);
+        }
+        if head_moved && matches!(call.action, Action::Shell { .. }) {
+            parts.extend(self.request(Pause::Commit)?);
+        } else if seen.effects.runs_tests && call.outcome == Outcome::Succeeded {
+            parts.extend(self.request(Pause::TestsPassed)?);
+        }
+        if self.config.nudges {
+            parts.extend(nudges::after(seen, call.found_nothing, self.state, self.workspace));
+        }
+        Ok(context(parts))
+    }
+
+    fn request(&mut self, pause: Pause) -> Result<Option<String>> {
+        if self.config.capture { capture::request_at(pause, self.state, self.workspace) } else { Ok(None) }
+    }
+}
+
+fn context(parts: Vec<String>) -> Option<Reply> {
+    (!parts.is_empty()).then(|| Reply::Context(parts.join("\n")))
+}
+
+/// Each file that an agent has touched, with how often it read and edited it.
+#[cfg(test)]
+pub fn touched(repo: &crate::repo::Repo, who: &Who) -> Vec<(String, u32, u32)> {
+    state::peek(repo, who)
+        .unwrap_or_default()
+        .files
+        .into_iter()
+        .map(|(path, work)| (path.to_string(), work.reads, work.edits))
+        .collect()
 }

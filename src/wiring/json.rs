@@ -2,16 +2,18 @@
 //! line endings and the spelling of numbers stay as they are.
 
 use anyhow::{Context, Result, anyhow};
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::Edit;
+use super::{Added, Edit};
 use crate::text::{JSONC, parse_json};
 
 pub struct JsonEdit {
     pub parts: Vec<JsonPart>,
-    /// Whether an object, wherever it stands, is one that we or an earlier tool put there.
+    /// Whether an object, wherever it stands, is one that we put there.
     pub is_ours: fn(&Value) -> bool,
+    /// The same for an earlier tool.
+    pub is_old: fn(&Value) -> bool,
 }
 
 /// The keys lead from the top of the file.
@@ -20,58 +22,102 @@ pub enum JsonPart {
     Item(Vec<String>, Value),
     /// An item that the user might have written too. It goes only when the file holds something that is surely ours.
     PlainItem(Vec<String>, Value),
+    /// The value of a key. `is_ours` holds for it.
+    Entry(Vec<String>, Value),
+    /// An entry that is written only in place of an earlier tool's.
+    Replacement(Vec<String>, Value),
+    /// A top-level key without which the client rejects the file. It goes only with the file.
+    Preamble(String, Value),
 }
 
 impl Edit for JsonEdit {
-    fn add(&self, current: Option<&str>) -> Result<Option<String>> {
+    fn add(&self, current: Option<&str>) -> Result<Added> {
+        let has_old = current.is_some_and(|text| self.has_old_wiring(text));
+        let parts: Vec<&JsonPart> =
+            self.parts.iter().filter(|part| has_old || !matches!(part, JsonPart::Replacement(..))).collect();
+        if parts.is_empty() && !has_old {
+            return Ok(Added::Done(current.map(str::to_owned)));
+        }
         let (tree, top) = parse(current.unwrap_or_default())?;
-        for part in &self.parts {
-            let (JsonPart::Item(keys, item) | JsonPart::PlainItem(keys, item)) = part;
-            let list = list_at(&top, keys)?;
-            if list.elements().iter().all(|had| had.to_serde_value().as_ref() != Some(item)) {
-                // Appended, never inserted: a client may tie its trust in a hook to the hook's position.
-                list.append(input(item));
+        let before = tree.to_serde_value().unwrap_or_default();
+        for part in parts {
+            match part {
+                JsonPart::Item(keys, item) | JsonPart::PlainItem(keys, item) => {
+                    // An item that the user has tuned, by its timeout say, is still ours and stays as it is.
+                    let is_there =
+                        |had: &Value| had == item || (matches!(part, JsonPart::Item(..)) && holds(had, self.is_ours));
+                    if !value_at(&before, keys).and_then(Value::as_array).is_some_and(|list| list.iter().any(is_there))
+                    {
+                        let (object, key) = holder_of(&top, keys)?;
+                        // Appended, never inserted: a client may tie its trust in a hook to the hook's position.
+                        object
+                            .array_value_or_create(key)
+                            .with_context(|| format!("`{key}` must be a list"))?
+                            .append(input(item));
+                    }
+                }
+                JsonPart::Entry(keys, value) | JsonPart::Replacement(keys, value) => {
+                    let (object, key) = holder_of(&top, keys)?;
+                    match object.get(key).zip(value_at(&before, keys)) {
+                        None => drop(object.append(key, input(value))),
+                        Some((field, had)) if (self.is_old)(had) => field.set_value(input(value)),
+                        Some((_, had)) if (self.is_ours)(had) => {}
+                        Some(_) => return Ok(Added::Taken),
+                    }
+                }
+                JsonPart::Preamble(key, value) if top.get(key).is_none() => drop(top.append(key, input(value))),
+                JsonPart::Preamble(..) => {}
             }
         }
-        // What an earlier release wrote goes last, so that its containers stay where they are.
-        let is_wanted = |keys: &[String], value: &Value| {
-            self.parts.iter().any(|part| matches!(part, JsonPart::Item(at, item) if at == keys && item == value))
-        };
-        Pruner { is_unwanted: &|_, value| (self.is_ours)(value), is_wanted: &is_wanted, original: &Value::Null }
+        Pruner { is_unwanted: &|_, value| (self.is_old)(value), original: &Value::Null }
             .prune(&top.into(), &mut Vec::new());
-        Ok(Some(tree.to_string()))
+        Ok(Added::Done(Some(tree.to_string())))
     }
 
     fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
-        let (tree, top) = parse(current)?;
-        if !tree.to_serde_value().is_some_and(|value| self.holds_ours(&value)) {
+        let is_wired = |value: &Value| holds(value, self.is_ours) || holds(value, self.is_old);
+        // A file that cannot be read, and does not name us, is none of our business.
+        if !current.contains("coldstart") {
             return Ok(Some(current.to_owned()));
         }
-        let original =
-            original.and_then(|text| parse_json(text).ok()).filter(|value| !self.holds_ours(value)).unwrap_or_default();
+        let (tree, top) = parse(current)?;
+        let before = tree.to_serde_value().unwrap_or_default();
+        if !is_wired(&before) {
+            return Ok(Some(current.to_owned()));
+        }
+        let existed = original.is_some_and(|text| !parse_json(text).is_ok_and(|value| is_wired(&value)));
+        let original = original.filter(|_| existed).and_then(|text| parse_json(text).ok()).unwrap_or_default();
         let was_there = |keys: &[String], item: &Value| {
             value_at(&original, keys).and_then(Value::as_array).is_some_and(|list| list.contains(item))
         };
+        let has_plain_parts = holds(&before, self.is_ours);
         let is_unwanted = |keys: &[String], value: &Value| {
             let is_plain_part =
                 |part: &JsonPart| matches!(part, JsonPart::PlainItem(at, item) if at == keys && item == value);
-            (self.is_ours)(value) || (self.parts.iter().any(is_plain_part) && !was_there(keys, value))
+            (self.is_ours)(value)
+                || (self.is_old)(value)
+                || (has_plain_parts && self.parts.iter().any(is_plain_part) && !was_there(keys, value))
         };
-        Pruner { is_unwanted: &is_unwanted, is_wanted: &|_, _| false, original: &original }
-            .prune(&top.into(), &mut Vec::new());
-        let text = tree.to_string();
-        let is_bare = text.chars().all(|c| c.is_whitespace() || "{}".contains(c));
-        Ok((!is_bare || !original.is_null()).then_some(text))
+        Pruner { is_unwanted: &is_unwanted, original: &original }.prune(&top.clone().into(), &mut Vec::new());
+        let is_preamble = |name: Option<String>| {
+            self.parts.iter().any(|part| matches!(part, JsonPart::Preamble(key, _) if Some(key) == name.as_ref()))
+        };
+        let is_bare =
+            top.properties().iter().all(|field| is_preamble(field.decoded_name())) && !tree.to_string().contains('/');
+        Ok((existed || !is_bare).then(|| tree.to_string()))
+    }
+
+    fn has_old_wiring(&self, current: &str) -> bool {
+        parse_json(current).is_ok_and(|value| holds(&value, self.is_old))
     }
 }
 
-impl JsonEdit {
-    fn holds_ours(&self, value: &Value) -> bool {
-        match value {
-            Value::Array(items) => items.iter().any(|item| self.holds_ours(item)),
-            Value::Object(fields) => (self.is_ours)(value) || fields.values().any(|field| self.holds_ours(field)),
-            _ => false,
-        }
+/// Whether `test` holds for any object in `value`.
+fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| holds(item, test)),
+        Value::Object(fields) => test(value) || fields.values().any(|field| holds(field, test)),
+        _ => false,
     }
 }
 
@@ -80,8 +126,6 @@ type Test<'a> = &'a dyn Fn(&[String], &Value) -> bool;
 
 struct Pruner<'a> {
     is_unwanted: Test<'a>,
-    /// Stays, with everything in it.
-    is_wanted: Test<'a>,
     /// Containers that it has stay even when they are left empty.
     original: &'a Value,
 }
@@ -90,9 +134,6 @@ impl Pruner<'_> {
     /// Removes what is unwanted below `node`. Returns whether the node should go too.
     fn prune(&self, node: &CstNode, keys: &mut Vec<String>) -> bool {
         let value = node.to_serde_value().unwrap_or_default();
-        if (self.is_wanted)(keys, &value) {
-            return false;
-        }
         if (self.is_unwanted)(keys, &value) {
             return true;
         }
@@ -131,12 +172,13 @@ fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     Ok((tree, top))
 }
 
-fn list_at(top: &CstObject, keys: &[String]) -> Result<CstArray> {
-    let (last, outer) = keys.split_last().context("a list needs a key")?;
-    let object = outer.iter().try_fold(top.clone(), |object, key| {
+/// The object that the last key belongs in, created if need be, and that key.
+fn holder_of<'a>(top: &CstObject, keys: &'a [String]) -> Result<(CstObject, &'a str)> {
+    let (last, outer) = keys.split_last().context("a part needs a key")?;
+    let inner = |object: CstObject, key: &String| {
         object.object_value_or_create(key).with_context(|| format!("`{key}` must be an object"))
-    })?;
-    object.array_value_or_create(last).with_context(|| format!("`{last}` must be a list"))
+    };
+    Ok((outer.iter().try_fold(top.clone(), inner)?, last))
 }
 
 fn value_at<'a>(value: &'a Value, keys: &[String]) -> Option<&'a Value> {

@@ -2,19 +2,25 @@
 //! that cannot be edited stops the whole. This module knows no client.
 
 mod json;
+mod leftovers;
+mod marked;
 mod own_file;
 mod plan;
 mod receipt;
+mod toml;
 
 use anyhow::Result;
 
 pub use json::{JsonEdit, JsonPart};
+pub use leftovers::{OldFile, OldLines};
+pub use marked::MarkedBlock;
 pub use own_file::OwnFile;
-pub use plan::Plan;
+pub use plan::{Plan, backup_folder};
+pub use toml::TomlTable;
 
 /// What we put into one file.
 pub struct Wire {
-    /// From the root of the repository.
+    /// From the root of the repository, or absolute for a file of git's own.
     pub path: String,
     pub edit: Box<dyn Edit>,
 }
@@ -25,11 +31,47 @@ impl Wire {
     }
 }
 
-/// Both directions take and return text without a byte-order mark. `None` is a file that does not exist.
+/// Text has no byte-order mark here, and `None` is a file that does not exist.
 pub trait Edit {
-    /// The text with our part in it, or `None` if the file is the user's and must be left alone.
-    fn add(&self, current: Option<&str>) -> Result<Option<String>>;
+    fn add(&self, current: Option<&str>) -> Result<Added>;
 
-    /// The text without our part, or `None` if nothing else is in it. `original` is the file from before we came.
+    /// The text without our part or an earlier tool's. `original` is the file from before we came.
     fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>>;
+
+    /// Whether the text holds wiring of an earlier tool, which `add` replaces.
+    fn has_old_wiring(&self, _current: &str) -> bool {
+        false
+    }
 }
+
+#[derive(Debug, PartialEq)]
+pub enum Added {
+    Done(Option<String>),
+    /// Something of the user's has the name that ours would have.
+    Taken,
+}
+
+/// The line ending that `text` uses.
+fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// `addition` after `text`, set off by a blank line and with the line endings of `text`.
+fn appended(text: &str, addition: &str) -> String {
+    let gap = match text {
+        "" => "",
+        _ if text.ends_with('\n') => "\n",
+        _ => "\n\n",
+    };
+    text.to_owned() + &format!("{gap}{addition}").replace('\n', newline_of(text))
+}
+
+/// `text` without the whole lines in `bytes`, and without the blank line that `appended` put before them.
+fn without_lines(text: &str, bytes: std::ops::Range<usize>) -> String {
+    let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
+    let shorter = before.strip_suffix("\r\n").or(before.strip_suffix('\n')).filter(|rest| rest.ends_with('\n'));
+    [shorter.unwrap_or(before), after].concat()
+}
+
+#[cfg(test)]
+mod tests;

@@ -3,27 +3,32 @@
 
 use anyhow::Result;
 
-use super::Edit;
+use super::{Added, Edit};
 
-const SEAL_START: &str =
-    "<!-- Written by coldstart init. Edit it and it is yours: init and unwire then leave it alone. ";
+const SEAL_START: &str = "<!-- From coldstart init. Once edited, it is yours and is left alone. ";
 
 pub struct OwnFile {
     pub text: String,
+    /// Whether a file of this name is an earlier tool's.
+    pub is_old: fn(&str) -> bool,
 }
 
 impl Edit for OwnFile {
-    fn add(&self, current: Option<&str>) -> Result<Option<String>> {
+    fn add(&self, current: Option<&str>) -> Result<Added> {
         let sealed = sealed(&self.text);
         Ok(match current {
-            Some(current) if unix(current) == sealed => Some(current.to_owned()),
-            Some(current) if !is_ours(current) => None,
-            _ => Some(sealed),
+            Some(current) if unix(current) == sealed => Added::Done(Some(current.to_owned())),
+            Some(current) if !is_ours(current) && !self.has_old_wiring(current) => Added::Taken,
+            _ => Added::Done(Some(sealed)),
         })
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
-        Ok((!is_ours(current)).then(|| current.to_owned()))
+        Ok((!is_ours(current) && !self.has_old_wiring(current)).then(|| current.to_owned()))
+    }
+
+    fn has_old_wiring(&self, current: &str) -> bool {
+        (self.is_old)(current)
     }
 }
 
@@ -46,14 +51,14 @@ mod tests {
 
     #[test]
     fn only_an_untouched_file_of_ours_is_replaced_or_removed() {
-        let (old, new) = (OwnFile { text: "old".into() }, OwnFile { text: "new".into() });
-        let written = old.add(None).unwrap().unwrap();
+        let [old, new] = ["old", "new"].map(|text| OwnFile { text: text.into(), is_old: |_| false });
+        let written = sealed("old");
         let checked_out_on_windows = written.replace('\n', "\r\n");
-        assert_eq!(old.add(Some(&checked_out_on_windows)).unwrap().unwrap(), checked_out_on_windows);
+        assert_eq!(old.add(Some(&checked_out_on_windows)).unwrap(), Added::Done(Some(checked_out_on_windows.clone())));
         assert_eq!(new.add(Some(&written)).unwrap(), new.add(None).unwrap());
         assert_eq!(new.remove(&checked_out_on_windows, None).unwrap(), None);
-        for theirs in ["mine".to_owned(), written.replace("old", "edited"), format!("{written}more")] {
-            assert_eq!(new.add(Some(&theirs)).unwrap(), None);
+        for theirs in ["mine".to_owned(), written.replacen("old", "edited", 1), format!("{written}more")] {
+            assert_eq!(new.add(Some(&theirs)).unwrap(), Added::Taken);
             assert_eq!(new.remove(&theirs, None).unwrap().unwrap(), theirs);
         }
     }

@@ -1,12 +1,13 @@
 //! Works out every change that wiring or unwiring needs, and then makes all of them or none.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 
-use super::Wire;
 use super::receipt::{Edited, Receipt};
+use super::{Added, Wire};
 use crate::repo::{Repo, disk};
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;
@@ -17,6 +18,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// Files of the user's that have a name we would have used.
     pub left_alone: Vec<String>,
+    /// The files that hold an earlier tool's wiring, and are copied before they change.
+    pub backups: BTreeSet<String>,
     /// What to store before the changes are made; `None` when unwiring.
     receipt: Option<Receipt>,
     folders_to_prune: Vec<PathBuf>,
@@ -45,11 +48,12 @@ impl Plan {
         for target in targets(repo, wires)? {
             let mut text = target.current.clone();
             for wire in &target.wires {
-                match keeping_bom(text.as_deref(), |text| wire.edit.add(text))
-                    .with_context(|| cannot_edit(&wire.path))?
-                {
-                    Some(edited) => text = Some(edited),
-                    None => plan.left_alone.push(wire.path.clone()),
+                let (bom, plain) = split_bom(text.as_deref());
+                plan.backups
+                    .extend(plain.filter(|plain| wire.edit.has_old_wiring(plain)).map(|_| target.path.to_owned()));
+                match wire.edit.add(plain).with_context(|| cannot_edit(&wire.path))? {
+                    Added::Done(edited) => text = edited.map(|edited| format!("{bom}{edited}")),
+                    Added::Taken => plan.left_alone.push(wire.path.clone()),
                 }
             }
             if let Some(written) = text.clone().filter(|_| text != target.current) {
@@ -75,11 +79,9 @@ impl Plan {
             let mut text = target.without_ours(&receipt)?;
             if text.is_none() && target.current.is_some() {
                 // In a clone there is no receipt, and git keeps no empty folder.
-                let is_ours = |folder: &&str| {
-                    !receipt.files.contains_key(target.path) || receipt.created_folders.contains(*folder)
-                };
-                plan.folders_to_prune
-                    .extend(folders_of(target.path).filter(is_ours).map(|folder| repo.root().join(folder)));
+                let folders = folders_of(target.path)
+                    .filter(|_| !receipt.files.contains_key(target.path) && Path::new(target.path).is_relative());
+                plan.folders_to_prune.extend(folders.map(|folder| repo.root().join(folder)));
                 // Deleting the target of a link would leave the link broken.
                 text = repo
                     .root()
@@ -89,6 +91,13 @@ impl Plan {
             }
             plan.change(target, text)?;
         }
+        plan.folders_to_prune.extend(
+            receipt
+                .created_folders
+                .iter()
+                .filter(|it| wires.iter().any(|wire| folders_of(&wire.path).any(|own| own == *it)))
+                .map(|it| repo.root().join(it)),
+        );
         plan.folders_to_prune.sort_by(|a, b| b.cmp(a));
         Ok(plan)
     }
@@ -98,6 +107,7 @@ impl Plan {
             repo: repo.clone(),
             changes: Vec::new(),
             left_alone: Vec::new(),
+            backups: BTreeSet::new(),
             receipt: None,
             folders_to_prune: Vec::new(),
         }
@@ -121,6 +131,9 @@ impl Plan {
                 format!("cannot write in {}; check its permissions", self.repo.state_dir().display())
             })?;
         }
+        self.back_up().with_context(|| {
+            format!("nothing was changed, because {} cannot be written", backup_folder(&self.repo).display())
+        })?;
         for (done, change) in self.changes.iter().enumerate() {
             if let Err(error) = put(&change.file, change.after.as_deref()) {
                 let undone =
@@ -132,6 +145,20 @@ impl Plan {
         }
         // This fails, as it should, for a folder that holds anything else.
         self.folders_to_prune.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        Ok(())
+    }
+
+    fn back_up(&self) -> io::Result<()> {
+        for change in self.changes.iter().filter(|change| self.backups.contains(&change.path)) {
+            disk::create_ignored_folder(&backup_folder(&self.repo))?;
+            // The ending keeps clients from loading the copy, and a number keeps an earlier copy.
+            let copies = (1..).map(|number| backup_folder(&self.repo).join(format!("{}.bak{number}", change.path)));
+            copies
+                .into_iter()
+                .find(|copy| !copy.exists())
+                .iter()
+                .try_for_each(|copy| put(copy, change.before.as_deref()))?;
+        }
         Ok(())
     }
 }
@@ -157,10 +184,9 @@ impl Target<'_> {
         let is_untouched = known.is_some_and(|known| Some(&known.written) == self.current.as_ref());
         let mut text = if is_untouched { original.map(str::to_owned) } else { self.current.clone() };
         for wire in &self.wires {
-            let remove = |text: Option<&str>| {
-                text.map_or(Ok(None), |text| wire.edit.remove(text, original.map(|it| it.trim_start_matches(BOM))))
-            };
-            text = keeping_bom(text.as_deref(), remove).with_context(|| cannot_edit(&wire.path))?;
+            let (bom, Some(plain)) = split_bom(text.as_deref()) else { break };
+            let rest = wire.edit.remove(plain, split_bom(original).1).with_context(|| cannot_edit(&wire.path))?;
+            text = rest.map(|rest| format!("{bom}{rest}"));
         }
         Ok(text)
     }
@@ -191,12 +217,12 @@ fn read(path: &Path) -> Result<(PathBuf, Option<String>)> {
     Ok((file, Some(text)))
 }
 
-fn keeping_bom(
-    text: Option<&str>,
-    edit: impl FnOnce(Option<&str>) -> Result<Option<String>>,
-) -> Result<Option<String>> {
-    let bom = if text.is_some_and(|text| text.starts_with(BOM)) { BOM } else { "" };
-    Ok(edit(text.map(|text| &text[bom.len()..]))?.map(|edited| format!("{bom}{edited}")))
+fn split_bom(text: Option<&str>) -> (&'static str, Option<&str>) {
+    text.and_then(|text| text.strip_prefix(BOM)).map_or(("", text), |plain| (BOM, Some(plain)))
+}
+
+pub fn backup_folder(repo: &Repo) -> PathBuf {
+    repo.state_dir().join("backup")
 }
 
 fn put(file: &Path, text: Option<&str>) -> io::Result<()> {
@@ -210,5 +236,5 @@ fn folders_of(path: &str) -> impl Iterator<Item = &str> {
 }
 
 fn cannot_edit(path: &str) -> String {
-    format!("nothing was changed, because {path} cannot be edited")
+    format!("{path} cannot be edited")
 }

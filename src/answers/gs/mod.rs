@@ -9,10 +9,12 @@ use serde::Serialize;
 
 use super::kb::FileSummary;
 use super::{Answer, NotFound, Workspace};
-use crate::index::{Caller, FileId, Index, Links};
+use crate::index::{Caller, FileId, History, Index, Links};
 use crate::lang::{Facts, Kind, Language, Symbol};
 use crate::repo::RepoPath;
 use crate::text;
+
+const MAX_COMPANIONS: usize = 3;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum View {
@@ -47,6 +49,7 @@ pub struct Structure {
     imports: Vec<RepoPath>,
     external_imports: Vec<String>,
     importers: Vec<RepoPath>,
+    edited_together: Vec<Companion>,
     /// Why a symbol that was asked for is not shown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     not_found: Vec<String>,
@@ -67,6 +70,13 @@ struct Entry {
     body: Option<String>,
     #[serde(skip)]
     symbol: Symbol,
+}
+
+#[derive(Serialize)]
+struct Companion {
+    path: RepoPath,
+    /// How many commits changed both files.
+    commits: usize,
 }
 
 #[derive(Serialize)]
@@ -119,9 +129,24 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         imports: paths(&mut imports.files.into_iter()),
         external_imports: imports.external.into_iter().filter(|name| is_match(name)).collect(),
         importers: paths(&mut importers.into_iter()),
+        edited_together: if request.view == View::Full && request.symbols.is_empty() {
+            companions(workspace, path)
+        } else {
+            Vec::new()
+        },
         not_found,
         request,
     })
+}
+
+fn companions(workspace: &Workspace, path: &RepoPath) -> Vec<Companion> {
+    let history = History::updated(workspace.repo(), workspace.cache());
+    let others = history
+        .edited_with(path)
+        .1
+        .into_iter()
+        .filter(|&(other, commits)| commits > 1 && workspace.repo().is_file(other));
+    others.take(MAX_COMPANIONS).map(|(other, commits)| Companion { path: other.clone(), commits }).collect()
 }
 
 /// The symbols to show, and a word on each name that means none.

@@ -33,7 +33,8 @@ impl fmt::Display for Structure {
             self.write_symbols(f)?;
         }
         let max = if view == View::Full { PATHS_SHOWN } else { PATHS_SHOWN_ON_REQUEST };
-        let listed = |items: Vec<String>| if items.is_empty() { "none".to_owned() } else { list_some(items, max) };
+        let none = if self.request.matching.is_some() { "none that match" } else { "none" };
+        let listed = |items: Vec<String>| if items.is_empty() { none.to_owned() } else { list_some(items, max) };
         if self.parsed && matches!(view, View::Full | View::Imports) {
             writeln!(f, "Imports: {}", listed(self.imports.iter().map(ToString::to_string).collect()))?;
             if !self.external_imports.is_empty() {
@@ -46,6 +47,10 @@ impl fmt::Display for Structure {
         }
         if (view == View::Full && (self.parsed || !self.importers.is_empty())) || view == View::Importers {
             writeln!(f, "Importers: {}", listed(self.importers.iter().map(ToString::to_string).collect()))?;
+        }
+        if !self.edited_together.is_empty() {
+            let companions = self.edited_together.iter().map(|it| format!("{} ({} commits)", it.path, it.commits));
+            writeln!(f, "Edited together: {}", list_some(companions, max))?;
         }
         Ok(())
     }

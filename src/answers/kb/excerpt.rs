@@ -25,7 +25,8 @@ pub fn withdrawal(note: &Note) -> Option<String> {
 }
 
 /// The note's main text and the parts that bear most on `query`, each a line of about `bytes` at most.
-pub fn excerpt(report: &Report, query: &Query, bytes: usize) -> Vec<String> {
+/// The main text of a flow or lesson comes with no part.
+pub fn excerpt<'n>(report: &Report<'n>, query: &Query, bytes: usize) -> Vec<(Option<Part<'n>>, String)> {
     let note = report.note;
     let is_part = |(claim, _): &&(Claim, Verdict)| !matches!(claim.part, Part::Summary | Part::Anchor);
     let mut parts = by_relevance(report.claims.iter().filter(is_part).collect(), query);
@@ -37,8 +38,11 @@ pub fn excerpt(report: &Report, query: &Query, bytes: usize) -> Vec<String> {
     };
     let has_match = parts.first().is_some_and(|&(matched, _)| matched > 0);
     parts.retain(|&(matched, _)| matched > 0 || (!has_match && note.gist().is_none()));
-    let parts = parts.into_iter().take(PARTS_SHOWN).map(|(_, (claim, verdict))| claim_line(claim, verdict, bytes));
-    main.map(|line| line.trim_end().to_owned()).into_iter().chain(parts).collect()
+    let parts = parts
+        .into_iter()
+        .take(PARTS_SHOWN)
+        .map(|(_, (claim, verdict))| (Some(claim.part), claim_line(claim, verdict, bytes)));
+    main.map(|line| (summary.map(|_| Part::Summary), line.trim_end().to_owned())).into_iter().chain(parts).collect()
 }
 
 /// `[label] what it rests on: text`.

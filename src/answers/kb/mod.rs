@@ -17,7 +17,7 @@ pub mod upkeep;
 pub mod verify;
 pub mod write;
 
-pub use excerpt::{FileSummary, excerpt, heading};
+pub use excerpt::{FileSummary, claim_line, excerpt, heading, short};
 
 use crate::notebook::{Note, Notes};
 

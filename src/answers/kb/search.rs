@@ -126,8 +126,10 @@ impl Listing {
                 moved_to: verdict.moved_to.clone(),
             })
         };
-        let lines =
-            withdrawal(note).map_or_else(|| excerpt(report, query, EXCERPT_BYTES), |withdrawal| vec![withdrawal]);
+        let lines = withdrawal(note).map_or_else(
+            || excerpt(report, query, EXCERPT_BYTES).into_iter().map(|(_, line)| line).collect(),
+            |withdrawal| vec![withdrawal],
+        );
         Listing {
             id: note.id.clone(),
             note_type: note.note_type,

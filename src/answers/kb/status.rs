@@ -57,7 +57,17 @@ struct NoteState {
     label: String,
 }
 
-pub fn counts(workspace: &Workspace) -> Result<Overview> {
+/// Of the whole notebook if no path is given.
+pub fn status(workspace: &Workspace, paths: &[String]) -> Result<Overview> {
+    if paths.is_empty() { counts(workspace) } else { of_paths(workspace, paths) }
+}
+
+/// The same, except that having no notebook is no error.
+pub fn for_programs(workspace: &Workspace, paths: &[String]) -> Result<Overview> {
+    if workspace.notebook.exists() { status(workspace, paths) } else { Ok(Overview::Empty { notes: [], paths: [] }) }
+}
+
+fn counts(workspace: &Workspace) -> Result<Overview> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
     let of_type = |wanted| notes.all.iter().filter(|note| note.note_type == wanted).count();
     Ok(Overview::Counts {
@@ -74,7 +84,7 @@ pub fn counts(workspace: &Workspace) -> Result<Overview> {
     })
 }
 
-pub fn of_paths(workspace: &Workspace, typed: &[String]) -> Result<Overview> {
+fn of_paths(workspace: &Workspace, typed: &[String]) -> Result<Overview> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
     let state_on = |note: &Note, path: &RepoPath| {
         let weakest = checker

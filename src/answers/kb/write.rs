@@ -30,6 +30,9 @@ pub struct Written {
     pub candidates: usize,
     pub results: Vec<Item>,
     dry_run: bool,
+    /// A word on the files of the writer's session that still lack a note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<String>,
     #[serde(skip)]
     pub is_batch: bool,
 }
@@ -87,6 +90,7 @@ fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written
         candidates: number(|outcome| matches!(outcome, Outcome::Held { .. })),
         results,
         dry_run: request.dry_run,
+        coverage: None,
         is_batch: request.specs.is_array(),
     })
 }
@@ -135,6 +139,6 @@ impl fmt::Display for Written {
                 self.written, self.errors, self.candidates
             )?;
         }
-        Ok(())
+        self.coverage.iter().try_for_each(|coverage| writeln!(f, "{}", one_line(coverage)))
     }
 }

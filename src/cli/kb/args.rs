@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use crate::answers::kb::repair_aliases;
+use crate::cli::args::Conversation;
 use crate::cli::output::Format;
 use crate::notebook::NoteType;
 
@@ -135,7 +136,12 @@ pub enum Verb {
     Migrate,
     /// Record, on this machine, whether a piece of work called for a flow
     #[command(after_help = "Example:\n  coldstart kb flow-decision --decision none --why 'one file only'")]
-    FlowDecision(Decision),
+    FlowDecision {
+        #[command(flatten)]
+        decision: Decision,
+        #[command(flatten)]
+        conversation: Conversation,
+    },
 }
 
 #[derive(Args)]
@@ -164,6 +170,9 @@ pub struct Search {
     /// Show only what a prompt of these words would recall
     #[arg(long)]
     pub hook: bool,
+    /// With --hook: say why each note passed or failed
+    #[arg(long, requires = "hook")]
+    pub explain: bool,
     /// Leave these notes out
     #[arg(long, value_name = "ID,ID", value_delimiter = ',')]
     pub seen: Vec<String>,
@@ -189,9 +198,8 @@ pub struct Write {
     /// Check the notes and write nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// The subagent that was asked for the notes
-    #[arg(long, value_name = "ID")]
-    pub agent: Option<String>,
+    #[command(flatten)]
+    pub conversation: Conversation,
     #[command(flatten)]
     pub decision: Decision,
     #[command(flatten)]
@@ -204,12 +212,9 @@ pub struct Decision {
     #[arg(long, value_name = "none|new|update")]
     pub decision: Option<String>,
     /// The flow that the decision is about
-    #[arg(long)]
+    #[arg(long, requires = "decision")]
     pub id: Option<String>,
     /// The reason for the decision
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", requires = "decision")]
     pub why: Option<String>,
-    /// The session that asked for the notes
-    #[arg(long, value_name = "ID")]
-    pub session: Option<String>,
 }

@@ -8,17 +8,18 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::args::Place;
+use super::args::{Conversation, Place};
 use super::output::Format;
 use crate::answers::kb::decision::{self, FlowDecision};
 use crate::answers::kb::{
     check, diff, lint, list, log, lookup, repair, repair_aliases, search, show, status, upkeep, verify, write,
 };
 use crate::answers::{Exit, Message, Workspace};
+use crate::clients;
 use crate::index::Patience;
 use crate::notebook::write::Reuse;
 use crate::repo::disk;
-use crate::{clients, session};
+use crate::session::{self, recall};
 pub use args::Verb;
 
 pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
@@ -30,14 +31,10 @@ pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
         }
         Verb::Show(it) => it.format.print(&show::show(&place.workspace()?, &it.id)?),
         Verb::Write(it) => write(it, place),
-        Verb::Status { paths, format } => {
-            let workspace = place.workspace()?;
-            format.print(&match paths.as_slice() {
-                _ if format.json && !workspace.notebook.exists() => status::Overview::Empty { notes: [], paths: [] },
-                [] => status::counts(&workspace)?,
-                paths => status::of_paths(&workspace, paths)?,
-            })
+        Verb::Status { paths, format } if format.json => {
+            format.print(&status::for_programs(&place.workspace()?, &paths)?)
         }
+        Verb::Status { paths, .. } => page.print(&status::status(&place.workspace()?, &paths)?),
         Verb::List { r#type, all, offset, limit, format } => {
             let request = list::Request { note_type: r#type, with_withdrawn: all, offset, limit: limit.get() };
             format.print(&list::list(&place.workspace()?, &request)?)
@@ -56,24 +53,27 @@ pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
         }
         Verb::Render { id } => page.print(&upkeep::render(&place.workspace()?, id.as_deref())?),
         Verb::Commit { message } => page.print(&upkeep::commit(&place.workspace()?, message.as_deref())?),
-        Verb::Init { commit_notebook } => {
-            page.print(&clients::setup::init_notebook(&place.surroundings()?, commit_notebook)?)
-        }
+        Verb::Init { commit_notebook } => page.print(&clients::setup::init_notebook(&place.host()?, commit_notebook)?),
         Verb::Migrate => page.print(&upkeep::migrate(&place.workspace()?)?),
-        Verb::FlowDecision(it) => page.print(&decision::record(&place.workspace()?, &it.parse()?)?),
+        Verb::FlowDecision { decision, conversation } => {
+            page.print(&decision::record(&place.workspace()?, &decision.parse(&conversation)?)?)
+        }
     }
 }
 
 fn search(args: args::Search, place: &Place) -> Result<Exit> {
     let workspace = args.index.workspace(place)?;
-    let default_max = if args.hook { session::MAX_RECALLED } else { search::DEFAULT_MAX };
+    if args.explain {
+        return args.format.print(&recall::explain(&workspace, &args.words.join(" "))?);
+    }
+    let default_max = if args.hook { recall::MAX_RECALLED } else { search::DEFAULT_MAX };
     let request = search::Request {
         query: args.words.join(" "),
         max: args.max.map_or(default_max, NonZeroUsize::get),
         seen: args.seen,
     };
     args.format.print(&if args.hook {
-        session::rehearse_recall(&workspace, &request)?
+        recall::rehearse(&workspace, &request)?
     } else {
         search::search(&workspace, &request)?
     })
@@ -86,7 +86,7 @@ fn write(args: args::Write, place: &Place) -> Result<Exit> {
         .decision
         .decision
         .is_some()
-        .then(|| args.decision.parse().map_err(|error| anyhow!("{error}")))
+        .then(|| args.decision.parse(&args.conversation).map_err(|error| anyhow!("{error}")))
         .transpose()?;
     let specs = write::parse_specs(&read_input(file)?)?;
     let request = write::Request {
@@ -95,7 +95,11 @@ fn write(args: args::Write, place: &Place) -> Result<Exit> {
         dry_run: args.dry_run,
     };
     let workspace = place.workspace()?;
-    let exit = args.format.print(&write::write(&workspace, &request)?)?;
+    let mut written = write::write(&workspace, &request)?;
+    if written.written > 0 && !args.dry_run {
+        written.coverage = session::coverage(&workspace, args.conversation.who(place)?);
+    }
+    let exit = args.format.print(&written)?;
     if let Some(decision) = decision.filter(|_| !args.dry_run) {
         decision::record(&workspace, &decision)?;
     }
@@ -109,12 +113,12 @@ impl args::IndexUse {
 }
 
 impl args::Decision {
-    fn parse(&self) -> Result<FlowDecision> {
+    fn parse(&self, conversation: &Conversation) -> Result<FlowDecision> {
         FlowDecision::new(
             self.decision.as_deref().unwrap_or_default(),
             self.id.as_deref(),
             self.why.as_deref(),
-            self.session.as_deref(),
+            conversation.session.as_deref(),
         )
     }
 }

@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
 
-use super::{Access, Touch};
+use super::{Access, Lines, Touch};
 use crate::lang;
 use crate::repo::without_dots;
 use programs::Deed;
+pub use scripts::patched_files;
 use words::Word;
 
 const MAX_COMMAND_BYTES: usize = 256 << 10;
@@ -25,15 +26,21 @@ const MAX_FILES_PER_PROGRAM: usize = 24;
 pub struct Effects {
     /// With absolute paths, which may not exist.
     pub touches: Vec<Touch>,
+    /// How many of those came before the first program that is likely to be the one that failed, if any did.
+    pub touches_before_failure: Option<usize>,
     /// Where the shell stands afterwards; `None` if that cannot be known.
     pub end_dir: Option<PathBuf>,
+    pub runs_tests: bool,
+    pub searches: bool,
+    /// The arguments of each `coldstart find`.
+    pub finds: Vec<String>,
 }
 
 /// The effects of a command that starts in `dir`.
 pub fn effects(command: &str, dir: &Path) -> Effects {
-    let mut shell = Shell { dir: Some(dir.to_owned()), variables: HashMap::new(), touches: Vec::new() };
+    let mut shell = Shell { dir: Some(without_dots(dir)), variables: HashMap::new(), effects: Effects::default() };
     shell.script(command, Context::default());
-    Effects { touches: shell.touches, end_dir: shell.dir }
+    Effects { end_dir: shell.dir, ..shell.effects }
 }
 
 /// For a client that reports only where the shell stood afterwards. The start is the first likely
@@ -48,7 +55,7 @@ pub fn effects_ending_in(command: &str, end_dir: &Path, likely_start: Option<&Pa
 struct Shell {
     dir: Option<PathBuf>,
     variables: HashMap<String, Vec<Word>>,
-    touches: Vec<Touch>,
+    effects: Effects,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,6 +63,8 @@ struct Context<'a> {
     depth: usize,
     /// The output goes to a file, a variable or a filter, and so not before the agent.
     is_hidden: bool,
+    /// The lines that a later stage of the pipe lets through.
+    lines: Option<Lines>,
     here_document: Option<&'a str>,
 }
 
@@ -102,9 +111,12 @@ impl Shell {
 
     fn pipeline(&mut self, stages: &[Node], text: &str, context: Context) {
         for (at, &stage) in stages.iter().enumerate() {
-            let is_filtered =
-                stages[at + 1..].iter().any(|&later| !programs::passes_text_on(&program_name(later, text)));
-            let context = Context { is_hidden: context.is_hidden || is_filtered, ..context };
+            let is_filtered = stages[at + 1..]
+                .iter()
+                .take(MAX_DEPTH)
+                .any(|&later| !programs::passes_text_on(&program_name(later, text)));
+            let lines = stages.get(at + 1).and_then(|&next| programs::lines_shown(&self.words_of(next, text)));
+            let context = Context { is_hidden: context.is_hidden || is_filtered, lines, ..context };
             // The grammar also puts `cd a && b` before a pipe inside the pipeline.
             if matches!(stage.kind(), "list" | "redirected_statement") {
                 self.node(stage, text, context)
@@ -134,7 +146,7 @@ impl Shell {
             let access = if writes_output(&operator) {
                 Some(Access::Edit)
             } else {
-                (operator == "<" && shows_input).then_some(Access::Read)
+                (operator == "<" && shows_input).then_some(Access::Read(None))
             };
             let files = self.expand(target, text);
             access.into_iter().for_each(|access| self.touch(&files, access));
@@ -144,16 +156,25 @@ impl Shell {
             .for_each(|next| self.node(next, text, context));
     }
 
-    fn command(&mut self, node: Node, text: &str, context: Context) {
-        let parts = node
+    fn words_of(&self, command: Node, text: &str) -> Vec<Word> {
+        let arguments: Vec<Node> = command.children_by_field_name("argument", &mut command.walk()).collect();
+        command
             .child_by_field_name("name")
             .into_iter()
-            .chain(node.children_by_field_name("argument", &mut node.walk()).collect::<Vec<_>>());
-        let words: Vec<Word> = parts.flat_map(|part| self.expand(part, text)).collect();
-        for deed in programs::deeds(&words, context.here_document) {
+            .chain(arguments)
+            .flat_map(|part| self.expand(part, text))
+            .collect()
+    }
+
+    fn command(&mut self, node: Node, text: &str, context: Context) {
+        for deed in programs::deeds(&self.words_of(node, text), context.here_document) {
             match deed {
-                Deed::Shows(_) if context.is_hidden => {}
-                Deed::Shows(files) => self.touch(&files, Access::Read),
+                Deed::Shows(..) if context.is_hidden => {}
+                Deed::Shows(files, lines) => self.touch(&files, Access::Read(lines.or(context.lines))),
+                Deed::Finds(query) => self.effects.finds.push(query),
+                Deed::Searches => self.effects.searches = true,
+                Deed::RunsTests => self.effects.runs_tests = true,
+                Deed::MayFail => drop(self.effects.touches_before_failure.get_or_insert(self.effects.touches.len())),
                 Deed::Changes(files) => self.touch(&files, Access::Edit),
                 Deed::Enters(folder) => self.dir = folder.and_then(|folder| self.locate(&folder)),
                 Deed::Runs(script) => {
@@ -193,7 +214,7 @@ impl Shell {
         };
         let paths: Vec<PathBuf> = files.iter().take(MAX_FILES_PER_PROGRAM + 1).flat_map(matches).collect();
         if paths.len() <= MAX_FILES_PER_PROGRAM {
-            self.touches.extend(paths.into_iter().map(|path| Touch { path, access }));
+            self.effects.touches.extend(paths.into_iter().map(|path| Touch { path, access }));
         }
     }
 }

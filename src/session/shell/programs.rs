@@ -3,6 +3,7 @@
 
 use super::scripts;
 use super::words::Word;
+use crate::session::Lines;
 
 const VIEWERS: [&str; 12] =
     ["cat", "head", "tail", "bat", "batcat", "less", "more", "nl", "tac", "xxd", "od", "strings"];
@@ -10,15 +11,25 @@ const VIEWERS: [&str; 12] =
 const STREAM_EDITORS: [&str; 6] = ["sed", "gsed", "awk", "gawk", "jq", "yq"];
 /// They run the command that follows their own options.
 const WRAPPERS: [&str; 9] = ["sudo", "env", "time", "command", "builtin", "exec", "nohup", "nice", "timeout"];
+const SEARCHERS: [&str; 8] = ["grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd"];
+const TEST_RUNNERS: &str =
+    "pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest nextest bats prove";
+const TASK_RUNNERS: &str = "cargo go npm npx pnpm yarn bun bunx deno node python uv poetry hatch make just mvn mvnw gradle gradlew \
+    dotnet swift mix rake rails bundle composer flutter dart sbt bazel zig";
 const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 const INTERPRETERS: [&str; 6] = ["python", "node", "ruby", "perl", "bun", "deno"];
 
 pub enum Deed {
-    Shows(Vec<Word>),
+    Shows(Vec<Word>, Option<Lines>),
     Changes(Vec<Word>),
     /// `None` for a folder that cannot be known.
     Enters(Option<Word>),
     Runs(String),
+    Finds(String),
+    Searches,
+    RunsTests,
+    /// A program that we know nothing of, and that is likelier to fail than a `cat`.
+    MayFail,
 }
 
 /// Whether what is piped into this program still reaches the agent as text.
@@ -40,6 +51,14 @@ pub fn deeds(words: &[Word], here_document: Option<&str>) -> Vec<Deed> {
     };
     match program {
         "cd" | "pushd" => vec![Deed::Enters(operands(arguments, &[]).pop())],
+        "echo" | "printf" | "pwd" | "true" | "set" => Vec::new(),
+        "coldstart" => own_command(arguments),
+        _ if runs_tests(program, arguments) => vec![Deed::MayFail, Deed::RunsTests],
+        _ if SEARCHERS.contains(&program)
+            || (program == "git" && arguments.first().is_some_and(|it| it.text == "grep")) =>
+        {
+            vec![Deed::MayFail, Deed::Searches]
+        }
         "popd" => vec![Deed::Enters(None)],
         "tee" => vec![Deed::Changes(operands(arguments, &[]))],
         "cp" | "mv" => vec![Deed::Changes(operands(arguments, &[]).pop().into_iter().collect())],
@@ -48,7 +67,7 @@ pub fn deeds(words: &[Word], here_document: Option<&str>) -> Vec<Deed> {
             vec![Deed::Changes(scripts::patched_files(patch.unwrap_or_default()).map(Word::literal).collect())]
         }
         "perl" if has_flag('i', "") => vec![Deed::Changes(operands(arguments, &[]))],
-        _ if VIEWERS.contains(&program) => vec![Deed::Shows(operands(arguments, &[]))],
+        _ if VIEWERS.contains(&program) => vec![Deed::Shows(operands(arguments, &[]), lines_shown(words))],
         _ if STREAM_EDITORS.contains(&program) => {
             let skipped =
                 usize::from(!program.ends_with('q') && (has_flag('e', "--expression") || has_flag('f', "--file")));
@@ -56,7 +75,11 @@ pub fn deeds(words: &[Word], here_document: Option<&str>) -> Vec<Deed> {
                 .into_iter()
                 .skip(1 - skipped)
                 .collect();
-            vec![if has_flag('i', "--in-place") { Deed::Changes(files) } else { Deed::Shows(files) }]
+            vec![if has_flag('i', "--in-place") {
+                Deed::Changes(files)
+            } else {
+                Deed::Shows(files, lines_shown(words))
+            }]
         }
         _ if SHELLS.contains(&program) => value_of('c')
             .map(String::as_str)
@@ -67,7 +90,48 @@ pub fn deeds(words: &[Word], here_document: Option<&str>) -> Vec<Deed> {
         _ if INTERPRETERS.contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')) => {
             scripts::deeds(value_of('c').or(value_of('e')).map(String::as_str).or(here_document).unwrap_or_default())
         }
+        _ => vec![Deed::MayFail],
+    }
+}
+
+/// `gs --symbol` prints code, but which lines only it knows; it counts as a look at the file's head.
+fn own_command(arguments: &[Word]) -> Vec<Deed> {
+    match arguments.split_first().map(|(verb, rest)| (verb.text.as_str(), rest)) {
+        Some(("find", rest)) => vec![Deed::Finds(rest.iter().map(|word| format!("{} ", word.text)).collect())],
+        Some(("gs", rest)) if rest.iter().any(|word| word.text.starts_with("--symbol")) => {
+            vec![Deed::Shows(operands(rest, &["--symbol"]), Some((1, 1)))]
+        }
         _ => Vec::new(),
+    }
+}
+
+/// A test runner, or a build tool whose first operands name one or a `test` task.
+fn runs_tests(program: &str, arguments: &[Word]) -> bool {
+    let is_runner = |name: &str| TEST_RUNNERS.split(' ').any(|runner| runner == base_name(name));
+    let is_task = |word: &Word| {
+        is_runner(&word.text) || word.text.split([':', '-']).any(|part| part == "test" || part == "tests")
+    };
+    let is_tool =
+        TASK_RUNNERS.split(' ').any(|tool| tool == program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    let is_install = arguments.iter().any(|word| matches!(word.text.as_str(), "install" | "add" | "i"));
+    is_runner(program)
+        || (is_tool && !is_install && arguments.iter().take(3).any(|word| word.text.len() < 40 && is_task(word)))
+}
+
+/// The range of `sed -n 10,40p` or `head -n 40`.
+pub fn lines_shown(words: &[Word]) -> Option<Lines> {
+    let (program, arguments) = without_wrappers(words).split_first()?;
+    let mut texts = arguments.iter().map(|word| word.text.as_str());
+    match base_name(&program.text) {
+        "head" if texts.clone().all(|text| !text.starts_with("-c")) => {
+            Some((1, texts.find_map(|text| text.trim_start_matches(['-', 'n']).parse().ok()).unwrap_or(10)))
+        }
+        "sed" | "gsed" => texts.find_map(|script| {
+            let range = script.strip_suffix('p')?;
+            let (first, last) = range.split_once(',').unwrap_or((range, range));
+            Some((first.parse().ok()?, if last == "$" { u32::MAX } else { last.parse().ok()? }))
+        }),
+        _ => None,
     }
 }
 

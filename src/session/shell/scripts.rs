@@ -40,7 +40,7 @@ pub fn deeds(script: &str) -> Vec<Deed> {
         Some(if opens_to_write || verb.contains("write") || verb.contains("append") {
             Deed::Changes(files)
         } else {
-            Deed::Shows(files)
+            Deed::Shows(files, None)
         })
     };
     if script.is_empty() {

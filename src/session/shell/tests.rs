@@ -114,3 +114,39 @@ fn deep_or_broken_commands_are_harmless() {
     check(&format!("x=a; {} cat a.py", "x=$x$x; ".repeat(80)), "read a.py");
     check("cat \"a.py", "");
 }
+
+#[test]
+fn ranges_are_known_where_the_command_states_them() {
+    let lines = |command: &str| effects(command, Path::new("/r")).touches[0].access;
+    assert_eq!(lines("sed -n '10,40p' a.py"), Access::Read(Some((10, 40))));
+    assert_eq!(lines("nl -ba a.py | sed -n '7,$p'"), Access::Read(Some((7, u32::MAX))));
+    assert_eq!(lines("head -n 25 a.py"), Access::Read(Some((1, 25))));
+    assert_eq!(lines("tail -5 a.py"), Access::Read(None));
+}
+
+#[test]
+fn a_failure_is_blamed_on_the_first_unknown_program_or_else_on_the_read() {
+    let survivors = |command: &str| effects(command, Path::new("/r")).touches_before_failure;
+    assert_eq!(survivors("cd src && sed -i s/a/b/ a.py && pytest && cat b.py"), Some(1));
+    assert_eq!(survivors("cat a.py"), None);
+}
+
+#[test]
+fn test_runs_are_recognised() {
+    let runs_tests = |command: &str| effects(command, Path::new("/r")).runs_tests;
+    assert!(
+        [
+            "cargo test -q",
+            "python3 -m pytest x",
+            "npm run test:unit",
+            "cd a && ./gradlew test",
+            "uv run pytest",
+            "node --test"
+        ]
+        .into_iter()
+        .all(runs_tests)
+    );
+    assert!(
+        !["cat test", "test -f a", "npm install jest", "git commit -m test", "cargo build"].into_iter().any(runs_tests)
+    );
+}

@@ -1,0 +1,63 @@
+//! Codex skips hooks that the user has not approved, without a word. Its settings tell which those are.
+
+use std::fs;
+
+use serde_json::Value;
+use toml_edit::{DocumentMut, Item};
+
+use crate::clients::Host;
+use crate::repo::Repo;
+use crate::text;
+
+pub fn still_to_give(repo: &Repo, host: &Host, command: &str) -> Vec<String> {
+    let read = |file| fs::read_to_string(file).unwrap_or_default().trim_start_matches('\u{feff}').to_owned();
+    let settings = host.config_dir("CODEX_HOME", ".codex").map(|folder| read(folder.join("config.toml")));
+    let settings: DocumentMut = settings.and_then(|text| text.parse().ok()).unwrap_or_default();
+    let setting = |keys: &[&str]| keys.iter().try_fold(settings.as_item(), |item, key| item.get(key));
+    // Approval given in the main checkout holds in its worktrees.
+    let roots: Vec<String> = [repo.root().to_owned()]
+        .into_iter()
+        .chain(repo.main_checkout())
+        .map(|root| root.display().to_string())
+        .collect();
+
+    let mut steps = Vec::new();
+    if !roots.iter().any(|root| {
+        setting(&["projects", root.trim_end_matches('/'), "trust_level"]).and_then(Item::as_str) == Some("trusted")
+    }) {
+        steps.push("start `codex` here and trust the project".to_owned());
+    }
+    let is_approved = |place: &String| {
+        let key = |root: &String| format!("{}:{place}", std::path::Path::new(root).join(super::HOOKS_FILE).display());
+        roots.iter().any(|root| setting(&["hooks", "state", &key(root), "trusted_hash"]).is_some())
+    };
+    let hooks = text::parse_json(&read(repo.root().join(super::HOOKS_FILE))).unwrap_or_default();
+    let unapproved = places_of(&hooks, command).iter().filter(|place| !is_approved(place)).count();
+    if unapproved > 0 {
+        steps.push(format!(
+            "trust our {} under `/hooks` in `codex`; until then it skips them silently",
+            text::count(unapproved, "hook")
+        ));
+    }
+    steps
+}
+
+/// `event:group:handler` for each of our handlers, as Codex names them.
+fn places_of(file: &Value, command: &str) -> Vec<String> {
+    let mut places = Vec::new();
+    for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
+        let snake_case =
+            |(at, c): (usize, char)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())];
+        let event: String = event.chars().enumerate().flat_map(snake_case).flatten().collect();
+        for (group, handlers) in groups.as_array().into_iter().flatten().enumerate() {
+            let ours = handlers["hooks"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .filter(|(_, handler)| handler["command"] == command);
+            places.extend(ours.map(|(handler, _)| format!("{event}:{group}:{handler}")));
+        }
+    }
+    places
+}

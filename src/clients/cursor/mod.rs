@@ -1,0 +1,176 @@
+//! Cursor. It is written from its documentation and from others' reports, and has not been run.
+
+mod tools;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, mentions};
+use crate::repo::{Repo, native_path};
+use crate::session::{Call, Event, Logged, Moment, Outcome, Reply, Start};
+use crate::wiring::Wire;
+
+const HOOKS: &str = include_str!("../../../integrations/cursor/hooks.json");
+const RULE: &str = include_str!("../../../integrations/cursor/rule.mdc");
+const COMMAND: &str = include_str!("../../../integrations/cursor/command.md");
+const HOOKS_FILE: &str = ".cursor/hooks.json";
+
+pub struct Cursor;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    hook_event_name: String,
+    conversation_id: Option<String>,
+    session_id: Option<String>,
+    subagent_id: Option<String>,
+    workspace_roots: Vec<String>,
+    cwd: Option<String>,
+    transcript_path: Option<String>,
+    agent_transcript_path: Option<String>,
+    prompt: String,
+    tool_name: String,
+    loop_count: u32,
+    status: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    message: Message,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    content: Vec<Block>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block {
+    r#type: String,
+    name: String,
+    input: Value,
+}
+
+impl Client for Cursor {
+    fn names(&self) -> &'static [&'static str] {
+        &["cursor", "2"]
+    }
+
+    fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
+        host.has_any(repo, &[".cursor", ".cursorrules"])
+    }
+
+    fn wires(&self, _: &Repo, choices: Choices) -> Vec<Wire> {
+        let hooks = installed::hook_table(HOOKS, &[("{{HOOK}}", self.command())], |handler| {
+            handler["command"] == Cursor.command()
+        });
+        let mut wires = vec![
+            Wire::new(HOOKS_FILE, hooks),
+            installed::guide_file(
+                ".cursor/rules/coldstart.mdc",
+                RULE.replace("{{GUIDE}}", &installed::guide(choices.experience)),
+            ),
+            installed::server_entry(".cursor/mcp.json", server(), |entry| *entry == server(), choices.experience),
+        ];
+        wires.extend(installed::commands(".cursor/commands/{{NAME}}.md", COMMAND));
+        wires
+    }
+
+    /// Cursor keeps its approvals where we cannot read them.
+    fn still_to_approve(&self, _: &Repo, _: &Host, experience: Experience) -> Vec<String> {
+        let server = if experience == Experience::Mcp { ", and enable the MCP server `coldstart`" } else { "" };
+        vec![format!("if you have not yet: trust the workspace, allow `coldstart` commands when asked{server}")]
+    }
+
+    fn hooks(&self) -> Option<&dyn Hooks> {
+        Some(self)
+    }
+}
+
+/// The editor does not start servers in the project; it fills this variable in.
+fn server() -> Value {
+    json!({"command": "coldstart", "args": ["mcp", "--root", "${workspaceFolder}"]})
+}
+
+impl Hooks for Cursor {
+    fn command(&self) -> String {
+        launcher::in_any_shell(self.name())
+    }
+
+    fn files(&self) -> &'static [&'static str] {
+        &[HOOKS_FILE]
+    }
+
+    fn is_sender(&self, payload: &Value) -> bool {
+        payload.get("cursor_version").is_some()
+            || payload["hook_event_name"].as_str().is_some_and(|name| name.starts_with(char::is_lowercase))
+    }
+
+    fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {
+        let payload = Payload::deserialize(raw)?;
+        let cwd = payload
+            .cwd
+            .iter()
+            .chain(&payload.workspace_roots)
+            .find(|folder| !folder.is_empty())
+            .map(|folder| native_path(folder))
+            .unwrap_or_default();
+        let moment = match payload.hook_event_name.as_str() {
+            "sessionStart" => Some(Moment::SessionStart(Start::Empty)),
+            "beforeSubmitPrompt" => Some(Moment::Prompt(payload.prompt)),
+            "postToolUse" => {
+                tools::call(&payload.tool_name, &raw["tool_input"], &raw["tool_output"], &cwd).map(Moment::ToolUsed)
+            }
+            "preCompact" => Some(Moment::Compaction),
+            "subagentStop" => Some(Moment::SubagentEnd),
+            // A turn that the user broke off must not be prolonged either.
+            "stop" => Some(Moment::TurnEnd {
+                was_prolonged: payload.loop_count > 0 || payload.status.is_some_and(|it| it != "completed"),
+            }),
+            "sessionEnd" => Some(Moment::SessionEnd),
+            _ => None,
+        };
+        let Some(moment) = moment else { return Ok(None) };
+        let session = payload
+            .conversation_id
+            .or(payload.session_id)
+            .ok_or_else(|| serde::de::Error::missing_field("conversation_id"))?;
+        let (agent, transcript) = match moment {
+            Moment::SubagentEnd => {
+                (payload.subagent_id.or(payload.agent_transcript_path.clone()), payload.agent_transcript_path)
+            }
+            _ if payload.subagent_id.is_some() => (payload.subagent_id, None),
+            _ => (None, payload.transcript_path),
+        };
+        Ok(Some(Event { session, agent, cwd, transcript: transcript.as_deref().map(native_path), moment }))
+    }
+
+    fn output(&self, payload: &Value, reply: &Reply) -> Value {
+        match reply {
+            Reply::Context(text) if payload["hook_event_name"] == "beforeSubmitPrompt" => {
+                json!({"continue": true, "additional_context": text})
+            }
+            Reply::Context(text) => json!({"additional_context": text}),
+            Reply::KeepGoing(text) => json!({"followup_message": text}),
+        }
+    }
+
+    /// Its transcript has neither ids nor results.
+    fn read_line(&self, line: &[u8]) -> Vec<Logged> {
+        let line = mentions(line, &["\"tool_use\""]).then(|| serde_json::from_slice::<Line>(line).ok()).flatten();
+        let blocks = line.into_iter().flat_map(|line| line.message.content).filter(|block| block.r#type == "tool_use");
+        let actions = blocks.filter_map(|block| tools::action(&block.name, &block.input, std::path::Path::new("")));
+        actions
+            .map(|action| Logged::Whole(Call { id: None, action, outcome: Outcome::Unknown, found_nothing: false }))
+            .collect()
+    }
+
+    fn shell_session(&self, host: &Host) -> Option<(String, Option<String>)> {
+        Some(((host.variable)("CURSOR_CONVERSATION_ID")?, None))
+    }
+
+    fn project_dir(&self, host: &Host) -> Option<std::path::PathBuf> {
+        (host.variable)("CURSOR_PROJECT_DIR").as_deref().map(native_path)
+    }
+}

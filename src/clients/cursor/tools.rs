@@ -1,0 +1,43 @@
+//! What Cursor's tools do. Its hooks and its transcript use different names for tools and for their inputs.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::repo::native_path;
+use crate::session::{Access, Action, Call, Outcome, ShellDir, Touch};
+
+/// It gets no id, since the transcript has none to match it with.
+pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<Call> {
+    let result: Value =
+        output.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| output.clone());
+    let outcome = match (result["exitCode"].as_i64(), tool) {
+        (None, "Shell") => Outcome::Unknown,
+        (Some(0) | None, _) => Outcome::Succeeded,
+        (Some(_), _) => Outcome::Failed,
+    };
+    let found_nothing = result["output"]
+        .as_str()
+        .or(result["stdout"].as_str())
+        .or(result.as_str())
+        .is_some_and(|text| text.trim().is_empty());
+    Some(Call { id: None, action: action(tool, input, cwd)?, outcome, found_nothing })
+}
+
+pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {
+    let text = |keys: &[&str]| keys.iter().find_map(|&key| input[key].as_str().filter(|text| !text.is_empty()));
+    let access = match tool {
+        "Shell" => {
+            let dir =
+                text(&["working_directory", "cwd"]).map_or(cwd.to_owned(), |folder| cwd.join(native_path(folder)));
+            return Some(Action::Shell { command: text(&["command"])?.to_owned(), dir: ShellDir::StartedIn(dir) });
+        }
+        "ApplyPatch" => return Some(Action::patch(input.as_str()?)),
+        "Grep" | "Glob" => return Some(Action::Search),
+        "MCP:find" => return Some(Action::Find(text(&["query"])?.to_owned())),
+        "Read" | "ReadFile" => Access::read_from(input["offset"].as_u64(), input["limit"].as_u64()),
+        "Write" | "Edit" | "MultiEdit" | "StrReplace" | "SearchReplace" => Access::Edit,
+        _ => return None,
+    };
+    Some(Action::Files(vec![Touch { path: native_path(text(&["file_path", "path"])?), access }]))
+}

@@ -1,0 +1,63 @@
+//! The hook protocol that Claude Code defined and Codex shares. They differ only in their tools.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::session::{Call, Event, Moment, Reply, Start};
+
+#[derive(Deserialize)]
+pub struct Payload {
+    hook_event_name: String,
+    session_id: String,
+    agent_id: Option<String>,
+    pub cwd: PathBuf,
+    transcript_path: Option<PathBuf>,
+    agent_transcript_path: Option<PathBuf>,
+    source: Option<String>,
+    #[serde(default)]
+    prompt: String,
+    #[serde(default)]
+    stop_hook_active: bool,
+    #[serde(default)]
+    pub tool_name: String,
+    pub tool_use_id: Option<String>,
+}
+
+impl Payload {
+    /// `call` is the tool call that the payload reports, if it is one that we follow.
+    pub fn into_event(self, call: Option<Call>) -> Option<Event> {
+        let moment = match (self.hook_event_name.as_str(), self.source.as_deref()) {
+            ("SessionStart", Some("resume")) => Moment::SessionStart(Start::Resumed),
+            ("SessionStart", Some("fork")) => Moment::SessionStart(Start::Forked),
+            ("SessionStart", _) => Moment::SessionStart(Start::Empty),
+            ("UserPromptSubmit", _) => Moment::Prompt(self.prompt),
+            ("PostToolUse", _) => Moment::ToolUsed(call?),
+            ("SubagentStart", _) => Moment::SubagentStart,
+            ("SubagentStop", _) => Moment::SubagentEnd,
+            ("Stop", _) => Moment::TurnEnd { was_prolonged: self.stop_hook_active },
+            ("SessionEnd", _) => Moment::SessionEnd,
+            _ => return None,
+        };
+        // Within a subagent, `transcript_path` may be the parent's.
+        let is_subagents = self.agent_id.is_some() || moment == Moment::SubagentEnd;
+        let transcript = if is_subagents { self.agent_transcript_path } else { self.transcript_path };
+        Some(Event { session: self.session_id, agent: self.agent_id, cwd: self.cwd, transcript, moment })
+    }
+}
+
+pub fn output(payload: &Value, reply: &Reply) -> Value {
+    match reply {
+        Reply::Context(text) => {
+            json!({"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}})
+        }
+        Reply::KeepGoing(text) => json!({"decision": "block", "reason": text}),
+    }
+}
+
+/// Cursor and Copilot run these hook files too, with payloads of their own.
+pub fn is_native(payload: &Value) -> bool {
+    let is_capitalised = payload["hook_event_name"].as_str().is_none_or(|name| name.starts_with(char::is_uppercase));
+    is_capitalised && ["cursor_version", "timestamp"].iter().all(|key| payload.get(key).is_none())
+}

@@ -1,0 +1,103 @@
+//! Which files change together, from git's log. It is kept in the cache and extended as commits land,
+//! so that hooks can read it without starting git.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::repo::{Repo, RepoPath, disk, git};
+
+const FILE: &str = "history-1";
+const MAX_COMMITS: usize = 5000;
+/// A larger commit is a sweep, which says nothing about any two of its files.
+const MAX_FILES_IN_A_COMMIT: usize = 30;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct History {
+    head: String,
+    paths: Vec<RepoPath>,
+    /// Latest first, each as indexes into `paths`.
+    commits: Vec<Vec<u32>>,
+}
+
+impl History {
+    /// As of the last update; empty if there was none.
+    pub fn stored(cache: &Path) -> History {
+        std::fs::read(cache.join(FILE)).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default()
+    }
+
+    /// Up to `HEAD`. Outside git, and in a shallow clone, it is empty.
+    pub fn updated(repo: &Repo, cache: &Path) -> History {
+        let Some(head) = repo.head().filter(|_| repo.git().is_some_and(|git| !git.common.join("shallow").exists()))
+        else {
+            return History::default();
+        };
+        let mut history = History::stored(cache);
+        if history.head == head {
+            return history;
+        }
+        let is_known = |commit: &str| !commit.is_empty() && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let extends = is_known(&history.head)
+            && git::run(repo.root(), &["merge-base", "--is-ancestor", &history.head, &head]).is_ok();
+        let range = if extends { format!("{}..{head}", history.head) } else { head.clone() };
+        let limit = format!("--max-count={MAX_COMMITS}");
+        let options = [
+            "log",
+            &limit,
+            "--no-merges",
+            "--no-renames",
+            "--no-show-signature",
+            "--relative",
+            "--name-only",
+            "-z",
+            "--format=%x01",
+            &range,
+            "--",
+        ];
+        let Ok(log) = git::run(repo.root(), &options) else { return History::default() };
+        if !extends {
+            history = History::default();
+        }
+        history.prepend(&String::from_utf8_lossy(&log));
+        history.head = head;
+        // Without a writable cache it is worked out again next time.
+        let _ = postcard::to_stdvec(&history).map(|bytes| disk::write_disposable(&cache.join(FILE), &bytes));
+        history
+    }
+
+    fn prepend(&mut self, log: &str) {
+        let mut numbers: HashMap<RepoPath, u32> = self.paths.iter().cloned().zip(0..).collect();
+        let mut number_of = |path: RepoPath| {
+            *numbers.entry(path).or_insert_with_key(|path| {
+                self.paths.push(path.clone());
+                self.paths.len() as u32 - 1
+            })
+        };
+        let paths_of = |commit: &str| {
+            commit.split('\0').filter_map(|path| RepoPath::new(path.trim_start_matches('\n'))).collect::<Vec<_>>()
+        };
+        let usable = log.split('\x01').map(paths_of).filter(|paths| (1..=MAX_FILES_IN_A_COMMIT).contains(&paths.len()));
+        let new: Vec<Vec<u32>> = usable.map(|paths| paths.into_iter().map(&mut number_of).collect()).collect();
+        self.commits.splice(0..0, new);
+        self.commits.truncate(MAX_COMMITS);
+    }
+
+    /// How many commits changed `path`, and the other files of those commits with how many each was in, most first.
+    pub fn edited_with(&self, path: &RepoPath) -> (usize, Vec<(&RepoPath, usize)>) {
+        let Some(own) = self.paths.iter().position(|known| known == path).map(|at| at as u32) else {
+            return (0, Vec::new());
+        };
+        let mut shared: HashMap<u32, usize> = HashMap::new();
+        self.commits
+            .iter()
+            .filter(|files| files.contains(&own))
+            .flatten()
+            .for_each(|&file| *shared.entry(file).or_default() += 1);
+        let commits = shared.remove(&own).unwrap_or_default();
+        let mut others: Vec<_> =
+            shared.into_iter().filter_map(|(file, shared)| Some((self.paths.get(file as usize)?, shared))).collect();
+        others.sort_by_key(|&(path, shared)| (std::cmp::Reverse(shared), path));
+        (commits, others)
+    }
+}

@@ -1,0 +1,173 @@
+//! Asks the agent for notes on what it worked on: at a natural pause, or when the user says so.
+
+mod trigger;
+mod worklist;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::state::{self, Session, State, Who, Work};
+use crate::answers::{Message, Workspace};
+use crate::notebook::layout;
+use crate::repo::{CaptureFilter, disk, git};
+use crate::text::{self, count};
+pub use trigger::{Pause, Progress};
+use worklist::{Item, MAX_OFFERS};
+
+const REQUEST: &str = include_str!("../../../templates/capture-request.md");
+const OWN_TEXT_FILE: &str = "checklist.md";
+const WORKLIST: &str = "{{WORKLIST}}";
+const WORKLIST_BYTES: usize = 1500;
+/// With the worklist and a recall, this stays within what any client passes on.
+const OWN_TEXT_BYTES: usize = 5000;
+/// A command that names no session belongs to the latest one, if that is this recent.
+const STILL_RUNNING: Duration = Duration::from_secs(30 * 60);
+const STILL_OF_INTEREST: Duration = Duration::from_secs(24 * 3600);
+
+/// The request, if this pause calls for one. The files that it lists count as offered.
+pub fn request_at(pause: Pause, state: &mut State, workspace: &Workspace) -> Result<Option<String>> {
+    if !state.progress.should_ask(pause, worklist::backlog_at_most(&state.files)) {
+        return Ok(None);
+    }
+    let items = due_items(state, workspace)?;
+    Ok(state.progress.should_ask(pause, worklist::backlog(&items)).then(|| offer(&items, state, workspace)))
+}
+
+/// At the end of a session, keeps the open worklist as a file. Nobody is asked.
+pub fn keep_open_worklist(state: &State, workspace: &Workspace) -> Result<()> {
+    if state.progress.should_ask(Pause::Resume, worklist::backlog_at_most(&state.files)) {
+        let items = due_items(state, workspace)?;
+        if state.progress.should_ask(Pause::Resume, worklist::backlog(&items)) {
+            keep(&compose(&items, &state.who, workspace).0, &state.who, workspace);
+        }
+    }
+    Ok(())
+}
+
+/// `coldstart capture`. With no session to go by, the files are those that git shows as changed.
+pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Message> {
+    let known = find_state(workspace, who, STILL_OF_INTEREST);
+    // A read-only sandbox cannot take the lock, and gets the request all the same.
+    let mut locked = known.as_ref().and_then(|state| Session::open(workspace.repo(), &state.who).ok());
+    let mut unlocked = known.unwrap_or_else(|| State {
+        who: ("manual".to_owned(), None),
+        files: changed_files(workspace),
+        ..State::default()
+    });
+    let state = locked.as_mut().map_or(&mut unlocked, |session| &mut session.state);
+    let items = worklist::items(&state.files, &workspace.notebook.load()?, &workspace.checker());
+    if items.is_empty() {
+        return Ok(Message::new("Nothing to capture: no file that was read or edited lacks a fresh note."));
+    }
+    let request = offer(&items, state, workspace);
+    locked.map(Session::save).transpose()?;
+    Ok(Message::new(request))
+}
+
+/// The line with which `kb write` ends: the files of the session that still lack a note.
+pub fn coverage(workspace: &Workspace, who: Option<Who>) -> Option<String> {
+    let state = find_state(workspace, who, STILL_RUNNING).filter(|state| !state.files.is_empty())?;
+    let items = worklist::items(&state.files, &workspace.notebook.load().ok()?, &workspace.checker());
+    if items.is_empty() {
+        let _ = fs::remove_file(worklist_file(&state.who, workspace));
+        return Some("Every file that you worked on has a note.".to_owned());
+    }
+    let paths = text::list_some(items.iter().map(|item| item.path.to_string()), 8);
+    Some(format!("Worked on, and still without a fresh note (skip any that taught you nothing): {paths}"))
+}
+
+fn find_state(workspace: &Workspace, who: Option<Who>, period: Duration) -> Option<State> {
+    match who {
+        Some(who) => state::peek(workspace.repo(), &who),
+        None => state::recent(workspace.repo(), period).find(|state| state.who.1.is_none() && !state.files.is_empty()),
+    }
+}
+
+fn changed_files(workspace: &Workspace) -> BTreeMap<crate::repo::RepoPath, Work> {
+    let listings: [&[&str]; 2] = [
+        &["diff", "--name-only", "--relative", "-z", "HEAD", "--"],
+        &["ls-files", "--others", "--exclude-standard", "-z"],
+    ];
+    let filter = CaptureFilter::load(workspace.repo());
+    let paths = listings.iter().flat_map(|listing| git::paths(workspace.repo().root(), listing).unwrap_or_default());
+    // Untracked files in dot-folders are mostly what `init` has just written.
+    paths
+        .filter(|path| !filter.excludes(path) && !path.as_str().starts_with('.'))
+        .map(|path| (path, Work { edits: 1, ..Work::default() }))
+        .collect()
+}
+
+fn due_items(state: &State, workspace: &Workspace) -> Result<Vec<Item>> {
+    let due = state
+        .files
+        .iter()
+        .filter(|(_, work)| work.offers < MAX_OFFERS)
+        .map(|(path, work)| (path.clone(), *work))
+        .collect();
+    Ok(worklist::items(&due, &workspace.notebook.load()?, &workspace.checker()))
+}
+
+fn offer(items: &[Item], state: &mut State, workspace: &Workspace) -> String {
+    let (request, listed) = compose(items, &state.who, workspace);
+    // Files that did not fit count as offered too, or the request would repeat with no new work.
+    for (place, item) in items.iter().enumerate() {
+        state
+            .files
+            .entry(item.path.clone())
+            .and_modify(|work| work.offers = if place < listed { work.offers + 1 } else { work.offers.max(1) });
+    }
+    state.progress.note_request();
+    keep(&request, &state.who, workspace);
+    format!("<coldstart-capture>\n{request}\n</coldstart-capture>")
+}
+
+/// The text of the request, and how many of the items it lists.
+fn compose(items: &[Item], (session, agent): &Who, workspace: &Workspace) -> (String, usize) {
+    let (mut lines, mut listed) = (String::new(), 0);
+    for line in items.iter().map(Item::line) {
+        if lines.len() + line.len() > WORKLIST_BYTES {
+            lines += &format!("and {}, less worked on\n", count(items.len() - listed, "more file"));
+            break;
+        }
+        (lines, listed) = (lines + &line, listed + 1);
+    }
+    let own_text = crate::repo::RepoPath::within(crate::repo::STATE_DIR, OWN_TEXT_FILE)
+        .and_then(|file| workspace.repo().text(&file));
+    let template = own_text.filter(|text| !text.trim().is_empty()).map_or(REQUEST.to_owned(), |own| {
+        let root = workspace.repo().root().to_string_lossy();
+        let values = [
+            ("{{CLI}}", "coldstart"),
+            ("{{ROOT}}", &root),
+            ("{{SID}}", session),
+            ("{{AID}}", agent.as_deref().unwrap_or("main")),
+        ];
+        let filled =
+            values.iter().fold(own, |text, (placeholder, value)| text.replace(placeholder, &text::clip(value, 200)));
+        text::clip(&text::inert(&filled), OWN_TEXT_BYTES).into_owned()
+    });
+    let (before, after) = template
+        .split_once(WORKLIST)
+        .map_or((format!("{template}\n"), ""), |(before, after)| (before.to_owned(), after));
+    ([&before, lines.trim_end(), after].concat().trim().to_owned(), listed)
+}
+
+/// The request may leave the agent's context before it is answered. Failing to keep it loses nothing else.
+fn keep(request: &str, who: &Who, workspace: &Workspace) {
+    if workspace.notebook.folder().is_dir() && layout::create(workspace.notebook.folder()).is_ok() {
+        let _ = disk::write_disposable(&worklist_file(who, workspace), format!("{request}\n").as_bytes());
+    }
+}
+
+fn worklist_file((session, agent): &Who, workspace: &Workspace) -> PathBuf {
+    let safe =
+        |id: &str| id.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(80).collect::<String>();
+    workspace.notebook.folder().join(format!(
+        ".worklist-{}-{}.md",
+        safe(session),
+        safe(agent.as_deref().unwrap_or("main"))
+    ))
+}

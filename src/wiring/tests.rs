@@ -1,0 +1,64 @@
+//! The text editors on the awkward cases. Whole round trips are tested with the real clients' wires.
+
+use super::*;
+
+fn added(edit: &impl Edit, current: &str) -> String {
+    match edit.add(Some(current)).unwrap() {
+        Added::Done(Some(text)) => text,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn block() -> MarkedBlock {
+    MarkedBlock {
+        start: "<s>".into(),
+        end: "<e>".into(),
+        text: "ours".into(),
+        is_old: |text| text.contains("old"),
+        old_heading: "# H",
+    }
+}
+
+#[test]
+fn a_block_is_appended_once_and_replaced_in_place() {
+    assert_eq!(added(&block(), "a\r\nb"), "a\r\nb\r\n\r\n<s>\r\nours\r\n<e>\r\n");
+    assert_eq!(added(&block(), "a\n<s>\nold\n<e>\nb\n"), "a\n<s>\nours\n<e>\nb\n");
+    assert_eq!(block().remove("a\n\n<s>\nours\n<e>\nb\n", None).unwrap().unwrap(), "a\nb\n");
+    assert_eq!(block().remove("# H\n\n<s>\nold\n<e>\n", None).unwrap(), None);
+}
+
+#[test]
+fn a_lost_or_quoted_marker_never_costs_the_users_text() {
+    assert_eq!(added(&block(), "<s>\nours\nmine\n"), "<s>\nours\n<e>\nmine\n");
+    for theirs in ["<s>\nedited\nmine\n", "mine\n<e>\n", "```\n<s>\nexample\n<e>\n```\n", "```\nnever closed\n"] {
+        let once = added(&block(), theirs);
+        assert_eq!(once, format!("{theirs}\n<s>\nours\n<e>\n"));
+        assert_eq!(added(&block(), &once), once);
+        assert_eq!(block().remove(&once, Some(theirs)).unwrap().unwrap(), theirs);
+    }
+}
+
+fn table() -> TomlTable {
+    TomlTable {
+        keys: ["servers", "us"],
+        text: "[servers.us]\nnew = 1\n",
+        is_wanted: true,
+        is_ours: |table| table.contains_key("new"),
+        is_old: |table| table.contains_key("old"),
+    }
+}
+
+#[test]
+fn a_table_is_cut_out_with_its_inner_tables_and_nothing_else() {
+    let text =
+        "a = '''\n[servers.us]\n'''\n\n[servers.us]\nold = [\n 1,\n]\n\n# Mine.\n[other]\n[servers.us.env]\nx = 1\n";
+    assert_eq!(table().remove(text, None).unwrap().unwrap(), "a = '''\n[servers.us]\n'''\n\n# Mine.\n[other]\n");
+    assert_eq!(added(&table(), "[servers.us]\r\nold = 1\r\n[other]\r\n"), "[servers.us]\r\nnew = 1\r\n[other]\r\n");
+}
+
+#[test]
+fn a_table_of_the_users_is_left_and_a_bad_file_is_refused_by_line() {
+    assert_eq!(table().add(Some("[servers.us]\nmine = 1\n")).unwrap(), Added::Taken);
+    assert!(table().add(Some("a = 1\nb = = 2\n")).unwrap_err().to_string().ends_with("on line 2"));
+    assert!(table().add(Some("servers = { x = 1 }\n")).unwrap_err().to_string().contains("inline"));
+}

@@ -1,0 +1,90 @@
+//! One table of ours in a TOML file. The parser only finds it; the text is cut and joined directly,
+//! because printing the document again would change the user's line endings.
+
+use std::ops::Range;
+
+use anyhow::{Result, anyhow, ensure};
+use toml_edit::{Document, Item, Table};
+
+use super::{Added, Edit, appended, newline_of, without_lines};
+
+pub struct TomlTable {
+    pub keys: [&'static str; 2],
+    /// The whole table, with its header.
+    pub text: &'static str,
+    /// When false, the table only ever replaces an earlier tool's.
+    pub is_wanted: bool,
+    pub is_ours: fn(&Table) -> bool,
+    pub is_old: fn(&Table) -> bool,
+}
+
+impl Edit for TomlTable {
+    fn add(&self, current: Option<&str>) -> Result<Added> {
+        let text = current.unwrap_or_default();
+        let document = parse(text)?;
+        let edited = match (self.item(&document), self.table(&document)) {
+            (_, Some(old)) if (self.is_old)(old) => {
+                let bytes = own_lines(old, text);
+                [&text[..bytes.start], &self.text.replace('\n', newline_of(text)), &text[bytes.end..]].concat()
+            }
+            (_, table) if !self.is_wanted || table.is_some_and(self.is_ours) => {
+                return Ok(Added::Done(current.map(str::to_owned)));
+            }
+            (Some(_), _) => return Ok(Added::Taken),
+            (None, _) => appended(text, self.text),
+        };
+        ensure!(
+            parse(&edited).is_ok(),
+            "`{0}` is written inline, so no table can be added to it; write it as [{0}.NAME] tables",
+            self.keys[0]
+        );
+        Ok(Added::Done(Some(edited)))
+    }
+
+    fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
+        let document = parse(current)?;
+        let Some(table) = self.table(&document).filter(|table| (self.is_ours)(table) || (self.is_old)(table)) else {
+            return Ok(Some(current.to_owned()));
+        };
+        // Tables within ours mean nothing without it, and would make the client reject the file.
+        let (mut pending, mut sections) = (vec![table], Vec::new());
+        while let Some(table) = pending.pop() {
+            sections.extend((!table.is_implicit() && !table.is_dotted()).then(|| own_lines(table, current)));
+            pending.extend(table.iter().filter_map(|(_, item)| item.as_table()));
+        }
+        sections.sort_by_key(|bytes| std::cmp::Reverse(bytes.start));
+        let rest = sections.into_iter().fold(current.to_owned(), |text, bytes| without_lines(&text, bytes));
+        Ok((!rest.trim().is_empty() || original.is_some_and(|text| text.trim().is_empty())).then_some(rest))
+    }
+
+    fn has_old_wiring(&self, current: &str) -> bool {
+        parse(current).is_ok_and(|document| self.table(&document).is_some_and(self.is_old))
+    }
+}
+
+impl TomlTable {
+    fn item<'a>(&self, document: &'a Document<&str>) -> Option<&'a Item> {
+        document.get(self.keys[0])?.get(self.keys[1])
+    }
+
+    /// Only a table with a header of its own can be one that a tool wrote.
+    fn table<'a>(&self, document: &'a Document<&str>) -> Option<&'a Table> {
+        self.item(document)?.as_table().filter(|table| !table.is_dotted() && !table.is_implicit())
+    }
+}
+
+fn parse(text: &str) -> Result<Document<&str>> {
+    Document::parse(text).map_err(|error| {
+        let line = error.span().map_or(1, |span| text[..span.start.min(text.len())].matches('\n').count() + 1);
+        anyhow!("it is not valid TOML: {} on line {line}", error.message().trim())
+    })
+}
+
+/// From the table's header to the end of the line on which its last value ends.
+fn own_lines(table: &Table, text: &str) -> Range<usize> {
+    let header = table.span().unwrap_or_default();
+    let last =
+        table.get_values().iter().filter_map(|(_, value)| value.span()).fold(header.end, |end, span| end.max(span.end));
+    let start = text[..header.start].rfind('\n').map_or(0, |at| at + 1);
+    start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+}
