@@ -130,7 +130,7 @@ pub struct Init {
     /// The clients to wire: claude, codex, cursor or other [default: those in use]
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
     pub client: Vec<String>,
-    /// How the agent calls coldstart [default: cli]
+    /// How the agent calls coldstart [default: as before, or else cli]
     #[arg(long, value_enum)]
     pub experience: Option<Experience>,
     /// For you alone: change no tracked file, and hide the new ones from git

@@ -57,17 +57,9 @@ fn read_payload(mut input: impl Read) -> Option<Value> {
     None
 }
 
-/// Some clients send byte-order marks first, or half of a surrogate pair where they cut a text.
+/// Some clients send byte-order marks first.
 fn parse(bytes: &[u8]) -> Option<Value> {
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}');
-    match serde_json::from_str(text) {
-        Err(error) if error.is_syntax() => {
-            let surrogate = regex::Regex::new(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}").ok()?;
-            serde_json::from_str(&surrogate.replace_all(text, r"\ufffd")).ok()
-        }
-        parsed => parsed.ok(),
-    }
+    crate::text::parse_emitted_json(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}')).ok()
 }
 
 #[cfg(test)]

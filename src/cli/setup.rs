@@ -9,7 +9,7 @@ use super::args::{self, Place};
 use super::output::Format;
 use super::progress;
 use crate::answers::Exit;
-use crate::clients::{self, CLIENTS, Choices, Client, Experience, Host, setup};
+use crate::clients::{self, CLIENTS, Client, Experience, Host, setup};
 
 const CANCELLED: &str = "cancelled; nothing was changed";
 
@@ -33,13 +33,12 @@ pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
         "no client was chosen or seen in use here; pass --client with any of {}",
         known_names()
     );
-    let experience = match args.experience {
-        None if can_ask && args.client.is_empty() => ask_for_experience()?,
-        given => given.unwrap_or_default(),
-    };
+    let asked =
+        (can_ask && args.client.is_empty() && args.experience.is_none()).then(ask_for_experience).transpose()?;
     let request = setup::Init {
         clients,
-        choices: Choices { experience, is_local: args.local },
+        experience: args.experience.or(asked),
+        is_local: args.local,
         share_notebook: args.commit_notebook,
         dry_run: args.dry_run,
     };

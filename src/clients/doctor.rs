@@ -8,7 +8,9 @@ use anyhow::Result;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::Serialize;
 
-use super::{CLIENTS, Choices, Client, Experience, Hooks, Host, is_wired, journal, launcher};
+use super::{
+    CLIENTS, Choices, Client, Experience, Hooks, Host, experience_of, is_wired, is_wired_from_main, journal, launcher,
+};
 use crate::answers::{self, Answer, Exit, Workspace};
 use crate::repo::Repo;
 use crate::session::Config;
@@ -88,7 +90,9 @@ fn client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> S
     if plan.as_ref().is_ok_and(|plan| !plan.backups.is_empty()) {
         section.problems.push(format!("the npm tool's wiring is still there; {init} replaces it"));
     }
-    if !is_wired(hooks, repo) {
+    if !is_wired(hooks, repo) && !is_wired_from_main(hooks, repo) {
+        // A file that cannot be edited matters only if it is the one that should hold our hooks.
+        section.problems.retain(|problem| plan.is_ok() || hooks.files().iter().any(|file| problem.starts_with(file)));
         section.state = "not wired".to_owned();
         section.to_do.extend(client.is_in_use(repo, host).then(|| format!("it seems to be in use; {init} wires it")));
         return section;
@@ -104,11 +108,7 @@ fn client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> S
     if !repo.is_wired() && !crate::notebook::Notebook::of(repo).exists() {
         section.problems.push(format!("this checkout has no notebook, so the hooks do nothing; run {init}"));
     }
-    let has_server = |wire: &crate::wiring::Wire| {
-        std::fs::read_to_string(repo.root().join(&wire.path)).is_ok_and(|text| text.contains("\"mcp\""))
-    };
-    let experience = if wires.iter().any(has_server) { Experience::Mcp } else { Experience::Cli };
-    section.to_do.extend(client.still_to_approve(repo, host, experience));
+    section.to_do.extend(client.still_to_approve(repo, host, experience_of(client, repo)));
     let fired = journal::fired(repo, name);
     section.state = match fired.is_empty() {
         true => "wired, but never seen running; start a new session".to_owned(),

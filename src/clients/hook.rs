@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{CLIENTS, Client, Experience, Hooks, Host, installed, is_wired, journal};
+use super::{CLIENTS, Client, Experience, Hooks, Host, installed, is_wired, is_wired_from_main, journal};
 use crate::answers::{Surroundings, Workspace};
 use crate::index::Patience;
 use crate::notebook::Notebook;
@@ -59,9 +59,7 @@ fn wired_repo(hooks: &dyn Hooks, cwd: &Path, host: &Host) -> Option<Repo> {
 /// A clone or worktree that has our hooks and a notebook is wired by its first hook. A repository
 /// that was unwired is not, although its client may go on firing.
 fn take_up_work(hooks: &dyn Hooks, repo: &Repo) -> bool {
-    let main_is_wired =
-        || repo.main_checkout().and_then(|main| Repo::at(&main).ok()).is_some_and(|main| main.is_wired());
     Notebook::of(repo).exists()
-        && (is_wired(hooks, repo) || main_is_wired())
+        && (is_wired(hooks, repo) || is_wired_from_main(hooks, repo))
         && disk::create_ignored_folder(&repo.local_dir()).is_ok()
 }

@@ -126,6 +126,25 @@ fn is_wired(hooks: &dyn Hooks, repo: &Repo) -> bool {
         .any(|file| std::fs::read_to_string(repo.root().join(file)).is_ok_and(|text| text.contains(&command)))
 }
 
+/// Whether the main checkout is wired. A client may load its personal settings from there.
+fn is_wired_from_main(hooks: &dyn Hooks, repo: &Repo) -> bool {
+    repo.main_checkout()
+        .and_then(|main| Repo::at(&main).ok())
+        .is_some_and(|main| main.is_wired() && is_wired(hooks, &main))
+}
+
+/// How the client was last wired here, told by whether any of its files starts or names our server.
+fn experience_of(client: &dyn Client, repo: &Repo) -> Experience {
+    let mcp_guide = installed::guide(Experience::Mcp);
+    let last_line = mcp_guide.lines().last().unwrap_or_default();
+    let has_server = |wire: &Wire| {
+        std::fs::read_to_string(repo.root().join(&wire.path))
+            .is_ok_and(|text| text.contains(last_line) || (text.contains("\"coldstart\"") && text.contains("\"mcp\"")))
+    };
+    let wires = client.wires(repo, Choices { experience: Experience::Cli, is_local: false });
+    if wires.iter().any(has_server) { Experience::Mcp } else { Experience::Cli }
+}
+
 /// Whether `line` holds any of the fragments. Most transcript lines fail this and are never parsed.
 fn mentions(line: &[u8], fragments: &[&str]) -> bool {
     fragments.iter().any(|fragment| memchr::memmem::find(line, fragment.as_bytes()).is_some())
@@ -143,6 +162,3 @@ impl Host {
         (self.variable)(variable).map(PathBuf::from).or_else(|| Some(self.surroundings.home.as_ref()?.join(default)))
     }
 }
-
-#[cfg(test)]
-mod tests;

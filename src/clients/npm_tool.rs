@@ -44,7 +44,9 @@ fn is_install_folder(path: &str) -> bool {
 }
 
 pub fn is_guide(text: &str) -> bool {
+    let names_its_commands = text.contains("coldstart find") || (text.contains("`find`") && text.contains("`gs`"));
     text.lines().find(|line| line.starts_with("# ")).is_some_and(|heading| heading.starts_with("# coldstart —"))
+        && names_its_commands
 }
 
 pub fn is_command(text: &str) -> bool {

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{CLIENTS, Choices, Client, Experience, Host, launcher, npm_tool};
+use super::{CLIENTS, Choices, Client, Experience, Host, experience_of, launcher, npm_tool};
 use crate::answers::{self, Message, Workspace};
 use crate::index::{Patience, Progress};
 use crate::notebook::{Notebook, layout, sharing};
@@ -20,7 +20,9 @@ const WIDEST: Choices = Choices { experience: Experience::Mcp, is_local: false }
 
 pub struct Init {
     pub clients: Vec<&'static dyn Client>,
-    pub choices: Choices,
+    /// `None` keeps each client's as it is.
+    pub experience: Option<Experience>,
+    pub is_local: bool,
     pub share_notebook: bool,
     pub dry_run: bool,
 }
@@ -32,13 +34,21 @@ pub struct Unwire {
 
 pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<Message> {
     let repo = host.surroundings.repo()?;
-    let mut wires: Vec<Wire> = request.clients.iter().flat_map(|client| client.wires(&repo, request.choices)).collect();
+    let choices = |client: &dyn Client| Choices {
+        experience: request.experience.unwrap_or_else(|| experience_of(client, &repo)),
+        is_local: request.is_local,
+    };
+    let mut wires: Vec<Wire> =
+        request.clients.iter().flat_map(|&client| client.wires(&repo, choices(client))).collect();
     let mut report = String::new();
     let mut hidden: Vec<String> =
         request.clients.iter().flat_map(|client| client.personal_files()).map(|&file| file.to_owned()).collect();
-    if request.choices.is_local {
+    if request.is_local {
         for path in drop_tracked(&repo, &mut wires)? {
-            writeln!(report, "skipped {path}: git tracks it, and --local leaves such files alone.")?;
+            writeln!(
+                report,
+                "skipped {path}: git tracks it, and --local leaves such files alone. Add to your personal settings what `init --dry-run` shows for it."
+            )?;
         }
         hidden.extend(
             Plan::to_wire(&repo, &wires)
@@ -52,7 +62,13 @@ pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<
     wires.extend(exclusions(&repo, hidden));
     let plan = Plan::to_wire(&repo, &wires).context(UNCHANGED)?;
     if request.dry_run {
-        return Ok(rehearse(&plan, &format!("{report}init also keeps the notebook and the index in .coldstart/.")));
+        let sharing = if request.share_notebook { " with a notebook that git sees" } else { "" };
+        return Ok(rehearse(
+            &plan,
+            &format!(
+                "{report}init also sets up .coldstart/{sharing}, and links this program into ~/.coldstart/bin if hooks would not find it."
+            ),
+        ));
     }
     plan.apply()?;
     report.insert_str(0, &describe(&plan, &repo));
@@ -66,7 +82,7 @@ pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<
     super::doctor::program_problem(host).iter().try_for_each(|problem| writeln!(report, "- {problem}"))?;
     for client in &request.clients {
         client
-            .still_to_approve(&repo, host, request.choices.experience)
+            .still_to_approve(&repo, host, choices(*client).experience)
             .iter()
             .try_for_each(|step| writeln!(report, "- {}: {step}", client.name()))?;
     }

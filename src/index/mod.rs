@@ -29,7 +29,7 @@ pub use lazy::{LazyIndex, Patience};
 pub use links::Links;
 use manifest::{Content, Entry, Location};
 pub use query::{Query, Word};
-pub use rank::{Match, Ranking, Standing};
+pub use rank::{Match, Ranking, Standing, idf};
 pub use references::Caller;
 pub use refresh::{Progress, Quiet};
 pub use role::Role;

@@ -108,7 +108,7 @@ impl TermHits {
     }
 }
 
-fn idf(holding: usize, files: usize) -> f32 {
+pub fn idf(holding: usize, files: usize) -> f32 {
     (1.0 + ((files - holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln()
 }
 

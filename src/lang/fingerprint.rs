@@ -133,7 +133,17 @@ impl<'a> Tokens<'a> {
                 return;
             }
         }
+        // Between tags, a blank on the same line is part of the text.
+        let blank = |edge: &str| {
+            (!edge.is_empty() && !edge.contains('\n')).then(|| Token {
+                text: " ".into(),
+                position: node.start_byte(),
+                owner: node.byte_range(),
+            })
+        };
+        self.list.extend(blank(&written[..written.len() - written.trim_start().len()]));
         self.push_words(text, node.byte_range());
+        self.list.extend(blank(&written[written.trim_end().len()..]));
     }
 
     /// Prose between tags is one node, which a formatter may wrap anywhere.
@@ -261,6 +271,7 @@ mod tests {
             ("a.js", "function f() { return [a,,] }", "function f() { return [a,] }"),
             ("a.js", "function f() { return `a ${b}` }", "function f() { return `a  ${b}` }"),
             ("a.js", "function f() { if (a) b() }", "function f() { if (a); b() }"),
+            ("a.jsx", "const f = () => <p>a <b>c</b></p>", "const f = () => <p>a<b>c</b></p>"),
             ("a.rs", "fn f() -> u8 { g() }", "fn f() -> u8 { g(); }"),
             ("a.rs", "#[test]\nfn f() {}", "fn f() {}"),
         ] {

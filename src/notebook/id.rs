@@ -32,6 +32,10 @@ pub fn with_hash(stem: &str, text: &str) -> String {
     if stem.is_empty() { hash } else { format!("{stem}-{hash}") }
 }
 
+pub fn is_tag(text: &str) -> bool {
+    text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

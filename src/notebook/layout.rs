@@ -7,6 +7,8 @@ use crate::repo::{STATE_DIR, disk};
 
 pub const LOG_ENDING: &str = ".jsonl";
 pub const HIDE_EVERYTHING: &str = "*";
+/// How the npm tool keeps a notebook private, in the root `.gitignore`.
+pub const NPM_TOOL_PRIVACY_RULES: [&str; 2] = [".coldstart/", ".coldstart"];
 pub const FORMAT_FILE: &str = "okf.yaml";
 const FORMAT_TEXT: &str = "okf_version: \"0.1\"\ncoldstart_kb: 1\n";
 /// The same lines as the npm tool's, so that neither tool dirties a shared notebook for the other.
@@ -47,7 +49,8 @@ pub fn local_folder(notebook: &Path) -> PathBuf {
 
 /// Creates what is missing of a notebook. A new one is hidden from git until someone shares it.
 pub fn create(notebook: &Path) -> io::Result<()> {
-    if !notebook.exists() {
+    // Checking out a branch from before the notebook was shared leaves its folder behind, empty of notes.
+    if !notebook.join(FORMAT_FILE).exists() && !logs_folder(notebook).exists() {
         fs::create_dir_all(notebook.parent().unwrap_or(notebook))?;
         add_lines(&privacy_file(notebook), &[HIDE_EVERYTHING])?;
     }
@@ -65,8 +68,12 @@ pub fn privacy_file(notebook: &Path) -> PathBuf {
 }
 
 pub fn is_shared(notebook: &Path) -> bool {
-    let rules = fs::read_to_string(privacy_file(notebook)).unwrap_or_default();
-    notebook.is_dir() && rules.lines().all(|line| line.trim() != HIDE_EVERYTHING)
+    let has_any = |file: &Path, rules: &[&str]| {
+        fs::read_to_string(file).is_ok_and(|text| text.lines().any(|line| rules.contains(&line.trim())))
+    };
+    let is_hidden_from_root =
+        notebook.ancestors().nth(2).is_some_and(|root| has_any(&root.join(".gitignore"), &NPM_TOOL_PRIVACY_RULES));
+    notebook.join(FORMAT_FILE).exists() && !has_any(&privacy_file(notebook), &[HIDE_EVERYTHING]) && !is_hidden_from_root
 }
 
 /// Appends those of `lines` that the file lacks.

@@ -38,7 +38,7 @@ pub fn parse(text: &str, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
         // A merge can carry one side's byte-order mark into the middle of the file.
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         let mut report = |problem: &str| problems.push(format!("line {number}: {problem}"));
-        match serde_json::from_str(line).map(|value| Record::new(value, id)) {
+        match crate::text::parse_emitted_json(line).map(|value| Record::new(value, id)) {
             Ok(Ok(record)) => records.push(record),
             Ok(Err(problem)) => report(&format!("skipped: {problem}")),
             Err(_) if line.is_empty() => {}
@@ -133,6 +133,7 @@ mod tests {
         assert_eq!(times_and_problems(&format!("{a}\r\n\r\n\u{feff}{b}")), (both.clone(), 0));
         assert_eq!(times_and_problems(&format!("<<<<<<< HEAD\n{a}\n=======\n{b}\n>>>>>>> x\n")), (both.clone(), 3));
         assert_eq!(times_and_problems(&format!("{a}{b}\n")), (both.clone(), 1));
+        assert_eq!(times_and_problems(&format!("{}\n{b}", a.replace(r#""b""#, r#""\ud83d""#))), (both.clone(), 0));
         for cut in 1..a.len() {
             assert_eq!(times_and_problems(&format!("{a}\n{}{b}\n", &a[..cut])), (both.clone(), 1), "cut at {cut}");
         }

@@ -10,6 +10,7 @@ mod log;
 mod note;
 mod record;
 mod render;
+mod safe_copies;
 pub mod search;
 pub mod sharing;
 mod stamp;
@@ -40,6 +41,14 @@ pub struct LogProblem {
 impl Notes {
     pub fn get(&self, id: &str) -> Option<&Note> {
         self.all.binary_search_by(|note| note.id.as_str().cmp(id)).ok().map(|at| &self.all[at])
+    }
+
+    /// By its id or, where only one note fits, by that id without the tag that a shared notebook adds.
+    pub fn named(&self, id: &str) -> Option<&Note> {
+        let is_tagged =
+            |note: &&Note| note.id.strip_prefix(id).and_then(|rest| rest.strip_prefix('-')).is_some_and(id::is_tag);
+        let mut tagged = self.all.iter().filter(is_tagged);
+        self.get(id).or_else(|| tagged.next().filter(|_| tagged.next().is_none()))
     }
 
     pub fn active(&self) -> impl Iterator<Item = &Note> {

@@ -42,6 +42,8 @@ pub struct Note {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<Scope>,
     pub status: Status,
+    #[serde(skip)]
+    pub is_retracted_for_good: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<String>,
     pub updated: String,

@@ -83,7 +83,11 @@ pub fn in_fold_order(mut records: Vec<Record>) -> Vec<Record> {
 pub fn time_after(latest: Option<&str>, now: DateTime<Utc>) -> String {
     let format = |time: DateTime<Utc>| time.to_rfc3339_opts(SecondsFormat::Millis, true);
     let Some(latest) = latest else { return format(now) };
-    let just_after = latest.parse::<DateTime<Utc>>().ok().map(|time| format(time + TimeDelta::milliseconds(1)));
+    let just_after = latest
+        .parse::<DateTime<Utc>>()
+        .ok()
+        .and_then(|time| time.checked_add_signed(TimeDelta::milliseconds(1)))
+        .map(format);
     // Times are ordered as text, so even one that is no date at all has a successor.
     [format(now)].into_iter().chain(just_after).find(|time| time.as_str() > latest).unwrap_or(format!("{latest}0"))
 }
@@ -98,6 +102,7 @@ mod tests {
         assert_eq!(time_after(Some("2020-01-01T00:00:00.000Z"), now), "2026-01-02T03:04:05.678Z");
         assert_eq!(time_after(Some("2026-01-02T03:04:05.678Z"), now), "2026-01-02T03:04:05.679Z");
         assert_eq!(time_after(Some("2099-12-31T23:59:59.999Z"), now), "2100-01-01T00:00:00.000Z");
+        assert_eq!(time_after(Some("+262142-12-31T23:59:59.999Z"), now), "2026-01-02T03:04:05.678Z");
         assert_eq!(time_after(Some("tomorrow"), now), "tomorrow0");
     }
 }

@@ -41,7 +41,7 @@ struct Markdown<'a>(&'a Note);
 
 impl fmt::Display for Markdown<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let note = self.0;
+        let note = &self.0.without_withdrawn_text();
         writeln!(f, "---\n{}---\n\n# {}", front_matter(note), one_line(&note.title))?;
         match (note.status, &note.superseded_by) {
             (Status::Active, _) => f.write_str(&inert(&content(note)?)),

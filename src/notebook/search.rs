@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Note;
 use super::freshness::Renames;
-use crate::index::Query;
+use crate::index::{self, Query};
 use crate::lang::Symbol;
 use crate::repo::RepoPath;
 use crate::text::{self, Tokeniser};
@@ -78,10 +78,7 @@ pub fn search<'a>(notes: &'a [Note], query: &Query, renames: &Renames) -> Vec<Hi
         .map_init(Tokeniser::default, |tokeniser, note| Counts::of(note, query, renames, tokeniser))
         .collect();
     let mean_length = counts.iter().map(|counts| counts.length).sum::<f32>() / notes.len() as f32;
-    let idf = |term: usize| {
-        let holding = counts.iter().filter(|counts| counts.by_term[term] > 0.0).count() as f32;
-        (1.0 + (notes.len() as f32 - holding + 0.5) / (holding + 0.5)).ln()
-    };
+    let idf = |term: usize| index::idf(counts.iter().filter(|counts| counts.by_term[term] > 0.0).count(), notes.len());
     let weights: Vec<f32> = query.terms.iter().enumerate().map(|(number, term)| term.weight * idf(number)).collect();
     let score = |counts: &Counts| -> f32 {
         let damping = K1 * (1.0 - B + B * counts.length / mean_length);

@@ -3,20 +3,25 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::{Notebook, layout};
+use super::{Notebook, layout, safe_copies};
 use crate::repo::{CAPTURE_IGNORE_FILE, Repo, git};
 
 const MERGE_RULE: &str = ".raw/*.jsonl merge=union";
 /// What stays out of git once the notebook is shared, besides the folders that ignore themselves.
 const PERSONAL_FILES: [&str; 1] = [CAPTURE_IGNORE_FILE];
-/// How the npm tool keeps a notebook private, in the root `.gitignore`.
-const NPM_TOOL_PRIVACY_RULES: [&str; 2] = [".coldstart/", ".coldstart"];
 const NOTEBOOK: &str = ".coldstart/notebook";
 const PUBLISHED: [&str; 4] = [".raw", layout::FORMAT_FILE, ".gitignore", ".gitattributes"];
 
 /// Creates the notebook if there is none, and shares it if asked. Returns a sentence on how it stands.
 pub fn start(repo: &Repo, share: bool) -> Result<String> {
-    let folder = if share { layout::notebook_folder(repo.root()) } else { Notebook::of(repo).folder().to_owned() };
+    let notebook = Notebook::of(repo);
+    if share && notebook.folder() != layout::notebook_folder(repo.root()) && !notebook.load()?.all.is_empty() {
+        bail!(
+            "the notes are in {}; share them from the main checkout, then merge that branch here",
+            notebook.folder().display()
+        );
+    }
+    let folder = if share { layout::notebook_folder(repo.root()) } else { notebook.folder().to_owned() };
     layout::create(&folder).with_context(|| format!("cannot create {}; check the permissions", folder.display()))?;
     if share {
         stop_hiding(repo).with_context(|| format!("cannot write in {}; check the permissions", folder.display()))?;
@@ -33,10 +38,13 @@ pub fn start(repo: &Repo, share: bool) -> Result<String> {
 fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
     let folder = layout::notebook_folder(repo.root());
     layout::add_lines(&folder.join(".gitattributes"), &[MERGE_RULE])?;
+    if !layout::is_shared(&folder) {
+        safe_copies::discard_all(&folder);
+    }
     let privacy_file = layout::privacy_file(&folder);
     layout::add_lines(&privacy_file, &PERSONAL_FILES)?;
     layout::remove_lines(&privacy_file, &[layout::HIDE_EVERYTHING])?;
-    layout::remove_lines(&repo.root().join(".gitignore"), &NPM_TOOL_PRIVACY_RULES)
+    layout::remove_lines(&repo.root().join(".gitignore"), &layout::NPM_TOOL_PRIVACY_RULES)
 }
 
 /// A notebook that came from a clone or from the npm tool may lack the rule for these.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::freshness::Source;
-use super::{LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render};
+use super::{LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render, safe_copies};
 use crate::repo::Repo;
 use crate::repo::disk::{self, Lock};
 
@@ -70,8 +70,9 @@ impl Notebook {
     /// A note's history, oldest first, and what could not be read of it.
     pub fn records(&self, id: &str) -> (Vec<Record>, Vec<String>) {
         let mut problems = Vec::new();
-        let records =
+        let mut records: Vec<Record> =
             self.folders().flat_map(|folder| log::read(&layout::log_file(folder, id), id, &mut problems)).collect();
+        records.extend(safe_copies::displaced(&self.home, id, &records));
         (record::in_fold_order(records), problems)
     }
 
@@ -106,7 +107,7 @@ impl Notebook {
             let mut records = log::read(&file, &id, &mut problems);
             let arrived = log::read(&layout::log_file(&to.folder, &id), &id, &mut Vec::new());
             records.retain(|record| !arrived.contains(record));
-            log::append(&layout::log_file(&to.folder, &id), &records)?;
+            to.add_to_log(&id, &records)?;
             if problems.is_empty() {
                 fs::remove_file(file)?;
             }
@@ -148,8 +149,20 @@ impl Desk {
     }
 
     pub fn append(&self, id: &str, records: &[Record]) -> Result<()> {
-        log::append(&layout::log_file(&self.folder, id), records)
-            .with_context(|| format!("{id} was not saved: {}", cannot_write(&self.folder)))
+        self.add_to_log(id, records).with_context(|| format!("{id} was not saved: {}", cannot_write(&self.folder)))
+    }
+
+    /// Records that a pull displaced go back into the log first.
+    fn add_to_log(&self, id: &str, records: &[Record]) -> io::Result<()> {
+        let file = layout::log_file(&self.folder, id);
+        let displaced = safe_copies::displaced(&self.folder, id, &log::read(&file, id, &mut Vec::new()));
+        log::append(&file, &[&displaced, records].concat())?;
+        if layout::is_shared(&self.folder) {
+            safe_copies::discard(&self.folder, id)
+        } else {
+            safe_copies::keep(&self.folder, id)
+        }
+        Ok(())
     }
 
     /// Keeps what `kb diff` compares with, since the verified text may never be committed. It is a convenience only.
@@ -166,6 +179,7 @@ impl Desk {
     /// Renders the `written` notes and drops the copies that no claim needs. Failures lose nothing.
     pub fn tidy<'a>(&self, notes: &Notes, written: impl Iterator<Item = &'a Note>) {
         let _ = render::render(&self.folder, notes, written);
+        safe_copies::tidy(&self.folder);
         let stamps = notes.active().flat_map(Note::claims).filter_map(|claim| claim.stamp);
         let needed: HashSet<String> = stamps.map(|stamp| copy_name(&stamp.hash)).collect();
         for copy in fs::read_dir(copies_folder(&self.folder)).into_iter().flatten().flatten() {

@@ -141,14 +141,3 @@ impl Speaker<'_> {
 fn context(parts: Vec<String>) -> Option<Reply> {
     (!parts.is_empty()).then(|| Reply::Context(parts.join("\n")))
 }
-
-/// Each file that an agent has touched, with how often it read and edited it.
-#[cfg(test)]
-pub fn touched(repo: &crate::repo::Repo, who: &Who) -> Vec<(String, u32, u32)> {
-    state::peek(repo, who)
-        .unwrap_or_default()
-        .files
-        .into_iter()
-        .map(|(path, work)| (path.to_string(), work.reads, work.edits))
-        .collect()
-}

@@ -9,7 +9,7 @@ mod terms;
 
 pub use decode::{decode, decode_strict};
 pub use display::{clip, closest, count, inert, list_some, one_line};
-pub use json::{JSONC, parse_json};
+pub use json::{JSONC, parse_emitted_json, parse_json};
 pub use secrets::{find_secret, redact, redact_settings};
 pub use stop_words::is_stop_word;
 pub use terms::{Tokeniser, is_code_shaped, is_unspaced, nfc, words};

@@ -25,11 +25,11 @@ const fn rule(what: &'static str, hints: &'static str, pattern: &'static str, is
 const SECRET_NAME_HINTS: &str =
     "passw passphrase pwd secret token apikey _key -key accesskey accountkey privatekey credential";
 
-static RULES: [Rule; 8] = [
+static RULES: [Rule; 9] = [
     rule(
         "a private key",
         "private key",
-        r"(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z0-9 ]+-----|$))",
+        r#"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?:\\n|[ \t\r\n"'+,-])*[A-Za-z0-9+/=]{16,})*)"#,
         |_| true,
     ),
     rule(
@@ -51,8 +51,18 @@ static RULES: [Rule; 8] = [
     rule(
         "a secret value",
         SECRET_NAME_HINTS,
-        r#"(?i-u:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|account|private|secret|signing)[_-]?key|credentials?)["'`]?(?: *[:=] *| is )["'`]?([^ \t\r\n"'`,;]{8,})"#,
+        r#"(?i-u:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|account|private|secret|signing)[_-]?key|credentials?)["'`]? *[:=] *["'`]?([^ \t\r\n"'`,;]{8,})"#,
         |value| is_random(value) && !is_placeholder(value),
+    ),
+    rule(
+        "a secret in a sentence",
+        SECRET_NAME_HINTS,
+        r#"(?i-u:passw(?:or)?d|passphrase|secret|token|key) is ["'`]?([^ \t\r\n"'`,;]{8,})"#,
+        // Prose names algorithms here, such as `base64url` and `argon2id`.
+        |value| {
+            is_random(value)
+                && (value.len() >= 20 || (value.contains(char::is_uppercase) && value.contains(char::is_lowercase)))
+        },
     ),
 ];
 
@@ -124,7 +134,7 @@ fn is_random(value: &str) -> bool {
     let is_word = |part: &str| {
         part.trim_end_matches(|c: char| c.is_ascii_digit()).chars().all(char::is_alphabetic) && part.len() < 16
     };
-    let is_joined_name = value.contains(['_', '.']) && value.split(['_', '.']).all(is_word);
+    let is_joined_name = value.contains(['_', '.', '-']) && value.split(['_', '.', '-']).all(is_word);
     value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic) && !is_code && !is_joined_name
 }
 
@@ -158,6 +168,7 @@ mod tests {
             "postgres://app:opensesame@db/shop".to_owned(),
             format!("Authorization: Bearer {}", made_up(24)),
             format!("DB_PASSWORD=\"{}\"", made_up(10)),
+            format!("the admin password is {}", made_up(10)),
         ];
         let expected: Vec<_> = RULES.iter().map(|rule| Some(rule.what)).collect();
         assert_eq!(samples.map(|sample| find_secret(&sample)).to_vec(), expected);
@@ -171,6 +182,7 @@ mod tests {
             "password = hash_v2(raw); the token is refreshed; token: oauth2_access_token",
             "postgres://user:${DB_PASSWORD}@host and https://user:password@host:8080/x",
             "see the task-runner-configuration-file, sk-learn-compatible-estimators, npm_config_registry_url",
+            "The token is base64-encoded, the password is argon2id hashed and the secret is HMAC-SHA256 signed",
             "Basic authentication_middleware_class runs first",
         ] {
             assert_eq!(find_secret(innocent), None, "{innocent}");

@@ -1,7 +1,9 @@
 //! Adds to and removes from a JSON file through its syntax tree, so that comments, order, indentation,
 //! line endings and the spelling of numbers stay as they are.
 
-use anyhow::{Context, Result, anyhow};
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
@@ -76,10 +78,6 @@ impl Edit for JsonEdit {
 
     fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
         let is_wired = |value: &Value| holds(value, self.is_ours) || holds(value, self.is_old);
-        // A file that cannot be read, and does not name us, is none of our business.
-        if !current.contains("coldstart") {
-            return Ok(Some(current.to_owned()));
-        }
         let (tree, top) = parse(current)?;
         let before = tree.to_serde_value().unwrap_or_default();
         if !is_wired(&before) {
@@ -169,6 +167,16 @@ impl Pruner<'_> {
 fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     let tree = CstRootNode::parse(text, &JSONC).map_err(|error| anyhow!("it is not valid JSON: {error}"))?;
     let top = tree.object_value_or_create().context("it must hold a JSON object")?;
+    // A client would read the last of two equal keys, and we would edit the first.
+    let inner = top.properties().into_iter().filter_map(|field| field.object_value());
+    for object in [top.clone()].into_iter().chain(inner) {
+        let mut seen = HashSet::new();
+        if let Some(key) =
+            object.properties().iter().filter_map(|field| field.decoded_name()).find(|key| !seen.insert(key.clone()))
+        {
+            bail!("it has the key `{key}` twice; merge the two");
+        }
+    }
     Ok((tree, top))
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Added, Edit};
+use super::{Added, Edit, without_lines};
 
 /// A whole file, known by its content.
 pub struct OldFile(pub fn(&str) -> bool);
@@ -34,8 +34,14 @@ impl Edit for OldLines {
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
-        let rest: String =
-            current.split_inclusive('\n').filter(|line| !self.lines.contains(&line.trim_end())).collect();
+        let (mut rest, mut end) = (current.to_owned(), current.len());
+        for line in current.split_inclusive('\n').rev() {
+            let start = end - line.len();
+            if self.lines.contains(&line.trim_end()) {
+                rest = without_lines(&rest, start..end.min(rest.len()));
+            }
+            end = start;
+        }
         Ok((rest == current || !["", self.heading].contains(&rest.trim())).then_some(rest))
     }
 

@@ -51,11 +51,12 @@ impl MarkedBlock {
     fn blocks(&self, text: &str) -> Vec<Range<usize>> {
         let unclosed = format!("{}\n{}\n", self.start, self.text.trim_end()).replace('\n', newline_of(text));
         let (mut blocks, mut open, mut is_fenced, mut at) = (Vec::new(), None, false, 0);
+        let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
         let still_ours = |start: usize| text[start..].starts_with(&unclosed).then_some(start..start + unclosed.len());
         for line in text.split_inclusive('\n') {
-            is_fenced ^= open.is_none() && (line.starts_with("```") || line.starts_with("~~~"));
-            let is_quoted = is_fenced && still_ours(at).is_none();
-            if line.trim_end() == self.start && !is_quoted {
+            is_fenced ^= open.is_none() && is_fence(line);
+            let is_quoted = || is_fenced && text[at..].lines().any(is_fence) && still_ours(at).is_none();
+            if line.trim_end() == self.start && !is_quoted() {
                 blocks.extend(open.replace(at).and_then(still_ours));
             } else if line.trim_end() == self.end {
                 blocks.extend(open.take().map(|start| start..at + line.len()));

@@ -75,7 +75,12 @@ impl Plan {
 
     pub fn to_unwire(repo: &Repo, wires: &[Wire]) -> Result<Plan> {
         let (mut plan, receipt) = (Plan::empty(repo), Receipt::load(repo));
-        for target in targets(repo, wires)? {
+        // A file that does not name us is none of our business, even if it cannot be parsed.
+        let names_us = |wire: &&Wire| {
+            disk::read_limited(&repo.root().join(&wire.path), MAX_CONFIG_BYTES)
+                .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"coldstart").is_some())
+        };
+        for target in targets(repo, wires.iter().filter(names_us))? {
             let mut text = target.without_ours(&receipt)?;
             if text.is_none() && target.current.is_some() {
                 // In a clone there is no receipt, and git keeps no empty folder.
@@ -192,7 +197,7 @@ impl Target<'_> {
     }
 }
 
-fn targets<'a>(repo: &Repo, wires: &'a [Wire]) -> Result<Vec<Target<'a>>> {
+fn targets<'a>(repo: &Repo, wires: impl IntoIterator<Item = &'a Wire>) -> Result<Vec<Target<'a>>> {
     let mut targets: Vec<Target> = Vec::new();
     for wire in wires {
         let (file, current) = read(&repo.root().join(&wire.path)).with_context(|| cannot_edit(&wire.path))?;

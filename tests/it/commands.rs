@@ -99,3 +99,8 @@ fn the_root_and_the_cache_can_be_named() {
     assert_eq!(world.home().snapshot(), home);
     assert!(!world.at("../elsewhere").snapshot().is_empty());
 }
+
+#[test]
+fn the_example_of_write_is_not_wrapped() {
+    shop().run("kb write --help").has("| coldstart kb write -");
+}

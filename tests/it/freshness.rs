@@ -91,3 +91,24 @@ fn an_absence_is_searched_for_on_every_read() {
     world.remove("deploy.sh");
     world.run("kb search retry_policy").has("[absence holds");
 }
+
+#[test]
+fn a_put_that_renews_stale_claims_says_so() {
+    let world = shop();
+    world.put(hub());
+    world.replace(BILLING, "100", "7");
+    world
+        .try_put(json!({"id": BILLING_ID, "identityAliases": ["money"], "verified": [BILLING]}), "")
+        .has("also renewed these stale claims")
+        .has("facet charge_card");
+}
+
+#[test]
+fn a_corrected_lesson_is_not_vouched_for_by_the_old_code() {
+    let world = shop();
+    world.put(trap());
+    world.replace(BILLING, "-amount", "0");
+    world.put(json!({"id": TRAP_ID, "body": "Refunds are always zero."}));
+    world.git(&["checkout", BILLING]);
+    assert_ne!(world.states(TRAP_ID), ["fresh"]);
+}

@@ -150,3 +150,11 @@ fn status_counts_notes_and_gives_their_states() {
     assert_eq!(column(notes, "id"), [FLOW_ID, TRAP_ID, BILLING_ID]);
     assert_eq!(column(notes, "state"), ["changed", "intact", "changed"]);
 }
+
+#[test]
+fn recall_knows_an_identifier_in_a_title() {
+    let world = shop();
+    world.put(topic("Topic widget_4242 pipeline", "Moves an order."));
+    let answer = world.run("kb search why widget_4242 fails --hook --json").json();
+    assert_eq!(column(&answer["hits"], "id"), ["topic-widget-4242-pipeline"]);
+}

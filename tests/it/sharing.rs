@@ -102,7 +102,7 @@ fn a_shared_notebook_goes_with_its_branch() {
     side.run("kb commit").ok();
     assert!(main.ids().is_empty());
     main.git(&["merge", "-q", "side"]);
-    assert_eq!(main.ids(), [FLOW_ID]);
+    assert_eq!(main.ids(), [format!("{FLOW_ID}-3557763f")]);
 }
 
 #[cfg(target_os = "linux")]
@@ -128,4 +128,38 @@ fn a_worktree_keeps_its_notes_when_the_main_checkout_is_read_only() {
     assert!(side.path(&log_of(FLOW_ID)).exists());
     assert_eq!(side.ids(), [FLOW_ID, BILLING_ID]);
     assert_eq!(side.git(&["status", "--porcelain", "-uall"]), "");
+}
+
+#[test]
+fn a_private_note_survives_a_pull_of_a_newly_shared_notebook() {
+    let world = shop();
+    let mate = world.clone_as("mate");
+    mate.put(single("Private finding."));
+    world.run("kb init --commit-notebook").ok();
+    world.put(single("Shared finding."));
+    world.run("kb commit").ok();
+    mate.git(&["pull", "-q"]);
+    mate.run(&format!("kb log {BILLING_ID}")).has("Shared finding.").has("Private finding.");
+}
+
+#[test]
+fn unrelated_notes_with_one_title_on_two_branches_stay_two_notes() {
+    let world = shared_shop();
+    for (branch, summary) in [("a", "Prices are cached for an hour."), ("b", "Templates compile once.")] {
+        world.git(&["checkout", "-qb", branch, "main"]);
+        world.put(topic("Cache gotcha", summary));
+        world.commit();
+    }
+    world.git(&["merge", "-q", "--no-edit", "a"]);
+    assert_eq!(world.ids().len(), 2);
+}
+
+#[test]
+fn sharing_from_a_worktree_keeps_the_private_notes_in_view() {
+    let main = shop();
+    main.put(flow());
+    main.git(&["worktree", "add", "-q", "../side"]);
+    let side = main.at("../side");
+    side.run("kb init --commit-notebook").exits(1).complains("from the main checkout");
+    assert_eq!(side.ids(), [FLOW_ID]);
 }

@@ -72,3 +72,18 @@ fn a_withdrawal_that_matches_nothing_is_rejected() {
     }
     assert_eq!(world.note(BILLING_ID)["edits"], 1);
 }
+
+#[test]
+fn an_alias_from_another_branch_does_not_revive_a_retracted_note() {
+    let world = shared_shop();
+    world.put(single("Works in florins."));
+    world.commit();
+    world.git(&["checkout", "-qb", "side"]);
+    world.put(retraction(BILLING_ID));
+    world.commit();
+    world.git(&["checkout", "-q", "main"]);
+    world.put(json!({"id": BILLING_ID, "identityAliases": ["money"]}));
+    world.commit();
+    world.git(&["merge", "-q", "--no-edit", "side"]);
+    world.run("kb lookup src/billing.py").lacks("florins");
+}

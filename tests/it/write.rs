@@ -210,3 +210,26 @@ fn a_correction_wins_over_a_record_from_a_fast_clock() {
     world.put(single("Right."));
     assert_eq!(world.note(BILLING_ID)["summary"], "Right.");
 }
+
+#[test]
+fn a_method_has_one_facet_however_it_is_spelt() {
+    let world = shop();
+    let spec =
+        |symbol, detail| json!({"type": "file-hub", "path": ORDERS, "facets": [{"symbol": symbol, "detail": detail}]});
+    world.put(spec("Order.place", "Old."));
+    world.try_put(spec("place", "New."), "").exits(3);
+}
+
+#[test]
+fn a_trap_is_no_duplicate_of_a_facet_that_shares_only_its_symbol() {
+    let world = shop();
+    world.put(hub());
+    world.put(trap());
+}
+
+#[test]
+fn a_note_too_deep_to_read_back_is_refused() {
+    let spec =
+        format!(r#"{{"type":"flow","title":"Deep","summary":"s","zzzz":{}{}}}"#, "[".repeat(130), "]".repeat(130));
+    shop().pipe("kb write -", &spec).exits(1).has("levels deep at most");
+}

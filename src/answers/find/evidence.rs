@@ -64,7 +64,11 @@ impl<'a> Reader<'a> {
 
     pub fn in_full(&mut self, file: FileId) -> Evidence {
         let facts = self.index.facts(file);
-        let text = self.index.repo().text(self.index.path(file)).unwrap_or_default();
+        let mut text = self.index.repo().text(self.index.path(file)).unwrap_or_default();
+        // Other secrets fit on one line, and only the lines that are shown need looking at.
+        if text.contains("PRIVATE KEY") {
+            text = text::redact(&text).into_owned();
+        }
         Evidence { symbols: self.definitions(&facts, DEFINITIONS_IN_FULL), lines: self.lines(&text, &facts) }
     }
 

@@ -24,7 +24,7 @@ impl fmt::Display for Found {
             )?;
         }
         if self.outside_paths > 0 {
-            writeln!(f, "--path left out {} more.", self.outside_paths)?;
+            writeln!(f, "--path, read from the repository's root, left out {} more.", self.outside_paths)?;
         }
         for (place, file) in self.ranked.iter().enumerate() {
             if place == PREVIEWED_FILES {

@@ -89,7 +89,7 @@ impl Linted {
         let mut linked = BTreeSet::new();
         for (note, link) in notes.active().flat_map(|note| links(note).map(move |link| (note, link))) {
             let by_title = || notes.active().find(|other| other.title.eq_ignore_ascii_case(link));
-            match notes.get(link).filter(|target| target.is_active()).or_else(by_title) {
+            match notes.named(link).filter(|target| target.is_active()).or_else(by_title) {
                 Some(target) => drop(linked.insert(&target.id)),
                 None => self.add("dangling-link", &note.id, format!("[[{link}]] is no active note")),
             }

@@ -24,5 +24,5 @@ use crate::notebook::{Note, Notes};
 use super::NotFound;
 
 fn note_by_id<'a>(notes: &'a Notes, id: &str) -> Result<&'a Note, NotFound> {
-    notes.get(id.trim().trim_matches(['[', ']'])).ok_or_else(|| NotFound(notes.explain_unknown(id)))
+    notes.named(id.trim().trim_matches(['[', ']'])).ok_or_else(|| NotFound(notes.explain_unknown(id)))
 }

@@ -61,7 +61,8 @@ impl fmt::Display for Page<'_> {
             return writeln!(f, "{withdrawal} `coldstart kb log {}` has what it said.", note.id);
         }
         let summary = report.claims.iter().find(|(claim, _)| claim.part == Part::Summary);
-        let text = inert(&note.texts().collect::<Vec<_>>().join("\n\n"));
+        // Indented, so that no line of it can pass for a label.
+        let text = inert(&note.texts().collect::<Vec<_>>().join("\n")).replace('\n', "\n  | ");
         match summary {
             Some((_, verdict)) => writeln!(f, "{verdict} {text}")?,
             None if note.note_type != NoteType::File => {

@@ -53,6 +53,19 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
         };
         placed.entry(place).or_default().push(claim);
     }
+    // A flow is stamped file by file, and code may have moved into a file that holds other steps.
+    let is_swept_along = |(claim, verdict): &&(Claim, Verdict)| {
+        let chosen_there = verdict.place().and_then(|place| placed.get(&place));
+        verdict.state.is_stale() && chosen_there.is_some_and(|chosen| !chosen.iter().any(|it| std::ptr::eq(*it, claim)))
+    };
+    if let Some((claim, verdict)) =
+        report.claims.iter().find(is_swept_along).filter(|_| note.note_type != NoteType::File)
+    {
+        bail!(
+            "nothing was verified, because it would also renew {}: {verdict}. Read that too, and add its file to --path",
+            claim.part
+        );
+    }
     let specs = if note.note_type == NoteType::File {
         file_specs(&note, &placed, writer.notes())?
     } else {
@@ -62,10 +75,9 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
     for spec in specs {
         match writer.write(&spec, &Reuse { force: true, ..Reuse::default() })? {
             Outcome::Written { id, .. } => drop(ids.insert(id)),
-            Outcome::Rejected { problems } => {
-                bail!("cannot verify {}: {}", note.id, list_some(problems.iter().map(ToString::to_string), 3))
+            Outcome::Rejected { message, .. } | Outcome::Held { message, .. } => {
+                bail!("cannot verify {}: {message}", note.id)
             }
-            Outcome::Held { message, .. } => bail!("cannot verify {}: {message}", note.id),
         }
     }
     writer.finish();

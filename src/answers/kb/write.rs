@@ -45,11 +45,15 @@ pub struct Item {
     pub outcome: Outcome,
 }
 
-/// Reads JSON as people save it: with a byte-order mark, comments or trailing commas.
+/// Reads JSON as people save it: with a byte-order mark, comments, trailing commas or a Markdown fence.
 pub fn parse_specs(bytes: &[u8]) -> Result<Value> {
     let text = text::decode_strict(bytes).context("the notes are not UTF-8 text; save them as UTF-8")?;
     ensure!(!text.trim().is_empty(), "no note was given; `coldstart kb write` with no argument shows the format");
-    text::parse_json(&text)
+    let fenced = text
+        .trim()
+        .strip_prefix("```")
+        .and_then(|rest| rest.trim_start_matches(char::is_alphabetic).strip_suffix("```"));
+    text::parse_json(fenced.unwrap_or(&text))
         .map_err(|error| anyhow!("the notes are not valid JSON: {error}. Give one object, or several in a list"))
 }
 
@@ -79,7 +83,7 @@ fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written
     for (index, spec) in specs.iter().enumerate() {
         let stopped = || format!("stopped at note {} of {}; those before it were handled", index + 1, specs.len());
         let outcome = writer.write(spec, &request.reuse).with_context(stopped)?;
-        let name = ["title", "path", "id"].iter().find_map(|field| spec.get(field)?.as_str()).unwrap_or_default();
+        let name = ["title", "path", "id"].iter().find_map(|field| spec.get(field)?.as_str()).unwrap_or("unnamed");
         results.push(Item { index, label: short(&text::redact(name), 80), outcome });
     }
     writer.finish();
@@ -126,7 +130,7 @@ impl fmt::Display for Written {
                         )
                     })?;
                 }
-                Outcome::Rejected { problems } => {
+                Outcome::Rejected { problems, .. } => {
                     writeln!(f, "{prefix} {which} was not written:")?;
                     problems.iter().try_for_each(|problem| writeln!(f, "  {problem}"))?;
                 }

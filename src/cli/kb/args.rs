@@ -30,7 +30,7 @@ pub enum Verb {
     Show(OneNote),
     /// Write, correct or withdraw notes. With no argument, show the format
     #[command(
-        after_help = "Example:\n  echo '{\"type\":\"file-single\",\"path\":\"cart.py\",\"summary\":\"Totals are in cents.\"}' | coldstart kb write -"
+        after_help = "Example:\n  echo '{\"type\":\"file-single\",\"path\":\"a.py\",\"summary\":\"Uses cents.\"}' | coldstart kb write -"
     )]
     Write(Write),
     /// Count the notes, or list those on some files with their states

@@ -101,7 +101,11 @@ fn write(args: args::Write, place: &Place) -> Result<Exit> {
     }
     let exit = args.format.print(&written)?;
     if let Some(decision) = decision.filter(|_| !args.dry_run) {
-        decision::record(&workspace, &decision)?;
+        // The notes are safe, so this must not look like a failed write.
+        decision::record(&workspace, &decision)
+            .err()
+            .iter()
+            .for_each(|error| super::output::warn(&format!("{error:#}")));
     }
     Ok(exit)
 }

@@ -3,6 +3,7 @@
 mod tools;
 
 use serde::Deserialize;
+use serde::de::value::MapDeserializer;
 use serde_json::{Value, json};
 
 use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, mentions};
@@ -108,7 +109,8 @@ impl Hooks for Cursor {
     }
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {
-        let payload = Payload::deserialize(raw)?;
+        let given = raw.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        let payload = Payload::deserialize(MapDeserializer::new(given.map(|(key, value)| (key.as_str(), value))))?;
         let cwd = payload
             .cwd
             .iter()

@@ -52,7 +52,7 @@ pub fn fold(id: &str, records: &[Record], problems: &mut Vec<String>) -> Option<
 fn put(note: &mut Note, record: &Record, problems: &mut Vec<String>) {
     let fields = &record.fields;
     if note.status == Status::Retracted {
-        note.status = Status::Active;
+        revive(note, record);
     }
     put_names(note, record);
     for (name, slot) in [("summary", &mut note.summary), ("body", &mut note.body), ("head", &mut note.head)] {
@@ -74,6 +74,26 @@ fn put(note: &mut Note, record: &Record, problems: &mut Vec<String>) {
     }
     let unknown = fields.iter().filter(|(key, _)| KNOWN_KEYS.split(' ').all(|known| known != *key));
     note.extra.extend(unknown.map(|(key, value)| (key.clone(), value.clone())));
+}
+
+/// Any put revives a note that the npm tool retracted. After a retraction of ours, the put came from
+/// someone who did not know of it, so only new claims revive the note, and only they are current.
+fn revive(note: &mut Note, record: &Record) {
+    let has_claims =
+        writes_text(record) || ["facets", "steps"].iter().any(|list| items(&record.fields, list).next().is_some());
+    if !note.is_retracted_for_good {
+        note.status = Status::Active;
+    } else if has_claims {
+        let Note { character, anchors, identity_aliases, scope, .. } = note.clone();
+        *note = Note {
+            status: Status::Active,
+            character,
+            anchors,
+            identity_aliases,
+            scope,
+            ..note.without_withdrawn_text()
+        };
+    }
 }
 
 fn put_names(note: &mut Note, record: &Record) {
@@ -177,7 +197,10 @@ fn retract(note: &mut Note, record: &Record) -> Result<(), String> {
     let target = |name: &str| record.fields.get("target")?.get(name)?.as_str();
     let key = target("key").unwrap_or_default();
     match target("kind").unwrap_or_default() {
-        "note" => note.status = Status::Retracted,
+        "note" => {
+            note.status = Status::Retracted;
+            note.is_retracted_for_good = record.fields["target"]["final"] == true;
+        }
         "anchor" => {
             note.anchors.retain(|anchor| anchor.path != key);
             note.steps.iter_mut().filter(|step| step.path == key).for_each(|step| step.stamp = None);

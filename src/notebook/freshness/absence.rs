@@ -9,11 +9,12 @@ use regex::RegexBuilder;
 use super::{Checker, State};
 use crate::index::FileId;
 use crate::notebook::{LessonKind, Note};
-use crate::repo::{PathFilter, RepoPath};
+use crate::repo::{PathFilter, RepoPath, disk};
 use crate::text;
 
 /// A hook says "not re-verified" rather than read more than this.
 const HURRIED_SCAN_BYTES: u64 = 48 << 20;
+const MAX_SEARCHED_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Absence {
@@ -44,15 +45,22 @@ impl Checker<'_> {
             return Err("no file matches its globs");
         }
         if self.index.is_hurried()
-            && files.iter().map(|&file| u64::from(index.size(file))).sum::<u64>() > HURRIED_SCAN_BYTES
+            && files
+                .iter()
+                .map(|&file| index.content_hash(file).map_or(MAX_SEARCHED_BYTES, |_| index.size(file).into()))
+                .sum::<u64>()
+                > HURRIED_SCAN_BYTES
         {
             return Err("`coldstart kb show` runs its search");
         }
         let repo = self.repo();
         let paths: Vec<&RepoPath> = files.iter().map(|&file| index.path(file)).collect();
-        let has_a_term = |path: &&RepoPath| {
-            any_term.is_match(path.as_str()) || repo.text(path).is_some_and(|text| any_term.is_match(&text))
+        // Only paths are reported, so secrets and oversized files are searched like any other text.
+        let holds_a_term = |path: &RepoPath| {
+            disk::read_limited(&repo.absolute(path), MAX_SEARCHED_BYTES)
+                .is_ok_and(|bytes| text::decode(&bytes).is_some_and(|text| any_term.is_match(&text)))
         };
+        let has_a_term = |path: &&RepoPath| any_term.is_match(path.as_str()) || holds_a_term(path);
         let found: Vec<RepoPath> = paths.into_par_iter().filter(has_a_term).cloned().collect();
         Ok(if found.is_empty() { Absence::Holds { files_searched: files.len() } } else { Absence::Found(found) })
     }

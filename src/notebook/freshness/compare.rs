@@ -55,7 +55,11 @@ fn compare_whole(evidence: &Evidence, now: &Fingerprints) -> Comparison {
 
 fn compare_symbols(names: &BTreeSet<&str>, evidence: &Evidence, now: &Fingerprints, source: &Source) -> Comparison {
     let stamped = || evidence.symbols.keys().map(String::as_str);
-    let differing: Vec<&str> = names.iter().copied().filter(|name| differs(name, evidence, now)).collect();
+    // A type's methods need not lie within its definition.
+    let has_changed_member =
+        |name: &str| stamped().any(|other| is_member(other, name) && differs(other, evidence, now));
+    let differing: Vec<&str> =
+        names.iter().copied().filter(|name| differs(name, evidence, now) || has_changed_member(name)).collect();
     if differing.is_empty() {
         let used = stamped().filter(|other| is_used_by(other, names, now) && differs(other, evidence, now));
         return Comparison { state: State::Intact, findings: narrowest(&used.collect::<Vec<_>>(), now) };

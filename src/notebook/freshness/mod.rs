@@ -12,6 +12,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::stamp::MISSING_HASH;
 use super::{Claim, Note, NoteType, Notes};
 use crate::index::LazyIndex;
 use crate::repo::{Repo, RepoPath};
@@ -63,7 +64,8 @@ impl<'a> Checker<'a> {
         let source = match self.source(&path) {
             // It is there, but too large or not ours to read.
             None if self.repo().absolute(&path).symlink_metadata().is_ok_and(|it| it.is_file()) => {
-                return Verdict::new(State::Unverified, claim.path);
+                let was_readable = claim.stamp.is_some_and(|stamp| stamp.hash != MISSING_HASH);
+                return Verdict::new(if was_readable { State::Changed } else { State::Unverified }, claim.path);
             }
             None => claim.stamp.and_then(|stamp| self.source(&self.renamed_to(&path, stamp)?)),
             here => here,
@@ -150,11 +152,11 @@ fn located(found: Comparison, claim: &Claim, moved_to: Option<&RepoPath>) -> Ver
 }
 
 impl Report<'_> {
-    /// A note is only as fresh as its weakest claim. One that rests on nothing is unverified.
+    /// A note is only as fresh as its weakest claim. One that rests on nothing, or is withdrawn, is unverified.
     pub fn state(&self) -> State {
         let states =
             self.claims.iter().map(|(_, verdict)| verdict.state).chain(self.absence.as_ref().map(Absence::state));
-        states.max().unwrap_or(State::Unverified)
+        states.max().filter(|_| self.note.is_active()).unwrap_or(State::Unverified)
     }
 
     /// The label of the note as a whole: that of its weakest claim.

@@ -26,6 +26,8 @@ impl Checker<'_> {
             return known.clone();
         }
         let found = match &stamp.evidence {
+            // One empty file is like any other.
+            Some(evidence) if evidence.bytes == 0 => None,
             Some(evidence) => {
                 let new = |paths: Vec<RepoPath>| {
                     paths.into_iter().filter(|it| !evidence.had_twin(it.as_str())).collect::<Vec<_>>()

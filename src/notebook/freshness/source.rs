@@ -51,7 +51,11 @@ impl Source {
     }
 
     pub fn fingerprints(&self) -> Option<&Fingerprints> {
-        self.fingerprints.get_or_init(|| Language::of(&self.path)?.fingerprints(self.text()?)).as_ref()
+        // Bytes that are not valid text all decode alike, so a change among them would not show.
+        let is_exact = || text::decode_strict(&self.bytes).is_some();
+        self.fingerprints
+            .get_or_init(|| Language::of(&self.path).filter(|_| is_exact())?.fingerprints(self.text()?))
+            .as_ref()
     }
 
     /// Whether each word of `symbol` stands in the file or its path. It needs no grammar.

@@ -109,6 +109,33 @@ fn a_syntax_error_is_a_change_not_a_loss() {
 }
 
 #[test]
+fn a_type_includes_methods_that_are_defined_beside_it() {
+    let source = "struct Till;\nimpl Till {\n    fn open() -> u8 { 1 }\n}\n";
+    let noted = Noted::with(
+        &[("a.rs", source)],
+        json!({"type": "file-hub", "path": "a.rs", "facets": [{"symbol": "Till", "detail": "d"}]}),
+    );
+    assert_eq!(noted.labels_after(&[("a.rs", &source.replace('1', "2"))]), ["[evidence changed: a.rs] (Till.open L3)"]);
+}
+
+#[test]
+fn a_change_among_bytes_that_are_not_text_counts() {
+    let noted = Noted::with(&[], summary());
+    fs::write(noted.repo.root().join("pay.py"), b"x = '\xe9'").unwrap();
+    noted.put(summary());
+    fs::write(noted.repo.root().join("pay.py"), b"x = '\xe8'").unwrap();
+    assert_eq!(noted.note_label(), "[evidence changed: pay.py]");
+}
+
+#[test]
+fn an_empty_file_is_never_followed() {
+    let noted =
+        Noted::with(&[("a/__init__.py", "")], json!({"type": "file-single", "path": "a/__init__.py", "summary": "s"}));
+    write(&noted.repo, "b/__init__.py", "");
+    assert_eq!(noted.labels_after(&[("a/__init__.py", "")]), ["[anchor missing: a/__init__.py]"]);
+}
+
+#[test]
 fn a_revert_heals() {
     let noted = Noted::with(&[], summary());
     assert_ne!(noted.labels_after(&[("pay.py", "x = 1")]), ["[fresh]"]);
@@ -199,6 +226,7 @@ fn an_absence_is_searched_for_again_within_its_scope() {
         json!({"type": "lesson", "kind": "absence", "title": "t", "body": "b", "scope": scope}),
     );
     assert_eq!(noted.note_label(), "[absence holds: 1 file searched just now]");
+    write(&noted.repo, ".env", "A=retry_policy");
     write(&noted.repo, "deploy.sh", "MAXRETRY_POLICY=3");
-    assert_eq!(noted.note_label(), "[absence STALE: now in deploy.sh]");
+    assert_eq!(noted.note_label(), "[absence STALE: now in .env, deploy.sh]");
 }

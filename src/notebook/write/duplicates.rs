@@ -8,10 +8,13 @@ use crate::notebook::{Note, NoteType, Notes};
 use crate::text::{self, Tokeniser};
 
 const SAME_TITLE: f32 = 0.75;
-const SAME_TEXT: f32 = 0.5;
+/// Of the shorter text, since a repeat is often the briefer one.
+const SAME_TEXT: f32 = 0.6;
 /// Notes that rest on the same code need less text in common.
 const SAME_CODE: f32 = 0.6;
-const SAME_TEXT_ON_SAME_CODE: f32 = 0.25;
+const SAME_TEXT_ON_SAME_CODE: f32 = 0.3;
+/// Fewer shared words than this are chance, however short the texts.
+const MIN_SHARED_TERMS: usize = 3;
 const MAX_CANDIDATES: usize = 5;
 
 type Terms = BTreeSet<String>;
@@ -44,6 +47,7 @@ struct Profile {
     text: Terms,
     /// `path:symbol`, or the path alone; for an absence, its search terms.
     code: Terms,
+    files: Terms,
 }
 
 impl Profile {
@@ -59,7 +63,12 @@ impl Profile {
             code.extend(claim.symbols.is_empty().then(|| claim.path.to_owned()));
             code.extend(claim.symbols.iter().map(|symbol| place(claim.path, symbol)));
         }
-        Profile { names, text: terms(note.names().chain(note.texts()), tokeniser), code }
+        Profile {
+            names,
+            text: terms(note.names().chain(note.prose()), tokeniser),
+            code,
+            files: note.paths().into_iter().map(str::to_owned).collect(),
+        }
     }
 
     fn of_facets(note: &Note, tokeniser: &mut Tokeniser) -> Vec<Profile> {
@@ -67,7 +76,8 @@ impl Profile {
         (note.facets.iter())
             .map(|facet| Profile {
                 names: Vec::new(),
-                text: terms([facet.symbol.as_str(), &facet.detail], tokeniser),
+                text: terms([facet.detail.as_str()], tokeniser),
+                files: Terms::new(),
                 code: [place(path, &facet.symbol)].into(),
             })
             .collect()
@@ -80,9 +90,16 @@ impl Profile {
             pairs.map(|(title, name)| overlap(title, name, |term| rarity.of(term))).fold(0.0, f32::max)
         };
         let by_title = title_against_names(self, other).max(title_against_names(other, self)) / SAME_TITLE;
-        let same_code = overlap(&self.code, &other.code, |_| 1.0) >= SAME_CODE;
-        let by_text = overlap(&self.text, &other.text, |term| rarity.of(term))
-            / if same_code { SAME_TEXT_ON_SAME_CODE } else { SAME_TEXT };
+        let is_same = |a: &Terms, b: &Terms| overlap(a, b, |_| 1.0) >= SAME_CODE;
+        let same_code =
+            is_same(&self.code, &other.code) || (self.files.len() > 1 && is_same(&self.files, &other.files));
+        let weight = |terms: &mut dyn Iterator<Item = &String>| terms.map(|term| rarity.of(term)).sum::<f32>();
+        let shared: Vec<&String> = self.text.intersection(&other.text).collect();
+        if shared.len() < MIN_SHARED_TERMS {
+            return by_title;
+        }
+        let share = weight(&mut shared.into_iter()) / weight(&mut self.text.iter()).min(weight(&mut other.text.iter()));
+        let by_text = share / if same_code { SAME_TEXT_ON_SAME_CODE } else { SAME_TEXT };
         by_title.max(by_text)
     }
 }

@@ -54,6 +54,8 @@ pub enum Outcome {
     },
     #[serde(rename = "error")]
     Rejected {
+        /// The problems in one line.
+        message: String,
         problems: Vec<Problem>,
     },
 }
@@ -112,7 +114,10 @@ impl<'a> Writer<'a> {
         let (id, note_type, mut specs) = match self.admit(spec, reuse, &mut warnings) {
             Ok(admitted) => admitted,
             Err(Refusal::Held(candidates, message)) => return Ok(Outcome::Held { candidates, message }),
-            Err(Refusal::Rejected(problems)) => return Ok(Outcome::Rejected { problems }),
+            Err(Refusal::Rejected(problems)) => {
+                let message = problems.iter().map(Problem::to_string).collect::<Vec<_>>().join(" ");
+                return Ok(Outcome::Rejected { message, problems });
+            }
         };
         let mut history = self.histories.get(&id).cloned().unwrap_or_else(|| self.notebook.records(&id).0);
         let last = specs.len() - 1;
@@ -121,6 +126,7 @@ impl<'a> Writer<'a> {
             // Stamps depend on the claims that the note will have, so it is folded once without them.
             let (draft, _) = self.extended(&id, note_type, history.clone(), &specs);
             stamping::warn(&specs[last], &draft, self.checker, &mut warnings);
+            stamping::warn_of_renewals(&specs[last], self.notes.get(&id), self.checker, &mut warnings);
             let verified = stamping::stamp(&mut specs[last], &draft, self.checker, self.head());
             self.desk.iter().for_each(|desk| desk.keep_verified_copies(&verified));
         }
@@ -162,6 +168,7 @@ impl<'a> Writer<'a> {
             if let Some(withdrawn) = earlier.filter(|note| !note.is_active()) {
                 specs = withdraw::clear_before_put(&mut spec, withdrawn)?;
             }
+            put::reuse_facet_names(&mut spec, earlier, self.checker);
             put::complete(&mut spec, earlier, &self.notes, warnings);
         }
         let id = match destination {
@@ -198,15 +205,15 @@ impl<'a> Writer<'a> {
         let (draft, _) = self.extended("draft", note_type, Vec::new(), std::slice::from_ref(spec));
         let candidates: Vec<Candidate> =
             duplicates::near_duplicates(&draft, &self.notes).into_iter().map(Candidate::of).collect();
-        let advice = r#"it repeats a note. To update that one, add its "id" or pass --into ID; if this is another subject, pass --new"#;
+        let advice = r#"it repeats a note. To update that one, add its "id"; if this is another subject, pass --new (is_new, to the tool)"#;
         if candidates.is_empty() { Ok(()) } else { Err(Refusal::Held(candidates, advice.to_owned())) }
     }
 
     fn unused_id(&self, spec: &Spec) -> String {
         let is_free = |id: &String| self.notes.get(id).is_none();
         let mut stem = id::of_title(spec.title.as_deref().unwrap_or_default());
-        // Two branches of a shared notebook would count up to the same number for different notes.
-        if !is_free(&stem) && self.notebook.is_shared() {
+        // On another branch of a shared notebook, a different note may be given the same title.
+        if self.notebook.is_shared() {
             stem = id::with_hash(&stem, &Value::from(spec.fields()).to_string());
         }
         let numbered = (2..).map(|number| format!("{stem}-{number}"));
@@ -239,7 +246,10 @@ impl<'a> Writer<'a> {
 
 impl Candidate {
     fn of(note: &Note) -> Candidate {
-        let summary = note.gist().unwrap_or_default().to_owned();
+        let facets = || {
+            note.facets.iter().map(|facet| format!("{}: {}", facet.symbol, facet.detail)).collect::<Vec<_>>().join(" ")
+        };
+        let summary = note.gist().map_or_else(facets, str::to_owned);
         Candidate { id: note.id.clone(), note_type: note.note_type, title: note.title.clone(), summary }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Problem;
 use super::spec::Spec;
 use crate::notebook::fold::unite;
-use crate::notebook::{Character, LessonKind, Note, NoteType, Notes};
+use crate::notebook::{Character, Checker, LessonKind, Note, NoteType, Notes};
 
 /// `earlier` is the note that the put changes, if there is one.
 pub fn check(spec: &Spec, note_type: NoteType, earlier: Option<&Note>) -> Result<(), Vec<Problem>> {
@@ -90,6 +90,19 @@ fn foreign_fields(note_type: NoteType) -> Vec<(&'static str, &'static str)> {
     of_other_types.chain([("target", r#"add "op": "retract""#), ("by", r#"add "op": "supersede""#)]).collect()
 }
 
+/// `place` and `Order.place` are one facet if they mean one definition.
+pub fn reuse_facet_names(spec: &mut Spec, earlier: Option<&Note>, checker: &Checker) {
+    let Some(note) = earlier.filter(|note| note.is_active() && spec.facets.is_some()) else { return };
+    let source = note.file().and_then(|path| checker.source(&path));
+    let Some(prints) = source.as_ref().and_then(|source| source.fingerprints()) else { return };
+    for facet in spec.facets.iter_mut().flatten().filter(|new| note.facets.iter().all(|old| old.symbol != new.symbol)) {
+        let meant = prints.named(&facet.symbol);
+        if let Some(old) = note.facets.iter().find(|old| !meant.is_empty() && prints.named(&old.symbol) == meant) {
+            facet.symbol.clone_from(&old.symbol);
+        }
+    }
+}
+
 /// Fills in what the format derives from a spec: anchors, verified paths and links to flows.
 pub fn complete(spec: &mut Spec, earlier: Option<&Note>, notes: &Notes, warnings: &mut Vec<String>) {
     let own_path = earlier.and_then(Note::own_anchor).map(|anchor| anchor.path.clone()).or(spec.path.clone());
@@ -132,7 +145,12 @@ fn anchor_file_note(spec: &mut Spec, path: &str, earlier: Option<&Note>, warning
 /// The npm tool warns about kinds that it does not know, so ours are stored inside an anchor.
 fn anchor_lesson(spec: &mut Spec, earlier: Option<&Note>) {
     if spec.has_text() {
-        unite(&mut spec.verified, spec.anchors.iter().map(|anchor| anchor.path.clone()));
+        let kept = earlier
+            .filter(|note| note.is_active())
+            .into_iter()
+            .flat_map(|note| &note.anchors)
+            .map(|anchor| &anchor.path);
+        unite(&mut spec.verified, spec.anchors.iter().map(|anchor| &anchor.path).chain(kept).cloned());
     }
     let first_path = (spec.anchors.first().map(|anchor| &anchor.path))
         .or(spec.verified.first())

@@ -11,6 +11,8 @@ pub fn refuse(spec: &Value) -> Result<(), Vec<Problem>> {
     let mut pending = vec![(String::new(), spec)];
     while let Some((place, value)) = pending.pop() {
         match value {
+            // It quotes what is being taken back.
+            Value::String(_) if place == "target.key" && spec["op"] == "retract" => {}
             Value::String(given) => {
                 // The field's name is the context that makes `"password": "…"` a secret.
                 let found = text::find_secret(&format!("{place}={given}"));

@@ -12,6 +12,8 @@ use crate::repo::Repo;
 
 /// A note is a few paragraphs; this leaves room for a hub with hundreds of facets.
 const MAX_SPEC_BYTES: usize = 256 << 10;
+/// Well within what any JSON reader accepts, so that a record which is written can be read.
+const MAX_DEPTH: usize = 32;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -81,6 +83,9 @@ pub struct Target {
     pub kind: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// Our addition: a put from another branch does not bring the text back.
+    #[serde(default, rename = "final", skip_serializing_if = "std::ops::Not::not")]
+    pub is_final: bool,
 }
 
 impl Spec {
@@ -90,6 +95,9 @@ impl Spec {
         let mut fields = value.as_object().cloned().ok_or_else(|| refuse("a note must be a JSON object".to_owned()))?;
         if value.to_string().len() > MAX_SPEC_BYTES {
             return Err(refuse(format!("a note may take {} KiB at most; split it", MAX_SPEC_BYTES >> 10)));
+        }
+        if depth_of(value) > MAX_DEPTH {
+            return Err(refuse(format!("a note may nest {MAX_DEPTH} levels deep at most; flatten it")));
         }
         let findings = shape::check(&mut fields);
         warnings.extend(findings.warnings);
@@ -132,7 +140,7 @@ impl Spec {
     }
 
     pub fn retraction(kind: &str, key: Option<&str>) -> Spec {
-        let target = Target { kind: kind.to_owned(), key: key.map(str::to_owned) };
+        let target = Target { kind: kind.to_owned(), key: key.map(str::to_owned), is_final: false };
         Spec { op: Op::Retract, target: Some(target), ..Spec::default() }
     }
 
@@ -160,4 +168,9 @@ impl Spec {
         });
         &mut self.anchors[at]
     }
+}
+
+fn depth_of(value: &Value) -> usize {
+    let inner = value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values));
+    1 + inner.map(depth_of).max().unwrap_or_default()
 }

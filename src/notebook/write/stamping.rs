@@ -65,11 +65,44 @@ pub fn warn(spec: &Spec, draft: &Note, checker: &Checker, warnings: &mut Vec<Str
     }
 }
 
+/// `verified` vouches for claims that the put does not restate. That must never go unnoticed.
+pub fn warn_of_renewals(spec: &Spec, earlier: Option<&Note>, checker: &Checker, warnings: &mut Vec<String>) {
+    let Some(note) =
+        earlier.filter(|note| note.is_active() && !(note.note_type == NoteType::File && spec.has_claims()))
+    else {
+        return;
+    };
+    let is_kept =
+        |claim: &Claim| spec.steps.as_ref().is_none_or(|steps| steps.iter().any(|step| step.role == claim.text));
+    let is_renewed = |claim: &&Claim| {
+        !claim.text.is_empty() && spec.verified.iter().any(|path| path == claim.path) && is_kept(claim)
+    };
+    let claims = note.claims();
+    let renewed = claims
+        .iter()
+        .filter(is_renewed)
+        .filter(|claim| checker.verdict(claim).state.is_stale())
+        .map(|claim| claim.part.to_string());
+    let renewed = text::list_some(renewed, 8);
+    warnings.extend(
+        (!renewed.is_empty()).then(|| {
+            format!("`verified` also renewed these stale claims; correct any that no longer holds: {renewed}")
+        }),
+    );
+}
+
 fn symbol_warning(source: &Source, symbol: &str) -> Option<String> {
     let path = &source.path;
     let defined = source.fingerprints().map(|prints| prints.names().collect::<Vec<_>>());
-    if source.fingerprints().is_some_and(|prints| !prints.named(symbol).is_empty()) {
-        return None;
+    match source.fingerprints().map(|prints| prints.named(symbol)).unwrap_or_default().as_slice() {
+        [] => {}
+        [_] => return None,
+        several => {
+            return Some(format!(
+                "`{symbol}` means all of {} in {path}; name one in full",
+                text::list_some(several, 4)
+            ));
+        }
     }
     let names = defined.iter().flatten().flat_map(|name| [*name, Symbol::last_name(name)]);
     let hint = text::closest(symbol, names).first().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();

@@ -28,7 +28,7 @@ impl<'a> Destination<'a> {
         let derived_id = by_path.map(|note| note.id.clone()).or(path.map(id::of_file));
         let id = given_id.or(derived_id.as_deref());
 
-        if let Some(note) = id.and_then(|id| notes.get(id)) {
+        if let Some(note) = id.and_then(|id| if given_id.is_some() { notes.named(id) } else { notes.get(id) }) {
             if let Some(other) = spec.note_type.filter(|&given| given != note.note_type) {
                 return Err(Problem::new(
                     "type",

@@ -27,7 +27,10 @@ fn check_retraction(spec: &mut Spec, note: &Note) -> Result<(), Problem> {
     if target.kind == "note" {
         return match note.status {
             Status::Retracted => Err(Problem::new("target", format!("{} is already retracted", note.id))),
-            _ => Ok(()),
+            _ => {
+                target.is_final = true;
+                Ok(())
+            }
         };
     }
     let known = keys_of(note, &target.kind);
@@ -62,15 +65,20 @@ fn keys_of<'a>(note: &'a Note, kind: &str) -> Vec<&'a str> {
     keys.into_iter().map(String::as_str).collect()
 }
 
-fn check_successor(spec: &Spec, note: &Note, notes: &Notes) -> Result<(), Problem> {
-    let message = match spec.by.as_deref().map(|id| (id, notes.get(id))) {
+fn check_successor(spec: &mut Spec, note: &Note, notes: &Notes) -> Result<(), Problem> {
+    let message = match spec.by.as_deref().map(|id| (id, notes.named(id))) {
         None => "is missing; give the id of the note that replaces this one".to_owned(),
         Some((id, None)) => notes.explain_unknown(id),
-        Some((id, Some(_))) if id == note.id => "names the note itself; give the one that replaces it".to_owned(),
+        Some((_, Some(successor))) if successor.id == note.id => {
+            "names the note itself; give the one that replaces it".to_owned()
+        }
         Some((id, Some(successor))) if !successor.is_active() => {
             format!("{id} is {}; give an active note", successor.status)
         }
-        Some(_) => return Ok(()),
+        Some((_, Some(successor))) => {
+            spec.by = Some(successor.id.clone());
+            return Ok(());
+        }
     };
     Err(Problem::new("by", message))
 }

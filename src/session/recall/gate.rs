@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Holder, Vocabulary};
 use crate::notebook::search::Channel;
 use crate::notebook::{Note, NoteType, Renames};
 use crate::text;
@@ -19,17 +19,20 @@ const IDENTIFIER: f32 = 2.0;
 const IDENTIFIER_IN_TEXT: f32 = 1.6;
 const DECLARED_IDENTIFIER: f32 = 1.4;
 const WORD_IN_NAME: f32 = 1.0;
-const WORD_IN_ANCHOR: f32 = 0.8;
-const WORD_IN_TEXT: f32 = 0.6;
-const PHRASE: f32 = 0.5;
+const WORD_IN_ANCHOR: f32 = 0.6;
+const WORD_IN_TEXT: f32 = 0.5;
+const PHRASE: f32 = 0.4;
+/// A word that a note repeats is more likely its subject.
+const PER_LOG_REPEATS: f32 = 0.25;
+const KNOWN_ELSEWHERE_SHARE: f32 = 0.4;
 const CORRECTED_SHARE: f32 = 0.8;
 /// What a note needs from paths and identifiers to count as named, and in all to pass on its words.
 const NAMED: f32 = 1.05;
-const ENOUGH: f32 = 1.0;
+const ENOUGH: f32 = 0.85;
 /// A long prompt has many passages, one of which may match by chance.
 const ENOUGH_PER_LOG_PASSAGES: f32 = 0.15;
 /// A note passes only with this share of the best one's score.
-const NEAR_THE_BEST: f32 = 0.8;
+const NEAR_THE_BEST: f32 = 0.85;
 const MAX_CORRECTIONS: usize = 100;
 
 pub struct Judgement<'a> {
@@ -85,7 +88,9 @@ pub fn judge<'a>(prompt: &str, notes: &[&'a Note], renames: &Renames) -> Vec<Jud
     }
 
     let needed = ENOUGH + ENOUGH_PER_LOG_PASSAGES * (sentences.len().max(1) as f32).ln();
-    named.keys().for_each(|&note| drop(by_words.entry(note).or_default()));
+    for &note in named.keys() {
+        by_words.entry(note).or_default();
+    }
     let rule = |(note, (word_score, words)): (usize, (f32, Vec<Clue>))| {
         let mut clues = named.remove(&note).unwrap_or_default();
         let by_name: f32 = clues.iter().map(|clue| clue.worth).sum();
@@ -115,7 +120,10 @@ fn paths(prompt: &str, notes: &[&Note], renames: &Renames) -> Clues {
         .split(|c| !is_path_char(c))
         .map(|it| it.trim_end_matches('.').trim_start_matches("./").replace('\\', "/"));
     let mut typed: HashMap<String, HashSet<String>> = HashMap::new();
+    let mut modules = HashSet::new();
     for path in spelled.filter(|it| it.contains(['.', '/', '-'])) {
+        // Logs and imports name a file as `pkg.module`.
+        modules.insert(path.replace('.', "/"));
         typed.entry(path.rsplit('/').next().unwrap_or_default().to_owned()).or_default().insert(path);
     }
     let ends_with =
@@ -128,7 +136,8 @@ fn paths(prompt: &str, notes: &[&Note], renames: &Renames) -> Clues {
         for (path, worth) in stored.map(|path| (path, worth)).chain([(note.id.as_str(), PATH)]) {
             let spellings = typed.get(path.rsplit('/').next().unwrap_or_default()).into_iter().flatten();
             let is_named = spellings.into_iter().any(|it| ends_with(it, path) || ends_with(path, it))
-                || (!path.is_ascii() && prompt.contains(path));
+                || (!path.is_ascii() && text::nfc(prompt).contains(&*text::nfc(path)))
+                || path.rsplit_once('.').is_some_and(|(module, _)| module.contains('/') && modules.contains(module));
             if is_named {
                 clues.entry(number).or_default().push(Clue { text: path.to_owned(), kind: Kind::Path, worth });
             }
@@ -165,10 +174,11 @@ impl Matcher {
             let start = word.as_ptr() as usize - prompt.as_ptr() as usize;
             let (before, after) = (&prompt[..start], &prompt[start + word.len()..]);
             let is_marked = (before.ends_with('`') && after.starts_with(['`', '(', '.'])) || after.starts_with("()");
-            let is_member = before
-                .strip_suffix(['.', ':'])
-                .is_some_and(|owner| owner.ends_with(|c: char| c.is_alphanumeric() || c == ':'));
-            if !(text::is_code_shaped(word) || is_marked || is_member) || word.starts_with(text::is_unspaced) {
+            let owner = before.strip_suffix('.').or(before.strip_suffix("::"));
+            let owner = owner
+                .and_then(|start| start.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next())
+                .filter(|owner| !owner.is_empty());
+            if !(text::is_code_shaped(word) || is_marked || owner.is_some()) || word.starts_with(text::is_unspaced) {
                 continue;
             }
             let term = self.vocabulary.tokeniser.whole_term(word);
@@ -176,9 +186,14 @@ impl Matcher {
                 continue;
             }
             let mut holders: Vec<(usize, f32)> = Vec::new();
-            for &(note, channel) in self.vocabulary.holders(&term) {
+            let owner = owner.map(|owner| self.vocabulary.tokeniser.whole_term(owner)).filter(|_| !is_marked);
+            for &Holder { note, channel, .. } in self.vocabulary.holders(&term) {
                 let worth = if channel > Channel::Text { IDENTIFIER } else { IDENTIFIER_IN_TEXT };
-                let is_symbol = || self.vocabulary.has_symbol(note, word);
+                // In `output.json`, `json` is no member of anything that the note knows.
+                let is_symbol = || {
+                    self.vocabulary.has_symbol(note, word)
+                        && owner.as_ref().is_none_or(|owner| self.vocabulary.holds(note, owner))
+                };
                 holders.extend((text::is_code_shaped(word) || is_symbol()).then_some((note, worth)));
             }
             let only_declaring: Vec<usize> = self
@@ -231,24 +246,26 @@ impl Matcher {
 
     /// For each note, the score and the clues of one passage.
     fn passage(&self, tokens: &[Token]) -> BTreeMap<usize, (f32, Vec<Clue>)> {
-        let (mut clues, mut covered, mut total) = (Clues::new(), HashMap::<usize, f32>::new(), 0.0);
+        let (mut clues, mut covered) = (Clues::new(), HashMap::<usize, f32>::new());
+        let (mut total, mut known) = (0.0, 0.0);
         let mut seen = HashSet::new();
         for token in tokens.iter().filter(|token| seen.insert((token.term.as_str(), ""))).collect::<Vec<_>>() {
             let holders = self.vocabulary.holders(&token.term);
             let weight = token.share * self.vocabulary.rarity(holders.len());
             total += weight;
-            for &(note, channel) in holders {
+            known += if holders.is_empty() { 0.0 } else { weight };
+            // Many notes may mention a subject while only one is named for it.
+            let named_for_it = holders.iter().filter(|holder| holder.channel == Channel::Name).count();
+            let weight_as_name = (weight + token.share * self.vocabulary.rarity(named_for_it)) / 2.0;
+            for &Holder { note, channel, times } in holders {
                 let worth = match channel {
-                    Channel::Name => WORD_IN_NAME,
-                    Channel::Anchor => WORD_IN_ANCHOR,
-                    Channel::Text => WORD_IN_TEXT,
+                    Channel::Name => WORD_IN_NAME * weight_as_name,
+                    Channel::Anchor => WORD_IN_ANCHOR * weight,
+                    Channel::Text => WORD_IN_TEXT * weight,
                 };
                 *covered.entry(note).or_default() += weight;
-                clues.entry(note).or_default().push(Clue {
-                    text: token.word.clone(),
-                    kind: Kind::Word,
-                    worth: worth * weight,
-                });
+                let worth = worth * (1.0 + PER_LOG_REPEATS * (times as f32).ln());
+                clues.entry(note).or_default().push(Clue { text: token.word.clone(), kind: Kind::Word, worth });
             }
         }
         for pair in tokens.windows(2).filter(|pair| seen.insert((pair[0].term.as_str(), pair[1].term.as_str()))) {
@@ -263,7 +280,9 @@ impl Matcher {
             }
         }
         let scored = |(note, clues): (usize, Vec<Clue>)| {
-            let coverage = covered.get(&note).copied().unwrap_or_default() / f32::max(total, f32::EPSILON);
+            // Words that other notes have show at least that the passage is about this project.
+            let own = covered.get(&note).copied().unwrap_or_default();
+            let coverage = (own + KNOWN_ELSEWHERE_SHARE * (known - own)) / f32::max(total, f32::EPSILON);
             (note, (clues.iter().map(|clue| clue.worth).sum::<f32>() * coverage.sqrt(), clues))
         };
         clues.into_iter().map(scored).collect()

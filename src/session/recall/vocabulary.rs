@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::lang::Symbol;
+use crate::lang::{self, Symbol};
 use crate::notebook::search::Channel;
 use crate::notebook::{Note, Renames};
 use crate::text::{self, Tokeniser};
@@ -24,8 +24,8 @@ type Map<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
 #[derive(Default)]
 pub struct Vocabulary {
     notes: usize,
-    /// For each term, the notes that hold it, in order, each with its strongest channel.
-    terms: Map<String, Vec<(usize, Channel)>>,
+    /// For each term, the notes that hold it, in order.
+    terms: Map<String, Vec<Holder>>,
     /// The same for the names that a note's file defines.
     declared: Map<String, Vec<usize>>,
     /// The symbols that each note names, without their owners.
@@ -38,12 +38,20 @@ pub struct Vocabulary {
     pub tokeniser: Tokeniser,
 }
 
+pub struct Holder {
+    pub note: usize,
+    /// The strongest in which the note has the term.
+    pub channel: Channel,
+    pub times: u32,
+}
+
 impl Vocabulary {
     pub fn of(notes: &[&Note], renames: &Renames) -> Vocabulary {
         let mut all = Vocabulary { notes: notes.len(), ..Vocabulary::default() };
         all.steering = STEERING_WORDS.split_whitespace().map(|word| all.tokeniser.whole_term(word)).collect();
         for (number, note) in notes.iter().enumerate() {
             note.searchable(renames).for_each(|(channel, text)| all.add(number, channel, text));
+            note.file().iter().for_each(|file| all.add(number, Channel::Name, lang::module_name(file)));
             all.symbols
                 .push(note.symbols().map(|symbol| Symbol::last_name(&Symbol::dotted(symbol)).to_owned()).collect());
             for name in note.declared_names().filter(|name| text::is_code_shaped(name)) {
@@ -64,9 +72,9 @@ impl Vocabulary {
             }
             for (place, term) in terms.into_iter().enumerate() {
                 let holders = self.terms.entry(term.clone()).or_default();
-                match holders.last_mut().filter(|(last, _)| *last == note) {
-                    Some((_, strongest)) => *strongest = channel.max(*strongest),
-                    None => holders.push((note, channel)),
+                match holders.last_mut().filter(|last| last.note == note) {
+                    Some(holder) => (holder.channel, holder.times) = (channel.max(holder.channel), holder.times + 1),
+                    None => holders.push(Holder { note, channel, times: 1 }),
                 }
                 if !(is_compound && place == 0) {
                     previous
@@ -78,8 +86,12 @@ impl Vocabulary {
         }
     }
 
-    pub fn holders(&self, term: &str) -> &[(usize, Channel)] {
+    pub fn holders(&self, term: &str) -> &[Holder] {
         self.terms.get(term).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn holds(&self, note: usize, term: &str) -> bool {
+        self.holders(term).binary_search_by_key(&note, |holder| holder.note).is_ok()
     }
 
     pub fn has_symbol(&self, note: usize, word: &str) -> bool {
