@@ -6,6 +6,7 @@ mod find;
 mod freshness;
 mod gs;
 mod read;
+mod setup;
 mod sharing;
 mod shop;
 mod tidy;
