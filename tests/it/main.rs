@@ -6,6 +6,7 @@ mod find;
 mod freshness;
 mod gs;
 mod read;
+mod session;
 mod setup;
 mod sharing;
 mod shop;
