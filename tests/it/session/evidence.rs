@@ -44,6 +44,23 @@ fn a_failed_read_does_not_count_but_a_read_before_a_failure_does() {
 }
 
 #[test]
+fn cursors_transcript_does_not_bring_back_a_failed_read() {
+    let agent = Agent::new(Client::Cursor);
+    agent.call(Tool::Shell("cat src/a.py", 1, "Permission denied"));
+    agent.stop();
+    assert_eq!(agent.files(), Counts::new());
+}
+
+#[test]
+fn a_file_written_by_a_command_that_then_fails_counts() {
+    for agent in CLIENTS.map(Agent::new) {
+        agent.call(Tool::Shell("cat > src/a.py <<'EOF'\nx = 1\nEOF\npython3 src/a.py", 1, "Traceback"));
+        agent.stop();
+        assert_eq!(agent.files(), Counts::from([("src/a.py".into(), (0, 1))]), "{:?}", agent.client);
+    }
+}
+
+#[test]
 fn ignored_files_do_not_count() {
     let agent = Agent::new(Client::Claude);
     agent.world.write(".coldstart/.coldstartignore", "legacy/\n!schema.json\n");

@@ -65,8 +65,6 @@ fn counts(agent: &Value) -> Counts {
 fn replay_all(client: Client, has_tool_events: bool) {
     let folders: Vec<PathBuf> = fs::read_dir(recordings(client)).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!folders.is_empty());
-    // Left out while a patch that Codex applies through the shell is counted from both its event and its transcript.
-    let folders: Vec<_> = folders.into_iter().filter(|it| !(has_tool_events && it.ends_with("codex/tools"))).collect();
     folders.iter().filter(|folder| folder.is_dir()).for_each(|folder| replay(client, folder, has_tool_events));
 }
 

@@ -56,6 +56,13 @@ fn a_large_hub_is_cut_to_about_600_bytes() {
 }
 
 #[test]
+fn a_claim_that_did_not_fit_comes_when_its_lines_are_read() {
+    let agent = with_large_hub();
+    assert_lacks(&agent.read(BILLING), "Detail 15.");
+    assert_has(&agent.call(Tool::ReadLines(BILLING, 31, 2)), "Detail 15.");
+}
+
+#[test]
 fn an_edit_that_makes_a_claim_stale_puts_its_note_on_the_worklist() {
     for agent in CLIENTS.map(Agent::new) {
         agent.world.put(trap());

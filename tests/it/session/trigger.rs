@@ -45,6 +45,18 @@ fn passing_tests_ask_and_failing_ones_do_not() {
 }
 
 #[test]
+fn failing_tests_behind_a_pipe_do_not_ask() {
+    for agent in CLIENTS.map(Agent::new) {
+        agent.read(PARTS[0]);
+        agent.edit(PARTS[0]);
+        assert_eq!(
+            agent.call(Tool::Shell("pytest -q 2>&1 | tail -5", 0, "FAILED test_a.py::test_step\n1 failed in 0.1s")),
+            ""
+        );
+    }
+}
+
+#[test]
 fn a_new_branch_is_not_a_commit() {
     let agent = Agent::new(Client::Claude);
     agent.edit(PARTS[0]);
@@ -95,7 +107,7 @@ fn at_stop_asks_once_in_twenty_stops() {
         assert_eq!(agent.send("Stop", json!({"stop_hook_active": true, "loop_count": 1})), Value::Null);
         let reply = agent.send("Stop", json!({"stop_hook_active": false}));
         let text = &reply[if agent.client == Client::Cursor { "followup_message" } else { "reason" }];
-        assert_has(text.as_str().unwrap(), REQUEST);
+        assert_has(text.as_str().unwrap(), "- src/a.py (edited; no note)");
         assert_eq!(reply["decision"] == "block", agent.client != Client::Cursor);
         (1..20).for_each(|_| agent.stop());
     }
