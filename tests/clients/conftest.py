@@ -12,6 +12,8 @@ from harness.claude import Claude
 from harness.codex import Codex
 from harness.sandbox import Sandbox
 
+pytest.register_assert_rewrite("scenario")
+
 
 @pytest.fixture
 def sandbox(tmp_path: Path) -> Iterator[Sandbox]:
@@ -42,6 +44,12 @@ def claude(sandbox: Sandbox) -> Iterator[Claude]:
 def codex(sandbox: Sandbox) -> Iterator[Codex]:
     with closing(Codex(sandbox)) as client:
         yield client
+
+
+@pytest.fixture(params=["claude", "codex"])
+def client(request: pytest.FixtureRequest, flask: Sandbox) -> Claude | Codex:
+    """Each client in turn, on Flask."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.hookimpl(wrapper=True)

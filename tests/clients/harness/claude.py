@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from harness import installed
 from harness.model import Model
-from harness.process import JsonProcess
+from harness.process import JsonProcess, logged_messages
 from harness.sandbox import CLIENTS, PROJECT, Sandbox
 from harness.session import Session
 from harness.turn import Call, Json, Lane, Reply, Request
@@ -27,8 +27,23 @@ def edit(path: str, old: str, new: str) -> Call:
     return Call("Edit", {"file_path": str(PROJECT / path), "old_string": old, "new_string": new})
 
 
+def mcp(tool: str, **arguments: object) -> Call:
+    return Call(f"mcp__coldstart__{tool}", arguments)
+
+
+def delegate(task: str) -> list[Call]:
+    return [Call("Agent", {"description": "Help", "prompt": task, "run_in_background": False})]
+
+
 class Claude:
     """Claude Code as installed for a user who trusts the project."""
+
+    name = "claude"
+    bash = staticmethod(bash)
+    read = staticmethod(read)
+    edit = staticmethod(edit)
+    mcp = staticmethod(mcp)
+    delegate = staticmethod(delegate)
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._binary = CLIENTS / installed.client(
@@ -41,6 +56,9 @@ class Claude:
             "projects": {str(PROJECT): {"hasTrustDialogAccepted": True}},
         }
         (sandbox.home / ".claude.json").write_text(json.dumps(state))
+
+    def init(self, experience: str = "cli") -> None:
+        self._sandbox.sh(f"coldstart init --client claude --experience {experience}")
 
     def session(
         self,
@@ -70,6 +88,14 @@ class Claude:
         session = _ClaudeSession(JsonProcess(command, self._sandbox.directory), self._model)
         session.id = session_id
         return session
+
+    def denials(self) -> list[Call]:
+        """The calls so far that an interactive client would have asked its user about."""
+        return [
+            Call(denial["tool_name"], denial["tool_input"])
+            for message in logged_messages(self._sandbox.directory)
+            for denial in message.get("permission_denials", [])
+        ]
 
     def close(self) -> None:
         self._model.close()

@@ -1,14 +1,15 @@
 """Codex, driven through its app server, and the Responses API that it calls."""
 
 import json
+import shlex
 import uuid
 from collections.abc import Iterator
 from typing import Literal
 
 from harness import installed
 from harness.model import Model
-from harness.process import JsonProcess
-from harness.sandbox import CLIENTS, PROJECT, Sandbox
+from harness.process import JsonProcess, logged_messages
+from harness.sandbox import CLIENTS, PROJECT, TIMEOUT_SECONDS, Sandbox
 from harness.session import Session
 from harness.turn import Call, Json, Lane, Reply, Request
 
@@ -52,12 +53,38 @@ def bash(command: str) -> Call:
     return script(f"text((await tools.exec_command({json.dumps({'cmd': command})})).output);")
 
 
-def apply_patch(patch: str) -> Call:
+def read(path: str) -> Call:
+    return bash(f"cat {shlex.quote(str(PROJECT / path))}")
+
+
+def edit(path: str, old: str, new: str) -> Call:
+    """`old` is one whole line."""
+    patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
     return script(f"text(await tools.apply_patch({json.dumps(patch)}));")
+
+
+def mcp(tool: str, **arguments: object) -> Call:
+    result = f"await tools.mcp__coldstart__{tool}({json.dumps(arguments)})"
+    return script(f"for (const part of ({result}).content) text(part.text);")
+
+
+def delegate(task: str) -> list[Call]:
+    spawn = {"task_name": "helper", "message": task, "fork_turns": "none"}
+    return [
+        Call("spawn_agent", spawn, "collaboration"),
+        Call("wait_agent", {"timeout_ms": TIMEOUT_SECONDS * 1000}, "collaboration"),
+    ]
 
 
 class Codex:
     """Codex as installed for a user who trusts the project, but none of its hooks yet."""
+
+    name = "codex"
+    bash = staticmethod(bash)
+    read = staticmethod(read)
+    edit = staticmethod(edit)
+    mcp = staticmethod(mcp)
+    delegate = staticmethod(delegate)
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._binary = CLIENTS / installed.client(
@@ -68,6 +95,21 @@ class Codex:
         config = sandbox.home / ".codex/config.toml"
         config.parent.mkdir(exist_ok=True)
         config.write_text(CONFIG.format(url=self._model.url, project=PROJECT))
+
+    def init(self, experience: str = "cli") -> None:
+        self._sandbox.sh(f"coldstart init --client codex --experience {experience}")
+        self.trust_hooks()
+
+    def listing(self, what: Literal["hooks", "skills"]) -> Json:
+        """What Codex has loaded for the project, with its errors."""
+        server = self._app_server(".", "workspace-write")
+        listing: Json = _call(server, f"{what}/list", {"cwds": [str(PROJECT)]})["data"][0]
+        server.close()
+        return listing
+
+    def complaints(self) -> list[Json]:
+        """Every warning, error and unsuccessful hook run that Codex has shown its user so far."""
+        return list(filter(_is_complaint, logged_messages(self._sandbox.directory)))
 
     def trust_hooks(self) -> None:
         """Approves the project's hooks as they are now, as a user does on the review screen."""
@@ -125,6 +167,16 @@ class _CodexSession(Session):
         turn = completed["params"]["turn"]
         if turn["status"] != "completed":
             raise AssertionError(f"the turn failed: {turn}")
+
+
+def _is_complaint(message: Json) -> bool:
+    method = message.get("method")
+    if method == "hook/completed":
+        return bool(message["params"]["run"]["status"] != "completed")
+    # This one is about the machine; Codex goes on with the copy that it ships.
+    if method == "configWarning" and "bundled bubblewrap" in message["params"]["summary"]:
+        return False
+    return method in {"warning", "configWarning", "deprecationNotice", "error"}
 
 
 def _call(server: JsonProcess, method: str, params: Json) -> Json:

@@ -13,6 +13,12 @@ from harness.sandbox import TIMEOUT_SECONDS
 from harness.turn import Json
 
 
+def logged_messages(logs: Path) -> list[Json]:
+    """What every client process of a test has printed so far."""
+    lines = (logs / "client.jsonl").read_bytes().splitlines()
+    return [json.loads(line) for line in lines if line.startswith(b"{")]
+
+
 class JsonProcess:
     """Runs `argv`, keeping its output in `client.jsonl` and `client.stderr` under `logs`."""
 

@@ -1,0 +1,64 @@
+"""What the tests share: one note on Flask, and ways to read what coldstart says."""
+
+import json
+import re
+import shlex
+
+from harness.claude import Claude
+from harness.codex import Codex
+from harness.sandbox import Sandbox
+from harness.turn import Call, Json
+
+Client = Claude | Codex
+
+RECALL = "coldstart-notes"
+CAPTURE = "coldstart-capture"
+
+NOTED_FILE = "src/flask/sessions.py"
+NOTED_SYMBOL = "get_signing_serializer"
+QUESTION = f"Why does {NOTED_SYMBOL} build a list?"
+SUMMARY = "The current secret key must come last, because itsdangerous signs with the last key."
+NOTE: Json = {
+    "type": "file-single",
+    "path": NOTED_FILE,
+    "summary": SUMMARY,
+    "identityAliases": ["cookie signing", "key rotation"],
+    "anchors": [{"path": NOTED_FILE, "symbols": [NOTED_SYMBOL]}],
+}
+
+EDITED_FILE = "src/flask/helpers.py"
+
+
+def read_and_edit(client: Client) -> list[Call]:
+    """The least work that is worth a request: one file, read and then changed."""
+    line = '    return bool(val and val.lower() not in {"0", "false", "no"})'
+    return [
+        client.read(EDITED_FILE),
+        client.edit(EDITED_FILE, line, line.replace('"no"', '"no", "off"')),
+    ]
+
+
+def kb_write(note: Json) -> str:
+    """The command in the form that the capture request teaches."""
+    return f"coldstart kb write {shlex.quote(json.dumps([note]))}"
+
+
+def write_note(sandbox: Sandbox) -> str:
+    """Saves `NOTE` outside any session, and returns its id."""
+    return first(r"src-flask-sessions-py-\w+", sandbox.sh(kb_write(NOTE)))
+
+
+def listed(request: str) -> set[str]:
+    """The files on the worklist of a capture request."""
+    return set(re.findall(r"^- (\S+) \((?:read|edited);", request, re.MULTILINE))
+
+
+def first(pattern: str, text: str) -> str:
+    match = re.search(pattern, text, re.MULTILINE)
+    assert match, f"nothing matches {pattern!r} in:\n{text}"
+    return match[0]
+
+
+def only(blocks: list[str]) -> str:
+    assert len(blocks) == 1, f"the model received {len(blocks)} such blocks: {blocks}"
+    return blocks[0]

@@ -1,0 +1,95 @@
+"""What is particular to Codex: trust in hooks, skills, its sandbox and its Stop prompt."""
+
+import re
+
+from harness.codex import Codex, bash, read
+from harness.sandbox import Sandbox
+from scenario import (
+    CAPTURE,
+    NOTE,
+    QUESTION,
+    RECALL,
+    SUMMARY,
+    first,
+    kb_write,
+    listed,
+    only,
+    read_and_edit,
+    write_note,
+)
+
+INIT = "coldstart init --client codex --experience cli"
+
+
+def test_doctor_follows_the_trust_that_codex_gives(flask: Sandbox, codex: Codex) -> None:
+    def doctor() -> str:
+        return first(r"^codex: .*(?:\n  .*)*", flask.sh("coldstart doctor"))
+
+    def trust() -> list[str]:
+        listing = codex.listing("hooks")
+        assert listing["warnings"] == listing["errors"] == []
+        return [hook["trustStatus"] for hook in listing["hooks"]]
+
+    settings = flask.home / ".codex/config.toml"
+    trusting = settings.read_text()
+    settings.write_text(trusting.partition("[projects.")[0])
+    for advice in flask.sh(INIT), doctor():
+        assert "trust the project" in advice
+        assert "trust our 7 hooks" in advice
+    write_note(flask)
+
+    settings.write_text(trusting)
+    assert trust() == ["untrusted"] * 7
+    with codex.session() as session:
+        assert session.prompt(QUESTION).blocks(RECALL) == []
+    assert "trust the project" not in doctor()
+    assert "trust our 7 hooks" in doctor()
+    assert "never seen running" in doctor()
+
+    codex.trust_hooks()
+    assert "to do" not in doctor()
+    assert "trust" not in flask.sh(INIT)
+    flask.sh("coldstart init --client codex,claude --experience mcp")
+    assert trust() == ["trusted"] * 7
+
+    with codex.session() as session:
+        turn = session.prompt(QUESTION, read("README.md"))
+    assert SUMMARY in only(turn.blocks(RECALL))
+    for event in "SessionStart", "UserPromptSubmit", "PostToolUse", "Stop":
+        first(rf"last fired: .*\b{event} \d{{4}}-\d\d-\d\dT", doctor())
+    assert codex.complaints() == []
+
+
+def test_the_skills_load_and_capture_works_read_only(flask: Sandbox, codex: Codex) -> None:
+    codex.init()
+    listing = codex.listing("skills")
+    assert listing["errors"] == []
+    ours = {skill["name"] for skill in listing["skills"] if skill["scope"] == "repo"}
+    assert ours == {"capture-notes", "repair-notes", "repair-aliases"}
+
+    with codex.session(mode="read-only") as session:
+        session.prompt("Look around.", read("src/flask/logging.py"))
+        # A later session must not be mistaken for this one.
+        with codex.session() as other:
+            other.prompt("Look around.", read("src/flask/views.py"))
+        turn = session.prompt("$capture-notes", bash("coldstart capture"))
+
+    assert "Run `coldstart capture` in the shell." in "\n".join(turn.requests[0].new)
+    assert listed(only(turn.blocks(CAPTURE))) == {"src/flask/logging.py"}
+    assert codex.complaints() == []
+
+
+def test_the_request_at_stop_survives_escaping(flask: Sandbox, codex: Codex) -> None:
+    codex.init()
+    flask.write(".coldstart/config.toml", "capture.at_stop = true\n")
+    with codex.session() as session:
+        turn = session.prompt("Accept 'off'.", *read_and_edit(codex), "Changed.", "No notes.")
+    assert not re.search("&(lt|gt|amp);", "\n".join(turn.requests[-1].new))
+
+
+def test_a_read_only_write_names_the_way_out(flask: Sandbox, codex: Codex) -> None:
+    codex.init()
+    with codex.session(mode="read-only") as session:
+        turn = session.prompt("Save a note.", codex.bash(kb_write(NOTE)))
+    assert "sandbox" in turn.outputs[0]
+    assert "mcp" in turn.outputs[0].lower()
