@@ -8,9 +8,7 @@ use anyhow::Result;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::Serialize;
 
-use super::{
-    CLIENTS, Choices, Client, Experience, Hooks, Host, experience_of, is_wired, is_wired_from_main, journal, launcher,
-};
+use super::{CLIENTS, Choices, Client, Hooks, Host, experience_of, is_wired, is_wired_from_main, journal, launcher};
 use crate::answers::{self, Answer, Exit, Workspace};
 use crate::repo::Repo;
 use crate::session::Config;
@@ -84,7 +82,7 @@ fn client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> S
     let name = client.name();
     let mut section = Section { name, ..Section::default() };
     let init = format!("`coldstart init --client {name}`");
-    let wires = client.wires(repo, Choices { experience: Experience::Cli, is_local: false });
+    let wires = client.wires(repo, Choices { experience: experience_of(client, repo), is_local: false });
     let plan =
         Plan::to_wire(repo, &wires).inspect_err(|error| section.problems.push(format!("{error:#}; correct the file")));
     if plan.as_ref().is_ok_and(|plan| !plan.backups.is_empty()) {

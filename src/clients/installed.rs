@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::{Experience, npm_tool};
-use crate::wiring::{JsonEdit, JsonPart, OwnFile, Wire};
+use crate::wiring::{Edit, JsonEdit, JsonPart, OwnFile, Wire, Without};
 
 const GUIDE: &str = include_str!("../../templates/guide.md");
 const GUIDE_FOR_MCP: &str = include_str!("../../templates/guide-mcp.md");
@@ -33,6 +33,10 @@ const COMMANDS: [[&str; 4]; 3] = [
 
 pub fn guide(experience: Experience) -> String {
     [GUIDE, if experience == Experience::Mcp { GUIDE_FOR_MCP } else { "" }].concat()
+}
+
+pub fn names_the_server(guide: &str) -> bool {
+    guide.contains(GUIDE_FOR_MCP.trim())
 }
 
 pub fn guide_file(path: &str, text: String) -> Wire {
@@ -69,11 +73,17 @@ pub fn hook_table(template: &str, commands: &[(&str, String)], is_ours: fn(&Valu
     JsonEdit { parts, is_ours, is_old: npm_tool::is_hook }
 }
 
-/// The entry of our MCP server in a file of servers. Without the MCP experience, it only replaces the npm tool's.
+/// The entry of our MCP server in a JSON file of servers.
 pub fn server_entry(path: &str, entry: Value, is_ours: fn(&Value) -> bool, experience: Experience) -> Wire {
-    let part = if experience == Experience::Mcp { JsonPart::Entry } else { JsonPart::Replacement };
-    let parts = vec![part(vec!["mcpServers".to_owned(), "coldstart".to_owned()], entry)];
-    Wire::new(path, JsonEdit { parts, is_ours, is_old: npm_tool::is_server })
+    let parts = vec![JsonPart::Entry(vec!["mcpServers".to_owned(), "coldstart".to_owned()], entry)];
+    server(path, JsonEdit { parts, is_ours, is_old: npm_tool::is_server }, experience)
+}
+
+pub fn server(path: &str, registration: impl Edit + 'static, experience: Experience) -> Wire {
+    match experience {
+        Experience::Mcp => Wire::new(path, registration),
+        Experience::Cli => Wire::new(path, Without(registration)),
+    }
 }
 
 pub fn plain_server() -> Value {

@@ -14,14 +14,17 @@ mod npm_tool;
 mod other;
 pub mod setup;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::answers::Surroundings;
-use crate::repo::Repo;
+use crate::repo::{Repo, disk};
 use crate::session::{Event, Logged, Reply};
+use crate::text;
 use crate::wiring::Wire;
+
+const MAX_SETTINGS_BYTES: u64 = 64 << 20;
 
 pub static CLIENTS: [&dyn Client; 4] = [&claude::Claude, &codex::Codex, &cursor::Cursor, &other::Other];
 
@@ -64,6 +67,11 @@ pub trait Client: Sync {
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool;
 
     fn wires(&self, repo: &Repo, choices: Choices) -> Vec<Wire>;
+
+    /// The file in which it looks for the project's MCP servers.
+    fn server_file(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Those of its files that are never committed.
     fn personal_files(&self) -> &'static [&'static str] {
@@ -120,10 +128,7 @@ pub fn calling_session(host: &Host) -> Option<(String, Option<String>)> {
 
 fn is_wired(hooks: &dyn Hooks, repo: &Repo) -> bool {
     let command = Value::from(hooks.command()).to_string();
-    hooks
-        .files()
-        .iter()
-        .any(|file| std::fs::read_to_string(repo.root().join(file)).is_ok_and(|text| text.contains(&command)))
+    hooks.files().iter().any(|file| read_settings(&repo.root().join(file)).contains(&command))
 }
 
 /// Whether the main checkout is wired. A client may load its personal settings from there.
@@ -133,16 +138,21 @@ fn is_wired_from_main(hooks: &dyn Hooks, repo: &Repo) -> bool {
         .is_some_and(|main| main.is_wired() && is_wired(hooks, &main))
 }
 
-/// How the client was last wired here, told by whether any of its files starts or names our server.
+/// How the client was last wired here, by us or by the npm tool: whether its guide names our server, or a file registers it.
 fn experience_of(client: &dyn Client, repo: &Repo) -> Experience {
-    let mcp_guide = installed::guide(Experience::Mcp);
-    let last_line = mcp_guide.lines().last().unwrap_or_default();
-    let has_server = |wire: &Wire| {
-        std::fs::read_to_string(repo.root().join(&wire.path))
-            .is_ok_and(|text| text.contains(last_line) || (text.contains("\"coldstart\"") && text.contains("\"mcp\"")))
+    let shows_server = |wire: &Wire| {
+        let text = read_settings(&repo.root().join(&wire.path));
+        let is_registered = || wire.edit.remove(&text, None).is_ok_and(|rest| rest.as_ref() != Some(&text));
+        installed::names_the_server(&text) || (client.server_file() == Some(&wire.path) && is_registered())
     };
-    let wires = client.wires(repo, Choices { experience: Experience::Cli, is_local: false });
-    if wires.iter().any(has_server) { Experience::Mcp } else { Experience::Cli }
+    let wires = client.wires(repo, Choices { experience: Experience::Mcp, is_local: false });
+    if wires.iter().any(shows_server) { Experience::Mcp } else { Experience::Cli }
+}
+
+/// The text of a client's file; empty if it cannot be read.
+fn read_settings(file: &Path) -> String {
+    let bytes = disk::read_limited(file, MAX_SETTINGS_BYTES).unwrap_or_default();
+    text::decode(&bytes).unwrap_or_default().into_owned()
 }
 
 /// Whether `line` holds any of the fragments. Most transcript lines fail this and are never parsed.

@@ -3,6 +3,7 @@
 
 use serde_json::Value;
 
+use super::read_settings;
 use crate::repo::Repo;
 use crate::wiring::{OldFile, OldLines, Wire};
 
@@ -57,7 +58,7 @@ pub fn is_command(text: &str) -> bool {
 
 /// Its guide at the root, and the line by which `importer` loads it.
 pub fn imported_guide(repo: &Repo, importer: &str, heading: &'static str) -> Vec<Wire> {
-    if !std::fs::read_to_string(repo.root().join(GUIDE_FILE)).is_ok_and(|text| is_guide(&text)) {
+    if !is_guide(&read_settings(&repo.root().join(GUIDE_FILE))) {
         return Vec::new();
     }
     vec![Wire::new(importer, OldLines { lines: &["@coldstart.md"], heading }), Wire::new(GUIDE_FILE, OldFile(is_guide))]
@@ -65,7 +66,7 @@ pub fn imported_guide(repo: &Repo, importer: &str, heading: &'static str) -> Vec
 
 /// The lines by which it hides and merges the notebook. Without the merge rule, an ignore line is the user's.
 pub fn git_lines(repo: &Repo) -> Vec<Wire> {
-    if !std::fs::read_to_string(repo.root().join(".gitattributes")).is_ok_and(|text| text.contains(MERGE_RULE)) {
+    if !read_settings(&repo.root().join(".gitattributes")).contains(MERGE_RULE) {
         return Vec::new();
     }
     vec![

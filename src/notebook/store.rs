@@ -200,5 +200,6 @@ fn copy_name(hash: &str) -> String {
 }
 
 fn cannot_write(folder: &Path) -> String {
-    format!("cannot write to {}; check its permissions and the free space", folder.display())
+    let in_sandbox = "From a read-only sandbox, use the kb_write tool, which `coldstart init --experience mcp` sets up";
+    format!("cannot write to {}; check its permissions and the free space. {in_sandbox}", folder.display())
 }

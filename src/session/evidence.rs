@@ -55,7 +55,10 @@ impl<'a> Observer<'a> {
         match &call.id {
             Some(id) => self.count_once(state, digest(id), &touches),
             None => {
-                touches.iter().for_each(|touch| *state.ledger.unmatched.entry(touch_digest(touch)).or_default() += 1);
+                // The transcript will not say that the call failed, so all that it tried is expected there.
+                for touch in self.touches(&effects, Outcome::Unknown) {
+                    *state.ledger.unmatched.entry(touch_digest(&touch)).or_default() += 1;
+                }
                 self.count(state, &touches);
             }
         }

@@ -19,7 +19,7 @@ use crate::answers::Workspace;
 use capture::Pause;
 pub use capture::{coverage, on_demand};
 pub use config::Config;
-pub use event::{Access, Action, Call, Event, Lines, Logged, Moment, Outcome, Reply, ShellDir, Start, Touch};
+pub use event::{Access, Action, Call, Event, Lines, Logged, Moment, Outcome, Output, Reply, ShellDir, Start, Touch};
 use evidence::Observer;
 pub use state::Who;
 use state::{Session, State};
@@ -51,8 +51,10 @@ pub fn handle(workspace: &Workspace, event: &Event, read_line: &dyn Fn(&[u8]) ->
             catch_up(BRIEF_CATCH_UP, Some(id.as_str()))
         }
         Moment::ToolUsed(_) | Moment::SubagentStart => None,
-        Moment::TurnEnd { .. } | Moment::SubagentEnd | Moment::SessionEnd => catch_up(LONG_CATCH_UP, None),
-        Moment::SessionStart(_) | Moment::Prompt(_) | Moment::Compaction => catch_up(BRIEF_CATCH_UP, None),
+        Moment::TurnEnd { .. } | Moment::SubagentEnd => catch_up(LONG_CATCH_UP, None),
+        Moment::SessionStart(_) | Moment::Prompt(_) | Moment::Compaction | Moment::SessionEnd => {
+            catch_up(BRIEF_CATCH_UP, None)
+        }
     };
     let seen = match &event.moment {
         Moment::ToolUsed(call) => {
@@ -124,11 +126,12 @@ impl Speaker<'_> {
         }
         if head_moved && matches!(call.action, Action::Shell { .. }) {
             parts.extend(self.request(Pause::Commit)?);
-        } else if seen.effects.runs_tests && call.outcome == Outcome::Succeeded {
+        } else if seen.effects.runs_tests && call.outcome == Outcome::Succeeded && call.output != Output::ReportsFailure
+        {
             parts.extend(self.request(Pause::TestsPassed)?);
         }
         if self.config.nudges {
-            parts.extend(nudges::after(seen, call.found_nothing, self.state, self.workspace));
+            parts.extend(nudges::after(seen, call.output == Output::Empty, self.state, self.workspace));
         }
         Ok(context(parts))
     }

@@ -26,23 +26,15 @@ pub enum JsonPart {
     PlainItem(Vec<String>, Value),
     /// The value of a key. `is_ours` holds for it.
     Entry(Vec<String>, Value),
-    /// An entry that is written only in place of an earlier tool's.
-    Replacement(Vec<String>, Value),
     /// A top-level key without which the client rejects the file. It goes only with the file.
     Preamble(String, Value),
 }
 
 impl Edit for JsonEdit {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        let has_old = current.is_some_and(|text| self.has_old_wiring(text));
-        let parts: Vec<&JsonPart> =
-            self.parts.iter().filter(|part| has_old || !matches!(part, JsonPart::Replacement(..))).collect();
-        if parts.is_empty() && !has_old {
-            return Ok(Added::Done(current.map(str::to_owned)));
-        }
         let (tree, top) = parse(current.unwrap_or_default())?;
         let before = tree.to_serde_value().unwrap_or_default();
-        for part in parts {
+        for part in &self.parts {
             match part {
                 JsonPart::Item(keys, item) | JsonPart::PlainItem(keys, item) => {
                     // An item that the user has tuned, by its timeout say, is still ours and stays as it is.
@@ -58,7 +50,7 @@ impl Edit for JsonEdit {
                             .append(input(item));
                     }
                 }
-                JsonPart::Entry(keys, value) | JsonPart::Replacement(keys, value) => {
+                JsonPart::Entry(keys, value) => {
                     let (object, key) = holder_of(&top, keys)?;
                     match object.get(key).zip(value_at(&before, keys)) {
                         None => drop(object.append(key, input(value))),

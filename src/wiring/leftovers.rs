@@ -1,8 +1,8 @@
-//! What an earlier tool wrote and we have no use for. Wiring and unwiring both take it away.
+//! What was once written, by an earlier tool or by us, and is no longer wanted. Wiring and unwiring both take it away.
 
 use anyhow::Result;
 
-use super::{Added, Edit, without_lines};
+use super::{Added, Edit, names_us, without_lines};
 
 /// A whole file, known by its content.
 pub struct OldFile(pub fn(&str) -> bool);
@@ -47,5 +47,25 @@ impl Edit for OldLines {
 
     fn has_old_wiring(&self, current: &str) -> bool {
         current.lines().any(|line| self.lines.contains(&line.trim_end()))
+    }
+}
+
+/// The reverse of an edit, for a part that the user has chosen to do without.
+pub struct Without<E>(pub E);
+
+impl<E: Edit> Edit for Without<E> {
+    fn add(&self, current: Option<&str>) -> Result<Added> {
+        Ok(Added::Done(match current {
+            Some(text) if names_us(text.as_bytes()) => self.0.remove(text, None)?,
+            _ => current.map(str::to_owned),
+        }))
+    }
+
+    fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
+        self.0.remove(current, original)
+    }
+
+    fn has_old_wiring(&self, current: &str) -> bool {
+        self.0.has_old_wiring(current)
     }
 }

@@ -12,7 +12,7 @@ mod toml;
 use anyhow::Result;
 
 pub use json::{JsonEdit, JsonPart};
-pub use leftovers::{OldFile, OldLines};
+pub use leftovers::{OldFile, OldLines, Without};
 pub use marked::MarkedBlock;
 pub use own_file::OwnFile;
 pub use plan::{Plan, backup_folder};
@@ -49,6 +49,11 @@ pub enum Added {
     Done(Option<String>),
     /// Something of the user's has the name that ours would have.
     Taken,
+}
+
+/// A file that does not is none of our business, even if it cannot be parsed.
+fn names_us(content: &[u8]) -> bool {
+    memchr::memmem::find(content, b"coldstart").is_some()
 }
 
 /// The line ending that `text` uses.

@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 
 use super::receipt::{Edited, Receipt};
-use super::{Added, Wire};
+use super::{Added, Wire, names_us};
 use crate::repo::{Repo, disk};
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;
@@ -75,12 +75,10 @@ impl Plan {
 
     pub fn to_unwire(repo: &Repo, wires: &[Wire]) -> Result<Plan> {
         let (mut plan, receipt) = (Plan::empty(repo), Receipt::load(repo));
-        // A file that does not name us is none of our business, even if it cannot be parsed.
-        let names_us = |wire: &&Wire| {
-            disk::read_limited(&repo.root().join(&wire.path), MAX_CONFIG_BYTES)
-                .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"coldstart").is_some())
+        let is_relevant = |wire: &&Wire| {
+            disk::read_limited(&repo.root().join(&wire.path), MAX_CONFIG_BYTES).is_ok_and(|bytes| names_us(&bytes))
         };
-        for target in targets(repo, wires.iter().filter(names_us))? {
+        for target in targets(repo, wires.iter().filter(is_relevant))? {
             let mut text = target.without_ours(&receipt)?;
             if text.is_none() && target.current.is_some() {
                 // In a clone there is no receipt, and git keeps no empty folder.

@@ -42,7 +42,6 @@ fn table() -> TomlTable {
     TomlTable {
         keys: ["servers", "us"],
         text: "[servers.us]\nnew = 1\n",
-        is_wanted: true,
         is_ours: |table| table.contains_key("new"),
         is_old: |table| table.contains_key("old"),
     }

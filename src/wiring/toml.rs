@@ -12,8 +12,6 @@ pub struct TomlTable {
     pub keys: [&'static str; 2],
     /// The whole table, with its header.
     pub text: &'static str,
-    /// When false, the table only ever replaces an earlier tool's.
-    pub is_wanted: bool,
     pub is_ours: fn(&Table) -> bool,
     pub is_old: fn(&Table) -> bool,
 }
@@ -27,7 +25,7 @@ impl Edit for TomlTable {
                 let bytes = own_lines(old, text);
                 [&text[..bytes.start], &self.text.replace('\n', newline_of(text)), &text[bytes.end..]].concat()
             }
-            (_, table) if !self.is_wanted || table.is_some_and(self.is_ours) => {
+            (_, Some(table)) if (self.is_ours)(table) => {
                 return Ok(Added::Done(current.map(str::to_owned)));
             }
             (Some(_), _) => return Ok(Added::Taken),

@@ -33,7 +33,10 @@ fn check_since_blames_a_branch_only_for_its_own_changes() {
     world.write("deploy.sh", "retry_policy=3\n");
     let stale = |flags: &str| column(&world.run(&format!("kb check --json {flags}")).exits(1).json()["stale"], "id");
     assert_eq!(stale("--since main"), [format!("{FLOW_ID}-3557763f"), format!("{ABSENCE_ID}-23255b4e")]);
-    assert_eq!(stale(""), [FLOW_ID, ABSENCE_ID, TRAP_ID]);
+    assert_eq!(
+        stale(""),
+        [format!("{FLOW_ID}-3557763f"), format!("{ABSENCE_ID}-23255b4e"), format!("{TRAP_ID}-908af985")]
+    );
     world.run("kb check --since nowhere").exits(1).complains("git knows no commit `nowhere`");
 }
 

@@ -184,7 +184,8 @@ pub struct Search {
 
 #[derive(Args)]
 pub struct Write {
-    /// A JSON file with one note or a list of them; - for standard input
+    /// One note or a list of them, as JSON; or a file that holds it; or - for standard input
+    #[arg(value_name = "JSON|FILE|-")]
     pub file: Option<PathBuf>,
     /// Write into this existing note
     #[arg(long, value_name = "ID", conflicts_with = "new")]

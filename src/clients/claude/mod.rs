@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::nested_hooks::{self, Payload};
-use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool};
+use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool, read_settings};
 use crate::repo::Repo;
 use crate::session::{Call, Event, Logged, Outcome, Reply, ShellDir};
 use crate::wiring::Wire;
@@ -19,6 +19,7 @@ const COMMAND: &str = include_str!("../../../integrations/claude/command.md");
 /// Started in a subdirectory or a worktree, the client loads only the second. It runs a command that both list once.
 const SETTINGS_FILES: [&str; 2] = [".claude/settings.json", PERSONAL_SETTINGS];
 const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
+const SERVER_FILE: &str = ".mcp.json";
 
 pub struct Claude;
 
@@ -43,7 +44,7 @@ impl Client for Claude {
         wires.push(installed::guide_file(".claude/rules/coldstart.md", installed::guide(choices.experience)));
         wires.extend(installed::commands(".claude/commands/{{NAME}}.md", COMMAND));
         wires.push(installed::server_entry(
-            ".mcp.json",
+            SERVER_FILE,
             installed::plain_server(),
             |entry| *entry == installed::plain_server(),
             choices.experience,
@@ -52,14 +53,16 @@ impl Client for Claude {
         wires
     }
 
+    fn server_file(&self) -> Option<&'static str> {
+        Some(SERVER_FILE)
+    }
+
     fn personal_files(&self) -> &'static [&'static str] {
         &[PERSONAL_SETTINGS]
     }
 
     fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Experience) -> Vec<String> {
-        let json = |file: PathBuf| {
-            crate::text::parse_json(std::fs::read_to_string(file).ok()?.trim_start_matches('\u{feff}')).ok()
-        };
+        let json = |file: PathBuf| crate::text::parse_json(&read_settings(&file)).ok();
         let state = host
             .config_dir("CLAUDE_CONFIG_DIR", "")
             .and_then(|folder| json(folder.join(".claude.json")))
@@ -77,11 +80,15 @@ impl Client for Claude {
                 || it["enabledMcpjsonServers"].as_array().is_some_and(|names| names.contains(&"coldstart".into()))
         };
         let is_trusted = repo.root().ancestors().any(|folder| project(folder)["hasTrustDialogAccepted"] == true);
+        let has_server =
+            json(repo.root().join(SERVER_FILE)).is_some_and(|it| it["mcpServers"]["coldstart"].is_object());
         let steps = [
             (!is_trusted, "start `claude` here and trust the folder"),
             (settings.iter().any(|it| it["disableAllHooks"] == true), "remove `disableAllHooks` from its settings"),
             (
-                experience == Experience::Mcp && !settings.iter().chain([project(repo.root())]).any(allows_server),
+                experience == Experience::Mcp
+                    && has_server
+                    && !settings.iter().chain([project(repo.root())]).any(allows_server),
                 "answer yes when it asks about the MCP server `coldstart`; no is preselected",
             ),
         ];
@@ -115,7 +122,7 @@ impl Hooks for Claude {
             id: payload.tool_use_id.clone(),
             action,
             outcome: Outcome::Succeeded,
-            found_nothing: tools::is_empty(&raw["tool_response"]),
+            output: tools::output(&raw["tool_response"]),
         });
         Ok(payload.into_event(call))
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::session::{Access, Action, ShellDir, Touch};
+use crate::session::{Access, Action, Output, ShellDir, Touch};
 
 /// Loosely typed, because other tools use these names for other things. File contents are never copied.
 #[derive(Default, Deserialize)]
@@ -29,8 +29,11 @@ pub fn action(tool: &str, input: Input, dir: ShellDir) -> Option<Action> {
     Some(Action::Files(vec![Touch { path: input.file_path.as_str()?.into(), access }]))
 }
 
-/// Whether a tool's response holds no output and no file.
-pub fn is_empty(response: &Value) -> bool {
-    response["stdout"].as_str().is_some_and(|text| text.trim().is_empty())
-        || (response["numFiles"] == 0 && response["content"].as_str().is_none_or(str::is_empty))
+pub fn output(response: &Value) -> Output {
+    match (response["stdout"].as_str().map(Output::of), response["stderr"].as_str().map(Output::of)) {
+        (_, Some(Output::ReportsFailure)) => Output::ReportsFailure,
+        (Some(printed), _) => printed,
+        _ if response["numFiles"] == 0 && response["content"].as_str().is_none_or(str::is_empty) => Output::Empty,
+        _ => Output::Other,
+    }
 }

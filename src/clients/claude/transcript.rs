@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::tools;
 use crate::clients::mentions;
-use crate::session::{Access, Action, Call, Logged, Outcome, ShellDir, Touch};
+use crate::session::{Access, Action, Call, Logged, Outcome, Output, ShellDir, Touch};
 
 #[derive(Deserialize)]
 struct Line {
@@ -47,7 +47,7 @@ pub fn read_line(bytes: &[u8]) -> Vec<Logged> {
         line.attachment.filter(|it| line.r#type == "attachment" && it.r#type == "file").and_then(|it| it.filename)
     {
         let action = Action::Files(vec![Touch { path, access: Access::Read(None) }]);
-        return vec![Logged::Whole(Call { id: line.uuid, action, outcome: Outcome::Succeeded, found_nothing: false })];
+        return vec![Logged::Whole(Call { id: line.uuid, action, outcome: Outcome::Succeeded, output: Output::Other })];
     }
     let dir = ShellDir::StartedIn(line.cwd.unwrap_or_default());
     let logged = |block: Block| match (line.r#type.as_str(), block.r#type.as_str()) {

@@ -8,9 +8,9 @@ use serde_json::Value;
 use toml_edit::Table;
 
 use super::nested_hooks::{self, Payload};
-use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool};
+use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool, read_settings};
 use crate::repo::Repo;
-use crate::session::{Action, Call, Event, Logged, Outcome, Reply, ShellDir};
+use crate::session::{Action, Call, Event, Logged, Outcome, Output, Reply, ShellDir};
 use crate::wiring::{MarkedBlock, TomlTable, Wire};
 
 const HOOKS: &str = include_str!("../../../integrations/codex/hooks.json");
@@ -19,6 +19,7 @@ const SKILL: &str = include_str!("../../../integrations/codex/SKILL.md");
 const HOOKS_FILE: &str = ".codex/hooks.json";
 const GUIDE_FILE: &str = "AGENTS.md";
 const GUIDE_START: &str = "<!-- coldstart:start -->";
+const SERVER_FILE: &str = ".codex/config.toml";
 
 pub struct Codex;
 
@@ -37,7 +38,6 @@ impl Client for Codex {
         let server = TomlTable {
             keys: ["mcp_servers", "coldstart"],
             text: SERVER,
-            is_wanted: choices.experience == Experience::Mcp,
             is_ours: |table| {
                 command_of(table) == "coldstart"
                     && arguments_of(table).eq(["mcp"])
@@ -53,11 +53,15 @@ impl Client for Codex {
             old_heading: "# AGENTS.md",
         };
         let hooks = installed::hook_table(HOOKS, &commands, |handler| handler["command"] == Codex.command());
-        let mut wires = vec![Wire::new(HOOKS_FILE, hooks), Wire::new(".codex/config.toml", server)];
+        let mut wires = vec![Wire::new(HOOKS_FILE, hooks), installed::server(SERVER_FILE, server, choices.experience)];
         // Hiding this file from git would hide whatever the user writes in it later.
         wires.extend((!choices.is_local).then(|| Wire::new(GUIDE_FILE, guide)));
         wires.extend(installed::commands(".agents/skills/{{NAME}}/SKILL.md", SKILL));
         wires
+    }
+
+    fn server_file(&self) -> Option<&'static str> {
+        Some(SERVER_FILE)
     }
 
     fn still_to_approve(&self, repo: &Repo, host: &Host, _: Experience) -> Vec<String> {
@@ -97,9 +101,11 @@ impl Hooks for Codex {
             "mcp__coldstart__find" => input("query").map(|query| (Action::Find(query.to_owned()), Outcome::Succeeded)),
             _ => None,
         };
-        let found_nothing = raw["tool_response"].as_str().is_some_and(|output| output.trim().is_empty());
-        let call =
-            action.map(|(action, outcome)| Call { id: payload.tool_use_id.clone(), action, outcome, found_nothing });
+        let output = raw["tool_response"].as_str().map_or(Output::Other, Output::of);
+        // A patch that is applied through the shell is logged under the id of the shell call.
+        let outer_id = raw["parent_tool_use_id"].as_str().filter(|_| payload.tool_name == "apply_patch");
+        let id = outer_id.map(str::to_owned).or(payload.tool_use_id.clone());
+        let call = action.map(|(action, outcome)| Call { id, action, outcome, output });
         let mut event = payload.into_event(call);
         if let Some(event) =
             event.as_mut().filter(|event| event.transcript.is_none() && raw["hook_event_name"] == "PostToolUse")
@@ -111,7 +117,17 @@ impl Hooks for Codex {
     }
 
     fn output(&self, payload: &Value, reply: &Reply) -> Value {
-        nested_hooks::output(payload, reply)
+        match reply {
+            // Codex wraps this text in an element of its own and escapes it, so our tags would arrive garbled.
+            Reply::KeepGoing(text) => {
+                let inner: Vec<&str> = text
+                    .lines()
+                    .filter(|line| !line.starts_with("<coldstart-") && !line.starts_with("</coldstart-"))
+                    .collect();
+                nested_hooks::output(payload, &Reply::KeepGoing(inner.join("\n")))
+            }
+            Reply::Context(_) => nested_hooks::output(payload, reply),
+        }
     }
 
     fn read_line(&self, line: &[u8]) -> Vec<Logged> {
@@ -125,7 +141,7 @@ impl Hooks for Codex {
     }
 
     fn has_guide(&self, repo: &Repo) -> bool {
-        std::fs::read_to_string(repo.root().join(GUIDE_FILE)).is_ok_and(|text| text.contains(GUIDE_START))
+        read_settings(&repo.root().join(GUIDE_FILE)).contains(GUIDE_START)
     }
 }
 

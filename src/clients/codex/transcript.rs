@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 
 use crate::clients::mentions;
 use crate::repo::native_path;
-use crate::session::{Access, Action, Call, Logged, Outcome, ShellDir, Touch};
+use crate::session::{Access, Action, Call, Logged, Outcome, Output, ShellDir, Touch};
 
 #[derive(Deserialize)]
 struct Line {
@@ -84,7 +84,7 @@ fn completed(mut item: Item) -> Option<Call> {
         }
         _ => return None,
     };
-    Some(Call { id: Some(item.id), action, outcome, found_nothing: false })
+    Some(Call { id: Some(item.id), action, outcome, output: Output::Other })
 }
 
 fn plain_call(payload: Payload) -> Option<Logged> {

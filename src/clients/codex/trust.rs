@@ -1,17 +1,14 @@
 //! Codex skips hooks that the user has not approved, without a word. Its settings tell which those are.
 
-use std::fs;
-
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
-use crate::clients::Host;
+use crate::clients::{Host, read_settings};
 use crate::repo::Repo;
 use crate::text;
 
 pub fn still_to_give(repo: &Repo, host: &Host, command: &str) -> Vec<String> {
-    let read = |file| fs::read_to_string(file).unwrap_or_default().trim_start_matches('\u{feff}').to_owned();
-    let settings = host.config_dir("CODEX_HOME", ".codex").map(|folder| read(folder.join("config.toml")));
+    let settings = host.config_dir("CODEX_HOME", ".codex").map(|folder| read_settings(&folder.join("config.toml")));
     let settings: DocumentMut = settings.and_then(|text| text.parse().ok()).unwrap_or_default();
     let setting = |keys: &[&str]| keys.iter().try_fold(settings.as_item(), |item, key| item.get(key));
     // Approval given in the main checkout holds in its worktrees.
@@ -31,7 +28,7 @@ pub fn still_to_give(repo: &Repo, host: &Host, command: &str) -> Vec<String> {
         let key = |root: &String| format!("{}:{place}", std::path::Path::new(root).join(super::HOOKS_FILE).display());
         roots.iter().any(|root| setting(&["hooks", "state", &key(root), "trusted_hash"]).is_some())
     };
-    let hooks = text::parse_json(&read(repo.root().join(super::HOOKS_FILE))).unwrap_or_default();
+    let hooks = text::parse_json(&read_settings(&repo.root().join(super::HOOKS_FILE))).unwrap_or_default();
     let unapproved = places_of(&hooks, command).iter().filter(|place| !is_approved(place)).count();
     if unapproved > 0 {
         steps.push(format!(

@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 
 use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, mentions};
 use crate::repo::{Repo, native_path};
-use crate::session::{Call, Event, Logged, Moment, Outcome, Reply, Start};
+use crate::session::{Call, Event, Logged, Moment, Outcome, Output, Reply, Start};
 use crate::wiring::Wire;
 
 const HOOKS: &str = include_str!("../../../integrations/cursor/hooks.json");
 const RULE: &str = include_str!("../../../integrations/cursor/rule.mdc");
 const COMMAND: &str = include_str!("../../../integrations/cursor/command.md");
 const HOOKS_FILE: &str = ".cursor/hooks.json";
+const SERVER_FILE: &str = ".cursor/mcp.json";
 
 pub struct Cursor;
 
@@ -72,16 +73,25 @@ impl Client for Cursor {
                 ".cursor/rules/coldstart.mdc",
                 RULE.replace("{{GUIDE}}", &installed::guide(choices.experience)),
             ),
-            installed::server_entry(".cursor/mcp.json", server(), |entry| *entry == server(), choices.experience),
+            installed::server_entry(SERVER_FILE, server(), |entry| *entry == server(), choices.experience),
         ];
         wires.extend(installed::commands(".cursor/commands/{{NAME}}.md", COMMAND));
         wires
     }
 
+    fn server_file(&self) -> Option<&'static str> {
+        Some(SERVER_FILE)
+    }
+
     /// Cursor keeps its approvals where we cannot read them.
     fn still_to_approve(&self, _: &Repo, _: &Host, experience: Experience) -> Vec<String> {
         let server = if experience == Experience::Mcp { ", and enable the MCP server `coldstart`" } else { "" };
-        vec![format!("if you have not yet: trust the workspace, allow `coldstart` commands when asked{server}")]
+        let shell =
+            cfg!(windows).then(|| "put the `sh` of Git for Windows on PATH; the hooks run through it".to_owned());
+        [format!("if you have not yet: trust the workspace, allow `coldstart` commands when asked{server}")]
+            .into_iter()
+            .chain(shell)
+            .collect()
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -164,7 +174,7 @@ impl Hooks for Cursor {
         let blocks = line.into_iter().flat_map(|line| line.message.content).filter(|block| block.r#type == "tool_use");
         let actions = blocks.filter_map(|block| tools::action(&block.name, &block.input, std::path::Path::new("")));
         actions
-            .map(|action| Logged::Whole(Call { id: None, action, outcome: Outcome::Unknown, found_nothing: false }))
+            .map(|action| Logged::Whole(Call { id: None, action, outcome: Outcome::Unknown, output: Output::Other }))
             .collect()
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::repo::native_path;
-use crate::session::{Access, Action, Call, Outcome, ShellDir, Touch};
+use crate::session::{Access, Action, Call, Outcome, Output, ShellDir, Touch};
 
 /// It gets no id, since the transcript has none to match it with.
 pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<Call> {
@@ -16,12 +16,9 @@ pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<Cal
         (Some(0) | None, _) => Outcome::Succeeded,
         (Some(_), _) => Outcome::Failed,
     };
-    let found_nothing = result["output"]
-        .as_str()
-        .or(result["stdout"].as_str())
-        .or(result.as_str())
-        .is_some_and(|text| text.trim().is_empty());
-    Some(Call { id: None, action: action(tool, input, cwd)?, outcome, found_nothing })
+    let output =
+        result["output"].as_str().or(result["stdout"].as_str()).or(result.as_str()).map_or(Output::Other, Output::of);
+    Some(Call { id: None, action: action(tool, input, cwd)?, outcome, output })
 }
 
 pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {

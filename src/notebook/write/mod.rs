@@ -205,7 +205,7 @@ impl<'a> Writer<'a> {
         let (draft, _) = self.extended("draft", note_type, Vec::new(), std::slice::from_ref(spec));
         let candidates: Vec<Candidate> =
             duplicates::near_duplicates(&draft, &self.notes).into_iter().map(Candidate::of).collect();
-        let advice = r#"it repeats a note. To update that one, add its "id"; if this is another subject, pass --new (is_new, to the tool)"#;
+        let advice = r#"it repeats a note. To update that one, add its "id" or pass --into ID; if this is another subject, pass --new (is_new, to the tool)"#;
         if candidates.is_empty() { Ok(()) } else { Err(Refusal::Held(candidates, advice.to_owned())) }
     }
 

@@ -22,8 +22,8 @@ const REQUEST: &str = include_str!("../../../templates/capture-request.md");
 const OWN_TEXT_FILE: &str = "checklist.md";
 const WORKLIST: &str = "{{WORKLIST}}";
 const WORKLIST_BYTES: usize = 1500;
-/// With the worklist and a recall, this stays within what any client passes on.
-const OWN_TEXT_BYTES: usize = 5000;
+/// Once written as JSON. With the worklist and a recall, this stays within what any client passes on.
+const OWN_TEXT_BYTES: usize = 3600;
 /// A command that names no session belongs to the latest one, if that is this recent.
 const STILL_RUNNING: Duration = Duration::from_secs(30 * 60);
 const STILL_OF_INTEREST: Duration = Duration::from_secs(24 * 3600);
@@ -147,7 +147,9 @@ fn compose(items: &[Item], (session, agent): &Who, workspace: &Workspace) -> (St
         ];
         let filled =
             values.iter().fold(own, |text, (placeholder, value)| text.replace(placeholder, &text::clip(value, 200)));
-        text::clip(&text::inert(&filled), OWN_TEXT_BYTES).into_owned()
+        let plain = text::inert(&filled);
+        let escapes = plain.bytes().take(OWN_TEXT_BYTES).filter(|byte| b"\"\\\n\t".contains(byte)).count();
+        text::clip(&plain, OWN_TEXT_BYTES - escapes.min(OWN_TEXT_BYTES / 2)).into_owned()
     });
     let (before, after) = template
         .split_once(WORKLIST)

@@ -1,6 +1,7 @@
 //! Hands the agent the notes that it needs: those that a prompt is about, and those on a file that it
 //! has just read or edited. Nothing is said twice to one context.
 
+mod clues;
 mod gate;
 mod touch;
 mod vocabulary;

@@ -29,7 +29,10 @@ pub fn for_touches(
     workspace: &Workspace,
     shown: &mut BTreeSet<String>,
 ) -> Result<Option<String>> {
-    let unserved: Vec<_> = touches.iter().filter(|(path, _)| !shown.contains(&file_key(path))).collect();
+    let unserved: Vec<_> = touches
+        .iter()
+        .filter(|(path, access)| matches!(access, Access::Read(Some(_))) || !shown.contains(&file_key(path)))
+        .collect();
     if unserved.is_empty() {
         return Ok(None);
     }

@@ -68,6 +68,12 @@ pub fn deeds(words: &[Word], here_document: Option<&str>) -> Vec<Deed> {
         }
         "perl" if has_flag('i', "") => vec![Deed::Changes(operands(arguments, &[]))],
         _ if VIEWERS.contains(&program) => vec![Deed::Shows(operands(arguments, &[]), lines_shown(words))],
+        _ if STREAM_EDITORS.contains(&program)
+            && !has_flag('i', "--in-place")
+            && arguments.iter().any(is_line_filter) =>
+        {
+            vec![Deed::Searches]
+        }
         _ if STREAM_EDITORS.contains(&program) => {
             let skipped =
                 usize::from(!program.ends_with('q') && (has_flag('e', "--expression") || has_flag('f', "--file")));
@@ -81,14 +87,17 @@ pub fn deeds(words: &[Word], here_document: Option<&str>) -> Vec<Deed> {
                 Deed::Shows(files, lines_shown(words))
             }]
         }
-        _ if SHELLS.contains(&program) => value_of('c')
-            .map(String::as_str)
-            .or(here_document)
-            .map(|it| Deed::Runs(it.to_owned()))
-            .into_iter()
-            .collect(),
-        _ if INTERPRETERS.contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')) => {
-            scripts::deeds(value_of('c').or(value_of('e')).map(String::as_str).or(here_document).unwrap_or_default())
+        _ if SHELLS.contains(&program) => {
+            vec![
+                value_of('c')
+                    .map(String::as_str)
+                    .or(here_document)
+                    .map_or(Deed::MayFail, |it| Deed::Runs(it.to_owned())),
+            ]
+        }
+        _ if INTERPRETERS.contains(&without_version(program)) => {
+            let script = value_of('c').or(value_of('e')).map(String::as_str).or(here_document);
+            [Deed::MayFail].into_iter().chain(scripts::deeds(script.unwrap_or_default())).collect()
         }
         _ => vec![Deed::MayFail],
     }
@@ -111,8 +120,7 @@ fn runs_tests(program: &str, arguments: &[Word]) -> bool {
     let is_task = |word: &Word| {
         is_runner(&word.text) || word.text.split([':', '-']).any(|part| part == "test" || part == "tests")
     };
-    let is_tool =
-        TASK_RUNNERS.split(' ').any(|tool| tool == program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    let is_tool = TASK_RUNNERS.split(' ').any(|tool| tool == without_version(program));
     let is_install = arguments.iter().any(|word| matches!(word.text.as_str(), "install" | "add" | "i"));
     is_runner(program)
         || (is_tool && !is_install && arguments.iter().take(3).any(|word| word.text.len() < 40 && is_task(word)))
@@ -135,6 +143,15 @@ pub fn lines_shown(words: &[Word]) -> Option<Lines> {
     }
 }
 
+/// `/word/` or `/word/p`, which prints what grep would. A range, `/a/,/b/p`, prints a passage.
+fn is_line_filter(script: &Word) -> bool {
+    script
+        .text
+        .strip_prefix('/')
+        .and_then(|rest| rest.split_once('/'))
+        .is_some_and(|(_, action)| matches!(action.trim(), "" | "p" | "{print}"))
+}
+
 fn without_wrappers(mut words: &[Word]) -> &[Word] {
     while let Some((_, rest)) = words.split_first().filter(|(first, _)| WRAPPERS.contains(&base_name(&first.text))) {
         let is_own =
@@ -144,15 +161,19 @@ fn without_wrappers(mut words: &[Word]) -> &[Word] {
     words
 }
 
+fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
 fn base_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or_default()
 }
 
-/// `-i`, `-ni`, `-i.bak`, or the long form.
+/// `-i`, `-ni`, `-i.bak`, or the long form. What follows `-I` or `-M` is a value.
 fn is_flag(argument: &str, letter: char, long: &str) -> bool {
     match argument.strip_prefix('-') {
         Some(rest) if !rest.starts_with('-') => {
-            rest.chars().take_while(char::is_ascii_alphanumeric).take(4).any(|c| c == letter)
+            rest.chars().take_while(|c| c.is_ascii_alphanumeric() && !"IM".contains(*c)).take(4).any(|c| c == letter)
         }
         _ => !long.is_empty() && argument.starts_with(long),
     }

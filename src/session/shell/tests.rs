@@ -45,6 +45,8 @@ fn searches_mentions_and_hidden_output_do_not() {
         "cat a.py > /dev/null",
         "x=$(cat a.py)",
         "python a.py",
+        "perl -Ilib a.py",
+        "sed -n /word/p a.py; awk /word/ a.py",
         "git diff a.py # cat a.py",
         "cat $UNKNOWN/a.py",
         "cd $SOMEWHERE && cat a.py",
@@ -128,6 +130,7 @@ fn ranges_are_known_where_the_command_states_them() {
 fn a_failure_is_blamed_on_the_first_unknown_program_or_else_on_the_read() {
     let survivors = |command: &str| effects(command, Path::new("/r")).touches_before_failure;
     assert_eq!(survivors("cd src && sed -i s/a/b/ a.py && pytest && cat b.py"), Some(1));
+    assert_eq!(survivors("echo x > a.py\npython3 a.py"), Some(1));
     assert_eq!(survivors("cat a.py"), None);
 }
 

@@ -168,3 +168,19 @@ fn without_the_flag_the_experience_stays_as_it_is() {
     world.run("init --client claude,codex --experience mcp").ok();
     world.run("init --client claude,codex").ok().has("No client file needed a change.");
 }
+
+#[test]
+fn a_skipped_server_is_not_left_to_approve() {
+    let world = shop();
+    world.write(".mcp.json", "{}\n");
+    world.commit();
+    world.run("init --client claude --experience mcp --local").ok().lacks("answer yes");
+}
+
+#[test]
+fn a_return_to_shell_commands_lasts() {
+    let world = shop();
+    world.run("init --client claude --experience mcp").ok();
+    world.run("init --client claude --experience cli").ok();
+    world.run("init --client claude").ok().has("No client file needed a change.");
+}

@@ -103,3 +103,11 @@ fn the_blank_line_before_its_import_goes_too() {
     world.run("unwire").ok();
     assert_eq!(world.read("CLAUDE.md"), "# Mine\n");
 }
+
+#[test]
+fn a_second_run_after_replacing_its_server_changes_nothing() {
+    let world = shop();
+    world.write(".mcp.json", r#"{"mcpServers": {"coldstart": {"command": "npx", "args": ["coldstart-mcp"]}}}"#);
+    world.run("init --client claude").ok();
+    world.run("init --client claude").ok().has("No client file needed a change.");
+}
