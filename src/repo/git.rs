@@ -25,7 +25,7 @@ impl GitDirs {
     }
 
     pub fn at(top: &Path) -> Option<GitDirs> {
-        let marker = top.join(".git");
+        let marker = is_top(top).then(|| top.join(".git"))?;
         let own = match marker.is_dir() {
             true => marker,
             false => without_dots(&top.join(first_line(&marker)?.strip_prefix("gitdir:")?.trim())),
@@ -53,6 +53,12 @@ impl GitDirs {
         let refs = fs::read_to_string(self.common.join("packed-refs")).ok()?;
         refs.lines().filter_map(|line| line.split_once(' ')).find(|&(_, of)| of == name).map(|(id, _)| id.to_owned())
     }
+}
+
+/// Whether a working tree starts here. A sandbox may mount an empty `.git` in any folder.
+pub fn is_top(folder: &Path) -> bool {
+    folder.join(".git/HEAD").exists()
+        || folder.join(".git").metadata().is_ok_and(|link| link.is_file() && link.len() > 0)
 }
 
 fn first_line(path: &Path) -> Option<String> {

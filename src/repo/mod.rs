@@ -28,7 +28,8 @@ pub const STATE_DIR: &str = ".coldstart";
 /// Larger files are known by their path alone.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 
-const ROOT_MARKERS: [&str; 5] = [".git", ".hg", ".jj", ".svn", ".coldstart/notebook"];
+/// Besides git's.
+const ROOT_MARKERS: [&str; 4] = [".hg", ".jj", ".svn", ".coldstart/notebook"];
 
 #[derive(Debug, Clone)]
 pub struct Repo {
@@ -45,7 +46,7 @@ impl Repo {
         let root = start
             .ancestors()
             .take_while(|folder| Some(*folder) != home.as_deref())
-            .find(|folder| ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists()));
+            .find(|folder| git::is_top(folder) || ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists()));
         Repo::at(root.unwrap_or(&start))
     }
 
@@ -202,8 +203,13 @@ mod tests {
 
     #[test]
     fn the_root_is_found_from_a_subdirectory_but_is_never_the_home_folder() {
-        let (_folder, home) =
-            repo_with(&[(".git/HEAD", ""), ("app/.git/HEAD", ""), ("app/src/a", ""), ("loose/a", "")]);
+        let (_folder, home) = repo_with(&[
+            (".git/HEAD", ""),
+            ("app/.git/HEAD", ""),
+            ("app/src/a", ""),
+            ("loose/a", ""),
+            ("app/src/.git/stray", ""),
+        ]);
         let root_of = |start: &str| Repo::containing(&home.root().join(start), Some(home.root())).unwrap().root;
         assert_eq!(root_of("app/src"), home.root().join("app"));
         assert_eq!(root_of("loose"), home.root().join("loose"));

@@ -147,7 +147,7 @@ impl Place<'_> {
         let same_entries = folder.stamp.proves_same_as(earlier);
         if !same_entries {
             folder.has_gitignore = self.absolute().join(".gitignore").exists();
-            folder.is_repository = self.absolute().join(".git").exists();
+            folder.is_repository = git::is_top(&self.absolute());
         }
         let (rules, rule_stamps) = self.rules_within(folder);
         let rules_changed =

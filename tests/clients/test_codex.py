@@ -7,6 +7,7 @@ from harness.sandbox import Sandbox
 from scenario import (
     CAPTURE,
     NOTE,
+    NOTED_FILE,
     QUESTION,
     RECALL,
     SUMMARY,
@@ -93,3 +94,23 @@ def test_a_read_only_write_names_the_way_out(flask: Sandbox, codex: Codex) -> No
         turn = session.prompt("Save a note.", codex.bash(kb_write(NOTE)))
     assert "sandbox" in turn.outputs[0]
     assert "mcp" in turn.outputs[0].lower()
+
+
+def test_a_subdirectory_is_not_taken_for_the_root(flask: Sandbox, codex: Codex) -> None:
+    codex.init()
+    write_note(flask)
+    # The sandbox shows an empty `.git` in the folder where Codex starts.
+    with codex.session(cwd="src/flask") as session:
+        turn = session.prompt(
+            "Look around.",
+            codex.bash(f"coldstart kb lookup {NOTED_FILE}"),
+            codex.bash(kb_write(NOTE)),
+        )
+    assert SUMMARY in turn.outputs[0]
+    assert not (flask.project / "src/flask/.coldstart").exists()
+
+
+def test_doctor_notices_lapsed_trust(flask: Sandbox, codex: Codex) -> None:
+    codex.init()
+    flask.sh("""sed -i 's/"timeout": 10/"timeout": 20/' .codex/hooks.json""")
+    assert "/hooks" in flask.sh("coldstart doctor")

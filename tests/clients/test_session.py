@@ -180,3 +180,14 @@ def test_a_pipe_does_not_make_failing_tests_pass(flask: Sandbox, client: Client)
             client.bash("python3 -m unittest check.Debug.test_off 2>&1 | tail -5"),
         )
     assert arrivals(turn, CAPTURE) == [4]
+
+
+def test_capture_lists_the_work_of_a_subagent(client: Client) -> None:
+    client.init()
+    with client.session() as session:
+        turn = session.prompt(
+            "Delegate.",
+            *client.delegate("Change the flag."),
+            subagent=[*read_and_edit(client), client.bash("coldstart capture")],
+        )
+    assert listed(only(turn.subagent.blocks(CAPTURE))) == {EDITED_FILE}

@@ -1,5 +1,7 @@
 //! Codex skips hooks that the user has not approved, without a word. Its settings tell which those are.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
@@ -8,7 +10,8 @@ use crate::repo::Repo;
 use crate::text;
 
 pub fn still_to_give(repo: &Repo, host: &Host, command: &str) -> Vec<String> {
-    let settings = host.config_dir("CODEX_HOME", ".codex").map(|folder| read_settings(&folder.join("config.toml")));
+    let settings_file = host.config_dir("CODEX_HOME", ".codex").map(|folder| folder.join("config.toml"));
+    let settings = settings_file.as_deref().map(read_settings);
     let settings: DocumentMut = settings.and_then(|text| text.parse().ok()).unwrap_or_default();
     let setting = |keys: &[&str]| keys.iter().try_fold(settings.as_item(), |item, key| item.get(key));
     // Approval given in the main checkout holds in its worktrees.
@@ -36,7 +39,26 @@ pub fn still_to_give(repo: &Repo, host: &Host, command: &str) -> Vec<String> {
             text::count(unapproved, "hook")
         ));
     }
+    // The hash itself is Codex's own, but an entry that was tuned since the settings were saved has lost it.
+    let modified = |file: Option<PathBuf>| file?.metadata().ok()?.modified().ok();
+    let is_newer = modified(Some(repo.root().join(super::HOOKS_FILE))) > modified(settings_file);
+    if unapproved == 0 && is_newer && is_tuned(&hooks, command) {
+        steps
+            .push("our hook entries were edited; check under `/hooks` in `codex` that it still trusts them".to_owned());
+    }
     steps
+}
+
+fn is_tuned(file: &Value, command: &str) -> bool {
+    let installed = text::parse_json(super::HOOKS).unwrap_or_default();
+    file["hooks"].as_object().into_iter().flatten().any(|(event, groups)| {
+        let is_ours = |group: &&Value| group["hooks"][0]["command"] == command;
+        let differs = |group: &Value| {
+            group.get("matcher").is_some()
+                || group["hooks"][0]["timeout"] != installed["hooks"][event][0]["hooks"][0]["timeout"]
+        };
+        groups.as_array().into_iter().flatten().filter(is_ours).any(differs)
+    })
 }
 
 /// `event:group:handler` for each of our handlers, as Codex names them.

@@ -59,7 +59,17 @@ pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Message> {
         ..State::default()
     });
     let state = locked.as_mut().map_or(&mut unlocked, |session| &mut session.state);
-    let items = worklist::items(&state.files, &workspace.notebook.load()?, &workspace.checker());
+    // A subagent's shell may not say which it is, and what it edited is the session's work too.
+    let mut files = state.files.clone();
+    let is_delegate = |other: &State| state.who.1.is_none() && other.who.0 == state.who.0 && other.who.1.is_some();
+    for (path, work) in
+        state::recent(workspace.repo(), STILL_OF_INTEREST).filter(is_delegate).flat_map(|other| other.files)
+    {
+        if work.edits > 0 {
+            files.entry(path).or_default().edits += work.edits;
+        }
+    }
+    let items = worklist::items(&files, &workspace.notebook.load()?, &workspace.checker());
     if items.is_empty() {
         return Ok(Message::new("Nothing to capture: no file that was read or edited lacks a fresh note."));
     }
