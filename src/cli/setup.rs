@@ -1,9 +1,13 @@
 //! The `init` and `unwire` commands. On a terminal, `init` asks for what its flags leave open.
 
 use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use dialoguer::console::Term;
 use dialoguer::{MultiSelect, Select};
+use signal_hook::consts::SIGINT;
 
 use super::args::{self, Place};
 use super::output::Format;
@@ -64,7 +68,7 @@ fn ask_for_clients(host: &Host) -> Result<Vec<&'static dyn Client>> {
     let items = CLIENTS.map(|client| (client.name(), in_use.iter().any(|used| used.name() == client.name())));
     let question =
         MultiSelect::new().with_prompt("Which clients? (space chooses, enter confirms)").items_checked(items);
-    Ok(question.interact_opt()?.context(CANCELLED)?.into_iter().map(|chosen| CLIENTS[chosen]).collect())
+    Ok(answer_to(|| question.interact_opt())?.into_iter().map(|chosen| CLIENTS[chosen]).collect())
 }
 
 fn ask_for_experience() -> Result<Experience> {
@@ -72,5 +76,22 @@ fn ask_for_experience() -> Result<Experience> {
         .with_prompt("How should the agent call coldstart?")
         .items(["as shell commands", "as MCP tools too"])
         .default(0);
-    Ok([Experience::Cli, Experience::Mcp][question.interact_opt()?.context(CANCELLED)?])
+    Ok([Experience::Cli, Experience::Mcp][answer_to(|| question.interact_opt())?])
+}
+
+/// A menu hides the cursor, so Ctrl-C must cancel the question and not end the process in it.
+fn answer_to<T>(question: impl FnOnce() -> dialoguer::Result<Option<T>>) -> Result<T> {
+    static INTERRUPT_ENDS_US: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+        let flag = Arc::default();
+        let _ = signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&flag));
+        flag
+    });
+    INTERRUPT_ENDS_US.store(false, Ordering::SeqCst);
+    let answer = question();
+    let _ = Term::stderr().show_cursor();
+    INTERRUPT_ENDS_US.store(true, Ordering::SeqCst);
+    match answer {
+        Err(dialoguer::Error::IO(error)) if error.kind() == io::ErrorKind::Interrupted => bail!(CANCELLED),
+        answer => answer?.context(CANCELLED),
+    }
 }
