@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::document::{UNNAMED_MODULE, module_parts};
 use super::links::{Links, Target};
 use super::{Field, FileId};
-use crate::lang::{self, Binds, Call, Facts, Kind, Language, Receiver};
+use crate::lang::{self, Binds, Call, Facts, Kind, Receiver};
 use crate::text;
 
 #[derive(Debug, Default)]
@@ -148,6 +148,6 @@ impl Links<'_> {
     }
 
     fn family(&self, file: FileId) -> Option<&'static str> {
-        Language::of(self.index.path(file)).map(|language| language.family)
+        lang::family(self.index.path(file))
     }
 }

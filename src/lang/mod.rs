@@ -91,6 +91,10 @@ pub fn module_name(path: &RepoPath) -> &str {
     if is_entry_point(path) && !folder_name.is_empty() { folder_name } else { path.stem() }
 }
 
+pub fn family(path: &RepoPath) -> Option<&'static str> {
+    Language::of(path).map(|language| language.family)
+}
+
 pub fn is_entry_point(path: &RepoPath) -> bool {
     matches!(path.stem(), "index" | "mod" | "__init__")
 }
@@ -103,7 +107,7 @@ fn field_text<'a>(node: Node, field: &str, text: &'a str) -> Option<&'a str> {
     node.child_by_field_name(field).map(|child| node_text(child, text))
 }
 
-fn named_children(node: Node) -> Vec<Node> {
+pub fn named_children(node: Node) -> Vec<Node> {
     node.named_children(&mut node.walk()).collect()
 }
 

@@ -1,6 +1,8 @@
 //! The files that are never worth a note: data, build output and the like, and whatever the user lists.
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use std::path::Path;
+
+use ignore::gitignore::Gitignore;
 
 use super::{Repo, RepoPath, disk};
 
@@ -18,12 +20,9 @@ impl CaptureFilter {
     pub fn load(repo: &Repo) -> CaptureFilter {
         let bytes =
             disk::read_limited(&repo.state_dir().join(CAPTURE_IGNORE_FILE), super::MAX_FILE_BYTES).unwrap_or_default();
-        let mut builder = GitignoreBuilder::new("");
-        for line in crate::text::decode(&bytes).unwrap_or_default().lines() {
-            // As in git, a pattern that cannot be read is passed over.
-            let _ = builder.add_line(None, line);
+        CaptureFilter {
+            own_rules: super::ignore_rules::compile(Path::new(""), &crate::text::decode(&bytes).unwrap_or_default()),
         }
-        CaptureFilter { own_rules: builder.build().unwrap_or_else(|_| Gitignore::empty()) }
     }
 
     /// The user's rules come after the built-in ones, so `!` brings a file back.

@@ -58,12 +58,17 @@ impl Link {
     fn matcher(&self) -> &Gitignore {
         self.matcher.get_or_init(|| {
             let bytes = super::disk::read_limited(&self.file, super::MAX_FILE_BYTES).unwrap_or_default();
-            let mut builder = GitignoreBuilder::new(&self.folder);
-            for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
-                // Git, too, passes over a pattern that it cannot read.
-                let _ = builder.add_line(None, line);
-            }
-            builder.build().unwrap_or_else(|_| Gitignore::empty())
+            compile(&self.folder, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
         })
     }
+}
+
+/// The rules of one file, which apply from `folder` down.
+pub fn compile(folder: &Path, rules: &str) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in rules.lines() {
+        // Git, too, passes over a pattern that it cannot read.
+        let _ = builder.add_line(None, line);
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

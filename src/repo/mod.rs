@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail};
 
 pub use capture_filter::{CAPTURE_IGNORE_FILE, CaptureFilter};
 use git::GitDirs;
-pub use path::RepoPath;
+pub use path::{RepoPath, ends_with_parts};
 pub use path_filter::PathFilter;
 pub use sensitive::showable;
 pub use stamp::Stamp;

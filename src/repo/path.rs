@@ -90,6 +90,11 @@ impl fmt::Display for RepoPath {
     }
 }
 
+/// Whether `ending` is all of `path` or its last parts.
+pub fn ends_with_parts(path: &str, ending: &str) -> bool {
+    path.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -38,7 +38,7 @@ pub fn handle(workspace: &Workspace, event: &Event, read_line: &dyn Fn(&[u8]) ->
     let state = &mut session.state;
     let observer = Observer::new(workspace.repo(), &event.cwd);
     let head = Some(workspace.repo().git().and_then(|git| git.head_mark()).unwrap_or_default());
-    let head_moved = state.head.is_some() && std::mem::replace(&mut state.head, head.clone()) != head;
+    let head_moved = state.head.is_some() && state.head != head;
     (state.head, state.progress.commit_landed) = (head, state.progress.commit_landed || head_moved);
     if event.moment == Moment::SessionStart(Start::Forked) {
         let parents = state::recent(workspace.repo(), Duration::MAX).take(POSSIBLE_PARENTS);

@@ -48,14 +48,15 @@ pub struct Reader<'a> {
     query: &'a Query,
     /// One for each term of the query.
     weights: Vec<f32>,
+    clues: Vec<&'a str>,
     tokeniser: Tokeniser,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(index: &'a Index, query: &'a Query, ranking: &Ranking) -> Reader<'a> {
-        let weights =
+        let weights: Vec<f32> =
             query.terms.iter().enumerate().map(|(number, term)| term.weight * ranking.term_idf(number)).collect();
-        Reader { index, query, weights, tokeniser: Tokeniser::default() }
+        Reader { index, query, clues: clues(query, &weights), weights, tokeniser: Tokeniser::default() }
     }
 
     pub fn in_brief(&mut self, file: FileId) -> Evidence {
@@ -73,9 +74,8 @@ impl<'a> Reader<'a> {
     }
 
     fn definitions(&mut self, facts: &Facts, max: usize) -> Vec<Definition> {
-        let clues = self.clues();
         let mut scored: Vec<(f32, &Symbol)> = Vec::new();
-        for symbol in facts.symbols.iter().filter(|symbol| has_clue(&squeezed(symbol.name()), &clues)) {
+        for symbol in facts.symbols.iter().filter(|symbol| has_clue(&squeezed(symbol.name()), &self.clues)) {
             let held = self.query.terms_in(symbol.name(), &mut self.tokeniser);
             // Of two names that hold the same terms, the shorter is the closer match.
             scored.push((weight_of(&held, &self.weights) / (1.0 + symbol.name().len() as f32 / 200.0), symbol));
@@ -133,17 +133,8 @@ impl<'a> Reader<'a> {
     fn lines_with_clues(&self, text: &str) -> BTreeSet<usize> {
         let squeezed = squeezed(text);
         let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', squeezed.as_bytes()).collect();
-        let clues = self.clues();
-        let hits = clues.iter().flat_map(|clue| memchr::memmem::find_iter(squeezed.as_bytes(), clue.as_bytes()));
+        let hits = self.clues.iter().flat_map(|clue| memchr::memmem::find_iter(squeezed.as_bytes(), clue.as_bytes()));
         hits.map(|at| line_ends.partition_point(|&end| end < at)).collect()
-    }
-
-    /// What any spelling of each term starts with, weightiest first. A stem's last letter may be the stemmer's own.
-    fn clues(&self) -> Vec<&'a str> {
-        let mut terms: Vec<usize> = (0..self.weights.len()).collect();
-        terms.sort_by(|&a, &b| self.weights[b].total_cmp(&self.weights[a]));
-        let clue = |term: &'a str| term.strip_suffix(['i', 'e']).filter(|start| start.len() > 2).unwrap_or(term);
-        terms.into_iter().take(SOUGHT_TERMS).map(|term| clue(&self.query.terms[term].text)).collect()
     }
 
     /// A long line is cut around its first clue.
@@ -151,7 +142,7 @@ impl<'a> Reader<'a> {
         let line = text::one_line(&text::redact(line));
         let lower = line.to_ascii_lowercase();
         let clue_at = self
-            .clues()
+            .clues
             .iter()
             .find_map(|clue| lower.find(clue))
             .filter(|&at| line.len() > LINE_BYTES && at > LINE_BYTES * 3 / 4);
@@ -166,6 +157,14 @@ impl Definition {
     fn of(symbol: &Symbol) -> Definition {
         Definition { name: text::clip(&symbol.qualified, 100).into_owned(), lines: symbol.lines() }
     }
+}
+
+/// What any spelling of each term starts with, weightiest first. A stem's last letter may be the stemmer's own.
+fn clues<'a>(query: &'a Query, weights: &[f32]) -> Vec<&'a str> {
+    let mut terms: Vec<usize> = (0..weights.len()).collect();
+    terms.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    let clue = |term: &'a str| term.strip_suffix(['i', 'e']).filter(|start| start.len() > 2).unwrap_or(term);
+    terms.into_iter().take(SOUGHT_TERMS).map(|term| clue(&query.terms[term].text)).collect()
 }
 
 /// In lower case and without underscores, as whole terms are.

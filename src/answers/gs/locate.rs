@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use crate::answers::{NotFound, Workspace};
 use crate::index::{FileId, Index};
+use crate::repo::ends_with_parts;
 use crate::text::{self, list_some};
 
 const MAX_LISTED: usize = 12;
@@ -24,11 +25,7 @@ pub fn file(workspace: &Workspace, index: &Index, typed: &str) -> Result<FileId>
         bail!(NotFound(format!("{path} is not indexed, being ignored by git, binary or unreadable; open it directly")));
     }
     let ending = text::nfc(typed.trim().trim_start_matches("./")).replace('\\', "/");
-    let ends_so = |&file: &FileId| {
-        text::nfc(index.path(file).as_str())
-            .strip_suffix(&ending)
-            .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-    };
+    let ends_so = |&file: &FileId| ends_with_parts(&text::nfc(index.path(file).as_str()), &ending);
     let shown = |files: &[FileId]| list_some(files.iter().map(|&file| index.path(file).to_string()), MAX_LISTED);
     match index.files().filter(ends_so).collect::<Vec<_>>().as_slice() {
         [only] => Ok(*only),

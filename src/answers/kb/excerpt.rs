@@ -3,12 +3,36 @@
 use serde::Serialize;
 
 use crate::index::Query;
-use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Report, State, Status, Verdict};
+use crate::notebook::{Checker, Claim, LessonKind, Note, NoteType, Notes, Part, Report, State, Status, Verdict};
 use crate::repo::RepoPath;
 use crate::text::{Tokeniser, clip, list_some, one_line};
 
 const TITLE_BYTES: usize = 160;
 const PARTS_SHOWN: usize = 2;
+
+/// The fields with which a note's entry in a JSON list starts.
+#[derive(Serialize)]
+pub struct Identity {
+    id: String,
+    #[serde(rename = "type")]
+    note_type: NoteType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<LessonKind>,
+    title: String,
+    status: Status,
+}
+
+impl Identity {
+    pub fn of(note: &Note) -> Identity {
+        Identity {
+            id: note.id.clone(),
+            note_type: note.note_type,
+            kind: note.kind,
+            title: note.title.clone(),
+            status: note.status,
+        }
+    }
+}
 
 /// `title (flow, id)`.
 pub fn heading(note: &Note) -> String {

@@ -5,9 +5,9 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::excerpt::{heading, withdrawal};
+use super::excerpt::{Identity, heading, withdrawal};
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{LessonKind, Note, NoteType, State, Status};
+use crate::notebook::{Note, NoteType, State};
 use crate::text::count;
 
 pub struct Request {
@@ -26,13 +26,8 @@ pub struct Listed {
 
 #[derive(Serialize)]
 struct Entry {
-    id: String,
-    #[serde(rename = "type")]
-    note_type: NoteType,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<LessonKind>,
-    title: String,
-    status: Status,
+    #[serde(flatten)]
+    identity: Identity,
     state: State,
     updated: String,
     #[serde(skip)]
@@ -49,8 +44,7 @@ pub fn list(workspace: &Workspace, request: &Request) -> Result<Listed> {
     let entry = |note: &&Note| {
         let report = checker.report(note);
         let line = format!("{} {}", heading(note), withdrawal(note).unwrap_or_else(|| report.label()));
-        let Note { id, note_type, kind, title, status, updated, .. } = (*note).clone();
-        Entry { id, note_type, kind, title, status, state: report.state(), updated, line }
+        Entry { identity: Identity::of(note), state: report.state(), updated: note.updated.clone(), line }
     };
     Ok(Listed {
         total: wanted.len(),

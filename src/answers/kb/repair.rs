@@ -112,8 +112,8 @@ fn no_scope(note: &Note, _: &Checker) -> Option<Gap> {
 }
 
 fn no_symbols(note: &Note, checker: &Checker) -> Option<Gap> {
-    let path = note.file().filter(|_| note.symbols().next().is_none())?;
-    let source = checker.source(&path).filter(|_| !path.holds_secrets() && !path.is_internal())?;
+    let path = note.file().filter(|path| note.symbols().next().is_none() && is_usable(path.as_str(), checker))?;
+    let source = checker.source(&path)?;
     let symbols: Vec<&str> =
         source.fingerprints()?.names().filter(|name| !name.contains('.')).take(SYMBOLS_SUGGESTED).collect();
     (!symbols.is_empty()).then(|| Gap {

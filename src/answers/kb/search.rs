@@ -5,12 +5,12 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::excerpt::{excerpt, heading, withdrawal};
+use super::excerpt::{Identity, excerpt, heading, withdrawal};
 use super::show::Page;
 use crate::answers::{Answer, Workspace, parse_query, rounded};
 use crate::index::Query;
 use crate::notebook::search::{self, Hit};
-use crate::notebook::{Anchor, LessonKind, NoteType, Report, State, Status};
+use crate::notebook::{Anchor, Report, State};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -39,13 +39,8 @@ pub struct Results {
 
 #[derive(Serialize)]
 pub struct Listing {
-    id: String,
-    #[serde(rename = "type")]
-    note_type: NoteType,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<LessonKind>,
-    title: String,
-    status: Status,
+    #[serde(flatten)]
+    identity: Identity,
     tier: &'static str,
     state: State,
     updated: String,
@@ -131,11 +126,7 @@ impl Listing {
             |withdrawal| vec![withdrawal],
         );
         Listing {
-            id: note.id.clone(),
-            note_type: note.note_type,
-            kind: note.kind,
-            title: note.title.clone(),
-            status: note.status,
+            identity: Identity::of(note),
             tier: tier(report),
             state: report.state(),
             updated: note.updated.clone(),

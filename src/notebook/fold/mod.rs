@@ -266,7 +266,7 @@ fn keyed<'a>(object: &'a Object, list: &str, key: &'a str) -> impl Iterator<Item
     objects(object, list).filter_map(move |item| Some((item.get(key)?.as_str()?, item)))
 }
 
-fn entry<T>(list: &mut Vec<T>, is_it: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> &mut T {
+pub fn entry<T>(list: &mut Vec<T>, is_it: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> &mut T {
     let at = list.iter().position(is_it).unwrap_or_else(|| {
         list.push(new());
         list.len() - 1

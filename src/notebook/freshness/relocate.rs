@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Checker, likeness};
 use crate::index::{Field, FileId, Index};
-use crate::lang::{Files, Language};
+use crate::lang::{Files, family};
 use crate::notebook::Stamp;
 use crate::notebook::stamp::Evidence;
 use crate::repo::RepoPath;
@@ -129,10 +129,6 @@ fn edited_copy_candidates(index: &Index, path: &RepoPath, evidence: &Evidence) -
     by_symbols.sort_by_key(|file| std::cmp::Reverse(shared_symbols.get(file)));
     let namesakes = by_size.into_iter().filter(|&file| index.path(file).name() == path.name());
     namesakes.take(MAX_CANDIDATES).chain(by_symbols.into_iter().take(MAX_CANDIDATES)).collect()
-}
-
-fn family(path: &RepoPath) -> Option<&'static str> {
-    Language::of(path).map(|language| language.family)
 }
 
 fn only(mut found: Vec<RepoPath>) -> Option<RepoPath> {

@@ -142,11 +142,10 @@ impl<'a> Writer<'a> {
     }
 
     /// Brings what is derived from the logs up to date. The notes are safe whether or not that works.
-    pub fn finish(self) -> Notes {
+    pub fn finish(self) {
         if let Some(desk) = self.desk.as_ref().filter(|_| !self.histories.is_empty()) {
             desk.tidy(&self.notes, self.histories.keys().filter_map(|id| self.notes.get(id)));
         }
-        self.notes
     }
 
     /// The note's id and type, and the specs to append to its log.

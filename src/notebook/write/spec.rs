@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Problem, shape};
+use crate::notebook::fold::entry;
 use crate::notebook::note::{Character, LessonKind, NoteType, Scope};
 use crate::notebook::record::Op;
 use crate::repo::Repo;
@@ -162,11 +163,11 @@ impl Spec {
 
     /// The anchor on `path`, added if there is none.
     pub fn anchor_on(&mut self, path: &str) -> &mut AnchorSpec {
-        let at = self.anchors.iter().position(|anchor| anchor.path == path).unwrap_or_else(|| {
-            self.anchors.push(AnchorSpec { path: path.to_owned(), ..AnchorSpec::default() });
-            self.anchors.len() - 1
-        });
-        &mut self.anchors[at]
+        entry(
+            &mut self.anchors,
+            |anchor| anchor.path == path,
+            || AnchorSpec { path: path.to_owned(), ..AnchorSpec::default() },
+        )
     }
 }
 

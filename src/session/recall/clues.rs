@@ -6,6 +6,7 @@ use std::fmt;
 use super::vocabulary::{Holder, Vocabulary};
 use crate::notebook::search::Channel;
 use crate::notebook::{Note, NoteType, Renames};
+use crate::repo::ends_with_parts;
 use crate::text;
 
 /// What a clue of each kind is worth when only one note has it.
@@ -55,8 +56,6 @@ pub fn paths(prompt: &str, notes: &[&Note], renames: &Renames) -> Clues {
         modules.insert(path.replace('.', "/"));
         typed.entry(path.rsplit('/').next().unwrap_or_default().to_owned()).or_default().insert(path);
     }
-    let ends_with =
-        |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
     let mut clues = Clues::new();
     for (number, note) in notes.iter().enumerate() {
         let worth = if note.note_type == NoteType::Flow { PATH_OF_A_STEP } else { PATH };
@@ -66,7 +65,7 @@ pub fn paths(prompt: &str, notes: &[&Note], renames: &Renames) -> Clues {
             let path = &*text::nfc(path);
             let name = path.rsplit('/').next().unwrap_or_default();
             let spellings = typed.get(name).into_iter().flatten();
-            let is_named = spellings.into_iter().any(|it| ends_with(it, path) || ends_with(path, it))
+            let is_named = spellings.into_iter().any(|it| ends_with_parts(it, path) || ends_with_parts(path, it))
                 || (!path.is_ascii() && prompt.contains(if name.is_ascii() { path } else { name }))
                 || path.rsplit_once('.').is_some_and(|(module, _)| module.contains('/') && modules.contains(module));
             if is_named {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use tree_sitter::Node;
 
 use super::{Access, Lines, Touch};
-use crate::lang;
+use crate::lang::{self, named_children};
 use crate::repo::without_dots;
 use programs::Deed;
 pub use scripts::patched_files;
@@ -80,7 +80,7 @@ impl Shell {
             _ if context.depth > MAX_DEPTH => {}
             "command" => self.command(node, text, context),
             "redirected_statement" => self.redirected(node, text, context),
-            "pipeline" => self.pipeline(&children(node), text, context),
+            "pipeline" => self.pipeline(&named_children(node), text, context),
             "subshell" => self.apart(|shell| shell.sequence(node, text, context)),
             "variable_assignment" => self.assign(node, "name", text),
             "for_statement" => {
@@ -94,7 +94,7 @@ impl Shell {
 
     /// The grammar hangs a redirect on a whole `a && b`, though it is only `b`'s.
     fn sequence(&mut self, node: Node, text: &str, context: Context) {
-        let parts = children(node);
+        let parts = named_children(node);
         let earlier =
             if node.kind() == "list" { Context { depth: context.depth, ..Context::default() } } else { context };
         let is_fallback = |part: Node| part.prev_sibling().is_some_and(|operator| operator.kind() == "||");
@@ -128,10 +128,10 @@ impl Shell {
 
     fn redirected(&mut self, node: Node, text: &str, context: Context) {
         let mut redirects: Vec<Node> =
-            children(node).into_iter().filter(|child| child.kind().ends_with("_redirect")).collect();
+            named_children(node).into_iter().filter(|child| child.kind().ends_with("_redirect")).collect();
         let here = redirects.iter().copied().find(|redirect| redirect.kind() == "heredoc_redirect");
         // Whatever follows `<<EOF` on its line is parsed as part of the here-document.
-        let after_marker = here.map(children).unwrap_or_default();
+        let after_marker = here.map(named_children).unwrap_or_default();
         redirects.extend(after_marker.iter().filter(|child| child.kind() == "file_redirect"));
         let targets: Vec<(String, Node)> =
             redirects.iter().filter_map(|&redirect| redirect_target(redirect, text)).collect();
@@ -219,15 +219,11 @@ impl Shell {
     }
 }
 
-fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).collect()
-}
-
 /// Of the last command in `statement`.
 fn program_name<'tree>(statement: Node<'tree>, text: &str) -> String {
     let inner = |node: &Node<'tree>| match node.kind() {
         "redirected_statement" => node.child_by_field_name("body"),
-        "list" | "pipeline" => children(*node).pop(),
+        "list" | "pipeline" => named_children(*node).pop(),
         _ => None,
     };
     let name =
