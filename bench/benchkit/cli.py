@@ -4,7 +4,8 @@ import argparse
 import signal
 from pathlib import Path
 
-from benchkit import freshness, ranking, recall, speed, tools
+from benchkit import callers, freshness, ranking, recall, speed, tools
+from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
 from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
 
@@ -53,6 +54,16 @@ def _recall(args: argparse.Namespace) -> int:
     return 0
 
 
+def _callers(args: argparse.Namespace) -> int:
+    chosen = _tools(args)
+    known = truth.load(args.language, args.corpus)
+    symbols = callers.sample(known, args.symbols, args.seed)
+    results = callers.measure(chosen, known, symbols, args.corpus)
+    if args.details:
+        callers.write_details(results, args.corpus, args.details)
+    return 0 if callers.targets_met(results) else TARGET_MISSED
+
+
 def _tools(args: argparse.Namespace) -> list[Tool]:
     return [tools.load(name, args.binary) for name in args.tools]
 
@@ -86,6 +97,15 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--set", choices=list(recall.CORPORA), help="the set to use (default: all)")
     sub.add_argument("--details", type=Path, metavar="FILE", help="write each answer as JSONL")
     sub.set_defaults(measure=_recall)
+
+    sub = measures.add_parser("callers", help="compare callers with a type checker's")
+    sub.add_argument("language", choices=list(truth.LANGUAGES), help="decides the oracle")
+    sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="a repository's root")
+    _add_tools(sub, [OURS, NPM, CODEGRAPH])
+    _add_count(sub, "--symbols", 200, "symbols to sample")
+    sub.add_argument("--seed", type=int, default=1, metavar="S", help="of the sample (default: 1)")
+    sub.add_argument("--details", type=Path, metavar="FILE", help="write each error as JSONL")
+    sub.set_defaults(measure=_callers)
     return parser
 
 

@@ -16,11 +16,15 @@ from benchkit.report import BenchError, progress
 PROJECT = Path(__file__).resolve().parents[2]
 CACHE = PROJECT / "target" / "bench"
 PEERS = PROJECT / "bench" / "peers"
+ORACLES = PROJECT / "bench" / "oracles"
 
 HOW_TO_INSTALL = {
     "cargo": "install Rust, or pass --binary",
     "git": "install Git",
-    "npm": "install Node.js 20 or later; only the peers and the fastify recall set need it",
+    "go": "install Go; only the Go oracle needs it",
+    "gopls": "install gopls; only the Go oracle needs it",
+    "node": "install Node.js 20 or later",
+    "npm": "install Node.js 20 or later; the peers, two oracles and the fastify recall set need it",
     "rg": "install ripgrep: `apt install ripgrep`, `brew install ripgrep` or "
     "`cargo install ripgrep`",
 }
@@ -90,15 +94,23 @@ def package(release: NpmPackage) -> Path:
 
 
 def peer_modules() -> Path:
+    return _modules(PEERS)
+
+
+def oracle_modules() -> Path:
+    return _modules(ORACLES)
+
+
+def _modules(pins: Path) -> Path:
     """The `node_modules` that the lock file describes, installed without running any script."""
-    digest = hashlib.sha256((PEERS / "package-lock.json").read_bytes()).hexdigest()
-    folder = CACHE / f"peers-{digest[:8]}"
+    digest = hashlib.sha256((pins / "package-lock.json").read_bytes()).hexdigest()
+    folder = CACHE / f"{pins.name}-{digest[:8]}"
     if not folder.exists():
         npm = program("npm")
-        progress("installing the peers")
+        progress(f"installing the {pins.name}")
         with _staged(folder) as stage:
             for name in ("package.json", "package-lock.json"):
-                shutil.copy(PEERS / name, stage)
+                shutil.copy(pins / name, stage)
             _call([npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"], stage)
     return folder / "node_modules"
 

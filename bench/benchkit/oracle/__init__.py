@@ -1,0 +1,1 @@
+"""Who calls what, according to a language's own type checker."""
