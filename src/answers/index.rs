@@ -46,14 +46,17 @@ pub fn build(workspace: &Workspace) -> Result<IndexState> {
 
 /// Never starts a first build.
 pub fn status(workspace: &Workspace) -> Result<IndexState> {
-    let index = workspace.cache().exists().then(|| workspace.index()).transpose()?;
+    let index = workspace.index_if_built()?;
     Ok(IndexState {
         root: workspace.repo().root().to_owned(),
         cache: workspace.cache().to_owned(),
         wired: workspace.repo().is_wired(),
         index: index.map(|index| Contents {
             files: index.files().count(),
-            files_with_symbols: index.files().filter(|&file| Language::of(index.path(file)).is_some()).count(),
+            files_with_symbols: index
+                .files()
+                .filter(|&file| index.language(file).is_some_and(Language::has_symbols))
+                .count(),
             just_indexed: index.upkeep.files_indexed,
             skipped: index.skipped(),
             save_error: index.upkeep.save_error.clone(),

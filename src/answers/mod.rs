@@ -1,6 +1,7 @@
 //! One operation a file: a typed request in, a typed answer out. An answer serialises to its JSON
 //! and displays as its page, so that every door gives the same result.
 
+pub mod consumers;
 pub mod find;
 pub mod gs;
 pub mod index;

@@ -80,6 +80,11 @@ impl Workspace {
         self.index.get()
     }
 
+    /// For operations that must not start a first build.
+    pub fn index_if_built(&self) -> Result<Option<&Index>> {
+        self.cache().exists().then(|| self.index()).transpose()
+    }
+
     pub fn cache(&self) -> &Path {
         self.index.cache()
     }

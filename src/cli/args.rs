@@ -46,6 +46,9 @@ pub enum Command {
     /// Show a file's symbols, callers, imports and importers
     #[command(after_help = "Example:\n  coldstart gs src/app.py\n  coldstart gs app.py --symbol App.run,main")]
     Gs(Gs),
+    /// Count the files that use each of some files
+    #[command(after_help = "Example:\n  coldstart consumers src/app.py src/cli.py")]
+    Consumers(Consumers),
     /// Read and write the notebook
     #[command(subcommand, after_help = "Example:\n  coldstart kb search session cookie")]
     Kb(Verb),
@@ -121,6 +124,18 @@ pub struct Gs {
     /// The part to show
     #[arg(long, value_enum, default_value_t)]
     pub view: gs::View,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Consumers {
+    /// The files to ask about
+    #[arg(value_name = "PATH")]
+    pub files: Vec<String>,
+    /// Further paths, set off by commas
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub paths: Vec<String>,
     #[command(flatten)]
     pub format: Format,
 }

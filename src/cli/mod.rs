@@ -84,6 +84,10 @@ fn execute(cli: Cli) -> Result<Exit> {
                 answers::gs::Request { file: it.file, symbols: it.symbol, matching: it.r#match, view: it.view };
             it.format.print_or_error(answers::gs::gs(&place.workspace()?, request))
         }
+        Command::Consumers(it) => {
+            let paths = it.paths.into_iter().chain(it.files).filter(|path| !path.is_empty()).collect();
+            it.format.print(&answers::consumers::consumers(&place.workspace()?, paths)?)
+        }
         Command::Index(format) => format.print(&answers::index::build(&place.workspace()?)?),
         Command::Status(format) => match place.workspace() {
             Err(reason) if place.root.is_none() => format.print(&Message::new(format!("No repository here: {reason}"))),

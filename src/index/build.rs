@@ -73,16 +73,18 @@ impl Build<'_> {
                 output.settled.push((job.slot, unchanged.unwrap_or(Entry { content, ..Entry::default() })));
                 continue;
             };
-            let facts = Language::of(job.path).and_then(|language| language.facts(&text)).unwrap_or_default();
-            let document = Document::new(job.path, &text, facts, &mut tokeniser);
+            let language = Language::of(job.path, &text);
+            let document = Document::new(job.path, &text, language, &mut tokeniser);
             let (mut writer, mut entries) = match open.take() {
                 Some(started) => started,
                 None => (SegmentWriter::new()?, Vec::new()),
             };
             let location = Some(Location { segment: 0, doc: writer.add(&document)? });
             let role = Role::of(job.path, &text);
-            entries
-                .push((job.slot, Entry { content, bytes: text.len() as u32, terms: document.terms, role, location }));
+            entries.push((
+                job.slot,
+                Entry { content, bytes: text.len() as u32, terms: document.terms, role, language, location },
+            ));
             match writer.is_full() {
                 true => output.segments.push(self.finish(writer, entries)?),
                 false => open = Some((writer, entries)),

@@ -4,12 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lang::{self, Facts};
+use super::keys;
+use crate::lang::{self, Facts, Language};
 use crate::repo::RepoPath;
 use crate::text::Tokeniser;
-
-/// The import key of a module that is named by position alone, such as `..` or `super`.
-pub(super) const UNNAMED_MODULE: &str = ".";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Field {
@@ -26,11 +24,21 @@ pub enum Field {
     Calls,
     /// Keys that narrow down which files can be importing a given one.
     Imports,
+    /// Keys for what it adds to packages and to other files' types.
+    Members,
 }
 
 impl Field {
-    pub(super) const ALL: [Field; 7] =
-        [Field::Text, Field::Name, Field::Path, Field::Defines, Field::Symbols, Field::Calls, Field::Imports];
+    pub(super) const ALL: [Field; 8] = [
+        Field::Text,
+        Field::Name,
+        Field::Path,
+        Field::Defines,
+        Field::Symbols,
+        Field::Calls,
+        Field::Imports,
+        Field::Members,
+    ];
 }
 
 /// Identifies a file's text, line endings aside.
@@ -60,39 +68,30 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(path: &RepoPath, text: &str, facts: Facts, tokeniser: &mut Tokeniser) -> Document {
+    pub fn new(path: &RepoPath, text: &str, language: Option<Language>, tokeniser: &mut Tokeniser) -> Document {
+        let facts =
+            language.map_or_else(Facts::default, |language| language.facts(path, text).unwrap_or_else(Facts::unread));
+        let members =
+            language.and_then(Language::grammar).map(|grammar| keys::members(grammar, &facts)).unwrap_or_default();
         let path_terms = tokeniser.joined_terms(path.as_str());
         let all_terms = tokeniser.joined_terms(text) + &path_terms;
-        let names = || facts.symbols.iter().map(|symbol| symbol.name());
+        let symbols = || facts.symbols.iter().filter(|symbol| !symbol.kind.is_outline());
+        let names = || symbols().map(|symbol| symbol.name());
         let terms = memchr::memchr_iter(b' ', all_terms.as_bytes()).count() as u32;
         let fields = vec![
             (Field::Text, all_terms),
             (Field::Name, tokeniser.joined_terms(lang::module_name(path))),
             (Field::Path, path_terms),
             (Field::Defines, names().map(|name| tokeniser.joined_terms(name)).collect()),
-            (Field::Symbols, distinct(names().chain(facts.symbols.iter().map(|symbol| symbol.qualified.as_str())))),
+            (Field::Symbols, distinct(names().chain(symbols().map(|symbol| symbol.qualified.as_str())))),
             (Field::Calls, distinct(facts.calls.iter().map(|call| call.name.as_str()))),
-            (Field::Imports, distinct(import_keys(&facts))),
+            (Field::Imports, distinct(keys::imports(&facts))),
+            (Field::Members, distinct(members.iter().map(String::as_str))),
         ];
         Document { fields, terms, facts }
     }
 }
 
-/// The last two parts of each imported module's name, and the members taken from it.
-fn import_keys(facts: &Facts) -> impl Iterator<Item = &str> {
-    facts.imports.iter().filter(|import| !import.module.is_empty()).flat_map(|import| {
-        let mut keys: Vec<&str> = module_parts(&import.module).rev().take(2).collect();
-        if keys.is_empty() || matches!(import.module.as_str(), "super" | "crate") {
-            keys.push(UNNAMED_MODULE);
-        }
-        keys.into_iter().chain(import.members.iter().map(String::as_str))
-    })
-}
-
-pub(super) fn module_parts(module: &str) -> impl DoubleEndedIterator<Item = &str> {
-    module.split(['/', '.', ' ', '@']).filter(|part| !part.is_empty())
-}
-
 fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    names.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
+    names.filter(|name| !name.contains(' ')).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
 }

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ContentHash, Role};
+use crate::lang::Language;
 use crate::repo::{Stamp, Tree};
 
 /// Differs between any two builds that could index a file differently. See `build.rs`.
@@ -23,6 +24,7 @@ pub struct Entry {
     pub bytes: u32,
     pub terms: u32,
     pub role: Role,
+    pub language: Option<Language>,
     /// `None` for files that are not searched.
     pub location: Option<Location>,
 }

@@ -6,12 +6,12 @@ mod cache;
 mod compaction;
 mod document;
 mod history;
+mod keys;
 mod lazy;
 mod links;
 mod manifest;
 mod query;
 mod rank;
-mod references;
 mod refresh;
 mod role;
 mod segment;
@@ -21,16 +21,15 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use crate::lang::{Facts, Files};
+use crate::lang::{Facts, Files, Language, bare_name};
 use crate::repo::{Repo, RepoPath, TreeFile, Unlisted};
 pub use document::{ContentHash, Field};
 pub use history::History;
 pub use lazy::{LazyIndex, Patience};
-pub use links::Links;
+pub use links::{Basis, Caller, FileFacts, Links};
 use manifest::{Content, Entry, Location};
 pub use query::{Query, Word};
 pub use rank::{Match, Ranking, Standing, idf};
-pub use references::Caller;
 pub use refresh::{Progress, Quiet};
 pub use role::Role;
 use segment::Segment;
@@ -47,6 +46,7 @@ pub struct Index {
     /// For each segment, the file of each document; `None` where the file has since changed or gone.
     owners: Vec<Vec<Option<FileId>>>,
     by_path: OnceLock<Vec<FileId>>,
+    by_bare_name: OnceLock<Vec<FileId>>,
     unlisted: Unlisted,
     pub upkeep: Upkeep,
 }
@@ -113,6 +113,10 @@ impl Index {
         self.entry(file).role
     }
 
+    pub fn language(&self, file: FileId) -> Option<Language> {
+        self.entry(file).language
+    }
+
     pub fn size(&self, file: FileId) -> u32 {
         self.entry(file).bytes
     }
@@ -122,6 +126,11 @@ impl Index {
             Content::Text(hash) => Some(hash),
             _ => None,
         }
+    }
+
+    /// As it may be shown; empty if it cannot be read.
+    pub fn text(&self, file: FileId) -> String {
+        self.repo.text(self.path(file)).unwrap_or_default()
     }
 
     pub fn facts(&self, file: FileId) -> Facts {
@@ -168,8 +177,19 @@ impl Files for Index {
         self.find(path).is_some()
     }
 
-    fn named(&self, file_name: &str) -> Vec<&RepoPath> {
-        self.files().map(|file| self.path(file)).filter(|path| path.name() == file_name).collect()
+    fn namesakes(&self, file_name: &str) -> Vec<&RepoPath> {
+        let name_of = |&file: &FileId| bare_name(self.path(file).name());
+        let sorted = self.by_bare_name.get_or_init(|| {
+            let mut files: Vec<FileId> = self.files().collect();
+            files.sort_by_cached_key(name_of);
+            files
+        });
+        let first = sorted.partition_point(|file| name_of(file) < bare_name(file_name));
+        sorted[first..]
+            .iter()
+            .take_while(|file| name_of(file) == bare_name(file_name))
+            .map(|&it| self.path(it))
+            .collect()
     }
 }
 

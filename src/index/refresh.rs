@@ -174,6 +174,7 @@ impl Survey {
             segments,
             owners,
             by_path: Default::default(),
+            by_bare_name: Default::default(),
             unlisted: self.manifest.tree.unlisted(),
             upkeep,
         }

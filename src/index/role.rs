@@ -30,6 +30,11 @@ pub struct Role {
 }
 
 impl Role {
+    /// Anything but the project's own source and settings.
+    pub fn is_secondary(self) -> bool {
+        self.is_test || self.is_doc || self.is_derived
+    }
+
     pub fn of(path: &RepoPath, text: &str) -> Role {
         let folder = path.folder().to_lowercase();
         let extension = path.extension().to_lowercase();

@@ -1,47 +1,39 @@
 //! What one file says about itself. Nothing here depends on another file, so an edit rewrites one entry.
 
-use std::ops::Range;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Symbol, Value};
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
+    /// The packages or namespaces that it declares, as dotted names.
+    pub packages: Vec<String>,
     /// In source order, so that an owner comes before its members.
     pub symbols: Vec<Symbol>,
+    /// In the order of their names.
+    pub variables: Vec<Variable>,
+    pub bases: Vec<Base>,
     pub imports: Vec<Import>,
     pub calls: Vec<Call>,
+    /// The file was too large or too tangled to parse.
+    pub is_unread: bool,
 }
 
+/// A field, or a variable at the top of the file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Symbol {
-    /// With its owners, joined by dots: `Session.request`.
+pub struct Variable {
     pub qualified: String,
-    pub kind: Kind,
-    /// From 1, inclusive, with any decorators or attributes.
-    pub first_line: u32,
-    pub last_line: u32,
-    pub bytes: Range<u32>,
-    /// The types it extends, as dotted paths.
-    pub bases: Vec<String>,
-    /// The function it is defined inside of, as an index into the symbols.
-    pub local_to: Option<u32>,
+    pub value: Value,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Class,
-    Struct,
-    Enum,
-    Interface,
-    Trait,
-    Type,
-    Module,
-    Function,
-    Method,
-    Macro,
-    Constant,
-    Variable,
+/// A type extends, implements, embeds or is another name for `base`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Base {
+    /// The type's qualified name. It may be defined in another file.
+    pub of: String,
+    pub base: Value,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,126 +43,149 @@ pub struct Import {
     /// The names to follow from that module to the thing imported.
     pub members: Vec<String>,
     pub binds: Binds,
+    pub by: By,
+    /// The qualified name of the symbol that it stands in; empty at the top of the file.
+    pub scope: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Binds {
     Name(String),
     Everything,
+    /// Everything, in every file of the project.
+    Everywhere,
     Nothing,
+}
+
+/// How an import's module is found. All but the first are a framework's conventions, and are not
+/// reported when they lead nowhere.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum By {
+    Language,
+    /// As by the language, though it may be any dotted string.
+    String,
+    /// The nearest file whose path ends so, with or without its extensions.
+    PathEnding,
+    /// Every file in the folder at this path.
+    Folder,
+    /// The file that defines the first member, under a folder of the module's name if there is one.
+    Definition,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub name: String,
-    pub receiver: Receiver,
+    /// `None` for a plain `name()`.
+    pub on: Option<Value>,
+    pub usage: Usage,
+    pub arity: Option<Arity>,
     pub line: u32,
     /// The innermost symbol around the call, as an index into the symbols.
     pub within: Option<u32>,
 }
 
-/// What the file alone can tell about the thing that a call is made on.
+/// Strongest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Usage {
+    Call,
+    /// Handed on as a value, so that something else can call it.
+    Reference,
+    /// Named, where a language lets a file use another without importing it.
+    Mention,
+}
+
+/// How many arguments a function takes or a call passes. It tells overloads apart.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Receiver {
-    /// A plain `name()`.
-    Scope,
-    /// A module or type, as a dotted path, or a value known to be of that type.
-    Path(String),
-    /// The bases of the type at this dotted path.
-    BasesOf(String),
-    Unknown,
+pub struct Arity {
+    least: u8,
+    most: u8,
+    /// Set off by blanks, with `_` for none, and `?` after one that has a default.
+    labels: String,
 }
 
 impl Facts {
-    pub fn symbols_named(&self, name: &str) -> Vec<&Symbol> {
-        let meant = Symbol::meant_by(name, self.symbols.iter().map(|symbol| symbol.qualified.as_str()));
-        self.symbols.iter().filter(|symbol| meant.contains(&symbol.qualified.as_str())).collect()
-    }
-}
-
-impl Symbol {
-    pub fn name(&self) -> &str {
-        Symbol::last_name(&self.qualified)
+    pub fn unread() -> Facts {
+        Facts { is_unread: true, ..Facts::default() }
     }
 
-    pub fn last_name(qualified: &str) -> &str {
-        qualified.rsplit('.').next().unwrap_or_default()
+    /// A symbol's qualified name with its package before it.
+    pub fn full_name(&self, symbol: &Symbol) -> String {
+        Symbol::join(symbol.package.map_or("", |number| &self.packages[usize::from(number)]), &symbol.qualified)
     }
 
-    pub fn owner(&self) -> Option<&str> {
-        self.qualified.rsplit_once('.').map(|(owner, _)| owner)
-    }
-
-    /// `L3` or `L3-9`.
-    pub fn lines(&self) -> String {
-        match self.first_line == self.last_line {
-            true => format!("L{}", self.first_line),
-            false => format!("L{}-{}", self.first_line, self.last_line),
-        }
-    }
-
-    /// A name as people write it (`A::b`, `A#b`, `b()`) in the form that symbols have.
-    pub fn dotted(name: &str) -> String {
-        let name = name.trim().trim_end_matches("()").replace("::", ".");
-        // After a dot or at the start, `#` is part of a private JavaScript name.
-        match name.split_once('#') {
-            Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => format!("{owner}.{member}"),
-            _ => name,
-        }
-    }
-
-    /// The qualified names that `name` means: the one it spells in full, or else those that end with it.
-    pub fn meant_by<'a>(name: &str, qualified: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-        let name = Symbol::dotted(name);
-        let ending: Vec<&str> = qualified.filter(|qualified| Symbol::ends_with_name(qualified, &name)).collect();
-        ending.iter().find(|&&qualified| qualified == name).map(|&exact| vec![exact]).unwrap_or(ending)
-    }
-
-    /// Whether `qualified` is `name`, alone or behind its owners.
-    pub fn ends_with_name(qualified: &str, name: &str) -> bool {
-        qualified.strip_suffix(name).is_some_and(|owners| owners.is_empty() || owners.ends_with('.'))
-    }
-}
-
-impl Kind {
-    const NAMES: [(Kind, &str); 12] = [
-        (Kind::Class, "class"),
-        (Kind::Struct, "struct"),
-        (Kind::Enum, "enum"),
-        (Kind::Interface, "interface"),
-        (Kind::Trait, "trait"),
-        (Kind::Type, "type"),
-        (Kind::Module, "module"),
-        (Kind::Function, "function"),
-        (Kind::Method, "method"),
-        (Kind::Macro, "macro"),
-        (Kind::Constant, "constant"),
-        (Kind::Variable, "variable"),
-    ];
-
-    pub(super) fn from_name(name: &str) -> Option<Kind> {
-        Kind::NAMES.into_iter().find(|&(_, known)| known == name).map(|(kind, _)| kind)
-    }
-
-    pub fn name(self) -> &'static str {
-        Kind::NAMES.into_iter().find(|&(kind, _)| kind == self).map_or("", |(_, name)| name)
-    }
-
-    pub fn is_callable(self) -> bool {
-        matches!(self, Kind::Function | Kind::Method | Kind::Macro)
-    }
-
-    pub fn is_value(self) -> bool {
-        matches!(self, Kind::Constant | Kind::Variable)
-    }
-
-    pub fn is_type(self) -> bool {
-        !self.is_callable() && !self.is_value() && self != Kind::Module
+    /// The qualified name of the symbol that a call is in; empty at the top of the file.
+    pub fn scope_of(&self, call: &Call) -> &str {
+        call.within.map_or("", |number| &self.symbols[number as usize].qualified)
     }
 }
 
 impl Import {
     pub(super) fn new(module: &str, members: &[&str], binds: Binds) -> Import {
-        Import { module: module.to_owned(), members: members.iter().map(|&name| name.to_owned()).collect(), binds }
+        let members = members.iter().map(|&name| name.to_owned()).collect();
+        Import { module: module.to_owned(), members, binds, by: By::Language, scope: String::new() }
+    }
+
+    /// Imports the last name of a dotted path, or with `*` as that name, everything before it.
+    pub(super) fn dotted(path: &str, alias: Option<&str>) -> Import {
+        match path.rsplit_once('.').unwrap_or((".", path)) {
+            (module, "*") => Import::new(module, &[], Binds::Everything),
+            (module, name) => Import::new(module, &[name], Binds::Name(alias.unwrap_or(name).to_owned())),
+        }
+    }
+
+    /// A module that is used where it is required, as in `require("a").b()`, under a name that no code can spell.
+    pub(super) fn in_place(module: &str) -> Import {
+        Import::new(module, &[], Binds::Name(Import::name_in_place(module)))
+    }
+
+    pub(super) fn name_in_place(module: &str) -> String {
+        format!("require:{}", module.replace(['.', ' '], "/"))
+    }
+
+    pub(super) fn link(by: By, module: &str, members: &[&str]) -> Import {
+        Import { by, ..Import::new(module, members, Binds::Nothing) }
+    }
+}
+
+impl Binds {
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Binds::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+impl Call {
+    pub(super) fn plain(name: &str, usage: Usage, line: u32) -> Call {
+        Call { name: name.to_owned(), on: None, usage, arity: None, line, within: None }
+    }
+}
+
+impl Arity {
+    pub(super) fn new(count: RangeInclusive<usize>, labels: impl Iterator<Item = String>) -> Arity {
+        let small = |count: &usize| u8::try_from(*count).unwrap_or(u8::MAX);
+        Arity { least: small(count.start()), most: small(count.end()), labels: labels.collect::<Vec<_>>().join(" ") }
+    }
+
+    /// Whether two functions have as many parameters.
+    pub fn has_most_of(&self, other: &Arity) -> bool {
+        self.most == other.most && self.labels == other.labels
+    }
+
+    pub fn accepts(&self, passed: &Arity) -> bool {
+        passed.least <= self.most && self.least <= passed.most && (self.labels.is_empty() || self.has_labels_of(passed))
+    }
+
+    /// Labels come in the order of the parameters, and only those with a default may be left out.
+    fn has_labels_of(&self, passed: &Arity) -> bool {
+        let mut own = self.labels.split(' ');
+        let takes = |label: &str| {
+            own.find(|own| own.trim_end_matches('?') == label || !own.ends_with('?'))
+                .is_some_and(|own| own.trim_end_matches('?') == label)
+        };
+        let is_variadic = self.most == u8::MAX;
+        (passed.labels.split_whitespace().all(takes) || is_variadic)
+            && (passed.least < passed.most || own.all(|own| own.ends_with('?')))
     }
 }

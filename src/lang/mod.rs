@@ -1,88 +1,181 @@
 //! Text in, facts about that one file out. A language is a folder of tree-sitter queries plus an
-//! import resolver; `extract.rs` lists the captures that a query may use.
+//! import resolver, or for documents and settings, one function that gives their outline.
 
-mod extract;
+mod engine;
 mod facts;
-mod fingerprint;
+mod grammar;
+pub mod library;
+mod resolve;
+mod symbol;
+mod tangles;
+mod value;
+
+mod c;
+mod components;
+mod csharp;
+mod dart;
+mod elixir;
+mod go;
+mod graphql;
+mod groovy;
+mod java;
 mod javascript;
-mod parse;
+mod kotlin;
+mod lua;
+mod outlines;
+mod php;
 mod python;
-mod receivers;
+mod ruby;
 mod rust;
-mod scopes;
+mod scala;
+mod shell;
+mod swift;
+mod templates;
 
 use std::sync::OnceLock;
 
-use tree_sitter::{Node, Query};
+use serde::{Deserialize, Serialize};
+use tree_sitter::{Node, Tree};
 
-use crate::repo::{Repo, RepoPath};
-pub use facts::{Binds, Call, Facts, Import, Kind, Receiver, Symbol};
-pub use fingerprint::Fingerprints;
-use fingerprint::TokenRules;
-pub use parse::parse;
+use crate::repo::RepoPath;
+use engine::TokenRules;
+pub use engine::{Fingerprints, parse};
+pub use facts::{Arity, Base, Binds, By, Call, Facts, Import, Usage, Variable};
+pub use grammar::{Grammar, Reach};
+pub use resolve::{Files, Module, Resolver, bare_name, nearness};
+pub use symbol::{Kind, Symbol};
+pub use value::{Step, Value};
 
-static LANGUAGES: [&Language; 5] =
-    [&javascript::JAVASCRIPT, &javascript::TSX, &javascript::TYPESCRIPT, &python::PYTHON, &rust::RUST];
+/// Each language with the extensions, or else the whole names, of its files.
+static LANGUAGES: [(&str, Reader); 30] = [
+    ("js jsx mjs cjs", Reader::Grammar(&javascript::JAVASCRIPT)),
+    ("ts mts cts", Reader::Grammar(&javascript::TYPESCRIPT)),
+    ("tsx", Reader::Grammar(&javascript::TSX)),
+    ("vue svelte astro", Reader::Grammar(&components::COMPONENT)),
+    ("py pyi pyw", Reader::Grammar(&python::PYTHON)),
+    ("go", Reader::Grammar(&go::GO)),
+    ("rs", Reader::Grammar(&rust::RUST)),
+    ("java", Reader::Grammar(&java::JAVA)),
+    ("kt kts", Reader::Grammar(&kotlin::KOTLIN)),
+    ("scala sc sbt", Reader::Grammar(&scala::SCALA)),
+    ("groovy gradle gvy Jenkinsfile", Reader::Grammar(&groovy::GROOVY)),
+    ("cs", Reader::Grammar(&csharp::CSHARP)),
+    ("c h", Reader::Grammar(&c::C)),
+    ("cpp cc cxx c++ hpp hh hxx h++ ipp inl cu cuh", Reader::Grammar(&c::CPP)),
+    ("rb rake gemspec ru jbuilder Rakefile Gemfile", Reader::Grammar(&ruby::RUBY)),
+    ("php phtml", Reader::Grammar(&php::PHP)),
+    ("swift", Reader::Grammar(&swift::SWIFT)),
+    ("dart", Reader::Grammar(&dart::DART)),
+    ("lua", Reader::Grammar(&lua::LUA)),
+    ("ex exs", Reader::Grammar(&elixir::ELIXIR)),
+    ("sh bash zsh ksh", Reader::Grammar(&shell::SHELL)),
+    ("graphql graphqls gql", Reader::Grammar(&graphql::GRAPHQL)),
+    ("sql ddl psql pgsql", Reader::Outline(outlines::sql)),
+    ("md markdown mdx", Reader::Outline(outlines::markdown)),
+    ("yml yaml", Reader::Outline(outlines::yaml)),
+    ("toml", Reader::Outline(outlines::toml)),
+    ("xml xsd xsl xslt wsdl csproj props targets xaml", Reader::Outline(outlines::xml)),
+    ("env", Reader::Outline(outlines::environment)),
+    ("html htm jinja jinja2 j2", Reader::Links(templates::django)),
+    ("erb haml slim", Reader::Links(templates::rails)),
+];
+static QUERIES: [OnceLock<engine::Query>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
 
-pub struct Language {
-    /// Languages of one family import and call each other.
-    pub family: &'static str,
-    extensions: &'static [&'static str],
-    grammar: fn() -> tree_sitter::Language,
-    query_sources: &'static [&'static str],
-    query: OnceLock<Query>,
-    /// How a method refers to its own object or type.
-    self_words: &'static [&'static str],
-    /// How it refers to the type it extends.
-    super_word: Option<&'static str>,
-    token_rules: TokenRules,
-    /// Turns a node captured as `@import` into what it brings into scope.
-    read_import: fn(Node, &str) -> Vec<Import>,
-    pub new_resolver: for<'a> fn(&'a dyn Files) -> Box<dyn Resolver + 'a>,
+#[derive(Clone, Copy)]
+enum Reader {
+    Grammar(&'static Grammar),
+    Outline(fn(&str) -> Vec<Symbol>),
+    /// A template, of which only the files that it names are read.
+    Links(fn(&RepoPath, &str) -> Vec<Import>),
 }
 
+/// A position in the list of languages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Language(u8);
+
 impl Language {
-    pub fn of(path: &RepoPath) -> Option<&'static Language> {
-        LANGUAGES.into_iter().find(|language| language.extensions.contains(&path.extension()))
+    /// By the file's name, or by its text where the name leaves it open.
+    pub fn of(path: &RepoPath, text: &str) -> Option<Language> {
+        let key = match path.extension() {
+            _ if path.is_env_file() => "env",
+            "h" if c::is_cpp(text) => "hpp",
+            "" => interpreter_extension(text).unwrap_or(path.name()),
+            extension => extension,
+        };
+        let has_key = |(keys, _): &(&str, Reader)| {
+            // An extension is lower case and a whole name is not, so that a file called `go` is no Go.
+            let is_comparable = |known: &&str| key != path.name() || known.starts_with(char::is_uppercase);
+            keys.split(' ').filter(is_comparable).any(|known| known.eq_ignore_ascii_case(key))
+        };
+        LANGUAGES.iter().position(has_key).map(|position| Language(position as u8))
+    }
+
+    pub fn grammar(self) -> Option<&'static Grammar> {
+        match self.reader() {
+            Reader::Grammar(grammar) => Some(grammar),
+            _ => None,
+        }
+    }
+
+    pub fn has_symbols(self) -> bool {
+        !matches!(self.reader(), Reader::Links(_))
+    }
+
+    pub fn has_imports(self) -> bool {
+        !matches!(self.reader(), Reader::Outline(_))
     }
 
     /// `None` when the text is too large or too tangled to parse within bounds.
-    pub fn facts(&self, text: &str) -> Option<Facts> {
-        Some(extract::facts(self, &parse(&(self.grammar)(), text)?, text))
+    pub fn facts(self, path: &RepoPath, text: &str) -> Option<Facts> {
+        match self.reader() {
+            Reader::Grammar(grammar) => Some(self.read(grammar, path, text)?.1),
+            _ if text.len() > engine::MAX_PARSE_BYTES => None,
+            Reader::Outline(outline) => Some(Facts { symbols: outline(text), ..Facts::default() }),
+            Reader::Links(links) => Some(Facts { imports: links(path, text), ..Facts::default() }),
+        }
     }
 
-    pub fn fingerprints(&self, text: &str) -> Option<Fingerprints> {
-        let tree = parse(&(self.grammar)(), text)?;
-        Some(Fingerprints::new(&self.token_rules, &tree, text, extract::facts(self, &tree, text).symbols))
+    pub fn fingerprints(self, path: &RepoPath, text: &str) -> Option<Fingerprints> {
+        match self.reader() {
+            Reader::Grammar(grammar) => {
+                let (tree, facts) = self.read(grammar, path, text)?;
+                Some(Fingerprints::of_tokens(&grammar.token_rules, &tree, text, facts.symbols))
+            }
+            Reader::Outline(_) => Some(Fingerprints::of_lines(text, self.facts(path, text)?.symbols)),
+            Reader::Links(_) => None,
+        }
     }
 
-    fn query(&self) -> &Query {
-        self.query.get_or_init(|| {
-            Query::new(&(self.grammar)(), &self.query_sources.concat()).expect("a test compiles every query")
-        })
+    fn read(self, grammar: &Grammar, path: &RepoPath, text: &str) -> Option<(Tree, Facts)> {
+        if text.len() > engine::MAX_PARSE_BYTES || (grammar.is_too_tangled)(text) {
+            return None;
+        }
+        let (parser, masked) = ((grammar.parser)(), (grammar.mask)(text));
+        let code = masked.as_deref().unwrap_or(text);
+        let tree = parse(&parser, code)?;
+        let query = QUERIES[usize::from(self.0)].get_or_init(|| engine::Query::new(&parser, grammar.queries));
+        let mut facts = engine::facts(grammar, query, &tree, code);
+        (grammar.finish)(path, text, &mut facts);
+        Some((tree, facts))
+    }
+
+    fn reader(self) -> Reader {
+        LANGUAGES[usize::from(self.0)].1
     }
 }
 
-/// The files that imports may resolve to.
-pub trait Files {
-    fn repo(&self) -> &Repo;
-    fn contains(&self, path: &RepoPath) -> bool;
-    fn named(&self, file_name: &str) -> Vec<&RepoPath>;
-}
-
-/// Finds the file that a module name means, as the language's own tools would.
-pub trait Resolver {
-    fn module(&self, importer: &RepoPath, name: &str) -> Option<RepoPath>;
-
-    /// For languages in which a package's files are its members without being declared in it.
-    fn submodule(&self, _package: &RepoPath, _name: &str) -> Option<RepoPath> {
-        None
-    }
-
-    /// Whether a path may start with a module's name that was never imported, and an import with a local name.
-    fn shares_scope_with_modules(&self) -> bool {
-        false
-    }
+/// The usual extension for the program that a script's `#!` line names.
+fn interpreter_extension(text: &str) -> Option<&'static str> {
+    let mut programs = text.strip_prefix("#!")?.lines().next()?.split([' ', '/']);
+    programs.find_map(|program| match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        "sh" | "bash" | "zsh" | "ksh" | "dash" => Some("sh"),
+        "python" => Some("py"),
+        "node" => Some("js"),
+        "ruby" => Some("rb"),
+        "php" => Some("php"),
+        "lua" => Some("lua"),
+        _ => None,
+    })
 }
 
 /// The name by which others know a file: its own, or its folder's if it is the folder's entry point.
@@ -91,12 +184,13 @@ pub fn module_name(path: &RepoPath) -> &str {
     if is_entry_point(path) && !folder_name.is_empty() { folder_name } else { path.stem() }
 }
 
+/// The family of a file's language, as far as its name tells.
 pub fn family(path: &RepoPath) -> Option<&'static str> {
-    Language::of(path).map(|language| language.family)
+    Some(Language::of(path, "")?.grammar()?.family)
 }
 
 pub fn is_entry_point(path: &RepoPath) -> bool {
-    matches!(path.stem(), "index" | "mod" | "__init__")
+    matches!(path.stem(), "index" | "mod" | "__init__") || path.name() == "init.lua"
 }
 
 fn node_text<'a>(node: Node, text: &'a str) -> &'a str {
@@ -105,6 +199,10 @@ fn node_text<'a>(node: Node, text: &'a str) -> &'a str {
 
 fn field_text<'a>(node: Node, field: &str, text: &'a str) -> Option<&'a str> {
     node.child_by_field_name(field).map(|child| node_text(child, text))
+}
+
+fn unquoted(literal: &str) -> &str {
+    literal.trim_matches(['"', '\'', '`'])
 }
 
 pub fn named_children(node: Node) -> Vec<Node> {

@@ -24,7 +24,7 @@ impl RepoPath {
         self.is_env_file() || KEY_EXTENSIONS.contains(&self.extension()) || CREDENTIAL_FILES.contains(&self.name())
     }
 
-    fn is_env_file(&self) -> bool {
+    pub fn is_env_file(&self) -> bool {
         let after_prefix = self.name().strip_prefix(".env");
         after_prefix.is_some_and(|rest| rest == "rc" || !rest.starts_with(char::is_alphabetic))
             || self.extension() == "env"

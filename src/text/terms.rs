@@ -49,6 +49,15 @@ pub fn is_code_shaped(word: &str) -> bool {
     has_letter && (word.contains('_') || word.chars().any(|c| c.is_ascii_digit()) || parts(word).len() > 1)
 }
 
+/// `LineItem` for `line_item` or `line-item`.
+pub fn pascal_case(name: &str) -> String {
+    let capitalised = |part: &str| {
+        let mut characters = part.chars();
+        characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect::<String>()
+    };
+    name.split(|c: char| !c.is_alphanumeric()).map(capitalised).collect()
+}
+
 /// The composed form, so that names from macOS file systems equal typed ones.
 pub fn nfc(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }

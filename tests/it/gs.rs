@@ -10,9 +10,9 @@ fn it_shows_symbols_callers_imports_and_importers() {
     let world = shop();
     world.run("gs src/billing.py").ok().prints(&[
         "src/billing.py: 6 lines",
-        "Symbols (← callers in other files):",
-        "function charge_card [L1-2] ← src/orders.py:6",
-        "function refund_card [L5-6]",
+        "Symbols (← callers):",
+        "function charge_card [L1-2] (amount) ← src/orders.py:6",
+        "function refund_card [L5-6] (amount)",
         "Imports: none",
         "Importers: src/orders.py",
     ]);
@@ -34,10 +34,13 @@ fn typescript_and_rust_are_linked_too() {
     world.write("Cargo.toml", "[package]\nname = \"shop\"\n");
     world.write("src/tax.rs", "pub fn vat(n: u32) -> u32 {\n    n / 5\n}\n");
     world.write("src/lib.rs", "mod tax;\npub fn total() -> u32 { tax::vat(1) }\n");
-    for (file, user) in [("web/tax.ts", "web/cart.js"), ("src/tax.rs", "src/lib.rs")] {
+    for (file, user, signature) in [
+        ("web/tax.ts", "web/cart.js", "function vat(n: number)"),
+        ("src/tax.rs", "src/lib.rs", "pub fn vat(n: u32) -> u32"),
+    ] {
         let answer = world.run(&format!("gs {file} --json")).ok().json();
         let callers = json!([{"path": user, "line": 2, "within": "total", "guess": false}]);
-        let vat = json!({"name": "vat", "kind": "function", "firstLine": 1, "lastLine": 3, "callers": callers});
+        let vat = json!({"name": "vat", "kind": "function", "signature": signature, "firstLine": 1, "lastLine": 3, "callers": callers});
         assert_eq!((&answer["symbols"], &answer["importers"]), (&json!([vat]), &json!([user])));
     }
 }

@@ -8,6 +8,7 @@ pub mod lint;
 pub mod list;
 pub mod log;
 pub mod lookup;
+mod mention;
 pub mod repair;
 pub mod repair_aliases;
 pub mod search;
@@ -18,6 +19,7 @@ pub mod verify;
 pub mod write;
 
 pub use excerpt::{FileSummary, claim_line, excerpt, heading, short};
+pub use mention::NoteMention;
 
 use crate::notebook::{Note, Notes};
 

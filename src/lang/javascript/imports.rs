@@ -3,6 +3,7 @@
 
 use tree_sitter::Node;
 
+use super::angular;
 use crate::lang::{Binds, Import, field_text, named_children, node_text};
 
 pub fn read(node: Node, text: &str) -> Vec<Import> {
@@ -10,8 +11,32 @@ pub fn read(node: Node, text: &str) -> Vec<Import> {
         "import_statement" => import_statement(node, text),
         "export_statement" => export_statement(node, text),
         "call_expression" => required(node, text).unwrap_or_default(),
-        _ => field_text(node, "right", text).map(|name| member("", name, "default")).into_iter().collect(),
+        "assignment_expression" => assigned_exports(node, text).unwrap_or_default(),
+        "pair" => angular::routed(node, text).into_iter().collect(),
+        _ => angular::injected(node, text),
     }
+}
+
+/// `module.exports = …` or `exports.name = …`.
+fn assigned_exports(assignment: Node, text: &str) -> Option<Vec<Import>> {
+    let (target, value) = (field_text(assignment, "left", text)?, assignment.child_by_field_name("right")?);
+    let exported = if target == "module.exports" { "default" } else { target.rsplit('.').next()? };
+    let renamed = |name: Node, to: &str| {
+        (name.kind() == "identifier" && node_text(name, text) != to).then(|| member("", node_text(name, text), to))
+    };
+    let renamed_entry = |pair: Node| renamed(pair.child_by_field_name("value")?, field_text(pair, "key", text)?);
+    Some(match value.kind() {
+        "object" => named_children(value).into_iter().filter_map(renamed_entry).collect(),
+        "call_expression" if field_text(value, "function", text) == Some("require") => {
+            let module = string_value(value.child_by_field_name("arguments")?.named_child(0)?, text)?;
+            vec![if exported == "default" {
+                Import::new(module, &[], Binds::Everything)
+            } else {
+                whole(module, exported)
+            }]
+        }
+        _ => renamed(value, exported).into_iter().collect(),
+    })
 }
 
 fn import_statement(statement: Node, text: &str) -> Vec<Import> {
@@ -48,6 +73,9 @@ fn export_statement(statement: Node, text: &str) -> Vec<Import> {
     }
     let declared = statement.child_by_field_name("declaration").and_then(|it| it.child_by_field_name("name"));
     let named = declared.or(statement.child_by_field_name("value").filter(|value| value.kind() == "identifier"));
+    // `export default memo(Shop)` stands for what it wraps.
+    let arguments = statement.child_by_field_name("value").and_then(|value| value.child_by_field_name("arguments"));
+    let named = named.or(arguments.and_then(|it| it.named_child(0)).filter(|first| first.kind() == "identifier"));
     let default = named.filter(|_| child_of_kind(statement, "default").is_some());
     default.map(|name| member("", node_text(name, text), "default")).into_iter().collect()
 }
@@ -80,7 +108,7 @@ fn required(call: Node, text: &str) -> Option<Vec<Import>> {
                 member(module, name, field_text(entry, "value", text).unwrap_or(name))
             })
             .collect(),
-        _ => vec![Import::new(module, &[], Binds::Nothing)],
+        _ => vec![Import::in_place(module)],
     })
 }
 

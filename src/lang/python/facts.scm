@@ -1,32 +1,38 @@
 (class_definition name: (identifier) @name) @definition.class
-(function_definition name: (identifier) @name) @definition.function
-(type_alias_statement left: (type (identifier) @name)) @definition.type
+(function_definition name: (identifier) @name return_type: (_)? @returns) @definition.function
+(type_alias_statement left: (type (identifier) @name) right: (_) @base) @definition.type
 ((assignment left: (identifier) @name) @definition.constant
   (#match? @name "^[A-Z0-9_]+$"))
 (module (expression_statement (assignment left: (identifier) @name) @definition.variable))
 (decorator) @prefix
+(class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
+(return_statement (_) @returned)
+(yield . (call) @returned)
 
-(class_definition
-  name: (identifier) @name
-  superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
+(call function: [(identifier) @call (attribute attribute: (identifier) @call)])
+(decorator [(identifier) @call (attribute attribute: (identifier) @call)])
 
-(call function: (identifier) @call)
-(call function: (attribute object: (_) @receiver attribute: (identifier) @call))
-(decorator (identifier) @call)
-(decorator (attribute object: (_) @receiver attribute: (identifier) @call))
-
+(lambda) @block
 (parameters (identifier) @variable)
+(lambda_parameters (identifier) @variable)
 (default_parameter name: (identifier) @variable)
 (typed_parameter (identifier) @variable type: (_) @type)
 (typed_default_parameter name: (identifier) @variable type: (_) @type)
-(for_statement left: (identifier) @variable)
-(assignment left: (identifier) @variable type: (_)? @type) @binding
-(assignment left: (identifier) @variable right: (call function: (_) @type)) @binding
-(as_pattern (call function: (_) @type) alias: (as_pattern_target (identifier) @variable))
-
-((assignment left: (attribute object: (identifier) @_self attribute: (identifier) @field) type: (_) @type)
-  (#eq? @_self "self"))
-((assignment left: (attribute object: (identifier) @_self attribute: (identifier) @field) right: (call function: (_) @type))
-  (#eq? @_self "self"))
+(list_splat_pattern (identifier) @variable)
+(dictionary_splat_pattern (identifier) @variable)
+(pattern_list (identifier) @variable)
+(tuple_pattern (identifier) @variable)
+(for_statement left: (identifier) @variable right: (_) @each @binding)
+(list_comprehension (for_in_clause left: (identifier) @variable right: (_) @each)) @within
+(generator_expression (for_in_clause left: (identifier) @variable right: (_) @each)) @within
+(for_in_clause left: (identifier) @variable right: (_) @each) @binding
+(assignment left: (identifier) @variable type: (_)? @type right: (_)? @value) @binding
+(named_expression name: (identifier) @variable value: (_) @value) @binding
+(as_pattern . (_) @value alias: (as_pattern_target (identifier) @variable))
+((assignment left: (attribute object: (identifier) @_self attribute: (identifier) @field) type: (_)? @type right: (_)? @value)
+  (#any-of? @_self "self" "cls"))
 
 [(import_statement) (import_from_statement)] @import
+; Django names modules, models and templates in strings.
+((string_content) @import
+  (#match? @import "^[A-Za-z_][A-Za-z0-9_/-]*(\\.[A-Za-z_][A-Za-z0-9_]*)+$"))

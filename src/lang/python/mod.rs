@@ -1,20 +1,17 @@
 //! Python: `import` statements, and modules found through packages, script folders and `src/` layouts.
 
-use std::sync::OnceLock;
+mod django;
+
+use std::cell::OnceCell;
 
 use tree_sitter::Node;
 
-use super::{Binds, Files, Import, Language, Resolver, TokenRules, field_text, named_children, node_text};
+use super::{Binds, Files, Grammar, Import, Module, Resolver, TokenRules, field_text, named_children, node_text};
 use crate::repo::RepoPath;
 
-pub static PYTHON: Language = Language {
-    family: "python",
-    extensions: &["py", "pyi", "pyw"],
-    grammar: || tree_sitter_python::LANGUAGE.into(),
-    query_sources: &[include_str!("facts.scm")],
-    query: OnceLock::new(),
+pub const PYTHON: Grammar = Grammar {
+    is_too_tangled: super::tangles::python,
     self_words: &["self", "cls"],
-    super_word: Some("super"),
     token_rules: TokenRules {
         literals: &["string"],
         either_quote: true,
@@ -24,7 +21,8 @@ pub static PYTHON: Language = Language {
         is_layout,
     },
     read_import,
-    new_resolver: |files| Box::new(Modules { files }),
+    new_resolver: |files| Box::new(Modules { files, projects: OnceCell::new() }),
+    ..Grammar::new("python", || tree_sitter_python::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
 fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {
@@ -46,6 +44,9 @@ fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {
 }
 
 fn read_import(statement: Node, text: &str) -> Vec<Import> {
+    if statement.kind() == "string_content" {
+        return django::link(statement, text).into_iter().collect();
+    }
     let from = field_text(statement, "module_name", text);
     let mut imports: Vec<Import> = (statement.children_by_field_name("name", &mut statement.walk()))
         .map(|item| {
@@ -65,19 +66,23 @@ fn read_import(statement: Node, text: &str) -> Vec<Import> {
 
 struct Modules<'a> {
     files: &'a dyn Files,
+    /// The folders of the repository's installable projects, which can import each other.
+    projects: OnceCell<Vec<String>>,
 }
 
 impl Resolver for Modules<'_> {
-    fn module(&self, importer: &RepoPath, name: &str) -> Option<RepoPath> {
+    fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
         let dotted = name.trim_start_matches('.');
         if let Some(levels_up) = (name.len() - dotted.len()).checked_sub(1) {
-            return self.module_in(importer.folders().nth(levels_up)?, dotted);
+            return self.module_in(importer.folders().nth(levels_up)?, dotted).map(Module::File);
         }
         // A package's own folder is not on the search path, or its `logging.py` would hide the library's.
         let search_path = importer.folders().filter(|folder| folder.is_empty() || self.module_in(folder, "").is_none());
         search_path
+            .chain(self.projects.get_or_init(|| self.find_projects()).iter().map(String::as_str))
             .flat_map(|folder| [folder.to_owned(), format!("{folder}/src"), format!("{folder}/lib")])
             .find_map(|folder| self.module_in(&folder, dotted))
+            .map(Module::File)
     }
 
     fn submodule(&self, package: &RepoPath, name: &str) -> Option<RepoPath> {
@@ -86,11 +91,18 @@ impl Resolver for Modules<'_> {
 }
 
 impl Modules<'_> {
+    fn find_projects(&self) -> Vec<String> {
+        let manifests = ["pyproject.toml", "setup.py"].into_iter().flat_map(|name| self.files.named(name));
+        let mut folders: Vec<String> = manifests.map(|manifest| manifest.folder().to_owned()).collect();
+        folders.sort();
+        folders.dedup();
+        folders
+    }
+
     fn module_in(&self, folder: &str, dotted: &str) -> Option<RepoPath> {
         let path = dotted.replace('.', "/");
         ["/__init__.py", ".py", "/__init__.pyi", ".pyi"]
             .into_iter()
-            .filter_map(|ending| RepoPath::within(folder, &format!("{path}{ending}")))
-            .find(|candidate| self.files.contains(candidate))
+            .find_map(|ending| self.files.existing(folder, &format!("{path}{ending}")))
     }
 }

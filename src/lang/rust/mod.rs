@@ -3,21 +3,20 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
-use super::{Binds, Files, Import, Language, Resolver, TokenRules, field_text, named_children, node_text};
+use super::{
+    Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, field_text, named_children, node_text,
+};
 use crate::repo::RepoPath;
 
-pub static RUST: Language = Language {
-    family: "rust",
-    extensions: &["rs"],
-    grammar: || tree_sitter_rust::LANGUAGE.into(),
-    query_sources: &[include_str!("facts.scm")],
-    query: OnceLock::new(),
+pub const RUST: Grammar = Grammar {
+    separators: &[".", "::"],
     self_words: &["self", "Self"],
     super_word: None,
+    reach: Reach::Modules,
+    declares_apart: true,
     token_rules: TokenRules {
         literals: &["string_literal", "raw_string_literal", "char_literal"],
         either_quote: false,
@@ -28,6 +27,7 @@ pub static RUST: Language = Language {
     },
     read_import,
     new_resolver: |files| Box::new(Modules { files, libraries: OnceCell::new() }),
+    ..Grammar::new("rust", || tree_sitter_rust::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
 /// How the module of a `mod` declaration is written, to tell it from a crate's name.
@@ -83,8 +83,8 @@ struct Modules<'a> {
 }
 
 impl Resolver for Modules<'_> {
-    fn module(&self, importer: &RepoPath, name: &str) -> Option<RepoPath> {
-        match name {
+    fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
+        let file = match name {
             "self" => Some(importer.clone()),
             "super" => self.parent(importer),
             "crate" => std::iter::successors(Some(importer.clone()), |module| self.parent(module)).last(),
@@ -92,15 +92,12 @@ impl Resolver for Modules<'_> {
                 Some(child) => self.child(importer, child),
                 None => self.libraries.get_or_init(|| self.find_libraries()).get(name).cloned(),
             },
-        }
+        };
+        file.map(Module::File)
     }
 
     fn submodule(&self, module: &RepoPath, name: &str) -> Option<RepoPath> {
         if name == "super" { self.parent(module) } else { None }
-    }
-
-    fn shares_scope_with_modules(&self) -> bool {
-        true
     }
 }
 
@@ -114,7 +111,7 @@ impl Modules<'_> {
             format!("{name}.rs"),
             format!("{name}/mod.rs"),
         ];
-        layouts.iter().find_map(|layout| self.existing(parent.folder(), layout))
+        layouts.iter().find_map(|layout| self.files.existing(parent.folder(), layout))
     }
 
     fn parent(&self, module: &RepoPath) -> Option<RepoPath> {
@@ -122,21 +119,16 @@ impl Modules<'_> {
             return None;
         }
         let folder = module.folders().nth(usize::from(module.name() == "mod.rs"))?;
-        let beside = self.existing("", &format!("{folder}.rs"));
-        beside.or_else(|| ["mod.rs", "lib.rs", "main.rs"].iter().find_map(|name| self.existing(folder, name)))
-    }
-
-    fn existing(&self, folder: &str, rest: &str) -> Option<RepoPath> {
-        RepoPath::within(folder, rest).filter(|path| self.files.contains(path))
+        let beside = self.files.existing("", &format!("{folder}.rs"));
+        beside.or_else(|| ["mod.rs", "lib.rs", "main.rs"].iter().find_map(|name| self.files.existing(folder, name)))
     }
 
     fn find_libraries(&self) -> HashMap<String, RepoPath> {
         let library = |manifest_path: &RepoPath| {
-            let bytes = self.files.repo().read(manifest_path).ok()?;
-            let manifest: toml_edit::DocumentMut = crate::text::decode(&bytes)?.parse().ok()?;
+            let manifest: toml_edit::DocumentMut = self.files.text(manifest_path)?.parse().ok()?;
             let setting = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
             let name = setting("lib", "name").or(setting("package", "name"))?.replace('-', "_");
-            Some((name, self.existing(manifest_path.folder(), setting("lib", "path").unwrap_or("src/lib.rs"))?))
+            Some((name, self.files.existing(manifest_path.folder(), setting("lib", "path").unwrap_or("src/lib.rs"))?))
         };
         self.files.named("Cargo.toml").into_iter().filter_map(library).collect()
     }

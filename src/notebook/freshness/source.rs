@@ -53,9 +53,20 @@ impl Source {
     pub fn fingerprints(&self) -> Option<&Fingerprints> {
         // Bytes that are not valid text all decode alike, so a change among them would not show.
         let is_exact = || text::decode_strict(&self.bytes).is_some();
-        self.fingerprints
-            .get_or_init(|| Language::of(&self.path).filter(|_| is_exact())?.fingerprints(self.text()?))
-            .as_ref()
+        let read = || Language::of(&self.path, self.text()?)?.fingerprints(&self.path, &self.marked_text()?);
+        self.fingerprints.get_or_init(|| is_exact().then(read).flatten()).as_ref()
+    }
+
+    /// The text with the file's hash after each line that was masked. A hidden value may have changed
+    /// whenever the file has, and a fingerprint of the value itself could give it away.
+    fn marked_text(&self) -> Option<String> {
+        let (shown, whole) = (self.text()?, text::decode(&self.bytes)?);
+        let mut written = whole.lines();
+        let marked = |line: &str| match line.trim_end_matches('\n') {
+            content if written.next() == Some(content) || content.is_empty() => line.to_owned(),
+            content => format!("{content} #{}\n", self.hash),
+        };
+        Some(shown.split_inclusive('\n').map(marked).collect())
     }
 
     /// Whether each word of `symbol` stands in the file or its path. It needs no grammar.

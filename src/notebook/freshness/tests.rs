@@ -198,13 +198,13 @@ fn ambiguous_and_earlier_copies_are_not_followed() {
 fn without_a_grammar_the_bytes_decide() {
     let script = "deploy() {\n  upload --all\n  restart --now\n}\n";
     let noted = Noted::with(
-        &[("run.zsh", script)],
-        json!({"type": "file-hub", "path": "run.zsh", "facets": [{"symbol": "deploy", "detail": "d"}]}),
+        &[("run.fish", script)],
+        json!({"type": "file-hub", "path": "run.fish", "facets": [{"symbol": "deploy", "detail": "d"}]}),
     );
-    assert_eq!(noted.labels_after(&[("run.zsh", &format!("{script}\n"))]), ["[evidence changed: run.zsh]"]);
+    assert_eq!(noted.labels_after(&[("run.fish", &format!("{script}\n"))]), ["[evidence changed: run.fish]"]);
     assert_eq!(
-        noted.labels_after(&[("run.zsh", ""), ("go.zsh", &script.replace("--now", "--later"))]),
-        ["[evidence changed: go.zsh] (moved from run.zsh)"]
+        noted.labels_after(&[("run.fish", ""), ("go.zsh", &script.replace("--now", "--later"))]),
+        ["[evidence changed: go.zsh] (moved from run.fish)"]
     );
 }
 

@@ -1,0 +1,138 @@
+//! The symbols that `gs` shows, each with its callers.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use crate::answers::NotFound;
+use crate::index::{Basis, Caller, FileFacts, Index, Links};
+use crate::lang::{Kind, Symbol};
+use crate::repo::RepoPath;
+use crate::text;
+
+const SIGNATURE_BYTES: usize = 400;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub name: String,
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    signature: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    bases: Vec<String>,
+    pub first_line: u32,
+    pub last_line: u32,
+    /// Certain ones before guesses, and source before tests.
+    pub callers: Vec<CallSite>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    #[serde(skip)]
+    pub parameters: String,
+    #[serde(skip)]
+    pub symbol: Symbol,
+}
+
+#[derive(Serialize)]
+pub struct CallSite {
+    pub path: RepoPath,
+    pub line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    pub guess: bool,
+    /// What the call names, if that is a base type's method or another name for the symbol.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
+    #[serde(skip)]
+    pub is_local: bool,
+}
+
+/// The numbers of the symbols that `names` mean, or of all without any, and a word on each name that means none.
+pub fn chosen(facts: &FileFacts, names: &[String], path: &RepoPath) -> Result<(Vec<u32>, Vec<String>)> {
+    if names.is_empty() {
+        let mut all: Vec<u32> = facts.numbered().map(|(number, _)| number).collect();
+        all.sort_by_key(|&number| facts.symbol(number).bytes.start);
+        return Ok((all, Vec::new()));
+    }
+    let (mut chosen, mut not_found) = (Vec::new(), Vec::new());
+    for name in names {
+        let meant = Symbol::meant_by(name, facts.symbols.iter().map(|symbol| symbol.qualified.as_str()));
+        if meant.is_empty() {
+            let known = facts.symbols.iter().flat_map(|symbol| [symbol.name(), &symbol.qualified]);
+            let hint = match text::closest(name, known).as_slice() {
+                [] => "run gs without --symbol to list what it does".to_owned(),
+                near => format!("did you mean {}?", near.join(" or ")),
+            };
+            not_found.push(text::one_line(&format!("{path} does not define `{name}`; {hint}")));
+        }
+        let is_new =
+            |(number, symbol): &(u32, &Symbol)| meant.contains(&&*symbol.qualified) && !chosen.contains(number);
+        chosen.extend(facts.numbered().filter(is_new).map(|(number, _)| number).collect::<Vec<_>>());
+    }
+    if chosen.is_empty() {
+        bail!(NotFound(not_found.join("\n")));
+    }
+    Ok((chosen, not_found))
+}
+
+pub struct Describer<'a, 'index> {
+    pub index: &'a Index,
+    pub links: &'a Links<'index>,
+    pub path: &'a RepoPath,
+    pub facts: &'a FileFacts,
+    pub text: &'a str,
+    pub callers: BTreeMap<u32, Vec<Caller>>,
+}
+
+impl Describer<'_, '_> {
+    pub fn entry(&mut self, number: u32) -> Entry {
+        let symbol = self.facts.symbol(number);
+        let shown = |written: String| text::one_line(&text::clip(&text::redact(&written), SIGNATURE_BYTES));
+        let bases = self.facts.bases.iter().filter(|base| symbol.kind.is_type() && base.of == symbol.qualified);
+        let callers = self.callers.remove(&number).unwrap_or_default();
+        Entry {
+            name: symbol.qualified.clone(),
+            kind: symbol.kind,
+            signature: shown(symbol.signature(self.text)),
+            bases: bases.filter_map(|base| base.base.leading_path()).collect(),
+            first_line: symbol.first_line,
+            last_line: symbol.last_line,
+            callers: self.call_sites(callers),
+            body: None,
+            parameters: shown(symbol.parameters(self.text)),
+            symbol: symbol.clone(),
+        }
+    }
+
+    pub fn entry_with_body(&mut self, number: u32) -> Entry {
+        let symbol = self.facts.symbol(number);
+        let lines = self.text.lines().take(symbol.last_line as usize).skip(symbol.first_line as usize - 1);
+        Entry { body: Some(text::redact(&lines.collect::<Vec<_>>().join("\n")).into_owned()), ..self.entry(number) }
+    }
+
+    fn call_sites(&self, mut callers: Vec<Caller>) -> Vec<CallSite> {
+        let index = self.index;
+        callers.sort_by_key(|it| {
+            let path = index.path(it.file);
+            (
+                it.basis != Basis::Resolved,
+                path != self.path,
+                index.role(it.file).is_secondary(),
+                it.basis,
+                path,
+                it.line,
+            )
+        });
+        let name_of = |file, number| self.links.facts(file).symbol(number).qualified.clone();
+        let site = |caller: Caller| CallSite {
+            path: index.path(caller.file).clone(),
+            line: caller.line,
+            within: caller.within.map(|number| name_of(caller.file, number)),
+            guess: caller.basis != Basis::Resolved,
+            via: if let Basis::Via(named) = caller.basis { Some(name_of(named.file, named.number)) } else { None },
+            is_local: index.path(caller.file) == self.path,
+        };
+        callers.into_iter().map(site).collect()
+    }
+}

@@ -1,0 +1,50 @@
+//! A note in one line, for the pages of `find`, `gs` and `trace`.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::excerpt::short;
+use crate::notebook::{Checker, Note, NoteType, Notes, State};
+use crate::repo::RepoPath;
+
+const TITLE_BYTES: usize = 140;
+
+#[derive(Serialize)]
+pub struct NoteMention {
+    id: String,
+    #[serde(rename = "type")]
+    note_type: NoteType,
+    title: String,
+    state: State,
+    label: String,
+}
+
+impl NoteMention {
+    pub fn of(note: &Note, checker: &Checker) -> NoteMention {
+        let report = checker.report(note);
+        let title = short(&note.title, TITLE_BYTES);
+        NoteMention {
+            id: note.id.clone(),
+            note_type: note.note_type,
+            title,
+            state: report.state(),
+            label: report.label(),
+        }
+    }
+
+    /// The flows and lessons that say something about a file, lessons first.
+    pub fn about<'a>(path: &RepoPath, notes: &'a Notes, checker: &Checker) -> Vec<&'a Note> {
+        let is_about = |note: &&Note| note.note_type != NoteType::File && !checker.claims_on(note, path).is_empty();
+        let mut found: Vec<&Note> = notes.active().filter(is_about).collect();
+        found.sort_by_key(|note| note.note_type == NoteType::Flow);
+        found
+    }
+}
+
+impl fmt::Display for NoteMention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.note_type == NoteType::Flow { "Flow" } else { "Lesson" };
+        write!(f, "{kind}: {} {} (kb show {})", self.label, self.title, self.id)
+    }
+}

@@ -1,0 +1,94 @@
+//! The exact terms under which a file is indexed so that links can find it, and the terms to look for.
+
+use std::collections::BTreeSet;
+
+use crate::lang::{self, Binds, Facts, Grammar, Kind, Symbol};
+use crate::repo::RepoPath;
+
+/// The import key of a module that is named by position alone, such as `..` or `super`.
+const UNNAMED_MODULE: &str = ".";
+/// The key of a file whose imports hold for its whole project.
+pub const EVERYWHERE: &str = "*";
+
+/// With an empty name, the key of every file that has anything in or below the package.
+pub fn in_package(package: &str, name: &str) -> String {
+    [package, "/", name].concat()
+}
+
+pub fn attached(owner_name: &str, name: &str) -> String {
+    [owner_name, ".", name].concat()
+}
+
+pub fn given_bases(type_name: &str) -> String {
+    [type_name, "<"].concat()
+}
+
+/// Whether naming the symbol amounts to using its file, as opposed to calling a method on a value.
+pub fn is_nameable(symbol: &Symbol) -> bool {
+    symbol.local_to.is_none() && (symbol.owner().is_none() || symbol.kind.is_type() || symbol.kind == Kind::Module)
+}
+
+/// What the file contributes to packages, and to types that other files define.
+pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
+    let mut keys = BTreeSet::new();
+    let defined: BTreeSet<&str> = facts.symbols.iter().map(|symbol| symbol.qualified.as_str()).collect();
+    for symbol in facts.symbols.iter().filter(|it| it.local_to.is_none() && !it.is_private && !it.kind.is_outline()) {
+        let outside_owner = symbol.owner().filter(|owner| !defined.contains(owner));
+        keys.extend(outside_owner.map(|owner| attached(Symbol::last_name(owner), symbol.name())));
+        if grammar.reach.has_packages() && (grammar.open_types || symbol.owner().is_none()) {
+            let full_name = facts.full_name(symbol);
+            let package = full_name.rsplit_once('.').map_or("", |(package, _)| package);
+            keys.insert(in_package(package, symbol.name()));
+            if symbol.owner().is_none() || (outside_owner.is_some() && is_nameable(symbol)) {
+                let ends = package.match_indices('.').map(|(at, _)| at).chain([package.len()]);
+                keys.extend(ends.filter(|&end| end > 0).map(|end| in_package(&package[..end], "")));
+            }
+        }
+    }
+    let given = facts.bases.iter().filter(|base| grammar.open_types || !defined.contains(base.of.as_str()));
+    keys.extend(given.map(|base| given_bases(Symbol::last_name(&base.of))));
+    for import in &facts.imports {
+        match &import.binds {
+            Binds::Everywhere => drop(keys.insert(EVERYWHERE.to_owned())),
+            Binds::Name(name) if import.module.is_empty() && name.contains('.') => drop(keys.insert(name.clone())),
+            _ => {}
+        }
+    }
+    keys
+}
+
+/// The last parts of each imported module's name, the members taken from it, and the names given to them.
+pub fn imports(facts: &Facts) -> impl Iterator<Item = &str> {
+    facts.imports.iter().flat_map(|import| {
+        let mut keys: Vec<&str> = module_parts(&import.module).rev().take(2).collect();
+        if (keys.is_empty() && !import.module.is_empty()) || matches!(import.module.as_str(), "super" | "crate") {
+            keys.push(UNNAMED_MODULE);
+        }
+        let members = import.members.iter().map(String::as_str).filter(|_| !import.module.is_empty());
+        keys.into_iter().chain(members.filter(|&member| member != "default")).chain(import.binds.name())
+    })
+}
+
+/// Any file that imports this one has one of these among its import keys.
+pub fn of_module<'a>(path: &'a RepoPath, facts: &'a Facts) -> BTreeSet<&'a str> {
+    let mut keys: BTreeSet<&str> = module_parts(path.stem()).collect();
+    keys.extend(facts.symbols.iter().filter(|symbol| is_nameable(symbol)).map(Symbol::name));
+    keys.extend(
+        facts.imports.iter().filter(|import| import.module.is_empty()).filter_map(|import| import.binds.name()),
+    );
+    keys.remove("default");
+    if lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main") || path.extension() == "rs" {
+        keys.insert(UNNAMED_MODULE);
+    }
+    if lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main") {
+        keys.extend(module_parts(path.folder()));
+    } else if facts.symbols.is_empty() || path.stem() == "build" || path.name().starts_with("build.") {
+        // A view or a build file is named by its folder.
+        keys.extend(module_parts(path.folder()).next_back());
+    }
+    keys
+}
+
+fn module_parts(module: &str) -> impl DoubleEndedIterator<Item = &str> {
+    module.split(['/', '.', ' ', '@', ':', '<', '>']).filter(|part| !part.is_empty())
+}

@@ -1,0 +1,107 @@
+//! What small projects resolve to: the importers of one file and the callers of its symbols.
+
+mod compiled;
+mod scripted;
+
+use super::*;
+use crate::index::tests::Indexed;
+use crate::repo::testing::path;
+
+/// The importers of the first file, then the callers of each of its symbols.
+fn references(files: &[(&str, &str)]) -> Vec<String> {
+    let index = Indexed::new(files);
+    let index = index.open();
+    let links = Links::new(&index);
+    let file = index.find(&path(files[0].0)).unwrap();
+    let importers = links.importers(file);
+    let mut lines: Vec<String> =
+        importers.iter().map(|&importer| format!("imported by {}", index.path(importer))).collect();
+    let facts = links.facts(file);
+    let all: Vec<u32> = facts.numbered().map(|(number, _)| number).collect();
+    for (number, callers) in links.callers(file, &all, &importers) {
+        let symbol = &facts.symbol(number).qualified;
+        let guess = |caller: &Caller| if caller.basis == Basis::Resolved { "" } else { "?" };
+        lines.extend(callers.iter().map(|it| format!("{symbol} <- {}:{}{}", index.path(it.file), it.line, guess(it))));
+    }
+    lines.sort();
+    lines
+}
+
+#[test]
+fn python_calls_resolve_through_packages_aliases_and_bases() {
+    let found = references(&[
+        ("src/shop/pay.py", "def charge(): pass\nclass Till:\n  def open(self): pass\n  def count_cash(self): pass\n"),
+        ("src/shop/__init__.py", "from .pay import charge, Till\n"),
+        ("src/shop/kiosk.py", "from . import pay\nclass Kiosk(pay.Till):\n  def go(self):\n    self.open()\n"),
+        ("tests/a.py", "from shop import charge as bill\nbill()\nimport shop.pay\nshop.pay.charge()\n"),
+        ("tools/guess.py", "def f(till, file):\n  till.count_cash()\n  file.open()\n"),
+        ("tools/other.py", "from stripe import charge\ncharge()\n"),
+        ("web/same_name.js", "charge(); x[0].count_cash();"),
+    ]);
+    let expected = [
+        "Till.count_cash <- tools/guess.py:2?",
+        "Till.open <- src/shop/kiosk.py:4",
+        "charge <- tests/a.py:2",
+        "charge <- tests/a.py:4",
+        "imported by src/shop/__init__.py",
+        "imported by src/shop/kiosk.py",
+        "imported by tests/a.py",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn javascript_calls_resolve_through_barrels_defaults_aliases_and_require() {
+    let found = references(&[
+        ("src/lib/pay.ts", "export function charge() {}\nexport default class Till { open() {} }\n"),
+        ("tsconfig.json", "{ // aliases\n \"compilerOptions\": {\"paths\": {\"@lib\": [\"./src/lib/index.ts\"]}}}"),
+        ("src/lib/index.ts", "export * from './pay.js';\n"),
+        (
+            "src/a.tsx",
+            "import { charge } from '@lib';\nimport Box from './lib/pay';\ncharge();\nconst b = new Box();\nb.open();\n",
+        ),
+        ("src/b.js", "const pay = require('./lib/pay');\npay.charge();\n"),
+        ("src/c.js", "function charge() {}\ncharge();\n"),
+    ]);
+    let expected = [
+        "Till <- src/a.tsx:4",
+        "Till.open <- src/a.tsx:5",
+        "charge <- src/a.tsx:3",
+        "charge <- src/b.js:2",
+        "imported by src/a.tsx",
+        "imported by src/b.js",
+        "imported by src/lib/index.ts",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn rust_calls_resolve_through_modules_crates_and_distant_impls() {
+    let found = references(&[
+        ("core/src/pay/charge.rs", "use super::Till;\npub fn charge() {}\nimpl Till { pub fn open(&self) {} }\n"),
+        ("core/Cargo.toml", "[package]\nname = \"shop-core\"\n"),
+        ("core/src/lib.rs", "pub mod pay;\nfn a() { crate::pay::charge(); }\n"),
+        ("core/src/pay/mod.rs", "mod charge;\npub use charge::charge;\npub struct Till;\n"),
+        (
+            "app/src/main.rs",
+            "use shop_core::pay::{Till, charge};\nfn main(till: &Till) {\ncharge();\ntill.open();\n}\n",
+        ),
+    ]);
+    let expected = [
+        "Till.open <- app/src/main.rs:4",
+        "charge <- app/src/main.rs:3",
+        "charge <- core/src/lib.rs:2",
+        "imported by app/src/main.rs",
+        "imported by core/src/pay/mod.rs",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn import_cycles_end() {
+    let found = references(&[
+        ("a.py", "from b import *\nclass A(B): pass\n"),
+        ("b.py", "from a import *\nclass B(A): pass\nB.gone()\nA()\n"),
+    ]);
+    assert_eq!(found, ["A <- b.py:4", "imported by b.py"]);
+}

@@ -1,0 +1,188 @@
+//! What each variable holds, where it is visible. Local ones are written into the values that use
+//! them; fields and those at the top of a file become facts, since other files can name them.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+use super::captures::{self, Found, Role};
+use super::expressions::Reader;
+use super::scopes::{Nest, Scopes};
+use super::syntax::ItemId;
+use crate::lang::{Step, Value, Variable, library};
+
+/// So many later bindings of one name are passed over in search of a visible one.
+const MAX_HIDDEN: usize = 500;
+
+#[derive(Default)]
+pub struct Bindings<'a> {
+    /// For each name, in order of appearance.
+    by_name: HashMap<&'a str, Vec<Binding>, foldhash::fast::RandomState>,
+}
+
+struct Binding {
+    declared_at: ItemId,
+    visible: Range<ItemId>,
+    value: Value,
+    is_top_level: bool,
+}
+
+impl Bindings<'_> {
+    /// What `name` holds at this item, if it is a variable there.
+    pub fn value(&self, name: &str, at: ItemId, scopes: &Scopes) -> Option<&Value> {
+        let binding = &self.by_name.get(name)?[self.position(name, at)?];
+        // A function may run at any time, so it cannot tell which assignment above it came last.
+        let is_telling = !binding.is_top_level || (binding.value.is_known() && scopes.function(at).is_none());
+        is_telling.then_some(&binding.value)
+    }
+
+    pub fn is_local(&self, name: &str, at: ItemId) -> bool {
+        self.position(name, at).is_some_and(|position| !self.by_name[name][position].is_top_level)
+    }
+
+    fn position(&self, name: &str, at: ItemId) -> Option<usize> {
+        let all = self.by_name.get(name)?;
+        let earlier = all.partition_point(|binding| binding.declared_at <= at);
+        (0..earlier).rev().take(MAX_HIDDEN).find(|&position| all[position].visible.contains(&at))
+    }
+}
+
+/// How firmly a value tells a field's type: a declaration beats an assignment, which beats nothing.
+type Firmness = (bool, bool);
+
+impl<'a> Reader<'a> {
+    /// Binds every variable but those in `skipped`, and returns the ones that are not local.
+    pub fn bind(&mut self, found: &Found, blocks: &Nest<ItemId>, skipped: &HashSet<ItemId>) -> Vec<Variable> {
+        let mut shared: BTreeMap<(&str, &str), (Firmness, Value)> = BTreeMap::new();
+        let syntax = self.syntax;
+        let is_parameter = |item: ItemId| syntax.items[item].node.kind().ends_with("parameter");
+        let mut unbound_blocks = blocks_in_order(found).into_iter().peekable();
+        for variable in found.variables.values().filter(|variable| !skipped.contains(&variable.name)) {
+            let item = variable.name;
+            while let Some(block) = unbound_blocks.next_if(|&block| block < item) {
+                self.bind_implicit_parameter(block);
+            }
+            let name = self.syntax.text_of(item);
+            let (is_declared, value) = self.value_of(item, variable, blocks);
+            let owner = self.owner_of(item, variable, blocks);
+            if let Some(owner) = owner {
+                let firmness = (is_declared, value.is_known());
+                let known = shared.entry((owner, self.field_name(name))).or_insert((firmness, value.clone()));
+                if firmness > known.0 {
+                    *known = (firmness, value.clone());
+                }
+            }
+            match variable.role {
+                Role::Assigned => self.assign(name, item, value),
+                // A parameter can declare a field as well.
+                Role::Field if self.syntax.outwards(item).nth(1).is_some_and(is_parameter) => {
+                    let visible = self.innermost(item, blocks).unwrap_or_default();
+                    let binding = Binding { declared_at: item, visible, value, is_top_level: false };
+                    self.bindings.by_name.entry(name).or_default().push(binding);
+                }
+                Role::Variable if owner.is_none_or(str::is_empty) => {
+                    let within = variable.only_in.map(|it| it..self.syntax.after(it));
+                    let span = within.or(self.innermost(item, blocks)).unwrap_or(0..ItemId::MAX);
+                    // `let total = total(items)` calls the earlier `total`.
+                    let after = variable.binding.map_or(span.start, |it| self.syntax.after(it));
+                    let from = if variable.only_in.is_some() { after } else { after.max(item) };
+                    let binding = Binding {
+                        declared_at: if variable.only_in.is_some() { from } else { item },
+                        visible: from..span.end,
+                        value,
+                        is_top_level: owner.is_some(),
+                    };
+                    self.bindings.by_name.entry(name).or_default().push(binding);
+                }
+                _ => {}
+            }
+        }
+        unbound_blocks.for_each(|block| self.bind_implicit_parameter(block));
+        let fact = |((owner, name), (_, value)): ((&str, &str), _)| Variable {
+            qualified: if owner.is_empty() { name.to_owned() } else { format!("{owner}.{name}") },
+            value,
+        };
+        let mut variables: Vec<Variable> = shared.into_iter().map(fact).collect();
+        variables.sort_by(|a, b| a.qualified.cmp(&b.qualified));
+        variables
+    }
+
+    fn field_name(&self, written: &'a str) -> &'a str {
+        if self.grammar.family == "javascript" { written } else { written.trim_start_matches(['$', '@', ':']) }
+    }
+
+    /// The type or module that has this variable as a member, the file being the empty one.
+    fn owner_of(&self, item: ItemId, variable: &captures::Variable, blocks: &Nest<ItemId>) -> Option<&'a str> {
+        let scopes = self.scopes;
+        if variable.role == Role::Field {
+            return scopes.own_type(item);
+        }
+        if variable.role == Role::Member {
+            return scopes
+                .around(item)
+                .next()
+                .filter(|it| !it.is_type && it.function.is_none())
+                .map(|it| it.qualified.as_str());
+        }
+        // A constant is a scope of its own.
+        let scope = scopes.around(item).find(|scope| scope.is_type || scope.function.is_some());
+        let is_in_block = blocks.innermost_span(item).is_some_and(|block| scope.is_none_or(|it| it.item < block.start));
+        let is_local = is_in_block || variable.only_in.is_some() || scope.is_some_and(|scope| !scope.is_type);
+        (!is_local).then(|| scope.map_or("", |scope| &scope.qualified))
+    }
+
+    /// The innermost block or function around an item.
+    fn innermost(&self, item: ItemId, blocks: &Nest<ItemId>) -> Option<Range<ItemId>> {
+        let function = self.scopes.innermost_span(item).filter(|_| self.scopes.function(item).is_some());
+        function.into_iter().chain(blocks.innermost_span(item)).max_by_key(|span| span.start)
+    }
+
+    /// Also says whether the type is declared.
+    fn value_of(&self, item: ItemId, variable: &captures::Variable, blocks: &Nest<ItemId>) -> (bool, Value) {
+        let (name, tokens) = (self.syntax.text_of(item), |item| self.syntax.tokens_of(item));
+        if let Some(declared) = variable.declared.map(|it| self.written_type(tokens(it))).filter(Value::is_known) {
+            return (true, declared);
+        }
+        let value = (variable.value.map(|it| self.value(tokens(it))))
+            .or_else(|| variable.each.map(|it| self.value(tokens(it)).then(Step::Element)))
+            .or_else(|| variable.from.map(|it| self.value(tokens(it)).then(Step::Member(name))))
+            .or_else(|| {
+                let block = blocks.innermost_span(item)?.start;
+                let is_first_parameter = tokens(item).start <= tokens(block).start + 2;
+                self.iterated_by(block).filter(|_| is_first_parameter && variable.binding.is_none())
+            });
+        (false, value.filter(Value::is_known).unwrap_or_else(|| Value::unknown(name)))
+    }
+
+    /// The item that a closure is given, if it is passed to a method such as `forEach`.
+    fn iterated_by(&self, closure: ItemId) -> Option<Value> {
+        let before = self.syntax.tokens_of(closure).start.checked_sub(1)?;
+        let method = if self.syntax.word(before) == "(" { before.checked_sub(1)? } else { before };
+        library::iterates(self.syntax.word(method)).then(|| self.receiver(method))?.map(|it| it.then(Step::Element))
+    }
+
+    fn bind_implicit_parameter(&mut self, block: ItemId) {
+        let Some((name, closure_kind)) = self.grammar.implicit_parameter else { return };
+        if self.syntax.items[block].node.kind() == closure_kind {
+            let value = self.iterated_by(block).filter(Value::is_known).unwrap_or_else(|| Value::unknown(""));
+            let binding =
+                Binding { declared_at: block, visible: block..self.syntax.after(block), value, is_top_level: false };
+            self.bindings.by_name.entry(name).or_default().push(binding);
+        }
+    }
+
+    /// `let shop; before(() => { shop = new Shop() })` tells what `shop` holds everywhere.
+    fn assign(&mut self, name: &str, at: ItemId, value: Value) {
+        let position = self.bindings.position(name, at);
+        let binding = position.and_then(|position| self.bindings.by_name.get_mut(name)?.get_mut(position));
+        if let Some(binding) = binding.filter(|binding| !binding.value.is_known() && value.is_known()) {
+            binding.value = value;
+        }
+    }
+}
+
+pub fn blocks_in_order(found: &Found) -> Vec<ItemId> {
+    let mut blocks = found.blocks.clone();
+    blocks.sort_unstable();
+    blocks.dedup();
+    blocks
+}

@@ -1,0 +1,205 @@
+//! Reads from tokens what an expression evaluates to: a start, then members, calls and subscripts.
+//! Chains look alike in all languages, so a query only has to point at the name that is called.
+
+use super::bindings::Bindings;
+use super::scopes::Scopes;
+use super::syntax::{Syntax, Tokens};
+use crate::lang::{Grammar, Import, Step, Value, library};
+
+/// Parts of a longer chain are not followed.
+const MAX_PARTS: usize = 24;
+const MAX_NESTING: usize = 4;
+/// Words and marks around a value that leave its type as it is.
+const LEADING: [&str; 12] = ["new", "await", "try", "const", "mut", "&", "*", "?", "!", "\\", "::", "unsafe"];
+const TRAILING: [&str; 4] = ["?", "!", "!!", "await"];
+
+pub struct Reader<'a> {
+    pub syntax: &'a Syntax<'a>,
+    pub grammar: &'a Grammar,
+    pub scopes: &'a Scopes,
+    pub bindings: Bindings<'a>,
+}
+
+impl Reader<'_> {
+    /// What the name at this token is a member of; `None` if it stands alone.
+    pub fn receiver(&self, name: usize) -> Option<Value> {
+        let separator = name.checked_sub(1).filter(|&token| self.is_separator(token))?;
+        Some(match self.chain_start(separator) {
+            Some(start) => self.value(start..separator),
+            None if matches!(self.syntax.word(separator), "::" | "\\") => Value::root(),
+            None => Value::unknown(""),
+        })
+    }
+
+    /// The first token of the chain that ends before `end`.
+    fn chain_start(&self, end: usize) -> Option<usize> {
+        let syntax = self.syntax;
+        let (mut start, mut next) = (None, end);
+        for _ in 0..MAX_PARTS * 3 {
+            let Some(token) = next.checked_sub(1) else { return start };
+            let word = syntax.word(token);
+            let follows_a_break =
+                syntax.text[syntax.token_bytes(token).end..syntax.token_bytes(next).start].contains('\n');
+            if follows_a_break && start == Some(next) && !self.is_separator(token) {
+                return start;
+            }
+            let begins_a_name = start == Some(next) && syntax.closer(next).is_none();
+            next = match syntax.opener(token) {
+                _ if self.is_separator(token) => token,
+                _ if begins_a_name => return start,
+                Some(opener) => *start.insert(opener),
+                None if syntax.is_name(token) || self.is_own_word(word) => *start.insert(token),
+                None if syntax.is_literal(token) => return Some(token),
+                None if TRAILING.contains(&word) && (start != Some(next) || word == "!") => token,
+                None => return start,
+            };
+        }
+        None
+    }
+
+    pub fn value(&self, span: Tokens) -> Value {
+        self.nested_value(span, MAX_NESTING).unwrap_or_else(|| Value::unknown(""))
+    }
+
+    fn nested_value(&self, span: Tokens, nesting: usize) -> Option<Value> {
+        let syntax = self.syntax;
+        let nesting = nesting.checked_sub(1)?;
+        if let Some((one, other)) = self.branches(span.clone()) {
+            return [one, other].into_iter().filter_map(|branch| self.nested_value(branch, nesting)).reduce(Value::or);
+        }
+        let first = span.clone().find(|&token| !LEADING.contains(&syntax.word(token)))?;
+        let (mut value, after) = self.start(first..span.end, nesting)?;
+        let mut is_member = false;
+        for (number, token) in syntax.top_level(after..span.end).enumerate() {
+            let (word, closer) = (syntax.word(token), syntax.closer(token));
+            value = match (word, closer) {
+                _ if number > MAX_PARTS * 3 => return None,
+                _ if self.is_separator(token) => {
+                    is_member = true;
+                    continue;
+                }
+                // Go's `value.(Type)`.
+                ("(", Some(closer)) if is_member && self.grammar.family == "go" => self.written_type(token + 1..closer),
+                ("(" | "{", Some(_)) if value.last_step() == Some(Step::Call) => value,
+                ("(" | "{", Some(_)) => value.then(Step::Call),
+                ("[" | "?[", Some(closer)) if self.is_slice(token + 1..closer) => value,
+                ("[" | "?[", Some(_)) => value.then(Step::Element),
+                ("<", Some(_)) => value,
+                _ if TRAILING.contains(&word) => value,
+                _ if is_member && closer.is_none() => value.then(Step::Member(word.trim_start_matches('$'))),
+                ("as" | "as?" | "as!" | "satisfies", _) => return Some(self.written_type(token + 1..span.end)),
+                ("||" | "??" | "?:" | "or", _) => {
+                    return Some(self.nested_value(token + 1..span.end, nesting).into_iter().fold(value, Value::or));
+                }
+                _ => return None,
+            };
+            is_member = false;
+        }
+        Some(value)
+    }
+
+    /// The value that `span` starts with, and the token after it.
+    fn start(&self, span: Tokens, nesting: usize) -> Option<(Value, usize)> {
+        let syntax = self.syntax;
+        let (at, word) = (span.start, syntax.word(span.start));
+        let value = match syntax.closer(at) {
+            Some(closer) if word == "(" && closer + 1 < span.end && self.starts_operand(closer + 1) => {
+                return Some((self.written_type(at + 1..closer), span.end));
+            }
+            Some(closer) if word == "(" => return Some((self.nested_value(at + 1..closer, nesting)?, closer + 1)),
+            Some(_) | None if self.grammar.family == "go" && matches!(word, "[" | "map") => {
+                let body = syntax.top_level(span.clone()).find(|&token| matches!(syntax.word(token), "{" | "("))?;
+                return Some((self.written_type(at..body), body));
+            }
+            Some(closer) if word == "[" => {
+                let first = syntax.top_level(at + 1..closer).find(|&token| syntax.word(token) == ",").unwrap_or(closer);
+                let element = self.nested_value(at + 1..first, nesting).unwrap_or_else(|| Value::unknown(""));
+                return Some((element.then(Step::Many), closer + 1));
+            }
+            Some(_) => return None,
+            None if syntax.is_literal(at) => return Some((Value::foreign(), span.end)),
+            None if library::is_absence(word) => return None,
+            None if self.grammar.super_word == Some(word) => Value::bases_of(self.scopes.own_type(syntax.item_of(at))?),
+            None if self.is_own_word(word) && !self.is_module_path(at) => self.own_type(at),
+            None if !syntax.is_name(at) => return None,
+            None if word == "require" => return self.required(at + 1..span.end),
+            None => match self.argument_of_helper(at, nesting) {
+                Some(value) => return Some((value, syntax.closer(at + 1)? + 1)),
+                None => self.name(at),
+            },
+        };
+        Some((value, at + 1))
+    }
+
+    /// The module in `require("a")` or `require "a"`, and the token after it.
+    fn required(&self, span: Tokens) -> Option<(Value, usize)> {
+        let syntax = self.syntax;
+        let end = syntax.closer(span.start).unwrap_or(span.start + 2) + 1;
+        let written = syntax.text.get(syntax.token_bytes(span.start).start..syntax.token_bytes(end - 1).end)?;
+        let name = Import::name_in_place(written.trim_matches(['(', ')', '"', '\'']));
+        (end <= span.end).then(|| (Step::Name(&name).into(), end))
+    }
+
+    fn name(&self, token: usize) -> Value {
+        let (word, before) = (self.syntax.word(token), self.syntax.word(token.wrapping_sub(1)));
+        let local = self.bindings.value(word, self.syntax.item_of(token), self.scopes);
+        match (local.filter(|_| !self.is_module_path(token)), word.strip_prefix('@')) {
+            (Some(value), _) => value.clone(),
+            (None, Some(field)) => self.own_type(token).then(Step::Member(field.trim_start_matches('@'))),
+            (None, None) if word.starts_with('$') && self.grammar.family != "javascript" => Value::unknown(word),
+            (None, None) => Value::path(word).then_if_rooted(before),
+        }
+    }
+
+    /// For helpers such as `cast(Type, x)` and `sorted(items)`, whose first argument gives the result.
+    fn argument_of_helper(&self, name: usize, nesting: usize) -> Option<Value> {
+        let syntax = self.syntax;
+        let closer = syntax.closer(name + 1).filter(|_| syntax.word(name + 1) == "(")?;
+        let first = || syntax.split(name + 2..closer, &[","]).into_iter().next();
+        match syntax.word(name) {
+            "cast" | "make" | "new" => Some(self.written_type(first()?)),
+            "sorted" | "reversed" | "append" | "list" | "iter" | "ipairs" | "pairs" => {
+                self.nested_value(first()?, nesting)
+            }
+            // Laravel's container.
+            "app" | "resolve" if syntax.word(closer - 1) == "class" => Some(self.written_type(name + 2..closer - 2)),
+            _ => None,
+        }
+    }
+
+    pub fn own_type(&self, token: usize) -> Value {
+        self.scopes.own_type(self.syntax.item_of(token)).map_or_else(|| Value::unknown(""), Value::own)
+    }
+
+    pub fn is_separator(&self, token: usize) -> bool {
+        self.grammar.separators.contains(&self.syntax.word(token))
+    }
+
+    fn is_own_word(&self, word: &str) -> bool {
+        self.grammar.self_words.contains(&word) || self.grammar.super_word == Some(word)
+    }
+
+    /// In Rust, `self::a` and `name::a` start from a module, never from a value.
+    fn is_module_path(&self, token: usize) -> bool {
+        self.grammar.family == "rust" && self.syntax.word(token + 1) == "::" && self.syntax.word(token) != "Self"
+    }
+
+    fn starts_operand(&self, token: usize) -> bool {
+        let word = self.syntax.word(token);
+        (self.syntax.is_name(token) && !word.starts_with("as")) || self.is_own_word(word) || word == "new"
+    }
+
+    /// The two results of `a ? b : c` or `b if a else c`.
+    fn branches(&self, span: Tokens) -> Option<(Tokens, Tokens)> {
+        let tokens = || self.syntax.top_level(span.clone()).take(MAX_PARTS * 3);
+        let second = tokens().find(|&token| matches!(self.syntax.word(token), ":" | "else"))?;
+        let mark = if self.syntax.word(second) == ":" { "?" } else { "if" };
+        let first =
+            tokens().take_while(|&token| token < second).filter(|&token| self.syntax.word(token) == mark).last()?;
+        Some((if mark == "?" { first + 1..second } else { span.start..first }, second + 1..span.end))
+    }
+
+    fn is_slice(&self, subscript: Tokens) -> bool {
+        self.syntax.top_level(subscript).take(MAX_PARTS).any(|token| matches!(self.syntax.word(token), ":" | ".."))
+    }
+}

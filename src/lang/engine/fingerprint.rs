@@ -1,0 +1,328 @@
+//! Fingerprints of a file and of each symbol in it, which stay the same when only layout or comments
+//! change. They hash token text, never grammar node ids, so that they outlast grammar upgrades.
+//! Stored notes hold them: a change to what is hashed needs a new evidence version.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use tree_sitter::{Node, Tree};
+
+use super::syntax::is_comment;
+use crate::lang::{Symbol, node_text};
+
+const PRINT_HEX_DIGITS: usize = 12;
+
+/// What a language's formatters may change without changing the meaning. The names are node kinds.
+#[derive(Clone, Copy)]
+pub struct TokenRules {
+    /// Taken whole, since blanks within them matter.
+    pub literals: &'static [&'static str],
+    pub either_quote: bool,
+    /// Marked by indentation alone, so they get an opening and a closing token.
+    pub indented_blocks: &'static [&'static str],
+    /// Nodes whose kind ends so get a closing token, whether or not a semicolon is written.
+    pub statement_endings: &'static [&'static str],
+    /// Where a lone trailing comma means something.
+    pub one_item_tuples: &'static [&'static str],
+    /// Other tokens to leave out, given the token, its parent and its grandparent's kind.
+    pub is_layout: fn(&str, Node, &str) -> bool,
+}
+
+impl TokenRules {
+    /// For a language in which layout means nothing outside these literals.
+    pub const fn literals(literals: &'static [&'static str]) -> TokenRules {
+        TokenRules {
+            literals,
+            either_quote: false,
+            indented_blocks: &[],
+            statement_endings: &[],
+            one_item_tuples: &[],
+            is_layout: |_, _, _| false,
+        }
+    }
+}
+
+pub struct Fingerprints {
+    /// `None` if the file has a syntax error, and so no reliable tokens.
+    pub file: Option<String>,
+    /// By qualified name. Definitions that share a name, as overloads do, share an entry.
+    symbols: BTreeMap<String, SymbolPrint>,
+}
+
+pub struct SymbolPrint {
+    pub print: String,
+    pub definitions: Vec<Symbol>,
+    /// The names that its code mentions.
+    pub uses: BTreeSet<String>,
+}
+
+impl Fingerprints {
+    pub fn of_tokens(rules: &TokenRules, tree: &Tree, text: &str, all: Vec<Symbol>) -> Fingerprints {
+        Fingerprints::new(&Tokens::of(rules, tree, text), text, all)
+    }
+
+    /// For an outline, which knows no tokens: each line counts as one, and blank lines as none.
+    pub fn of_lines(text: &str, all: Vec<Symbol>) -> Fingerprints {
+        let mut tokens = Tokens { list: Vec::new(), errors: Vec::new() };
+        let mut position = 0;
+        for line in text.split_inclusive('\n') {
+            let owner = position..position + line.trim_end().len();
+            if !owner.is_empty() {
+                tokens.list.push(Token { text: line.trim_end().into(), position, owner });
+            }
+            position += line.len();
+        }
+        Fingerprints::new(&tokens, text, all)
+    }
+
+    fn new(tokens: &Tokens, text: &str, all: Vec<Symbol>) -> Fingerprints {
+        let mut by_name: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
+        all.into_iter().for_each(|symbol| by_name.entry(symbol.qualified.clone()).or_default().push(symbol));
+        let symbols =
+            by_name.into_iter().map(|(name, definitions)| (name, tokens.print_of(definitions, text))).collect();
+        Fingerprints {
+            file: tokens.errors.is_empty().then(|| hash(tokens.list.iter().map(|token| &*token.text))),
+            symbols,
+        }
+    }
+
+    pub fn get(&self, qualified: &str) -> Option<&SymbolPrint> {
+        self.symbols.get(qualified)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.symbols.keys().map(String::as_str)
+    }
+
+    pub fn named(&self, name: &str) -> Vec<&str> {
+        Symbol::meant_by(name, self.names())
+    }
+}
+
+struct Tokens<'a> {
+    /// In order of position.
+    list: Vec<Token<'a>>,
+    errors: Vec<Range<usize>>,
+}
+
+struct Token<'a> {
+    text: Cow<'a, str>,
+    position: usize,
+    /// The token belongs to the symbols that contain all of this.
+    owner: Range<usize>,
+}
+
+impl<'a> Tokens<'a> {
+    /// Walks with a cursor, since a stack overflow on deep nesting could not be caught.
+    fn of(rules: &TokenRules, tree: &Tree, text: &'a str) -> Tokens<'a> {
+        let mut tokens = Tokens { list: Vec::new(), errors: Vec::new() };
+        let mut cursor = tree.walk();
+        let mut ancestors: Vec<Node> = Vec::new();
+        let mut covered = 0;
+        loop {
+            let node = cursor.node();
+            // Some grammars keep text in no node of its own. It still counts.
+            tokens.push_words(text, covered..node.start_byte());
+            covered = covered.max(node.start_byte());
+            if node.is_error() || node.is_missing() {
+                tokens.errors.push(node.byte_range());
+            }
+            let is_comment = is_comment(node);
+            if rules.indented_blocks.contains(&node.kind()) {
+                tokens.push_mark("{", node.start_byte(), node);
+            }
+            if !is_comment && !rules.literals.contains(&node.kind()) && cursor.goto_first_child() {
+                ancestors.push(node);
+                continue;
+            }
+            if !is_comment {
+                tokens.push_leaf(rules, node, &ancestors, text);
+            }
+            covered = covered.max(node.end_byte());
+            while !cursor.goto_next_sibling() {
+                let Some(closed) = ancestors.pop().filter(|_| cursor.goto_parent()) else {
+                    tokens.push_words(text, covered..text.len());
+                    return tokens;
+                };
+                tokens.push_words(text, covered..closed.end_byte());
+                covered = covered.max(closed.end_byte());
+                if rules.indented_blocks.contains(&closed.kind()) {
+                    tokens.push_mark("}", covered, closed);
+                } else if rules.statement_endings.iter().any(|ending| closed.kind().ends_with(ending)) {
+                    tokens.push_mark(";", covered, closed);
+                }
+            }
+        }
+    }
+
+    fn push_leaf(&mut self, rules: &TokenRules, node: Node, ancestors: &[Node], text: &'a str) {
+        let written = node_text(node, text);
+        if rules.literals.contains(&node.kind()) {
+            let text = if rules.either_quote { with_plain_quotes(written) } else { written.into() };
+            return self.list.push(Token { text, position: node.start_byte(), owner: node.byte_range() });
+        }
+        let mut above = ancestors.iter().rev();
+        if let (Some(&parent), grandparent) = (above.next(), above.next().map_or("", |it| it.kind())) {
+            let is_idle_comma = written == "," && is_idle_comma(rules, node, parent, text);
+            if is_idle_comma || (!node.is_named() && (rules.is_layout)(written, parent, grandparent)) {
+                return;
+            }
+        }
+        // Between tags, a blank on the same line is part of the text.
+        let blank = |edge: &str| {
+            (!edge.is_empty() && !edge.contains('\n')).then(|| Token {
+                text: " ".into(),
+                position: node.start_byte(),
+                owner: node.byte_range(),
+            })
+        };
+        self.list.extend(blank(&written[..written.len() - written.trim_start().len()]));
+        self.push_words(text, node.byte_range());
+        self.list.extend(blank(&written[written.trim_end().len()..]));
+    }
+
+    /// Prose between tags is one node, which a formatter may wrap anywhere.
+    fn push_words(&mut self, text: &'a str, bytes: Range<usize>) {
+        let words = text.get(bytes.clone()).unwrap_or_default().split_whitespace();
+        self.list.extend(words.map(|word| Token { text: word.into(), position: bytes.start, owner: bytes.clone() }));
+    }
+
+    /// A mark belongs to the symbols around its node, not to one that merely starts where the node does.
+    fn push_mark(&mut self, mark: &'static str, position: usize, node: Node) {
+        let owner = node.start_byte().checked_sub(1).map_or(0..usize::MAX, |before| before..node.end_byte());
+        self.list.push(Token { text: mark.into(), position, owner });
+    }
+
+    fn print_of(&self, definitions: Vec<Symbol>, text: &str) -> SymbolPrint {
+        let mut pieces: Vec<&str> = Vec::new();
+        for symbol in &definitions {
+            let span = symbol.bytes.start as usize..symbol.bytes.end as usize;
+            if self.errors.iter().any(|error| error.start <= span.end && span.start <= error.end) {
+                pieces.push(text.get(span).unwrap_or_default());
+                continue;
+            }
+            let from = self.list.partition_point(|token| token.position < span.start);
+            let near = self.list[from..].iter().take_while(|token| token.position <= span.end);
+            pieces
+                .extend(near.filter(|it| span.start <= it.owner.start && it.owner.end <= span.end).map(|it| &*it.text));
+        }
+        let is_name = |piece: &&&str| piece.starts_with(|c: char| c.is_alphabetic() || "_$#".contains(c));
+        let uses =
+            pieces.iter().filter(is_name).collect::<BTreeSet<_>>().into_iter().map(|&name| name.to_owned()).collect();
+        SymbolPrint { print: hash(pieces.into_iter()), definitions, uses }
+    }
+}
+
+/// A comma that ends a list, except where it makes a tuple of one item or a hole in an array.
+fn is_idle_comma(rules: &TokenRules, comma: Node, parent: Node, text: &str) -> bool {
+    let after = text.get(comma.end_byte()..parent.end_byte()).unwrap_or_default().trim_start();
+    let may_be_last = after.len() == 1 || after.starts_with(['#', '/']);
+    if !may_be_last {
+        return false;
+    }
+    let tokens: Vec<Node> = parent.children(&mut parent.walk()).filter(|child| !child.is_extra()).collect();
+    let [.., before, last_comma, closer] = tokens[..] else { return false };
+    let makes_a_tuple =
+        rules.one_item_tuples.contains(&parent.kind()) && tokens.iter().filter(|it| it.kind() == ",").count() == 1;
+    last_comma == comma
+        && matches!(closer.kind(), ")" | "]" | "}" | ">")
+        && !matches!(before.kind(), "," | "[")
+        && !makes_a_tuple
+}
+
+fn with_plain_quotes(literal: &str) -> Cow<'_, str> {
+    let (prefix, quoted) = literal.split_at(literal.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or_default());
+    let inner = ["\"\"\"", "'''", "\"", "'"].iter().find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote));
+    inner.map_or(literal.into(), |inner| format!("{prefix}\"{inner}\"").into())
+}
+
+fn hash<'a>(pieces: impl Iterator<Item = &'a str>) -> String {
+    let mut bytes = Vec::new();
+    for piece in pieces {
+        bytes.extend_from_slice(piece.as_bytes());
+        // No UTF-8 text holds this byte, so two lists of tokens never run together alike.
+        bytes.push(0xff);
+    }
+    blake3::hash(&bytes).to_hex()[..PRINT_HEX_DIGITS].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::lang::Language;
+    use crate::repo::testing::path;
+
+    fn print_of_f(file: &str, source: &str) -> String {
+        let prints = Language::of(&path(file), source).unwrap().fingerprints(&path(file), source).unwrap();
+        prints.get(prints.named("f")[0]).unwrap().print.clone()
+    }
+
+    #[test]
+    fn layout_does_not_count() {
+        for (file, before, after) in [
+            (
+                "a.py",
+                "def f(a,b):\n  return g(a,'x')",
+                "def f(\n    a,\n    b,  # why\n):\n\n    return (\n        g(a, \"x\",)\n    )\n",
+            ),
+            ("a.py", "def f(): a = 1; b = 2", "def f():\n\ta = 1\n\tb = \\\n 2\n\t# end\n"),
+            (
+                "a.py",
+                "class A:\n  def f(s): pass\n",
+                "class A:\n  def e(s): pass\n  def f(s): pass\n  def g(s): pass\n",
+            ),
+            (
+                "a.ts",
+                "function f() { const g = x => [x, 'a']\n return g }",
+                "export function f() {\n  const g = (x) => [\n x,\n \"a\",\n];\n  return g;\n}",
+            ),
+            (
+                "a.jsx",
+                "const f = () => { return <p>one two</p> }",
+                "const f = () => {\n return (\n<p>\n one\n two\n</p>\n);\n};",
+            ),
+            (
+                "a.rs",
+                "fn f(a: u8) { match a { 1 => {}, _ => g(a) } }",
+                "/// Doc.\nfn f(\n a: u8,\n) {\n match a {\n 1 => {}\n _ => g(a),\n}\n}",
+            ),
+        ] {
+            assert_eq!(print_of_f(file, before), print_of_f(file, after), "{after}");
+        }
+    }
+
+    #[test]
+    fn meaning_counts() {
+        for (file, before, after) in [
+            ("a.py", "def f():\n  if a:\n    b()\n    c()", "def f():\n  if a:\n    b()\n  c()"),
+            ("a.py", "def f(): return 'a b\\n'", "def f(): return 'a  b\\n'"),
+            ("a.py", "def f(): return (a,)", "def f(): return (a)"),
+            ("a.py", "def f(): return a[1,]", "def f(): return a[1]"),
+            ("a.py", "def f(): return (a + b) * c", "def f(): return a + b * c"),
+            ("a.py", "def f():\n  return a", "def f():\n  return\n  a"),
+            ("a.py", "def f(): return f'{a}'", "def f(): return '{a}'"),
+            ("a.py", "@cached\ndef f(): pass", "def f(): pass"),
+            ("a.py", "def f(): pass\ndef f(): return 1", "def f(): pass\ndef f(): return 2"),
+            ("a.js", "function f() { return a }", "function f() { return\na }"),
+            ("a.js", "function f() { return [a,,] }", "function f() { return [a,] }"),
+            ("a.js", "function f() { return `a ${b}` }", "function f() { return `a  ${b}` }"),
+            ("a.js", "function f() { if (a) b() }", "function f() { if (a); b() }"),
+            ("a.jsx", "const f = () => <p>a <b>c</b></p>", "const f = () => <p>a<b>c</b></p>"),
+            ("a.rs", "fn f() -> u8 { g() }", "fn f() -> u8 { g(); }"),
+            ("a.rs", "#[test]\nfn f() {}", "fn f() {}"),
+        ] {
+            assert_ne!(print_of_f(file, before), print_of_f(file, after), "{after}");
+        }
+    }
+
+    /// Notes in users' repositories hold these values.
+    #[test]
+    fn fingerprints_stay_the_same_between_releases() {
+        let prints = [
+            ("a.py", "def f(a):\n  return a + 'x'"),
+            ("a.ts", "function f(a: A) { return a; }"),
+            ("a.rs", "fn f(a: &A) -> u8 { a.0 }"),
+        ];
+        insta::assert_snapshot!(prints.map(|(file, source)| print_of_f(file, source)).join(" "), @"be7f23fd8cf4 3da7c2801fb8 914479179a2e");
+    }
+}

@@ -1,0 +1,80 @@
+//! What stands between a definition's name and its body, and how many values a call passes.
+
+use std::ops::Range;
+
+use super::syntax::{ItemId, Syntax, Tokens};
+use crate::lang::{Arity, Grammar, Kind};
+
+const MAX_HEADER_TOKENS: usize = 100;
+const ANNOTATION_KINDS: [&str; 3] = ["annotation", "attribute", "decorator"];
+
+pub struct Header {
+    pub bytes: Range<u32>,
+    pub has_body: bool,
+    pub arity: Option<Arity>,
+}
+
+pub fn header(syntax: &Syntax, grammar: &Grammar, definition: ItemId, name: ItemId, kind: Kind) -> Header {
+    let (all, name_tokens) = (syntax.tokens_of(definition), syntax.tokens_of(name));
+    let inside = |token: usize| syntax.outwards(syntax.item_of(token)).take_while(move |&item| item > definition);
+    let is_annotation = |&token: &usize| {
+        inside(token).any(|item| ANNOTATION_KINDS.iter().any(|kind| syntax.items[item].node.kind().contains(kind)))
+    };
+    let first = (all.start..name_tokens.start).rev().take(MAX_HEADER_TOKENS).find(is_annotation);
+    let first = first.map_or(all.start.max(name_tokens.start.saturating_sub(MAX_HEADER_TOKENS)), |token| token + 1);
+
+    let body_field = syntax.items[definition].node.language().field_id_for_name("body").map(u16::from);
+    let starts_body = |token: usize| {
+        let mut starting = inside(token).take_while(|&item| syntax.tokens_of(item).start == token);
+        starting.any(|item| {
+            let (field, kind) = (syntax.items[item].field, syntax.items[item].node.kind());
+            Some(field) == body_field || kind.ends_with("_body") || kind.ends_with("block") || kind == "keywords"
+        })
+    };
+    let (mut last, mut parameters, mut has_body) = (name_tokens.end.saturating_sub(1), None, false);
+    for token in syntax.top_level(name_tokens.end..all.end).take(MAX_HEADER_TOKENS) {
+        let word = syntax.word(token);
+        has_body = word == "{" || starts_body(token);
+        if has_body || matches!(word, ";" | "end") || (word == "=" && kind.is_value()) {
+            break;
+        }
+        last = syntax.closer(token).unwrap_or(token);
+        parameters = parameters.or((word == "(").then_some(token + 1..last));
+    }
+    let arity = parameters.filter(|_| grammar.overloads).map(|span| accepted(syntax, grammar, span));
+    Header { bytes: syntax.token_bytes(first).start as u32..syntax.token_bytes(last).end as u32, has_body, arity }
+}
+
+fn accepted(syntax: &Syntax, grammar: &Grammar, span: Tokens) -> Arity {
+    let parameters = syntax.split(span, &[","]);
+    let has = |part: &Tokens, marks: &[&str]| syntax.top_level(part.clone()).any(|it| marks.contains(&syntax.word(it)));
+    let is_variadic = |part: &Tokens| has(part, &["...", "vararg", "params"]);
+    // The receiver of an extension method is not among the arguments.
+    let is_optional = |part: &Tokens| is_variadic(part) || has(part, &["=", "this", "void"]);
+    let most = if parameters.iter().any(is_variadic) { usize::MAX } else { parameters.len() };
+    let labels = parameters
+        .iter()
+        .filter(|_| grammar.labels_arguments)
+        .map(|part| [syntax.word(part.start), if is_optional(part) { "?" } else { "" }].concat());
+    Arity::new(parameters.iter().filter(|part| !is_optional(part)).count()..=most, labels)
+}
+
+/// What the call of the name at this token passes, a closure after the brackets included.
+pub fn passed(syntax: &Syntax, grammar: &Grammar, name: usize) -> Option<Arity> {
+    let mut next = name + 1;
+    if syntax.word(next) == "<" {
+        next = syntax.closer(next)? + 1;
+    }
+    let mut arguments = Vec::new();
+    if syntax.word(next) == "(" {
+        let closer = syntax.closer(next)?;
+        (arguments, next) = (syntax.split(next + 1..closer, &[","]), closer + 1);
+    } else if syntax.word(next) != "{" {
+        return None;
+    }
+    let may_be_closure = usize::from(syntax.word(next) == "{");
+    let label =
+        |part: &Tokens| if syntax.word(part.start + 1) == ":" { syntax.word(part.start) } else { "_" }.to_owned();
+    let labels = arguments.iter().filter(|_| grammar.labels_arguments).map(label);
+    Some(Arity::new(arguments.len()..=arguments.len() + may_be_closure, labels))
+}

@@ -1,0 +1,23 @@
+//! The one engine behind every grammar: it matches a language's queries and turns their captures into
+//! facts. `docs/languages.md` lists the captures that a query may use.
+
+mod bindings;
+mod captures;
+mod expressions;
+mod extract;
+mod fingerprint;
+mod header;
+mod matcher;
+mod parse;
+mod query;
+mod scopes;
+mod syntax;
+mod types;
+
+pub use extract::facts;
+pub use fingerprint::{Fingerprints, TokenRules};
+pub use parse::{MAX_PARSE_BYTES, parse};
+pub use query::Query;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,205 @@
+//! Reads the part of tree-sitter's query language that our queries use. Its own compiler takes up to
+//! seconds for a large grammar, which every hook and every edited file would pay for.
+
+use std::iter::Peekable;
+use std::sync::OnceLock;
+
+use regex::Regex;
+use tree_sitter::Language;
+
+pub struct Query {
+    pub patterns: Vec<Pattern>,
+    pub capture_names: Vec<&'static str>,
+    /// For each node kind, the patterns that can start there.
+    pub by_kind: Vec<Vec<usize>>,
+}
+
+pub struct Pattern {
+    pub root: Step,
+    pub conditions: Vec<Condition>,
+}
+
+pub struct Step {
+    pub form: Form,
+    /// Zero for any.
+    pub field: u16,
+    pub captures: Vec<usize>,
+    pub is_optional: bool,
+    /// No named node may stand between it and the step before, or the start.
+    pub is_anchored: bool,
+}
+
+pub enum Form {
+    AnyOf(Vec<Step>),
+    /// `_`, which matches marks and keywords too.
+    Anything,
+    Node(NodeForm),
+}
+
+#[derive(Default)]
+pub struct NodeForm {
+    /// `None` for any named node.
+    pub kind: Option<u16>,
+    pub children: Vec<Step>,
+    pub absent_fields: Vec<u16>,
+    /// No named node may follow the last child.
+    pub is_anchored_at_end: bool,
+}
+
+pub struct Condition {
+    pub capture: usize,
+    pub must_hold: bool,
+    test: Test,
+}
+
+enum Test {
+    OneOf(Vec<String>),
+    Matches(String, OnceLock<Regex>),
+}
+
+impl Condition {
+    pub fn holds_for(&self, text: &str) -> bool {
+        match &self.test {
+            Test::OneOf(words) => words.iter().any(|word| word == text),
+            Test::Matches(source, regex) => {
+                regex.get_or_init(|| Regex::new(source).expect("a test compiles every query")).is_match(text)
+            }
+        }
+    }
+}
+
+impl Query {
+    /// Panics on a query that is not well formed; a test compiles each one with tree-sitter too.
+    pub fn new(grammar: &Language, sources: &[&'static str]) -> Query {
+        let words = sources.iter().flat_map(|source| words(source)).collect::<Vec<_>>().into_iter().peekable();
+        let mut reader = Reader { grammar, words, capture_names: Vec::new(), conditions: Vec::new() };
+        let (mut patterns, mut by_kind) = (Vec::new(), vec![Vec::new(); grammar.node_kind_count()]);
+        while reader.words.peek().is_some() {
+            let root = reader.step(false);
+            root.kinds().into_iter().for_each(|kind| by_kind[usize::from(kind)].push(patterns.len()));
+            patterns.push(Pattern { root, conditions: std::mem::take(&mut reader.conditions) });
+        }
+        by_kind.iter_mut().for_each(Vec::dedup);
+        Query { patterns, capture_names: reader.capture_names, by_kind }
+    }
+}
+
+impl Step {
+    fn kinds(&self) -> Vec<u16> {
+        match &self.form {
+            Form::AnyOf(steps) => steps.iter().flat_map(Step::kinds).collect(),
+            Form::Node(NodeForm { kind: Some(kind), .. }) => vec![*kind],
+            _ => panic!("a pattern must start with a node kind"),
+        }
+    }
+}
+
+struct Reader<'a> {
+    grammar: &'a Language,
+    words: Peekable<std::vec::IntoIter<&'static str>>,
+    capture_names: Vec<&'static str>,
+    conditions: Vec<Condition>,
+}
+
+impl Reader<'_> {
+    fn step(&mut self, is_anchored: bool) -> Step {
+        let field = self.words.next_if(|word| word.ends_with(':')).map_or(0, |word| self.field(word));
+        let form = match self.next() {
+            "[" => Form::AnyOf(std::iter::from_fn(|| (!self.takes("]")).then(|| self.step(false))).collect()),
+            "_" => Form::Anything,
+            "(" if matches!(self.words.peek(), Some(&"(" | &"[")) => Form::AnyOf(self.node(None).children),
+            "(" => {
+                let kind = Some(self.next()).filter(|&name| name != "_").map(|name| self.kind(name, true));
+                Form::Node(self.node(kind))
+            }
+            quoted => Form::Node(NodeForm { kind: Some(self.kind(&unquoted(quoted), false)), ..NodeForm::default() }),
+        };
+        let is_optional = self.takes("?");
+        let captures =
+            std::iter::from_fn(|| self.words.next_if(|word| word.starts_with('@')).map(|word| self.capture(word)));
+        Step { form, field, captures: captures.collect(), is_optional, is_anchored }
+    }
+
+    fn node(&mut self, kind: Option<u16>) -> NodeForm {
+        let mut node = NodeForm { kind, ..NodeForm::default() };
+        while !self.takes(")") {
+            if self.takes(".") {
+                node.is_anchored_at_end = true;
+            } else if let Some(word) = self.words.next_if(|word| word.starts_with('!')) {
+                node.absent_fields.push(self.field(word));
+            } else if let Some(name) = self.words.next_if(|word| word.starts_with("(#")) {
+                self.condition(name);
+            } else {
+                node.children.push(self.step(std::mem::take(&mut node.is_anchored_at_end)));
+            }
+        }
+        node
+    }
+
+    fn condition(&mut self, name: &str) {
+        let subject = self.next();
+        let capture = self.capture(subject);
+        let words: Vec<String> = std::iter::from_fn(|| (!self.takes(")")).then(|| unquoted(self.next()))).collect();
+        let test =
+            if name.ends_with("match?") { Test::Matches(words.concat(), OnceLock::new()) } else { Test::OneOf(words) };
+        self.conditions.push(Condition { capture, must_hold: !name.contains("not-"), test });
+    }
+
+    fn capture(&mut self, word: &'static str) -> usize {
+        let name = &word[1..];
+        self.capture_names.iter().position(|&known| known == name).unwrap_or_else(|| {
+            self.capture_names.push(name);
+            self.capture_names.len() - 1
+        })
+    }
+
+    fn kind(&self, name: &str, is_named: bool) -> u16 {
+        let kind = self.grammar.id_for_node_kind(name, is_named);
+        assert!(kind != 0 && self.grammar.node_kind_is_visible(kind), "the grammar has no node {name}");
+        kind
+    }
+
+    fn field(&self, word: &str) -> u16 {
+        let field = self.grammar.field_id_for_name(word.trim_matches([':', '!']));
+        field.unwrap_or_else(|| panic!("the grammar has no field {word}")).get()
+    }
+
+    fn takes(&mut self, word: &str) -> bool {
+        self.words.next_if_eq(&word).is_some()
+    }
+
+    fn next(&mut self) -> &'static str {
+        self.words.next().expect("a pattern is left open")
+    }
+}
+
+fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        while rest.starts_with(';') {
+            rest = rest.split_once('\n').map_or("", |(_, after)| after).trim_start();
+        }
+        let length = match rest.as_bytes() {
+            [] => return None,
+            [b'"', quoted @ ..] => {
+                let mut is_escaped = false;
+                let closes = |&byte: &u8| {
+                    let closes = byte == b'"' && !is_escaped;
+                    is_escaped = byte == b'\\' && !is_escaped;
+                    closes
+                };
+                quoted.iter().position(closes)? + 2
+            }
+            [b'(', b'#', ..] => rest.find(' ')?,
+            [b'(' | b')' | b'[' | b']' | b'?' | b'.', ..] => 1,
+            _ => rest.find(|c: char| c.is_whitespace() || "()[]".contains(c)).unwrap_or(rest.len()),
+        };
+        let (word, after) = rest.split_at(length);
+        rest = after;
+        Some(word)
+    })
+}
+
+fn unquoted(word: &str) -> String {
+    word[1..word.len() - 1].replace("\\\"", "\"").replace("\\\\", "\\")
+}

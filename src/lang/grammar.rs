@@ -1,0 +1,145 @@
+//! Everything that the engine needs to know about a language with a tree-sitter grammar.
+
+use tree_sitter::Node;
+
+use super::{Facts, Files, Import, Resolver, TokenRules};
+use crate::repo::RepoPath;
+
+#[derive(Clone, Copy)]
+pub struct Grammar {
+    /// Languages of one family import and call each other.
+    pub family: &'static str,
+    pub(super) parser: fn() -> tree_sitter::Language,
+    pub(super) queries: &'static [&'static str],
+    pub(super) is_too_tangled: fn(&str) -> bool,
+    /// Blanks out what the grammar cannot read, leaving every byte in its place.
+    pub(super) mask: fn(&str) -> Option<String>,
+    /// Turns a node captured as `@import` into what it brings into scope.
+    pub(super) read_import: fn(Node, &str) -> Vec<Import>,
+    /// Adds what follows from the file's path, or from text outside the grammar.
+    pub(super) finish: fn(&RepoPath, &str, &mut Facts),
+    pub new_resolver: for<'a> fn(&'a dyn Files) -> Box<dyn Resolver + 'a>,
+    pub(super) token_rules: TokenRules,
+
+    /// The marks between a value and its member.
+    pub(super) separators: &'static [&'static str],
+    /// Node kinds that are one name, although the grammar gives them parts.
+    pub(super) whole_tokens: &'static [&'static str],
+    /// How a method refers to its own object or type.
+    pub(super) self_words: &'static [&'static str],
+    /// How it refers to the type it extends.
+    pub(super) super_word: Option<&'static str>,
+    /// The name of a closure's parameter when none is written, and the closure's node kind.
+    pub(super) implicit_parameter: Option<(&'static str, &'static str)>,
+
+    pub reach: Reach,
+    /// Any file can add members to a type of its package.
+    pub open_types: bool,
+    /// Naming what another file defines counts as importing that file.
+    pub imports_by_naming: bool,
+    /// A plain name can be a member of the enclosing type.
+    pub implicit_self: bool,
+    /// Functions of one name differ by their parameters.
+    pub overloads: bool,
+    pub(super) labels_arguments: bool,
+    /// A function may be declared without its body.
+    pub(super) declares_apart: bool,
+    /// `name()` calls the local variable of that name, if there is one.
+    pub(super) calls_variables: bool,
+    /// A second package clause continues the first.
+    pub(super) chains_packages: bool,
+    /// A type implements each interface whose methods it has.
+    pub structural_interfaces: bool,
+}
+
+/// What a file can name without importing it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reach {
+    Nothing,
+    /// Whatever happens to be loaded when it runs, which allows only a guess.
+    Loaded,
+    /// Modules, by name.
+    Modules,
+    /// What its own package holds, and other packages by their full names.
+    Package,
+    /// The same, and what the packages around its own hold.
+    OuterPackages,
+}
+
+impl Reach {
+    pub fn has_packages(self) -> bool {
+        matches!(self, Reach::Package | Reach::OuterPackages)
+    }
+}
+
+/// For languages whose imports name declared packages, which the index finds itself.
+struct NoFiles;
+
+impl Resolver for NoFiles {
+    fn module(&self, _importer: &RepoPath, _name: &str) -> Option<super::Module> {
+        None
+    }
+}
+
+impl Grammar {
+    /// What most languages have, for each to override.
+    pub(super) const fn new(
+        family: &'static str,
+        parser: fn() -> tree_sitter::Language,
+        queries: &'static [&'static str],
+    ) -> Grammar {
+        Grammar {
+            family,
+            parser,
+            queries,
+            is_too_tangled: |_| false,
+            mask: |_| None,
+            read_import: |_, _| Vec::new(),
+            finish: |_, _, _| {},
+            new_resolver: |_| Box::new(NoFiles),
+            token_rules: TokenRules::literals(&[]),
+            separators: &[".", "?."],
+            whole_tokens: &[],
+            self_words: &["this"],
+            super_word: Some("super"),
+            implicit_parameter: None,
+            reach: Reach::Nothing,
+            open_types: false,
+            imports_by_naming: false,
+            implicit_self: false,
+            overloads: false,
+            labels_arguments: false,
+            declares_apart: false,
+            calls_variables: true,
+            chains_packages: false,
+            structural_interfaces: false,
+        }
+    }
+
+    /// The same for a language of classes in packages, as Java and its relatives are.
+    pub(super) const fn with_classes(
+        family: &'static str,
+        parser: fn() -> tree_sitter::Language,
+        queries: &'static [&'static str],
+    ) -> Grammar {
+        Grammar {
+            reach: Reach::Package,
+            imports_by_naming: true,
+            implicit_self: true,
+            overloads: true,
+            declares_apart: true,
+            ..Grammar::new(family, parser, queries)
+        }
+    }
+}
+
+/// `text` with the given byte ranges turned into blanks. Line breaks stay.
+pub(super) fn blanked(text: &str, ranges: impl IntoIterator<Item = std::ops::Range<usize>>) -> Option<String> {
+    let mut ranges = ranges.into_iter().peekable();
+    ranges.peek()?;
+    let mut bytes = text.as_bytes().to_vec();
+    for range in ranges {
+        bytes[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    String::from_utf8(bytes).ok()
+}

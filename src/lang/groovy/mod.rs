@@ -1,0 +1,33 @@
+//! Groovy, and Gradle builds: their tasks, their blocks, and the scripts and projects that they name.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{By, Facts, Grammar, Import, TokenRules, java};
+use crate::repo::RepoPath;
+
+pub const GROOVY: Grammar = Grammar {
+    read_import: java::read_import,
+    finish: link_gradle_files,
+    token_rules: TokenRules::literals(&["string_literal"]),
+    separators: &[".", "?.", "::", ".&"],
+    implicit_parameter: Some(("it", "closure")),
+    ..Grammar::with_classes(java::FAMILY, || dekobon_tree_sitter_groovy::LANGUAGE.into(), &[include_str!("facts.scm")])
+};
+
+/// Also serves Gradle's Kotlin scripts.
+pub fn link_gradle_files(path: &RepoPath, text: &str, facts: &mut Facts) {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\bfrom\s*[:=]\s*(?:\w+\.file\()?["'](?:\$[{\w.}]+/)?([^"']+\.gradle[.\w]*)["']|\b(?:project|include)\b[( ]\s*["']:?([\w:.-]+)["']"#)
+            .expect("a valid pattern")
+    });
+    if !path.name().contains(".gradle") {
+        return;
+    }
+    for found in NAMED.captures_iter(text) {
+        let script = found.get(1).map(|script| script.as_str().trim_start_matches(['.', '/']).to_owned());
+        let project = found.get(2).map(|project| format!("{}/build.gradle", project.as_str().replace(':', "/")));
+        facts.imports.extend(script.or(project).map(|ending| Import::link(By::PathEnding, &ending, &[])));
+    }
+}

@@ -1,0 +1,26 @@
+//! Java. It shares its packages with Kotlin, Scala and Groovy, and they are found by what files declare.
+
+use tree_sitter::Node;
+
+use super::{Grammar, Import, TokenRules, node_text};
+
+pub const FAMILY: &str = "jvm";
+
+pub const JAVA: Grammar = Grammar {
+    read_import,
+    token_rules: TokenRules::literals(&["string_literal", "character_literal"]),
+    separators: &[".", "::"],
+    calls_variables: false,
+    ..Grammar::with_classes(FAMILY, || tree_sitter_java::LANGUAGE.into(), &[include_str!("facts.scm")])
+};
+
+/// `import static a.b.C as D;`, which Kotlin and Groovy write in the same way.
+pub fn read_import(declaration: Node, text: &str) -> Vec<Import> {
+    let statement = node_text(declaration, text).split([';', '/']).next().unwrap_or_default().replace('`', "");
+    let words: Vec<&str> = statement.split_whitespace().skip(1).skip_while(|&word| word == "static").collect();
+    match words[..] {
+        [] => Vec::new(),
+        [path, "as", alias] => vec![Import::dotted(path, Some(alias))],
+        _ => vec![Import::dotted(&words.concat(), None)],
+    }
+}

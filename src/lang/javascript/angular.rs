@@ -1,0 +1,32 @@
+//! AngularJS hands each registered part the others that it names, as parameters or as strings.
+
+use tree_sitter::Node;
+
+use crate::lang::{Binds, By, Import, field_text, named_children, node_text, unquoted};
+
+/// `recipe` is a function, or a list of names that ends with one.
+pub fn injected(recipe: Node, text: &str) -> Vec<Import> {
+    let parts = if recipe.kind() == "array" { named_children(recipe) } else { vec![recipe] };
+    let strings = parts.iter().filter(|part| part.kind() == "string");
+    let mut names: Vec<&str> = strings.map(|&string| unquoted(node_text(string, text))).collect();
+    let parameters = parts.last().and_then(|function| function.child_by_field_name("parameters"));
+    let parameters: Vec<&str> =
+        parameters.map(named_children).unwrap_or_default().into_iter().map(|it| node_text(it, text)).collect();
+    if names.is_empty() {
+        names.clone_from(&parameters);
+    }
+    let import = |(number, name): (usize, &str)| Import {
+        binds: parameters.get(number).map_or(Binds::Nothing, |&local| Binds::Name(local.to_owned())),
+        ..Import::link(By::Definition, "", &[name])
+    };
+    names.into_iter().enumerate().filter(|(_, name)| !name.starts_with('$')).map(import).collect()
+}
+
+/// `controller: "Shop as shop"` or `templateUrl: "shop.html"`.
+pub fn routed(pair: Node, text: &str) -> Option<Import> {
+    let value = unquoted(field_text(pair, "value", text)?);
+    Some(match field_text(pair, "key", text)? {
+        "controller" => Import::link(By::Definition, "", &[value.split(' ').next()?]),
+        _ => Import::link(By::PathEnding, value.trim_start_matches(['.', '/']), &[]),
+    })
+}

@@ -1,0 +1,86 @@
+//! The keys of YAML, TOML and environment files. Values are never part of an outline.
+
+use super::{Kind, Outline, Symbol, lines};
+use crate::lang::unquoted;
+
+const YAML_DEPTH: usize = 3;
+
+pub fn yaml(text: &str) -> Vec<Symbol> {
+    let mut outline = Outline::new(text);
+    // Lines indented further than this belong to a value, or to an item of a list.
+    let mut opaque_beyond = usize::MAX;
+    for (byte, line) in lines(text) {
+        let content = line.trim_start();
+        let indent = line.len() - content.len();
+        if content.is_empty() || indent > opaque_beyond || content.starts_with(['#', '{']) {
+            continue;
+        }
+        opaque_beyond = usize::MAX;
+        if line.starts_with("---") {
+            outline.end(0, byte);
+        } else if content.starts_with("- ") || content == "-" {
+            outline.end(indent + 1, byte);
+            opaque_beyond = indent;
+        } else if let Some((key, value)) = content.split_once(": ").or(content.strip_suffix(':').map(|key| (key, ""))) {
+            outline.end(indent, byte);
+            outline.start(indent, unquoted(key), Kind::Key, byte);
+            let has_value = !value.trim_start().starts_with(['#', '&', '!']) && !value.is_empty();
+            if has_value || outline.depth() == YAML_DEPTH {
+                opaque_beyond = indent;
+            }
+        }
+    }
+    outline.finish()
+}
+
+pub fn toml(text: &str) -> Vec<Symbol> {
+    let mut outline = Outline::new(text);
+    let (mut is_in_string, mut open_brackets, mut key_level) = (false, 0, 0);
+    let plain = |key: &str| key.split('.').map(|part| unquoted(part.trim())).collect::<Vec<_>>().join(".");
+    for (byte, line) in lines(text) {
+        let content = line.trim_start();
+        if !is_in_string && open_brackets == 0 && !content.starts_with('#') {
+            if let Some((name, _)) =
+                content.strip_prefix('[').and_then(|rest| rest.trim_start_matches('[').split_once(']'))
+            {
+                outline.start(0, &plain(name), Kind::Table, byte);
+                key_level = 1;
+            } else if let Some((key, _)) = content.split_once('=') {
+                outline.start(key_level, &plain(key), Kind::Key, byte);
+            }
+        }
+        if (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1 {
+            is_in_string = !is_in_string;
+        } else if !is_in_string {
+            open_brackets = (open_brackets + bracket_balance(line)).max(0);
+        }
+    }
+    outline.finish()
+}
+
+/// How many more brackets a line opens than it closes, outside strings and comments.
+fn bracket_balance(line: &str) -> i32 {
+    let (mut balance, mut quote, mut characters) = (0, None, line.chars());
+    while let Some(c) = characters.next() {
+        match (c, quote) {
+            ('\\', Some('"')) => drop(characters.next()),
+            (_, Some(open)) => quote = quote.filter(|_| c != open),
+            ('"' | '\'', _) => quote = Some(c),
+            ('#', _) => break,
+            ('[' | '{', _) => balance += 1,
+            (']' | '}', _) => balance -= 1,
+            _ => {}
+        }
+    }
+    balance
+}
+
+pub fn environment(text: &str) -> Vec<Symbol> {
+    let mut outline = Outline::new(text);
+    for (byte, line) in lines(text) {
+        if let Some((name, _)) = line.split_once('=') {
+            outline.start(0, name, Kind::Key, byte);
+        }
+    }
+    outline.finish()
+}

@@ -1,0 +1,26 @@
+//! The modules, models and templates that Django projects name in strings: in settings, in
+//! `include()`, in relations and in views.
+
+use tree_sitter::Node;
+
+use crate::lang::{By, Import, field_text, node_text};
+
+const RELATIONS: [&str; 4] = ["ForeignKey", "OneToOneField", "ManyToManyField", "get_model"];
+const TEMPLATE_EXTENSIONS: [&str; 6] = ["html", "htm", "txt", "jinja", "jinja2", "j2"];
+
+/// `content` is the inside of a string that looks like a dotted name or a file's path.
+pub fn link(content: Node, text: &str) -> Option<Import> {
+    let written = node_text(content, text);
+    let (before, last) = written.rsplit_once('.')?;
+    if TEMPLATE_EXTENSIONS.contains(&last) {
+        return Some(Import::link(By::PathEnding, &format!("templates/{written}"), &[]));
+    }
+    let mut holders = std::iter::successors(content.parent(), Node::parent).take(4);
+    let holder = holders.find_map(|it| field_text(it, "function", text).or(field_text(it, "left", text)));
+    match holder.and_then(|name| name.rsplit('.').next()) {
+        Some(name) if RELATIONS.contains(&name) || name.ends_with("_MODEL") => {
+            Some(Import::link(By::Definition, before, &[last]))
+        }
+        _ => (!written.contains(['/', '-'])).then(|| Import::link(By::String, before, &[last])),
+    }
+}

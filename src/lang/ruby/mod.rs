@@ -1,0 +1,58 @@
+//! Ruby. Constants are known everywhere, as they are once loaded, and a class may be opened in many files.
+
+mod rails;
+
+use tree_sitter::Node;
+
+use super::{
+    Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, field_text, named_children, node_text,
+};
+use crate::repo::RepoPath;
+pub use rails::rendered;
+
+pub const RUBY: Grammar = Grammar {
+    is_too_tangled: super::tangles::ruby,
+    read_import,
+    finish: rails::finish,
+    new_resolver: |files| Box::new(LoadPath { files }),
+    token_rules: TokenRules {
+        statement_endings: &["call", "assignment", "return", "_modifier", "binary"],
+        ..TokenRules::literals(&["string", "regex", "heredoc_body", "subshell", "delimited_symbol"])
+    },
+    separators: &[".", "&.", "::"],
+    self_words: &["self"],
+    reach: Reach::Package,
+    open_types: true,
+    imports_by_naming: true,
+    implicit_self: true,
+    ..Grammar::new("ruby", || tree_sitter_ruby::LANGUAGE.into(), &[include_str!("facts.scm")])
+};
+
+fn read_import(call: Node, text: &str) -> Vec<Import> {
+    let arguments = call.child_by_field_name("arguments").map(named_children).unwrap_or_default();
+    let path = arguments.last().filter(|last| last.kind() == "string" && last.named_child_count() == 1);
+    let path = path.map(|&string| super::unquoted(node_text(string, text)));
+    let import = match field_text(call, "method", text).unwrap_or_default() {
+        "require_relative" => path.map(|path| Import::new(&format!("./{path}"), &[], Binds::Nothing)),
+        "require" | "load" | "autoload" => path.map(|path| Import::new(path, &[], Binds::Nothing)),
+        method => rails::link(method, call, text),
+    };
+    import.into_iter().collect()
+}
+
+struct LoadPath<'a> {
+    files: &'a dyn Files,
+}
+
+impl Resolver for LoadPath<'_> {
+    fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
+        let file = format!("{}.rb", name.trim_end_matches(".rb"));
+        if name.starts_with('.') {
+            return self.files.existing(importer.folder(), &file).map(Module::File);
+        }
+        let mut on_path =
+            ["lib", "spec", "test"].iter().flat_map(|root| self.files.upwards(importer, &format!("{root}/{file}")));
+        // The other gems of the same repository.
+        on_path.next().or_else(|| self.files.only_ending_with(importer, &format!("lib/{file}"))).map(Module::File)
+    }
+}

@@ -1,0 +1,52 @@
+//! Shell scripts. A sourced path usually starts with a variable, so its written end has to identify it.
+
+use tree_sitter::Node;
+
+use super::{Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, node_text};
+use crate::repo::RepoPath;
+
+pub const SHELL: Grammar = Grammar {
+    read_import,
+    new_resolver: |files| Box::new(Scripts { files }),
+    token_rules: TokenRules {
+        statement_endings: &["command", "variable_assignment"],
+        ..TokenRules::literals(&[
+            "string",
+            "raw_string",
+            "ansi_c_string",
+            "concatenation",
+            "heredoc_body",
+            "expansion",
+            "file_redirect",
+        ])
+    },
+    separators: &[],
+    self_words: &[],
+    super_word: None,
+    reach: Reach::Loaded,
+    ..Grammar::new("shell", || tree_sitter_bash::LANGUAGE.into(), &[include_str!("facts.scm")])
+};
+
+fn read_import(argument: Node, text: &str) -> Vec<Import> {
+    let written = node_text(argument, text).replace(['"', '\''], "");
+    let path = match written.rfind(['$', ')', '}', '`']) {
+        Some(at) => written[at..].split_once('/').map(|(_, rest)| rest),
+        None => Some(written.as_str()),
+    };
+    path.filter(|path| !path.is_empty()).map(|path| Import::new(path, &[], Binds::Everything)).into_iter().collect()
+}
+
+struct Scripts<'a> {
+    files: &'a dyn Files,
+}
+
+impl Resolver for Scripts<'_> {
+    fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
+        if name.starts_with(['/', '~']) {
+            return None;
+        }
+        let spellings = [name.to_owned(), format!("{name}.bash"), format!("{name}.sh")];
+        let near = spellings.iter().flat_map(|spelling| self.files.upwards(importer, spelling)).next();
+        near.or_else(|| self.files.only_ending_with(importer, name.trim_start_matches("../"))).map(Module::File)
+    }
+}
