@@ -4,7 +4,7 @@ import argparse
 import signal
 from pathlib import Path
 
-from benchkit import callers, freshness, ranking, recall, speed, tools
+from benchkit import callers, freshness, lookups, questions, ranking, recall, speed, tools
 from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
 from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
@@ -34,11 +34,21 @@ def _speed(args: argparse.Namespace) -> int:
 
 
 def _find(args: argparse.Namespace) -> int:
-    questions = ranking.load_questions(args.questions, args.corpus)[:: args.every]
+    asked = ranking.load_questions(args.questions, args.corpus)[:: args.every]
     modes = [args.mode] if args.mode else list(ranking.MODES)
-    answers = ranking.measure(_tools(args), questions, args.corpus, modes)
+    answers = ranking.measure(_tools(args), asked, args.corpus, modes)
     if args.details:
         ranking.write_details(answers, args.details)
+    return 0
+
+
+def _lookups(args: argparse.Namespace) -> int:
+    is_met = lookups.measure(_tools(args), args.corpus, args.queries, args.seed)
+    return 0 if is_met else TARGET_MISSED
+
+
+def _questions(args: argparse.Namespace) -> int:
+    print(questions.draw(args.repository, args.base, args.count), end="")
     return 0
 
 
@@ -86,6 +96,19 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--mode", choices=ranking.MODES, help="the field to ask with (default: both)")
     sub.add_argument("--details", type=Path, metavar="FILE", help="write each ranking as JSONL")
     sub.set_defaults(measure=_find)
+
+    sub = measures.add_parser("questions", help="print a question set drawn from a git history")
+    sub.add_argument("repository", type=Path, metavar="GIT_DIR", help="a clone with its history")
+    sub.add_argument("base", metavar="COMMIT", help="the corpus; questions come from later commits")
+    _add_count(sub, "--count", 80, "the most questions to draw")
+    sub.set_defaults(measure=_questions)
+
+    sub = measures.add_parser("lookups", help="ask for symbols by name, and for error messages")
+    sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="a repository's root")
+    _add_tools(sub, [OURS])
+    _add_count(sub, "--queries", 200, "queries of each kind")
+    sub.add_argument("--seed", type=int, default=1, metavar="S", help="of the sample (default: 1)")
+    sub.set_defaults(measure=_lookups)
 
     sub = measures.add_parser("freshness", help="check note labels across a Django upgrade")
     _add_tools(sub, [OURS, NPM])

@@ -89,7 +89,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Find {
-    /// Words, identifiers or paths
+    /// Words, identifiers, a path, an error message or a whole issue; - reads them from standard input
     #[arg(required = true)]
     pub terms: Vec<String>,
     /// Only files that match these globs, set off by commas; a leading ! excludes

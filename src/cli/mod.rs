@@ -9,7 +9,7 @@ mod progress;
 mod setup;
 
 use std::env;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -20,8 +20,7 @@ use clap::{CommandFactory, Parser};
 use crate::answers::{self, Exit, Message, NotFound, Surroundings, Workspace};
 use crate::clients::{self, Host};
 use crate::index::{Patience, Standing};
-use crate::repo::PathFilter;
-use crate::{mcp, session};
+use crate::{mcp, session, text};
 use args::{Cli, Command, Conversation, Place};
 use output::Format;
 
@@ -70,8 +69,8 @@ fn execute(cli: Cli) -> Result<Exit> {
     match command {
         Command::Find(it) => {
             let request = answers::find::Request {
-                query: it.terms.join(" "),
-                paths: it.path.iter().flat_map(|list| PathFilter::split(list)).map(str::to_owned).collect(),
+                query: if it.terms == ["-"] { query_from_stdin()? } else { it.terms.join(" ") },
+                paths: it.path,
                 standing: if it.tests { Standing::TestsLevel } else { Standing::TestsLower },
                 max: it.max.get(),
                 page: it.page.get(),
@@ -107,6 +106,16 @@ fn execute(cli: Cli) -> Result<Exit> {
             Ok(Exit::Success)
         }
     }
+}
+
+fn query_from_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    // Enough beyond the limit for it to be noticed, also in UTF-16.
+    let most = answers::MAX_QUERY_BYTES as u64 * 2 + 4;
+    io::stdin().take(most).read_to_end(&mut bytes).context("cannot read the query from standard input")?;
+    Ok(text::decode(&bytes)
+        .context("standard input is not text; pipe in words, an issue or a stack trace")?
+        .into_owned())
 }
 
 impl Conversation {

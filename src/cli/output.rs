@@ -1,6 +1,7 @@
 //! Answers go to standard output, as a page or as JSON. Everything else goes to standard error.
 
-use std::io::{self, Write};
+use std::env;
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -18,7 +19,11 @@ pub struct Format {
 
 impl Format {
     pub fn print(self, answer: &impl Answer) -> Result<Exit> {
-        emit(&if self.json { serde_json::to_string(answer)? + "\n" } else { answer.to_string() })?;
+        emit(&match self.json {
+            true => serde_json::to_string(answer)? + "\n",
+            false if wants_colour() => format!("{answer:#}"),
+            false => answer.to_string(),
+        })?;
         Ok(answer.exit())
     }
 
@@ -29,6 +34,12 @@ impl Format {
         }
         self.print(&answer?)
     }
+}
+
+fn wants_colour() -> bool {
+    let is_refused =
+        env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty()) || env::var_os("TERM").is_some_and(|it| it == "dumb");
+    io::stdout().is_terminal() && !is_refused
 }
 
 /// A closed pipe means that the reader has what it wanted.

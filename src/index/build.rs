@@ -83,7 +83,15 @@ impl Build<'_> {
             let role = Role::of(job.path, &text);
             entries.push((
                 job.slot,
-                Entry { content, bytes: text.len() as u32, terms: document.terms, role, language, location },
+                Entry {
+                    content,
+                    bytes: text.len() as u32,
+                    terms: document.terms,
+                    branches: document.branches,
+                    role,
+                    language,
+                    location,
+                },
             ));
             match writer.is_full() {
                 true => output.segments.push(self.finish(writer, entries)?),

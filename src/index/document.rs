@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::keys;
-use crate::lang::{self, Facts, Language};
+use crate::lang::{self, Facts, Language, Symbol};
 use crate::repo::RepoPath;
 use crate::text::Tokeniser;
 
@@ -64,6 +64,7 @@ pub struct Document {
     /// Terms set off by blanks.
     pub fields: Vec<(Field, String)>,
     pub terms: u32,
+    pub branches: u16,
     pub facts: Facts,
 }
 
@@ -83,15 +84,28 @@ impl Document {
             (Field::Name, tokeniser.joined_terms(lang::module_name(path))),
             (Field::Path, path_terms),
             (Field::Defines, names().map(|name| tokeniser.joined_terms(name)).collect()),
-            (Field::Symbols, distinct(names().chain(symbols().map(|symbol| symbol.qualified.as_str())))),
+            (
+                Field::Symbols,
+                distinct(facts.symbols.iter().map(Symbol::name).chain(symbols().map(|it| it.qualified.as_str()))),
+            ),
             (Field::Calls, distinct(facts.calls.iter().map(|call| call.name.as_str()))),
-            (Field::Imports, distinct(keys::imports(&facts))),
+            (Field::Imports, distinct(facts.imports.iter().flat_map(keys::of_import))),
             (Field::Members, distinct(members.iter().map(String::as_str))),
         ];
-        Document { fields, terms, facts }
+        Document { fields, terms, branches: branches(text), facts }
     }
 }
 
+fn branches(text: &str) -> u16 {
+    let opens_one = |line: &&str| {
+        let after = ["if", "for", "while", "unless", "guard"]
+            .iter()
+            .find_map(|word| line.trim_ascii_start().strip_prefix(word));
+        after.is_some_and(|rest| rest.starts_with([' ', '(']))
+    };
+    text.lines().filter(opens_one).count().try_into().unwrap_or(u16::MAX)
+}
+
 fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    names.filter(|name| !name.contains(' ')).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
+    names.collect::<BTreeSet<_>>().into_iter().map(keys::symbol).collect::<Vec<_>>().join(" ")
 }

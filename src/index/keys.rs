@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::{self, Binds, Facts, Grammar, Kind, Symbol};
+use crate::lang::{self, Binds, By, Facts, Grammar, Import, Kind, Symbol};
 use crate::repo::RepoPath;
 
 /// The import key of a module that is named by position alone, such as `..` or `super`.
@@ -13,6 +13,11 @@ pub const EVERYWHERE: &str = "*";
 /// With an empty name, the key of every file that has anything in or below the package.
 pub fn in_package(package: &str, name: &str) -> String {
     [package, "/", name].concat()
+}
+
+/// Terms are set off by blanks, which a heading or a test's name may hold.
+pub fn symbol(name: &str) -> String {
+    name.replace(' ', "␣")
 }
 
 pub fn attached(owner_name: &str, name: &str) -> String {
@@ -57,16 +62,15 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
     keys
 }
 
-/// The last parts of each imported module's name, the members taken from it, and the names given to them.
-pub fn imports(facts: &Facts) -> impl Iterator<Item = &str> {
-    facts.imports.iter().flat_map(|import| {
-        let mut keys: Vec<&str> = module_parts(&import.module).rev().take(2).collect();
-        if (keys.is_empty() && !import.module.is_empty()) || matches!(import.module.as_str(), "super" | "crate") {
-            keys.push(UNNAMED_MODULE);
-        }
-        let members = import.members.iter().map(String::as_str).filter(|_| !import.module.is_empty());
-        keys.into_iter().chain(members.filter(|&member| member != "default")).chain(import.binds.name())
-    })
+/// The last parts of the module's name, the members taken from it, and the name that it binds.
+pub fn of_import(import: &Import) -> impl Iterator<Item = &str> {
+    let mut keys: Vec<&str> = module_parts(&import.module).rev().take(2).collect();
+    if (keys.is_empty() && !import.module.is_empty()) || matches!(import.module.as_str(), "super" | "crate") {
+        keys.push(UNNAMED_MODULE);
+    }
+    let members =
+        import.members.iter().map(String::as_str).filter(|_| !import.module.is_empty() || import.by == By::Definition);
+    keys.into_iter().chain(members.filter(|&member| member != "default")).chain(import.binds.name())
 }
 
 /// Any file that imports this one has one of these among its import keys.

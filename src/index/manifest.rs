@@ -23,6 +23,8 @@ pub struct Entry {
     pub content: Content,
     pub bytes: u32,
     pub terms: u32,
+    /// How many of its lines open a condition or a loop.
+    pub branches: u16,
     pub role: Role,
     pub language: Option<Language>,
     /// `None` for files that are not searched.

@@ -15,13 +15,14 @@ mod rank;
 mod refresh;
 mod role;
 mod segment;
+mod spelling;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use crate::lang::{Facts, Files, Language, bare_name};
+use crate::lang::{Facts, Files, Language, Symbol, bare_name};
 use crate::repo::{Repo, RepoPath, TreeFile, Unlisted};
 pub use document::{ContentHash, Field};
 pub use history::History;
@@ -29,7 +30,7 @@ pub use lazy::{LazyIndex, Patience};
 pub use links::{Basis, Caller, FileFacts, Links};
 use manifest::{Content, Entry, Location};
 pub use query::{Query, Word};
-pub use rank::{Match, Ranking, Standing, idf};
+pub use rank::{Line, Match, Ranking, Reader, Reading, Search, Signals, Standing, idf};
 pub use refresh::{Progress, Quiet};
 pub use role::Role;
 use segment::Segment;
@@ -134,7 +135,16 @@ impl Index {
     }
 
     pub fn facts(&self, file: FileId) -> Facts {
-        let stored = |at: Location| self.segments[at.segment as usize].facts(at.doc);
+        self.stored(file)
+    }
+
+    /// Cheaper than all the facts, of which they are the first.
+    pub fn symbols(&self, file: FileId) -> Vec<Symbol> {
+        self.stored(file)
+    }
+
+    fn stored<T: serde::de::DeserializeOwned + Default>(&self, file: FileId) -> T {
+        let stored = |at: Location| self.segments[at.segment as usize].stored(at.doc);
         self.entry(file).location.and_then(stored).unwrap_or_default()
     }
 

@@ -8,11 +8,20 @@ const TITLE_WEIGHT: f32 = 3.0;
 const REPEAT_SATURATION: f32 = 7.0;
 /// Bounds the work that a pasted log can cause. Later words are left out.
 const MAX_WORDS: usize = 400;
+/// Up to this many words, each was chosen; beyond, the query is prose.
+const SHORT_WORDS: usize = 8;
+const DOC_WORDS: [&str; 9] =
+    ["doc", "docs", "documentation", "documented", "readme", "guide", "tutorial", "changelog", "howto"];
 
 #[derive(Debug, Default)]
 pub struct Query {
+    pub typed: String,
     pub words: Vec<Word>,
     pub terms: Vec<Term>,
+    /// The parts of its words in their order, as indexes into the terms.
+    pub sequence: Vec<usize>,
+    /// All of its words in their order and in lower case, stop words too.
+    pub phrase: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -26,30 +35,54 @@ pub struct Word {
 pub struct Term {
     pub text: String,
     pub weight: f32,
+    /// What any word that holds the term has in it, whatever its case.
+    pub clue: String,
+    /// It stands for a whole word, not only for a part of one.
+    pub is_whole: bool,
+    pub is_in_title: bool,
 }
 
 impl Query {
     pub fn parse(typed: &str) -> Query {
         let (title, body) = typed.trim().split_once('\n').unwrap_or((typed, ""));
         let title_weight = if body.is_empty() { 1.0 } else { TITLE_WEIGHT };
-        let weighted =
-            || text::words(title).map(|word| (word, title_weight)).chain(text::words(body).map(|word| (word, 1.0)));
-        let telling = Query::of_words(weighted().filter(|(word, _)| !text::is_stop_word(word)));
-        if telling.words.is_empty() { Query::of_words(weighted()) } else { telling }
+        let placed = || text::words(title).map(|word| (word, true)).chain(text::words(body).map(|word| (word, false)));
+        let telling = Query::of_words(placed().filter(|(word, _)| !text::is_stop_word(word)), title_weight);
+        let query = if telling.words.is_empty() { Query::of_words(placed(), title_weight) } else { telling };
+        let phrase = text::words(typed).take(MAX_WORDS * 2).map(str::to_lowercase).collect();
+        Query { typed: typed.to_owned(), phrase, ..query }
     }
 
-    fn of_words<'a>(words: impl Iterator<Item = (&'a str, f32)>) -> Query {
+    pub fn is_short(&self) -> bool {
+        self.words.len() <= SHORT_WORDS
+    }
+
+    pub fn is_about_docs(&self) -> bool {
+        self.is_short() && self.phrase.iter().any(|word| DOC_WORDS.contains(&word.as_str()))
+    }
+
+    fn of_words<'a>(words: impl Iterator<Item = (&'a str, bool)>, title_weight: f32) -> Query {
         let mut query = Query::default();
         let mut tokeniser = Tokeniser::default();
-        for (word, weight) in words {
+        for (word, is_in_title) in words {
             if query.words.len() == MAX_WORDS {
                 break;
             }
             let terms = tokeniser.terms_of_word(word).into_iter().take(MAX_WORDS);
-            let mut needs: Vec<usize> = terms.map(|term| query.term_index(term, weight)).collect();
-            if !word.starts_with(text::is_unspaced) {
+            let mut needs: Vec<usize> = terms.map(|term| query.term_index(term)).collect();
+            for &number in &needs {
+                query.terms[number].weight += if is_in_title { title_weight } else { 1.0 };
+                query.terms[number].is_in_title |= is_in_title;
+            }
+            let is_compound = needs.len() > 1 && !word.starts_with(text::is_unspaced);
+            query.sequence.extend(&needs[usize::from(is_compound)..]);
+            if is_compound {
+                // Underscores may stand anywhere in the whole, so only its longest part is a sure clue.
+                let clues = needs[1..].iter().map(|&part| &query.terms[part].clue);
+                query.terms[needs[0]].clue = clues.max_by_key(|clue| clue.len()).cloned().unwrap_or_default();
                 needs.truncate(1);
             }
+            needs.iter().for_each(|&number| query.terms[number].is_whole = true);
             if !needs.is_empty() && query.words.iter().all(|earlier| earlier.needs != needs) {
                 query.words.push(Word { text: word.to_owned(), needs });
             }
@@ -69,13 +102,13 @@ impl Query {
         held
     }
 
-    fn term_index(&mut self, text: String, weight: f32) -> usize {
-        let at = self.terms.iter().position(|term| term.text == text).unwrap_or_else(|| {
-            self.terms.push(Term { text, weight: 0.0 });
+    fn term_index(&mut self, text: String) -> usize {
+        self.terms.iter().position(|term| term.text == text).unwrap_or_else(|| {
+            // A stem's last letter may be the stemmer's own.
+            let clue = text.strip_suffix(['i', 'e']).filter(|start| start.len() > 2).unwrap_or(&text).to_owned();
+            self.terms.push(Term { text, weight: 0.0, clue, is_whole: false, is_in_title: false });
             self.terms.len() - 1
-        });
-        self.terms[at].weight += weight;
-        at
+        })
     }
 }
 

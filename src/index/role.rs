@@ -43,7 +43,7 @@ impl Role {
             || GENERATED_ENDINGS.split(' ').any(|ending| path.name().ends_with(ending))
             || looks_generated(text);
         Role {
-            is_test: is_under(TEST_FOLDERS) || has_test_name(path),
+            is_test: is_under(TEST_FOLDERS) || path.folder().split('/').any(is_test_set) || has_test_name(path),
             is_doc: is_under(DOC_FOLDERS) || is_listed(&extension, DOC_EXTENSIONS),
             is_derived: is_under(VENDOR_FOLDERS) || is_generated,
             is_code: is_listed(&extension, CODE_EXTENSIONS) || text.starts_with("#!"),
@@ -55,11 +55,18 @@ fn is_listed(name: &str, list: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
 }
 
+/// A source set or a project of tests, such as `jvmTest`, `Shop.Tests` or `e2e-tests`.
+fn is_test_set(folder: &str) -> bool {
+    ["Test", "Tests", "-test", "-tests", "_tests"].iter().any(|ending| folder.ends_with(ending))
+}
+
 fn has_test_name(path: &RepoPath) -> bool {
     let stem = path.stem();
     matches!(stem, "tests" | "conftest")
         || stem.starts_with("test_")
-        || ["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending))
+        || ["_test", "_tests", "_spec", ".test", ".spec", ".test-d", "Test", "Tests"]
+            .iter()
+            .any(|ending| stem.ends_with(ending))
 }
 
 fn looks_generated(text: &str) -> bool {

@@ -13,7 +13,6 @@ use tantivy::{DocSet, IndexSettings, SegmentReader, TERMINATED, TantivyDocument,
 
 use super::bundle::{self, Bundle};
 use super::document::{Document, Field};
-use crate::lang::Facts;
 
 const INITIAL_WRITER_BYTES: usize = 4 << 20;
 /// A writer is finished at this size, which bounds the memory of a build.
@@ -106,7 +105,18 @@ impl Segment {
         }
     }
 
-    pub fn facts(&self, doc: u32) -> Option<Facts> {
+    /// Calls `visit` with each term that starts with `first`, whether or not a live document holds it.
+    pub fn for_each_term(&self, field: Field, first: char, mut visit: impl FnMut(&str)) {
+        let Ok(inverted) = self.reader.inverted_index(schema_field(field)) else { return };
+        let range = inverted.terms().range().ge(first.to_string()).le(format!("{first}{}", char::MAX));
+        let Ok(mut terms) = range.into_stream() else { return };
+        while terms.advance() {
+            str::from_utf8(terms.key()).into_iter().for_each(&mut visit);
+        }
+    }
+
+    /// A document's facts, or as much of their start as `T` takes.
+    pub fn stored<T: serde::de::DeserializeOwned>(&self, doc: u32) -> Option<T> {
         let stored: TantivyDocument = self.store.get(doc).ok()?;
         postcard::from_bytes(stored.get_first(FACTS_FIELD)?.as_bytes()?).ok()
     }

@@ -31,7 +31,8 @@ impl Indexed {
 }
 
 fn scores(index: &Index, query: &str) -> Vec<(String, f32)> {
-    let ranking = Ranking::new(index, &Query::parse(query), Standing::TestsLower);
+    let search = Search { query: &Query::parse(query), standing: Standing::TestsLower, admits: &|_| true, noted: &[] };
+    let ranking = Ranking::new(index, &search);
     ranking.matches.iter().map(|found| (index.path(found.file).to_string(), found.score)).collect()
 }
 

@@ -8,10 +8,10 @@ use super::{Symbol, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
+    /// In source order, so that an owner comes before its members. The index relies on their being first.
+    pub symbols: Vec<Symbol>,
     /// The packages or namespaces that it declares, as dotted names.
     pub packages: Vec<String>,
-    /// In source order, so that an owner comes before its members.
-    pub symbols: Vec<Symbol>,
     /// In the order of their names.
     pub variables: Vec<Variable>,
     pub bases: Vec<Base>,

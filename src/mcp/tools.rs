@@ -12,7 +12,6 @@ use crate::answers::kb::{diff, lookup, repair, repair_aliases, search, show, sta
 use crate::answers::{Surroundings, Workspace, find, gs};
 use crate::index::{Patience, Quiet, Standing};
 use crate::notebook::write::Reuse;
-use crate::repo::PathFilter;
 use crate::session;
 
 #[derive(Deserialize)]
@@ -90,7 +89,7 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
         "find" => {
             let request = find::Request {
                 query: need(&it.query, "query")?,
-                paths: it.path.iter().flat_map(|list| PathFilter::split(list)).map(str::to_owned).collect(),
+                paths: it.path.iter().cloned().collect(),
                 standing: if it.tests { Standing::TestsLevel } else { Standing::TestsLower },
                 max: find::DEFAULT_MAX,
                 page: it.page.map_or(1, NonZeroUsize::get),

@@ -77,6 +77,12 @@ impl Tokeniser {
         terms
     }
 
+    /// The terms of a word's parts, without the one for the whole.
+    pub fn parts_of_word(&mut self, word: &str) -> Vec<String> {
+        let mut terms = self.terms_of_word(word);
+        terms.drain(usize::from(terms.len() > 1 && !word.starts_with(is_unspaced))..).collect()
+    }
+
     /// The first of a word's terms; empty if it has none.
     pub fn whole_term(&mut self, word: &str) -> String {
         let mut whole = String::new();

@@ -1,151 +1,164 @@
-//! Picks what to show of a matching file: the definitions and the lines that say the most about the query.
-
-use std::collections::BTreeSet;
+//! Picks what to show of a matching file: the definitions, ranges and lines that say the most about the query.
 
 use serde::Serialize;
 
-use crate::index::{FileId, Index, Query, Ranking};
-use crate::lang::{Facts, Files, Symbol};
-use crate::text::{self, Tokeniser};
+use crate::index::{Line as Hit, Reader, Reading};
+use crate::lang::Symbol;
+use crate::text;
 
-const DEFINITIONS_IN_FULL: usize = 4;
+const DEFINITIONS_IN_FULL: usize = 3;
 const DEFINITIONS_IN_BRIEF: usize = 2;
+const RANGES: usize = 2;
 const LINES: usize = 4;
 const LINE_BYTES: usize = 130;
-/// Only the weightiest terms of a long query are looked for in lines.
-const SOUGHT_TERMS: usize = 12;
-/// A definition or line with less than this share of the best one's weight is left out.
+/// A longer definition is not worth reading whole, so the lines around its matches are named instead.
+const MAX_RANGE_LINES: u32 = 120;
+const CONTEXT_LINES: u32 = 20;
+/// A definition, range or line with less than this share of the best one's weight is left out.
 const WORTH_SHOWING: f32 = 0.4;
 /// Once a line shows a term, another line with that term is worth this much of it.
 const REPEAT_WORTH: f32 = 0.5;
-const IMPORT_WORTH: f32 = 0.2;
-const IMPORT_STARTS: [&str; 7] = ["import ", "from ", "use ", "pub use ", "#include", "using ", "require "];
+/// A line that is one bare name is an item of some list, most often of imports or exports.
+const LIST_ITEM_WORTH: f32 = 0.2;
+/// So many pairs of the query's words are a quotation, which is shown whatever else matches.
+const QUOTATION_PAIRS: usize = 3;
 
 #[derive(Default, Serialize)]
 pub struct Evidence {
-    pub symbols: Vec<Definition>,
+    pub symbols: Vec<Place>,
+    /// The ranges worth reading, best first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub read: Vec<Place>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<Line>,
 }
 
-#[derive(Serialize)]
-pub struct Definition {
+#[derive(Serialize, PartialEq)]
+pub struct Place {
+    /// Empty for lines that are in no symbol.
     pub name: String,
     pub lines: String,
 }
 
 #[derive(Serialize)]
 pub struct Line {
-    pub line: usize,
+    pub line: u32,
     pub text: String,
     /// The innermost symbol around it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub within: Option<Definition>,
+    pub within: Option<Place>,
 }
 
-pub struct Reader<'a> {
-    index: &'a Index,
-    query: &'a Query,
-    /// One for each term of the query.
-    weights: Vec<f32>,
-    clues: Vec<&'a str>,
-    tokeniser: Tokeniser,
+pub struct Picker<'a> {
+    pub reader: &'a Reader,
+    pub reading: &'a Reading,
+    /// Lines that the query gives by number.
+    pub named_lines: &'a [u32],
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(index: &'a Index, query: &'a Query, ranking: &Ranking) -> Reader<'a> {
-        let weights: Vec<f32> =
-            query.terms.iter().enumerate().map(|(number, term)| term.weight * ranking.term_idf(number)).collect();
-        Reader { index, query, clues: clues(query, &weights), weights, tokeniser: Tokeniser::default() }
+impl Picker<'_> {
+    pub fn in_brief(&self) -> Evidence {
+        Evidence { symbols: self.definitions(DEFINITIONS_IN_BRIEF), ..Evidence::default() }
     }
 
-    pub fn in_brief(&mut self, file: FileId) -> Evidence {
-        Evidence { symbols: self.definitions(&self.index.facts(file), DEFINITIONS_IN_BRIEF), lines: Vec::new() }
+    pub fn in_full(&self) -> Evidence {
+        Evidence { symbols: self.definitions(DEFINITIONS_IN_FULL), read: self.ranges(), lines: self.lines() }
     }
 
-    pub fn in_full(&mut self, file: FileId) -> Evidence {
-        let facts = self.index.facts(file);
-        let mut text = self.index.repo().text(self.index.path(file)).unwrap_or_default();
-        // Other secrets fit on one line, and only the lines that are shown need looking at.
-        if text.contains("PRIVATE KEY") {
-            text = text::redact(&text).into_owned();
+    fn definitions(&self, max: usize) -> Vec<Place> {
+        let named = self.reading.symbols.iter().zip(&self.reading.names).filter(|(_, held)| **held != 0);
+        // Of two names that hold the same terms, the shorter is the closer match.
+        let scored = named
+            .map(|(symbol, &held)| (self.reader.weight(held) / (1.0 + symbol.name().len() as f32 / 200.0), symbol));
+        best(scored.collect(), max).into_iter().map(Place::of).collect()
+    }
+
+    /// The innermost definitions that hold the most terms, each counted less the more often it is repeated.
+    fn ranges(&self) -> Vec<Place> {
+        let mut groups: Vec<(Option<&Symbol>, Vec<&Hit>)> = Vec::new();
+        for hit in self.reading.lines.iter().filter(|hit| !hit.is_import) {
+            let within = self.within(hit.number);
+            let is_whole = within.is_some_and(|it| it.last_line - it.first_line < MAX_RANGE_LINES);
+            match groups.last_mut() {
+                Some((same, hits))
+                    if same.map(|it| &it.bytes) == within.map(|it| &it.bytes)
+                        && (is_whole || hit.number < hits[0].number + CONTEXT_LINES * 2) =>
+                {
+                    hits.push(hit);
+                }
+                _ => groups.push((within, vec![hit])),
+            }
         }
-        Evidence { symbols: self.definitions(&facts, DEFINITIONS_IN_FULL), lines: self.lines(&text, &facts) }
-    }
-
-    fn definitions(&mut self, facts: &Facts, max: usize) -> Vec<Definition> {
-        let mut scored: Vec<(f32, &Symbol)> = Vec::new();
-        for symbol in facts.symbols.iter().filter(|symbol| has_clue(&squeezed(symbol.name()), &self.clues)) {
-            let held = self.query.terms_in(symbol.name(), &mut self.tokeniser);
-            // Of two names that hold the same terms, the shorter is the closer match.
-            scored.push((weight_of(&held, &self.weights) / (1.0 + symbol.name().len() as f32 / 200.0), symbol));
-        }
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let floor = scored.first().map_or(0.0, |best| best.0 * WORTH_SHOWING);
-        scored
-            .into_iter()
-            .take_while(|&(weight, _)| weight > floor)
-            .take(max)
-            .map(|(_, symbol)| Definition::of(symbol))
-            .collect()
-    }
-
-    fn lines(&mut self, text: &str, facts: &Facts) -> Vec<Line> {
-        let lines: Vec<&str> = text.lines().collect();
-        let mut candidates: Vec<(usize, Vec<bool>, f32)> = Vec::new();
-        for at in self.lines_with_clues(text) {
-            let line = lines[at].trim();
-            let worth = if IMPORT_STARTS.iter().any(|start| line.starts_with(start)) { IMPORT_WORTH } else { 1.0 };
-            candidates.push((at, self.query.terms_in(line, &mut self.tokeniser), worth));
-        }
-        let mut weights = self.weights.clone();
-        let (mut chosen, mut floor) = (Vec::new(), 0.0);
-        while chosen.len() < LINES {
-            let worth = |(_, held, worth): &(usize, Vec<bool>, f32)| worth * weight_of(held, &weights);
-            let Some(best) =
-                candidates.iter().rev().max_by(|a, b| worth(a).total_cmp(&worth(b))).filter(|best| worth(best) > floor)
-            else {
-                break;
+        let scored = groups.iter().map(|group| {
+            let hits = &group.1;
+            let repeats = |bit: usize| hits.iter().filter(|hit| hit.held & 1 << bit != 0).count() as f32;
+            let weight = self.reader.weight_with(hits.iter().fold(0, |held, hit| held | hit.held), |bit| {
+                repeats(bit) / (repeats(bit) + 0.5)
+            });
+            let is_asked_for = |line: u32| {
+                self.asked_for().any(|it| it == line || group.0.is_some_and(|own| Some(own) == self.within(it)))
             };
-            floor = f32::max(floor, worth(best) * WORTH_SHOWING * REPEAT_WORTH);
-            let (at, held, _) = best.clone();
-            weights
-                .iter_mut()
-                .zip(held)
-                .filter(|(_, is_held)| *is_held)
-                .for_each(|(weight, _)| *weight *= REPEAT_WORTH);
-            candidates.retain(|(other, ..)| lines[*other].trim() != lines[at].trim());
-            chosen.push(at);
+            let is_named =
+                |hit: &&Hit| group.0.is_some_and(|it| hit.bytes.contains(&(it.name_end as usize).saturating_sub(1)));
+            let in_header = hits.iter().copied().find(is_named).map_or(0.0, |hit| self.reader.weight(hit.held));
+            ((weight + in_header) * if hits.iter().any(|hit| is_asked_for(hit.number)) { 10.0 } else { 1.0 }, group)
+        });
+        let place = |(within, hits): &(Option<&Symbol>, Vec<&Hit>)| match within {
+            Some(symbol) if symbol.last_line - symbol.first_line < MAX_RANGE_LINES => Place::of(symbol),
+            _ => {
+                let (low, high) =
+                    within.map_or((1, self.reading.text.lines().count() as u32), |it| (it.first_line, it.last_line));
+                let first = hits[0].number.saturating_sub(CONTEXT_LINES / 4).max(low);
+                let last = (hits[hits.len() - 1].number + CONTEXT_LINES / 2).min(high);
+                Place { name: within.map_or(String::new(), |it| Place::of(it).name), lines: format!("L{first}-{last}") }
+            }
+        };
+        best(scored.collect(), RANGES).into_iter().map(place).collect()
+    }
+
+    fn asked_for(&self) -> impl Iterator<Item = u32> {
+        let (pairs, line) = self.reading.quotation;
+        self.named_lines.iter().copied().take(2).chain((pairs >= QUOTATION_PAIRS).then_some(line))
+    }
+
+    fn lines(&self) -> Vec<Line> {
+        let text_of = |hit: &Hit| self.reading.text[hit.bytes.clone()].trim();
+        let mut candidates: Vec<&Hit> = self.reading.lines.iter().filter(|hit| !hit.is_import).collect();
+        if candidates.is_empty() {
+            candidates.extend(self.reading.lines.first());
+        }
+        let (mut chosen, mut factors, mut floor): (Vec<u32>, _, _) = (self.asked_for().collect(), [1.0; 32], 0.0);
+        while chosen.len() < LINES {
+            let worth = |hit: &Hit| {
+                let is_list_item =
+                    text_of(hit).trim_end_matches(',').bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+                self.reader.weight_with(hit.held, |bit| factors[bit]) * if is_list_item { LIST_ITEM_WORTH } else { 1.0 }
+            };
+            let best = candidates.iter().rev().map(|&hit| (worth(hit), hit)).max_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((worth, hit)) = best.filter(|(worth, _)| *worth > floor) else { break };
+            floor = f32::max(floor, worth * WORTH_SHOWING * REPEAT_WORTH);
+            (0..factors.len()).filter(|bit| hit.held & 1 << bit != 0).for_each(|bit| factors[bit] *= REPEAT_WORTH);
+            candidates.retain(|other| text_of(other) != text_of(hit));
+            chosen.push(hit.number);
         }
         chosen.sort_unstable();
-        let within = |line: u32| {
-            facts.symbols.iter().rfind(|it| !it.kind.is_value() && (it.first_line..=it.last_line).contains(&line))
+        chosen.dedup();
+        let line = |number: u32| {
+            let text = self.excerpt(self.reading.text.lines().nth((number as usize).checked_sub(1)?)?);
+            Some(Line { line: number, text, within: self.within(number).map(Place::of) })
         };
-        let line = |at: usize| Line {
-            line: at + 1,
-            text: self.excerpt(lines[at]),
-            within: within(at as u32 + 1).map(Definition::of),
-        };
-        chosen.into_iter().map(line).collect()
+        chosen.into_iter().filter_map(line).collect()
     }
 
-    /// Tokenising a whole file is slow, so lines are first picked by substring.
-    fn lines_with_clues(&self, text: &str) -> BTreeSet<usize> {
-        let squeezed = squeezed(text);
-        let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', squeezed.as_bytes()).collect();
-        let hits = self.clues.iter().flat_map(|clue| memchr::memmem::find_iter(squeezed.as_bytes(), clue.as_bytes()));
-        hits.map(|at| line_ends.partition_point(|&end| end < at)).collect()
+    fn within(&self, line: u32) -> Option<&Symbol> {
+        let around = |it: &&Symbol| !it.kind.is_value() && (it.first_line..=it.last_line).contains(&line);
+        self.reading.symbols.iter().filter(around).min_by_key(|symbol| symbol.bytes.len())
     }
 
     /// A long line is cut around its first clue.
     fn excerpt(&self, line: &str) -> String {
         let line = text::one_line(&text::redact(line));
-        let lower = line.to_ascii_lowercase();
-        let clue_at = self
-            .clues
-            .iter()
-            .find_map(|clue| lower.find(clue))
-            .filter(|&at| line.len() > LINE_BYTES && at > LINE_BYTES * 3 / 4);
+        let clue_at = self.reader.first_clue(&line).filter(|&at| line.len() > LINE_BYTES && at > LINE_BYTES * 3 / 4);
         match clue_at.map(|at| line.floor_char_boundary(at - LINE_BYTES / 3)) {
             Some(start) => format!("…{}", text::clip(&line[start..], LINE_BYTES)),
             None => text::clip(&line, LINE_BYTES).into_owned(),
@@ -153,29 +166,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Definition {
-    fn of(symbol: &Symbol) -> Definition {
-        Definition { name: text::clip(&symbol.qualified, 100).into_owned(), lines: symbol.lines() }
+fn best<T>(mut scored: Vec<(f32, T)>, max: usize) -> Vec<T> {
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let floor = scored.first().map_or(0.0, |best| best.0 * WORTH_SHOWING);
+    scored.into_iter().take_while(|(weight, _)| *weight > floor).take(max).map(|(_, item)| item).collect()
+}
+
+impl Place {
+    fn of(symbol: &Symbol) -> Place {
+        Place { name: text::one_line(&text::clip(&symbol.qualified, 100)), lines: symbol.lines() }
     }
-}
-
-/// What any spelling of each term starts with, weightiest first. A stem's last letter may be the stemmer's own.
-fn clues<'a>(query: &'a Query, weights: &[f32]) -> Vec<&'a str> {
-    let mut terms: Vec<usize> = (0..weights.len()).collect();
-    terms.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
-    let clue = |term: &'a str| term.strip_suffix(['i', 'e']).filter(|start| start.len() > 2).unwrap_or(term);
-    terms.into_iter().take(SOUGHT_TERMS).map(|term| clue(&query.terms[term].text)).collect()
-}
-
-/// In lower case and without underscores, as whole terms are.
-fn squeezed(text: &str) -> String {
-    text::nfc(text).to_lowercase().replace('_', "")
-}
-
-fn has_clue(squeezed: &str, clues: &[&str]) -> bool {
-    clues.iter().any(|clue| squeezed.contains(clue))
-}
-
-fn weight_of(held: &[bool], weights: &[f32]) -> f32 {
-    held.iter().zip(weights).filter(|(is_held, _)| **is_held).map(|(_, weight)| weight).sum()
 }

@@ -1,28 +1,33 @@
 //! `find`: the files that best match some terms, each with the evidence for its place.
 
 mod evidence;
+mod noted;
 mod page;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::kb::FileSummary;
+use super::kb::{FileSummary, NoteMention};
 use super::{Answer, Workspace, parse_query, rounded};
-use crate::index::{Match, Query, Ranking, Skipped, Standing, Word};
+use crate::index::{FileId, Links, Match, Query, Ranking, Search, Signals, Skipped, Standing, Word};
 use crate::repo::{PathFilter, RepoPath};
-use evidence::{Evidence, Reader};
+use evidence::{Evidence, Picker};
 
 pub const DEFAULT_MAX: usize = 12;
 /// How many of a page's files get their lines shown, and how many more get their definitions named.
 const PREVIEWED_FILES: usize = 3;
+/// Links are looked for between those and this many of the page's files.
+const WIRED_FILES: usize = 5;
+/// More absent words than this are prose, not slips.
+const MAX_RESPELT_WORDS: usize = 3;
 /// A word is rare in at most this share of the files, and tells files apart in at most that.
 const RARE_SHARE: f32 = 0.05;
 const DISCRIMINATING_SHARE: f32 = 0.15;
 
 pub struct Request {
     pub query: String,
-    /// Globs; those that start with `!` exclude.
+    /// Lists of globs, set off by commas; those that start with `!` exclude.
     pub paths: Vec<String>,
     pub standing: Standing,
     pub max: usize,
@@ -43,9 +48,13 @@ pub struct Found {
     rare_terms: Vec<String>,
     disc_terms: Vec<String>,
     absent_terms: Vec<String>,
+    /// For absent words, others that are spelt nearly alike.
+    near_spellings: Map<String, Value>,
     idf: Map<String, Value>,
     skipped: Skipped,
     ranked: Vec<Ranked>,
+    /// Flows and lessons.
+    notes: Vec<NoteMention>,
     #[serde(skip)]
     request: Request,
     #[serde(skip)]
@@ -64,50 +73,83 @@ struct Ranked {
     defines_discriminating: Vec<String>,
     #[serde(flatten)]
     evidence: Evidence,
+    /// Other files near the top of the page.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    uses: Vec<RepoPath>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    used_by: Vec<RepoPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<FileSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signals: Option<Box<Signals>>,
 }
 
 pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     let query = parse_query(&request.query, "coldstart find session cookie")?;
-    let filter = PathFilter::new(&request.paths)?;
+    let globs: Vec<String> = request.paths.iter().flat_map(|list| PathFilter::split(list)).map(str::to_owned).collect();
+    let filter = PathFilter::new(&globs)?;
     let index = workspace.index()?;
-    let ranking = Ranking::new(index, &query, request.standing);
-    let matches: Vec<&Match> = ranking.matches.iter().filter(|found| filter.admits(index.path(found.file))).collect();
+    let (notes, checker) = (workspace.notebook.load().unwrap_or_default(), workspace.checker());
+    let noted = noted::noted(&notes, &query, index);
+    let admits = |file: FileId| filter.admits(index.path(file));
+    let ranking = Ranking::new(
+        index,
+        &Search { query: &query, standing: request.standing, admits: &admits, noted: &noted.files },
+    );
+    let terms = &ranking.terms;
 
     let is_within = |word: &Word, share: f32| {
-        (1..=(ranking.files_searched as f32 * share).ceil() as usize).contains(&ranking.files_holding(word))
+        (1..=(terms.files_searched as f32 * share).ceil() as usize).contains(&terms.files_holding(word))
     };
-    let (notes, checker) = (workspace.notebook.load().unwrap_or_default(), workspace.checker());
-    let mut reader = Reader::new(index, &query, &ranking);
-    let on_page = matches.iter().skip((request.page - 1).saturating_mul(request.max)).take(request.max);
-    let ranked = on_page.enumerate().map(|(place, &&Match { file, score })| {
-        let covers = words_where(&query, |word| ranking.holds(file, word));
+    let on_page: Vec<&Match> =
+        ranking.matches.iter().skip((request.page - 1).saturating_mul(request.max)).take(request.max).collect();
+    let (links, mut known_words) = (Links::new(index), Default::default());
+    let ranked = on_page.iter().enumerate().map(|(place, &&Match { file, score, ref signals })| {
+        let read_now =
+            (!ranking.readings.contains_key(&file)).then(|| ranking.reader.read(index, file, &mut known_words));
+        let reading = read_now.as_ref().unwrap_or_else(|| &ranking.readings[&file]);
+        let picker = Picker { reader: &ranking.reader, reading, named_lines: ranking.lines_named(file) };
+        let wired = |is_linked: &dyn Fn(FileId) -> bool| {
+            let others = on_page.iter().take(if place < PREVIEWED_FILES { WIRED_FILES } else { 0 }).map(|it| it.file);
+            others.filter(|&other| other != file && is_linked(other)).map(|other| index.path(other).clone()).collect()
+        };
+        let covers = words_where(&query, |word| terms.holds(file, word));
         Ranked {
             path: index.path(file).clone(),
             score: rounded(score),
             coverage: covers.len(),
             covers,
-            defines: words_where(&query, |word| ranking.defines(file, word)),
-            in_path: words_where(&query, |word| ranking.has_in_path(file, word)),
+            defines: words_where(&query, |word| terms.defines(file, word)),
+            in_path: words_where(&query, |word| terms.has_in_path(file, word)),
             defines_discriminating: words_where(&query, |word| {
-                ranking.defines(file, word) && is_within(word, DISCRIMINATING_SHARE)
+                terms.defines(file, word) && is_within(word, DISCRIMINATING_SHARE)
             }),
-            evidence: if place < PREVIEWED_FILES { reader.in_full(file) } else { reader.in_brief(file) },
+            evidence: if place < PREVIEWED_FILES { picker.in_full() } else { picker.in_brief() },
+            uses: wired(&|other| links.uses(file, other)),
+            used_by: wired(&|other| links.uses(other, file)),
             note: FileSummary::of(index.path(file), &notes, &checker, Some(&query)),
+            signals: signals.clone().filter(|_| request.name_terms),
         }
     });
+    let absent_terms = words_where(&query, |word| terms.files_holding(word) == 0);
+    let respelt = absent_terms
+        .iter()
+        .filter(|_| query.is_short())
+        .take(MAX_RESPELT_WORDS)
+        .map(|word| (word.clone(), index.near_spellings(word)));
     Ok(Found {
         ranked: ranked.collect(),
+        notes: noted.notes.iter().filter(|_| request.page == 1).map(|note| NoteMention::of(note, &checker)).collect(),
         terms: words_where(&query, |_| true),
-        n_files: ranking.files_searched,
-        n_matches: matches.len(),
+        n_files: terms.files_searched,
+        n_matches: ranking.matches.len(),
         rare_terms: words_where(&query, |word| is_within(word, RARE_SHARE)),
         disc_terms: words_where(&query, |word| is_within(word, DISCRIMINATING_SHARE)),
-        absent_terms: words_where(&query, |word| ranking.files_holding(word) == 0),
-        idf: query.words.iter().map(|word| (word.text.clone(), rounded(ranking.idf(word)).into())).collect(),
+        near_spellings: respelt.filter(|(_, near)| !near.is_empty()).map(|(word, near)| (word, near.into())).collect(),
+        absent_terms,
+        idf: query.words.iter().map(|word| (word.text.clone(), rounded(terms.idf(word)).into())).collect(),
         skipped: index.skipped(),
-        outside_paths: ranking.matches.len() - matches.len(),
+        outside_paths: ranking.left_out,
         request,
     })
 }

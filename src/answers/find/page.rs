@@ -1,21 +1,27 @@
-//! The text page of `find`. It lists files in the same order as the JSON.
+//! The text page of `find`. It lists files in the same order as the JSON. Its alternate form is in colour.
 
 use std::fmt;
 
-use super::evidence::Definition;
+use super::evidence::{Evidence, Place};
 use super::{Found, PREVIEWED_FILES, Ranked};
+use crate::repo::RepoPath;
 use crate::text::{clip, count, list_some};
 
 /// With more terms than this, naming those that a file lacks says nothing.
 const FEW_TERMS: usize = 8;
+const LONG_QUERY_TERMS: usize = 40;
 const BRIEF_SUMMARY_BYTES: usize = 140;
 const FULL_SUMMARY_BYTES: usize = 400;
+const BOLD: &str = "1";
+const DIM: &str = "2";
+const GREEN: &str = "32";
 
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let searched = count(self.n_files, "file");
         writeln!(f, "find {}: {} of {searched} match", term_list(&self.terms), self.n_matches)?;
-        if !self.absent_terms.is_empty() {
+        // A pasted issue always has words of its own, and listing them helps nobody.
+        if !self.absent_terms.is_empty() && (self.terms.len() <= LONG_QUERY_TERMS || self.ranked.is_empty()) {
             let absent = term_list(&self.absent_terms);
             writeln!(
                 f,
@@ -23,9 +29,14 @@ impl fmt::Display for Found {
                 self.skipped
             )?;
         }
+        for (word, near) in &self.near_spellings {
+            let near = near.as_array().into_iter().flatten().filter_map(|it| it.as_str());
+            writeln!(f, "Spelt like {}: {}", clip(word, 80), list_some(near, FEW_TERMS))?;
+        }
         if self.outside_paths > 0 {
             writeln!(f, "--path, read from the repository's root, left out {} more.", self.outside_paths)?;
         }
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         for (place, file) in self.ranked.iter().enumerate() {
             if place == PREVIEWED_FILES {
                 writeln!(f, "\nAlso:")?;
@@ -51,18 +62,35 @@ impl Found {
         } else {
             format!(" lacks {}", list_some(lacking, FEW_TERMS))
         };
-        writeln!(f, "\n▸ {}{lacks}", self.heading(file))?;
-        if !file.evidence.symbols.is_empty() {
-            writeln!(f, "  Defines: {}", definitions(&file.evidence.symbols))?;
+        writeln!(f, "\n▸ {}{lacks}", self.heading(f, file))?;
+        let Evidence { symbols, read, lines } = &file.evidence;
+        let unread: Vec<&Place> = symbols.iter().filter(|symbol| !read.contains(symbol)).collect();
+        let wiring =
+            [("uses", &file.uses), ("used by", &file.used_by)].into_iter().filter(|(_, paths)| !paths.is_empty());
+        let wiring = wiring.map(|(verb, paths)| {
+            format!("{verb} {}", list_some(paths.iter().map(|it| self.short_path(it)), FEW_TERMS))
+        });
+        for (title, list) in
+            [("Read", places(read)), ("Defines", places(unread)), ("Wired", wiring.collect::<Vec<_>>().join("; "))]
+        {
+            if !list.is_empty() {
+                writeln!(f, "  {}{list}", painted(f, DIM, &format!("{title}: ")))?;
+            }
         }
         if let Some(note) = &file.note {
             writeln!(f, "  {}", note.line(FULL_SUMMARY_BYTES))?;
         }
-        let mut named: Vec<&Definition> = file.evidence.symbols.iter().collect();
-        for line in &file.evidence.lines {
-            let new_place = line.within.as_ref().filter(|within| named.iter().all(|it| it.lines != within.lines));
+        let mut named: Vec<&Place> = symbols.iter().chain(read).collect();
+        for line in lines {
+            let new_place = line.within.as_ref().filter(|within| named.iter().all(|it| it.name != within.name));
             let place = new_place.map(|within| format!("  ‹in {within}›")).unwrap_or_default();
-            writeln!(f, "  L{}: {}{place}", line.line, line.text)?;
+            writeln!(
+                f,
+                "  {} {}{}",
+                painted(f, GREEN, &format!("L{}:", line.line)),
+                line.text,
+                painted(f, DIM, &place)
+            )?;
             named.extend(new_place);
         }
         Ok(())
@@ -72,26 +100,36 @@ impl Found {
         let defines = if file.evidence.symbols.is_empty() {
             String::new()
         } else {
-            format!(" {}", definitions(&file.evidence.symbols))
+            format!(" {}", places(&file.evidence.symbols))
         };
-        writeln!(f, "  {}{defines}", self.heading(file))?;
+        writeln!(f, "  {}{defines}", self.heading(f, file))?;
         file.note.iter().try_for_each(|note| writeln!(f, "    {}", note.line(BRIEF_SUMMARY_BYTES)))
     }
 
-    fn heading(&self, file: &Ranked) -> String {
+    fn heading(&self, f: &fmt::Formatter<'_>, file: &Ranked) -> String {
         let via = if self.request.name_terms { format!(" via {}", term_list(&file.covers)) } else { String::new() };
-        format!("{} [{}/{}]{via}", file.path, file.coverage, self.terms.len())
+        format!("{} [{}/{}]{via}", painted(f, BOLD, file.path.as_str()), file.coverage, self.terms.len())
+    }
+
+    /// Its name alone, if no other file on the page has it.
+    fn short_path<'a>(&self, path: &'a RepoPath) -> &'a str {
+        let namesakes = self.ranked.iter().filter(|other| other.path.name() == path.name()).count();
+        if namesakes == 1 { path.name() } else { path.as_str() }
     }
 }
 
-impl fmt::Display for Definition {
+fn painted(f: &fmt::Formatter<'_>, style: &str, text: &str) -> String {
+    if f.alternate() && !text.is_empty() { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
+}
+
+impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} [{}]", self.name, self.lines)
+        if self.name.is_empty() { write!(f, "{}", self.lines) } else { write!(f, "{} [{}]", self.name, self.lines) }
     }
 }
 
-fn definitions(symbols: &[Definition]) -> String {
-    symbols.iter().map(Definition::to_string).collect::<Vec<_>>().join(", ")
+fn places<'a>(all: impl IntoIterator<Item = &'a Place>) -> String {
+    all.into_iter().map(Place::to_string).collect::<Vec<_>>().join(", ")
 }
 
 fn term_list(terms: &[String]) -> String {

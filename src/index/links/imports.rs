@@ -71,6 +71,22 @@ impl Links<'_> {
         candidates
     }
 
+    /// Whether `file` is among the importers of `other`. Only what could lead there is resolved.
+    pub fn uses(&self, file: FileId, other: FileId) -> bool {
+        let (facts, theirs) = (self.facts(file), self.facts(other));
+        let keys = keys::of_module(self.index.path(other), &theirs);
+        let imports_it = |(number, import): (usize, &Import)| {
+            keys::of_import(import).any(|key| keys.contains(key)) && {
+                let (named, defining) = self.files_of_import(file, number);
+                named.contains(&other) || defining.contains(&other)
+            }
+        };
+        let names_it =
+            |call: &Call| keys.contains(call.name.as_str()) && self.files_named_by(file, call).contains(&other);
+        facts.imports.iter().enumerate().any(imports_it)
+            || (self.has(file, |grammar| grammar.imports_by_naming) && facts.calls.iter().any(names_it))
+    }
+
     fn files_named_by(&self, file: FileId, call: &Call) -> Vec<FileId> {
         if !self.has(file, |grammar| grammar.imports_by_naming) || call.on.as_ref().is_some_and(|on| !on.is_path()) {
             return Vec::new();

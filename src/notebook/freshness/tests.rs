@@ -203,8 +203,8 @@ fn without_a_grammar_the_bytes_decide() {
     );
     assert_eq!(noted.labels_after(&[("run.fish", &format!("{script}\n"))]), ["[evidence changed: run.fish]"]);
     assert_eq!(
-        noted.labels_after(&[("run.fish", ""), ("go.zsh", &script.replace("--now", "--later"))]),
-        ["[evidence changed: go.zsh] (moved from run.fish)"]
+        noted.labels_after(&[("run.fish", ""), ("go.fish", &script.replace("--now", "--later"))]),
+        ["[evidence changed: go.fish] (moved from run.fish)"]
     );
 }
 
