@@ -101,6 +101,8 @@ pub struct Arity {
     most: u8,
     /// Set off by blanks, with `_` for none, and `?` after one that has a default.
     labels: String,
+    /// Set off by blanks, with `_` for one that is not known. Empty if none is.
+    types: String,
 }
 
 impl Facts {
@@ -165,7 +167,24 @@ impl Call {
 impl Arity {
     pub(super) fn new(count: RangeInclusive<usize>, labels: impl Iterator<Item = String>) -> Arity {
         let small = |count: &usize| u8::try_from(*count).unwrap_or(u8::MAX);
-        Arity { least: small(count.start()), most: small(count.end()), labels: labels.collect::<Vec<_>>().join(" ") }
+        let labels = labels.collect::<Vec<_>>().join(" ");
+        Arity { least: small(count.start()), most: small(count.end()), labels, types: String::new() }
+    }
+
+    /// They are kept only if there is one for each parameter or argument.
+    pub(super) fn set_types(&mut self, types: &[Option<String>]) {
+        if types.len() == usize::from(self.most) && types.iter().any(Option::is_some) {
+            self.types = types.iter().map(|it| it.as_deref().unwrap_or("_")).collect::<Vec<_>>().join(" ");
+        }
+    }
+
+    /// Whether the arguments have exactly this function's types, wherever its rivals have others.
+    pub fn is_exact_for(&self, passed: &Arity, rivals: &[Arity]) -> bool {
+        let is_comparable = |it: &Arity| it.most == passed.most && !it.types.is_empty();
+        let is_shared = |at: usize, own: &str| rivals.iter().all(|it| it.types.split(' ').nth(at) == Some(own));
+        let mut pairs = self.types.split(' ').zip(passed.types.split(' ')).enumerate();
+        rivals.iter().chain([passed]).all(is_comparable)
+            && pairs.all(|(at, (own, given))| (own == given && own != "_") || is_shared(at, own))
     }
 
     /// Whether two functions have as many parameters.

@@ -2,7 +2,7 @@
 
 use super::{Links, SymbolId, Target, Targets, merged};
 use crate::index::FileId;
-use crate::lang::{Call, Symbol};
+use crate::lang::{Arity, Call, Symbol};
 
 /// How many base types up an overload is looked for.
 const MAX_OVERLOAD_HOPS: usize = 6;
@@ -51,7 +51,10 @@ impl Links<'_> {
         let is_one_type =
             types.iter().all(|id| self.index.path(id.file).folder() == self.index.path(types[0].file).folder())
                 && (types.len() == 1 || self.has(file, |grammar| grammar.open_types));
-        let is_ambiguous = symbols.iter().filter(is_body).count() > 1 || (types.len() > 1 && !is_one_type);
+        let declared: Vec<&SymbolId> = symbols.iter().filter(|id| self.test(**id, |it| !it.has_body)).collect();
+        let is_ambiguous = symbols.iter().filter(is_body).count() > 1
+            || declared.windows(2).any(|pair| pair[0].file == pair[1].file)
+            || (types.len() > 1 && !is_one_type);
         Callees { symbols, is_ambiguous, aliased: self.fitting(held, call), is_unknown, receivers }
     }
 
@@ -82,7 +85,7 @@ impl Links<'_> {
             };
             fitting.retain(|id| accepts(id) || is_its_body(id));
             if !fitting.is_empty() {
-                return fitting;
+                return self.most_exact(fitting, passed);
             }
             let bases_of_owner = |target: &Target| match target {
                 Target::Symbol(file, name) => Some(Target::BasesOf(*file, name.rsplit_once('.')?.0.into())),
@@ -94,6 +97,15 @@ impl Links<'_> {
             }
         }
         all(&named)
+    }
+
+    /// The overloads whose types are exactly the arguments'; failing that, all.
+    fn most_exact(&self, overloads: Vec<SymbolId>, passed: &Arity) -> Vec<SymbolId> {
+        let arity = |id: &SymbolId| self.facts(id.file).symbol(id.number).arity.clone();
+        let Some(arities) = overloads.iter().map(arity).collect::<Option<Vec<_>>>() else { return overloads };
+        let exact = overloads.iter().zip(&arities).filter(|(_, own)| own.is_exact_for(passed, &arities));
+        let exact: Vec<SymbolId> = exact.map(|(&id, _)| id).collect();
+        if exact.is_empty() { overloads } else { exact }
     }
 
     /// Each overload. Where a language has none, namesakes are one function, known by its last body.

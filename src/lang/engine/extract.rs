@@ -7,7 +7,7 @@ use tree_sitter::Tree;
 use super::bindings::{Bindings, blocks_in_order};
 use super::captures::{Definition, Found, Variable};
 use super::expressions::Reader;
-use super::header::{header, passed};
+use super::header::{header, passed, type_key};
 use super::query::Query;
 use super::scopes::{Nest, Scope, Scopes};
 use super::syntax::{ItemId, Syntax};
@@ -40,6 +40,7 @@ pub fn facts(grammar: &Grammar, query: &Query, tree: &Tree, text: &str) -> Facts
     let mut reader = Reader { syntax, grammar, scopes, bindings: Bindings::default() };
     file.facts.variables = reader.bind(found, &blocks, &not_variables);
     file.read_results(&reader, &blocks);
+    file.read_parameter_types();
     file.read_bases(&reader);
     file.read_uses(&reader);
     file.facts
@@ -225,6 +226,17 @@ impl File<'_> {
         }
     }
 
+    fn read_parameter_types(&mut self) {
+        let syntax = self.syntax;
+        for (symbol, definition) in self.facts.symbols.iter_mut().zip(&self.defined) {
+            let Some(arity) = &mut symbol.arity else { continue };
+            let later = self.found.variables.range(definition.item..).map(|(_, variable)| variable);
+            let in_header = later.take_while(|it| syntax.bytes(it.name).end <= symbol.header.end as usize);
+            let types = in_header.map(|it| it.declared.map(|declared| type_key(syntax.text_of(declared))));
+            arity.set_types(&types.collect::<Vec<_>>());
+        }
+    }
+
     fn read_bases(&mut self, reader: &Reader) {
         for &item in &self.found.bases {
             let base = reader.written_type(self.syntax.tokens_of(item));
@@ -271,7 +283,7 @@ impl File<'_> {
             if usage == Usage::Mention && !is_new_name(&mut mentioned) {
                 continue;
             }
-            let arity = (usage == Usage::Call && self.grammar.overloads).then(|| passed(syntax, self.grammar, token));
+            let arity = (usage == Usage::Call && self.grammar.overloads).then(|| passed(reader, token));
             let (line, within) = (syntax.line(syntax.item_of(token)), reader.scopes.symbol(item));
             self.facts.calls.push(Call { name: name.to_owned(), on, usage, arity: arity.flatten(), line, within });
         }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::expressions::Reader;
 use super::syntax::{ItemId, Syntax, Tokens};
-use crate::lang::{Arity, Grammar, Kind};
+use crate::lang::{Arity, Grammar, Kind, Step};
 
 const MAX_HEADER_TOKENS: usize = 100;
 const ANNOTATION_KINDS: [&str; 3] = ["annotation", "attribute", "decorator"];
@@ -60,7 +61,8 @@ fn accepted(syntax: &Syntax, grammar: &Grammar, span: Tokens) -> Arity {
 }
 
 /// What the call of the name at this token passes, a closure after the brackets included.
-pub fn passed(syntax: &Syntax, grammar: &Grammar, name: usize) -> Option<Arity> {
+pub fn passed(reader: &Reader, name: usize) -> Option<Arity> {
+    let Reader { syntax, grammar, .. } = *reader;
     let mut next = name + 1;
     if syntax.word(next) == "<" {
         next = syntax.closer(next)? + 1;
@@ -76,5 +78,42 @@ pub fn passed(syntax: &Syntax, grammar: &Grammar, name: usize) -> Option<Arity> 
     let label =
         |part: &Tokens| if syntax.word(part.start + 1) == ":" { syntax.word(part.start) } else { "_" }.to_owned();
     let labels = arguments.iter().filter(|_| grammar.labels_arguments).map(label);
-    Some(Arity::new(arguments.len()..=arguments.len() + may_be_closure, labels))
+    let mut arity = Arity::new(arguments.len()..=arguments.len() + may_be_closure, labels);
+    arity.set_types(&arguments.iter().map(|part| argument_type(reader, part.clone())).collect::<Vec<_>>());
+    Some(arity)
+}
+
+/// Known for a plain literal, and for a value that is declared or constructed nearby.
+fn argument_type(reader: &Reader, argument: Tokens) -> Option<String> {
+    let syntax = reader.syntax;
+    let start = argument.start + if syntax.word(argument.start + 1) == ":" { 2 } else { 0 };
+    let (first, last) = (syntax.word(start), syntax.word(argument.end - 1));
+    match first {
+        "true" | "false" if first == last => return Some(type_key("bool")),
+        _ if argument.end == start + 1 && first.bytes().all(|byte| byte.is_ascii_digit()) => {
+            return Some(type_key("int"));
+        }
+        // In C++ it is a pointer.
+        _ if first.starts_with('"') && last.ends_with('"') && reader.grammar.family != "c" => {
+            let is_comparison = (start..argument.end).any(|token| matches!(syntax.word(token), "==" | "!="));
+            return (!is_comparison).then(|| type_key("string"));
+        }
+        _ => {}
+    }
+    match reader.value(start..argument.end).steps().collect::<Vec<_>>()[..] {
+        [Step::Name(name)] | [Step::Name(name), Step::Call] if name.starts_with(char::is_uppercase) => {
+            Some(type_key(name))
+        }
+        _ => None,
+    }
+}
+
+/// A written type in the form in which overloads are compared.
+pub fn type_key(written: &str) -> String {
+    match written.trim_end_matches('?') {
+        "String" => "string".to_owned(),
+        "Int" => "int".to_owned(),
+        "Bool" | "Boolean" | "boolean" => "bool".to_owned(),
+        other => other.split_whitespace().collect(),
+    }
 }
