@@ -63,6 +63,7 @@ enum Question {
     Ancestors(Target),
     OwnType(FileId, Name),
     Held(Target),
+    Results(Target),
 }
 
 pub struct Links<'a> {

@@ -83,6 +83,10 @@ impl Links<'_> {
         let facts = self.facts(file);
         let number = match holder {
             Target::Symbol(_, name) => match facts.defining(name).find_map(|(_, it)| it.returns.as_ref()) {
+                // In `Color Color { get; }`, the type is found outside the property's owner.
+                Some(returns) if returns.steps().next() == Some(Step::Name(Symbol::last_name(name))) => {
+                    return self.evaluate(file, name.rsplitn(3, '.').nth(2).unwrap_or_default(), returns);
+                }
                 Some(returns) => return self.evaluate(file, name, returns),
                 None => facts.variable(name),
             },
@@ -135,7 +139,10 @@ impl Links<'_> {
             }
             Target::Symbol(file, name) if self.is(called, |it| it.kind.is_callable()) => {
                 let facts = self.facts(*file);
-                let returns = facts.defining(name).find_map(|(_, it)| it.returns.as_ref());
+                // A property may share a method's name.
+                let functions = facts.defining(name).filter(|(_, it)| it.kind != Kind::Property);
+                let stated: Vec<&Value> = functions.filter_map(|(_, it)| it.returns.as_ref()).collect();
+                let returns = stated.first().copied();
                 let owner = name.rsplit_once('.').map(|(owner, _)| owner);
                 let gives_self = returns.is_some_and(|value| owner.is_some_and(|owner| *value == Value::own(owner)));
                 match owner {
@@ -144,6 +151,14 @@ impl Links<'_> {
                     }
                     Some(owner) if self.is(called, |it| it.kind == Kind::Constructor) => self.own_type(*file, owner),
                     None if returns.is_none() && is_constructor(name) => vec![called.clone()],
+                    _ if facts.defining(name).count() > 1
+                        && returns.is_some()
+                        && self.has(*file, |it| it.overloads) =>
+                    {
+                        self.answer(Question::Results(called.clone()), || {
+                            merged(stated.iter().flat_map(|it| self.as_values(self.evaluate(*file, name, it))))
+                        })
+                    }
                     _ => self.held(called),
                 }
             }
