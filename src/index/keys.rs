@@ -28,6 +28,17 @@ pub fn is_nameable(symbol: &Symbol) -> bool {
     symbol.local_to.is_none() && (symbol.owner().is_none() || symbol.kind.is_type() || symbol.kind == Kind::Module)
 }
 
+/// The names of the functions that stand outside of any type, yet are called on values of one.
+pub fn extensions(facts: &Facts) -> impl Iterator<Item = &str> {
+    let mut covered = 0;
+    let outermost = facts.symbols.iter().filter(move |symbol| {
+        let is_outermost = symbol.bytes.start >= covered;
+        covered = covered.max(symbol.bytes.end);
+        is_outermost
+    });
+    outermost.filter(|symbol| symbol.owner().is_some() && !symbol.is_private).map(Symbol::name)
+}
+
 /// What the file contributes to packages, and to types that other files define.
 pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
     let mut keys = BTreeSet::new();
@@ -76,6 +87,9 @@ pub fn of_module<'a>(path: &'a RepoPath, facts: &'a Facts) -> BTreeSet<&'a str> 
     keys.extend(
         facts.imports.iter().filter(|import| import.module.is_empty()).filter_map(|import| import.binds.name()),
     );
+    if path.extension() == "kt" {
+        keys.extend(extensions(facts));
+    }
     keys.remove("default");
     if lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main") || path.extension() == "rs" {
         keys.insert(UNNAMED_MODULE);

@@ -83,7 +83,9 @@ impl Links<'_> {
                 let callees = self.callees(other, call);
                 let mut reached = reached_in(file, &callees);
                 if let Some(namesakes) = namesakes.filter(|_| reached.is_empty()) {
-                    let basis = |&number: &u32| match callees.is_unknown {
+                    let basis = |&number: &u32| match callees.is_unknown
+                        || (callees.symbols.is_empty() && self.extends_a_library(SymbolId { file, number }))
+                    {
                         true => self
                             .is_likely(SymbolId { file, number }, namesakes.rivals, other, call, is_near)
                             .then_some(Basis::Name),
@@ -134,6 +136,17 @@ impl Links<'_> {
         let is_below =
             |receiver: &Target| owners.iter().any(|owner| owner != receiver && self.is_subtype(owner, receiver));
         callees.receivers.iter().any(is_below).then_some(named)
+    }
+
+    /// Whether a method is added to a library's type, which any value from a library may turn out to have.
+    fn extends_a_library(&self, id: SymbolId) -> bool {
+        let facts = self.facts(id.file);
+        let symbol = facts.symbol(id.number);
+        let own_imports = facts.imports.iter().filter(|it| it.module.is_empty());
+        let mut given = own_imports.filter_map(|it| it.binds.name()?.strip_suffix(symbol.name())?.strip_suffix('.'));
+        let is_ours = |name: &str| self.own_type(id.file, name).iter().any(|target| self.is(target, |_| true));
+        self.has(id.file, |grammar| grammar.implicit_self)
+            && given.next().or(symbol.owner()).is_some_and(|it| !is_ours(it))
     }
 
     /// Whether a call that nothing resolves is worth showing as a guess.

@@ -98,7 +98,20 @@ impl Links<'_> {
                 named = files(&reached);
             }
         }
+        if defining.is_empty() && import.members.len() == 1 && self.has(file, |it| it.reach == Reach::Package) {
+            return (named, self.extending_files(file, &import.module, &import.members[0]));
+        }
         (named, defining)
+    }
+
+    /// An extension function is imported from its package, although it counts as a member of a type.
+    fn extending_files(&self, asker: FileId, package: &str, name: &str) -> Vec<FileId> {
+        let extends = |&file: &FileId| {
+            let facts = self.facts(file);
+            facts.packages.iter().any(|it| it == package) && keys::extensions(&facts).any(|it| it == name)
+        };
+        let defining = self.index.files_with(Field::Symbols, name);
+        defining.filter(|&file| self.are_of_one_family(asker, file)).filter(extends).collect()
     }
 
     /// What the import of this number brings in.
