@@ -75,7 +75,21 @@ pub fn gives_the_items(method: &str) -> bool {
 pub fn gives_the_same(method: &str) -> bool {
     matches!(method, "unwrap" | "expect" | "clone" | "as_ref" | "as_mut" | "as_deref" | "borrow" | "borrow_mut"
         | "lock" | "ok" | "ok_or" | "map_err" | "context" | "with_context" | "default" | "new" | "init"
-        | "orElseThrow" | "orElse" | "dup" | "freeze" | "prototype")
+        | "orElseThrow" | "orElse" | "dup" | "freeze" | "prototype" | "apply" | "also" | "takeIf"
+        | "ConfigureAwait")
+}
+
+/// Generic functions that give a value of the type that they are given.
+#[rustfmt::skip]
+pub fn gives_its_type_argument(function: &str) -> bool {
+    matches!(function, "make_unique" | "make_shared" | "static_cast" | "dynamic_cast" | "reinterpret_cast"
+        | "const_cast" | "static_pointer_cast" | "dynamic_pointer_cast" | "GetService" | "GetRequiredService"
+        | "GetComponent")
+}
+
+/// Methods of every value that pass it to a closure.
+pub fn passes_itself(method: &str) -> bool {
+    matches!(method, "let" | "also" | "takeIf" | "takeUnless" | "use")
 }
 
 /// Built-in objects and packages that need no import and do not start with a capital.

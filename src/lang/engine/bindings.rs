@@ -157,6 +157,9 @@ impl<'a> Reader<'a> {
     fn iterated_by(&self, closure: ItemId) -> Option<Value> {
         let before = self.syntax.tokens_of(closure).start.checked_sub(1)?;
         let method = if self.syntax.word(before) == "(" { before.checked_sub(1)? } else { before };
+        if self.grammar.family == "jvm" && library::passes_itself(self.syntax.word(method)) {
+            return self.receiver(method);
+        }
         library::iterates(self.syntax.word(method)).then(|| self.receiver(method))?.map(|it| it.then(Step::Element))
     }
 

@@ -84,7 +84,12 @@ impl Reader<'_> {
                 ("(" | "{", Some(_)) => value.then(Step::Call),
                 ("[" | "?[", Some(closer)) if self.is_slice(token + 1..closer) => value,
                 ("[" | "?[", Some(_)) => value.then(Step::Element),
+                ("<", Some(closer)) if library::gives_its_type_argument(syntax.word(token - 1)) => {
+                    self.written_type(token + 1..closer)
+                }
                 ("<", Some(_)) => value,
+                // A cascade gives the value that it starts from.
+                (".." | "?..", _) if self.grammar.family == "dart" => return Some(value),
                 _ if TRAILING.contains(&word) => value,
                 _ if is_member && closer.is_none() => value.then(Step::Member(word.trim_start_matches('$'))),
                 ("as" | "as?" | "as!" | "satisfies", _) => return Some(self.written_type(token + 1..span.end)),

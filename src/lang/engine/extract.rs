@@ -246,6 +246,19 @@ impl File<'_> {
         }
     }
 
+    /// The type whose constructor `this(…)` or `super(…)` calls.
+    fn constructor_meant(&self, word: &str, item: ItemId, reader: &Reader) -> Option<String> {
+        let is_super = self.grammar.super_word == Some(word);
+        if !self.grammar.overloads || !(is_super || self.grammar.self_words.contains(&word)) {
+            return None;
+        }
+        let own_type = reader.scopes.own_type(item)?;
+        match is_super {
+            true => self.facts.bases.iter().find(|it| it.of == own_type)?.base.leading_path(),
+            false => Some(Symbol::last_name(own_type).to_owned()),
+        }
+    }
+
     fn read_uses(&mut self, reader: &Reader) {
         let (syntax, found) = (self.syntax, self.found);
         let mut mentioned = HashSet::new();
@@ -268,6 +281,13 @@ impl File<'_> {
                 (None, Some((owner, name))) => (name, Some(Value::path(owner))),
                 (on, _) => (written, on),
             };
+            let delegate =
+                self.constructor_meant(name, item, reader).filter(|_| on.is_none() && syntax.word(token + 1) == "(");
+            let (name, on) = match delegate.as_deref().map(|path| path.rsplit_once('.').ok_or(path)) {
+                Some(Ok((owner, name))) => (name, Some(Value::path(owner))),
+                Some(Err(name)) => (name, None),
+                None => (name, on),
+            };
             // Calling a parameter or a local value is not calling a definition of the same name.
             let is_hidden = usage != Usage::Call || self.grammar.calls_variables;
             if on.is_none()
@@ -278,7 +298,7 @@ impl File<'_> {
             let is_new_name = |mentioned: &mut HashSet<_>| {
                 on.as_ref().is_none_or(Value::is_path)
                     && !syntax.outwards(item).take(MAX_PATH_DEPTH).any(|outer| clauses.contains(&outer))
-                    && mentioned.insert((name, on.clone(), reader.scopes.own_type(item)))
+                    && mentioned.insert((written, on.clone(), reader.scopes.own_type(item)))
             };
             if usage == Usage::Mention && !is_new_name(&mut mentioned) {
                 continue;
