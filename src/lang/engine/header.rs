@@ -8,6 +8,8 @@ use crate::lang::{Arity, Grammar, Kind, Step};
 
 const MAX_HEADER_TOKENS: usize = 100;
 const ANNOTATION_KINDS: [&str; 3] = ["annotation", "attribute", "decorator"];
+/// What starts a body without being called so.
+const BODY_KINDS: [&str; 4] = ["keywords", "field_initializer_list", "constructor_initializer", "initializers"];
 
 pub struct Header {
     pub bytes: Range<u32>,
@@ -29,7 +31,10 @@ pub fn header(syntax: &Syntax, grammar: &Grammar, definition: ItemId, name: Item
         let mut starting = inside(token).take_while(|&item| syntax.tokens_of(item).start == token);
         starting.any(|item| {
             let (field, kind) = (syntax.items[item].field, syntax.items[item].node.kind());
-            Some(field) == body_field || kind.ends_with("_body") || kind.ends_with("block") || kind == "keywords"
+            Some(field) == body_field
+                || kind.ends_with("_body")
+                || kind.ends_with("block")
+                || BODY_KINDS.contains(&kind)
         })
     };
     let (mut last, mut parameters, mut has_body) = (name_tokens.end.saturating_sub(1), None, false);
