@@ -167,6 +167,11 @@ impl Links<'_> {
                 let is_code = |it: &Symbol| it.kind.is_callable() || it.kind == Kind::Class;
                 stated.filter(|it| self.is(it, is_code)).flat_map(|it| self.result(&it, &[])).collect()
             }
+            // Scala calls an object's `apply`, and nothing here tells an object from its class.
+            Target::Symbol(file, _) if self.index.path(*file).extension() == "scala" => {
+                let applied = self.as_values(self.members(std::slice::from_ref(called), "apply"));
+                merged(applied.into_iter().chain([called.clone()]))
+            }
             _ => vec![called.clone()],
         }
     }
