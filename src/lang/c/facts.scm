@@ -31,6 +31,8 @@
 (preproc_def name: (_) @name value: (_)) @definition.constant
 (declaration
   declarator: (init_declarator declarator: [(identifier) @name (pointer_declarator declarator: (identifier) @name) (array_declarator declarator: (identifier) @name)])) @definition.variable
+; In a function, `for_each(item, items) {` is a macro that loops.
+(compound_statement (function_definition declarator: (function_declarator declarator: (identifier) @ignore)))
 
 (call_expression function: [(identifier) @call (field_expression field: (field_identifier) @call)])
 

@@ -1,11 +1,10 @@
 //! C and C++. A name that is not `static` is known to the whole program, so a call reaches both its
 //! prototype and its definition, whichever headers lie between.
 
+pub(super) mod conditionals;
 mod includes;
+mod macros;
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use tree_sitter::Node;
 
 use super::grammar::blanked;
@@ -24,9 +23,12 @@ pub const CPP: Grammar = dialect(|| tree_sitter_cpp::LANGUAGE.into(), &[SHARED_Q
 
 const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Grammar {
     Grammar {
-        mask: without_marker_macros,
+        mask: without_preprocessing,
         read_import,
-        finish: hide_static_names,
+        finish: |path, text, facts| {
+            hide_static_names(path, text, facts);
+            macros::read_calls_in_bodies(text, facts);
+        },
         new_resolver: |files| Box::new(includes::Includes::new(files)),
         token_rules: TokenRules {
             // A blank after a macro's name decides whether it takes arguments.
@@ -49,18 +51,11 @@ pub fn is_cpp(header: &str) -> bool {
         || header.contains("std::")
 }
 
-/// Macros that only mark a declaration, as in `class API Shop` and `void f() LOCKED(m);`, derail the parser.
-fn without_marker_macros(text: &str) -> Option<String> {
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        let patterns = [
-            r"(?:class|struct) +([A-Z][A-Z0-9]*_[A-Z0-9_]+) +\w+\s*(?:final|[:{])",
-            r"^[ \t]*(?:extern +|static +)?([A-Z][A-Z0-9]*_(?:[A-Z0-9]+_)*(?:API|EXPORT|EXTERN|PUBLIC|INLINE))\s+[A-Za-z_]",
-            r"[\w)] ((?:[A-Z]+_)*(?:GUARDED_BY|LOCKS?_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION)\([^()\n]*\))",
-            r"^(?:static|extern)? *\w+ +\**(__init|__exit|__user|__cdecl|__stdcall|WINAPI|CALLBACK) ",
-        ];
-        Regex::new(&format!("(?m-u){}", patterns.join("|").replace("[^()\\n]", "[ -'*-~]"))).expect("a valid pattern")
-    });
-    blanked(text, MARKER.captures_iter(text).filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())))
+fn without_preprocessing(text: &str) -> Option<String> {
+    // With the markers gone, more branches end where a declaration does.
+    let unmarked = blanked(text, macros::markers(text));
+    let code = unmarked.as_deref().unwrap_or(text);
+    blanked(code, conditionals::breaking_the_syntax(code)).or(unmarked)
 }
 
 fn read_import(node: Node, text: &str) -> Vec<Import> {

@@ -10,6 +10,10 @@
 (method_declaration returns: (_) @returns name: (_) @name) @definition.method
 ((method_declaration name: (_) @name parameters: (parameter_list . (parameter (modifier) @_this type: (_) @extends))) @definition.method
   (#eq? @_this "this"))
+(indexer_declaration type: (_) @returns "this" @name) @definition.property
+(operator_declaration "operator" @name) @definition.method
+(conversion_operator_declaration "operator" @name) @definition.method
+(event_declaration name: (_) @name) @definition.property
 (local_function_statement type: (_) @returns name: (_) @name) @definition.function
 (property_declaration type: (_) @returns name: (_) @name) @definition.property
 ((field_declaration (modifier) @_const (variable_declaration (variable_declarator name: (_) @name))) @definition.constant
@@ -25,10 +29,16 @@
   (identifier) @call
   (generic_name (identifier) @call)
   (qualified_name name: [(identifier) @call (generic_name (identifier) @call)])])
+(constructor_initializer ["this" "base"] @call)
+; `new()` makes the type that is declared.
+(variable_declaration
+  type: [(identifier) @call (generic_name (identifier) @call) (nullable_type type: (identifier) @call)]
+  (variable_declarator (implicit_object_creation_expression)))
+(property_declaration type: [(identifier) @call (generic_name (identifier) @call)] value: (implicit_object_creation_expression))
 ; Types have no node of their own, but by custom a capital.
 ((identifier) @mention (#match? @mention "^[A-Z]"))
 
-[(block) (lambda_expression) (anonymous_method_expression) (for_statement) (foreach_statement) (catch_clause)] @block
+[(block) (lambda_expression) (anonymous_method_expression) (for_statement) (foreach_statement) (catch_clause) (using_statement) (switch_expression_arm)] @block
 (variable_declaration type: (_) @type (variable_declarator name: (identifier) @variable (_)? @value))
 (parameter type: (_)? @type name: (_) @variable)
 (implicit_parameter) @variable

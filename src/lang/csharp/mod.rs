@@ -2,10 +2,13 @@
 
 use tree_sitter::Node;
 
+use super::c::conditionals;
+use super::grammar::blanked;
 use super::{Binds, Call, Facts, Grammar, Import, Reach, TokenRules, Usage, node_text};
 use crate::repo::RepoPath;
 
 pub const CSHARP: Grammar = Grammar {
+    mask: |text| blanked(text, conditionals::breaking_the_syntax(text)),
     read_import,
     finish: mention_other_parts,
     token_rules: TokenRules::literals(&[

@@ -1,5 +1,7 @@
 //! Groovy, and Gradle builds: their tasks, their blocks, and the scripts and projects that they name.
 
+mod mask;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,10 +10,11 @@ use super::{By, Facts, Grammar, Import, TokenRules, java};
 use crate::repo::RepoPath;
 
 pub const GROOVY: Grammar = Grammar {
+    mask: mask::simplified,
     read_import: java::read_import,
     finish: link_gradle_files,
     token_rules: TokenRules::literals(&["string_literal"]),
-    separators: &[".", "?.", "::", ".&"],
+    separators: &[".", "?.", "*.", "::", ".&"],
     implicit_parameter: Some(("it", "closure")),
     ..Grammar::with_classes(java::FAMILY, || dekobon_tree_sitter_groovy::LANGUAGE.into(), &[include_str!("facts.scm")])
 };

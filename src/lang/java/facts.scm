@@ -6,15 +6,20 @@
 (enum_declaration name: (_) @name) @definition.enum
 (enum_constant name: (_) @name body: (_)) @definition.constant
 (constructor_declaration name: (_) @name) @definition.constructor
+(compact_constructor_declaration name: (_) @name) @definition.constructor
 (method_declaration type: (_) @returns name: (_) @name) @definition.method
 (field_declaration (modifiers "static" "final") declarator: (variable_declarator name: (_) @name)) @definition.constant
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @definition.constant
+; The methods of an anonymous class belong to the field that holds it, not to the class around.
+(field_declaration
+  declarator: (variable_declarator name: (_) @name value: (object_creation_expression (class_body)))) @definition.variable
 
 (superclass (_) @base)
 (super_interfaces (type_list (_) @base))
 (extends_interfaces (type_list (_) @base))
 
 (method_invocation name: (_) @call)
+(explicit_constructor_invocation constructor: (_) @call)
 (method_reference "::" (identifier) @call)
 (method_reference . (_) @call "new")
 (object_creation_expression type: [(type_identifier) (scoped_type_identifier)] @call)
@@ -23,7 +28,7 @@
 [(method_invocation object: (identifier) @mention) (field_access object: (identifier) @mention) (method_reference . (identifier) @mention)]
 [(marker_annotation name: (identifier) @mention) (annotation name: (identifier) @mention)]
 
-[(block) (lambda_expression) (for_statement) (enhanced_for_statement) (catch_clause)] @block
+[(block) (lambda_expression) (for_statement) (enhanced_for_statement) (catch_clause) (try_with_resources_statement) (switch_rule)] @block
 (object_creation_expression (class_body) @block)
 (field_declaration type: (_) @type declarator: (variable_declarator name: (_) @variable))
 (constant_declaration type: (_) @type declarator: (variable_declarator name: (_) @variable))

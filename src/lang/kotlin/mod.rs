@@ -1,9 +1,15 @@
 //! Kotlin. An extension function is a member of the type that it extends.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::grammar::blanked;
 use super::{Grammar, TokenRules, groovy, java};
 
 pub const KOTLIN: Grammar = Grammar {
     is_too_tangled: super::tangles::kotlin,
+    mask: without_misread_modifiers,
     read_import: java::read_import,
     finish: groovy::link_gradle_files,
     token_rules: TokenRules {
@@ -14,3 +20,16 @@ pub const KOTLIN: Grammar = Grammar {
     implicit_parameter: Some(("it", "lambda_literal")),
     ..Grammar::with_classes(java::FAMILY, || tree_sitter_kotlin_sg::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
+
+/// The grammar takes some rows of modifiers for infix calls, and ends a class at a comment before its constructor.
+fn without_misread_modifiers(text: &str) -> Option<String> {
+    static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
+        let patterns = [
+            r"\b(?:public|internal|protected|private|open) (actual|expect|external) +(?:constructor|class|val|var)\b",
+            r"\b(actual|expect) +companion\b",
+            r"\bclass \w+\s*\n((?:[ \t]*//.*\n)+)[ \t]*(?:[@\w]+\s+)*constructor\b",
+        ];
+        Regex::new(&patterns.join("|").replace(r"\b", r"(?-u:\b)")).expect("a valid pattern")
+    });
+    blanked(text, MISREAD.captures_iter(text).filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())))
+}

@@ -1,4 +1,6 @@
-(class_declaration declaration_kind: "extension" name: (_) @name) @scope
+(class_declaration declaration_kind: "extension" name: (user_type) @name) @scope
+; `[Item]` has no name to go by.
+(class_declaration declaration_kind: "extension" @name name: [(array_type) (dictionary_type)]) @scope
 (class_declaration declaration_kind: "struct" name: (_) @name) @definition.struct
 (class_declaration declaration_kind: "enum" name: (_) @name) @definition.enum
 (class_declaration name: (_) @name) @definition.class
@@ -13,12 +15,16 @@
 (protocol_function_declaration (simple_identifier) @name "->" . (_) @returns) @definition.function
 (property_declaration (pattern (simple_identifier) @name) (type_annotation) @returns (computed_property)) @definition.property
 (source_file (property_declaration (pattern (simple_identifier) @name)) @definition.constant)
+(source_file
+  (function_declaration (modifiers (visibility_modifier ["private" "fileprivate"])) @private (simple_identifier) @name) @definition.function)
+(source_file
+  (class_declaration (modifiers (visibility_modifier ["private" "fileprivate"])) @private declaration_kind: "class" name: (_) @name) @definition.class)
 (inheritance_specifier (_) @base)
 
 (call_expression . [
   (simple_identifier) @call
   (navigation_expression suffix: (navigation_suffix (simple_identifier) @call))
-  (prefix_expression target: (simple_identifier) @call)
+  (prefix_expression target: [(simple_identifier) @call (navigation_expression suffix: (navigation_suffix (simple_identifier) @call))])
   ; The grammar binds an operator more tightly than the call to its right.
   (additive_expression rhs: [(simple_identifier) @call (navigation_expression suffix: (navigation_suffix (simple_identifier) @call))])
   (multiplicative_expression rhs: [(simple_identifier) @call (navigation_expression suffix: (navigation_suffix (simple_identifier) @call))])
@@ -35,6 +41,7 @@
 (for_statement item: (pattern (simple_identifier) @variable) collection: (_) @each @binding)
 (if_statement (value_binding_pattern) . (simple_identifier) @variable . (type_annotation)? @type . "=" . (_) @value @binding)
 (guard_statement (value_binding_pattern) . (simple_identifier) @variable . (type_annotation)? @type . "=" . (_) @value @binding)
+(while_statement (value_binding_pattern) . (simple_identifier) @variable . "=" . (_) @value @binding)
 (switch_pattern (pattern (pattern (simple_identifier) @variable)))
 
 (import_declaration) @import
