@@ -7,7 +7,7 @@ use tree_sitter::Tree;
 use super::bindings::{Bindings, blocks_in_order};
 use super::captures::{Definition, Found, Variable};
 use super::expressions::Reader;
-use super::header::{header, passed};
+use super::header::{header, passed, type_key};
 use super::query::Query;
 use super::scopes::{Nest, Scope, Scopes};
 use super::syntax::{ItemId, Syntax};
@@ -40,6 +40,7 @@ pub fn facts(grammar: &Grammar, query: &Query, tree: &Tree, text: &str) -> Facts
     let mut reader = Reader { syntax, grammar, scopes, bindings: Bindings::default() };
     file.facts.variables = reader.bind(found, &blocks, &not_variables);
     file.read_results(&reader, &blocks);
+    file.read_parameter_types();
     file.read_bases(&reader);
     file.read_uses(&reader);
     file.facts
@@ -225,12 +226,36 @@ impl File<'_> {
         }
     }
 
+    fn read_parameter_types(&mut self) {
+        let syntax = self.syntax;
+        for (symbol, definition) in self.facts.symbols.iter_mut().zip(&self.defined) {
+            let Some(arity) = &mut symbol.arity else { continue };
+            let later = self.found.variables.range(definition.item..).map(|(_, variable)| variable);
+            let in_header = later.take_while(|it| syntax.bytes(it.name).end <= symbol.header.end as usize);
+            let types = in_header.map(|it| it.declared.map(|declared| type_key(syntax.text_of(declared))));
+            arity.set_types(&types.collect::<Vec<_>>());
+        }
+    }
+
     fn read_bases(&mut self, reader: &Reader) {
         for &item in &self.found.bases {
             let base = reader.written_type(self.syntax.tokens_of(item));
             if let Some(of) = reader.scopes.own_type(item).filter(|_| base.is_known()) {
                 self.facts.bases.push(Base { of: of.to_owned(), base });
             }
+        }
+    }
+
+    /// The type whose constructor `this(…)` or `super(…)` calls.
+    fn constructor_meant(&self, word: &str, item: ItemId, reader: &Reader) -> Option<String> {
+        let is_super = self.grammar.super_word == Some(word);
+        if !self.grammar.overloads || !(is_super || self.grammar.self_words.contains(&word)) {
+            return None;
+        }
+        let own_type = reader.scopes.own_type(item)?;
+        match is_super {
+            true => self.facts.bases.iter().find(|it| it.of == own_type)?.base.leading_path(),
+            false => Some(Symbol::last_name(own_type).to_owned()),
         }
     }
 
@@ -256,6 +281,13 @@ impl File<'_> {
                 (None, Some((owner, name))) => (name, Some(Value::path(owner))),
                 (on, _) => (written, on),
             };
+            let delegate =
+                self.constructor_meant(name, item, reader).filter(|_| on.is_none() && syntax.word(token + 1) == "(");
+            let (name, on) = match delegate.as_deref().map(|path| path.rsplit_once('.').ok_or(path)) {
+                Some(Ok((owner, name))) => (name, Some(Value::path(owner))),
+                Some(Err(name)) => (name, None),
+                None => (name, on),
+            };
             // Calling a parameter or a local value is not calling a definition of the same name.
             let is_hidden = usage != Usage::Call || self.grammar.calls_variables;
             if on.is_none()
@@ -266,12 +298,12 @@ impl File<'_> {
             let is_new_name = |mentioned: &mut HashSet<_>| {
                 on.as_ref().is_none_or(Value::is_path)
                     && !syntax.outwards(item).take(MAX_PATH_DEPTH).any(|outer| clauses.contains(&outer))
-                    && mentioned.insert((name, on.clone(), reader.scopes.own_type(item)))
+                    && mentioned.insert((written, on.clone(), reader.scopes.own_type(item)))
             };
             if usage == Usage::Mention && !is_new_name(&mut mentioned) {
                 continue;
             }
-            let arity = (usage == Usage::Call && self.grammar.overloads).then(|| passed(syntax, self.grammar, token));
+            let arity = (usage == Usage::Call && self.grammar.overloads).then(|| passed(reader, token));
             let (line, within) = (syntax.line(syntax.item_of(token)), reader.scopes.symbol(item));
             self.facts.calls.push(Call { name: name.to_owned(), on, usage, arity: arity.flatten(), line, within });
         }
