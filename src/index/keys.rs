@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::{self, Binds, Facts, Grammar, Kind, Symbol};
+use crate::lang::{self, Binds, By, Facts, Grammar, Kind, Symbol};
 use crate::repo::RepoPath;
 
 /// The import key of a module that is named by position alone, such as `..` or `super`.
@@ -64,7 +64,8 @@ pub fn imports(facts: &Facts) -> impl Iterator<Item = &str> {
         if (keys.is_empty() && !import.module.is_empty()) || matches!(import.module.as_str(), "super" | "crate") {
             keys.push(UNNAMED_MODULE);
         }
-        let members = import.members.iter().map(String::as_str).filter(|_| !import.module.is_empty());
+        let is_of_another_file = !import.module.is_empty() || import.by == By::Definition;
+        let members = import.members.iter().map(String::as_str).filter(move |_| is_of_another_file);
         keys.into_iter().chain(members.filter(|&member| member != "default")).chain(import.binds.name())
     })
 }
