@@ -113,6 +113,17 @@ impl Facts {
         Symbol::join(symbol.package.map_or("", |number| &self.packages[usize::from(number)]), &symbol.qualified)
     }
 
+    /// Replaces each receiver, result and variable's value for which `change` has another.
+    pub(super) fn change_values(&mut self, change: impl Fn(&Value) -> Option<Value>) {
+        let receivers = self.calls.iter_mut().filter_map(|call| call.on.as_mut());
+        let results = self.symbols.iter_mut().filter_map(|symbol| symbol.returns.as_mut());
+        for value in receivers.chain(results).chain(self.variables.iter_mut().map(|variable| &mut variable.value)) {
+            if let Some(changed) = change(value) {
+                *value = changed;
+            }
+        }
+    }
+
     /// The qualified name of the symbol that a call is in; empty at the top of the file.
     pub fn scope_of(&self, call: &Call) -> &str {
         call.within.map_or("", |number| &self.symbols[number as usize].qualified)
@@ -159,6 +170,11 @@ impl Binds {
 impl Call {
     pub(super) fn plain(name: &str, usage: Usage, line: u32) -> Call {
         Call { name: name.to_owned(), on: None, usage, arity: None, line, within: None }
+    }
+
+    /// A call that a framework makes, or that stands outside the grammar.
+    pub(super) fn of_member(on: Value, name: &str, line: u32) -> Call {
+        Call { on: Some(on), ..Call::plain(name, Usage::Call, line) }
     }
 }
 

@@ -91,5 +91,6 @@ pub fn is_common_method(name: &str) -> bool {
             | "clear" | "has" | "contains" | "includes" | "keys" | "items" | "join" | "split" | "replace" | "format"
             | "open" | "encode" | "decode" | "read" | "write" | "close" | "count" | "size" | "len" | "length" | "index"
             | "match" | "test" | "then" | "catch" | "call" | "apply" | "bind" | "name" | "toString" | "to_s"
-            | "to_string" | "String" | "Error" | "Close" | "equals" | "hashCode" | "isEmpty" | "is_empty")
+            | "to_string" | "String" | "Error" | "Close" | "equals" | "hashCode" | "isEmpty" | "is_empty"
+            | "id" | "valid?" | "save" | "build" | "create" | "on" | "indexOf" | "as_bytes" | "as_str")
 }

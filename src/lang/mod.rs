@@ -47,7 +47,7 @@ pub use symbol::{Kind, Symbol};
 pub use value::{Step, Value};
 
 /// Each language with the extensions, or else the whole names, of its files.
-static LANGUAGES: [(&str, Reader); 30] = [
+static LANGUAGES: [(&str, Reader); 31] = [
     ("js jsx mjs cjs", Reader::Grammar(&javascript::JAVASCRIPT)),
     ("ts mts cts", Reader::Grammar(&javascript::TYPESCRIPT)),
     ("tsx", Reader::Grammar(&javascript::TSX)),
@@ -63,12 +63,13 @@ static LANGUAGES: [(&str, Reader); 30] = [
     ("c h", Reader::Grammar(&c::C)),
     ("cpp cc cxx c++ hpp hh hxx h++ ipp inl cu cuh", Reader::Grammar(&c::CPP)),
     ("rb rake gemspec ru jbuilder Rakefile Gemfile", Reader::Grammar(&ruby::RUBY)),
+    ("erb", Reader::Grammar(&ruby::ERB)),
     ("php phtml", Reader::Grammar(&php::PHP)),
     ("swift", Reader::Grammar(&swift::SWIFT)),
     ("dart", Reader::Grammar(&dart::DART)),
     ("lua", Reader::Grammar(&lua::LUA)),
     ("ex exs", Reader::Grammar(&elixir::ELIXIR)),
-    ("sh bash zsh ksh", Reader::Grammar(&shell::SHELL)),
+    ("sh bash zsh ksh bats", Reader::Grammar(&shell::SHELL)),
     ("graphql graphqls gql", Reader::Grammar(&graphql::GRAPHQL)),
     ("sql ddl psql pgsql", Reader::Outline(outlines::sql)),
     ("md markdown mdx", Reader::Outline(outlines::markdown)),
@@ -77,7 +78,7 @@ static LANGUAGES: [(&str, Reader); 30] = [
     ("xml xsd xsl xslt wsdl csproj props targets xaml", Reader::Outline(outlines::xml)),
     ("env", Reader::Outline(outlines::environment)),
     ("html htm jinja jinja2 j2", Reader::Links(templates::django)),
-    ("erb haml slim", Reader::Links(templates::rails)),
+    ("haml slim", Reader::Links(templates::rails)),
 ];
 static QUERIES: [OnceLock<engine::Query>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
 
@@ -199,6 +200,12 @@ fn node_text<'a>(node: Node, text: &'a str) -> &'a str {
 
 fn field_text<'a>(node: Node, field: &str, text: &'a str) -> Option<&'a str> {
     node.child_by_field_name(field).map(|child| node_text(child, text))
+}
+
+/// Gives the line, from 1, of any byte of `text`.
+fn line_finder(text: &str) -> impl Fn(usize) -> u32 + use<> {
+    let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    move |byte| line_ends.partition_point(|&end| end < byte) as u32 + 1
 }
 
 fn unquoted(literal: &str) -> &str {

@@ -95,7 +95,13 @@ impl Symbol {
 
     /// The part of the signature after the name.
     pub fn parameters(&self, text: &str) -> String {
-        on_one_line(text, self.name_end..self.header.end)
+        // Where the name is an argument, as in `has_many :items, ..`, the other arguments are no parameters.
+        Some(on_one_line(text, self.name_end..self.header.end)).filter(|it| !it.starts_with(',')).unwrap_or_default()
+    }
+
+    /// All of it, from the text of its file.
+    pub(super) fn source<'a>(&self, text: &'a str) -> &'a str {
+        text.get(self.bytes.start as usize..self.bytes.end as usize).unwrap_or_default()
     }
 
     pub fn name(&self) -> &str {
@@ -130,8 +136,9 @@ impl Symbol {
 
     /// The qualified names that `name` means: the one it spells in full, or else those that end with it.
     pub fn meant_by<'a>(name: &str, qualified: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-        let name = Symbol::dotted(name);
-        let ending: Vec<&str> = qualified.filter(|qualified| Symbol::ends_with_name(qualified, &name)).collect();
+        // In a shell function's name, `::` is part of the word.
+        let (written, name) = (name, Symbol::dotted(name));
+        let ending: Vec<&str> = qualified.filter(|&it| it == written || Symbol::ends_with_name(it, &name)).collect();
         ending.iter().find(|&&qualified| qualified == name).map(|&exact| vec![exact]).unwrap_or(ending)
     }
 

@@ -86,6 +86,31 @@ impl Value {
         }
     }
 
+    /// The same steps from another start.
+    pub fn starting_from(&self, start: Value) -> Value {
+        self.steps().skip(1).fold(start, Value::then)
+    }
+
+    /// In `Shop.where(..).first`, a library's `narrowing` and `finding` methods lead from a model to one of its records.
+    pub fn through_query(&self, narrowing: &[&str], finding: &[&str]) -> Option<Value> {
+        let steps: Vec<Step> = self.steps().collect();
+        let is_model = |step: &Step| matches!(step, Step::Name(name) | Step::Member(name) if is_type_name(name));
+        let path = steps.iter().take_while(|step| matches!(step, Step::Name(_) | Step::Root | Step::Member(_)));
+        let query = path.enumerate().filter(|(_, step)| is_model(step)).last()?.0 + 1;
+        let narrows = |step: &Step| *step == Step::Call || matches!(step, Step::Member(it) if narrowing.contains(it));
+        let last = query + steps[query..].iter().position(|step| !narrows(step))?;
+        let end = match steps[last] {
+            Step::Member(name) if finding.contains(&name) => {
+                last + usize::from(steps.get(last + 1) == Some(&Step::Call))
+            }
+            Step::Element if last > query => last,
+            _ => return None,
+        };
+        let up_to = |end: usize| steps[1..end].iter().copied().fold(steps[0].into(), Value::then);
+        // The repository may define the method itself, so both meanings are kept.
+        Some(steps[end + 1..].iter().copied().fold(up_to(end + 1).or(up_to(query)), Value::then))
+    }
+
     pub fn is_known(&self) -> bool {
         !self.0.starts_with('?') || self.0.contains(' ')
     }
@@ -112,6 +137,11 @@ impl Value {
         });
         Some(names.collect::<Vec<_>>().join(".")).filter(|path| !path.is_empty())
     }
+}
+
+/// Capitalised, and not a constant in capitals.
+pub(super) fn is_type_name(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
 impl From<Step<'_>> for Value {
