@@ -41,11 +41,15 @@ impl Links<'_> {
             "default" => Vec::new(),
             _ => self.members(&self.declared(file, "", "default"), name),
         };
-        let tries: [&dyn Fn() -> Targets; 4] = [
-            &|| self.declared(file, "", name),
+        let (private, public): (Targets, Targets) =
+            self.declared(file, "", name).into_iter().partition(|target| self.is(target, |it| it.is_private));
+        let tries: [&dyn Fn() -> Targets; 5] = [
+            &|| public.clone(),
             &|| self.through_wildcards(file, "", name),
             &|| submodule().into_iter().collect(),
             &of_default,
+            // It may have been put into what the module gives, under its own name.
+            &|| private.clone(),
         ];
         tries.into_iter().map(|look| look()).find(|found| !found.is_empty()).unwrap_or_default()
     }

@@ -161,6 +161,13 @@ impl Reader<'_> {
             "sorted" | "reversed" | "append" | "list" | "iter" | "ipairs" | "pairs" => {
                 self.nested_value(first()?, nesting)
             }
+            // A Lua table has the members of its metatable, or of what that gives as `__index`.
+            "setmetatable" => {
+                let metatable = syntax.split(name + 2..closer, &[","]).into_iter().nth(1)?;
+                let entries = syntax.split(metatable.start + 1..metatable.end - 1, &[","]);
+                let index = entries.into_iter().find(|entry| syntax.word(entry.start) == "__index");
+                self.nested_value(index.map_or(metatable, |entry| entry.start + 2..entry.end), nesting)
+            }
             // Laravel's container.
             "app" | "resolve" if syntax.word(closer - 1) == "class" => Some(self.written_type(name + 2..closer - 2)),
             _ => None,
