@@ -27,7 +27,11 @@ impl Links<'_> {
         let kind = facts.defining(scope).next().map(|(_, symbol)| symbol.kind);
         let has_members = kind.is_none_or(|kind| kind.is_type() || kind == Kind::Module);
         let mut found = Vec::new();
-        if has_members && self.has(file, |grammar| grammar.implicit_self) {
+        let family = self.grammar(file).map_or("", |grammar| grammar.family);
+        // `class A::B` does not open `A`, and an Elixir module sees no module merely for sharing its prefix.
+        if family == "elixir" || (family == "ruby" && kind.is_none()) {
+            found = self.declared(file, scope, name);
+        } else if has_members && self.has(file, |grammar| grammar.implicit_self) {
             found = self.members(&self.own_type(file, scope), name);
             found.retain(|target| !target.is_foreign() && !self.is(target, |it| it.kind == Kind::Constructor));
         } else if is_innermost || !has_members || matches!(kind, Some(Kind::Module | Kind::Service)) {
@@ -138,6 +142,18 @@ impl Links<'_> {
                         pending.extend(new.into_iter().map(|source| (distance + 1, source)));
                     }
                     Target::Package(package, _) => found.extend(self.package_symbols(package, name, file)),
+                    // Elixir's `use` brings in what the module's macros import.
+                    Target::Symbol(home, module) if self.has(*home, |grammar| grammar.family == "elixir") => {
+                        let own = self.members(std::slice::from_ref(&source), name);
+                        found.extend(own.into_iter().filter(|it| !it.is_foreign()));
+                        let facts = self.facts(*home);
+                        let macros =
+                            facts.symbols.iter().filter(|it| it.kind.is_callable() && it.owner() == Some(module));
+                        let mut new = merged(macros.flat_map(|it| wildcards(*home, &it.qualified)));
+                        new.retain(|it| !seen.contains(it));
+                        seen.extend(new.iter().cloned());
+                        pending.extend(new.into_iter().map(|source| (distance + 1, source)));
+                    }
                     _ => found.extend(self.members(&[source], name).into_iter().filter(|it| !it.is_foreign())),
                 }
                 if !found.is_empty() {
