@@ -60,6 +60,9 @@
   function: (member_expression property: (_) @_register)
   arguments: (arguments . (string) @name . [(function_expression) (arrow_function) (array) (object) (identifier)] @import .) @definition.service)
   (#any-of? @_register "controller" "service" "factory" "provider" "directive" "component" "filter"))
+((call_expression function: (_) @_injector arguments: (arguments . [(function_expression) (array)] @import .))
+  (#match? @_injector "(^|\\.)inject$|(?s)^angular\\b.*\\.(run|config)$"))
+(pair value: (array . (string) (function_expression) .) @import)
 ((assignment_expression left: (member_expression property: (_) @_inject) right: (array) @import)
   (#eq? @_inject "$inject"))
 ((pair key: (property_identifier) @_key value: (string)) @import

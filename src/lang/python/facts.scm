@@ -36,3 +36,11 @@
 ; Django names modules, models and templates in strings.
 ((string_content) @import
   (#match? @import "^[A-Za-z_][A-Za-z0-9_/-]*(\\.[A-Za-z_][A-Za-z0-9_]*)+$"))
+((call function: (_) @_relation arguments: (argument_list . (string (string_content) @import @_model)))
+  (#match? @_relation "(ForeignKey|OneToOneField|ManyToManyField)$")
+  (#match? @_model "^[A-Z]\\w*$"))
+; A route calls its view.
+((call function: (identifier) @_route arguments: (argument_list . (_) . [(identifier) @call (attribute attribute: (identifier) @call)]))
+  (#any-of? @_route "path" "re_path" "url"))
+((attribute object: [(identifier) @call (attribute attribute: (identifier) @call)] attribute: (identifier) @_view)
+  (#eq? @_view "as_view"))

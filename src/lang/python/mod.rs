@@ -21,6 +21,7 @@ pub const PYTHON: Grammar = Grammar {
         is_layout,
     },
     read_import,
+    finish: django::finish,
     new_resolver: |files| Box::new(Modules { files, projects: OnceCell::new() }),
     ..Grammar::new("python", || tree_sitter_python::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
