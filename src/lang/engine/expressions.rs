@@ -67,7 +67,7 @@ impl Reader<'_> {
         if let Some((one, other)) = self.branches(span.clone()) {
             return [one, other].into_iter().filter_map(|branch| self.nested_value(branch, nesting)).reduce(Value::or);
         }
-        let first = span.clone().find(|&token| !LEADING.contains(&syntax.word(token)))?;
+        let first = span.clone().find(|&token| !LEADING.contains(&syntax.word(token)) || self.is_new_method(token))?;
         let (mut value, after) = self.start(first..span.end, nesting)?;
         let mut is_member = false;
         for (number, token) in syntax.top_level(after..span.end).enumerate() {
@@ -122,6 +122,7 @@ impl Reader<'_> {
             None if self.grammar.super_word == Some(word) => Value::bases_of(self.scopes.own_type(syntax.item_of(at))?),
             None if self.is_own_word(word) && !self.is_module_path(at) => self.own_type(at),
             None if !syntax.is_name(at) => return None,
+            None if self.is_new_method(at) => self.name(at),
             None if word == "require" => return self.required(at + 1..span.end),
             None => match self.argument_of_helper(at, nesting) {
                 Some(value) => return Some((value, syntax.closer(at + 1)? + 1)),
@@ -180,6 +181,11 @@ impl Reader<'_> {
 
     pub fn is_separator(&self, token: usize) -> bool {
         self.grammar.separators.contains(&self.syntax.word(token))
+    }
+
+    /// In Ruby, `new` is no keyword.
+    fn is_new_method(&self, token: usize) -> bool {
+        self.grammar.family == "ruby" && self.syntax.word(token) == "new"
     }
 
     fn is_own_word(&self, word: &str) -> bool {
