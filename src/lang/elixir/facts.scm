@@ -28,7 +28,17 @@
   (binary_operator left: (call target: (identifier) @ignore))
   (binary_operator left: (binary_operator left: (call target: (identifier) @ignore)))])))
   (#eq? @_word "spec"))
+; Plugs and routes name functions by atoms.
+((call target: (identifier) @_word (arguments . (atom) @call))
+  (#eq? @_word "plug"))
+((call target: (identifier) @_word (arguments . (string) . (alias) @receiver . (atom) @call))
+  (#any-of? @_word "get" "post" "put" "patch" "delete"))
 (alias) @mention
 
 ((call target: (identifier) @_word (arguments . [(alias) (dot)])) @import
   (#any-of? @_word "alias" "import" "require" "use"))
+((call target: (identifier) @_word (arguments . (identifier) @_own)) @import
+  (#eq? @_word "alias")
+  (#eq? @_own "__MODULE__"))
+((call target: (identifier) @_word (arguments . (string) . (alias) @import))
+  (#eq? @_word "scope"))

@@ -4,8 +4,12 @@ use tree_sitter::Node;
 
 use crate::lang::{Binds, By, Import, field_text, named_children, node_text, unquoted};
 
-/// `recipe` is a function, or a list of names that ends with one.
+/// How far above a registration the block with its function may lie.
+const MAX_NESTING: usize = 40;
+
+/// `recipe` is a function, the name of one, or a list of names that ends with one.
 pub fn injected(recipe: Node, text: &str) -> Vec<Import> {
+    let recipe = declared_function(recipe, text).unwrap_or(recipe);
     let parts = if recipe.kind() == "array" { named_children(recipe) } else { vec![recipe] };
     let strings = parts.iter().filter(|part| part.kind() == "string");
     let mut names: Vec<&str> = strings.map(|&string| unquoted(node_text(string, text))).collect();
@@ -17,9 +21,22 @@ pub fn injected(recipe: Node, text: &str) -> Vec<Import> {
     }
     let import = |(number, name): (usize, &str)| Import {
         binds: parameters.get(number).map_or(Binds::Nothing, |&local| Binds::Name(local.to_owned())),
-        ..Import::link(By::Definition, "", &[name])
+        // A test asks for `_shop_`, and a configuration for `shopProvider`.
+        ..Import::link(By::Definition, "", &[name.trim_matches('_').trim_end_matches("Provider")])
     };
-    names.into_iter().enumerate().filter(|(_, name)| !name.starts_with('$')).map(import).collect()
+    names
+        .into_iter()
+        .enumerate()
+        .filter(|(_, name)| !name.trim_start_matches('_').starts_with('$'))
+        .map(import)
+        .collect()
+}
+
+fn declared_function<'tree>(name: Node<'tree>, text: &str) -> Option<Node<'tree>> {
+    let mut around =
+        std::iter::successors((name.kind() == "identifier").then_some(name), Node::parent).take(MAX_NESTING);
+    let block = around.find(|outer| matches!(outer.kind(), "program" | "statement_block"))?;
+    named_children(block).into_iter().find(|&it| field_text(it, "name", text) == Some(node_text(name, text)))
 }
 
 /// `controller: "Shop as shop"` or `templateUrl: "shop.html"`.

@@ -4,7 +4,10 @@
 use tree_sitter::Node;
 
 use super::angular;
-use crate::lang::{Binds, Import, field_text, named_children, node_text};
+use crate::lang::{Binds, By, Import, field_text, named_children, node_text};
+
+/// Such files are in the repository without being in the index, and are no packages.
+const BINARY_EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "mp3", "mp4", "woff2"];
 
 pub fn read(node: Node, text: &str) -> Vec<Import> {
     match node.kind() {
@@ -46,6 +49,9 @@ fn import_statement(statement: Node, text: &str) -> Vec<Import> {
         return source(clause, text).zip(local).map(|(module, local)| whole(module, local)).into_iter().collect();
     }
     let Some(module) = source(statement, text) else { return imports };
+    if module.rsplit_once('.').is_some_and(|(_, extension)| BINARY_EXTENSIONS.contains(&extension)) {
+        return vec![Import::link(By::String, module, &[])];
+    }
     for part in child_of_kind(statement, "import_clause").map(named_children).unwrap_or_default() {
         match part.kind() {
             "identifier" => imports.push(member(module, "default", node_text(part, text))),
@@ -96,6 +102,9 @@ fn required(call: Node, text: &str) -> Option<Vec<Import>> {
     if matches!(holder.kind(), "await_expression" | "member_expression") {
         members.extend(field_text(holder, "property", text));
         holder = holder.parent()?;
+    } else if let Some(loader) = lazy_loader(holder, text) {
+        members.push("default");
+        holder = loader.parent()?;
     }
     let target = holder.child_by_field_name("name").filter(|_| holder.kind() == "variable_declarator");
     Some(match target {
@@ -110,6 +119,13 @@ fn required(call: Node, text: &str) -> Option<Vec<Import>> {
             .collect(),
         _ => vec![Import::in_place(module)],
     })
+}
+
+/// The call around `() => import("m")` that stands for the component which the module exports.
+fn lazy_loader<'tree>(function: Node<'tree>, text: &str) -> Option<Node<'tree>> {
+    let call = (function.kind() == "arrow_function").then(|| function.parent()?.parent())??;
+    let name = field_text(call, "function", text)?.rsplit('.').next()?;
+    matches!(name, "lazy" | "dynamic" | "defineAsyncComponent").then_some(call)
 }
 
 fn member(module: &str, name: &str, local: &str) -> Import {

@@ -2,11 +2,14 @@
 
 use tree_sitter::Node;
 
-use super::{Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, field_text, node_text};
+use super::{
+    Binds, Facts, Files, Grammar, Import, Kind, Module, Reach, Resolver, TokenRules, Value, field_text, node_text,
+};
 use crate::repo::RepoPath;
 
 pub const LUA: Grammar = Grammar {
     read_import,
+    finish,
     new_resolver: |files| Box::new(Roots { files }),
     token_rules: TokenRules { either_quote: true, ..TokenRules::literals(&["string"]) },
     separators: &[".", ":"],
@@ -15,6 +18,15 @@ pub const LUA: Grammar = Grammar {
     reach: Reach::Loaded,
     ..Grammar::new("lua", || tree_sitter_lua::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
+
+/// A constructor often sets the metatable in one statement and returns the table in another.
+fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
+    for method in facts.symbols.iter_mut().filter(|it| it.kind == Kind::Method && it.returns.is_none()) {
+        if matches!(method.name(), "new" | "create") && method.source(text).contains("setmetatable") {
+            method.returns = method.owner().map(Value::own);
+        }
+    }
+}
 
 fn read_import(node: Node, text: &str) -> Vec<Import> {
     if node.kind() == "identifier" {

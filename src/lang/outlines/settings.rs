@@ -9,20 +9,26 @@ pub fn yaml(text: &str) -> Vec<Symbol> {
     let mut outline = Outline::new(text);
     // Lines indented further than this belong to a value, or to an item of a list.
     let mut opaque_beyond = usize::MAX;
+    let mut content_end = 0;
     for (byte, line) in lines(text) {
         let content = line.trim_start();
         let indent = line.len() - content.len();
+        // A comment above a key is not part of the key before it.
+        let before = content_end;
+        if !content.is_empty() && (indent > opaque_beyond || !content.starts_with('#')) {
+            content_end = byte + line.len();
+        }
         if content.is_empty() || indent > opaque_beyond || content.starts_with(['#', '{']) {
             continue;
         }
         opaque_beyond = usize::MAX;
         if line.starts_with("---") {
-            outline.end(0, byte);
+            outline.end(0, before);
         } else if content.starts_with("- ") || content == "-" {
-            outline.end(indent + 1, byte);
+            outline.end(indent + 1, before);
             opaque_beyond = indent;
         } else if let Some((key, value)) = content.split_once(": ").or(content.strip_suffix(':').map(|key| (key, ""))) {
-            outline.end(indent, byte);
+            outline.end(indent, before);
             outline.start(indent, unquoted(key), Kind::Key, byte);
             let has_value = !value.trim_start().starts_with(['#', '&', '!']) && !value.is_empty();
             if has_value || outline.depth() == YAML_DEPTH {
@@ -77,9 +83,19 @@ fn bracket_balance(line: &str) -> i32 {
 
 pub fn environment(text: &str) -> Vec<Symbol> {
     let mut outline = Outline::new(text);
+    // The lines of a quoted value may look like keys.
+    let mut open_quote = None;
     for (byte, line) in lines(text) {
-        if let Some((name, _)) = line.split_once('=') {
+        if let Some(quote) = open_quote {
+            open_quote = (!line.contains(quote)).then_some(quote);
+        } else if let Some((name, value)) = line.trim_start().trim_start_matches("export ").split_once('=')
+            && name.trim_end().chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
+        {
             outline.start(0, name, Kind::Key, byte);
+            open_quote = ['"', '\''].into_iter().find(|&it| value.starts_with(it) && value.matches(it).count() == 1);
+        }
+        if open_quote.is_none() {
+            outline.end(0, byte + line.len());
         }
     }
     outline.finish()

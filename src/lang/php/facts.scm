@@ -6,6 +6,7 @@
 (function_definition name: (_) @name return_type: (_)? @returns) @definition.function
 (method_declaration name: (_) @name return_type: (_)? @returns) @definition.method
 (const_declaration (const_element . (name) @name)) @definition.constant
+(enum_case name: (_) @name) @definition.constant
 (class_declaration [(base_clause (_) @base) (class_interface_clause (_) @base)])
 (interface_declaration (base_clause (_) @base))
 (enum_declaration (class_interface_clause (_) @base))
@@ -21,6 +22,8 @@
   (array_element_initializer . (string (string_content) @call) .) .)
 [(named_type (_) @mention) (base_clause (_) @mention) (class_interface_clause (_) @mention) (use_declaration [(name) (qualified_name)] @mention)]
 [(class_constant_access_expression . [(name) (qualified_name)] @mention) (scoped_call_expression scope: [(name) (qualified_name)] @mention)]
+[(attribute . [(name) (qualified_name)] @mention) (scoped_property_access_expression scope: [(name) (qualified_name)] @mention)]
+(binary_expression operator: "instanceof" right: [(name) (qualified_name)] @mention)
 
 [(anonymous_function) (arrow_function) (anonymous_class)] @block
 (simple_parameter type: (_)? @type name: (_) @variable)

@@ -1,6 +1,7 @@
 //! PHP. Classes are found by the namespaces that files declare, and by Composer's PSR-4 map where
 //! several files declare the same one.
 
+mod docblocks;
 mod laravel;
 
 use tree_sitter::Node;
@@ -10,7 +11,10 @@ use crate::repo::RepoPath;
 
 pub const PHP: Grammar = Grammar {
     read_import,
-    finish: laravel::finish,
+    finish: |path, text, facts| {
+        laravel::finish(path, text, facts);
+        docblocks::read(text, facts);
+    },
     new_resolver: |files| Box::new(Composer { files }),
     token_rules: TokenRules::literals(&["string", "encapsed_string", "heredoc", "nowdoc", "shell_command_expression"]),
     separators: &["->", "?->", "::", "\\"],

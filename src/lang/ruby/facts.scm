@@ -4,13 +4,16 @@
 (singleton_method name: (_) @name) @definition.function
 (assignment left: (constant) @name) @definition.constant
 ((call !receiver method: (identifier) @_macro arguments: (argument_list (simple_symbol) @name)) @definition.property
-  (#any-of? @_macro "attr_reader" "attr_accessor"))
+  (#any-of? @_macro "attr_reader" "attr_accessor" "delegate" "mattr_accessor" "cattr_accessor" "class_attribute"))
 ((call !receiver method: (identifier) @_macro arguments: (argument_list . (simple_symbol) @name)) @definition.property @import
   (#any-of? @_macro "belongs_to" "has_one" "has_many" "has_and_belongs_to_many"))
 ((call !receiver method: (identifier) @_macro arguments: (argument_list . (simple_symbol) @name . (lambda))) @definition.method
   (#eq? @_macro "scope"))
 ((call !receiver method: (identifier) @_macro arguments: (argument_list . [(simple_symbol) (string)] @name) block: (_)) @definition.task
   (#eq? @_macro "task"))
+(alias name: (_) @name) @definition.method
+((call !receiver method: (identifier) @_macro arguments: (argument_list . (simple_symbol) @name)) @definition.method
+  (#any-of? @_macro "alias_method" "define_method"))
 (superclass (_) @base)
 ((call !receiver method: (identifier) @_mixin arguments: (argument_list [(constant) (scope_resolution)] @base))
   (#any-of? @_mixin "include" "extend" "prepend"))
@@ -23,6 +26,9 @@
   (#eq? @_new "new"))
 ((call !receiver method: (identifier) @_callback arguments: (argument_list (simple_symbol) @call))
   (#match? @_callback "^((before|after|around)_[a-z_]+|validate|helper_method)$"))
+((pair key: (hash_key_symbol) @_condition value: (simple_symbol) @call)
+  (#any-of? @_condition "if" "unless"))
+(block_argument (simple_symbol) @call) @receiver
 (constant) @mention
 
 [(block) (do_block) (lambda)] @block
@@ -35,4 +41,4 @@
 [(assignment left: (instance_variable) @field right: (_) @value) (operator_assignment left: (instance_variable) @field right: (_) @value)]
 
 ((call !receiver method: (identifier) @_loader arguments: (argument_list)) @import
-  (#any-of? @_loader "require" "require_relative" "load" "autoload" "resources" "resource" "get" "post" "put" "patch" "delete" "match" "root"))
+  (#any-of? @_loader "require" "require_relative" "load" "autoload"))

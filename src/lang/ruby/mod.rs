@@ -1,19 +1,25 @@
 //! Ruby. Constants are known everywhere, as they are once loaded, and a class may be opened in many files.
 
+mod erb;
 mod rails;
+mod routes;
+mod sides;
 
 use tree_sitter::Node;
 
 use super::{
-    Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, field_text, named_children, node_text,
+    Binds, Call, Facts, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, field_text, named_children,
+    node_text,
 };
 use crate::repo::RepoPath;
 pub use rails::rendered;
 
+const MAX_LINE_BYTES: usize = 1000;
+
 pub const RUBY: Grammar = Grammar {
     is_too_tangled: super::tangles::ruby,
     read_import,
-    finish: rails::finish,
+    finish,
     new_resolver: |files| Box::new(LoadPath { files }),
     token_rules: TokenRules {
         statement_endings: &["call", "assignment", "return", "_modifier", "binary"],
@@ -25,8 +31,29 @@ pub const RUBY: Grammar = Grammar {
     open_types: true,
     imports_by_naming: true,
     implicit_self: true,
+    overloads: true,
     ..Grammar::new("ruby", || tree_sitter_ruby::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
+
+pub const ERB: Grammar = Grammar { mask: erb::code, ..RUBY };
+
+fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
+    sides::tell_apart(text, facts);
+    add_setter_calls(text, facts);
+    rails::finish(path, text, facts);
+}
+
+/// `shop.name = x` calls `name=`. The call of `name` stays, since that is all that `attr_accessor` shows.
+fn add_setter_calls(text: &str, facts: &mut Facts) {
+    let lines: Vec<&str> = text.lines().collect();
+    let is_assigned = |call: &&Call| {
+        let line = lines.get(call.line as usize - 1).filter(|line| call.on.is_some() && line.len() < MAX_LINE_BYTES);
+        line.is_some_and(|line| line.contains(&format!(".{} = ", call.name)))
+    };
+    let setter = |call: &Call| Call { name: format!("{}=", call.name), ..call.clone() };
+    let setters: Vec<Call> = facts.calls.iter().filter(is_assigned).map(setter).collect();
+    facts.calls.extend(setters);
+}
 
 fn read_import(call: Node, text: &str) -> Vec<Import> {
     let arguments = call.child_by_field_name("arguments").map(named_children).unwrap_or_default();
@@ -35,7 +62,7 @@ fn read_import(call: Node, text: &str) -> Vec<Import> {
     let import = match field_text(call, "method", text).unwrap_or_default() {
         "require_relative" => path.map(|path| Import::new(&format!("./{path}"), &[], Binds::Nothing)),
         "require" | "load" | "autoload" => path.map(|path| Import::new(path, &[], Binds::Nothing)),
-        method => rails::link(method, call, text),
+        method => field_text(call, "arguments", text).and_then(|arguments| rails::link(method, arguments)),
     };
     import.into_iter().collect()
 }

@@ -44,3 +44,4 @@
 
 (use_declaration) @import
 (mod_item !body) @import
+(extern_crate_declaration) @import

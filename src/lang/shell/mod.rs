@@ -2,11 +2,12 @@
 
 use tree_sitter::Node;
 
-use super::{Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, node_text};
+use super::{Binds, By, Facts, Files, Grammar, Import, Kind, Module, Reach, Resolver, TokenRules, node_text};
 use crate::repo::RepoPath;
 
 pub const SHELL: Grammar = Grammar {
     read_import,
+    finish,
     new_resolver: |files| Box::new(Scripts { files }),
     token_rules: TokenRules {
         statement_endings: &["command", "variable_assignment"],
@@ -27,13 +28,28 @@ pub const SHELL: Grammar = Grammar {
     ..Grammar::new("shell", || tree_sitter_bash::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
+/// `shop::buy` is one word, and no member of anything.
+fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
+    for function in facts.symbols.iter_mut().filter(|symbol| symbol.kind == Kind::Method) {
+        let word = function.qualified.replace('.', "::");
+        if function.signature(text).contains(&word) {
+            (function.qualified, function.kind) = (word, Kind::Function);
+        }
+    }
+}
+
 fn read_import(argument: Node, text: &str) -> Vec<Import> {
     let written = node_text(argument, text).replace(['"', '\''], "");
     let path = match written.rfind(['$', ')', '}', '`']) {
         Some(at) => written[at..].split_once('/').map(|(_, rest)| rest),
         None => Some(written.as_str()),
     };
-    path.filter(|path| !path.is_empty()).map(|path| Import::new(path, &[], Binds::Everything)).into_iter().collect()
+    let import = |path| match argument.kind() {
+        // A script that is run shares no names.
+        "command_name" => Import::link(By::String, path, &[]),
+        _ => Import::new(path, &[], Binds::Everything),
+    };
+    path.filter(|path| !path.is_empty()).map(import).into_iter().collect()
 }
 
 struct Scripts<'a> {
