@@ -51,7 +51,9 @@ def terms(text: str) -> list[str]:
     """The title's words, then identifiers from the rest."""
     title, _, body = text.partition("\n")
     words = re.findall(r"[^\W\d]\w{2,}", title)
-    words += [word for word in re.findall(r"[^\W\d]\w{2,}", body) if re.search("_|[a-z][A-Z]", word)]
+    words += [
+        word for word in re.findall(r"[^\W\d]\w{2,}", body) if re.search("_|[a-z][A-Z]", word)
+    ]
     distinct = {word.lower(): word for word in words if not FILLER.fullmatch(word)}
     return list(distinct.values())[:MAX_TERMS]
 

@@ -49,7 +49,7 @@ fn a_definition_outranks_a_mention_and_source_outranks_tests_and_docs() {
         ("src/unrelated.py", "pass"),
         ("tests/c.py", "charge_card()"),
     ]);
-    assert_eq!(ranked(&world.open(), "chargeCard"), ["src/b.py", "src/a.py", "tests/c.py", "docs/guide.md"]);
+    assert_eq!(ranked(&world.open(), "chargeCard"), ["src/b.py", "src/a.py", "docs/guide.md", "tests/c.py"]);
 }
 
 #[test]

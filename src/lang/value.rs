@@ -124,6 +124,11 @@ impl Value {
         self.0.split(' ').map(Step::read)
     }
 
+    /// The value without its last step, if that is `last`.
+    pub fn before(&self, last: Step) -> Option<Value> {
+        Some(Value(self.0.rsplit_once(' ').filter(|(_, word)| Step::read(word) == last)?.0.to_owned()))
+    }
+
     pub fn last_step(&self) -> Option<Step<'_>> {
         self.steps().next_back()
     }

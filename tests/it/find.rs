@@ -21,10 +21,14 @@ fn it_works_from_a_subdirectory_with_no_set_up_and_no_litter() {
         "",
         "▸ src/billing.py [1/1]",
         "  Defines: charge_card [L1-2]",
+        "  Read: L1-2",
+        "  Wired: used by orders.py",
         "  L1: def charge_card(amount):",
         "",
         "▸ src/orders.py [1/1]",
-        "  L6: return charge_card(sum(cart))  ‹in Order.place [L5-6]›",
+        "  Read: Order.place [L5-6]",
+        "  Wired: uses billing.py",
+        "  L6: return charge_card(sum(cart))",
     ]);
     assert_eq!(output.stderr, "", "no progress bar without a terminal");
     assert_eq!(world.snapshot(), before);

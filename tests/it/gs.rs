@@ -20,7 +20,7 @@ fn it_shows_symbols_callers_imports_and_importers() {
         "src/orders.py: 6 lines",
         "Symbols:",
         "class Order [L4-6]",
-        "  method place [L5-6]",
+        "  method place [L5-6] (self, cart)",
         "Imports: src/billing.py",
         "Importers: none",
     ]);
@@ -72,4 +72,53 @@ fn an_unknown_or_ambiguous_name_is_never_guessed() {
     world.run("gs billing.py").exits(2).complains("legacy/billing.py").complains(BILLING);
     world.run("gs src/billing.py --symbol void_card").exits(2).complains("does not define `void_card`");
     assert!(world.run("gs nowhere.py --json").exits(2).json()["error"].is_string());
+}
+
+#[test]
+fn related_files_share_a_rare_token_and_no_link() {
+    let world = shop();
+    world.write("src/events.py", "def announce(bus):\n    bus.send('order_was_shipped')\n");
+    world.write("web/listen.js", "socket.on('order_was_shipped', show);\n");
+    world.write("web/alike.js", "socket.on('orderWasShipped', show);\n");
+    world.run("gs src/events.py").ok().has("Related: web/listen.js (order_was_shipped)\n");
+}
+
+#[test]
+fn a_very_large_file_keeps_what_is_called_and_counts_the_rest() {
+    let world = World::new();
+    world.write("big.py", (0..3000).map(|n| format!("def step_{n}(a, b): pass\n")).collect::<String>());
+    world.write("use.py", "from big import step_2999\nstep_2999(1, 2)\n");
+    let page = world.run("gs big.py").ok().has("step_2999 [L3000] ← use.py:2").has("more symbols: --match");
+    assert!(page.stdout.len() < 6500);
+}
+
+#[test]
+fn an_environment_file_shows_its_names_and_never_a_value() {
+    let world = World::new();
+    world.write(".env.example", "# Where to connect\nSTORE_URL=https://store.example\n");
+    world.run("gs .env.example").ok().has("key STORE_URL [L2]");
+    world.run("gs .env.example --symbol STORE_URL --json").ok().lacks("store.example");
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_says_so_and_costs_no_other() {
+    let world = shop();
+    world.write("deep.kt", format!("val a = {}", "\"${".repeat(2000)));
+    world.write("deep.ts", format!("function good() {{}}\n{}", "{".repeat(100_000)));
+    world.run("gs deep.kt").ok().has("too tangled to parse");
+    world.run("gs billing.py").ok().has("charge_card");
+}
+
+#[test]
+fn consumers_counts_importers_and_never_starts_a_build() {
+    let world = shop();
+    world.run("consumers src/billing.py").ok().has("src/billing.py: not indexed").has("coldstart index");
+    world.run("index").ok();
+    let counted = world.run("consumers --paths src/billing.py,nowhere.py src/orders.py --json").ok().json();
+    let row = |path, consumers: Option<u32>| json!({"path": path, "consumers": consumers});
+    assert_eq!(
+        counted,
+        json!({"paths": [row(BILLING, Some(1)), row("nowhere.py", None), row("src/orders.py", Some(0))]})
+    );
+    world.run("consumers").exits(1).complains("at least one file");
 }

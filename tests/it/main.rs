@@ -5,6 +5,7 @@ mod durability;
 mod find;
 mod freshness;
 mod gs;
+mod queries;
 mod read;
 mod session;
 mod setup;

@@ -64,15 +64,18 @@ impl Found {
         };
         writeln!(f, "\n▸ {}{lacks}", self.heading(f, file))?;
         let Evidence { symbols, read, lines } = &file.evidence;
-        let unread: Vec<&Place> = symbols.iter().filter(|symbol| !read.contains(symbol)).collect();
+        let ranges =
+            read.iter().map(|place| if symbols.contains(place) { place.lines.clone() } else { place.to_string() });
         let wiring =
             [("uses", &file.uses), ("used by", &file.used_by)].into_iter().filter(|(_, paths)| !paths.is_empty());
         let wiring = wiring.map(|(verb, paths)| {
             format!("{verb} {}", list_some(paths.iter().map(|it| self.short_path(it)), FEW_TERMS))
         });
-        for (title, list) in
-            [("Read", places(read)), ("Defines", places(unread)), ("Wired", wiring.collect::<Vec<_>>().join("; "))]
-        {
+        for (title, list) in [
+            ("Defines", places(symbols)),
+            ("Read", list_some(ranges, FEW_TERMS)),
+            ("Wired", wiring.collect::<Vec<_>>().join("; ")),
+        ] {
             if !list.is_empty() {
                 writeln!(f, "  {}{list}", painted(f, DIM, &format!("{title}: ")))?;
             }

@@ -44,6 +44,12 @@ impl Links<'_> {
         let mut held: Targets = holders.flat_map(|holder| self.stated_for(holder)).collect();
         held.retain(|target| self.is(target, |it| it.kind.is_callable()));
 
+        // `const { buy } = shop` only passes a name on.
+        if found.iter().all(|it| matches!(it, Target::Variable(..)))
+            && held.iter().any(|it| self.is(it, |it| it.name() == call.name))
+        {
+            found = std::mem::take(&mut held);
+        }
         let symbols = self.fitting(found, call);
         let is_body = |id: &&SymbolId| self.test(**id, |it| it.has_body && !it.kind.is_type());
         let types: Vec<&SymbolId> = symbols.iter().filter(|id| self.test(**id, |it| it.kind.is_type())).collect();
@@ -55,7 +61,9 @@ impl Links<'_> {
         let is_ambiguous = symbols.iter().filter(is_body).count() > 1
             || declared.windows(2).any(|pair| pair[0].file == pair[1].file)
             || (types.len() > 1 && !is_one_type);
-        Callees { symbols, is_ambiguous, aliased: self.fitting(held, call), is_unknown, receivers }
+        let mut aliased = self.fitting(held, call);
+        aliased.retain(|id| !symbols.contains(id));
+        Callees { symbols, is_ambiguous, aliased, is_unknown, receivers }
     }
 
     fn implied_receiver(&self, file: FileId, scope: &str) -> Targets {

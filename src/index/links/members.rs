@@ -57,9 +57,10 @@ impl Links<'_> {
     fn symbol_member(&self, file: FileId, qualified: &str, name: &str) -> Targets {
         let (owner, facts) = (Target::Symbol(file, qualified.into()), self.facts(file));
         let mut found = self.declared(file, qualified, name);
-        found.retain(|member| {
-            !self.is(&owner, |it| it.kind.is_callable()) || self.is(member, |it| it.kind == Kind::Method)
-        });
+        // Of what a function defines, only methods and what it returns can be reached from outside.
+        if self.is(&owner, |it| it.kind.is_callable()) && facts.variable(&Symbol::join(qualified, name)).is_none() {
+            found.retain(|member| self.is(member, |it| it.kind == Kind::Method));
+        }
         let is_open = self.has(file, |grammar| grammar.open_types);
         if is_open && (found.is_empty() || self.has(file, |grammar| grammar.overloads)) {
             found.extend(self.members_anywhere(&facts.full_name_of(qualified), name, file));

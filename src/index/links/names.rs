@@ -38,7 +38,7 @@ impl Links<'_> {
             found = self.declared(file, scope, name);
             // In a class body, a method defined above is a plain name.
             found.retain(|target| kind == Some(Kind::Class) || !self.is(target, |it| it.kind == Kind::Method));
-            found.retain(|target| kind != Some(Kind::Service) || !matches!(target, Target::Variable(..)));
+            found.retain(|target| kind == Some(Kind::Class) || !matches!(target, Target::Variable(..)));
         }
         if found.is_empty() { self.through_wildcards(file, scope, name) } else { found }
     }

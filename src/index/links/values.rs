@@ -150,7 +150,9 @@ impl Links<'_> {
                         receiver.to_vec()
                     }
                     Some(owner) if self.is(called, |it| it.kind == Kind::Constructor) => self.own_type(*file, owner),
-                    None if returns.is_none() && is_constructor(name) => vec![called.clone()],
+                    None if returns.is_none() && (is_constructor(name) || facts.has_members(name)) => {
+                        vec![called.clone()]
+                    }
                     _ if facts.defining(name).count() > 1
                         && returns.is_some()
                         && self.has(*file, |it| it.overloads) =>

@@ -117,11 +117,7 @@ impl<'a> Reader<'a> {
             return scopes.own_type(item);
         }
         if variable.role == Role::Member {
-            return scopes
-                .around(item)
-                .next()
-                .filter(|it| !it.is_type && it.function.is_none())
-                .map(|it| it.qualified.as_str());
+            return scopes.around(item).next().filter(|it| !it.is_type).map(|it| it.qualified.as_str());
         }
         // A constant is a scope of its own.
         let scope = scopes.around(item).find(|scope| scope.is_type || scope.function.is_some());

@@ -48,7 +48,7 @@ pub enum Role {
     Variable,
     /// Of the enclosing type, wherever it stands.
     Field,
-    /// Of the constant whose value it is part of.
+    /// Of the constant whose value, or the function whose result, it is part of.
     Member,
     /// Declared elsewhere and given a value here.
     Assigned,

@@ -11,7 +11,7 @@ use super::header::{header, passed, type_key};
 use super::query::Query;
 use super::scopes::{Nest, Scope, Scopes};
 use super::syntax::{ItemId, Syntax};
-use crate::lang::{Base, Binds, Call, Facts, Grammar, Import, Kind, Symbol, Usage, Value};
+use crate::lang::{Base, Binds, Call, Facts, Grammar, Import, Kind, Step, Symbol, Usage, Value};
 
 /// A longer name is an expression, or damage from a syntax error.
 const MAX_NAME_BYTES: usize = 200;
@@ -288,6 +288,10 @@ impl File<'_> {
                 Some(Err(name)) => (name, None),
                 None => (name, on),
             };
+            // A local name that was taken from a value, as in `const { buy } = shop`, stands for that member.
+            let taken_from = || reader.bindings.value(name, item, reader.scopes)?.before(Step::Member(name));
+            let on = on
+                .or_else(|| (usage == Usage::Call && reader.bindings.is_local(name, item)).then(taken_from).flatten());
             // Calling a parameter or a local value is not calling a definition of the same name.
             let is_hidden = usage != Usage::Call || self.grammar.calls_variables;
             if on.is_none()

@@ -45,6 +45,7 @@
 (catch_clause parameter: (identifier) @variable)
 (for_in_statement left: (identifier) @variable right: (_) @each @binding)
 (variable_declarator value: (object [(shorthand_property_identifier) @member @value (pair key: (property_identifier) @member value: (identifier) @value)]))
+(return_statement (object [(shorthand_property_identifier) @member @value (pair key: (property_identifier) @member value: (identifier) @value)]))
 (assignment_expression left: (identifier) @assigned right: (_) @value)
 (assignment_expression left: (member_expression object: (this) property: (_) @field) right: (_) @value)
 

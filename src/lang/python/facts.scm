@@ -10,6 +10,7 @@
 (yield . (call) @returned)
 
 (call function: [(identifier) @call (attribute attribute: (identifier) @call)])
+(call function: (subscript value: (identifier) @_generic @call) (#match? @_generic "^[A-Z][a-z]"))
 (decorator [(identifier) @call (attribute attribute: (identifier) @call)])
 
 (lambda) @block

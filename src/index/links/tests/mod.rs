@@ -105,3 +105,61 @@ fn import_cycles_end() {
     ]);
     assert_eq!(found, ["A <- b.py:4", "imported by b.py"]);
 }
+
+#[test]
+fn go_calls_resolve_through_modules_results_embedding_and_interfaces() {
+    let found = references(&[
+        ("svc/pay/open.go", "package pay\nfunc (t *Till) Open() {}\nfunc New() (*Till, error) { return nil, nil }\n"),
+        ("svc/go.mod", "module example.com/svc\n"),
+        (
+            "svc/pay/till.go",
+            "package pay\ntype Till struct{}\ntype Opener interface { Open() }\nfunc f(o Opener) { o.Open() }\n",
+        ),
+        (
+            "app/main.go",
+            "package main\nimport \"example.com/svc/pay\"\ntype Kiosk struct{ *pay.Till }\nfunc f(all []Kiosk) {\nt, _ := pay.New()\nt.Open()\nall[0].Open()\n}\n",
+        ),
+        ("app/other.go", "package main\nimport \"os\"\nfunc g() { os.Open(\"a\") }\n"),
+    ]);
+    let expected = [
+        "New <- app/main.go:5",
+        "Till.Open <- app/main.go:6",
+        "Till.Open <- app/main.go:7",
+        "Till.Open <- svc/pay/till.go:4?",
+        "imported by app/main.go",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn functions_are_followed_out_of_returned_objects_and_other_names() {
+    let found = references(&[
+        (
+            "cart.ts",
+            "export function useCart() {\nconst buy = () => {}\nconst hidden = () => {}\nreturn { buy }\n}\nfunction pay() {}\nexport const charge = pay\n",
+        ),
+        ("a.ts", "import { useCart, charge } from './cart'\nconst { buy } = useCart()\nbuy()\ncharge()\n"),
+        (
+            "b.ts",
+            "import { useCart } from './cart'\nfunction f() {\nconst { buy, hidden } = useCart()\nbuy(); hidden()\n}\n",
+        ),
+    ]);
+    let inner: Vec<&String> =
+        found.iter().filter(|line| line.starts_with("useCart.") || line.starts_with("pay")).collect();
+    assert_eq!(inner, ["pay <- a.ts:4?", "useCart.buy <- a.ts:3", "useCart.buy <- b.ts:4"]);
+}
+
+#[test]
+fn thirty_methods_of_one_name_give_no_unmarked_caller() {
+    let models: Vec<_> =
+        (0..30).map(|n| (format!("m{n}.py"), format!("class M{n}:\n  def save(self): pass\n"))).collect();
+    let mut files: Vec<(&str, &str)> = models.iter().map(|(file, text)| (file.as_str(), text.as_str())).collect();
+    files.extend([
+        ("use.py", "import m0, m1\ndef f(it):\n  it.save()\n  m1.M1().save()\n"),
+        ("use.rb", "M0.new.save\nsave\n"),
+        ("use.js", "new M0().save(); save()"),
+    ]);
+    assert_eq!(references(&files), ["imported by use.py"]);
+    files.swap(0, 1);
+    assert_eq!(references(&files), ["M1 <- use.py:4", "M1.save <- use.py:4", "imported by use.py"]);
+}
