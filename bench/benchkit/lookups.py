@@ -1,4 +1,4 @@
-"""Queries with one right answer, drawn from a corpus by patterns that know nothing of our parser."""
+"""Queries with one right answer, drawn from a corpus by patterns and not by our parser."""
 
 import random
 import re

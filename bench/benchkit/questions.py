@@ -1,4 +1,4 @@
-"""Draws a question set from a repository's history: each fix's message, and the files it changed."""
+"""Draws a question set from a git history: each fix's message, and the files it changed."""
 
 import json
 import re

@@ -38,19 +38,21 @@ impl Links<'_> {
 
     pub fn importers(&self, file: FileId) -> BTreeSet<FileId> {
         let facts = self.facts(file);
-        let (mut candidates, mut seen) = (BTreeSet::new(), BTreeSet::from([file]));
-        let mut keys: Vec<String> =
+        let mut pending: Vec<String> =
             keys::of_module(self.index.path(file), &facts).into_iter().map(str::to_owned).collect();
-        while let Some(key) = keys.pop() {
-            for other in self.index.files_with(Field::Imports, &key).filter(|&other| seen.insert(other)) {
+        let (mut candidates, mut tried) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(key) = pending.pop() {
+            for other in self.index.files_with(Field::Imports, &key).filter(|&other| other != file) {
                 for (number, import) in self.facts(other).imports.iter().enumerate() {
-                    let (named, defining) = self.files_of_import(other, number);
-                    if named.contains(&file) || defining.contains(&file) {
+                    if keys::of_import(import).any(|own| own == key)
+                        && tried.insert((other, number))
+                        && self.leads_to(other, number, file)
+                    {
                         candidates.insert(other);
                         // Others may import it from there, under the name that it has there.
                         let new_name =
                             import.binds.name().filter(|&name| import.members.last().is_some_and(|it| it != name));
-                        keys.extend(new_name.map(str::to_owned));
+                        pending.extend(new_name.map(str::to_owned));
                     }
                 }
             }
@@ -76,15 +78,17 @@ impl Links<'_> {
         let (facts, theirs) = (self.facts(file), self.facts(other));
         let keys = keys::of_module(self.index.path(other), &theirs);
         let imports_it = |(number, import): (usize, &Import)| {
-            keys::of_import(import).any(|key| keys.contains(key)) && {
-                let (named, defining) = self.files_of_import(file, number);
-                named.contains(&other) || defining.contains(&other)
-            }
+            keys::of_import(import).any(|key| keys.contains(key)) && self.leads_to(file, number, other)
         };
         let names_it =
             |call: &Call| keys.contains(call.name.as_str()) && self.files_named_by(file, call).contains(&other);
         facts.imports.iter().enumerate().any(imports_it)
             || (self.has(file, |grammar| grammar.imports_by_naming) && facts.calls.iter().any(names_it))
+    }
+
+    fn leads_to(&self, importer: FileId, number: usize, file: FileId) -> bool {
+        let (named, defining) = self.files_of_import(importer, number);
+        named.contains(&file) || defining.contains(&file)
     }
 
     fn files_named_by(&self, file: FileId, call: &Call) -> Vec<FileId> {
@@ -179,6 +183,10 @@ impl Links<'_> {
     }
 
     pub(super) fn module(&self, importer: FileId, name: &str) -> Targets {
+        self.answer(Question::Module(importer, name.into()), || self.find_module(importer, name))
+    }
+
+    fn find_module(&self, importer: FileId, name: &str) -> Targets {
         match self.resolver(importer).and_then(|resolver| resolver.module(self.index.path(importer), name)) {
             Some(Module::File(path)) => self.index.find(&path).map(Target::Module).into_iter().collect(),
             Some(Module::Package(package)) => vec![Target::Package(package.into(), importer)],

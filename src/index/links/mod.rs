@@ -55,6 +55,7 @@ pub struct SymbolId {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Question {
     Import(FileId, usize),
+    Module(FileId, Name),
     Name(FileId, Name, Name),
     Wildcards(FileId, Name, Name),
     InPackage(Name, FileId),
@@ -63,6 +64,7 @@ enum Question {
     Ancestors(Target),
     OwnType(FileId, Name),
     Held(Target),
+    Stated(Target),
     Results(Target),
 }
 

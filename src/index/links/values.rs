@@ -78,7 +78,12 @@ impl Links<'_> {
         self.answer(Question::Held(holder.clone()), || self.as_values(self.stated_for(holder)))
     }
 
+    /// The same, without looking through the variables and functions that it was given.
     pub(super) fn stated_for(&self, holder: &Target) -> Targets {
+        self.answer(Question::Stated(holder.clone()), || self.evaluate_holder(holder))
+    }
+
+    fn evaluate_holder(&self, holder: &Target) -> Targets {
         let Some(file) = holder.file() else { return Vec::new() };
         let facts = self.facts(file);
         let number = match holder {

@@ -2,7 +2,8 @@
 
 mod django;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
@@ -22,7 +23,14 @@ pub const PYTHON: Grammar = Grammar {
     },
     read_import,
     finish: django::finish,
-    new_resolver: |files| Box::new(Modules { files, projects: OnceCell::new() }),
+    new_resolver: |files| {
+        Box::new(Modules {
+            files,
+            projects: OnceCell::new(),
+            package_names: OnceCell::new(),
+            known: RefCell::default(),
+        })
+    },
     ..Grammar::new("python", || tree_sitter_python::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
@@ -69,11 +77,31 @@ struct Modules<'a> {
     files: &'a dyn Files,
     /// The folders of the repository's installable projects, which can import each other.
     projects: OnceCell<Vec<String>>,
+    package_names: OnceCell<HashSet<String>>,
+    /// By the importer's folder and the name.
+    known: RefCell<HashMap<(String, String), Option<Module>>>,
 }
 
 impl Resolver for Modules<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
+        let key = (importer.folder().to_owned(), name.to_owned());
+        self.known.borrow_mut().entry(key).or_insert_with(|| self.search(importer, name)).clone()
+    }
+
+    fn submodule(&self, package: &RepoPath, name: &str) -> Option<RepoPath> {
+        (package.stem() == "__init__").then(|| self.module_in(package.folder(), name))?
+    }
+}
+
+impl Modules<'_> {
+    fn search(&self, importer: &RepoPath, name: &str) -> Option<Module> {
         let dotted = name.trim_start_matches('.');
+        // Most imports are of libraries, which no folder need be searched for.
+        let last = dotted.rsplit('.').next().unwrap_or_default();
+        let is_package = || self.package_names.get_or_init(|| self.find_package_names()).contains(last);
+        if !last.is_empty() && self.files.namesakes(last).is_empty() && !is_package() {
+            return None;
+        }
         if let Some(levels_up) = (name.len() - dotted.len()).checked_sub(1) {
             return self.module_in(importer.folders().nth(levels_up)?, dotted).map(Module::File);
         }
@@ -86,12 +114,10 @@ impl Resolver for Modules<'_> {
             .map(Module::File)
     }
 
-    fn submodule(&self, package: &RepoPath, name: &str) -> Option<RepoPath> {
-        self.module_in(package.folder(), name).filter(|_| package.stem() == "__init__")
+    fn find_package_names(&self) -> HashSet<String> {
+        self.files.namesakes("__init__").into_iter().map(|path| super::module_name(path).to_owned()).collect()
     }
-}
 
-impl Modules<'_> {
     fn find_projects(&self) -> Vec<String> {
         let manifests = ["pyproject.toml", "setup.py"].into_iter().flat_map(|name| self.files.named(name));
         let mut folders: Vec<String> = manifests.map(|manifest| manifest.folder().to_owned()).collect();

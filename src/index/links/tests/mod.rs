@@ -163,3 +163,11 @@ fn thirty_methods_of_one_name_give_no_unmarked_caller() {
     files.swap(0, 1);
     assert_eq!(references(&files), ["M1 <- use.py:4", "M1.save <- use.py:4", "imported by use.py"]);
 }
+
+#[test]
+fn values_that_are_made_from_themselves_end() {
+    let source = "class A:\n  def go(self): pass\n  def f(self):\n    self.a = self.b()\n    self.b = self.a()\n    \
+                  self.a().go()\nx = x()\ndef g(): return g()()\ng().go(); x().go()\n";
+    let found = references(&[("a.py", source)]);
+    assert_eq!(found, ["A.go <- a.py:6?", "A.go <- a.py:9?", "g <- a.py:8", "g <- a.py:9"]);
+}
