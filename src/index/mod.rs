@@ -9,6 +9,7 @@ mod history;
 mod keys;
 mod lazy;
 mod links;
+mod lookup;
 mod manifest;
 mod query;
 mod rank;
@@ -28,6 +29,7 @@ pub use document::{ContentHash, Field};
 pub use history::History;
 pub use lazy::{LazyIndex, Patience};
 pub use links::{Basis, Caller, FileFacts, Links};
+use lookup::Lookup;
 use manifest::{Content, Entry, Location};
 pub use query::{Query, Word};
 pub use rank::{Line, Match, Ranking, Reader, Reading, Search, Signals, Standing, idf};
@@ -46,8 +48,8 @@ pub struct Index {
     segments: Vec<Segment>,
     /// For each segment, the file of each document; `None` where the file has since changed or gone.
     owners: Vec<Vec<Option<FileId>>>,
-    by_path: OnceLock<Vec<FileId>>,
-    by_bare_name: OnceLock<Vec<FileId>>,
+    by_path: OnceLock<Lookup>,
+    by_bare_name: OnceLock<Lookup>,
     unlisted: Unlisted,
     pub upkeep: Upkeep,
 }
@@ -97,12 +99,9 @@ impl Index {
     }
 
     pub fn find(&self, path: &RepoPath) -> Option<FileId> {
-        let by_path = self.by_path.get_or_init(|| {
-            let mut files: Vec<FileId> = self.files().collect();
-            files.sort_by_key(|&file| self.path(file));
-            files
-        });
-        by_path.binary_search_by_key(&path, |&file| self.path(file)).ok().map(|at| by_path[at])
+        let lookup =
+            self.by_path.get_or_init(|| Lookup::new(self.files().map(|file| (self.path(file).as_str(), file))));
+        lookup.candidates(path.as_str()).find(|&file| self.path(file) == path)
     }
 
     /// Every file that a search can find.
@@ -188,18 +187,10 @@ impl Files for Index {
     }
 
     fn namesakes(&self, file_name: &str) -> Vec<&RepoPath> {
-        let name_of = |&file: &FileId| bare_name(self.path(file).name());
-        let sorted = self.by_bare_name.get_or_init(|| {
-            let mut files: Vec<FileId> = self.files().collect();
-            files.sort_by_cached_key(name_of);
-            files
-        });
-        let first = sorted.partition_point(|file| name_of(file) < bare_name(file_name));
-        sorted[first..]
-            .iter()
-            .take_while(|file| name_of(file) == bare_name(file_name))
-            .map(|&it| self.path(it))
-            .collect()
+        let name_of = |file: FileId| bare_name(self.path(file).name());
+        let lookup = self.by_bare_name.get_or_init(|| Lookup::new(self.files().map(|file| (name_of(file), file))));
+        let name = bare_name(file_name);
+        lookup.candidates(name).filter(|&file| name_of(file) == name).map(|file| self.path(file)).collect()
     }
 }
 

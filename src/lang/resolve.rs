@@ -33,7 +33,7 @@ pub trait Resolver {
 
 /// A file's name up to its first dot, or all of it if it starts with one.
 pub fn bare_name(file_name: &str) -> &str {
-    file_name.split('.').next().filter(|bare| !bare.is_empty()).unwrap_or(file_name)
+    file_name.bytes().position(|byte| byte == b'.').filter(|&at| at > 0).map_or(file_name, |at| &file_name[..at])
 }
 
 /// How many leading folders two paths share.

@@ -18,8 +18,8 @@ pub use signals::Signals;
 pub use terms::{Terms, idf};
 
 const DEMOTION: f32 = 0.5;
-/// So many of the first pass's best are read.
-const READ_FILES: usize = 24;
+/// So many of the first pass's best are read, or half as many if the query names the first outright.
+const READ_FILES: usize = 20;
 /// As are so many of the best tests and documents, of the files that hold every word, and of those that are named.
 const READ_EXTRAS: usize = 4;
 const READ_WHOLE_MATCHES: usize = 12;
@@ -91,7 +91,9 @@ impl Ranking {
         let wanted = Wanted { tests: search.standing == Standing::TestsLevel, docs: query.is_about_docs() };
         let terms = Terms::gather(index, query, |file| wanted.factor(index.role(file)) == 1.0);
         let (plain, named) = (terms.scores(index, query), Named::find(index, query));
-        let first_pass = |file: FileId| plain[file.0 as usize] * wanted.factor(index.role(file));
+        let demoted_scores: Vec<f32> =
+            plain.iter().zip(&index.entries).map(|(score, entry)| score * wanted.factor(entry.role)).collect();
+        let first_pass = |file: FileId| demoted_scores[file.0 as usize];
         let is_pointed_at = |file: FileId| named.files().any(|it| it == file) || search.noted.contains(&file);
 
         let mut files: Vec<FileId> = index.files().filter(|&file| first_pass(file) > 0.0).collect();
@@ -103,7 +105,8 @@ impl Ranking {
         let matching = files.len();
         files.retain(|&file| (search.admits)(file));
 
-        let rest = || files.iter().copied().skip(READ_FILES);
+        let best = if named.decides() { READ_FILES / 2 } else { READ_FILES };
+        let rest = || files.iter().copied().skip(best);
         let mut demoted: Vec<FileId> = rest().filter(|&file| first_pass(file) < plain[file.0 as usize]).collect();
         demoted.sort_by(|a, b| plain[b.0 as usize].total_cmp(&plain[a.0 as usize]));
         let (present, absent): (Vec<_>, Vec<_>) = query.words.iter().partition(|word| terms.files_holding(word) > 0);
@@ -114,7 +117,7 @@ impl Ranking {
             query.phrase.windows(2).filter(is_quotable).count()
         };
         let holds_all = |&file: &FileId| present.len() > 1 && present.iter().all(|word| terms.holds(file, word));
-        let mut read: Vec<FileId> = (files.iter().copied().take(READ_FILES))
+        let mut read: Vec<FileId> = (files.iter().copied().take(best))
             .chain(demoted.into_iter().take(READ_EXTRAS))
             .chain(rest().filter(holds_all).take(READ_WHOLE_MATCHES))
             .chain(rest().filter(|&file| is_pointed_at(file)).take(READ_FILES))

@@ -51,6 +51,10 @@ impl Named {
         self.tiers.keys().chain(self.mentions.keys()).copied()
     }
 
+    pub fn decides(&self) -> bool {
+        !self.tiers.is_empty()
+    }
+
     pub fn tier(&self, file: FileId) -> u8 {
         self.tiers.get(&file).copied().unwrap_or_default()
     }

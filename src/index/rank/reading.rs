@@ -1,8 +1,10 @@
 //! Reads a file for the query's terms: which lines and names hold them, and which stand side by side.
 //! Only words that a substring search points at are tokenised, so it costs little more than that search.
 
-use aho_corasick::AhoCorasick;
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 
 use super::terms::Terms;
 use crate::index::query::Query;
@@ -27,7 +29,8 @@ const IMPORT_STARTS: [&str; 9] =
 pub struct Reader {
     /// The weightiest terms of the query, each with its weight.
     sought: Vec<(String, f32)>,
-    clues: AhoCorasick,
+    /// To be looked for in text whose ASCII letters are in lower case.
+    clues: Vec<Finder<'static>>,
     /// The sought terms that follow each other in the query.
     pairs: Vec<(u8, u8)>,
     phrase: Vec<String>,
@@ -68,6 +71,8 @@ pub struct KnownWords {
 impl Reader {
     pub(super) fn new(query: &Query, terms: &Terms) -> Reader {
         let mut numbers: Vec<usize> = (0..terms.all.len()).filter(|&number| terms.all[number].weight > 0.0).collect();
+        // The `or` of `get_or_create` is in half of all words.
+        numbers.retain(|&number| query.terms[number].is_whole || !text::is_stop_word(&query.terms[number].text));
         numbers.sort_by(|&a, &b| terms.all[b].weight.total_cmp(&terms.all[a].weight));
         numbers.truncate(Held::BITS as usize);
         let bit = |term: usize| numbers.iter().position(|&number| number == term).map(|bit| bit as u8);
@@ -75,13 +80,13 @@ impl Reader {
         let mut pairs: Vec<(u8, u8)> = query.sequence.windows(2).filter_map(pair).collect();
         pairs.sort_unstable();
         pairs.dedup();
-        let clues = numbers.iter().flat_map(|&number| spellings(&query.terms[number].clue));
+        let clues: BTreeSet<String> = numbers.iter().flat_map(|&number| spellings(&query.terms[number].clue)).collect();
         Reader {
             sought: numbers
                 .iter()
                 .map(|&number| (query.terms[number].text.clone(), terms.all[number].weight))
                 .collect(),
-            clues: AhoCorasick::builder().ascii_case_insensitive(true).build(clues).expect("a few short patterns"),
+            clues: clues.iter().map(|clue| Finder::new(clue).into_owned()).collect(),
             pairs,
             phrase: query.phrase.clone(),
         }
@@ -104,7 +109,14 @@ impl Reader {
 
     /// Where the first clue of a term stands in a line.
     pub fn first_clue(&self, line: &str) -> Option<usize> {
-        self.clues.find(line).map(|found| found.start())
+        self.clues_in(line).first().copied()
+    }
+
+    fn clues_in(&self, text: &str) -> Vec<usize> {
+        let lowered = text.to_ascii_lowercase();
+        let mut starts: Vec<usize> = self.clues.iter().flat_map(|clue| clue.find_iter(lowered.as_bytes())).collect();
+        starts.sort_unstable();
+        starts
     }
 
     pub(super) fn neighbours(&self, reading: &Reading) -> f32 {
@@ -121,7 +133,7 @@ impl Reader {
             text = text::redact(&text).into_owned();
         }
         let symbols = index.symbols(file);
-        let held_by = |name: &str| match self.clues.is_match(name) {
+        let held_by = |name: &str| match self.first_clue(name).is_some() {
             true => text::words(name).fold(0, |held, word| held | self.look_up(word, known).1),
             false => 0,
         };
@@ -136,12 +148,15 @@ impl Reader {
     fn scan(&self, text: &str, known: &mut KnownWords) -> (Vec<Line>, Vec<u32>) {
         let (mut lines, mut pair_counts): (Vec<Line>, _) = (Vec::new(), vec![0; self.pairs.len()]);
         let (mut from, mut previous, mut line_number, mut counted_to) = (0, None, 1, 0);
-        while let Some(found) = self.clues.find(&text.as_bytes()[from..]) {
-            let span = word_around(text, from, from + found.start());
+        for clue in self.clues_in(text) {
+            if clue < from {
+                continue;
+            }
+            let span = word_around(text, from, clue);
             if span.start - from > NEIGHBOUR_GAP {
                 previous = None;
             }
-            from = span.end.max(from + found.end());
+            from = span.end;
             let mut held = 0;
             for word in text::words(&text[span.clone()]) {
                 let (parts, in_word) = self.look_up(word, known);
@@ -226,8 +241,9 @@ fn word_around(text: &str, floor: usize, at: usize) -> std::ops::Range<usize> {
 fn spellings(clue: &str) -> Vec<String> {
     let mut all = vec![clue.to_owned()];
     if !clue.is_ascii() {
-        all.extend([text::pascal_case(clue), clue.to_uppercase()].into_iter().filter(|it| !it.is_empty()));
+        all.extend([text::pascal_case(clue), clue.to_uppercase()].map(|it| it.to_ascii_lowercase()));
     }
+    all.retain(|spelling| !spelling.is_empty());
     all
 }
 
