@@ -169,5 +169,8 @@ fn values_that_are_made_from_themselves_end() {
     let source = "class A:\n  def go(self): pass\n  def f(self):\n    self.a = self.b()\n    self.b = self.a()\n    \
                   self.a().go()\nx = x()\ndef g(): return g()()\ng().go(); x().go()\n";
     let found = references(&[("a.py", source)]);
-    assert_eq!(found, ["A.go <- a.py:6?", "A.go <- a.py:9?", "g <- a.py:8", "g <- a.py:9"]);
+    assert_eq!(
+        found,
+        ["A.go <- a.py:6?", "A.go <- a.py:9?", "g <- a.py:8", "g <- a.py:9", "x <- a.py:7", "x <- a.py:9"]
+    );
 }
