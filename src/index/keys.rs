@@ -95,12 +95,13 @@ pub fn of_module<'a>(path: &'a RepoPath, facts: &'a Facts) -> BTreeSet<&'a str> 
         keys.extend(extensions(facts));
     }
     keys.remove("default");
-    if lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main") || path.extension() == "rs" {
+    let stands_for_folder = lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main");
+    if stands_for_folder || path.extension() == "rs" {
         keys.insert(UNNAMED_MODULE);
     }
-    if lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main") {
+    if stands_for_folder {
         keys.extend(module_parts(path.folder()));
-    } else if facts.symbols.is_empty() || path.stem() == "build" || path.name().starts_with("build.") {
+    } else if facts.symbols.is_empty() || lang::bare_name(path.name()) == "build" {
         // A view or a build file is named by its folder.
         keys.extend(module_parts(path.folder()).next_back());
     }

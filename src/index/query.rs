@@ -53,6 +53,10 @@ impl Query {
         Query { typed: typed.to_owned(), phrase, ..query }
     }
 
+    pub fn has_term(&self, text: &str) -> bool {
+        self.terms.iter().any(|term| term.text == text)
+    }
+
     pub fn is_short(&self) -> bool {
         self.words.len() <= SHORT_WORDS
     }

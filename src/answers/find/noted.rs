@@ -47,6 +47,6 @@ pub fn noted<'a>(notes: &'a Notes, query: &Query, index: &Index) -> Noted<'a> {
 fn share_in(query: &Query, name: &str, tokeniser: &mut Tokeniser) -> f32 {
     let words = text::words(name).filter(|word| !text::is_stop_word(word));
     let terms: Vec<String> = words.flat_map(|word| tokeniser.parts_of_word(word)).collect();
-    let held = terms.iter().filter(|&term| query.terms.iter().any(|own| own.text == *term)).count();
+    let held = terms.iter().filter(|term| query.has_term(term)).count();
     if held < 2 && query.words.len() > 2 { 0.0 } else { held as f32 / terms.len().max(1) as f32 }
 }

@@ -195,7 +195,7 @@ fn reached_in(file: FileId, callees: &Callees) -> Vec<(u32, Basis)> {
     all.filter(|(id, _)| id.file == file).map(|(id, basis)| (id.number, basis)).collect()
 }
 
-pub(super) fn takes_the_same(a: &Symbol, b: &Symbol) -> bool {
+fn takes_the_same(a: &Symbol, b: &Symbol) -> bool {
     a.arity.as_ref().zip(b.arity.as_ref()).is_none_or(|(a, b)| a.has_most_of(b))
 }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::{Links, Question, Target, Targets, foreign, merged};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Binds, Kind, Reach, Symbol, nearness};
+use crate::lang::{Binds, Kind, Reach, Symbol};
 
 /// A dotted name, then each shorter one that it starts with.
 pub(super) fn outwards(dotted: &str) -> impl Iterator<Item = &str> {
@@ -166,10 +166,9 @@ impl Links<'_> {
 
     /// Through C#'s `global using`, which holds for the project that its file is in.
     fn imported_everywhere(&self, file: FileId, name: &str) -> Targets {
-        let mut holders: Vec<FileId> = self.index.files_with(Field::Members, keys::EVERYWHERE).collect();
-        let near = |&holder: &FileId| nearness(self.index.path(holder), self.index.path(file));
-        let best = holders.iter().map(near).max();
-        holders.retain(|holder| Some(near(holder)) == best && self.are_of_one_family(*holder, file));
+        let holders = self.index.files_with(Field::Members, keys::EVERYWHERE).collect();
+        let mut holders = self.nearest(holders, file, |&holder| Some(holder));
+        holders.retain(|&holder| self.are_of_one_family(holder, file));
         let sources = holders.into_iter().flat_map(|holder| {
             let facts = self.facts(holder);
             let numbers = (0..facts.imports.len()).filter(|&number| facts.imports[number].binds == Binds::Everywhere);

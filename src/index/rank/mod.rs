@@ -78,6 +78,10 @@ impl Wanted {
         }
     }
 
+    fn is_source(self, role: Role) -> bool {
+        self.factor(role) == 1.0
+    }
+
     fn factor(self, role: Role) -> f32 {
         let role = self.role(role);
         let demotions = [role.is_test, role.is_doc || role.is_derived, !role.is_code];
@@ -89,7 +93,7 @@ impl Ranking {
     pub fn new(index: &Index, search: &Search) -> Ranking {
         let query = search.query;
         let wanted = Wanted { tests: search.standing == Standing::TestsLevel, docs: query.is_about_docs() };
-        let terms = Terms::gather(index, query, |file| wanted.factor(index.role(file)) == 1.0);
+        let terms = Terms::gather(index, query, |file| wanted.is_source(index.role(file)));
         let (plain, named) = (terms.scores(index, query), Named::find(index, query));
         let demoted_scores: Vec<f32> =
             plain.iter().zip(&index.entries).map(|(score, entry)| score * wanted.factor(entry.role)).collect();
@@ -137,6 +141,7 @@ impl Ranking {
             terms: &terms,
             named: &named,
             plain: &plain,
+            demoted: &demoted_scores,
             reader: &reader,
             quotable_pairs,
         };

@@ -81,6 +81,7 @@ pub(super) struct Context<'a> {
     pub named: &'a Named,
     /// The first pass's scores, before any demotion.
     pub plain: &'a [f32],
+    pub demoted: &'a [f32],
     pub reader: &'a Reader,
     /// How many pairs of the query's words some file could repeat.
     pub quotable_pairs: usize,
@@ -89,7 +90,7 @@ pub(super) struct Context<'a> {
 impl Context<'_> {
     pub fn signals(&self, readings: &BTreeMap<FileId, Reading>) -> Vec<(FileId, Signals)> {
         let index = self.index;
-        let demoted = |file: FileId| (self.plain[file.0 as usize] * self.wanted.factor(index.role(file))).max(1e-6);
+        let demoted = |file: FileId| self.demoted[file.0 as usize].max(1e-6);
         let mut vouching: Vec<FileId> = readings.keys().copied().collect();
         vouching.sort_by(|&a, &b| demoted(b).total_cmp(&demoted(a)).then_with(|| index.path(a).cmp(index.path(b))));
         vouching.truncate(VOUCHING_FILES);
@@ -151,7 +152,6 @@ impl Context<'_> {
     fn of_place(&self, file: FileId, reading: &Reading, shared: &mut Shared) -> Signals {
         let (index, query) = (self.index, self.search.query);
         let (path, entry) = (index.path(file), index.entry(file));
-        let in_query = |term: &String| query.terms.iter().any(|own| own.text == *term);
         let name_parts: Vec<String> =
             text::words(module_name(path)).flat_map(|word| shared.tokeniser.parts_of_word(word)).collect();
         // A test or a document that is asked for by name is not held back.
@@ -164,9 +164,8 @@ impl Context<'_> {
         let is_wanted_doc = wanted.docs && entry.role.is_doc;
         let mention = self.named.mentions.get(&file).map_or(0.0, |mention| mention.strength);
         Signals {
-            name: name_parts.iter().filter(|part| in_query(part)).count() as f32 / name_parts.len().max(1) as f32,
-            other_folders: path.folder().split('/').map(|folder| shared.folder_rarity(folder, in_query)).sum::<f32>()
-                / 5.0,
+            name: name_parts.iter().filter(|part| query.has_term(part)).count() as f32 / name_parts.len().max(1) as f32,
+            other_folders: path.folder().split('/').map(|folder| shared.folder_rarity(folder)).sum::<f32>() / 5.0,
             logic: if is_wanted_doc || (wanted.tests && entry.role.is_test) {
                 1.0
             } else {
@@ -209,7 +208,7 @@ impl<'a> Shared<'a> {
     }
 
     fn is_source(&self, file: FileId) -> bool {
-        self.context.wanted.factor(self.context.index.role(file)) == 1.0
+        self.context.wanted.is_source(self.context.index.role(file))
     }
 
     fn family(&self, file: FileId) -> Option<&'static str> {
@@ -222,12 +221,12 @@ impl<'a> Shared<'a> {
     }
 
     /// Zero for a folder that the query names, or that holds nearly all the source.
-    fn folder_rarity(&mut self, folder: &str, in_query: impl Fn(&String) -> bool) -> f32 {
+    fn folder_rarity(&mut self, folder: &str) -> f32 {
         if let Some(&known) = self.folders.get(folder) {
             return known;
         }
         let terms: Vec<String> = text::words(folder).map(|word| self.tokeniser.whole_term(word)).collect();
-        let rarity = terms.first().filter(|term| !in_query(term)).map_or(0.0, |term| {
+        let rarity = terms.first().filter(|term| !self.context.search.query.has_term(term)).map_or(0.0, |term| {
             let under = self.context.index.files_with(Field::Path, term).filter(|&file| self.is_source(file)).count();
             // A folder of tests or documents is already accounted for by their role.
             if under == 0 { 0.0 } else { (self.context.terms.source_files as f32 / (under + 1) as f32).ln().max(0.0) }
