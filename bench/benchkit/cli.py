@@ -4,7 +4,18 @@ import argparse
 import signal
 from pathlib import Path
 
-from benchkit import callers, freshness, lookups, questions, ranking, recall, speed, tools
+from benchkit import (
+    callers,
+    freshness,
+    inferred,
+    lookups,
+    questions,
+    ranking,
+    recall,
+    speed,
+    tools,
+    trace,
+)
 from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
 from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
@@ -74,6 +85,19 @@ def _callers(args: argparse.Namespace) -> int:
     return 0 if callers.targets_met(results) else TARGET_MISSED
 
 
+def _trace(args: argparse.Namespace) -> int:
+    flows = trace.load_flows(args.flows, args.corpus)
+    trace.measure(_tools(args), flows, args.corpus, args.rounds)
+    return 0
+
+
+def _inferred(args: argparse.Namespace) -> int:
+    labels = inferred.load_labels(args.labels) if args.labels else {}
+    (ours,) = _tools(args)
+    inferred.measure(ours, args.corpus, labels, args.sample, args.seed)
+    return 0
+
+
 def _tools(args: argparse.Namespace) -> list[Tool]:
     return [tools.load(name, args.binary) for name in args.tools]
 
@@ -129,6 +153,21 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--seed", type=int, default=1, metavar="S", help="of the sample (default: 1)")
     sub.add_argument("--details", type=Path, metavar="FILE", help="write each error as JSONL")
     sub.set_defaults(measure=_callers)
+
+    sub = measures.add_parser("trace", help="score call paths on a set of flows")
+    sub.add_argument("flows", type=Path, metavar="FLOWS.jsonl", help="one flow a line")
+    sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="the tree they are about")
+    _add_tools(sub, [OURS, CODEGRAPH])
+    _add_count(sub, "--rounds", 5, "timed runs of each flow")
+    sub.set_defaults(measure=_trace)
+
+    sub = measures.add_parser("inferred", help="sample inferred links and report their precision")
+    sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="a repository's root")
+    _add_tools(sub, [OURS])
+    sub.add_argument("--labels", type=Path, metavar="FILE", help="one labelled link a line")
+    _add_count(sub, "--sample", 40, "links to sample")
+    sub.add_argument("--seed", type=int, default=1, metavar="S", help="of the sample (default: 1)")
+    sub.set_defaults(measure=_inferred)
     return parser
 
 

@@ -4,7 +4,9 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
+from benchkit import jsonl
 from benchkit.report import BenchError, progress, table
 from benchkit.sandbox import Sandbox, sandbox
 from benchkit.tools import Tool, json_ranking
@@ -57,20 +59,16 @@ def measure(
 
 
 def load_questions(path: Path, corpus: Path) -> list[Question]:
+    def build(row: Any) -> Question:
+        return Question(row["id"], row["text"], row["terms"], row["gold"])
+
     questions = []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-            question = Question(row["id"], row["text"], row["terms"], row["gold"])
-        except (KeyError, TypeError, ValueError) as error:
-            raise BenchError(f"{path}:{number}: need JSON with id, text, terms and gold") from error
+    for place, question in jsonl.read(path, build, "id, text, terms and gold"):
         if not question.gold:
-            raise BenchError(f"{path}:{number}: gold names no file")
+            raise BenchError(f"{place}: gold names no file")
         for gold in question.gold:
             if not (corpus / gold).is_file():
-                raise BenchError(f"{path}:{number}: {gold} is not in {corpus}; wrong corpus?")
+                raise BenchError(f"{place}: {gold} is not in {corpus}; wrong corpus?")
         questions.append(question)
     if not questions:
         raise BenchError(f"{path} holds no questions")

@@ -28,6 +28,10 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(map(line, [rows[0], rule, *rows[1:]]))
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
 def hardware() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     model = cpuinfo.exists() and re.search(r"^model name\s*: (.+)", cpuinfo.read_text(), re.M)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean, median
 
 from benchkit import obtain
-from benchkit.report import BenchError, hardware, progress, table
+from benchkit.report import BenchError, duration, hardware, progress, table
 from benchkit.sandbox import Outcome, Sandbox, sandbox
 from benchkit.tools import NPM, OURS, RG, Tool
 
@@ -147,18 +147,15 @@ def render(times: Times) -> str:
     }
     peers = [name for name in columns if name != OURS and OURS in columns]
 
-    def duration(name: str, row: str) -> str:
-        seconds = columns[name].get(row)
-        if seconds is None:
-            return "-"
-        return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+    def taken(name: str, row: str) -> str:
+        return duration(columns[name][row]) if row in columns[name] else "-"
 
     def ratio(peer: str, row: str) -> str:
         return f"{columns[peer][row] / columns[OURS][row]:.2f}" if row in columns[peer] else "-"
 
     rows = [["", *columns, *(f"{peer} / {OURS}" for peer in peers)]]
     rows += [
-        [row, *(duration(name, row) for name in columns), *(ratio(peer, row) for peer in peers)]
+        [row, *(taken(name, row) for name in columns), *(ratio(peer, row) for peer in peers)]
         for row in [FIRST_INDEX, *FINDS, FIND_MEAN, AFTER_EDIT, OUTLINE]
     ]
     return "\n".join([table(rows), "", *map(_sentence, verdicts(times))]).rstrip()

@@ -24,6 +24,7 @@ class Tool:
     find: Callable[[list[str]], list[str]]
     index: tuple[str, ...] = ()
     outline: tuple[str, ...] = ()
+    trace: tuple[str, ...] = ()
     stop: tuple[str, ...] = ()
     # Reads ranked paths from the page. Without it, `find --json` supplies them.
     page_ranking: Callable[[str], list[str]] | None = None
@@ -45,6 +46,7 @@ def _ours(binary: Path | None) -> Tool:
         find=lambda terms: ["find", *terms],
         index=("index",),
         outline=("gs",),
+        trace=("trace",),
         stop=("restart", "--all"),
     )
 
@@ -73,6 +75,7 @@ def _codegraph() -> Tool:
         find=lambda terms: ["explore", *terms],
         index=("init", "--yes"),
         outline=("node", "--symbols-only", "--file"),
+        trace=("explore",),
         page_ranking=codegraph_page_ranking,
         env={"DO_NOT_TRACK": "1", "CODEGRAPH_NO_UPDATE_CHECK": "1", "CODEGRAPH_NO_DAEMON": "1"},
     )
