@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 
 use super::kb::Verb;
 use super::output::Format;
-use crate::answers::{find, gs};
+use crate::answers::{find, gs, trace};
 use crate::clients::Experience;
 
 /// Codebase memory for AI coding agents: a fast index, and notes that are checked against the code.
@@ -46,6 +46,11 @@ pub enum Command {
     /// Show a file's symbols, callers, imports and importers
     #[command(after_help = "Example:\n  coldstart gs src/app.py\n  coldstart gs app.py --symbol App.run,main")]
     Gs(Gs),
+    /// Show the call path between symbols, what surrounds one, or what a change touches
+    #[command(
+        after_help = "Example:\n  coldstart trace login Session.save\n  coldstart trace app.py:login --depth 3\n  coldstart trace --diff main"
+    )]
+    Trace(Trace),
     /// Count the files that use each of some files
     #[command(after_help = "Example:\n  coldstart consumers src/app.py src/cli.py")]
     Consumers(Consumers),
@@ -124,6 +129,24 @@ pub struct Gs {
     /// The part to show
     #[arg(long, value_enum, default_value_t)]
     pub view: gs::View,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Trace {
+    /// Each as name, Type.method, path:name or path:line
+    #[arg(value_name = "SYMBOL", required_unless_present = "diff")]
+    pub names: Vec<String>,
+    /// Trace the symbols that changed since this commit, or since the branch left it
+    #[arg(long, value_name = "REF", num_args = 0..=1, default_missing_value = "HEAD", conflicts_with = "names")]
+    pub diff: Option<String>,
+    /// Levels of callers and callees [default: 2 for a symbol, 1 for a diff]
+    #[arg(long, value_name = "N")]
+    pub depth: Option<usize>,
+    /// The most that the page may take
+    #[arg(long, value_name = "BYTES", default_value_t = trace::DEFAULT_BUDGET)]
+    pub budget: usize,
     #[command(flatten)]
     pub format: Format,
 }

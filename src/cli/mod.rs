@@ -83,6 +83,11 @@ fn execute(cli: Cli) -> Result<Exit> {
                 answers::gs::Request { file: it.file, symbols: it.symbol, matching: it.r#match, view: it.view };
             it.format.print_or_error(answers::gs::gs(&place.workspace()?, request))
         }
+        Command::Trace(it) => {
+            let request =
+                answers::trace::Request { names: it.names, diff: it.diff, depth: it.depth, budget: it.budget };
+            it.format.print_or_error(answers::trace::trace(&place.workspace()?, &request))
+        }
         Command::Consumers(it) => {
             let paths = it.paths.into_iter().chain(it.files).filter(|path| !path.is_empty()).collect();
             it.format.print(&answers::consumers::consumers(&place.workspace()?, paths)?)

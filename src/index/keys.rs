@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::{self, Binds, By, Facts, Grammar, Import, Kind, Symbol};
+use crate::lang::{self, Binds, By, Facts, Grammar, Handed, Import, Kind, Sink, Symbol};
 use crate::repo::RepoPath;
 
 /// The import key of a module that is named by position alone, such as `..` or `super`.
@@ -28,6 +28,36 @@ pub fn given_bases(type_name: &str) -> String {
     [type_name, "<"].concat()
 }
 
+/// Of a file with a type that extends or implements one of this name.
+pub fn extended(type_name: &str) -> String {
+    ["<", type_name].concat()
+}
+
+/// Of a file that imports a name under another.
+pub fn renamed(name: &str) -> String {
+    ["=", name].concat()
+}
+
+/// Of a file that uses a function of this name as a value.
+pub fn handed(name: &str) -> String {
+    ["&", name].concat()
+}
+
+/// Of a file that passes a function to one of this name.
+pub fn given_a_function(name: &str) -> String {
+    ["(", name].concat()
+}
+
+/// Of a file that stores a function in a holder of this name, or registers one for this event.
+pub fn stored_in(name: &str) -> String {
+    symbol(&[">", name].concat())
+}
+
+/// Of a file that runs what is stored or registered under this name.
+pub fn triggered(name: &str) -> String {
+    symbol(&["!", name].concat())
+}
+
 /// Whether naming the symbol amounts to using its file, as opposed to calling a method on a value.
 pub fn is_nameable(symbol: &Symbol) -> bool {
     symbol.local_to.is_none() && (symbol.owner().is_none() || symbol.kind.is_type() || symbol.kind == Kind::Module)
@@ -44,7 +74,7 @@ pub fn extensions(facts: &Facts) -> impl Iterator<Item = &str> {
     outermost.filter(|symbol| symbol.owner().is_some() && !symbol.is_private).map(Symbol::name)
 }
 
-/// What the file contributes to packages, and to types that other files define.
+/// What the file contributes to packages, to types that other files define, and to calls made at run time.
 pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
     let mut keys = BTreeSet::new();
     let defined: BTreeSet<&str> = facts.symbols.iter().map(|symbol| symbol.qualified.as_str()).collect();
@@ -67,7 +97,20 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
         match &import.binds {
             Binds::Everywhere => drop(keys.insert(EVERYWHERE.to_owned())),
             Binds::Name(name) if import.module.is_empty() && name.contains('.') => drop(keys.insert(name.clone())),
+            Binds::Name(name) => keys.extend(import.members.last().filter(|&it| it != name).map(|it| renamed(it))),
             _ => {}
+        }
+    }
+    keys.extend(facts.bases.iter().filter_map(|it| it.base.leading_path()).map(|it| extended(Symbol::last_name(&it))));
+    keys.extend(facts.triggers.iter().map(|trigger| triggered(trigger.of.name())));
+    for handover in &facts.handovers {
+        keys.extend(handover.holder().map(|holder| stored_in(&holder.name)));
+        match &handover.to {
+            Sink::Argument(callee, _) => drop(keys.insert(given_a_function(&callee.name))),
+            sink => drop(keys.insert(stored_in(sink.name()))),
+        }
+        if let Handed::Named(named) = &handover.what {
+            keys.insert(handed(&named.name));
         }
     }
     keys

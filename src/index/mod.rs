@@ -28,7 +28,7 @@ use crate::repo::{Repo, RepoPath, TreeFile, Unlisted};
 pub use document::{ContentHash, Field};
 pub use history::History;
 pub use lazy::{LazyIndex, Patience};
-pub use links::{Basis, Caller, FileFacts, Links};
+pub use links::{Basis, Caller, FileFacts, Links, SymbolId, flow};
 use lookup::Lookup;
 use manifest::{Content, Entry, Location};
 pub use query::{Query, Word};

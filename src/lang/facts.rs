@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Symbol, Value};
+use super::{Handover, Reference, Symbol, Trigger, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
@@ -17,6 +17,8 @@ pub struct Facts {
     pub bases: Vec<Base>,
     pub imports: Vec<Import>,
     pub calls: Vec<Call>,
+    pub handovers: Vec<Handover>,
+    pub triggers: Vec<Trigger>,
     /// The file was too large or too tangled to parse.
     pub is_unread: bool,
 }
@@ -34,6 +36,7 @@ pub struct Base {
     /// The type's qualified name. It may be defined in another file.
     pub of: String,
     pub base: Value,
+    pub line: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,14 +85,14 @@ pub struct Call {
     pub line: u32,
     /// The innermost symbol around the call, as an index into the symbols.
     pub within: Option<u32>,
+    /// The first line of the outermost closure around it, within that symbol.
+    pub closure: Option<u32>,
 }
 
 /// Strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Usage {
     Call,
-    /// Handed on as a value, so that something else can call it.
-    Reference,
     /// Named, where a language lets a file use another without importing it.
     Mention,
 }
@@ -128,7 +131,11 @@ impl Facts {
 
     /// The qualified name of the symbol that a call is in; empty at the top of the file.
     pub fn scope_of(&self, call: &Call) -> &str {
-        call.within.map_or("", |number| &self.symbols[number as usize].qualified)
+        self.scope(call.within)
+    }
+
+    pub fn scope(&self, within: Option<u32>) -> &str {
+        within.map_or("", |number| &self.symbols[number as usize].qualified)
     }
 }
 
@@ -171,7 +178,11 @@ impl Binds {
 
 impl Call {
     pub(super) fn plain(name: &str, usage: Usage, line: u32) -> Call {
-        Call { name: name.to_owned(), on: None, usage, arity: None, line, within: None }
+        Call { name: name.to_owned(), on: None, usage, arity: None, line, within: None, closure: None }
+    }
+
+    pub fn of_reference(callee: &Reference, line: u32, within: Option<u32>) -> Call {
+        Call { on: callee.on.clone(), within, ..Call::plain(&callee.name, Usage::Call, line) }
     }
 
     /// A call that a framework makes, or that stands outside the grammar.
@@ -201,6 +212,10 @@ impl Arity {
         let mut pairs = self.types.split(' ').zip(passed.types.split(' ')).enumerate();
         rivals.iter().chain([passed]).all(is_comparable)
             && pairs.all(|(at, (own, given))| (own == given && own != "_") || is_shared(at, own))
+    }
+
+    pub fn takes_a(&self, type_name: &str) -> bool {
+        self.types.split(' ').any(|own| own == type_name)
     }
 
     /// Whether two functions have as many parameters.

@@ -46,6 +46,9 @@ pub struct Grammar {
     pub(super) declares_apart: bool,
     /// `name()` calls the local variable of that name, if there is one.
     pub(super) calls_variables: bool,
+    /// A function's plain name is a value, which can be passed and stored.
+    pub(super) names_functions: bool,
+    pub(super) calls_without_brackets: bool,
     /// A second package clause continues the first.
     pub(super) chains_packages: bool,
     /// A type implements each interface whose methods it has.
@@ -111,6 +114,8 @@ impl Grammar {
             labels_arguments: false,
             declares_apart: false,
             calls_variables: true,
+            names_functions: true,
+            calls_without_brackets: false,
             chains_packages: false,
             structural_interfaces: false,
         }

@@ -108,3 +108,56 @@ pub fn is_common_method(name: &str) -> bool {
             | "to_string" | "String" | "Error" | "Close" | "equals" | "hashCode" | "isEmpty" | "is_empty"
             | "id" | "valid?" | "save" | "build" | "create" | "on" | "indexOf" | "as_bytes" | "as_str")
 }
+
+/// Methods of a function, or of the type that stands for one, that run it.
+pub fn invokes(method: &str) -> bool {
+    matches!(method, "call" | "apply" | "invoke" | "Invoke" | "run" | "accept")
+}
+
+/// Functions that give the function that they are given first, in another form.
+pub fn wraps_a_function(name: &str) -> bool {
+    matches!(name, "new" | "Some" | "move" | "bind" | "partial" | "proxy")
+}
+
+#[rustfmt::skip]
+pub fn adds_to_a_collection(method: &str) -> bool {
+    matches!(method, "append" | "appendleft" | "push" | "unshift" | "add" | "Add" | "addFirst" | "addLast" | "insert"
+        | "put" | "set" | "offer" | "push_back" | "emplace_back" | "Enqueue")
+}
+
+#[rustfmt::skip]
+pub fn listens_for_an_event(method: &str) -> bool {
+    matches!(method, "on" | "On" | "$on" | "once" | "Once" | "$once" | "addListener" | "prependListener"
+        | "addEventListener" | "add_listener" | "add_event_listener" | "addObserver" | "subscribe" | "Subscribe"
+        | "listen" | "listens_for" | "connect" | "receiver" | "add_action" | "add_filter")
+}
+
+#[rustfmt::skip]
+pub fn raises_an_event(method: &str) -> bool {
+    matches!(method, "emit" | "Emit" | "$emit" | "$broadcast" | "trigger" | "Trigger" | "fire" | "Fire" | "dispatch"
+        | "Dispatch" | "dispatchEvent" | "publish" | "Publish" | "broadcast" | "notify" | "send" | "do_action"
+        | "apply_filters") || method.starts_with("send_") || method.starts_with("emit")
+}
+
+/// Functions that are given a function without running it, then or later.
+#[rustfmt::skip]
+pub fn only_looks_at_a_function(name: &str) -> bool {
+    matches!(name, "isinstance" | "callable" | "getattr" | "hasattr" | "setattr" | "wraps" | "update_wrapper"
+        | "signature" | "expect" | "off" | "$off" | "disconnect" | "unsubscribe" | "indexOf" | "includes" | "has"
+        | "delete" | "print" | "log" | "repr" | "str" | "len" | "type" | "cast")
+        || ["assert", "remove", "unregister", "is_", "iscoroutine", "isF"].iter().any(|start| name.starts_with(start))
+}
+
+/// Events that the streams, sockets and elements of libraries raise too.
+#[rustfmt::skip]
+pub fn is_common_event(name: &str) -> bool {
+    matches!(name, "error" | "close" | "data" | "end" | "finish" | "open" | "connect" | "message" | "exit" | "drain"
+        | "timeout" | "abort" | "load" | "change" | "click" | "input" | "submit")
+}
+
+/// Whether a function's only statement merely stands in for code.
+#[rustfmt::skip]
+pub fn is_placeholder(statement: &str) -> bool {
+    let mut words = statement.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    matches!(words.next(), Some("pass" | "end" | "raise" | "throw" | "panic" | "fatalError" | "todo" | "unimplemented"))
+}

@@ -9,6 +9,7 @@ mod resolve;
 mod symbol;
 mod tangles;
 mod value;
+mod wires;
 
 mod c;
 mod components;
@@ -45,6 +46,7 @@ pub use grammar::{Grammar, Reach};
 pub use resolve::{Files, Module, Resolver, bare_name, nearness};
 pub use symbol::{Kind, Symbol};
 pub use value::{Step, Value};
+pub use wires::{Event, Handed, Handover, Position, Reference, Sink, Source, Trigger};
 
 /// Each language with the extensions, or else the whole names, of its files.
 static LANGUAGES: [(&str, Reader); 31] = [

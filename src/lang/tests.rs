@@ -41,6 +41,10 @@ fn describe(file: &RepoPath, source: &str) -> String {
     for call in calls {
         writeln!(out, "{:?} L{} {} in {:?}", call.usage, call.line, written(call), facts.scope_of(call)).unwrap();
     }
+    for it in &facts.handovers {
+        writeln!(out, "handover L{} {:?} to {}", it.line, it.what, it.to.name()).unwrap();
+    }
+    facts.triggers.iter().for_each(|it| writeln!(out, "trigger L{} {}", it.line, it.of.name()).unwrap());
     out + &format!("mentions: {}", mentions.into_iter().map(written).collect::<Vec<_>>().join(", "))
 }
 

@@ -20,7 +20,7 @@ use crate::answers::Surroundings;
 use crate::repo::native_path;
 
 const INSTRUCTIONS: &str = "Finds code in this repository and keeps notes about it between sessions. Use find before grep, gs for a \
-    file's symbols and callers, kb_search or kb_lookup for what earlier agents learned, and kb_write to save what you learn.";
+    file's symbols and callers, trace for a call path, kb_search or kb_lookup for what earlier agents learned, and kb_write to save what you learn.";
 const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
 
 struct Server {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::answers::kb::{diff, lookup, repair, repair_aliases, search, show, status, verify, write};
-use crate::answers::{Surroundings, Workspace, find, gs};
+use crate::answers::{Surroundings, Workspace, find, gs, trace};
 use crate::index::{Patience, Quiet, Standing};
 use crate::notebook::write::Reuse;
 use crate::session;
@@ -36,6 +36,10 @@ struct Arguments {
     path: Option<String>,
     paths: Vec<String>,
     symbol: Option<String>,
+    symbols: Vec<String>,
+    diff: Option<String>,
+    depth: Option<usize>,
+    budget: Option<usize>,
     r#match: Option<String>,
     view: Option<String>,
     tests: bool,
@@ -116,6 +120,12 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
                 view: view.transpose()?.unwrap_or_default(),
             };
             gs::gs(workspace, request)?.to_string()
+        }
+        "trace" => {
+            let (names, budget) = (it.symbols.into_iter().chain(it.symbol), it.budget.unwrap_or(trace::DEFAULT_BUDGET));
+            let diff = it.diff.filter(|commit| !commit.is_empty());
+            trace::trace(workspace, &trace::Request { names: names.collect(), diff, depth: it.depth, budget })?
+                .to_string()
         }
         "kb_search" => search::search(
             workspace,

@@ -1,6 +1,7 @@
 //! The working tree: where it starts, which files are in it, and how to read and write them safely.
 
 mod capture_filter;
+mod changes;
 pub mod disk;
 pub mod git;
 mod ignore_rules;
@@ -16,6 +17,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 
 pub use capture_filter::{CAPTURE_IGNORE_FILE, CaptureFilter};
+pub use changes::ChangeSet;
 use git::GitDirs;
 pub use path::{RepoPath, ends_with_parts};
 pub use path_filter::PathFilter;

@@ -38,6 +38,14 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{}…", &kept[..last_blank.unwrap_or(kept.len())]))
 }
 
+/// `text` as one word of a command that the reader may paste into a shell.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    match text.chars().all(|c| c.is_alphanumeric() || "_-./,:@+".contains(c)) {
+        true => Cow::Borrowed(text),
+        false => Cow::Owned(format!("'{}'", text.replace('\'', r"'\''"))),
+    }
+}
+
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -83,6 +91,12 @@ mod tests {
     fn clipping_respects_characters_and_the_budget() {
         assert_eq!(clip("支付流程支付", 11), "支付…");
         assert_eq!(clip("short", 5), "short");
+    }
+
+    #[test]
+    fn a_word_for_the_shell_is_quoted_only_where_it_must_be() {
+        assert_eq!(shell_word("src/a.py"), "src/a.py");
+        assert_eq!(shell_word("it's $(a).py"), r"'it'\''s $(a).py'");
     }
 
     #[test]

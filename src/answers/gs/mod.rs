@@ -17,6 +17,7 @@ use super::{Answer, Workspace};
 use crate::index::{FileId, History, Links};
 use crate::lang::Language;
 use crate::repo::RepoPath;
+pub(super) use locate::file as locate_file;
 use related::Related;
 use symbols::{Describer, Entry};
 
@@ -82,7 +83,7 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
     let pattern = request.matching.as_deref().map(name_pattern).transpose()?;
     let is_match = |name: &str| pattern.as_ref().is_none_or(|pattern| pattern.is_match(name));
     let index = workspace.index()?;
-    let file = locate::file(workspace, index, &request.file)?;
+    let file = locate_file(workspace, index, &request.file)?;
     let (path, links) = (index.path(file), &Links::new(index));
     let (facts, text) = (&links.facts(file), &index.text(file));
     let (mut chosen, not_found) = symbols::chosen(facts, &request.symbols, path)?;

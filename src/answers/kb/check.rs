@@ -1,16 +1,15 @@
 //! `kb check`: the notes that are stale, or that a change set made stale. It fails if there are any, for CI.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::excerpt::heading;
 use crate::answers::{Answer, Exit, Workspace};
-use crate::notebook::{Absence, Claim, NoteType, Report, Source, State, Verdict};
-use crate::repo::{Repo, RepoPath, git};
+use crate::notebook::{Absence, Claim, NoteType, Notes, Report, Source, State, Verdict};
+use crate::repo::{ChangeSet, RepoPath};
 use crate::text::{count, one_line};
 
 const NOTES_SHOWN: usize = 50;
@@ -25,7 +24,7 @@ pub struct Checked {
 }
 
 #[derive(Serialize)]
-struct StaleNote {
+pub struct StaleNote {
     id: String,
     #[serde(rename = "type")]
     note_type: NoteType,
@@ -46,16 +45,21 @@ struct StaleClaim {
 }
 
 pub fn check(workspace: &Workspace, since: Option<&str>) -> Result<Checked> {
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
+    let notes = workspace.notes()?;
     let changes = since.map(|reference| ChangeSet::since(workspace.repo(), reference)).transpose()?;
-    let stale = notes.active().filter_map(|note| StaleNote::of(&checker.report(note), changes.as_ref()));
-    Ok(Checked { since: since.map(str::to_owned), checked: notes.active().count(), stale: stale.collect() })
+    let stale = stale_notes(workspace, &notes, changes.as_ref());
+    Ok(Checked { since: since.map(str::to_owned), checked: notes.active().count(), stale })
+}
+
+pub fn stale_notes(workspace: &Workspace, notes: &Notes, changes: Option<&ChangeSet>) -> Vec<StaleNote> {
+    let checker = workspace.checker();
+    notes.active().filter_map(|note| StaleNote::of(&checker.report(note), changes)).collect()
 }
 
 impl StaleNote {
     fn of(report: &Report, changes: Option<&ChangeSet>) -> Option<StaleNote> {
         let is_stale = |(claim, verdict): &&(Claim, Verdict)| {
-            verdict.state.is_stale() && changes.is_none_or(|it| it.made_stale(claim, verdict))
+            verdict.state.is_stale() && changes.is_none_or(|it| made_stale(it, claim, verdict))
         };
         let claims: Vec<StaleClaim> = report
             .claims
@@ -78,40 +82,27 @@ impl StaleNote {
     }
 }
 
-/// Everything between the point where `HEAD` left a ref and the working tree, untracked files included.
-struct ChangeSet<'a> {
-    repo: &'a Repo,
-    base: String,
-    base_seconds: i64,
-    paths: BTreeSet<RepoPath>,
+/// A claim that was already stale at the base is not this change's doing.
+fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> bool {
+    let places: Vec<RepoPath> = RepoPath::new(claim.path).into_iter().chain(verdict.moved_to.clone()).collect();
+    let verified_at = claim.stamp.and_then(|stamp| stamp.time.parse::<DateTime<Utc>>().ok());
+    let is_newer = verified_at.is_some_and(|time| time.timestamp() > changes.base_seconds);
+    let held_at_base = |place: &RepoPath| {
+        changes.file_before(place).is_some_and(|bytes| !Source::new(place.clone(), bytes).state_of(claim).is_stale())
+    };
+    places.iter().any(|place| changes.paths.contains(place)) && (is_newer || places.iter().any(held_at_base))
 }
 
-impl<'a> ChangeSet<'a> {
-    fn since(repo: &'a Repo, reference: &str) -> Result<ChangeSet<'a>> {
-        let ask =
-            |args: &[&str]| git::run(repo.root(), args).map(|said| String::from_utf8_lossy(&said).trim().to_owned());
-        let commit = ask(&["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")]).ok();
-        let commit = commit
-            .with_context(|| format!("git knows no commit `{reference}` here; in a shallow clone, fetch it first"))?;
-        // A shallow clone may have both commits and no history between them.
-        let base = ask(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
-        let edited =
-            git::paths(repo.root(), &["diff", "--name-only", "--no-renames", "--relative", "-z", &base, "--"])?;
-        let new = git::paths(repo.root(), &["ls-files", "--others", "--exclude-standard", "-z"])?;
-        let base_seconds = ask(&["show", "--no-patch", "--no-show-signature", "--format=%ct", &base])?.parse()?;
-        Ok(ChangeSet { repo, base, base_seconds, paths: edited.into_iter().chain(new).collect() })
-    }
-
-    /// A claim that was already stale at the base is not this change's doing.
-    fn made_stale(&self, claim: &Claim, verdict: &Verdict) -> bool {
-        let places: Vec<RepoPath> = RepoPath::new(claim.path).into_iter().chain(verdict.moved_to.clone()).collect();
-        let verified_at = claim.stamp.and_then(|stamp| stamp.time.parse::<DateTime<Utc>>().ok());
-        let is_newer = verified_at.is_some_and(|time| time.timestamp() > self.base_seconds);
-        let held_at_base = |place: &RepoPath| {
-            git::file_at(self.repo.root(), &self.base, place)
-                .is_some_and(|bytes| !Source::new(place.clone(), bytes).state_of(claim).is_stale())
-        };
-        places.iter().any(|place| self.paths.contains(place)) && (is_newer || places.iter().any(held_at_base))
+impl fmt::Display for StaleNote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.heading)?;
+        self.absence.iter().try_for_each(|absence| writeln!(f, "  {absence}"))?;
+        let mut shown = self.claims.iter().take(CLAIMS_SHOWN);
+        shown.try_for_each(|it| writeln!(f, "  {}: {}", one_line(&it.claim), it.verdict))?;
+        match self.claims.len().saturating_sub(CLAIMS_SHOWN) {
+            0 => Ok(()),
+            more => writeln!(f, "  +{more} more"),
+        }
     }
 }
 
@@ -126,17 +117,7 @@ impl fmt::Display for Checked {
         let how =
             self.since.as_ref().map_or("stale".to_owned(), |since| format!("made stale since {}", one_line(since)));
         writeln!(f, "kb check: {} of {} {how}", self.stale.len(), count(self.checked, "note"))?;
-        for note in self.stale.iter().take(NOTES_SHOWN) {
-            writeln!(f, "{}", note.heading)?;
-            note.absence.iter().try_for_each(|absence| writeln!(f, "  {absence}"))?;
-            note.claims
-                .iter()
-                .take(CLAIMS_SHOWN)
-                .try_for_each(|it| writeln!(f, "  {}: {}", one_line(&it.claim), it.verdict))?;
-            if note.claims.len() > CLAIMS_SHOWN {
-                writeln!(f, "  +{} more", note.claims.len() - CLAIMS_SHOWN)?;
-            }
-        }
+        self.stale.iter().take(NOTES_SHOWN).try_for_each(|note| write!(f, "{note}"))?;
         if self.stale.len() > NOTES_SHOWN {
             writeln!(f, "+{} more notes: --json has them all", self.stale.len() - NOTES_SHOWN)?;
         }

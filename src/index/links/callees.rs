@@ -74,7 +74,7 @@ impl Links<'_> {
     }
 
     /// The overloads that take the call's arguments, from a base type if need be; failing that, all.
-    fn fitting(&self, named: Targets, call: &Call) -> Vec<SymbolId> {
+    pub(super) fn fitting(&self, named: Targets, call: &Call) -> Vec<SymbolId> {
         let all = |targets: &Targets| targets.iter().flat_map(|it| self.definitions(it)).collect::<Vec<_>>();
         let Some(passed) = &call.arity else { return all(&named) };
         let mut level = named.clone();

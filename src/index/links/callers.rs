@@ -125,7 +125,7 @@ impl Links<'_> {
     }
 
     /// The method that the call names, if `method` may run in its place.
-    fn dispatch_to(&self, method: SymbolId, callees: &Callees) -> Option<SymbolId> {
+    pub(super) fn dispatch_to(&self, method: SymbolId, callees: &Callees) -> Option<SymbolId> {
         let facts = self.facts(method.file);
         let symbol = facts.symbol(method.number);
         let named = *callees
@@ -150,7 +150,7 @@ impl Links<'_> {
     }
 
     /// Whether a call that nothing resolves is worth showing as a guess.
-    fn is_likely(&self, id: SymbolId, rivals: usize, caller: FileId, call: &Call, is_near: bool) -> bool {
+    pub(super) fn is_likely(&self, id: SymbolId, rivals: usize, caller: FileId, call: &Call, is_near: bool) -> bool {
         let facts = self.facts(id.file);
         let symbol = facts.symbol(id.number);
         let is_member = matches!(symbol.kind, Kind::Method | Kind::Property);

@@ -5,6 +5,7 @@
 mod callees;
 mod callers;
 mod file;
+pub mod flow;
 mod imports;
 mod members;
 mod names;

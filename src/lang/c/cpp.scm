@@ -42,6 +42,7 @@
 ((field_initializer (field_identifier) @call) (#match? @call "^[A-Z]"))
 
 [(lambda_expression) (for_range_loop) (catch_clause) (template_parameter_list) (if_statement)] @block
+(lambda_expression) @closure
 (parameter_declaration type: (_) @type declarator: (reference_declarator (identifier) @variable))
 (optional_parameter_declaration type: (_) @type declarator: [(identifier) @variable (pointer_declarator declarator: (identifier) @variable) (reference_declarator (identifier) @variable)])
 (declaration type: (_) @type declarator: (init_declarator declarator: (reference_declarator (identifier) @variable) value: (_) @value))

@@ -39,6 +39,7 @@
 ((identifier) @mention (#match? @mention "^[A-Z]"))
 
 [(block) (lambda_expression) (anonymous_method_expression) (for_statement) (foreach_statement) (catch_clause) (using_statement) (switch_expression_arm)] @block
+[(lambda_expression) (anonymous_method_expression)] @closure
 (variable_declaration type: (_) @type (variable_declarator name: (identifier) @variable (_)? @value))
 (parameter type: (_)? @type name: (_) @variable)
 (implicit_parameter) @variable

@@ -35,6 +35,7 @@
 (initializer_list_entry (identifier) @call (arguments))
 
 [(block) (function_expression) (for_statement) (function_type)] @block
+(function_expression) @closure
 (formal_parameter (type)? @type (identifier) @variable)
 (declaration (type)? @type (initialized_identifier_list (initialized_identifier name: (_) @variable value: (_)? @value)))
 (top_level_variable_declaration (type)? @type (initialized_identifier_list (initialized_identifier name: (_) @variable value: (_)? @value)))

@@ -21,6 +21,7 @@ pub const ELIXIR: Grammar = Grammar {
     open_types: true,
     imports_by_naming: true,
     implicit_self: true,
+    names_functions: false,
     ..Grammar::new("elixir", || tree_sitter_elixir::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
@@ -46,7 +47,9 @@ fn join_clauses(facts: &mut Facts) {
         numbers.push(joined.len() as u32 - 1);
     }
     let functions = joined.iter_mut().map(|symbol| &mut symbol.local_to);
-    for number in functions.chain(facts.calls.iter_mut().map(|call| &mut call.within)).flatten() {
+    let (calls, triggers) = (facts.calls.iter_mut(), facts.triggers.iter_mut());
+    let uses = calls.map(|it| &mut it.within).chain(triggers.map(|it| &mut it.within));
+    for number in functions.chain(uses).chain(facts.handovers.iter_mut().map(|it| &mut it.within)).flatten() {
         *number = numbers[*number as usize];
     }
     facts.symbols = joined;

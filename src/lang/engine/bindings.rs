@@ -6,12 +6,14 @@ use std::ops::Range;
 
 use super::captures::{self, Found, Role};
 use super::expressions::Reader;
+use super::operands::Origin;
 use super::scopes::{Nest, Scopes};
 use super::syntax::ItemId;
 use crate::lang::{Step, Value, Variable, library};
 
 /// So many later bindings of one name are passed over in search of a visible one.
 const MAX_HIDDEN: usize = 500;
+const MAX_LOOP_NAME_TOKENS: usize = 6;
 
 #[derive(Default)]
 pub struct Bindings<'a> {
@@ -23,6 +25,7 @@ struct Binding {
     declared_at: ItemId,
     visible: Range<ItemId>,
     value: Value,
+    origin: Origin,
     is_top_level: bool,
 }
 
@@ -36,7 +39,13 @@ impl Bindings<'_> {
     }
 
     pub fn is_local(&self, name: &str, at: ItemId) -> bool {
-        self.position(name, at).is_some_and(|position| !self.by_name[name][position].is_top_level)
+        self.origin(name, at).is_some()
+    }
+
+    /// `None` unless `name` is a local variable at this item.
+    pub fn origin(&self, name: &str, at: ItemId) -> Option<Origin> {
+        let binding = &self.by_name.get(name)?[self.position(name, at)?];
+        (!binding.is_top_level).then_some(binding.origin)
     }
 
     fn position(&self, name: &str, at: ItemId) -> Option<usize> {
@@ -71,12 +80,13 @@ impl<'a> Reader<'a> {
                     *known = (firmness, value.clone());
                 }
             }
+            let origin = self.origin_of(variable, blocks).unwrap_or_default();
             match variable.role {
-                Role::Assigned => self.assign(name, item, value),
+                Role::Assigned => self.assign(name, item, value, origin),
                 // A parameter can declare a field as well.
                 Role::Field if self.syntax.outwards(item).nth(1).is_some_and(is_parameter) => {
                     let visible = self.innermost(item, blocks).unwrap_or_default();
-                    let binding = Binding { declared_at: item, visible, value, is_top_level: false };
+                    let binding = Binding { declared_at: item, visible, value, origin, is_top_level: false };
                     self.bindings.by_name.entry(name).or_default().push(binding);
                 }
                 Role::Variable if owner.is_none_or(str::is_empty) => {
@@ -89,6 +99,7 @@ impl<'a> Reader<'a> {
                         declared_at: if variable.only_in.is_some() { from } else { item },
                         visible: from..span.end,
                         value,
+                        origin,
                         is_top_level: owner.is_some(),
                     };
                     self.bindings.by_name.entry(name).or_default().push(binding);
@@ -106,7 +117,7 @@ impl<'a> Reader<'a> {
         variables
     }
 
-    fn field_name(&self, written: &'a str) -> &'a str {
+    pub fn field_name(&self, written: &'a str) -> &'a str {
         if self.grammar.family == "javascript" { written } else { written.trim_start_matches(['$', '@', ':']) }
     }
 
@@ -149,10 +160,42 @@ impl<'a> Reader<'a> {
         (false, value.filter(Value::is_known).unwrap_or_else(|| Value::unknown(name)))
     }
 
+    fn origin_of(&self, variable: &captures::Variable, blocks: &Nest<ItemId>) -> Option<Origin> {
+        let (syntax, name) = (self.syntax, self.syntax.tokens_of(variable.name).last()?);
+        if let Some(given) = variable.value.or(variable.each) {
+            return Some(Origin::Expression(syntax.tokens_of(given).start));
+        }
+        let block = blocks.innermost_span(variable.name).map(|span| span.start);
+        let is_in_function =
+            |block: &ItemId| self.scopes.innermost_span(variable.name).is_none_or(|it| it.start < *block);
+        if let Some(closure) = block.filter(|it| is_in_function(it) && self.closures.binary_search(it).is_ok()) {
+            return variable.binding.is_none().then(|| self.origin_of_parameters(closure));
+        }
+        // One of several names in the head of a loop.
+        let mut head = (name + 1..name + MAX_LOOP_NAME_TOKENS).take_while(|&token| !syntax.starts_line(token));
+        match head.find(|&token| matches!(syntax.word(token), "in" | "of")) {
+            Some(keyword) => Some(Origin::Expression(keyword + 1)),
+            None => (variable.binding.is_none() && block.filter(is_in_function).is_none())
+                .then_some(Origin::Parameter(name)),
+        }
+    }
+
+    /// A closure that is passed to a method is taken to be given the receiver, or a part of it.
+    fn origin_of_parameters(&self, closure: ItemId) -> Origin {
+        let separator = self.method_given(closure).and_then(|method| method.checked_sub(1));
+        let start = separator.filter(|&token| self.is_separator(token)).and_then(|token| self.chain_start(token));
+        start.map_or(Origin::Unknown, Origin::Expression)
+    }
+
+    /// The token of the name whose only or first argument a closure may be.
+    pub fn method_given(&self, closure: ItemId) -> Option<usize> {
+        let before = self.syntax.tokens_of(closure).start.checked_sub(1)?;
+        if self.syntax.word(before) == "(" { before.checked_sub(1) } else { Some(before) }
+    }
+
     /// The item that a closure is given, if it is passed to a method such as `forEach`.
     fn iterated_by(&self, closure: ItemId) -> Option<Value> {
-        let before = self.syntax.tokens_of(closure).start.checked_sub(1)?;
-        let method = if self.syntax.word(before) == "(" { before.checked_sub(1)? } else { before };
+        let method = self.method_given(closure)?;
         if self.grammar.family == "jvm" && library::passes_itself(self.syntax.word(method)) {
             return self.receiver(method);
         }
@@ -163,18 +206,22 @@ impl<'a> Reader<'a> {
         let Some((name, closure_kind)) = self.grammar.implicit_parameter else { return };
         if self.syntax.items[block].node.kind() == closure_kind {
             let value = self.iterated_by(block).filter(Value::is_known).unwrap_or_else(|| Value::unknown(""));
-            let binding =
-                Binding { declared_at: block, visible: block..self.syntax.after(block), value, is_top_level: false };
+            let (visible, origin) = (block..self.syntax.after(block), self.origin_of_parameters(block));
+            let binding = Binding { declared_at: block, visible, value, origin, is_top_level: false };
             self.bindings.by_name.entry(name).or_default().push(binding);
         }
     }
 
     /// `let shop; before(() => { shop = new Shop() })` tells what `shop` holds everywhere.
-    fn assign(&mut self, name: &str, at: ItemId, value: Value) {
+    fn assign(&mut self, name: &str, at: ItemId, value: Value, origin: Origin) {
         let position = self.bindings.position(name, at);
         let binding = position.and_then(|position| self.bindings.by_name.get_mut(name)?.get_mut(position));
-        if let Some(binding) = binding.filter(|binding| !binding.value.is_known() && value.is_known()) {
+        let Some(binding) = binding else { return };
+        if !binding.value.is_known() && value.is_known() {
             binding.value = value;
+        }
+        if matches!(binding.origin, Origin::Unknown) {
+            binding.origin = origin;
         }
     }
 }

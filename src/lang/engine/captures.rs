@@ -22,6 +22,8 @@ pub struct Found {
     /// Names that look like uses or definitions and are none.
     pub ignored: HashSet<ItemId>,
     pub blocks: Vec<ItemId>,
+    /// In order.
+    pub closures: Vec<ItemId>,
     pub bases: Vec<ItemId>,
     pub returned: Vec<ItemId>,
     pub imports: Vec<ItemId>,
@@ -80,6 +82,7 @@ impl Found {
     pub fn collect(query: &Query, syntax: &Syntax) -> Found {
         let mut found = Found::default();
         for_each_match(query, syntax, |pattern, captured| found.record(query, syntax, pattern, captured));
+        found.closures.sort_unstable();
         found
     }
 
@@ -89,7 +92,6 @@ impl Found {
         for (capture, item) in captures() {
             match capture {
                 "call" => self.record_use(item, Usage::Call),
-                "reference" => self.record_use(item, Usage::Reference),
                 "mention" => self.record_use(item, Usage::Mention),
                 "receiver" => self.receivers.extend(get("call").map(|name| (name, item))),
                 "ignore" => drop(self.ignored.insert(item)),
@@ -98,6 +100,7 @@ impl Found {
                 "member" => self.record_variable(item, Role::Member, get),
                 "assigned" => self.record_variable(item, Role::Assigned, get),
                 "block" => self.blocks.push(item),
+                "closure" => self.closures.push(item),
                 "base" => self.bases.push(item),
                 "returned" => self.returned.push(item),
                 "import" => self.imports.push(item),

@@ -3,7 +3,7 @@
 
 use super::bindings::Bindings;
 use super::scopes::Scopes;
-use super::syntax::{Syntax, Tokens};
+use super::syntax::{ItemId, Syntax, Tokens};
 use crate::lang::{Grammar, Import, Step, Value, library};
 
 /// Parts of a longer chain are not followed.
@@ -17,6 +17,8 @@ pub struct Reader<'a> {
     pub syntax: &'a Syntax<'a>,
     pub grammar: &'a Grammar,
     pub scopes: &'a Scopes,
+    /// In order.
+    pub closures: &'a [ItemId],
     pub bindings: Bindings<'a>,
 }
 
@@ -32,7 +34,7 @@ impl Reader<'_> {
     }
 
     /// The first token of the chain that ends before `end`.
-    fn chain_start(&self, end: usize) -> Option<usize> {
+    pub fn chain_start(&self, end: usize) -> Option<usize> {
         let syntax = self.syntax;
         let (mut start, mut next) = (None, end);
         for _ in 0..MAX_PARTS * 3 {
@@ -193,7 +195,7 @@ impl Reader<'_> {
         self.grammar.family == "ruby" && self.syntax.word(token) == "new"
     }
 
-    fn is_own_word(&self, word: &str) -> bool {
+    pub fn is_own_word(&self, word: &str) -> bool {
         self.grammar.self_words.contains(&word) || self.grammar.super_word == Some(word)
     }
 

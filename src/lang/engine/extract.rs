@@ -11,7 +11,8 @@ use super::header::{header, passed, type_key};
 use super::query::Query;
 use super::scopes::{Nest, Scope, Scopes};
 use super::syntax::{ItemId, Syntax};
-use crate::lang::{Base, Binds, Call, Facts, Grammar, Import, Kind, Step, Symbol, Usage, Value};
+use super::wires::Wires;
+use crate::lang::{Base, Binds, Call, Facts, Grammar, Import, Kind, Step, Symbol, Usage, Value, library};
 
 /// A longer name is an expression, or damage from a syntax error.
 const MAX_NAME_BYTES: usize = 200;
@@ -37,13 +38,14 @@ pub fn facts(grammar: &Grammar, query: &Query, tree: &Tree, text: &str) -> Facts
     };
     not_variables.extend(found.definitions.iter().filter(defines_code).map(|(&name, _)| name));
 
-    let mut reader = Reader { syntax, grammar, scopes, bindings: Bindings::default() };
+    let mut reader = Reader { syntax, grammar, scopes, closures: &found.closures, bindings: Bindings::default() };
     file.facts.variables = reader.bind(found, &blocks, &not_variables);
     file.read_results(&reader, &blocks);
     file.read_parameter_types();
     file.read_bases(&reader);
     file.read_uses(&reader);
-    file.facts
+    let Wires { handovers, triggers, .. } = Wires::read(&reader, found);
+    Facts { handovers, triggers, ..file.facts }
 }
 
 struct File<'a> {
@@ -241,7 +243,7 @@ impl File<'_> {
         for &item in &self.found.bases {
             let base = reader.written_type(self.syntax.tokens_of(item));
             if let Some(of) = reader.scopes.own_type(item).filter(|_| base.is_known()) {
-                self.facts.bases.push(Base { of: of.to_owned(), base });
+                self.facts.bases.push(Base { of: of.to_owned(), base, line: self.syntax.line(item) });
             }
         }
     }
@@ -262,6 +264,14 @@ impl File<'_> {
     fn read_uses(&mut self, reader: &Reader) {
         let (syntax, found) = (self.syntax, self.found);
         let mut mentioned = HashSet::new();
+        let mut closures = Nest::new();
+        let runs_later =
+            |&&it: &&ItemId| reader.method_given(it).is_none_or(|name| !library::iterates(syntax.word(name)));
+        found
+            .closures
+            .iter()
+            .filter(runs_later)
+            .for_each(|&closure| closures.push(closure..syntax.after(closure), closure));
         let clauses: HashSet<ItemId> =
             found.imports.iter().copied().chain(found.packages.iter().map(|it| it.name)).collect();
         for (&item, &usage) in &found.uses {
@@ -309,7 +319,19 @@ impl File<'_> {
             }
             let arity = (usage == Usage::Call && self.grammar.overloads).then(|| passed(reader, token));
             let (line, within) = (syntax.line(syntax.item_of(token)), reader.scopes.symbol(item));
-            self.facts.calls.push(Call { name: name.to_owned(), on, usage, arity: arity.flatten(), line, within });
+            // A closure that is given a name is the symbol itself.
+            let own = within.map(|number| self.defined[number as usize].item);
+            let is_inner = |&&closure: &&ItemId| own.is_none_or(|own| closure > own && syntax.parent(closure) != own);
+            let closure = closures.around(item).take_while(is_inner).last().map(|&it| syntax.line(it));
+            self.facts.calls.push(Call {
+                name: name.to_owned(),
+                on,
+                usage,
+                arity: arity.flatten(),
+                line,
+                within,
+                closure,
+            });
         }
         self.facts.calls.dedup();
     }

@@ -53,6 +53,8 @@ pub struct Fingerprints {
 pub struct SymbolPrint {
     pub print: String,
     pub definitions: Vec<Symbol>,
+    /// The print of each definition alone.
+    pub each: Vec<String>,
     /// The names that its code mentions.
     pub uses: BTreeSet<String>,
 }
@@ -196,7 +198,9 @@ impl<'a> Tokens<'a> {
 
     fn print_of(&self, definitions: Vec<Symbol>, text: &str) -> SymbolPrint {
         let mut pieces: Vec<&str> = Vec::new();
+        let mut starts = Vec::new();
         for symbol in &definitions {
+            starts.push(pieces.len());
             let span = symbol.bytes.start as usize..symbol.bytes.end as usize;
             if self.errors.iter().any(|error| error.start <= span.end && span.start <= error.end) {
                 pieces.push(text.get(span).unwrap_or_default());
@@ -210,7 +214,11 @@ impl<'a> Tokens<'a> {
         let is_name = |piece: &&&str| piece.starts_with(|c: char| c.is_alphabetic() || "_$#".contains(c));
         let uses =
             pieces.iter().filter(is_name).collect::<BTreeSet<_>>().into_iter().map(|&name| name.to_owned()).collect();
-        SymbolPrint { print: hash(pieces.into_iter()), definitions, uses }
+        let print = hash(pieces.iter().copied());
+        starts.push(pieces.len());
+        let alone = |ends: &[usize]| hash(pieces[ends[0]..ends[1]].iter().copied());
+        let each = if definitions.len() == 1 { vec![print.clone()] } else { starts.windows(2).map(alone).collect() };
+        SymbolPrint { print, definitions, each, uses }
     }
 }
 

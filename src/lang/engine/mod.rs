@@ -8,11 +8,13 @@ mod extract;
 mod fingerprint;
 mod header;
 mod matcher;
+mod operands;
 mod parse;
 mod query;
 mod scopes;
 mod syntax;
 mod types;
+mod wires;
 
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};

@@ -115,6 +115,11 @@ impl<'a> Syntax<'a> {
         std::iter::successors(within(span.start), move |&item| within(self.after(item)))
     }
 
+    /// The root is its own.
+    pub fn parent(&self, item: ItemId) -> ItemId {
+        self.items[item].parent as usize
+    }
+
     /// The item itself, then each one around it.
     pub fn outwards(&self, item: ItemId) -> impl Iterator<Item = ItemId> {
         std::iter::successors(Some(item), |&item| (item > 0).then(|| self.items[item].parent as usize))
@@ -130,6 +135,20 @@ impl<'a> Syntax<'a> {
 
     pub fn line(&self, item: ItemId) -> u32 {
         self.items[item].node.start_position().row as u32 + 1
+    }
+
+    pub fn last_line(&self, item: ItemId) -> u32 {
+        self.items[item].node.end_position().row as u32 + 1
+    }
+
+    pub fn starts_line(&self, token: usize) -> bool {
+        let gap = self.token_bytes(token.wrapping_sub(1)).end..self.token_bytes(token).start;
+        self.text.get(gap).is_some_and(|gap| gap.contains('\n'))
+    }
+
+    /// Whether a bracket opens the arguments of a call, as opposed to a group, a cast or a declaration.
+    pub fn opens_arguments(&self, token: usize) -> bool {
+        self.items[self.parent(self.item_of(token))].node.kind().contains("argument")
     }
 
     pub fn tokens_of(&self, item: ItemId) -> Tokens {
@@ -170,10 +189,14 @@ impl<'a> Syntax<'a> {
 
     /// The parts of `span` between the `marks` that are in no bracket pair.
     pub fn split(&self, span: Tokens, marks: &[&str]) -> Vec<Tokens> {
+        self.parts(span, marks).collect()
+    }
+
+    pub fn parts(&self, span: Tokens, marks: &[&str]) -> impl Iterator<Item = Tokens> {
         let cuts = self.top_level(span.clone()).filter(|&token| marks.contains(&self.word(token)));
         let mut start = span.start;
-        let parts = cuts.chain([span.end]).map(|cut| std::mem::replace(&mut start, cut + 1)..cut);
-        parts.filter(|part| !part.is_empty()).collect()
+        let parts = cuts.chain([span.end]).map(move |cut| std::mem::replace(&mut start, cut + 1)..cut);
+        parts.filter(|part| !part.is_empty())
     }
 
     /// Whether a token is an identifier, as opposed to a keyword, a mark or a literal.

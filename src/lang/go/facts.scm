@@ -30,6 +30,7 @@
 
 [(block) (func_literal) (function_type) (if_statement) (for_statement) (expression_switch_statement)
  (type_switch_statement) (expression_case) (type_case) (communication_case) (default_case)] @block
+(func_literal) @closure
 (field_declaration type: (struct_type) @block)
 (field_declaration name: (_) @variable type: (_) @type)
 (parameter_declaration name: (_) @variable type: (_) @type)

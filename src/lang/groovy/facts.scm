@@ -53,6 +53,7 @@
 (field_access object: (identifier) @mention)
 
 [(block) (closure) (for_in_statement)] @block
+(closure) @closure
 (field_declaration type: (_)? @type (variable_declarator name: (_) @variable value: (_)? @value))
 (local_variable_declaration (variable_declarator name: (_) @variable value: (_)? @value)) @binding
 (local_variable_declaration type: (_) @type name: (_) @variable)

@@ -16,6 +16,7 @@ pub const GROOVY: Grammar = Grammar {
     token_rules: TokenRules::literals(&["string_literal"]),
     separators: &[".", "?.", "*.", "::", ".&"],
     implicit_parameter: Some(("it", "closure")),
+    names_functions: false,
     ..Grammar::with_classes(java::FAMILY, || dekobon_tree_sitter_groovy::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -29,6 +29,7 @@
 [(marker_annotation name: (identifier) @mention) (annotation name: (identifier) @mention)]
 
 [(block) (lambda_expression) (for_statement) (enhanced_for_statement) (catch_clause) (try_with_resources_statement) (switch_rule)] @block
+(lambda_expression) @closure
 (object_creation_expression (class_body) @block)
 (field_declaration type: (_) @type declarator: (variable_declarator name: (_) @variable))
 (constant_declaration type: (_) @type declarator: (variable_declarator name: (_) @variable))

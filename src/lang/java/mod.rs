@@ -11,6 +11,7 @@ pub const JAVA: Grammar = Grammar {
     token_rules: TokenRules::literals(&["string_literal", "character_literal"]),
     separators: &[".", "::"],
     calls_variables: false,
+    names_functions: false,
     ..Grammar::with_classes(FAMILY, || tree_sitter_java::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -33,6 +33,7 @@
 (decorator (identifier) @call)
 
 [(arrow_function) (function_expression) (statement_block) (for_statement) (for_in_statement) (catch_clause)] @block
+[(arrow_function) (function_expression)] @closure
 (variable_declarator name: (identifier) @variable value: (_)? @value) @binding
 (variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @variable) value: (_) @from) @binding
 (variable_declarator name: (object_pattern (pair_pattern value: (identifier) @variable))) @binding

@@ -48,6 +48,7 @@
 (navigation_expression . (simple_identifier) @mention)
 
 [(lambda_literal) (control_structure_body) (for_statement) (catch_block) (anonymous_initializer) (object_literal) (function_type) (getter) (setter) (anonymous_function) (when_expression)] @block
+[(lambda_literal) (anonymous_function)] @closure
 (parameter (simple_identifier) @variable . (_) @type)
 (class_parameter (simple_identifier) @variable . (_) @type)
 (variable_declaration (simple_identifier) @variable (_)? @type)

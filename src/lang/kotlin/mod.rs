@@ -18,6 +18,7 @@ pub const KOTLIN: Grammar = Grammar {
     },
     separators: &[".", "?.", "::"],
     implicit_parameter: Some(("it", "lambda_literal")),
+    names_functions: false,
     ..Grammar::with_classes(java::FAMILY, || tree_sitter_kotlin_sg::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

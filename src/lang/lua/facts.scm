@@ -12,6 +12,7 @@
 (function_call name: [(identifier) @call (dot_index_expression field: (_) @call) (method_index_expression method: (_) @call)])
 
 [(block) (function_definition) (for_statement)] @block
+(function_definition) @closure
 (parameters name: (_) @variable)
 ; A table has the members of the one that it extends, or gives as `__index`.
 ((variable_declaration (assignment_statement (variable_list . name: (identifier) @variable) (expression_list . value: [

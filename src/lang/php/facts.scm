@@ -26,6 +26,7 @@
 (binary_expression operator: "instanceof" right: [(name) (qualified_name)] @mention)
 
 [(anonymous_function) (arrow_function) (anonymous_class)] @block
+[(anonymous_function) (arrow_function)] @closure
 (simple_parameter type: (_)? @type name: (_) @variable)
 (property_promotion_parameter type: (_)? @type name: (_) @field)
 (property_declaration type: (_)? @type (property_element name: (_) @variable))

@@ -24,6 +24,7 @@ pub const PHP: Grammar = Grammar {
     reach: Reach::Package,
     imports_by_naming: true,
     declares_apart: true,
+    names_functions: false,
     ..Grammar::new("php", || tree_sitter_php::LANGUAGE_PHP.into(), &[include_str!("facts.scm")])
 };
 

@@ -14,6 +14,7 @@
 (decorator [(identifier) @call (attribute attribute: (identifier) @call)])
 
 (lambda) @block
+(lambda) @closure
 (parameters (identifier) @variable)
 (lambda_parameters (identifier) @variable)
 (default_parameter name: (identifier) @variable)

@@ -32,6 +32,7 @@
 (constant) @mention
 
 [(block) (do_block) (lambda)] @block
+[(block) (do_block) (lambda)] @closure
 [(method_parameters (identifier) @variable) (block_parameters (identifier) @variable) (lambda_parameters (identifier) @variable)]
 [(optional_parameter name: (_) @variable) (keyword_parameter name: (_) @variable) (block_parameter name: (_) @variable)]
 [(splat_parameter name: (_) @variable) (hash_splat_parameter name: (_) @variable) (destructured_parameter (identifier) @variable)]

@@ -32,6 +32,8 @@ pub const RUBY: Grammar = Grammar {
     imports_by_naming: true,
     implicit_self: true,
     overloads: true,
+    names_functions: false,
+    calls_without_brackets: true,
     ..Grammar::new("ruby", || tree_sitter_ruby::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -30,6 +30,7 @@
   (#match? @_arguments "^\\("))
 
 [(block) (closure_expression) (match_arm) (for_expression) (if_expression) (while_expression)] @block
+(closure_expression) @closure
 (parameter pattern: (identifier) @variable type: (_) @type)
 (closure_parameters (identifier) @variable)
 (let_declaration pattern: (identifier) @variable type: (_)? @type value: (_)? @value) @binding

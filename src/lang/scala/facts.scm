@@ -41,6 +41,7 @@
 (field_expression value: (identifier) @mention)
 
 [(block) (indented_block) (lambda_expression) (case_clause) (for_expression) (extension_definition) (given_definition)] @block
+(lambda_expression) @closure
 (instance_expression (template_body) @block)
 (parameter name: (_) @variable type: (_) @type)
 (class_parameter name: (_) @variable type: (_) @type)

@@ -25,6 +25,7 @@ pub const SHELL: Grammar = Grammar {
     self_words: &[],
     super_word: None,
     reach: Reach::Loaded,
+    names_functions: false,
     ..Grammar::new("shell", || tree_sitter_bash::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

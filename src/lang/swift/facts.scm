@@ -34,6 +34,7 @@
 (navigation_expression target: (simple_identifier) @mention)
 
 [(lambda_literal) (if_statement) (for_statement) (while_statement) (switch_entry) (catch_block) (function_type) (willset_didset_block)] @block
+(lambda_literal) @closure
 (parameter (simple_identifier) @variable . ":" [(user_type) (optional_type) (array_type) (dictionary_type) (existential_type) (opaque_type) (function_type)]? @type)
 (lambda_parameter . (simple_identifier) @variable (user_type)? @type)
 (property_declaration (pattern (simple_identifier) @variable) (type_annotation)? @type value: (_)? @value) @binding

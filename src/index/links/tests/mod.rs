@@ -1,6 +1,7 @@
 //! What small projects resolve to: the importers of one file and the callers of its symbols.
 
 mod compiled;
+mod flows;
 mod scripted;
 
 use super::*;

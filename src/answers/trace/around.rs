@@ -1,0 +1,302 @@
+//! What surrounds a symbol: its callers, its callees, and the tests that reach it.
+
+use std::collections::{HashSet, VecDeque};
+use std::fmt;
+
+use serde::Serialize;
+
+use super::bodies::{Bodies, Wanted};
+use super::names::{Named, Pick, write_picks};
+use super::notes::Riders;
+use super::places::{Link, Place, Places, position};
+use crate::answers::Workspace;
+use crate::index::SymbolId;
+use crate::index::flow::{Node, Part};
+use crate::repo::RepoPath;
+use crate::text::{count, list_some};
+
+/// The most links that are kept of the symbol itself, and of each one further out.
+const KEPT: (usize, usize) = (100, 12);
+/// The same for a page, from roomy to tight.
+pub const WIDTHS: [(usize, usize); 9] =
+    [(100, 12), (60, 6), (40, 3), (40, 1), (40, 0), (20, 0), (10, 0), (4, 0), (1, 0)];
+const MAX_NODES: usize = 400;
+/// In the unit of the graph's work, for each of the three questions about a symbol.
+const MAX_WORK: usize = 6_000;
+const TEST_DEPTH: usize = 6;
+const TESTS_KEPT: usize = 200;
+
+#[derive(Serialize)]
+pub struct Surroundings {
+    ends: [Pick; 1],
+    symbols: [Around; 1],
+    #[serde(flatten)]
+    riders: Riders,
+    #[serde(flatten)]
+    bodies: Bodies,
+    #[serde(skip)]
+    width: (usize, usize),
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Around {
+    #[serde(flatten)]
+    pub place: Place,
+    /// Without the tests.
+    callers: Vec<Branch>,
+    callees: Vec<Branch>,
+    /// The nearest first.
+    tests: Vec<Test>,
+    more_callers: usize,
+    more_callees: usize,
+    /// Files that hold its name and were not looked into.
+    unread_files: usize,
+    /// The search for tests stopped at its limit.
+    more_tests: bool,
+}
+
+#[derive(Serialize)]
+struct Branch {
+    #[serde(flatten)]
+    place: Place,
+    link: Link,
+    /// Its own callers, or its own callees.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    next: Vec<Branch>,
+    /// How many more of those it has.
+    more: usize,
+}
+
+#[derive(Serialize)]
+struct Test {
+    #[serde(flatten)]
+    place: Place,
+    /// Where it makes the call.
+    line: u32,
+    /// How many calls away it is.
+    distance: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Callers,
+    Callees,
+}
+
+pub fn surroundings(
+    workspace: &Workspace,
+    places: &Places,
+    named: &Named,
+    depth: usize,
+    budget: usize,
+) -> Surroundings {
+    let id = named.end.definitions[0];
+    let around = Around::of(places, id, depth, MAX_WORK);
+    let mut all = Surroundings {
+        ends: [named.pick(places, id)],
+        riders: Riders::on(workspace, &[&around.place], budget),
+        symbols: [around],
+        bodies: Bodies::default(),
+        width: WIDTHS[0],
+    };
+    // The links come first, though they leave the body a part.
+    for width in WIDTHS {
+        all.width = width;
+        if all.to_string().len() <= budget * 2 / 3 {
+            break;
+        }
+    }
+    let wanted = vec![Wanted { id, is_named: true, key_lines: Vec::new() }];
+    all.bodies = Bodies::fitted(places, wanted, budget.saturating_sub(all.to_string().len()).min(budget / 2));
+    all
+}
+
+/// Grows the trees of one symbol, within a limit on the work for each.
+struct Grower<'a, 'index> {
+    places: &'a Places<'index>,
+    direction: Direction,
+    work_limit: usize,
+    seen: HashSet<Node>,
+}
+
+impl Around {
+    pub fn of(places: &Places, id: SymbolId, depth: usize, work: usize) -> Around {
+        let grow = |direction| {
+            let work_limit = places.flow.work() + work;
+            Grower { places, direction, work_limit, seen: HashSet::from([id.into()]) }.tree(id.into(), depth)
+        };
+        let ((callers, more_callers), (callees, more_callees)) = (grow(Direction::Callers), grow(Direction::Callees));
+        let (tests, more_tests) = tests_reaching(places, id, places.flow.work() + work);
+        let unread_files = places.flow.incoming(id).unread_files;
+        Around {
+            place: places.place(id),
+            callers,
+            callees,
+            tests,
+            more_callers,
+            more_callees,
+            unread_files,
+            more_tests,
+        }
+    }
+
+    pub fn write(&self, f: &mut fmt::Formatter<'_>, width: (usize, usize)) -> fmt::Result {
+        let path = &self.place.path;
+        match (self.callers.is_empty(), self.unread_files) {
+            (true, 0) => writeln!(f, "Callers: none{}", if self.tests.is_empty() { "" } else { " but tests" })?,
+            (_, 0) => writeln!(f, "Callers:")?,
+            (_, unread) => writeln!(
+                f,
+                "Callers ({} with the name not read; gs --view callers reads all):",
+                count(unread, "more file")
+            )?,
+        }
+        write_branches(f, &self.callers, self.more_callers, Direction::Callers, path, width, 1)?;
+        writeln!(f, "Callees:{}", if self.callees.is_empty() { " none in this repository" } else { "" })?;
+        write_branches(f, &self.callees, self.more_callees, Direction::Callees, path, width, 1)?;
+        self.write_tests(f, width.0.div_ceil(5))
+    }
+
+    fn write_tests(&self, f: &mut fmt::Formatter<'_>, max_files: usize) -> fmt::Result {
+        let mut files: Vec<&RepoPath> = Vec::new();
+        self.tests.iter().for_each(|it| files.extend((!files.contains(&&it.place.path)).then_some(&it.place.path)));
+        let limit = if self.more_tests { " (the nearest)" } else { "" };
+        match (files.is_empty(), self.more_tests) {
+            (true, true) => return writeln!(f, "Tests: none nearby"),
+            (true, false) => return writeln!(f, "Tests: none within {TEST_DEPTH} calls"),
+            _ => writeln!(f, "Tests{limit}:")?,
+        }
+        for &path in files.iter().take(max_files) {
+            let tests = || self.tests.iter().filter(|it| it.place.path == *path);
+            let named = |it: &Test| if it.place.is_symbol() { it.place.shown_name() } else { format!("L{}", it.line) };
+            let away = match tests().map(|it| it.distance).min() {
+                Some(distance @ 2..) => format!(", {distance} calls away"),
+                _ => String::new(),
+            };
+            writeln!(f, "  {path}{away}: {}", list_some(tests().map(named), 2))?;
+        }
+        match files.len().saturating_sub(max_files) {
+            0 => Ok(()),
+            more => writeln!(f, "  +{}", count(more, "more file")),
+        }
+    }
+}
+
+impl Grower<'_, '_> {
+    /// Level by level, so that a symbol is opened where it is nearest, and once.
+    fn tree(mut self, root: Node, depth: usize) -> (Vec<Branch>, usize) {
+        let mut grown: Vec<(Option<usize>, Option<Branch>)> = Vec::new();
+        let (mut pending, mut more_of_root) = (VecDeque::from([(None, root, 1)]), 0);
+        while let Some((parent, node, level)) = pending.pop_front() {
+            let links = self.links_of(node);
+            let kept = if parent.is_none() { KEPT.0 } else { KEPT.1 };
+            let more = links.len().saturating_sub(kept);
+            match parent.and_then(|at: usize| grown[at].1.as_mut()) {
+                Some(branch) => branch.more = more,
+                None => more_of_root = more,
+            }
+            for link in links.into_iter().take(kept) {
+                let next = if self.direction == Direction::Callers { link.from } else { link.to };
+                pending.extend((self.seen.insert(next) && level < depth).then_some((
+                    Some(grown.len()),
+                    next,
+                    level + 1,
+                )));
+                let branch =
+                    Branch { place: self.places.place(next), link: self.places.link(&link), next: Vec::new(), more: 0 };
+                grown.push((parent, Some(branch)));
+            }
+            if grown.len() > MAX_NODES || self.places.flow.work() > self.work_limit {
+                break;
+            }
+        }
+        let mut top = Vec::new();
+        while let Some((parent, Some(branch))) = grown.pop() {
+            parent.and_then(|at| grown[at].1.as_mut()).map_or(&mut top, |it| &mut it.next).insert(0, branch);
+        }
+        (top, more_of_root)
+    }
+
+    fn links_of(&self, node: Node) -> Vec<crate::index::flow::Link> {
+        let flow = &self.places.flow;
+        let mut links = match (self.direction, node.id()) {
+            (Direction::Callers, Some(id)) => flow.incoming(id).links,
+            (Direction::Callers, None) => Vec::new(),
+            (Direction::Callees, _) => flow.outgoing(node),
+        };
+        // Tests have a list of their own, and overloads go by one name.
+        let mut names = HashSet::new();
+        links.retain(|link| match self.direction {
+            Direction::Callers => !flow.is_test(link.from) || flow.is_test(node),
+            Direction::Callees => !flow.strays(link) && names.insert((link.to.file, self.places.place(link.to).name)),
+        });
+        links
+    }
+}
+
+/// Also says whether the search stopped early.
+fn tests_reaching(places: &Places, id: SymbolId, work_limit: usize) -> (Vec<Test>, bool) {
+    let (flow, mut tests) = (&places.flow, Vec::new());
+    let (mut pending, mut seen) = (VecDeque::from([(id, 1)]), HashSet::from([Node::from(id)]));
+    while let Some((callee, distance)) = pending.pop_front() {
+        if tests.len() >= TESTS_KEPT || flow.work() > work_limit {
+            tests.truncate(TESTS_KEPT);
+            return (tests, true);
+        }
+        let is_its_own = |link: &crate::index::flow::Link| callee == id || link.to.part == Part::Whole;
+        for link in flow.incoming(callee).links.into_iter().filter(|link| is_its_own(link) && seen.insert(link.from)) {
+            let place = places.place(link.from);
+            // A helper is only the way to the tests that use it.
+            let is_helper = place.is_symbol()
+                && !place.name.to_lowercase().contains("test")
+                && link.from.id().is_some_and(|it| !flow.incoming(it).links.is_empty());
+            match flow.is_test(link.from) && !is_helper {
+                true => tests.push(Test { place, line: link.line, distance }),
+                false => pending.extend(link.from.id().filter(|_| distance < TEST_DEPTH).map(|it| (it, distance + 1))),
+            }
+        }
+    }
+    let has_more = tests.len() > TESTS_KEPT;
+    tests.truncate(TESTS_KEPT);
+    (tests, has_more)
+}
+
+fn write_branches(
+    f: &mut fmt::Formatter<'_>,
+    branches: &[Branch],
+    more: usize,
+    direction: Direction,
+    current: &RepoPath,
+    width: (usize, usize),
+    level: usize,
+) -> fmt::Result {
+    let (indent, shown) = ("  ".repeat(level), if level == 1 { width.0 } else { width.1 });
+    for Branch { place, link, next, more } in branches.iter().take(shown) {
+        let line = if direction == Direction::Callers { link.site.line } else { place.first_line };
+        let hidden =
+            if width.1 == 0 && !next.is_empty() { format!(" (+{})", next.len() + more) } else { String::new() };
+        writeln!(
+            f,
+            "{indent}{} {}{}{hidden}",
+            place.shown_name(),
+            position(&place.path, line, current),
+            link.mark(false)
+        )?;
+        write_branches(f, next, *more, direction, &place.path, width, level + 1)?;
+    }
+    match branches.len().saturating_sub(shown) + more {
+        more if more > 0 && shown > 0 => writeln!(f, "{indent}+{more} more"),
+        _ => Ok(()),
+    }
+}
+
+impl fmt::Display for Surroundings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.symbols[0].place)?;
+        write_picks(f, &self.ends)?;
+        write!(f, "{}", self.riders)?;
+        self.symbols[0].write(f, self.width)?;
+        write!(f, "{}", self.bodies)
+    }
+}

@@ -1,0 +1,230 @@
+//! The links that a call makes: to what it names, to the constructor of a type, and to the methods that
+//! may run in place of the one named.
+
+use std::rc::Rc;
+
+use super::{Flow, How, Incoming, Link, Node, Part, Site};
+use crate::index::links::callees::Callees;
+use crate::index::links::{SymbolId, Target};
+use crate::index::{Field, FileId, keys};
+use crate::lang::{Call, Kind, Step, Symbol, Usage};
+
+/// What a constructor is called where it does not repeat the name of its type.
+const CONSTRUCTOR_NAMES: [&str; 5] = ["__init__", "constructor", "init", "initialize", "__construct"];
+/// So many files are searched for the overrides of one method.
+const MAX_OVERRIDING_FILES: usize = 60;
+/// A name that more source files define is no ground for a link.
+const MAX_GUESSED_FILES: usize = 4;
+
+impl Flow<'_> {
+    pub(super) fn calls_from(&self, node: Node, found: &mut Vec<Link>) {
+        let facts = self.links.facts(node.file);
+        let is_its = |call: &&Call| call.usage == Usage::Call && node.holds(call.within, call.line);
+        // On a closure's first line also stands the call that is given the closure.
+        let is_around =
+            |call: &Call| matches!(node.part, Part::Closure(first, _) if call.line == first && call.closure.is_none());
+        for call in facts.calls.iter().filter(is_its).filter(|call| !is_around(call)) {
+            let callees = self.resolve(node.file, call);
+            found.extend(
+                self.named_by(node.file, call, &callees).into_iter().map(|id| self.direct(node, id, call, &callees)),
+            );
+            found.extend(
+                self.overrides(call, &callees).iter().filter_map(|&id| self.dispatched(node, id, call, &callees)),
+            );
+            if !callees.symbols.iter().any(|&id| self.links.test(id, |it| it.kind.is_type() || is_function(it))) {
+                self.wires_from_call(node, call, found);
+                found.extend(callees.aliased.iter().map(|&id| self.aliased(node, id, call)));
+            }
+            if callees.is_unknown {
+                found.extend(
+                    self.guesses(node.file, call).into_iter().map(|id| Link::new(node, id, How::Guess, call.line)),
+                );
+            }
+        }
+        let is_given_away = |(_, it): &(u32, &Symbol)| {
+            it.local_to.is_some()
+                && node.holds(it.local_to, it.first_line)
+                && it.kind == Kind::Function
+                && !facts.calls.iter().any(|call| call.name == it.name())
+        };
+        for (number, nested) in facts.numbered().filter(is_given_away) {
+            found.push(Link::new(node, SymbolId { file: node.file, number }, How::Nested, nested.first_line));
+        }
+    }
+
+    pub(super) fn calls_into(&self, id: SymbolId, found: &mut Incoming) {
+        let facts = self.links.facts(id.file);
+        let symbol = facts.symbol(id.number);
+        for name in names_called_by(symbol) {
+            let (mut files, unread) = match symbol.local_to.is_some() && symbol.kind != Kind::Method {
+                true => (vec![id.file], 0),
+                false => self.files_near(id.file, Field::Calls, name),
+            };
+            // An import may have given it another name.
+            files.extend(self.files_near(id.file, Field::Members, &keys::renamed(name)).0);
+            found.unread_files += unread;
+            for file in files {
+                let theirs = self.links.facts(file);
+                let renaming = theirs.imports.iter().filter(|it| it.members.last().is_some_and(|last| last == name));
+                let names: Vec<&str> = renaming.filter_map(|it| it.binds.name()).chain([name]).collect();
+                let is_of_it = |call: &&Call| call.usage == Usage::Call && names.contains(&call.name.as_str());
+                found
+                    .links
+                    .extend(theirs.calls.iter().filter(is_of_it).filter_map(|call| self.link_to(id, file, call)));
+            }
+        }
+        if let Some(outer) = symbol.local_to.filter(|_| found.links.is_empty() && symbol.kind == Kind::Function) {
+            found.links.push(Link::new(Node::whole(id.file, Some(outer)), id, How::Nested, symbol.first_line));
+        }
+    }
+
+    /// How a call reaches the symbol, if it does.
+    pub(super) fn link_to(&self, id: SymbolId, file: FileId, call: &Call) -> Option<Link> {
+        let (from, callees) = (Node::whole(file, call.within), self.resolve(file, call));
+        if callees.symbols.contains(&id) || self.named_by(file, call, &callees).contains(&id) {
+            return Some(self.direct(from, id, call, &callees));
+        }
+        match callees.is_unknown {
+            _ if callees.aliased.contains(&id) => Some(self.aliased(from, id, call)),
+            true => self.guesses(file, call).contains(&id).then(|| Link::new(from, id, How::Guess, call.line)),
+            false => self.dispatched(from, id, call, &callees),
+        }
+    }
+
+    pub(super) fn callees_of(&self, file: FileId, call: &Call) -> Vec<SymbolId> {
+        let callees = self.resolve(file, call);
+        if callees.is_unknown { self.guesses(file, call) } else { self.named_by(file, call, &callees) }
+    }
+
+    fn resolve(&self, file: FileId, call: &Call) -> Callees {
+        self.calls_resolved.set(self.calls_resolved.get() + 1);
+        self.links.callees(file, call)
+    }
+
+    /// A type stands for its constructors, and a prototype for its definition.
+    fn named_by(&self, file: FileId, call: &Call, callees: &Callees) -> Vec<SymbolId> {
+        let links = &self.links;
+        let run_by = |&id: &SymbolId| {
+            let facts = links.facts(id.file);
+            let symbol = facts.symbol(id.number);
+            let own = [Target::Symbol(id.file, symbol.qualified.as_str().into())];
+            let names = CONSTRUCTOR_NAMES.into_iter().chain([symbol.name()]).filter(|_| symbol.kind.is_type());
+            let mut constructors = names.map(|name| links.fitting(links.members(&own, name), call));
+            let is_one = |id: &SymbolId| links.test(*id, is_constructor) && links.are_of_one_family(file, id.file);
+            constructors.find(|all| all.iter().any(is_one)).unwrap_or(vec![id])
+        };
+        let mut named: Vec<SymbolId> = callees.symbols.iter().flat_map(run_by).collect();
+        if named.iter().any(|&id| links.test(id, |it| it.has_body)) {
+            named.retain(|&id| links.test(id, |it| it.has_body));
+        }
+        named
+    }
+
+    fn direct(&self, from: Node, to: SymbolId, call: &Call, callees: &Callees) -> Link {
+        let closure = call.closure.filter(|_| from.part == Part::Whole && from.symbol.is_some());
+        let how = match closure {
+            _ if callees.is_ambiguous => How::Overload,
+            Some(_) => How::Closure,
+            None => How::Call,
+        };
+        Link { wired_at: closure.map(|line| Site { file: from.file, line }), ..Link::new(from, to, how, call.line) }
+    }
+
+    fn aliased(&self, from: Node, to: SymbolId, call: &Call) -> Link {
+        Link { via: Some(call.name.clone()), ..Link::new(from, to, How::Callback, call.line) }
+    }
+
+    /// It is wired where the method's type says what it extends, or failing that, at the method.
+    fn dispatched(&self, from: Node, to: SymbolId, call: &Call, callees: &Callees) -> Option<Link> {
+        let named = self.links.dispatch_to(to, callees).filter(|_| may_dispatch(call))?;
+        let facts = self.links.facts(to.file);
+        let method = facts.symbol(to.number);
+        let stated = facts.bases.iter().filter(|base| Some(base.of.as_str()) == method.owner());
+        let line =
+            stated.map(|base| base.line).filter(|&line| line <= method.first_line).max().unwrap_or(method.first_line);
+        let link = Link::new(from, to, How::Dispatch, call.line);
+        Some(link.through(&self.links.facts(named.file).symbol(named.number).qualified, Site { file: to.file, line }))
+    }
+
+    fn overrides(&self, call: &Call, callees: &Callees) -> Rc<[SymbolId]> {
+        let named = callees.symbols.iter().find(|&&id| self.links.test(id, |it| it.kind == Kind::Method));
+        let Some(&named) = named.filter(|_| may_dispatch(call)) else { return Rc::default() };
+        let key = (callees.receivers.clone(), named);
+        if let Some(known) = self.overrides.borrow().get(&key) {
+            return known.clone();
+        }
+        let in_file = |file: FileId| {
+            let facts = self.links.facts(file);
+            let namesakes = facts.numbered().filter(|(_, it)| it.name() == call.name && it.has_body);
+            namesakes.map(|(number, _)| SymbolId { file, number }).collect::<Vec<_>>()
+        };
+        let candidates = self.overriding_files(named.file, &call.name, callees).into_iter().flat_map(in_file);
+        let found: Rc<[SymbolId]> = candidates.filter(|&id| self.links.dispatch_to(id, callees).is_some()).collect();
+        self.overrides.borrow_mut().insert(key, found.clone());
+        found
+    }
+
+    /// The files that define the name and may do so for a subtype. Those of direct subtypes come first.
+    fn overriding_files(&self, home: FileId, name: &str, callees: &Callees) -> Vec<FileId> {
+        let (links, mut direct, mut is_open) = (&self.links, Vec::new(), false);
+        for receiver in &callees.receivers {
+            let Target::Symbol(file, qualified) = receiver else { continue };
+            direct.extend(links.index.files_with(Field::Members, &keys::extended(Symbol::last_name(qualified))));
+            is_open |=
+                links.has(*file, |it| it.structural_interfaces) && links.is(receiver, |it| it.kind == Kind::Interface);
+        }
+        if direct.is_empty() && !is_open {
+            return Vec::new();
+        }
+        direct.sort_unstable();
+        let is_direct = |file: &FileId| direct.binary_search(file).is_ok();
+        let mut files: Vec<FileId> = links.index.files_with(Field::Symbols, name).filter(is_direct).collect();
+        files.sort_by_key(|&file| (links.index.role(file).is_secondary(), links.index.path(file)));
+        files.extend(self.files_near(home, Field::Symbols, name).0.into_iter().filter(|file| !is_direct(file)));
+        files.truncate(MAX_OVERRIDING_FILES);
+        files
+    }
+
+    /// The one method that the name can mean, or those of the one type that the receiver is named after.
+    fn guesses(&self, file: FileId, call: &Call) -> Vec<SymbolId> {
+        let links = &self.links;
+        let is_source = |&other: &FileId| !links.index.role(other).is_test && links.are_of_one_family(file, other);
+        let files: Vec<FileId> =
+            links.index.files_with(Field::Symbols, &call.name).filter(is_source).take(MAX_GUESSED_FILES + 1).collect();
+        if files.len() > MAX_GUESSED_FILES {
+            return Vec::new();
+        }
+        let in_file = |&home: &FileId| {
+            let facts = links.facts(home);
+            let namesakes = facts.numbered().filter(|(_, it)| it.name() == call.name);
+            namesakes.map(|(number, _)| SymbolId { file: home, number }).collect::<Vec<_>>()
+        };
+        let namesakes: Vec<SymbolId> = files.iter().flat_map(in_file).collect();
+        let is_telling = crate::text::is_code_shaped(&call.name) && namesakes.len() == 1;
+        let rivals = if is_telling { 0 } else { usize::MAX };
+        namesakes.into_iter().filter(|&id| links.is_likely(id, rivals, file, call, false)).collect()
+    }
+}
+
+pub(super) fn is_function(symbol: &Symbol) -> bool {
+    symbol.kind.is_callable() && symbol.kind != Kind::Property
+}
+
+fn is_constructor(symbol: &Symbol) -> bool {
+    let is_named_so = symbol.name() != "init" && CONSTRUCTOR_NAMES.contains(&symbol.name());
+    symbol.kind == Kind::Constructor || (symbol.kind == Kind::Method && is_named_so)
+}
+
+/// Its own name, and for a constructor its type's.
+pub(super) fn names_called_by(symbol: &Symbol) -> impl Iterator<Item = &str> {
+    let owner = symbol.owner().filter(|_| is_constructor(symbol)).map(Symbol::last_name);
+    owner.filter(|&owner| owner != symbol.name()).into_iter().chain([symbol.name()])
+}
+
+/// A constructor is never overridden, and a value that was just constructed has no subtype.
+fn may_dispatch(call: &Call) -> bool {
+    let mut steps = call.on.iter().flat_map(|on| on.steps().rev());
+    let is_new = steps.next() == Some(Step::Call)
+        && matches!((steps.next(), steps.next()), (Some(Step::Name(name)), None) if name.starts_with(char::is_uppercase) && !name.starts_with("New"));
+    !is_new && !matches!(call.name.as_str(), "__init__" | "__new__" | "constructor" | "initialize" | "__construct")
+}

@@ -1,0 +1,45 @@
+//! Everything between the point where `HEAD` left a ref and the working tree, untracked files included.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Repo, RepoPath, git};
+
+pub struct ChangeSet<'a> {
+    repo: &'a Repo,
+    /// `None` before the first commit.
+    base: Option<String>,
+    pub base_seconds: i64,
+    pub paths: BTreeSet<RepoPath>,
+}
+
+impl<'a> ChangeSet<'a> {
+    pub fn since(repo: &'a Repo, reference: &str) -> Result<ChangeSet<'a>> {
+        ensure!(
+            repo.git().is_some(),
+            "{} is not in a git repository, so there is no commit to compare with",
+            repo.root().display()
+        );
+        let ask =
+            |args: &[&str]| git::run(repo.root(), args).map(|said| String::from_utf8_lossy(&said).trim().to_owned());
+        let new = git::paths(repo.root(), &["ls-files", "--others", "--exclude-standard", "-z"])?;
+        let commit = ask(&["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")]).ok();
+        if commit.is_none() && reference == "HEAD" {
+            let staged = git::paths(repo.root(), &["ls-files", "-z"])?;
+            return Ok(ChangeSet { repo, base: None, base_seconds: 0, paths: staged.into_iter().chain(new).collect() });
+        }
+        let commit = commit
+            .with_context(|| format!("git knows no commit `{reference}` here; in a shallow clone, fetch it first"))?;
+        // A shallow clone may have both commits and no history between them.
+        let base = ask(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
+        let edited =
+            git::paths(repo.root(), &["diff", "--name-only", "--no-renames", "--relative", "-z", &base, "--"])?;
+        let base_seconds = ask(&["show", "--no-patch", "--no-show-signature", "--format=%ct", &base])?.parse()?;
+        Ok(ChangeSet { repo, base: Some(base), base_seconds, paths: edited.into_iter().chain(new).collect() })
+    }
+
+    pub fn file_before(&self, path: &RepoPath) -> Option<Vec<u8>> {
+        git::file_at(self.repo.root(), self.base.as_ref()?, path)
+    }
+}
