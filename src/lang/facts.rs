@@ -214,6 +214,12 @@ impl Arity {
             && pairs.all(|(at, (own, given))| (own == given && own != "_") || is_shared(at, own))
     }
 
+    /// Each parameter's type with its argument's, where both are known and not the same.
+    pub fn differing_types<'a>(&'a self, passed: &'a Arity) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let pairs = self.types.split_whitespace().zip(passed.types.split_whitespace());
+        pairs.filter(|&(own, given)| own != given && own != "_" && given != "_")
+    }
+
     pub fn takes_a(&self, type_name: &str) -> bool {
         self.types.split(' ').any(|own| own == type_name)
     }

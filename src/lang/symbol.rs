@@ -24,6 +24,8 @@ pub struct Symbol {
     pub local_to: Option<u32>,
     /// Other files cannot name it.
     pub is_private: bool,
+    /// Naming it runs it, as with a property of Python.
+    pub is_getter: bool,
     /// False for a prototype or an abstract method.
     pub has_body: bool,
     pub arity: Option<Arity>,
@@ -77,6 +79,7 @@ impl Symbol {
             package: None,
             local_to: None,
             is_private: false,
+            is_getter: false,
             has_body: true,
             arity: None,
             returns: None,

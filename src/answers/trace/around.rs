@@ -11,7 +11,8 @@ use super::notes::Riders;
 use super::places::{Link, Place, Places, position};
 use crate::answers::Workspace;
 use crate::index::SymbolId;
-use crate::index::flow::{Node, Part};
+use crate::index::flow::{self, Node, Part};
+use crate::lang::Symbol;
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -218,7 +219,7 @@ impl Grower<'_, '_> {
         (top, more_of_root)
     }
 
-    fn links_of(&self, node: Node) -> Vec<crate::index::flow::Link> {
+    fn links_of(&self, node: Node) -> Vec<flow::Link> {
         let flow = &self.places.flow;
         let mut links = match (self.direction, node.id()) {
             (Direction::Callers, Some(id)) => flow.incoming(id).links,
@@ -244,14 +245,10 @@ fn tests_reaching(places: &Places, id: SymbolId, work_limit: usize) -> (Vec<Test
             tests.truncate(TESTS_KEPT);
             return (tests, true);
         }
-        let is_its_own = |link: &crate::index::flow::Link| callee == id || link.to.part == Part::Whole;
+        let is_its_own = |link: &flow::Link| callee == id || link.to.part == Part::Whole;
         for link in flow.incoming(callee).links.into_iter().filter(|link| is_its_own(link) && seen.insert(link.from)) {
             let place = places.place(link.from);
-            // A helper is only the way to the tests that use it.
-            let is_helper = place.is_symbol()
-                && !place.name.to_lowercase().contains("test")
-                && link.from.id().is_some_and(|it| !flow.incoming(it).links.is_empty());
-            match flow.is_test(link.from) && !is_helper {
+            match flow.is_test(link.from) && !is_helper(places, link.from, &place) {
                 true => tests.push(Test { place, line: link.line, distance }),
                 false => pending.extend(link.from.id().filter(|_| distance < TEST_DEPTH).map(|it| (it, distance + 1))),
             }
@@ -260,6 +257,14 @@ fn tests_reaching(places: &Places, id: SymbolId, work_limit: usize) -> (Vec<Test
     let has_more = tests.len() > TESTS_KEPT;
     tests.truncate(TESTS_KEPT);
     (tests, has_more)
+}
+
+/// Code among the tests that is only the way to those that use it.
+fn is_helper(places: &Places, node: Node, place: &Place) -> bool {
+    let says_test = |name: &str| ["test", "spec"].iter().any(|word| name.to_lowercase().contains(word));
+    let is_called = |id| places.flow.incoming(id).links.iter().any(|link| !link.how.is_inferred());
+    let is_named_so = Symbol::last_name(&place.name).to_lowercase().starts_with("test");
+    !is_named_so && (!(says_test(place.path.name()) || says_test(&place.name)) || node.id().is_some_and(is_called))
 }
 
 fn write_branches(

@@ -40,6 +40,8 @@ struct Body {
     /// Without blank lines, and without the indentation that all share.
     lines: Vec<Line>,
     is_whole: bool,
+    #[serde(skip)]
+    id: SymbolId,
 }
 
 #[derive(Clone, Serialize)]
@@ -84,14 +86,19 @@ impl Bodies {
                 (draft.level + 1 < REACHES.len(), if draft.wanted.is_named { bytes / 2 } else { bytes })
             };
             let can_shrink = |&at: &usize| drafts[at].level + usize::from(drafts[at].wanted.is_named) < REACHES.len();
-            let Some(at) = (0..drafts.len()).filter(can_shrink).max_by_key(urgency) else { return shown };
+            let Some(at) = (0..drafts.len()).filter(can_shrink).max_by_key(urgency) else { break };
             drafts[at].level += 1;
             shown.bodies[at] = drafts[at].body(places);
         }
-        let mut room = budget - shown.to_string().len();
-        let fits = |it: &Neighbour| room.checked_sub(it.to_string().len()).map(|left| room = left).is_some();
-        shown.neighbours = neighbours(places, &drafts).into_iter().filter(fits).collect();
         shown
+    }
+
+    /// Fills what is left of the budget.
+    pub fn with_neighbours(mut self, places: &Places, budget: usize) -> Bodies {
+        let mut room = budget.saturating_sub(self.to_string().len());
+        let fits = |it: &Neighbour| room.checked_sub(it.to_string().len()).map(|left| room = left).is_some();
+        self.neighbours = neighbours(places, &self.bodies).into_iter().filter(fits).collect();
+        self
     }
 }
 
@@ -126,13 +133,13 @@ impl Draft {
         let follows_a_gap = |at: usize| at > 0 && !is_kept(self.all[at - 1].line);
         let kept = self.all.iter().enumerate().filter(|(_, it)| is_kept(it.line));
         let lines: Vec<Line> = kept.map(|(at, it)| Line { follows_a_gap: follows_a_gap(at), ..it.clone() }).collect();
-        Body { place: places.place(self.wanted.id), is_whole: lines.len() == self.all.len(), lines }
+        Body { id: self.wanted.id, place: places.place(self.wanted.id), is_whole: lines.len() == self.all.len(), lines }
     }
 }
 
 /// In each large file, what the bodies call there, and then the members next to them.
-fn neighbours(places: &Places, drafts: &[Draft]) -> Vec<Neighbour> {
-    let ids = || drafts.iter().map(|draft| draft.wanted.id);
+fn neighbours(places: &Places, bodies: &[Body]) -> Vec<Neighbour> {
+    let ids = || bodies.iter().map(|body| body.id);
     let files: BTreeSet<_> =
         ids().map(|id| id.file).filter(|&file| places.lines(file).len() >= LARGE_FILE_LINES).collect();
     let mut found = Vec::new();

@@ -94,7 +94,8 @@ pub fn paths(workspace: &Workspace, places: &Places, named: &[Named], budget: us
         riders: Riders::on(workspace, &on_the_way.iter().collect::<Vec<_>>(), budget),
         bodies: Bodies::default(),
     };
-    paths.bodies = Bodies::fitted(places, wanted, budget.saturating_sub(paths.to_string().len()));
+    let room = budget.saturating_sub(paths.to_string().len());
+    paths.bodies = Bodies::fitted(places, wanted, room).with_neighbours(places, room);
     paths
 }
 
@@ -160,7 +161,12 @@ fn leg(places: &Places, named: &[Named], picked: &[SymbolId], attempt: &Attempt,
     let hop = |link: &flow::Link| Hop { place: places.place(link.to), link: Some(places.link(link)) };
     let start = links.first().map(|link| Hop { place: places.place(link.from), link: None });
     let frontier = |name: usize, reached: usize, nodes: &[Node]| {
-        let furthest = nodes.iter().take(FRONTIER_SHOWN).map(|&node| places.place(node)).collect();
+        let furthest = nodes
+            .iter()
+            .filter(|&&it| it.symbol.is_some() && !places.flow.is_test(it))
+            .take(FRONTIER_SHOWN)
+            .map(|&node| places.place(node))
+            .collect();
         Frontier { of: places.place(picked[name]), reached, furthest }
     };
     let bypassed = if let Outcome::Found(choice) = &attempt.outcome { &choice.bypassed[..] } else { &[] };
@@ -244,6 +250,9 @@ impl Frontier {
         let furthest = list_some(self.furthest.iter().map(Place::to_string), FRONTIER_SHOWN);
         match self.reached {
             0 => writeln!(f, "  {} {verb} nothing in this repository", self.of),
+            reached if furthest.is_empty() => {
+                writeln!(f, "  {} {verb} {}, all tests or scripts", self.of, count(reached, "place"))
+            }
             reached => {
                 writeln!(f, "  {} {verb} {}; the search stopped at {furthest}", self.of, count(reached, "symbol"))
             }

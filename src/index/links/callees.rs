@@ -2,7 +2,7 @@
 
 use super::{Links, SymbolId, Target, Targets, merged};
 use crate::index::FileId;
-use crate::lang::{Arity, Call, Symbol};
+use crate::lang::{Arity, Call, Kind, Symbol};
 
 /// How many base types up an overload is looked for.
 const MAX_OVERLOAD_HOPS: usize = 6;
@@ -50,7 +50,7 @@ impl Links<'_> {
         {
             found = std::mem::take(&mut held);
         }
-        let symbols = self.fitting(found, call);
+        let symbols = self.fitting(found, file, call);
         let is_body = |id: &&SymbolId| self.test(**id, |it| it.has_body && !it.kind.is_type());
         let types: Vec<&SymbolId> = symbols.iter().filter(|id| self.test(**id, |it| it.kind.is_type())).collect();
         // The parts of one type lie together, and copies of it do not.
@@ -61,7 +61,7 @@ impl Links<'_> {
         let is_ambiguous = symbols.iter().filter(is_body).count() > 1
             || declared.windows(2).any(|pair| pair[0].file == pair[1].file)
             || (types.len() > 1 && !is_one_type);
-        let mut aliased = self.fitting(held, call);
+        let mut aliased = self.fitting(held, file, call);
         aliased.retain(|id| !symbols.contains(id));
         Callees { symbols, is_ambiguous, aliased, is_unknown, receivers }
     }
@@ -74,7 +74,7 @@ impl Links<'_> {
     }
 
     /// The overloads that take the call's arguments, from a base type if need be; failing that, all.
-    pub(super) fn fitting(&self, named: Targets, call: &Call) -> Vec<SymbolId> {
+    pub(super) fn fitting(&self, named: Targets, file: FileId, call: &Call) -> Vec<SymbolId> {
         let all = |targets: &Targets| targets.iter().flat_map(|it| self.definitions(it)).collect::<Vec<_>>();
         let Some(passed) = &call.arity else { return all(&named) };
         let mut level = named.clone();
@@ -93,7 +93,12 @@ impl Links<'_> {
             };
             fitting.retain(|id| accepts(id) || is_its_body(id));
             if !fitting.is_empty() {
-                return self.most_exact(fitting, passed);
+                let mut fitting = self.most_exact(fitting, passed);
+                let may_take = |&id: &SymbolId| self.may_take(id, passed, file, call);
+                if fitting.len() > 1 && fitting.iter().any(may_take) {
+                    fitting.retain(may_take);
+                }
+                return fitting;
             }
             let bases_of_owner = |target: &Target| match target {
                 Target::Symbol(file, name) => Some(Target::BasesOf(*file, name.rsplit_once('.')?.0.into())),
@@ -116,6 +121,22 @@ impl Links<'_> {
         if exact.is_empty() { overloads } else { exact }
     }
 
+    /// A class of the repository takes no value of another type, unless that extends it. Languages
+    /// with open types also convert values unasked, so nothing is ruled out there.
+    fn may_take(&self, id: SymbolId, passed: &Arity, file: FileId, call: &Call) -> bool {
+        let (facts, theirs) = (self.facts(id.file), self.facts(file));
+        let symbol = facts.symbol(id.number);
+        let fits = |(own, given): (&str, &str)| {
+            let wanted = self.name_in_scope(id.file, &symbol.qualified, own);
+            let is_ours = !wanted.is_empty() && wanted.iter().all(|it| self.is(it, |it| it.kind == Kind::Class));
+            let given = self.name_or_foreign(file, theirs.scope_of(call), given);
+            let is_wanted = |it: &Target| wanted.iter().any(|own| own == it || self.is_subtype(it, own));
+            let is_other = |it: &Target| (it.is_foreign() || self.is(it, |it| it.kind.is_type())) && !is_wanted(it);
+            !is_ours || given.is_empty() || !given.iter().all(is_other)
+        };
+        self.has(file, |it| it.open_types) || symbol.arity.iter().flat_map(|own| own.differing_types(passed)).all(fits)
+    }
+
     /// Each overload. Where a language has none, namesakes are one function, known by its last body.
     pub(super) fn definitions(&self, target: &Target) -> Vec<SymbolId> {
         let Target::Symbol(file, name) = target else { return Vec::new() };
@@ -124,7 +145,7 @@ impl Links<'_> {
         if self.has(*file, |grammar| grammar.overloads) && facts.defining(name).all(|(_, it)| it.kind.is_callable()) {
             return facts.defining(name).map(id).collect();
         }
-        let is_code = |it: &Symbol| it.kind.is_callable() || it.kind == crate::lang::Kind::Class;
+        let is_code = |it: &Symbol| it.kind.is_callable() || it.kind == Kind::Class;
         facts.defining(name).max_by_key(|(_, it)| (is_code(it), it.has_body)).map(id).into_iter().collect()
     }
 

@@ -42,6 +42,7 @@ pub struct Definition {
     pub extends: Option<ItemId>,
     pub returns: Option<ItemId>,
     pub is_private: bool,
+    pub is_getter: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -155,6 +156,7 @@ impl Found {
             extends: None,
             returns: None,
             is_private: false,
+            is_getter: false,
         };
         let known = self.definitions.entry(name).or_insert(blank);
         if pattern < known.pattern {
@@ -164,6 +166,7 @@ impl Found {
         known.owner = known.owner.or(get("owner"));
         known.extends = known.extends.or(get("extends"));
         known.returns = known.returns.or(get("returns"));
+        known.is_getter |= get("getter").is_some();
         known.is_private |= get("private").is_some();
     }
 }

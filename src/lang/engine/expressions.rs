@@ -95,6 +95,7 @@ impl Reader<'_> {
                 _ if TRAILING.contains(&word) => value,
                 _ if is_member && closer.is_none() => value.then(Step::Member(word.trim_start_matches('$'))),
                 ("as" | "as?" | "as!" | "satisfies", _) => return Some(self.written_type(token + 1..span.end)),
+                ("=", _) => return self.nested_value(token + 1..span.end, nesting),
                 ("||" | "??" | "?:" | "or", _) => {
                     return Some(self.nested_value(token + 1..span.end, nesting).into_iter().fold(value, Value::or));
                 }

@@ -173,6 +173,7 @@ impl File<'_> {
                 || !matches!(blank.kind, Kind::Function | Kind::Method | Kind::Constructor)
                 || !self.grammar.declares_apart,
             arity: header.arity,
+            is_getter: definition.is_getter || blank.kind == Kind::Property,
             ..blank
         }
     }

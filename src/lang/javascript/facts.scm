@@ -4,6 +4,7 @@
 (function_declaration name: (_) @name) @definition.function
 (generator_function_declaration name: (_) @name) @definition.function
 (method_definition name: [(property_identifier) (private_property_identifier)] @name) @definition.method
+(method_definition ["get" "set"] @getter name: [(property_identifier) (private_property_identifier)] @name) @definition.method
 (variable_declarator name: (identifier) @name value: (class)) @definition.class
 (variable_declarator
   name: (identifier) @name

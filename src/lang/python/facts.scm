@@ -1,5 +1,7 @@
 (class_definition name: (identifier) @name) @definition.class
 (function_definition name: (identifier) @name return_type: (_)? @returns) @definition.function
+((decorated_definition (decorator) @getter definition: (function_definition name: (identifier) @name) @definition.function)
+  (#match? @getter "(property|\\.setter|\\.deleter)$"))
 (type_alias_statement left: (type (identifier) @name) right: (_) @base) @definition.type
 ((assignment left: (identifier) @name) @definition.constant
   (#match? @name "^[A-Z0-9_]+$"))

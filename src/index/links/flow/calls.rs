@@ -109,7 +109,7 @@ impl Flow<'_> {
             let symbol = facts.symbol(id.number);
             let own = [Target::Symbol(id.file, symbol.qualified.as_str().into())];
             let names = CONSTRUCTOR_NAMES.into_iter().chain([symbol.name()]).filter(|_| symbol.kind.is_type());
-            let mut constructors = names.map(|name| links.fitting(links.members(&own, name), call));
+            let mut constructors = names.map(|name| links.fitting(links.members(&own, name), file, call));
             let is_one = |id: &SymbolId| links.test(*id, is_constructor) && links.are_of_one_family(file, id.file);
             constructors.find(|all| all.iter().any(is_one)).unwrap_or(vec![id])
         };
@@ -207,7 +207,7 @@ impl Flow<'_> {
 }
 
 pub(super) fn is_function(symbol: &Symbol) -> bool {
-    symbol.kind.is_callable() && symbol.kind != Kind::Property
+    symbol.kind.is_callable() && !symbol.is_getter
 }
 
 fn is_constructor(symbol: &Symbol) -> bool {

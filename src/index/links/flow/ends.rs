@@ -60,7 +60,8 @@ impl Flow<'_> {
             let named: Vec<_> = named.filter_map(|id| Some((id, self.doubt(&end, id)?))).collect();
             end.starts.extend(named);
         }
-        end.starts.sort_by_key(|&(_, doubt)| doubt);
+        let size = |id: SymbolId| self.links.facts(id.file).symbol(id.number).bytes.len();
+        end.starts.sort_by_key(|&(id, doubt)| (doubt, std::cmp::Reverse(size(id))));
         let is_named = |&id: &SymbolId| self.is_named(&end, id.file, self.links.facts(id.file).symbol(id.number));
         end.definitions = end.starts.iter().map(|&(id, _)| id).filter(is_named).collect();
         end

@@ -94,6 +94,13 @@ fn a_type_stands_for_its_constructor_and_a_closure_is_marked() {
 }
 
 #[test]
+fn a_value_of_another_class_rules_an_overload_out() {
+    let source =
+        "class Own {}\nclass A { void go(Own a) {}\n void go(Reader a) {}\n void fire() { go(new StringReader()); } }";
+    check(&[("A.java", source, "Call A.go")]);
+}
+
+#[test]
 fn invoking_the_elements_of_a_collection_reaches_what_was_added() {
     check(&[
         (
@@ -197,6 +204,13 @@ fn a_callback_is_reached_from_where_it_is_passed_and_from_where_it_is_run() {
         ("a.py", "def go(): pass\ndef fire():\n Thread(target=go)\n", "Callback go @3"),
         ("a.py", "def go(): pass\ndef fire(go):\n Thread(target=go)\n", ""),
         ("a.py", "def go(): pass\ndef fire():\n callable(go)\n", ""),
+        ("a.py", "class A:\n @property\n def size(self): pass\n def fire(self): print_all(self.size)\n", ""),
+        ("a.ts", "class A { get size() { return 1 }\n fire() { show(this.size) } }", ""),
+        (
+            "a.ts",
+            "class A { done?: F\n fire() { this.done() } }\nfunction wire(b) { const a = (b.a = new A())\n a.done = () => 1 }",
+            "Callback wire.done @4",
+        ),
         ("a.js", "class A { go() {}\n fire() { setTimeout(this.go.bind(this)) } }", "Callback A.go @2"),
         ("a.jsx", "function go() {}\nfunction fire() { return <a onClick={go} /> }", "Callback go @2"),
         (
