@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::library::is_type_parameter;
 use super::{Handover, Reference, Symbol, Trigger, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -87,6 +88,8 @@ pub struct Call {
     pub within: Option<u32>,
     /// The first line of the outermost closure around it, within that symbol.
     pub closure: Option<u32>,
+    /// The receiver is known to be of its very type, having just been constructed.
+    pub is_on_new: bool,
 }
 
 /// Strongest first.
@@ -178,7 +181,16 @@ impl Binds {
 
 impl Call {
     pub(super) fn plain(name: &str, usage: Usage, line: u32) -> Call {
-        Call { name: name.to_owned(), on: None, usage, arity: None, line, within: None, closure: None }
+        Call {
+            name: name.to_owned(),
+            on: None,
+            usage,
+            arity: None,
+            line,
+            within: None,
+            closure: None,
+            is_on_new: false,
+        }
     }
 
     pub fn of_reference(callee: &Reference, line: u32, within: Option<u32>) -> Call {
@@ -222,6 +234,15 @@ impl Arity {
 
     pub fn takes_a(&self, type_name: &str) -> bool {
         self.types.split(' ').any(|own| own == type_name)
+    }
+
+    /// Whether a method with these parameters can override `base`, where a type parameter fits any type.
+    pub fn can_override(&self, base: &Arity) -> bool {
+        let plain =
+            |written: &'_ str| Symbol::last_name(written.split(['<', '[']).next().unwrap_or_default()).to_owned();
+        let is_open = |name: &str| is_type_parameter(name) || !name.chars().all(char::is_alphanumeric);
+        self.has_most_of(base)
+            && base.differing_types(self).all(|(general, own)| is_open(&plain(general)) || plain(general) == plain(own))
     }
 
     /// Whether two functions have as many parameters.

@@ -48,6 +48,8 @@ pub struct Grammar {
     pub(super) calls_variables: bool,
     /// A function's plain name is a value, which can be passed and stored.
     pub(super) names_functions: bool,
+    /// A closure can implement an interface of one method.
+    pub(super) has_functional_interfaces: bool,
     pub(super) calls_without_brackets: bool,
     /// A second package clause continues the first.
     pub(super) chains_packages: bool,
@@ -115,6 +117,7 @@ impl Grammar {
             declares_apart: false,
             calls_variables: true,
             names_functions: true,
+            has_functional_interfaces: false,
             calls_without_brackets: false,
             chains_packages: false,
             structural_interfaces: false,

@@ -161,3 +161,13 @@ pub fn is_placeholder(statement: &str) -> bool {
     let mut words = statement.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     matches!(words.next(), Some("pass" | "end" | "raise" | "throw" | "panic" | "fatalError" | "todo" | "unimplemented"))
 }
+
+/// By the conventions for naming one.
+pub fn is_type_parameter(name: &str) -> bool {
+    name.len() <= 2 || (name.starts_with('T') && name[1..].starts_with(char::is_uppercase))
+}
+
+/// Anything but what every object has, and accessors.
+pub fn may_be_a_listeners_method(name: &str) -> bool {
+    !is_common_method(name) && !["get", "set", "is", "has", "to"].iter().any(|start| name.starts_with(start))
+}

@@ -48,6 +48,8 @@ pub struct Trigger {
 pub enum Source {
     /// What a field or a variable holds is invoked, or an element of that.
     Holder(Reference),
+    /// A method is called on it, where a closure can stand for an object of one method.
+    Object(Reference),
     Event(Event),
 }
 
@@ -114,7 +116,7 @@ impl Sink {
 impl Source {
     pub fn name(&self) -> &str {
         match self {
-            Source::Holder(holder) => &holder.name,
+            Source::Holder(holder) | Source::Object(holder) => &holder.name,
             Source::Event(event) => &event.name,
         }
     }

@@ -37,7 +37,8 @@ struct Arguments {
     paths: Vec<String>,
     symbol: Option<String>,
     symbols: Vec<String>,
-    diff: Option<String>,
+    /// A commit, or `true` for the latest.
+    diff: Option<Value>,
     depth: Option<usize>,
     budget: Option<usize>,
     r#match: Option<String>,
@@ -123,9 +124,13 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
         }
         "trace" => {
             let (names, budget) = (it.symbols.into_iter().chain(it.symbol), it.budget.unwrap_or(trace::DEFAULT_BUDGET));
-            let diff = it.diff.filter(|commit| !commit.is_empty());
-            trace::trace(workspace, &trace::Request { names: names.collect(), diff, depth: it.depth, budget })?
-                .to_string()
+            let names: Vec<String> = names.collect();
+            let diff = match it.diff {
+                Some(Value::String(commit)) if !commit.is_empty() => Some(commit),
+                Some(Value::Bool(false)) | None => None,
+                Some(_) => names.is_empty().then(|| "HEAD".to_owned()),
+            };
+            trace::trace(workspace, &trace::Request { names, diff, depth: it.depth, budget })?.to_string()
         }
         "kb_search" => search::search(
             workspace,

@@ -12,6 +12,7 @@ mod setup;
 mod sharing;
 mod shop;
 mod tidy;
+mod trace;
 mod upkeep;
 mod verify;
 mod withdraw;

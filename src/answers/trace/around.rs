@@ -1,20 +1,20 @@
 //! What surrounds a symbol: its callers, its callees, and the tests that reach it.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;
 
 use serde::Serialize;
 
-use super::bodies::{Bodies, Wanted};
+use super::bodies::{Bodies, Wanted, Worth};
 use super::names::{Named, Pick, write_picks};
 use super::notes::Riders;
 use super::places::{Link, Place, Places, position};
 use crate::answers::Workspace;
-use crate::index::SymbolId;
-use crate::index::flow::{self, Node, Part};
+use crate::index::flow::{self, How, Node, Part};
+use crate::index::{Field, SymbolId};
 use crate::lang::Symbol;
 use crate::repo::RepoPath;
-use crate::text::{count, list_some};
+use crate::text::{Tokeniser, count, list_some};
 
 /// The most links that are kept of the symbol itself, and of each one further out.
 const KEPT: (usize, usize) = (100, 12);
@@ -55,6 +55,9 @@ pub struct Around {
     unread_files: usize,
     /// The search for tests stopped at its limit.
     more_tests: bool,
+    /// Of a value that is read and not called: the files that hold its name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    named_in: Option<Vec<RepoPath>>,
 }
 
 #[derive(Serialize)]
@@ -108,7 +111,7 @@ pub fn surroundings(
             break;
         }
     }
-    let wanted = vec![Wanted { id, is_named: true, key_lines: Vec::new() }];
+    let wanted = vec![Wanted { id, worth: Worth::Named, key_lines: Vec::new() }];
     all.bodies = Bodies::fitted(places, wanted, budget.saturating_sub(all.to_string().len()).min(budget / 2));
     all
 }
@@ -129,6 +132,9 @@ impl Around {
         };
         let ((callers, more_callers), (callees, more_callees)) = (grow(Direction::Callers), grow(Direction::Callees));
         let (tests, more_tests) = tests_reaching(places, id, places.flow.work() + work);
+        let is_read =
+            callers.is_empty() && callees.is_empty() && places.facts(id.file).symbol(id.number).kind.is_value();
+        let named_in = is_read.then(|| files_naming(places, id));
         let unread_files = places.flow.incoming(id).unread_files;
         Around {
             place: places.place(id),
@@ -139,11 +145,18 @@ impl Around {
             more_callees,
             unread_files,
             more_tests,
+            named_in,
         }
     }
 
     pub fn write(&self, f: &mut fmt::Formatter<'_>, width: (usize, usize)) -> fmt::Result {
         let path = &self.place.path;
+        if let Some(files) = &self.named_in {
+            return writeln!(f, "Named in: {}", list_some(files.iter().map(RepoPath::to_string), width.0.div_ceil(5)));
+        }
+        if self.callers.is_empty() && self.callees.is_empty() && self.tests.is_empty() && self.unread_files == 0 {
+            return writeln!(f, "No callers, callees or tests");
+        }
         match (self.callers.is_empty(), self.unread_files) {
             (true, 0) => writeln!(f, "Callers: none{}", if self.tests.is_empty() { "" } else { " but tests" })?,
             (_, 0) => writeln!(f, "Callers:")?,
@@ -156,7 +169,7 @@ impl Around {
         write_branches(f, &self.callers, self.more_callers, Direction::Callers, path, width, 1)?;
         writeln!(f, "Callees:{}", if self.callees.is_empty() { " none in this repository" } else { "" })?;
         write_branches(f, &self.callees, self.more_callees, Direction::Callees, path, width, 1)?;
-        self.write_tests(f, width.0.div_ceil(5))
+        self.write_tests(f, width.0.div_ceil(8))
     }
 
     fn write_tests(&self, f: &mut fmt::Formatter<'_>, max_files: usize) -> fmt::Result {
@@ -199,11 +212,10 @@ impl Grower<'_, '_> {
             }
             for link in links.into_iter().take(kept) {
                 let next = if self.direction == Direction::Callers { link.from } else { link.to };
-                pending.extend((self.seen.insert(next) && level < depth).then_some((
-                    Some(grown.len()),
-                    next,
-                    level + 1,
-                )));
+                if !self.seen.insert(next) && level > 1 {
+                    continue;
+                }
+                pending.extend((next != root && level < depth).then_some((Some(grown.len()), next, level + 1)));
                 let branch =
                     Branch { place: self.places.place(next), link: self.places.link(&link), next: Vec::new(), more: 0 };
                 grown.push((parent, Some(branch)));
@@ -232,8 +244,31 @@ impl Grower<'_, '_> {
             Direction::Callers => !flow.is_test(link.from) || flow.is_test(node),
             Direction::Callees => !flow.strays(link) && names.insert((link.to.file, self.places.place(link.to).name)),
         });
+        if self.direction == Direction::Callees {
+            // A method that stores functions stands in for them only where none is known.
+            let known: HashSet<u32> = links
+                .iter()
+                .filter(|it| it.how == How::Collection && it.to.part != Part::Stored)
+                .map(|it| it.line)
+                .collect();
+            links.retain(|link| link.to.part != Part::Stored || !known.contains(&link.line));
+        } else if links.len() > KEPT.0 {
+            // A few from each file say more than all from the first.
+            let mut earlier = HashMap::new();
+            links.sort_by_cached_key(|link| *earlier.entry(link.from.file).and_modify(|it| *it += 1).or_insert(0));
+        }
         links
     }
+}
+
+/// Its own file and its importers, as far as they hold the word.
+fn files_naming(places: &Places, id: SymbolId) -> Vec<RepoPath> {
+    let (index, facts) = (places.index, places.facts(id.file));
+    let term = Tokeniser::default().whole_term(facts.symbol(id.number).name());
+    let holding = index.files_with(Field::Text, &term).filter(|&file| file != id.file).take(MAX_NODES);
+    let mut files: Vec<_> = holding.filter(|&file| places.flow.links().uses(file, id.file)).collect();
+    files.sort_by_key(|&file| index.role(file).is_secondary());
+    [id.file].into_iter().chain(files).map(|file| index.path(file).clone()).collect()
 }
 
 /// Also says whether the search stopped early.
@@ -241,7 +276,8 @@ fn tests_reaching(places: &Places, id: SymbolId, work_limit: usize) -> (Vec<Test
     let (flow, mut tests) = (&places.flow, Vec::new());
     let (mut pending, mut seen) = (VecDeque::from([(id, 1)]), HashSet::from([Node::from(id)]));
     while let Some((callee, distance)) = pending.pop_front() {
-        if tests.len() >= TESTS_KEPT || flow.work() > work_limit {
+        let is_far = tests.first().is_some_and(|nearest: &Test| distance > nearest.distance + 2);
+        if is_far || tests.len() >= TESTS_KEPT || flow.work() > work_limit {
             tests.truncate(TESTS_KEPT);
             return (tests, true);
         }
@@ -299,7 +335,7 @@ fn write_branches(
 impl fmt::Display for Surroundings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.symbols[0].place)?;
-        write_picks(f, &self.ends)?;
+        write_picks(f, &self.ends, false)?;
         write!(f, "{}", self.riders)?;
         self.symbols[0].write(f, self.width)?;
         write!(f, "{}", self.bodies)

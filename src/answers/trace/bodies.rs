@@ -12,6 +12,9 @@ use crate::repo::RepoPath;
 use crate::text;
 
 const LINE_BYTES: usize = 300;
+const MAX_BODIES: usize = 40;
+/// To cut a smaller body saves less than it takes to say so.
+const SMALLEST_BYTES: usize = 160;
 const SIGNATURE_BYTES: usize = 110;
 /// How many lines are kept on each side of a line that matters, from all of them down to none.
 const REACHES: [u32; 8] = [u32::MAX, 60, 30, 16, 8, 4, 2, 0];
@@ -22,8 +25,15 @@ const NEIGHBOURS_OF_A_FILE: usize = 6;
 /// A body that a page would like to show.
 pub struct Wanted {
     pub id: SymbolId,
-    pub is_named: bool,
+    pub worth: Worth,
     pub key_lines: Vec<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Worth {
+    Beside,
+    OnTheWay,
+    Named,
 }
 
 #[derive(Default, Serialize)]
@@ -71,21 +81,26 @@ impl Bodies {
     pub fn fitted(places: &Places, wanted: Vec<Wanted>, budget: usize) -> Bodies {
         let mut drafts: Vec<Draft> = Vec::new();
         for one in wanted {
+            let has_room = one.worth == Worth::Named || drafts.len() < MAX_BODIES;
             match drafts.iter_mut().find(|it| it.wanted.id == one.id) {
                 Some(known) => {
-                    known.wanted.is_named |= one.is_named;
+                    known.wanted.worth = known.wanted.worth.max(one.worth);
                     known.wanted.key_lines.extend(one.key_lines);
                 }
-                None => drafts.push(Draft::new(places, one)),
+                None if has_room => drafts.push(Draft::new(places, one)),
+                None => {}
             }
         }
         let mut shown = Bodies { bodies: drafts.iter().map(|it| it.body(places)).collect(), neighbours: Vec::new() };
         while shown.to_string().len() > budget {
             let urgency = |&at: &usize| {
                 let (draft, bytes) = (&drafts[at], shown.bodies[at].bytes());
-                (draft.level + 1 < REACHES.len(), if draft.wanted.is_named { bytes / 2 } else { bytes })
+                (draft.level + 1 < REACHES.len(), bytes >> draft.wanted.worth as u8)
             };
-            let can_shrink = |&at: &usize| drafts[at].level + usize::from(drafts[at].wanted.is_named) < REACHES.len();
+            let can_shrink = |&at: &usize| {
+                drafts[at].level + usize::from(drafts[at].wanted.worth == Worth::Named) < REACHES.len()
+                    && shown.bodies[at].bytes() > SMALLEST_BYTES * usize::from(shown.bodies[at].is_whole)
+            };
             let Some(at) = (0..drafts.len()).filter(can_shrink).max_by_key(urgency) else { break };
             drafts[at].level += 1;
             shown.bodies[at] = drafts[at].body(places);

@@ -11,11 +11,11 @@ use super::around::{Around, WIDTHS};
 use super::places::{Places, Site};
 use crate::answers::Workspace;
 use crate::answers::kb::check::{StaleNote, stale_notes};
-use crate::index::{Field, History, SymbolId};
-use crate::lang::{Fingerprints, Usage};
+use crate::index::{ContentHash, Field, History, SymbolId};
+use crate::lang::{self, Call, Fingerprints, Symbol, Usage, library};
 use crate::notebook::Source;
-use crate::repo::{ChangeSet, RepoPath};
-use crate::text::{count, list_some, one_line};
+use crate::repo::{ChangeSet, Repo, RepoPath};
+use crate::text::{self, count, list_some, one_line};
 
 const MAX_FILES: usize = 200;
 const MAX_TRACED: usize = 40;
@@ -34,6 +34,8 @@ pub struct Changes {
     /// Changed too, but past the limit.
     untraced: Vec<String>,
     removed: Vec<Removed>,
+    /// With no other change.
+    renamed: Vec<Rename>,
     /// In which no symbol changed, or which were past the limit.
     other_files: Vec<RepoPath>,
     stale_notes: Vec<StaleNote>,
@@ -62,6 +64,12 @@ struct Removed {
 }
 
 #[derive(Serialize)]
+struct Rename {
+    from: RepoPath,
+    to: RepoPath,
+}
+
+#[derive(Serialize)]
 struct Companion {
     path: RepoPath,
     /// The changed file that it goes with, and how many of that one's commits changed both.
@@ -76,11 +84,11 @@ pub fn changes(workspace: &Workspace, places: &Places, since: &str, depth: usize
     let mut files: Vec<RepoPath> = set.paths.iter().filter(|path| !path.is_internal()).cloned().collect();
     files.sort_by_key(|path| index.find(path).is_some_and(|file| index.role(file).is_secondary()));
     let (mut changed, mut removed, mut other_files) = (Vec::new(), Vec::new(), Vec::new());
-    for (at, path) in files.iter().enumerate() {
+    let renamed = renames(repo, &set, &files);
+    let is_renamed = |path: &RepoPath| renamed.iter().any(|it| it.from == *path || it.to == *path);
+    for (at, path) in files.iter().enumerate().filter(|(_, path)| !is_renamed(path)) {
         let known = (changed.len(), removed.len());
-        if at < MAX_FILES && crate::lang::family(path).is_some()
-            || index.find(path).is_some() && path.extension().is_empty()
-        {
+        if at < MAX_FILES && lang::family(path).is_some() || index.find(path).is_some() && path.extension().is_empty() {
             let source = |bytes: Option<Vec<u8>>| Some(Source::new(path.clone(), bytes?));
             let (before, now) = (source(set.file_before(path)), source(repo.read(path).ok()));
             let (before, now) =
@@ -108,6 +116,7 @@ pub fn changes(workspace: &Workspace, places: &Places, since: &str, depth: usize
             .map(|(at, (path, name))| Removed::new(places, path, name, at < MAX_TRACED))
             .collect(),
         other_files,
+        renamed,
         stale_notes: stale_notes(workspace, &workspace.notebook.load().unwrap_or_default(), Some(&set)),
         edited_together: companions(workspace, &set),
         files,
@@ -159,6 +168,18 @@ fn differences<'a>(
     (changed, gone)
 }
 
+fn renames(repo: &Repo, set: &ChangeSet, files: &[RepoPath]) -> Vec<Rename> {
+    let (here, gone): (Vec<&RepoPath>, Vec<_>) = files.iter().take(MAX_FILES).partition(|path| repo.is_file(path));
+    let hash = |bytes: Vec<u8>| Some(ContentHash::of(&text::decode(&bytes)?));
+    let mut gone: Vec<_> = gone.into_iter().filter_map(|path| Some((path, hash(set.file_before(path)?)?))).collect();
+    let rename = |to: &RepoPath| {
+        let now = hash(repo.read(to).ok().filter(|_| !gone.is_empty())?)?;
+        let at = gone.iter().position(|&(_, before)| before == now).filter(|_| set.file_before(to).is_none())?;
+        Some(Rename { from: gone.remove(at).0.clone(), to: to.clone() })
+    };
+    here.into_iter().filter_map(rename).collect()
+}
+
 fn symbol_at(places: &Places, path: &RepoPath, name: &str, line: u32) -> Option<SymbolId> {
     let file = places.index.find(path)?;
     let number = places.facts(file).defining(name).find(|(_, it)| it.first_line == line)?.0;
@@ -167,12 +188,13 @@ fn symbol_at(places: &Places, path: &RepoPath, name: &str, line: u32) -> Option<
 
 impl Removed {
     fn new(places: &Places, path: RepoPath, name: String, is_traced: bool) -> Removed {
-        let (index, last) = (places.index, crate::lang::Symbol::last_name(&name));
-        let is_telling = is_traced && !crate::lang::library::is_common_method(last);
-        let is_kin = |&file: &_| is_telling && crate::lang::family(index.path(file)) == crate::lang::family(&path);
+        let (index, last) = (places.index, Symbol::last_name(&name));
+        let is_telling = |call: &Call| !library::is_common_method(last) || (call.on.is_none() && last == name);
+        let is_kin = |&file: &_| is_traced && lang::family(index.path(file)) == lang::family(&path);
         let in_file = |file| {
             let facts = places.facts(file);
-            let calls = facts.calls.iter().filter(|call| call.usage == Usage::Call && call.name == last);
+            let calls =
+                facts.calls.iter().filter(|call| call.usage == Usage::Call && call.name == last && is_telling(call));
             let lost = calls.filter(|call| places.flow.links().callees(file, call).symbols.is_empty());
             lost.map(|call| places.site(file, call.line)).take(MAX_LEFTOVER_CALLS).collect::<Vec<_>>()
         };
@@ -221,6 +243,7 @@ impl fmt::Display for Changes {
             list(&format!("Removed {} from {path}; its name is still called at", one_line(name)), sites.collect())?;
         }
         list("Removed", unused.iter().map(|it| format!("{} {}", one_line(&it.name), it.path)).collect())?;
+        list("Renamed", self.renamed.iter().map(|it| format!("{} → {}", it.from, it.to)).collect())?;
         list("Other changed files", self.other_files.iter().map(RepoPath::to_string).collect())?;
         let companion =
             |it: &Companion| format!("{} ({} of {} commits of {})", it.path, it.commits, it.of, it.with.name());

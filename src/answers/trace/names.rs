@@ -103,13 +103,14 @@ impl Named {
 }
 
 /// Nothing if no name left a choice.
-pub fn write_picks(f: &mut fmt::Formatter<'_>, picks: &[Pick]) -> fmt::Result {
+pub fn write_picks(f: &mut fmt::Formatter<'_>, picks: &[Pick], is_brief: bool) -> fmt::Result {
     let open = || picks.iter().filter(|pick| pick.definitions > 1);
     for pick in open() {
         let (asked, more) = (text::one_line(&pick.asked), if pick.has_more { "+" } else { "" });
         let mut others: Vec<&Place> = pick.others.iter().collect();
         others.dedup_by_key(|it| (&it.name, &it.path));
-        let shown: Vec<String> = others.iter().take(OTHERS_SHOWN).map(ToString::to_string).collect();
+        let shown: Vec<String> =
+            others.iter().take(if is_brief { 1 } else { OTHERS_SHOWN }).map(ToString::to_string).collect();
         let (picked, count) = (&pick.picked, pick.definitions);
         writeln!(f, "`{asked}`: picked {picked}, of {count}{more}. Next: {}", shown.join(", "))?;
     }

@@ -4,13 +4,14 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::bodies::{Bodies, Wanted};
+use super::bodies::{Bodies, Wanted, Worth};
 use super::names::{Named, Pick, write_picks};
 use super::notes::Riders;
-use super::places::{Link, Place, Places, position};
+use super::places::{Link, Place, Places, Site, position};
 use crate::answers::Workspace;
 use crate::index::SymbolId;
 use crate::index::flow::{self, End, Node, Outcome, Part};
+use crate::lang::Symbol;
 use crate::text::{count, list_some, one_line};
 
 const FRONTIER_SHOWN: usize = 4;
@@ -24,6 +25,9 @@ pub struct Paths {
     riders: Riders,
     #[serde(flatten)]
     bodies: Bodies,
+    /// The budget leaves no room for what lies beside the path.
+    #[serde(skip)]
+    is_brief: bool,
 }
 
 #[derive(Serialize)]
@@ -59,6 +63,8 @@ struct Hop {
 struct Stop {
     forward: Frontier,
     backward: Frontier,
+    /// Calls of the goal's name on the way, whose receivers are of unknown type.
+    unresolved: Vec<Site>,
     /// A path may lie beyond the limit on work.
     gave_up: bool,
 }
@@ -86,14 +92,17 @@ pub fn paths(workspace: &Workspace, places: &Places, named: &[Named], budget: us
         (0..named.len()).map(|at| picked(&attempts, at).unwrap_or(named[at].end.definitions[0])).collect();
     let mut wanted = Vec::new();
     let legs: Vec<Leg> = attempts.iter().map(|it| leg(places, named, &picked, it, &mut wanted)).collect();
-    wanted.extend(picked.iter().map(|&id| Wanted { id, is_named: true, key_lines: Vec::new() }));
+    wanted.extend(picked.iter().map(|&id| Wanted { id, worth: Worth::Named, key_lines: Vec::new() }));
     let on_the_way: Vec<Place> = wanted.iter().map(|it| places.place(it.id)).collect();
     let mut paths = Paths {
+        is_brief: false,
         ends: named.iter().zip(picked).map(|(name, id)| name.pick(places, id)).collect(),
         paths: legs,
         riders: Riders::on(workspace, &on_the_way.iter().collect::<Vec<_>>(), budget),
         bodies: Bodies::default(),
     };
+    paths.is_brief = paths.to_string().len() > budget * 2 / 5;
+    wanted.retain(|it| !paths.is_brief || it.worth != Worth::Beside);
     let room = budget.saturating_sub(paths.to_string().len());
     paths.bodies = Bodies::fitted(places, wanted, room).with_neighbours(places, room);
     paths
@@ -151,9 +160,10 @@ fn leg(places: &Places, named: &[Named], picked: &[SymbolId], attempt: &Attempt,
         links.last().map(|last| places.flow.other_ways_in(last, &named[attempt.to].end)).unwrap_or_default();
     let further_alternatives = alternatives.len().saturating_sub(ALTERNATIVES_KEPT);
     alternatives.truncate(ALTERNATIVES_KEPT);
-    for link in links.iter().chain(&alternatives) {
-        let mut want =
-            |node: Node, key_lines| wanted.extend(node.id().map(|id| Wanted { id, is_named: false, key_lines }));
+    for (link, worth) in
+        links.iter().map(|it| (it, Worth::OnTheWay)).chain(alternatives.iter().map(|it| (it, Worth::Beside)))
+    {
+        let mut want = |node: Node, key_lines| wanted.extend(node.id().map(|id| Wanted { id, worth, key_lines }));
         want(link.from, vec![link.line]);
         let wiring = link.wired_at.filter(|site| site.file == link.to.file && link.to.part != Part::Whole);
         want(link.to, wiring.map(|site| site.line).into_iter().collect());
@@ -175,6 +185,12 @@ fn leg(places: &Places, named: &[Named], picked: &[SymbolId], attempt: &Attempt,
         Outcome::Stopped { reached, frontiers, gave_up } => Some(Stop {
             forward: frontier(attempt.from, reached.0, &frontiers.0),
             backward: frontier(attempt.to, reached.1, &frontiers.1),
+            unresolved: {
+                let goal = places.place(picked[attempt.to]);
+                let reached = frontiers.0.iter().copied().chain([picked[attempt.from].into()]).rev();
+                let sites = reached.flat_map(|node| places.flow.unresolved_calls(node, Symbol::last_name(&goal.name)));
+                sites.take(FRONTIER_SHOWN).map(|site| places.site(site.file, site.line)).collect()
+            },
             gave_up: *gave_up,
         }),
     };
@@ -193,21 +209,25 @@ fn leg(places: &Places, named: &[Named], picked: &[SymbolId], attempt: &Attempt,
 
 impl fmt::Display for Paths {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.paths.iter().try_for_each(|leg| write!(f, "{leg}"))?;
-        write_picks(f, &self.ends)?;
+        self.paths.iter().try_for_each(|leg| leg.write(f, self.is_brief))?;
+        write_picks(f, &self.ends, self.is_brief)?;
         write!(f, "{}{}", self.riders, self.bodies)
     }
 }
 
-impl fmt::Display for Leg {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Leg {
+    fn write(&self, f: &mut fmt::Formatter<'_>, is_brief: bool) -> fmt::Result {
         let (from, to) = (one_line(&self.from), one_line(&self.to));
         if let Some(stop) = &self.stopped {
             let how =
                 if stop.gave_up { "within the search limit; name a symbol in between" } else { "in either direction" };
             writeln!(f, "No path from `{from}` to `{to}` {how}. Reflection and other languages are not followed.")?;
             stop.forward.write(f, "leads to")?;
-            return stop.backward.write(f, "is reached from");
+            stop.backward.write(f, "is reached from")?;
+            let unresolved = |it: &Site| {
+                writeln!(f, "  Its name is called on an unknown type at {}:{} `{}`", it.path, it.line, it.text)
+            };
+            return stop.unresolved.iter().try_for_each(unresolved);
         }
         if self.is_reversed {
             writeln!(f, "No path from `{to}` to `{from}`, but one the other way.")?;
@@ -224,9 +244,13 @@ impl fmt::Display for Leg {
                 "   L{}: {}{}\n{number}. {} {place}",
                 link.site.line,
                 link.site.text,
-                link.mark(true),
+                link.mark(!is_brief),
                 hop.place.shown_name()
             )?;
+        }
+        if is_brief {
+            let names = list_some(self.alternatives.iter().map(|hop| hop.place.shown_name()), FRONTIER_SHOWN);
+            return if names.is_empty() { Ok(()) } else { writeln!(f, "   or {names}") };
         }
         for hop in &self.alternatives {
             writeln!(f, "   or {}{}", hop.place, hop.link.as_ref().map(|it| it.mark(false)).unwrap_or_default())?;
@@ -234,13 +258,12 @@ impl fmt::Display for Leg {
         if self.further_alternatives > 0 {
             writeln!(f, "   or {} more", self.further_alternatives)?;
         }
-        match self.bypassed.is_empty() {
+        let mut names: Vec<String> = self.bypassed.iter().map(Place::shown_name).collect();
+        names.retain(|name| self.hops.iter().all(|hop| hop.place.name != *name));
+        names.dedup();
+        match names.is_empty() {
             true => Ok(()),
-            false => writeln!(
-                f,
-                "Other routes pass {}",
-                list_some(self.bypassed.iter().map(Place::shown_name), ALTERNATIVES_KEPT)
-            ),
+            false => writeln!(f, "Other routes pass {}", list_some(names, ALTERNATIVES_KEPT)),
         }
     }
 }

@@ -128,10 +128,11 @@ impl Links<'_> {
     pub(super) fn dispatch_to(&self, method: SymbolId, callees: &Callees) -> Option<SymbolId> {
         let facts = self.facts(method.file);
         let symbol = facts.symbol(method.number);
-        let named = *callees
-            .symbols
-            .iter()
-            .find(|&&id| self.test(id, |it| it.kind == Kind::Method && takes_the_same(it, symbol)))?;
+        // Elsewhere a type goes by many names, through aliases and associated types.
+        let is_strict = !self.has(method.file, |grammar| grammar.open_types);
+        let named = *callees.symbols.iter().find(|&&id| {
+            self.test(id, |it| it.kind == Kind::Method && !it.is_private && takes_the_same(it, symbol, is_strict))
+        })?;
         let owners = self.own_type(method.file, symbol.owner().filter(|_| symbol.kind == Kind::Method)?);
         let is_below =
             |receiver: &Target| owners.iter().any(|owner| owner != receiver && self.is_subtype(owner, receiver));
@@ -195,8 +196,9 @@ fn reached_in(file: FileId, callees: &Callees) -> Vec<(u32, Basis)> {
     all.filter(|(id, _)| id.file == file).map(|(id, basis)| (id.number, basis)).collect()
 }
 
-fn takes_the_same(a: &Symbol, b: &Symbol) -> bool {
-    a.arity.as_ref().zip(b.arity.as_ref()).is_none_or(|(a, b)| a.has_most_of(b))
+fn takes_the_same(base: &Symbol, own: &Symbol, is_strict: bool) -> bool {
+    let arities = base.arity.as_ref().zip(own.arity.as_ref());
+    arities.is_none_or(|(base, own)| if is_strict { own.can_override(base) } else { own.has_most_of(base) })
 }
 
 fn plain(name: &str) -> String {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::{Links, Question, Target, Targets, foreign, merged};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Binds, Kind, Reach, Symbol};
+use crate::lang::{Binds, Kind, Reach, Symbol, library};
 
 /// A dotted name, then each shorter one that it starts with.
 pub(super) fn outwards(dotted: &str) -> impl Iterator<Item = &str> {
@@ -47,8 +47,10 @@ impl Links<'_> {
         let reach = self.grammar(file).map_or(Reach::Nothing, |grammar| grammar.reach);
         let mut found = self.declared(file, "", name);
         found.retain(|target| !self.is(target, |it| it.kind == Kind::Method && it.owner().is_none()));
-        let is_settled =
-            |target: &Target| !self.is(target, |it| !it.has_body || it.arity.is_some() || it.kind.is_type());
+        let overloads = self.has(file, |grammar| grammar.overloads);
+        let is_settled = |target: &Target| {
+            !self.is(target, |it| !it.has_body || (overloads && it.arity.is_some()) || it.kind.is_type())
+        };
         if !reach.has_packages() || found.iter().any(is_settled) || self.imports_name(file, name) {
             if found.is_empty() {
                 found = self.through_wildcards(file, "", name);
@@ -195,9 +197,8 @@ impl Links<'_> {
     /// A name that means nothing here is a library's if it looks like a type or a package.
     pub(super) fn name_or_foreign(&self, file: FileId, scope: &str, name: &str) -> Targets {
         let found = self.name_in_scope(file, scope, name);
-        let is_type_parameter = name.len() <= 2 || (name.starts_with('T') && name[1..].starts_with(char::is_uppercase));
         let is_library =
-            name.starts_with(char::is_uppercase) && !is_type_parameter || crate::lang::library::is_global(name);
+            name.starts_with(char::is_uppercase) && !library::is_type_parameter(name) || library::is_global(name);
         if found.is_empty() && is_library { foreign(name) } else { found }
     }
 }

@@ -25,6 +25,8 @@ pub struct Found {
     /// In order.
     pub closures: Vec<ItemId>,
     pub bases: Vec<ItemId>,
+    /// By an object that is no named type.
+    pub implemented: Vec<ItemId>,
     pub returned: Vec<ItemId>,
     pub imports: Vec<ItemId>,
     pub packages: Vec<Package>,
@@ -103,6 +105,7 @@ impl Found {
                 "block" => self.blocks.push(item),
                 "closure" => self.closures.push(item),
                 "base" => self.bases.push(item),
+                "implemented" => self.implemented.push(item),
                 "returned" => self.returned.push(item),
                 "import" => self.imports.push(item),
                 "prefix" => drop(self.prefixes.insert(syntax.after(item), item)),

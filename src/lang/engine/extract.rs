@@ -241,9 +241,12 @@ impl File<'_> {
     }
 
     fn read_bases(&mut self, reader: &Reader) {
-        for &item in &self.found.bases {
+        let of_types = self.found.bases.iter().map(|&item| (item, reader.scopes.own_type(item)));
+        // The methods of a nameless object belong to the function or the constant that it stands in.
+        let holder = |item| reader.scopes.around(item).next().filter(|it| !it.is_type).map(|it| it.qualified.as_str());
+        for (item, owner) in of_types.chain(self.found.implemented.iter().map(|&item| (item, holder(item)))) {
             let base = reader.written_type(self.syntax.tokens_of(item));
-            if let Some(of) = reader.scopes.own_type(item).filter(|_| base.is_known()) {
+            if let Some(of) = owner.filter(|_| base.is_known()) {
                 self.facts.bases.push(Base { of: of.to_owned(), base, line: self.syntax.line(item) });
             }
         }
@@ -320,6 +323,7 @@ impl File<'_> {
             }
             let arity = (usage == Usage::Call && self.grammar.overloads).then(|| passed(reader, token));
             let (line, within) = (syntax.line(syntax.item_of(token)), reader.scopes.symbol(item));
+            let is_on_new = usage == Usage::Call && on.as_ref().is_some_and(|on| reader.is_new(token, on));
             // A closure that is given a name is the symbol itself.
             let own = within.map(|number| self.defined[number as usize].item);
             let is_inner = |&&closure: &&ItemId| own.is_none_or(|own| closure > own && syntax.parent(closure) != own);
@@ -332,6 +336,7 @@ impl File<'_> {
                 line,
                 within,
                 closure,
+                is_on_new,
             });
         }
         self.facts.calls.dedup();

@@ -47,7 +47,9 @@ pub fn header(syntax: &Syntax, grammar: &Grammar, definition: ItemId, name: Item
         last = syntax.closer(token).unwrap_or(token);
         parameters = parameters.or((word == "(").then_some(token + 1..last));
     }
-    let arity = parameters.filter(|_| grammar.overloads).map(|span| accepted(syntax, grammar, span));
+    let arity = parameters
+        .filter(|_| grammar.overloads || grammar.structural_interfaces)
+        .map(|span| accepted(syntax, grammar, span));
     Header { bytes: syntax.token_bytes(first).start as u32..syntax.token_bytes(last).end as u32, has_body, arity }
 }
 

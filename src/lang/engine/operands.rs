@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::expressions::Reader;
 use super::syntax::{ItemId, Syntax, Tokens};
 use crate::lang::value::is_type_name;
-use crate::lang::{Handed, Position, Reference, library};
+use crate::lang::{Handed, Position, Reference, Step, Value, library};
 
 /// How many variables, brackets and wrappers are looked through.
 const MAX_HOPS: usize = 6;
@@ -52,15 +52,16 @@ impl Reader<'_> {
             }
         };
         let Some(path) = self.path_at(start) else { return look_into(start) };
-        let is_helper = |name: usize| self.is_own_word(syntax.word(name)) || is_type_name(syntax.word(name));
-        match path.last_uncalled.or(self.origin(start).map(|_| start)) {
-            Some(name) if !is_helper(name) => match self.origin(name).filter(|_| name == path.first) {
-                Some(Origin::Expression(earlier)) => self.find_holders(earlier, hops, found),
-                Some(_) => {}
-                None => found.extend(self.reference(name)),
-            },
-            // As in `reversed(hooks)`, `Array.from(hooks)` and `self.wrap(hook)`.
-            _ => look_into(path.end),
+        let name = path.last_uncalled.or(self.origin(start).map(|_| start));
+        // As in `reversed(hooks)`, `Array.from(hooks)` and `self.wrap(hook)`.
+        if name.is_none_or(|name| self.is_own_word(syntax.word(name)) || is_type_name(syntax.word(name))) {
+            look_into(path.end);
+        }
+        let Some(name) = name else { return };
+        match self.origin(name).filter(|_| name == path.first) {
+            Some(Origin::Expression(earlier)) => self.find_holders(earlier, hops, found),
+            Some(_) => {}
+            None => found.extend(self.reference(name)),
         }
     }
 
@@ -103,6 +104,26 @@ impl Reader<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the receiver `on` of the name at this token was constructed as that very type, there or for a local variable.
+    pub fn is_new(&self, name: usize, on: &Value) -> bool {
+        let syntax = self.syntax;
+        let mut steps = on.steps();
+        let made = match [steps.next(), steps.next(), steps.next()] {
+            // Go's `NewShop()` may give any type.
+            [Some(Step::Name(made)), Some(Step::Call), None] => {
+                return made.starts_with(char::is_uppercase) && !self.grammar.structural_interfaces;
+            }
+            [Some(Step::Name(declared)), None, _] if !self.is_separator(name.wrapping_sub(3)) => declared,
+            _ => return false,
+        };
+        let Some(Origin::Expression(start)) = name.checked_sub(2).and_then(|variable| self.origin(variable)) else {
+            return false;
+        };
+        let start = start + usize::from(syntax.word(start) == "new");
+        syntax.word(start) == made
+            && syntax.closer(start + 1).is_some_and(|end| self.ends_operand(syntax.word(end + 1), end + 1))
     }
 
     fn ends_operand(&self, word: &str, token: usize) -> bool {

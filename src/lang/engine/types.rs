@@ -1,10 +1,12 @@
 //! Reads a written type from its tokens, which look much alike in all languages.
 
 use super::expressions::Reader;
+use super::scopes::Scope;
 use super::syntax::Tokens;
 use crate::lang::{Step, Value, library};
 
 const MAX_NESTING: usize = 4;
+const MAX_HEAD_TOKENS: usize = 80;
 const MAX_TYPE_TOKENS: usize = 200;
 /// Words before a type that say nothing about which type it is.
 const QUALIFIERS: [&str; 14] = [
@@ -75,7 +77,9 @@ impl Reader<'_> {
             (at, last) = (at + 2, syntax.word(at + 2));
             value = value.then(Step::Member(last));
         }
-        if self.is_self_type(last) {
+        if let Some(bound) = (at == span.start && library::is_type_parameter(last)).then(|| self.bound(at)).flatten() {
+            value = self.alternatives(bound, nesting);
+        } else if self.is_self_type(last) {
             value = self.own_type(span.start);
         } else if library::says_nothing(last) {
             return None;
@@ -95,6 +99,27 @@ impl Reader<'_> {
         };
         // The repository may define the holder itself, so both meanings are kept.
         Some(self.with_array_marks(held.into_iter().fold(value, Value::or), closer + 1..span.end))
+    }
+
+    /// What the head of a definition around it requires of the type parameter at this token.
+    fn bound(&self, parameter: usize) -> Option<Tokens> {
+        let (syntax, name) = (self.syntax, self.syntax.word(parameter));
+        let in_head = |scope: &Scope| {
+            let head = syntax
+                .tokens_of(scope.item)
+                .take(MAX_HEAD_TOKENS)
+                .take_while(|&it| !matches!(syntax.word(it), "{" | ";"));
+            let mut declarations =
+                head.filter(|&it| syntax.word(it) == name && matches!(syntax.word(it + 1), ":" | "extends"));
+            let start = declarations.find(|&it| matches!(syntax.word(it.wrapping_sub(1)), "<" | "," | "where"))? + 2;
+            let mut rest = syntax.top_level(start..start + MAX_TYPE_TOKENS);
+            Some(start..rest.find(|&it| matches!(syntax.word(it), "," | ">" | "{" | ";" | "=" | ")" | ""))?)
+        };
+        self.scopes
+            .around(syntax.item_of(parameter))
+            .take(2)
+            .find_map(in_head)
+            .filter(|_| name.starts_with(char::is_uppercase))
     }
 
     fn with_array_marks(&self, value: Value, rest: Tokens) -> Value {

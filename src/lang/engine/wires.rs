@@ -61,9 +61,14 @@ impl<'a> Wires<'a> {
             || arguments.first().is_some_and(|it| it.value.clone().take(3).any(|it| self.names_invoking(it)));
         if library::invokes(word) || (library::iterates(word) && runs_each()) {
             receiver().into_iter().for_each(|start| self.run_holders_of(start, name));
+        } else if reader.grammar.has_functional_interfaces && library::may_be_a_listeners_method(word) {
+            let mut holders = receiver().map(|start| reader.holders(start)).unwrap_or_default();
+            holders.retain(|it| !it.name.starts_with(char::is_uppercase));
+            holders.into_iter().for_each(|holder| self.trigger(Source::Object(holder), name));
         }
         if library::raises_an_event(word) {
-            self.event(name, &arguments).into_iter().for_each(|event| self.trigger(Source::Event(event), name));
+            let events = self.named_event(name, &arguments, 1).into_iter().chain(self.signal(name));
+            events.collect::<Vec<_>>().into_iter().for_each(|event| self.trigger(Source::Event(event), name));
         }
         for argument in &arguments {
             for what in self.functions_in(argument.value.clone()) {
@@ -74,9 +79,12 @@ impl<'a> Wires<'a> {
                         self.hand(what.clone(), Sink::Collection(holder), name);
                     }
                 }
-                let event = library::listens_for_an_event(word).then(|| self.event(name, &arguments)).flatten();
-                let is_the_event = |it: &Event| matches!(&what, Handed::Named(named) if named.name == it.name);
-                match (event.filter(|it| !is_the_event(it)), &what) {
+                // In `connect(handler, sender)`, the first argument names no event.
+                let is_first = argument.position.number == Some(0) && arguments.iter().all(|it| !names_an_event(it));
+                let heard =
+                    || self.named_event(name, &arguments, 2).filter(|_| !is_first).or_else(|| self.signal(name));
+                let event = library::listens_for_an_event(word).then(heard).flatten();
+                match (event, &what) {
                     (_, Handed::Parameter(_)) => continue,
                     (Some(event), _) => self.hand(what.clone(), Sink::Event(event), name),
                     // Such a closure runs on the spot.
@@ -221,25 +229,21 @@ impl<'a> Wires<'a> {
         is_table.then_some(opener + 1..value.end - 1)
     }
 
-    /// The event that a call names, or else the signal that it is made on.
-    fn event(&self, name: usize, arguments: &[Argument]) -> Option<Event> {
+    /// The field or variable that a call is made on, as in `post_save.connect(…)`.
+    fn signal(&self, name: usize) -> Option<Event> {
         let (reader, syntax) = (self.reader, self.reader.syntax);
-        let least = if library::raises_an_event(syntax.word(name)) { 1 } else { 2 };
-        self.named_event(name, arguments, least).or_else(|| {
-            let signal = name.checked_sub(2).filter(|&it| reader.is_separator(it + 1) && syntax.is_name(it))?;
-            let is_local = reader.origin(signal).is_some() && !reader.is_separator(signal.wrapping_sub(1));
-            let signal = reader.reference(signal).filter(|_| !is_local)?;
-            Some(Event { name: signal.name, emitter: signal.on })
-        })
+        let signal = name.checked_sub(2).filter(|&it| reader.is_separator(it + 1) && syntax.is_name(it))?;
+        let is_local = reader.origin(signal).is_some() && !reader.is_separator(signal.wrapping_sub(1));
+        let signal = reader.reference(signal).filter(|_| !is_local)?;
+        Some(Event { name: signal.name, emitter: signal.on })
     }
 
     /// The event that a string or a constant names, in a call of at least so many arguments.
     fn named_event(&self, name: usize, arguments: &[Argument], least: usize) -> Option<Event> {
         let (reader, syntax) = (self.reader, self.reader.syntax);
-        let is_labelled =
-            |it: &&Argument| matches!(it.position.label.as_str(), "signal" | "event" | "name" | "forName");
+
         let first = arguments.first().filter(|it| it.position.label.is_empty() && arguments.len() >= least);
-        let labelled = arguments.iter().find(is_labelled);
+        let labelled = arguments.iter().find(|it| names_an_event(it));
         let mut key = labelled.or(first)?.value.clone();
         // As in `dispatchEvent(new CustomEvent("saved"))`.
         if syntax.word(key.start) == "new" && syntax.word(key.start + 2) == "(" {
@@ -251,8 +255,7 @@ impl<'a> Wires<'a> {
             None => {
                 let constant = reader.holder_named(key)?;
                 let is_own = constant.on.as_ref().is_some_and(|on| !on.is_path());
-                let is_on_a_signal = reader.is_separator(name - 1) && !constant.name.starts_with(char::is_uppercase);
-                (labelled.is_some() || !(is_own || is_on_a_signal)).then_some(constant.name)?
+                (labelled.is_some() || !is_own).then_some(constant.name)?
             }
         };
         let is_name = (1..=MAX_EVENT_BYTES).contains(&event.len()) && !event.contains(['"', '\'', '`', '\n']);
@@ -273,4 +276,8 @@ impl<'a> Wires<'a> {
         let item = self.reader.syntax.item_of(token);
         (self.reader.syntax.line(item), self.reader.scopes.symbol(item))
     }
+}
+
+fn names_an_event(argument: &Argument) -> bool {
+    matches!(argument.position.label.as_str(), "signal" | "event" | "name" | "forName")
 }

@@ -17,6 +17,7 @@ pub const GROOVY: Grammar = Grammar {
     separators: &[".", "?.", "*.", "::", ".&"],
     implicit_parameter: Some(("it", "closure")),
     names_functions: false,
+    has_functional_interfaces: true,
     ..Grammar::with_classes(java::FAMILY, || dekobon_tree_sitter_groovy::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -8,6 +8,7 @@
 (constructor_declaration name: (_) @name) @definition.constructor
 (compact_constructor_declaration name: (_) @name) @definition.constructor
 (method_declaration type: (_) @returns name: (_) @name) @definition.method
+(method_declaration (modifiers "private") @private name: (_) @name) @definition.method
 (field_declaration (modifiers "static" "final") declarator: (variable_declarator name: (_) @name)) @definition.constant
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @definition.constant
 ; The methods of an anonymous class belong to the field that holds it, not to the class around.
@@ -15,6 +16,7 @@
   declarator: (variable_declarator name: (_) @name value: (object_creation_expression (class_body)))) @definition.variable
 
 (superclass (_) @base)
+(object_creation_expression type: (_) @implemented (class_body))
 (super_interfaces (type_list (_) @base))
 (extends_interfaces (type_list (_) @base))
 

@@ -12,6 +12,7 @@ pub const JAVA: Grammar = Grammar {
     separators: &[".", "::"],
     calls_variables: false,
     names_functions: false,
+    has_functional_interfaces: true,
     ..Grammar::with_classes(FAMILY, || tree_sitter_java::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -32,3 +32,4 @@
 (public_field_definition name: (_) @field type: (_)? @type value: (_)? @value)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_)? @type value: (_)? @value)
 (optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
+(variable_declarator type: (type_annotation (_) @implemented) value: (object))

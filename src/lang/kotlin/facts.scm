@@ -61,3 +61,4 @@
 (catch_block (simple_identifier) @variable (user_type) @type)
 
 (import_header) @import
+(object_literal (delegation_specifier (user_type) @implemented))

@@ -19,6 +19,7 @@ pub const KOTLIN: Grammar = Grammar {
     separators: &[".", "?.", "::"],
     implicit_parameter: Some(("it", "lambda_literal")),
     names_functions: false,
+    has_functional_interfaces: true,
     ..Grammar::with_classes(java::FAMILY, || tree_sitter_kotlin_sg::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

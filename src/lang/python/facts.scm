@@ -29,7 +29,8 @@
 (for_statement left: (identifier) @variable right: (_) @each @binding)
 (list_comprehension (for_in_clause left: (identifier) @variable right: (_) @each)) @within
 (generator_expression (for_in_clause left: (identifier) @variable right: (_) @each)) @within
-(for_in_clause left: (identifier) @variable right: (_) @each) @binding
+(set_comprehension (for_in_clause left: (identifier) @variable right: (_) @each)) @within
+(dictionary_comprehension (for_in_clause left: (identifier) @variable right: (_) @each)) @within
 (assignment left: (identifier) @variable type: (_)? @type right: (_)? @value) @binding
 (named_expression name: (identifier) @variable value: (_) @value) @binding
 (as_pattern . (_) @value alias: (as_pattern_target (identifier) @variable))

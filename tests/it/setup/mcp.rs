@@ -109,7 +109,8 @@ fn the_tool_list_is_small_and_says_which_tools_write() {
     let mut server = Server::of(&world);
     let list = server.ask("tools/list", json!({}));
     assert!(list.to_string().len() < 5000);
-    let names = "find gs kb_search kb_lookup kb_show kb_diff kb_write kb_verify kb_status kb_repair kb_repair_aliases";
+    let names =
+        "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify kb_status kb_repair kb_repair_aliases";
     assert_eq!(column(&list["tools"], "name").join(" "), names);
     for tool in list["tools"].as_array().unwrap() {
         let expected = match tool["name"].as_str().unwrap() {
@@ -133,6 +134,8 @@ fn tools_print_what_the_commands_print() {
         ("find", json!({"query": "charge card"}), "find charge card".to_owned()),
         ("find", json!({"domain_filter": "card", "path": "src/o*"}), "find card --path src/o*".to_owned()),
         ("gs", json!({"file_path": file, "view": null}), format!("gs {file}")),
+        ("trace", json!({"symbols": ["place", "charge_card"]}), "trace place charge_card".to_owned()),
+        ("trace", json!({"diff": "HEAD", "depth": 2}), "trace --diff --depth 2".to_owned()),
         ("gs", json!({"file": file, "symbol": "charge_card"}), format!("gs {file} --symbol charge_card")),
         ("gs", json!({"file_name": file, "view": "importers"}), format!("gs {file} --view importers")),
         ("kb_search", json!({"query": "card payments"}), "kb search card payments".to_owned()),

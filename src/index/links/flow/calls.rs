@@ -7,7 +7,7 @@ use super::{Flow, How, Incoming, Link, Node, Part, Site};
 use crate::index::links::callees::Callees;
 use crate::index::links::{SymbolId, Target};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Call, Kind, Step, Symbol, Usage};
+use crate::lang::{Call, Kind, Symbol, Usage};
 
 /// What a constructor is called where it does not repeat the name of its type.
 const CONSTRUCTOR_NAMES: [&str; 5] = ["__init__", "constructor", "init", "initialize", "__construct"];
@@ -41,13 +41,14 @@ impl Flow<'_> {
                 );
             }
         }
-        let is_given_away = |(_, it): &(u32, &Symbol)| {
+        let is_inner = |(_, it): &(u32, &Symbol)| {
             it.local_to.is_some()
                 && node.holds(it.local_to, it.first_line)
                 && it.kind == Kind::Function
                 && !facts.calls.iter().any(|call| call.name == it.name())
+                && self.is_given_away(node.file, it)
         };
-        for (number, nested) in facts.numbered().filter(is_given_away) {
+        for (number, nested) in facts.numbered().filter(is_inner) {
             found.push(Link::new(node, SymbolId { file: node.file, number }, How::Nested, nested.first_line));
         }
     }
@@ -73,9 +74,34 @@ impl Flow<'_> {
                     .extend(theirs.calls.iter().filter(is_of_it).filter_map(|call| self.link_to(id, file, call)));
             }
         }
-        if let Some(outer) = symbol.local_to.filter(|_| found.links.is_empty() && symbol.kind == Kind::Function) {
+        if let Some(outer) = symbol
+            .local_to
+            .filter(|_| found.links.is_empty() && symbol.kind == Kind::Function && self.is_given_away(id.file, symbol))
+        {
             found.links.push(Link::new(Node::whole(id.file, Some(outer)), id, How::Nested, symbol.first_line));
         }
+    }
+
+    /// Whether a function inside another is decorated, assigned to a member, or named again there.
+    fn is_given_away(&self, file: FileId, inner: &Symbol) -> bool {
+        let (facts, text) = (self.links.facts(file), self.links.index.text(file));
+        let source =
+            |bytes: std::ops::Range<u32>| text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default();
+        let outer = inner.local_to.map_or("", |number| source(facts.symbol(number).bytes.clone()));
+        source(inner.bytes.start..inner.name_end).contains(['.', '@'])
+            || crate::text::words(outer).filter(|&word| word == inner.name()).nth(1).is_some()
+    }
+
+    /// The lines of `node` that call this name on something of unknown type.
+    pub fn unresolved_calls(&self, node: Node, name: &str) -> Vec<Site> {
+        let facts = self.links.facts(node.file);
+        let own = facts
+            .calls
+            .iter()
+            .filter(|it| it.usage == Usage::Call && it.name == name && node.holds(it.within, it.line));
+        own.filter(|call| self.resolve(node.file, call).is_unknown)
+            .map(|it| Site { file: node.file, line: it.line })
+            .collect()
     }
 
     /// How a call reaches the symbol, if it does.
@@ -202,7 +228,9 @@ impl Flow<'_> {
         let namesakes: Vec<SymbolId> = files.iter().flat_map(in_file).collect();
         let is_telling = crate::text::is_code_shaped(&call.name) && namesakes.len() == 1;
         let rivals = if is_telling { 0 } else { usize::MAX };
-        namesakes.into_iter().filter(|&id| links.is_likely(id, rivals, file, call, false)).collect()
+        // A method that calls its own name on something else is a wrapper, not a recursion.
+        let is_other = |id: &SymbolId| (id.file, Some(id.number)) != (file, call.within);
+        namesakes.into_iter().filter(is_other).filter(|&id| links.is_likely(id, rivals, file, call, false)).collect()
     }
 }
 
@@ -223,8 +251,6 @@ pub(super) fn names_called_by(symbol: &Symbol) -> impl Iterator<Item = &str> {
 
 /// A constructor is never overridden, and a value that was just constructed has no subtype.
 fn may_dispatch(call: &Call) -> bool {
-    let mut steps = call.on.iter().flat_map(|on| on.steps().rev());
-    let is_new = steps.next() == Some(Step::Call)
-        && matches!((steps.next(), steps.next()), (Some(Step::Name(name)), None) if name.starts_with(char::is_uppercase) && !name.starts_with("New"));
-    !is_new && !matches!(call.name.as_str(), "__init__" | "__new__" | "constructor" | "initialize" | "__construct")
+    !call.is_on_new
+        && !matches!(call.name.as_str(), "__init__" | "__new__" | "constructor" | "initialize" | "__construct")
 }

@@ -86,15 +86,16 @@ impl Search<'_, '_> {
                 break;
             }
             let is_forward = self.ahead.work <= self.behind.work || self.behind.next_cost().is_none();
-            let before = self.flow.work();
-            let met = if is_forward { self.step_forward() } else { self.step_backward() };
-            (if is_forward { &mut self.ahead } else { &mut self.behind }).work += 1 + self.flow.work() - before;
-            for Meeting { cost, link } in met {
+            for Meeting { cost, link } in self.step(is_forward) {
                 if let Some(links) = best.as_ref().is_none_or(|best| cost < best.0).then(|| self.way(&link)).flatten() {
                     work_limit = work_limit.min(self.work() + MAX_WORK_TO_IMPROVE);
                     best = Some((cost, links));
                 }
             }
+        }
+        // The page says where both ends lead, even if the start leads nowhere.
+        while best.is_none() && self.behind.next_cost().is_some() && self.behind.work < MAX_WORK_TO_IMPROVE {
+            self.step(false);
         }
         let Search { flow, ahead, behind, explored, .. } = self;
         match best {
@@ -112,6 +113,13 @@ impl Search<'_, '_> {
 
     fn work(&self) -> usize {
         self.ahead.work + self.behind.work
+    }
+
+    fn step(&mut self, is_forward: bool) -> Vec<Meeting> {
+        let before = self.flow.work();
+        let met = if is_forward { self.step_forward() } else { self.step_backward() };
+        (if is_forward { &mut self.ahead } else { &mut self.behind }).work += 1 + self.flow.work() - before;
+        met
     }
 
     fn step_forward(&mut self) -> Vec<Meeting> {
@@ -167,8 +175,8 @@ impl Search<'_, '_> {
             std::iter::successors(Some(middle.clone()), |it| step(&self.ahead, it.from)).collect();
         links.reverse();
         links.extend(std::iter::successors(step(&self.behind, middle.to), |it| step(&self.behind, it.to)));
-        let is_new = |(at, link): (usize, &Link)| links[..at].iter().all(|earlier| earlier.to != link.to);
-        links.iter().enumerate().all(is_new).then_some(links)
+        let mut passed = foldhash::HashSet::default();
+        links.iter().all(|link| passed.insert(link.to)).then_some(links)
     }
 }
 

@@ -69,18 +69,9 @@ impl Flow<'_> {
     /// The names of the holders and events in which a handed function may end up.
     fn add_sinks(&self, file: FileId, handover: &Handover, names: &mut Vec<String>) {
         names.extend(handover.holder().map(|holder| holder.name));
-        match &handover.to {
-            Sink::Event(event) => names.push(event.name.clone()),
-            Sink::Argument(callee, _) => {
-                let call = Call::of_reference(callee, handover.line, handover.within);
-                for callee in self.callees_of(file, &call) {
-                    let facts = self.links.facts(callee.file);
-                    let is_stored =
-                        |it: &&Handover| it.within == Some(callee.number) && matches!(it.what, Handed::Parameter(_));
-                    names.extend(facts.handovers.iter().filter(is_stored).map(|it| it.to.name().to_owned()));
-                }
-            }
-            _ => {}
+        names.extend(self.holders_of_argument(file, handover));
+        if let Sink::Event(event) = &handover.to {
+            names.push(event.name.clone());
         }
     }
 
@@ -102,16 +93,50 @@ impl Flow<'_> {
         let site = Site { file: from.file, line: handover.line };
         let functions = self.functions(from.file, handover.within, named).into_iter();
         let links = functions.map(|id| Link::new(from, id, How::Callback, site.line).through(&callee.name, site));
-        found.extend(links.filter(|_| !library::only_looks_at_a_function(&callee.name)));
+        // In the body of a type, it is a method that is being decorated.
+        let is_in_a_type = from.id().is_some_and(|id| self.links.test(id, |it| it.kind.is_type()));
+        let is_run = || !library::only_looks_at_a_function(&callee.name) && !self.is_only_kept(from.file, handover);
+        found.extend(links.filter(|_| !is_in_a_type && is_run()));
+    }
+
+    /// Whether an argument goes to a function that stores it where nothing is ever invoked or handed on.
+    fn is_only_kept(&self, file: FileId, handover: &Handover) -> bool {
+        let (index, holders) = (self.links.index, self.holders_of_argument(file, handover));
+        let is_run = |name: &String| {
+            index
+                .files_with(Field::Members, &keys::triggered(name))
+                .chain(index.files_with(Field::Calls, name))
+                .next()
+                .is_some()
+        };
+        !holders.is_empty() && !holders.iter().any(is_run)
+    }
+
+    /// The names of the holders in which the function that is called stores the argument.
+    fn holders_of_argument(&self, file: FileId, handover: &Handover) -> Vec<String> {
+        let Sink::Argument(callee, argument) = &handover.to else { return Vec::new() };
+        let mut names = Vec::new();
+        for callee in self.callees_of(file, &Call::of_reference(callee, handover.line, handover.within)) {
+            let facts = self.links.facts(callee.file);
+            let own = facts.handovers.iter().filter(|it| it.within == Some(callee.number));
+            let storing =
+                own.filter(|it| matches!(&it.what, Handed::Parameter(parameter) if parameter.takes(argument)));
+            names.extend(storing.map(|it| it.to.name().to_owned()));
+        }
+        names
     }
 
     fn triggered(&self, from: Node, trigger: &Trigger, found: &mut Vec<Link>) {
         let stored = match &trigger.of {
-            Source::Holder(holder) => self.stored_in(from.file, trigger.within, holder),
+            Source::Holder(holder) | Source::Object(holder) => self.stored_in(from.file, trigger.within, holder),
             Source::Event(event) => self.listeners(from.file, trigger.within, event),
         };
         let link = |it: &Stored| Link::new(from, it.node, it.how, trigger.line).through(trigger.of.name(), it.site);
-        found.extend(stored.iter().map(link));
+        // A function that replaces a field's value and calls the field means the value that it replaced.
+        if !stored.iter().any(|it| it.how == How::Callback && it.node == from) {
+            let is_run = |it: &&Stored| it.node.part != Part::Stored || !matches!(trigger.of, Source::Object(_));
+            found.extend(stored.iter().filter(is_run).map(link));
+        }
     }
 
     fn stored_in(&self, file: FileId, within: Option<u32>, named: &Reference) -> Rc<[Stored]> {
@@ -240,7 +265,7 @@ impl Flow<'_> {
     /// `None` for a member of a library's type.
     fn holder(&self, file: FileId, within: Option<u32>, named: &Reference) -> Option<Holder> {
         let meant = self.meant(file, within, named);
-        let is_ours = meant.is_empty() || !meant.iter().all(Target::is_foreign);
+        let is_ours = (meant.is_empty() && named.on.is_some()) || !meant.iter().all(Target::is_foreign);
         is_ours.then(|| Holder { name: named.name.clone(), named_in: meant.is_empty().then_some(file), meant })
     }
 

@@ -94,6 +94,53 @@ fn a_type_stands_for_its_constructor_and_a_closure_is_marked() {
 }
 
 #[test]
+fn nameless_implementations_and_bounds_dispatch_too() {
+    let bus = "interface L { void heard(); }\nclass A { List<L> all; void add(L l) { all.add(l); }\n void fire() { for (L l : all) l.heard(); }\n";
+    check(&[
+        (
+            "A.java",
+            &format!("{bus} void wire() {{ add(new L() {{ public void heard() {{}} }}); }} }}"),
+            "Call L.heard; Dispatch A.wire.heard @4",
+        ),
+        (
+            "A.java",
+            &format!("{bus} void wire() {{ add(() -> go()); }} }}"),
+            "Call L.heard; Collection A.wire (closure) @4",
+        ),
+        (
+            "a.ts",
+            "interface I { go(): void }\nconst one: I = { go() {} }\nfunction fire(i: I) { i.go() }",
+            "Call I.go; Dispatch one.go @2",
+        ),
+        (
+            "a.rs",
+            "trait A { fn go(&self); }\nstruct B;\nimpl A for B { fn go(&self) {} }\nfn fire<T: A + Clone>(a: T) { a.go() }",
+            "Call A.go; Dispatch B.go @3",
+        ),
+        ("a.rs", "trait A { fn go(&self); }\nfn fire<T>(a: &T) where T: A { a.go() }", "Call A.go"),
+        (
+            "a.go",
+            "package a\ntype A interface { Go(n int) }\ntype B struct{}\nfunc (b B) Go() {}\nfunc fire(a A) { a.Go(1) }",
+            "Call A.Go",
+        ),
+    ]);
+}
+
+#[test]
+fn what_cannot_run_in_place_of_a_method_is_not_linked() {
+    let sub = "class B extends A { void go(int n) {} void hide() {} void put(String text) {} }";
+    let base = "void go(int n) {} private void hide() {} void put(Item item) {}";
+    let with = |body: &str| format!("class A {{ {base}\n void fire(A any) {{ {body} }} }}\n{sub}");
+    check(&[
+        ("A.java", &with("any.go(1);"), "Call A.go; Dispatch B.go @3"),
+        ("A.java", &with("A own = new A(); own.go(1);"), "Call A; Call A.go"),
+        ("A.java", &with("hide(); any.put(null);"), "Call A.hide; Call A.put"),
+        ("a.py", "class Loader:\n def fire(self, loader): loader.fire()\n", ""),
+        ("a.js", "function wrap(app) { const { fire } = app\n app.fire = () => fire() }", ""),
+    ]);
+}
+
+#[test]
 fn a_value_of_another_class_rules_an_overload_out() {
     let source =
         "class Own {}\nclass A { void go(Own a) {}\n void go(Reader a) {}\n void fire() { go(new StringReader()); } }";
@@ -112,6 +159,21 @@ fn invoking_the_elements_of_a_collection_reaches_what_was_added() {
             "a.py",
             "class A:\n def __init__(self): self.hooks = {}\n def add(self, f): self.hooks.setdefault(1, []).append(f)\n def fire(self):\n  for k, f in self.hooks.items(): self.wrap(f)()\na = A()\n@a.add\ndef go(): pass\n",
             "Collection A.add (stored) @3; Collection go @7",
+        ),
+        (
+            "a.py",
+            "class A:\n def __init__(self): self.h = {}; self.all = []\n def add(self, f): self.all.append(f)\n def put(self, f): self.h[1] = f\n def fire(self): return [h() for h in self.all]\n",
+            "Collection A.add (stored) @3",
+        ),
+        (
+            "a.cs",
+            "class A { event Action Paid;\n void Go() {}\n void Wire() { Paid += Go; }\n void fire() { Paid?.Invoke(); } }",
+            "Collection A.Go @3",
+        ),
+        (
+            "a.c",
+            "struct h { void (*cb)(void); };\nvoid start(struct h *h, F cb) { h->cb = cb; }\nvoid go(void) {}\nvoid wire(struct h *h) { start(h, go); }\nvoid fire(struct h *h) { h->cb(); }",
+            "Callback go @4",
         ),
         ("a.py", "def go(): pass\nTABLE = {'a': go}\ndef fire(k): TABLE[k]()\n", "Collection go @2"),
         (
@@ -202,6 +264,8 @@ fn a_collection_that_is_only_iterated_or_is_another_types_gives_no_link() {
 fn a_callback_is_reached_from_where_it_is_passed_and_from_where_it_is_run() {
     check(&[
         ("a.py", "def go(): pass\ndef fire():\n Thread(target=go)\n", "Callback go @3"),
+        ("a.py", "seen = []\ndef note(f): seen.append(f)\ndef go(): pass\ndef fire(): note(go)\n", "Call note"),
+        ("a.py", "def fire():\n def unused(): pass\n return 1\n", ""),
         ("a.py", "def go(): pass\ndef fire(go):\n Thread(target=go)\n", ""),
         ("a.py", "def go(): pass\ndef fire():\n callable(go)\n", ""),
         ("a.py", "class A:\n @property\n def size(self): pass\n def fire(self): print_all(self.size)\n", ""),
@@ -247,7 +311,7 @@ fn an_event_reaches_the_handlers_of_its_own_name() {
         ),
         (
             "a.py",
-            "def go(): pass\ndef wire(c): c.signals.connect(go, signal=signals.paid)\ndef fire(c): c.signals.send_catch_log(signal=signals.paid)\n",
+            "def go(): pass\ndef wire(c): c.signals.connect(go, signal=signals.paid)\ndef fire(c): c.signals.send_catch_log(signals.paid)\n",
             "Event go @2",
         ),
     ]);
