@@ -169,5 +169,12 @@ pub fn is_type_parameter(name: &str) -> bool {
 
 /// Anything but what every object has, and accessors.
 pub fn may_be_a_listeners_method(name: &str) -> bool {
-    !is_common_method(name) && !["get", "set", "is", "has", "to"].iter().any(|start| name.starts_with(start))
+    !is_common_method(name) && !is_accessor(name)
+}
+
+/// Such as `getName`, in the spelling that the libraries of classes use.
+pub fn is_accessor(name: &str) -> bool {
+    let has_prefix =
+        |prefix: &&str| name.strip_prefix(*prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    ["get", "set", "is", "has", "to"].iter().any(has_prefix)
 }

@@ -133,7 +133,12 @@ impl Links<'_> {
         let named = *callees.symbols.iter().find(|&&id| {
             self.test(id, |it| it.kind == Kind::Method && !it.is_private && takes_the_same(it, symbol, is_strict))
         })?;
-        let owners = self.own_type(method.file, symbol.owner().filter(|_| symbol.kind == Kind::Method)?);
+        let owners = self.own_type(
+            method.file,
+            symbol.owner().filter(|_| {
+                symbol.kind == Kind::Method && !(is_strict && symbol.is_private && symbol.local_to.is_none())
+            })?,
+        );
         let is_below =
             |receiver: &Target| owners.iter().any(|owner| owner != receiver && self.is_subtype(owner, receiver));
         callees.receivers.iter().any(is_below).then_some(named)
@@ -201,6 +206,6 @@ fn takes_the_same(base: &Symbol, own: &Symbol, is_strict: bool) -> bool {
     arities.is_none_or(|(base, own)| if is_strict { own.can_override(base) } else { own.has_most_of(base) })
 }
 
-fn plain(name: &str) -> String {
+pub(super) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use super::{Flow, How, Incoming, Link, Node, Part, Site};
 use crate::index::links::callees::Callees;
+use crate::index::links::callers::plain;
 use crate::index::links::{SymbolId, Target};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Call, Kind, Symbol, Usage};
+use crate::lang::{Call, Kind, Step, Symbol, Usage, library};
+use crate::text;
 
 /// What a constructor is called where it does not repeat the name of its type.
 const CONSTRUCTOR_NAMES: [&str; 5] = ["__init__", "constructor", "init", "initialize", "__construct"];
@@ -89,7 +91,7 @@ impl Flow<'_> {
             |bytes: std::ops::Range<u32>| text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default();
         let outer = inner.local_to.map_or("", |number| source(facts.symbol(number).bytes.clone()));
         source(inner.bytes.start..inner.name_end).contains(['.', '@'])
-            || crate::text::words(outer).filter(|&word| word == inner.name()).nth(1).is_some()
+            || text::words(outer).filter(|&word| word == inner.name()).nth(1).is_some()
     }
 
     /// The lines of `node` that call this name on something of unknown type.
@@ -147,7 +149,9 @@ impl Flow<'_> {
     }
 
     fn direct(&self, from: Node, to: SymbolId, call: &Call, callees: &Callees) -> Link {
-        let closure = call.closure.filter(|_| from.part == Part::Whole && from.symbol.is_some());
+        let closure = call.closure.filter(|_| {
+            from.part == Part::Whole && from.symbol.is_some() && !self.links.test(to, |it| it.kind.is_type())
+        });
         let how = match closure {
             _ if callees.is_ambiguous => How::Overload,
             Some(_) => How::Closure,
@@ -162,7 +166,8 @@ impl Flow<'_> {
 
     /// It is wired where the method's type says what it extends, or failing that, at the method.
     fn dispatched(&self, from: Node, to: SymbolId, call: &Call, callees: &Callees) -> Option<Link> {
-        let named = self.links.dispatch_to(to, callees).filter(|_| may_dispatch(call))?;
+        let named =
+            self.links.dispatch_to(to, callees).filter(|_| may_dispatch(call) && !self.is_bypassed(from, to, call))?;
         let facts = self.links.facts(to.file);
         let method = facts.symbol(to.number);
         let stated = facts.bases.iter().filter(|base| Some(base.of.as_str()) == method.owner());
@@ -226,12 +231,46 @@ impl Flow<'_> {
             namesakes.map(|(number, _)| SymbolId { file: home, number }).collect::<Vec<_>>()
         };
         let namesakes: Vec<SymbolId> = files.iter().flat_map(in_file).collect();
-        let is_telling = crate::text::is_code_shaped(&call.name) && namesakes.len() == 1;
-        let rivals = if is_telling { 0 } else { usize::MAX };
-        // A method that calls its own name on something else is a wrapper, not a recursion.
-        let is_other = |id: &SymbolId| (id.file, Some(id.number)) != (file, call.within);
-        namesakes.into_iter().filter(is_other).filter(|&id| links.is_likely(id, rivals, file, call, false)).collect()
+        let is_only = namesakes.len() == 1;
+        let is_meant = |&id: &SymbolId| {
+            let facts = links.facts(id.file);
+            let symbol = facts.symbol(id.number);
+            // A library may have the name too, so something must tie the caller to this definition.
+            let is_tied = || id.file == file || links.uses(file, id.file);
+            let is_telling = || is_only && text::is_code_shaped(&call.name) && !library::is_accessor(&call.name);
+            // A method that calls its own name on something else is a wrapper, not a recursion.
+            (id.file, Some(id.number)) != (file, call.within)
+                && symbol.has_body
+                && links.is_likely(id, 0, file, call, false)
+                && (is_named_after(call, symbol.owner().unwrap_or_default()) || (is_telling() && is_tied()))
+        };
+        namesakes.iter().copied().filter(is_meant).collect()
     }
+
+    /// Whether a call on `self` stands in a method that the type of `target` replaces without calling it.
+    fn is_bypassed(&self, from: Node, target: SymbolId, call: &Call) -> bool {
+        let (own, theirs) = (self.links.facts(from.file), self.links.facts(target.file));
+        let is_on_self = call.on.as_ref().is_none_or(|on| matches!(on.last_step(), Some(Step::Own(_))));
+        let Some(caller) = from.symbol.map(|number| own.symbol(number)).filter(|it| is_on_self && !it.is_private)
+        else {
+            return false;
+        };
+        let qualified = Symbol::join(theirs.symbol(target.number).owner().unwrap_or_default(), caller.name());
+        let calls_base =
+            |number: u32| theirs.calls.iter().any(|it| it.within == Some(number) && it.name == caller.name());
+        let is_same = |it: &Symbol| it.arity.as_ref().zip(caller.arity.as_ref()).is_none_or(|(a, b)| a.has_most_of(b));
+        !is_constructor(caller) && theirs.defining(&qualified).any(|(number, it)| is_same(it) && !calls_base(number))
+    }
+}
+
+/// Whether the receiver's name ends with the whole name of a type, as `base_queryset` does with `QuerySet`.
+fn is_named_after(call: &Call, owner: &str) -> bool {
+    let Some(Step::Name(name) | Step::Member(name) | Step::Unknown(name)) =
+        call.on.as_ref().and_then(|on| on.last_step())
+    else {
+        return false;
+    };
+    !owner.is_empty() && !owner.contains('.') && plain(name).ends_with(&plain(owner))
 }
 
 pub(super) fn is_function(symbol: &Symbol) -> bool {

@@ -135,6 +135,16 @@ fn what_cannot_run_in_place_of_a_method_is_not_linked() {
         ("A.java", &with("any.go(1);"), "Call A.go; Dispatch B.go @3"),
         ("A.java", &with("A own = new A(); own.go(1);"), "Call A; Call A.go"),
         ("A.java", &with("hide(); any.put(null);"), "Call A.hide; Call A.put"),
+        (
+            "a.py",
+            "class A:\n def go(self): pass\n def fire(self): self.go()\nclass B(A):\n def go(self): pass\n def fire(self): pass\n",
+            "Call A.go",
+        ),
+        (
+            "a.py",
+            "class Cart:\n def total(self): pass\nclass BigBox:\n def size(self): pass\ndef fire(my_cart, box): my_cart.total(); box.size()\n",
+            "Guess Cart.total",
+        ),
         ("a.py", "class Loader:\n def fire(self, loader): loader.fire()\n", ""),
         ("a.js", "function wrap(app) { const { fire } = app\n app.fire = () => fire() }", ""),
     ]);
