@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchkit import recall
+from benchkit import claude, recall
 from benchkit.recall import Answer, Note
 from benchkit.report import BenchError
 
@@ -46,7 +46,7 @@ def test_which_notes_a_page_injects(text: str, expected: list[Note]):
     ],
 )
 def test_only_what_reaches_the_agent_is_read(stdout: str, expected: str):
-    assert recall.injected_text(stdout) == expected
+    assert claude.injected_text(stdout) == expected
 
 
 def answer(relevant: str, injected: str, size: int) -> Answer:

@@ -2,6 +2,7 @@
 
 import argparse
 import signal
+from collections.abc import Callable
 from pathlib import Path
 
 from benchkit import (
@@ -9,6 +10,7 @@ from benchkit import (
     freshness,
     inferred,
     lookups,
+    obtain,
     questions,
     ranking,
     recall,
@@ -18,6 +20,8 @@ from benchkit import (
 )
 from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
+from benchkit.scale import parts, workload
+from benchkit.scale.stage import Stage
 from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
 
 TARGET_MISSED = 1
@@ -42,6 +46,15 @@ def main() -> int:
 
 def _speed(args: argparse.Namespace) -> int:
     return 0 if speed.measure(_tools(args), args.rounds, args.index_rounds) else TARGET_MISSED
+
+
+def _scale(args: argparse.Namespace) -> int:
+    corpus = args.corpus or obtain.openjdk()
+    asked = workload.load(args.queries, corpus)
+    ours = tools.load(OURS, args.binary)
+    floor = obtain.parse_floor(args.floor) if "index" in args.parts else None
+    with Stage(corpus, asked, ours, floor, args.tools, args.rounds, args.index_rounds) as stage:
+        return 0 if parts.measure(stage, args.parts) else TARGET_MISSED
 
 
 def _find(args: argparse.Namespace) -> int:
@@ -112,6 +125,30 @@ def _parser() -> argparse.ArgumentParser:
     _add_count(sub, "--index-rounds", 1, "times each tool builds its first index")
     sub.set_defaults(measure=_speed)
 
+    sub = measures.add_parser("scale", help="time the index, queries, hooks and MCP on OpenJDK")
+    sub.add_argument(
+        "corpus", type=Path, nargs="?", metavar="CORPUS_DIR", help="default: download OpenJDK 17"
+    )
+    _add_tools(sub, [OURS, NPM, CODEGRAPH], otherwise="those that each part's targets need")
+    sub.add_argument(
+        "--parts",
+        type=_subset(list(parts.ALL)),
+        default=parts.USUAL,
+        metavar="A,B",
+        help=f"any of {','.join(parts.ALL)} (default: {','.join(parts.USUAL)})",
+    )
+    sub.add_argument(
+        "--queries",
+        type=Path,
+        default=workload.OPENJDK,
+        metavar="FILE",
+        help="what to ask of another Java tree (default: bench/scale/openjdk.json)",
+    )
+    sub.add_argument("--floor", type=Path, metavar="PATH", help="parse_floor (default: build it)")
+    _add_count(sub, "--rounds", 11, "timed runs of each query; hooks and MCP get three times that")
+    _add_count(sub, "--index-rounds", 1, "times each first index is built")
+    sub.set_defaults(measure=_scale)
+
     sub = measures.add_parser("find", help="score rankings on a question set")
     sub.add_argument("questions", type=Path, metavar="SET.jsonl", help="one question a line")
     sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="the tree they are about")
@@ -171,21 +208,28 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_tools(parser: argparse.ArgumentParser, known: list[str]) -> None:
-    listed = ",".join(known)
-
-    def subset(text: str) -> list[str]:
-        names = text.split(",")
-        if not set(names) <= set(known):
-            raise argparse.ArgumentTypeError(f"choose from {listed}")
-        return [name for name in known if name in names]
-
+def _add_tools(parser: argparse.ArgumentParser, known: list[str], otherwise: str = "") -> None:
+    """Without the flag every tool runs, unless `otherwise` says how the measure chooses."""
     parser.add_argument(
         "--binary", type=Path, metavar="PATH", help="our binary (default: make a release build)"
     )
     parser.add_argument(
-        "--tools", type=subset, default=known, metavar="A,B", help=f"any of {listed} (default: all)"
+        "--tools",
+        type=_subset(known),
+        default=None if otherwise else known,
+        metavar="A,B",
+        help=f"any of {','.join(known)} (default: {otherwise or 'all'})",
     )
+
+
+def _subset(known: list[str]) -> Callable[[str], list[str]]:
+    def subset(text: str) -> list[str]:
+        names = text.split(",")
+        if not set(names) <= set(known):
+            raise argparse.ArgumentTypeError(f"choose from {','.join(known)}")
+        return [name for name in known if name in names]
+
+    return subset
 
 
 def _add_count(parser: argparse.ArgumentParser, flag: str, default: int, meaning: str) -> None:

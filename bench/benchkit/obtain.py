@@ -1,4 +1,4 @@
-"""Corpora, peers and our own binary. Downloads are pinned, and kept in `target/bench/`."""
+"""Corpora, peers and our own programs. Downloads are kept in `target/bench/`."""
 
 import hashlib
 import os
@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,7 +20,8 @@ PEERS = PROJECT / "bench" / "peers"
 ORACLES = PROJECT / "bench" / "oracles"
 
 HOW_TO_INSTALL = {
-    "cargo": "install Rust, or pass --binary",
+    "apt-get": "pass a CORPUS_DIR with the unpacked src.zip of OpenJDK 17",
+    "cargo": "install Rust, or pass --binary, and for `scale` also --floor",
     "git": "install Git",
     "go": "install Go; only the Go oracle needs it",
     "gopls": "install gopls; only the Go oracle needs it",
@@ -27,6 +29,7 @@ HOW_TO_INSTALL = {
     "npm": "install Node.js 20 or later; the peers, two oracles and the fastify recall set need it",
     "rg": "install ripgrep: `apt install ripgrep`, `brew install ripgrep` or "
     "`cargo install ripgrep`",
+    "time": "install GNU time: `apt install time`",
 }
 
 
@@ -93,6 +96,31 @@ def package(release: NpmPackage) -> Path:
     return folder
 
 
+def openjdk() -> Path:
+    """Debian's current OpenJDK 17 sources. Its archive drops old releases, so none is pinned."""
+    name = "openjdk-17-source"
+    folder = CACHE / name
+    if not folder.exists():
+        apt, git = program("apt-get"), program("git")
+        progress(f"downloading {name}")
+        with _staged(folder) as stage:
+            _call([apt, "download", name], stage.parent)
+            (deb,) = stage.parent.glob("*.deb")
+            _call(["dpkg", "-x", deb.name, "deb"], stage.parent)
+            (sources,) = (p for p in stage.parent.glob("deb/**/src.zip") if not p.is_symlink())
+            with zipfile.ZipFile(sources) as archive:
+                archive.extractall(stage)
+            settings = ["user.name=bench", "user.email=bench@example.invalid", "gc.auto=0"]
+            options = [part for setting in settings for part in ("-c", setting)]
+            for step in (
+                ["init", "-q"],
+                ["add", "."],
+                ["commit", "--no-gpg-sign", "-qm", deb.stem],
+            ):
+                _call([git, *options, *step], stage)
+    return folder
+
+
 def peer_modules() -> Path:
     return _modules(PEERS)
 
@@ -116,11 +144,23 @@ def _modules(pins: Path) -> Path:
 
 
 def our_binary(given: Path | None) -> Path:
-    if given is None:
-        _call([program("cargo"), "build", "--release", "--locked"], PROJECT)
-        return PROJECT / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "coldstart"
+    return _executable(given, "--binary") if given else _built() / "coldstart"
+
+
+def parse_floor(given: Path | None) -> Path:
+    """The program that parses every Java file in a folder and does nothing else."""
+    name = "parse_floor"
+    return _executable(given, "--floor") if given else _built("--example", name) / "examples" / name
+
+
+def _built(*selection: str) -> Path:
+    _call([program("cargo"), "build", "--release", "--locked", *selection], PROJECT)
+    return PROJECT / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
+
+
+def _executable(given: Path, flag: str) -> Path:
     if not (given.is_file() and os.access(given, os.X_OK)):
-        raise BenchError(f"--binary {given} is not an executable file")
+        raise BenchError(f"{flag} {given} is not an executable file")
     return given.absolute()
 
 

@@ -3,13 +3,12 @@
 import hashlib
 import json
 import re
-import uuid
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
 
-from benchkit import obtain
+from benchkit import claude, obtain
 from benchkit.report import BenchError, progress, table
 from benchkit.sandbox import Sandbox, sandbox
 from benchkit.tools import Tool
@@ -19,8 +18,6 @@ CORPORA: dict[str, Callable[[], Path]] = {
     "scrapy": lambda: obtain.source(obtain.SCRAPY_2_11),
     "fastify": lambda: obtain.package(obtain.FASTIFY_4_26),
 }
-EVENT = "UserPromptSubmit"
-SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def measure(tools: list[Tool], names: list[str]) -> list[Answer]:
 def load_set(folder: Path) -> LabelledSet:
     try:
         batch = (folder / "notes.json").read_text(encoding="utf-8")
-        notes = [Note.named(spec.get("title"), spec.get("path")) for spec in json.loads(batch)]
+        notes = _notes_of(batch)
         lines = (folder / "prompts.jsonl").read_bytes().splitlines()
         prompts = [Prompt(**json.loads(line)) for line in lines if line.strip()]
     except (AttributeError, TypeError, ValueError) as error:
@@ -116,17 +113,6 @@ def load_set(folder: Path) -> LabelledSet:
 def write_details(answers: list[Answer], path: Path) -> None:
     lines = (json.dumps(asdict(answer), ensure_ascii=False) + "\n" for answer in answers)
     path.write_text("".join(lines), encoding="utf-8")
-
-
-def injected_text(stdout: str) -> str:
-    """What Claude Code adds to the context: a JSON reply's field, or else the output itself."""
-    try:
-        reply = json.loads(stdout)
-    except ValueError:
-        return stdout.strip()
-    if not isinstance(reply, dict):
-        return stdout.strip()
-    return (reply.get("hookSpecificOutput") or {}).get("additionalContext") or ""
 
 
 def detect(notes: list[Note], text: str) -> list[str]:
@@ -165,48 +151,28 @@ def _share(part: int, whole: int) -> str:
     return f"{part / whole:.1%} ({part}/{whole})" if whole else "-"
 
 
+def write_notes(box: Sandbox, batch: str) -> None:
+    page = box.run("kb", "write", "-", "--force", stdin=batch).stdout
+    written = set(re.findall(r"[\w-]+", page))
+    # A batch exits 0 when any one of its notes is accepted.
+    if missing := [note.id for note in _notes_of(batch) if note.id not in written]:
+        raise BenchError(f"{box.tool.name}: `kb write` did not confirm {', '.join(missing)}")
+
+
+def _notes_of(batch: str) -> list[Note]:
+    return [Note.named(spec.get("title"), spec.get("path")) for spec in json.loads(batch)]
+
+
 def _set_up(box: Sandbox, corpus: Path, labelled: LabelledSet) -> list[str]:
     """Wire the tool in as a user would, write the notes, and return its prompt hooks."""
     box.add_corpus(corpus)
-    box.run("init", "--client", "claude", "--experience", "cli")
-    written = box.run("kb", "write", "-", "--force", stdin=labelled.batch).stdout
-    # A batch exits 0 when any one of its notes is accepted.
-    if missing := [note.id for note in labelled.notes if not note.id_in(written)]:
-        raise BenchError(f"{box.tool.name}: `kb write` did not confirm {', '.join(missing)}")
-    files = [box.repo / name for name in SETTINGS_FILES]
-    hooks = [
-        hook["command"]
-        for file in files
-        if file.exists()
-        for group in json.loads(file.read_bytes()).get("hooks", {}).get(EVENT, [])
-        for hook in group.get("hooks", [])
-        if hook.get("type") == "command"
-    ]
-    if not hooks:
-        raise BenchError(f"{box.tool.name}: `init` registered no {EVENT} command")
-    return list(dict.fromkeys(hooks))
+    claude.wire(box)
+    write_notes(box, labelled.batch)
+    return claude.commands(box, claude.prompt_event(""))
 
 
 def _ask(box: Sandbox, hooks: list[str], labelled: LabelledSet, prompt: Prompt) -> Answer:
-    # A new session each time, or a tool could hold back a note it has already shown.
-    session = str(uuid.uuid4())
-    transcript = box.home / ".claude" / "projects" / "repo" / f"{session}.jsonl"
-    transcript.parent.mkdir(parents=True, exist_ok=True)
-    transcript.touch()
-    event = {
-        "session_id": session,
-        "transcript_path": str(transcript),
-        "cwd": str(box.repo),
-        "permission_mode": "default",
-        "hook_event_name": EVENT,
-        "prompt": prompt.prompt,
-    }
-    try:
-        outputs = [box.hook(hook, json.dumps(event, ensure_ascii=False)).stdout for hook in hooks]
-    finally:
-        # 2.3.2 ignores TMPDIR for this file.
-        Path(f"/tmp/find_nudge_{session}.json").unlink(missing_ok=True)
-    text = "\n".join(filter(None, map(injected_text, outputs)))
+    text = claude.fire(box, hooks, claude.prompt_event(prompt.prompt)).stdout
     injected = detect(labelled.notes, text)
     if text and not injected:
         progress(f"{box.tool.name}: the output for {prompt.id} names no known note")

@@ -17,6 +17,7 @@ from benchkit.report import BenchError
 from benchkit.tools import Tool
 
 TIMEOUT_SECONDS = 900
+INDEX_FOLDERS = (".coldstart", ".codegraph")
 
 # Automatic packing would start a background process in the middle of the timings.
 GIT_CONFIG = """\
@@ -43,7 +44,7 @@ class Sandbox:
         self.tool = tool
         self.repo = folder / "repo"
         self.home = folder / "home"
-        self._env = {
+        self.env = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
             "TMPDIR": str(folder),
@@ -52,34 +53,32 @@ class Sandbox:
         }
         self.repo.mkdir()
         self._make_home()
-        self._git("init", "--quiet")
+        self.git("init", "--quiet")
 
     def run(self, *args: str, stdin: str = "") -> Outcome:
         """Run the tool in the repository. Any exit status but 0 is an error."""
-        return self._execute([self.tool.program, *args], stdin)
+        return self.execute([self.tool.program, *args], stdin)
 
     def find(self, terms: list[str]) -> Outcome:
         return self.run(*self.tool.find(terms))
 
     def hook(self, command: str, event: str) -> Outcome:
         """Run a hook's command as Claude Code would. It may call the tool by its bare name."""
-        path = f"{Path(self.tool.program).parent}{os.pathsep}{self._env['PATH']}"
+        path = f"{Path(self.tool.program).parent}{os.pathsep}{self.env['PATH']}"
         host = {"PATH": path, "CLAUDE_PROJECT_DIR": str(self.repo)}
-        return self._execute(["sh", "-c", command], event, host)
+        return self.execute(["sh", "-c", command], event, host)
 
     def add_corpus(self, corpus: Path) -> None:
-        """Commit a copy of the tree without its history or any index a tool left in it."""
-        leftovers = shutil.ignore_patterns(".git", ".coldstart", ".codegraph")
-        shutil.copytree(corpus, self.repo, symlinks=True, ignore=leftovers, dirs_exist_ok=True)
+        copy_tree(corpus, self.repo)
         self.commit(".")
 
     def commit(self, path: str) -> None:
-        self._git("add", path)
-        self._git("commit", "--quiet", "--message", "Import")
+        self.git("add", path)
+        self.git("commit", "--quiet", "--message", "Import")
 
     def forget_index(self) -> None:
         self.stop()
-        self._git("clean", "-fdxq")
+        self.git("clean", "-fdxq")
         shutil.rmtree(self.home)
         self._make_home()
 
@@ -88,16 +87,31 @@ class Sandbox:
         if self.tool.stop:
             self.run(*self.tool.stop)
 
-    def _make_home(self) -> None:
-        self.home.mkdir()
-        (self.home / ".gitconfig").write_text(GIT_CONFIG)
+    def git(self, *args: str) -> str:
+        return self.execute([obtain.program("git"), *args]).stdout
 
-    def _git(self, *args: str) -> None:
-        self._execute([obtain.program("git"), *args], "")
-
-    def _execute(
-        self, command: list[str], stdin: str, env: dict[str, str] | None = None
+    def execute(
+        self, command: list[str], stdin: str = "", env: dict[str, str] | None = None
     ) -> Outcome:
+        """Run any program in the repository. Any exit status but 0 is an error."""
+        with self.started(command, bool(stdin), env) as (child, start):
+            stdout, stderr = child.communicate(stdin.encode())
+            seconds = time.perf_counter() - start
+        if child.returncode != 0:
+            said = (stderr or stdout).decode(errors="replace").strip()[-500:]
+            what = " ".join([Path(command[0]).name, *command[1:]])[:200]
+            raise BenchError(
+                f"{self.tool.name}: `{what}` exited with {child.returncode} "
+                f"after {seconds:.1f} s\n{said}".rstrip()
+            )
+        return Outcome(stdout.decode(errors="replace"), seconds)
+
+    @contextmanager
+    def started(
+        self, command: list[str], has_input: bool, env: dict[str, str] | None = None
+    ) -> Iterator[tuple[subprocess.Popen[bytes], float]]:
+        """A process and the clock just before its start. An error or a timeout kills its group."""
+
         def kill() -> None:
             with suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
@@ -107,31 +121,33 @@ class Sandbox:
         watchdog.daemon = True
         watchdog.start()
         start = time.perf_counter()
-        with subprocess.Popen(
-            command,
-            cwd=self.repo,
-            env=self._env | (env or {}),
-            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        ) as child:
-            try:
-                stdout, stderr = child.communicate(stdin.encode())
-                seconds = time.perf_counter() - start
-            except BaseException:
-                kill()
-                raise
-            finally:
-                watchdog.cancel()
-        if child.returncode != 0:
-            said = (stderr or stdout).decode(errors="replace").strip()[-500:]
-            what = " ".join([Path(command[0]).name, *command[1:]])[:200]
-            raise BenchError(
-                f"{self.tool.name}: `{what}` exited with {child.returncode} "
-                f"after {seconds:.1f} s\n{said}".rstrip()
-            )
-        return Outcome(stdout.decode(errors="replace"), seconds)
+        try:
+            with subprocess.Popen(
+                command,
+                cwd=self.repo,
+                env=self.env | (env or {}),
+                stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            ) as child:
+                try:
+                    yield child, start
+                except BaseException:
+                    kill()
+                    raise
+        finally:
+            watchdog.cancel()
+
+    def _make_home(self) -> None:
+        self.home.mkdir()
+        (self.home / ".gitconfig").write_text(GIT_CONFIG)
+
+
+def copy_tree(corpus: Path, folder: Path) -> None:
+    """Copy the tree without its history or any index a tool left in it."""
+    leftovers = shutil.ignore_patterns(".git", *INDEX_FOLDERS)
+    shutil.copytree(corpus, folder, symlinks=True, ignore=leftovers, dirs_exist_ok=True)
 
 
 @contextmanager

@@ -100,20 +100,24 @@ def _query_turn(box: Sandbox) -> Iterator[tuple[str, float]]:
     deadline = time.monotonic() + TURN_SECONDS
     while time.monotonic() < deadline:
         for row, query in zip(FINDS, QUERIES, strict=True):
-            yield row, _answered(box, row, box.find(query.split()), SOURCE_FILE)
+            yield row, answered(box, row, box.find(query.split()), SOURCE_FILE)
         if box.tool.outline:
             outcome = box.run(*box.tool.outline, SUBJECT)
-            yield OUTLINE, _answered(box, OUTLINE, outcome, SUBJECT_SYMBOL)
+            yield OUTLINE, answered(box, OUTLINE, outcome, SUBJECT_SYMBOL)
 
 
 def _edit_turn(box: Sandbox) -> Iterator[tuple[str, float]]:
     _warm_up(box)
     for _ in range(EDITS_PER_ROUND):
-        # A word never seen before, so that an answer from a stale index cannot pass.
-        word = "".join(random.choices(string.ascii_lowercase, k=12))
+        word = new_word()
         with (box.repo / SUBJECT).open("a") as file:
             file.write(f"\n\ndef {word}():\n    pass\n")
-        yield AFTER_EDIT, _answered(box, AFTER_EDIT, box.find([word]), SUBJECT)
+        yield AFTER_EDIT, answered(box, AFTER_EDIT, box.find([word]), SUBJECT)
+
+
+def new_word() -> str:
+    """A word never seen before, so that an answer from a stale index cannot pass."""
+    return "".join(random.choices(string.ascii_lowercase, k=12))
 
 
 def _warm_up(box: Sandbox) -> None:
@@ -122,7 +126,7 @@ def _warm_up(box: Sandbox) -> None:
     time.sleep(box.tool.settle_seconds)
 
 
-def _answered(box: Sandbox, row: str, outcome: Outcome, pattern: str) -> float:
+def answered(box: Sandbox, row: str, outcome: Outcome, pattern: str) -> float:
     if not re.search(pattern, outcome.stdout):
         raise BenchError(
             f"{box.tool.name}: the answer to `{row}` lacks {pattern}\n{outcome.stdout[:500]}"

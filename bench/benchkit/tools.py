@@ -14,6 +14,8 @@ NPM = "2.3.2"
 CODEGRAPH = "codegraph"
 RG = "rg"
 
+NO_KEEPER = "COLDSTART_NO_KEEPER"
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -25,6 +27,7 @@ class Tool:
     index: tuple[str, ...] = ()
     outline: tuple[str, ...] = ()
     trace: tuple[str, ...] = ()
+    mcp: tuple[str, ...] = ()
     stop: tuple[str, ...] = ()
     # Reads ranked paths from the page. Without it, `find --json` supplies them.
     page_ranking: Callable[[str], list[str]] | None = None
@@ -47,7 +50,9 @@ def _ours(binary: Path | None) -> Tool:
         index=("index",),
         outline=("gs",),
         trace=("trace",),
-        stop=("restart", "--all"),
+        mcp=("mcp",),
+        stop=("stop",),
+        env={NO_KEEPER: "1"},
     )
 
 
@@ -76,6 +81,7 @@ def _codegraph() -> Tool:
         index=("init", "--yes"),
         outline=("node", "--symbols-only", "--file"),
         trace=("explore",),
+        mcp=("serve", "--mcp"),
         page_ranking=codegraph_page_ranking,
         env={"DO_NOT_TRACK": "1", "CODEGRAPH_NO_UPDATE_CHECK": "1", "CODEGRAPH_NO_DAEMON": "1"},
     )

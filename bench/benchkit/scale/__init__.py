@@ -1,0 +1,1 @@
+"""Speed on a large Java tree, as ratios within one run."""

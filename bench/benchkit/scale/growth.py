@@ -1,0 +1,60 @@
+"""The first index and `find` on many copies of the corpus, against one."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from functools import partial
+
+from benchkit.report import duration, progress
+from benchkit.sandbox import Sandbox, copy_tree, sandbox
+from benchkit.scale import asking, index, keeper, targets
+from benchkit.scale.stage import Stage, interleaved, show
+from benchkit.scale.targets import Verdict
+
+COPIES = 10
+ONE = "one copy"
+MANY = f"{COPIES} copies"
+
+
+def measure(stage: Stage) -> list[Verdict]:
+    with sandbox(stage.ours) as one, sandbox(stage.ours) as many, ExitStack() as keepers:
+        boxes = {ONE: _filled(stage, one, 1), MANY: _filled(stage, many, COPIES)}
+        builds = {
+            name: index.middle([index.build(box) for _ in range(stage.index_rounds)])
+            for name, box in boxes.items()
+        }
+        index.show_builds(builds, ONE)
+        verdicts = targets.index_growth(builds[ONE], builds[MANY], COPIES)
+
+        times = _time_finds(stage, boxes, "Without the keeper")
+        verdicts.append(targets.find_growth(*times, COPIES, is_kept=False))
+        pids = [keepers.enter_context(keeper.ours(box, stage.asked.scan)) for box in (one, many)]
+        times = _time_finds(stage, boxes, "With the keeper") if all(pids) else ({}, {})
+        return [*verdicts, targets.find_growth(*times, COPIES, is_kept=True)]
+
+
+def _filled(stage: Stage, box: Sandbox, copies: int) -> Sandbox:
+    progress(f"making a tree of {copies} x the corpus")
+    # Links go to the sandbox's own copy, because making one changes the original's ctime.
+    first = box.repo / "copy0"
+    copy_tree(stage.corpus, first)
+    for number in range(1, copies):
+        shutil.copytree(first, box.repo / f"copy{number}", symlinks=True, copy_function=os.link)
+    box.commit(".")
+    return box
+
+
+def _time_finds(
+    stage: Stage, boxes: dict[str, Sandbox], title: str
+) -> tuple[dict[str, float], dict[str, float]]:
+    queries = asking.finds(stage.asked)
+    jobs = {
+        (name, query.row): partial(query.seconds, box)
+        for query in queries
+        for name, box in boxes.items()
+    }
+    times = interleaved(jobs, stage.rounds)
+    one, many = ({query.row: times[name, query.row] for query in queries} for name in boxes)
+    rows = [[r, duration(one[r]), duration(many[r]), f"{many[r] / one[r]:.2f}"] for r in one]
+    show([[title, ONE, MANY, "ratio"], *rows])
+    return one, many

@@ -1,0 +1,64 @@
+"""The first index: wall time, peak memory and size, against parsing alone."""
+
+import os
+from dataclasses import astuple
+from statistics import median
+
+from benchkit import obtain
+from benchkit.report import duration, progress
+from benchkit.sandbox import INDEX_FOLDERS, Sandbox
+from benchkit.scale import targets
+from benchkit.scale.stage import Stage, show
+from benchkit.scale.targets import MB, FirstIndex, Verdict
+from benchkit.tools import OURS
+
+FLOOR = "floor"
+
+
+def measure(stage: Stage) -> list[Verdict]:
+    boxes = {name: stage.box(name) for name in [OURS, *stage.peers()]}
+    samples: dict[str, list[FirstIndex]] = {name: [] for name in [FLOOR, *boxes]}
+    for _ in range(stage.index_rounds):
+        samples[FLOOR].append(FirstIndex(*_metered(boxes[OURS], [str(stage.floor), "."]), 0))
+        for name, box in boxes.items():
+            samples[name].append(build(box))
+            stage.indexed.add(box)
+    taken = {name: middle(builds) for name, builds in samples.items()}
+    show_builds(taken, FLOOR)
+    return targets.first_index(taken[OURS], taken[FLOOR].seconds)
+
+
+def build(box: Sandbox) -> FirstIndex:
+    progress(f"{box.tool.name}: timing the first index")
+    box.forget_index()
+    seconds, peak = _metered(box, [box.tool.program, *box.tool.index])
+    box.stop()
+    folders = [box.home, *(box.repo / name for name in INDEX_FOLDERS)]
+    files = (file for folder in folders for file in folder.rglob("*"))
+    return FirstIndex(seconds, peak, sum(file.lstat().st_size for file in files))
+
+
+def middle(builds: list[FirstIndex]) -> FirstIndex:
+    return FirstIndex(*map(median, zip(*map(astuple, builds), strict=True)))
+
+
+def show_builds(taken: dict[str, FirstIndex], base: str) -> None:
+    rows = [
+        [
+            name,
+            duration(built.seconds),
+            f"{built.seconds / taken[base].seconds:.2f}",
+            f"{built.peak_bytes / MB:.0f}",
+            f"{built.disk_bytes / MB:.1f}" if built.disk_bytes else "-",
+        ]
+        for name, built in taken.items()
+    ]
+    show([["First index", "time", f"/ {base}", "peak MB", "MB on disk"], *rows])
+
+
+def _metered(box: Sandbox, command: list[str]) -> tuple[float, int]:
+    """Seconds and peak resident bytes. A direct child would inherit Python's own peak."""
+    report = box.repo.with_name("peak")
+    os.sync()  # Otherwise the corpus is still being written out while the clock runs.
+    outcome = box.execute([obtain.program("time"), "-f", "%M", "-o", str(report), *command])
+    return outcome.seconds, int(report.read_text()) * 1024
