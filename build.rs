@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const INDEX_INPUTS: [&str; 5] = ["Cargo.lock", "src/index", "src/lang", "src/repo", "src/text"];
+const INDEX_INPUTS: [&str; 6] = ["Cargo.lock", "src/index", "src/lang", "src/notebook", "src/repo", "src/text"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();

@@ -3,7 +3,11 @@
 mod answers;
 pub mod cli;
 mod clients;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod index;
+#[cfg(target_os = "linux")]
+mod keeper;
 mod lang;
 mod mcp;
 mod notebook;

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::{Answer, Workspace};
+use super::{Answer, Workspace, keeper};
+use crate::index::vouch::KeeperFolder;
 use crate::index::{History, Skipped};
 use crate::lang::Language;
-use crate::text::count;
+use crate::text::{count, one_line};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,6 +21,10 @@ pub struct IndexState {
     /// `None` until a first query or `index` has built it.
     index: Option<Contents>,
     notes: usize,
+    keeper: Option<keeper::Running>,
+    /// Why the last keeper stepped aside, while that keeps another from starting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keeper_aside: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -52,16 +57,15 @@ pub fn status(workspace: &Workspace) -> Result<IndexState> {
         cache: workspace.cache().to_owned(),
         wired: workspace.repo().is_wired(),
         index: index.map(|index| Contents {
-            files: index.files().count(),
-            files_with_symbols: index
-                .files()
-                .filter(|&file| index.language(file).is_some_and(Language::has_symbols))
-                .count(),
+            files: index.count_files(|_, _| true),
+            files_with_symbols: index.count_files(|_, language| language.is_some_and(Language::has_symbols)),
             just_indexed: index.upkeep.files_indexed,
             skipped: index.skipped(),
             save_error: index.upkeep.save_error.clone(),
         }),
         notes: workspace.notebook.load()?.active().count(),
+        keeper: keeper::running(workspace.cache()),
+        keeper_aside: KeeperFolder::of(workspace.cache()).reason_aside(),
     })
 }
 
@@ -95,6 +99,15 @@ impl fmt::Display for IndexState {
         writeln!(f, "index:  {}", self.summary())?;
         let unsaved = self.save_error().map(|error| format!(" (cannot be saved: {error})"));
         writeln!(f, "cache:  {}{}", self.cache.display(), unsaved.unwrap_or_default())?;
+        match (&self.keeper, &self.keeper_aside) {
+            (Some(it), _) => {
+                writeln!(f, "keeper: process {}, {}", it.pid, if it.current { "watching" } else { "catching up" })?
+            }
+            (None, Some(reason)) => {
+                writeln!(f, "keeper: stepped aside ({}); `coldstart restart` tries again", one_line(reason))?
+            }
+            (None, None) => writeln!(f, "keeper: none, so each query checks the tree itself")?,
+        }
         writeln!(f, "notes:  {}", self.notes)?;
         writeln!(
             f,

@@ -6,6 +6,7 @@ pub mod find;
 pub mod gs;
 pub mod index;
 pub mod kb;
+pub mod keeper;
 pub mod trace;
 mod workspace;
 

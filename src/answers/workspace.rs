@@ -1,13 +1,14 @@
 //! One repository as an operation sees it: its tree, its index and its notebook.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::NotFound;
-use crate::index::{Index, LazyIndex, Patience};
-use crate::notebook::{Checker, Notebook, Notes};
-use crate::repo::{Repo, RepoPath};
+use super::{NotFound, keeper};
+use crate::index::{Index, LazyIndex, Patience, StoredIndex};
+use crate::notebook::{Catalog, Checker, Notebook, Notes};
+use crate::repo::{Repo, RepoPath, Stamp};
 
 /// What the process was told and where it stands. Only the command layer reads the environment.
 #[derive(Debug, Clone, Default)]
@@ -19,12 +20,16 @@ pub struct Surroundings {
     pub root: Option<PathBuf>,
     /// Holds the index whether or not the repository is wired.
     pub cache_dir: Option<PathBuf>,
+    /// `None` if no keeper may be started.
+    pub keeper: Option<keeper::Policy>,
 }
 
 pub struct Workspace {
     pub cwd: PathBuf,
     pub notebook: Notebook,
+    surroundings: Surroundings,
     index: LazyIndex,
+    catalog: OnceCell<Catalog>,
 }
 
 impl Surroundings {
@@ -44,9 +49,15 @@ impl Surroundings {
         Ok(repo)
     }
 
+    /// Any keeper that is started from here ends with this process.
+    pub fn owned_by(mut self, process: Option<u32>) -> Surroundings {
+        self.keeper = self.keeper.zip(process).map(|(policy, owner)| keeper::Policy { owner: Some(owner), ..policy });
+        self
+    }
+
     /// Inside a wired repository, because sandboxes refuse writes to the home folder; otherwise
     /// outside it, so that a query leaves no litter.
-    fn cache_for(&self, repo: &Repo) -> PathBuf {
+    pub fn cache_for(&self, repo: &Repo) -> PathBuf {
         let in_repo = repo.state_dir().join("cache");
         match (&self.cache_dir, &self.user_cache) {
             (Some(chosen), _) => self.cwd.join(chosen).join(cache_name(repo.root())),
@@ -68,7 +79,9 @@ impl Workspace {
         Ok(Workspace {
             cwd: surroundings.cwd.clone(),
             notebook: Notebook::of(&repo),
+            surroundings: surroundings.clone(),
             index: LazyIndex::new(repo, cache, patience),
+            catalog: OnceCell::new(),
         })
     }
 
@@ -80,9 +93,22 @@ impl Workspace {
         self.index.get()
     }
 
+    /// The same for a query, which others are likely to follow.
+    pub fn index_for_query(&self) -> Result<&Index> {
+        self.index().inspect(|index| {
+            if index.upkeep.save_error.is_none() {
+                self.start_keeper();
+            }
+        })
+    }
+
+    pub fn start_keeper(&self) {
+        keeper::start_if_useful(&self.surroundings, self.repo(), self.cache());
+    }
+
     /// For operations that must not start a first build.
     pub fn index_if_built(&self) -> Result<Option<&Index>> {
-        self.cache().exists().then(|| self.index()).transpose()
+        (StoredIndex::stamp(self.cache()) != Stamp::Absent).then(|| self.index()).transpose()
     }
 
     pub fn cache(&self) -> &Path {
@@ -95,6 +121,19 @@ impl Workspace {
 
     pub fn resolve(&self, typed: &str) -> Result<RepoPath> {
         self.repo().resolve(typed, &self.cwd)
+    }
+
+    /// As of the first call, so a writer calls it when it is done.
+    pub fn catalog(&self) -> Result<&Catalog> {
+        match self.catalog.get() {
+            Some(catalog) => Ok(catalog),
+            None => Catalog::open(&self.notebook, self.repo(), self.cache()).map(|it| self.catalog.get_or_init(|| it)),
+        }
+    }
+
+    /// The notes that may have something to say about these files. An unreadable notebook has none.
+    pub fn notes_on<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>, checker: &Checker) -> Notes {
+        self.catalog().map(|catalog| catalog.notes_on(paths, checker)).unwrap_or_default()
     }
 
     /// The notes, for an operation that makes no sense without a notebook.

@@ -78,12 +78,15 @@ pub enum Command {
     /// Show the state of this repository's index, notebook and hooks
     #[command(after_help = "Example:\n  coldstart status")]
     Status(Format),
-    /// Succeeds at once, for scripts written for the npm tool: no process stays running
+    /// End the keeper, the background watcher of a large tree; the next query starts another
     #[command(after_help = "Example:\n  coldstart restart --all")]
     Restart(Which),
     /// The same as restart
     #[command(after_help = "Example:\n  coldstart stop")]
     Stop(Which),
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Keeper(super::keeper::Args),
     /// Answer one client event from standard input. Clients run it, and it always exits with 0
     #[command(after_help = "Example:\n  coldstart hook claude < event.json")]
     Hook {

@@ -4,6 +4,8 @@
 mod args;
 mod hook;
 mod kb;
+#[cfg(target_os = "linux")]
+mod keeper;
 mod output;
 mod progress;
 mod setup;
@@ -97,13 +99,16 @@ fn execute(cli: Cli) -> Result<Exit> {
             Err(reason) if place.root.is_none() => format.print(&Message::new(format!("No repository here: {reason}"))),
             workspace => format.print(&answers::index::status(&workspace?)?),
         },
-        Command::Restart(_) | Command::Stop(_) => Format::default().print(&Message::new(
-            "Nothing to stop: coldstart keeps no process running, and each query checks the tree itself.",
-        )),
+        Command::Restart(which) | Command::Stop(which) => {
+            let stop = if which.all { answers::keeper::stop_all } else { answers::keeper::stop };
+            Format::default().print(&stop(&place.surroundings()?)?)
+        }
+        #[cfg(target_os = "linux")]
+        Command::Keeper(args) => keeper::execute(args, place),
         Command::Kb(verb) => kb::execute(verb, place),
         Command::Capture(it) => Format::default().print(&session::on_demand(&place.workspace()?, it.who(place)?)?),
         Command::Doctor(format) => format.print(&clients::doctor::diagnose(&place.workspace()?, &place.host()?)?),
-        Command::Mcp => mcp::serve(place.surroundings()?).map(|()| Exit::Success),
+        Command::Mcp => mcp::serve(place.surroundings()?.owned_by(Some(std::process::id()))).map(|()| Exit::Success),
         Command::Init(it) => setup::init(&it, place),
         Command::Unwire(it) => setup::unwire(&it, place),
         Command::Hook { client } => {
@@ -123,6 +128,21 @@ fn query_from_stdin() -> Result<String> {
         .into_owned())
 }
 
+fn program() -> Option<PathBuf> {
+    env::current_exe().and_then(dunce::canonicalize).ok()
+}
+
+fn keeper_policy() -> Option<answers::keeper::Policy> {
+    let is_off = env::var_os("COLDSTART_NO_KEEPER").is_some_and(|value| !value.is_empty() && value != "0");
+    let program = env::current_exe().ok().filter(|_| cfg!(target_os = "linux") && !is_off)?;
+    let min_sweep_size = number_in("COLDSTART_KEEPER_MIN_FILES").unwrap_or(answers::keeper::MIN_SWEEP_SIZE);
+    Some(answers::keeper::Policy { program, min_sweep_size, owner: None })
+}
+
+fn number_in(variable: &str) -> Option<usize> {
+    env::var(variable).ok()?.trim().parse().ok()
+}
+
 impl Conversation {
     fn who(&self, place: &Place) -> Result<Option<session::Who>> {
         let agent = self.agent.clone().filter(|agent| agent != "main");
@@ -133,11 +153,7 @@ impl Conversation {
 impl Place {
     fn host(&self) -> Result<Host> {
         let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
-        Ok(Host {
-            surroundings: self.surroundings()?,
-            variable,
-            program: env::current_exe().and_then(dunce::canonicalize).ok(),
-        })
+        Ok(Host { surroundings: self.surroundings()?, variable, program: program() })
     }
 
     fn surroundings(&self) -> Result<Surroundings> {
@@ -150,6 +166,7 @@ impl Place {
                 .map(|home| home.join("indexes")),
             root: self.root.clone(),
             cache_dir: self.cache_dir.clone(),
+            keeper: keeper_policy(),
         })
     }
 

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::{CLIENTS, Client, Experience, Hooks, Host, installed, is_wired, is_wired_from_main, journal};
+use crate::answers::keeper::Process;
 use crate::answers::{Surroundings, Workspace};
 use crate::index::Patience;
 use crate::notebook::Notebook;
@@ -37,9 +38,13 @@ pub fn report_failure(client: &dyn Client, message: &str, host: &Host) {
 }
 
 fn reply_to(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Result<Option<Reply>> {
+    let client = matches!(event.moment, Moment::SessionStart(_)).then(Process::client).flatten();
     let surroundings =
         Surroundings { cwd: event.cwd.clone(), root: Some(repo.root().to_owned()), ..host.surroundings.clone() };
-    let workspace = Workspace::open(&surroundings, Patience::Hurry)?;
+    let workspace = Workspace::open(&surroundings.owned_by(client.as_ref().map(|it| it.id)), Patience::Hurry)?;
+    if client.is_some() {
+        workspace.start_keeper();
+    }
     // A failure leaves the notes where they are, for the next hook to try.
     let _ = workspace.notebook.carry_over();
     let reply = session::handle(&workspace, event, &|line| hooks.read_line(line))?;

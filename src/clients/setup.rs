@@ -122,6 +122,8 @@ pub fn unwire(host: &Host, request: &Unwire) -> Result<Message> {
         return Ok(rehearse(&plan, &fate));
     }
     plan.apply()?;
+    // One that does not answer ends when its folder goes.
+    let _ = answers::keeper::end(&host.surroundings.cache_for(&repo));
     let drops_notebook = request.purge || (logs == 0 && !sharing::is_tracked(&repo));
     remove_state(&repo, drops_notebook, request.purge)
         .with_context(|| format!("cannot clear {}; delete it by hand", repo.state_dir().display()))?;

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use tantivy::directory::OwnedBytes;
 
 use super::cache::{self, Cache};
 use super::document::{ContentHash, Document};
-use super::manifest::{Content, Entry, Location, SegmentInfo};
+use super::entry::{Content, Entry, Location};
+use super::manifest::SegmentInfo;
 use super::segment::{Segment, SegmentWriter};
 use super::{Progress, Role};
 use crate::lang::Language;
@@ -18,6 +18,9 @@ use crate::text::{self, Tokeniser};
 
 /// Fewer files than this do not repay another worker's segment.
 const FILES_PER_WORKER: usize = 16;
+
+/// What the segments that are being filled may take together, which bounds the memory of a build.
+const WRITER_BYTES: usize = 160 << 20;
 
 pub struct Job<'a> {
     /// Where in the manifest the entry belongs.
@@ -56,12 +59,13 @@ impl Build<'_> {
         let taken = AtomicUsize::new(0);
         let queue = || std::iter::from_fn(|| jobs.get(taken.fetch_add(1, Ordering::Relaxed)));
         self.progress.start(jobs.len());
-        let outputs = (0..workers).into_par_iter().with_max_len(1).map(|_| self.work(queue())).collect();
+        let outputs =
+            (0..workers).into_par_iter().with_max_len(1).map(|_| self.work(queue(), WRITER_BYTES / workers)).collect();
         self.progress.finish();
         outputs
     }
 
-    fn work<'j>(&self, jobs: impl Iterator<Item = &'j Job<'j>>) -> Result<Output> {
+    fn work<'j>(&self, jobs: impl Iterator<Item = &'j Job<'j>>, memory: usize) -> Result<Output> {
         let mut output = Output::default();
         let mut tokeniser = Tokeniser::default();
         let mut open: Option<(SegmentWriter, Vec<(usize, Entry)>)> = None;
@@ -74,26 +78,24 @@ impl Build<'_> {
                 continue;
             };
             let language = Language::of(job.path, &text);
-            let document = Document::new(job.path, &text, language, &mut tokeniser);
-            let (mut writer, mut entries) = match open.take() {
-                Some(started) => started,
-                None => (SegmentWriter::new()?, Vec::new()),
-            };
-            let location = Some(Location { segment: 0, doc: writer.add(&document)? });
+            let document = Document::new(job.path, &text, language);
+            let (mut writer, mut entries) = open.take().unwrap_or_default();
+            let (doc, terms) = writer.add(&document, &mut tokeniser);
+            let location = Some(Location { segment: 0, doc });
             let role = Role::of(job.path, &text);
             entries.push((
                 job.slot,
                 Entry {
                     content,
                     bytes: text.len() as u32,
-                    terms: document.terms,
+                    terms,
                     branches: document.branches,
                     role,
                     language,
                     location,
                 },
             ));
-            match writer.is_full() {
+            match writer.memory() > memory {
                 true => output.segments.push(self.finish(writer, entries)?),
                 false => open = Some((writer, entries)),
             }
@@ -109,7 +111,10 @@ impl Build<'_> {
         match disk::read_limited(&self.repo.absolute(path), MAX_FILE_BYTES) {
             Ok(bytes) => text::decode(&bytes).map_or((Content::Binary, None), |text| {
                 // Line endings are made uniform, as they are in the hash that decides whether to index again.
-                let text = repo::showable(path, text.replace("\r\n", "\n"));
+                let text = repo::showable(
+                    path,
+                    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() },
+                );
                 (Content::Text(ContentHash::of(&text)), Some(text))
             }),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => (Content::TooLarge, Some(String::new())),
@@ -119,15 +124,20 @@ impl Build<'_> {
     }
 
     fn finish(&self, writer: SegmentWriter, entries: Vec<(usize, Entry)>) -> Result<NewSegment> {
-        let bytes = writer.finish()?;
+        let bytes = writer.finish();
         let source_bytes = entries.iter().map(|(_, entry)| u64::from(entry.bytes)).sum();
-        let info =
-            SegmentInfo { checksum: cache::checksum(&bytes), stamp: Stamp::Unproven, batch: self.batch, source_bytes };
+        let info = SegmentInfo {
+            checksum: cache::checksum(&bytes),
+            stamp: Stamp::Unproven,
+            batch: self.batch,
+            docs: entries.len() as u32,
+            source_bytes,
+        };
         let (bytes, save_error) = match self.cache.map(|cache| cache.write_segment(&info, &bytes)) {
             Some(Ok(mapped)) => (mapped, None),
-            unsaved => (OwnedBytes::new(bytes), unsaved.and_then(Result::err)),
+            unsaved => (bytes.into(), unsaved.and_then(Result::err)),
         };
-        let segment = Segment::open(&bytes).context("a new index segment does not open; please report this")?;
+        let segment = Segment::open(bytes).context("a new index segment does not open; please report this")?;
         Ok(NewSegment { info, segment, entries, save_error })
     }
 }

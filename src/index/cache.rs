@@ -1,26 +1,39 @@
 //! The folder in which the index is kept. Whatever in it fails a check is treated as absent.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{fs, io};
 
-use tantivy::Directory;
-use tantivy::directory::{MmapDirectory, OwnedBytes};
+use bytes::Bytes;
 
 use super::manifest::{Manifest, SegmentInfo};
 use super::segment::Segment;
 use crate::repo::Stamp;
 use crate::repo::disk::{self, Lock};
 
-const MANIFEST: &str = "index.manifest";
+pub const MANIFEST: &str = "index.manifest";
 const SEGMENT_ENDING: &str = ".segment";
 
 #[derive(Clone, Copy)]
 pub struct Cache<'a>(pub &'a Path);
 
 impl Cache<'_> {
-    pub fn read_manifest(self) -> Vec<u8> {
-        fs::read(self.0.join(MANIFEST)).unwrap_or_default()
+    pub fn manifest(self) -> Option<Manifest> {
+        Manifest::read(self.stamped_manifest()?.1)
+    }
+
+    pub fn manifest_other_than(self, known: &Manifest) -> Option<Manifest> {
+        Manifest::read(self.stamped_manifest().filter(|(_, bytes)| !bytes.starts_with(&known.seal))?.1)
+    }
+
+    /// Skips the hashing, if the file still has the stamp under which someone else checked it.
+    pub fn unchecked_manifest(self, checked: Stamp) -> Option<(Stamp, Manifest)> {
+        let (stamp, bytes) = self.stamped_manifest().filter(|(stamp, _)| stamp.proves_same_as(checked))?;
+        Some((stamp, Manifest::read_unchecked(bytes)?))
+    }
+
+    pub fn stamped_manifest(self) -> Option<(Stamp, Bytes)> {
+        disk::load_stamped(&self.0.join(MANIFEST)).ok()
     }
 
     /// The right to change the cache, waiting for as long as another builder works.
@@ -39,28 +52,26 @@ impl Cache<'_> {
 
     /// Opens a segment if its bytes are those that were written, and brings its stamp up to date.
     pub fn open_segment(self, info: &mut SegmentInfo) -> Option<Segment> {
-        let name = segment_name(info);
-        let stamp = Stamp::of_path(&self.0.join(&name), SystemTime::now());
-        let bytes = self.map(&name)?;
+        let (stamp, bytes) = disk::map_stamped(&self.0.join(segment_name(info))).ok()?;
         if !stamp.proves_same_as(info.stamp) && checksum(&bytes) != info.checksum {
             return None;
         }
         info.stamp = stamp;
-        Segment::open(&bytes)
+        Segment::open(bytes)
     }
 
     /// Returns the bytes as mapped from the new file, so that a large build does not keep them in memory.
-    pub fn write_segment(self, info: &SegmentInfo, bytes: &[u8]) -> io::Result<OwnedBytes> {
+    pub fn write_segment(self, info: &SegmentInfo, bytes: &[u8]) -> io::Result<Bytes> {
         let name = segment_name(info);
         // A stamp outlives a power cut, so the bytes that it vouches for must too.
         disk::write_durably(&self.0.join(&name), bytes)?;
-        self.map(&name).ok_or_else(|| io::Error::other("cannot map a new segment"))
+        Ok(disk::map_stamped(&self.0.join(&name))?.1)
     }
 
     /// Makes `manifest` the index and deletes what it no longer needs. The lock must be held.
-    pub fn commit(self, manifest: &Manifest) -> io::Result<()> {
-        disk::write_disposable(&self.0.join(MANIFEST), &manifest.to_bytes())?;
-        let needed: Vec<String> = manifest.segments.iter().map(segment_name).collect();
+    pub fn commit(self, manifest: &[u8], segments: &[SegmentInfo]) -> io::Result<()> {
+        disk::write_disposable(&self.0.join(MANIFEST), manifest)?;
+        let needed: Vec<String> = segments.iter().map(segment_name).collect();
         for entry in fs::read_dir(self.0)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.starts_with(disk::DRAFT_PREFIX) || (name.ends_with(SEGMENT_ENDING) && !needed.contains(&name)) {
@@ -69,10 +80,6 @@ impl Cache<'_> {
             }
         }
         Ok(())
-    }
-
-    fn map(self, name: &str) -> Option<OwnedBytes> {
-        MmapDirectory::open(self.0).ok()?.open_read(Path::new(name)).ok()?.read_bytes().ok()
     }
 }
 

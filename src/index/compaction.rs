@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use super::FileId;
 use super::manifest::Manifest;
 
 /// This many batches of similar size are folded into one, which is then about this many times larger.
@@ -12,20 +13,20 @@ const TIER_LIMITS: [u64; 3] = [64 << 10, 512 << 10, 4 << 20];
 
 /// For each segment, whether to retire it.
 pub fn segments_to_retire(manifest: &Manifest) -> Vec<bool> {
-    let mut live_bytes = vec![0; manifest.segments.len()];
-    for entry in &manifest.entries {
+    let mut live_bytes = vec![0; manifest.head.segments.len()];
+    for entry in (0..manifest.len() as u32).map(|file| manifest.entry(FileId(file))) {
         if let Some(location) = entry.location {
             live_bytes[location.segment as usize] += u64::from(entry.bytes);
         }
     }
     let mut batch_bytes: BTreeMap<u32, u64> = BTreeMap::new();
-    for (segment, live) in manifest.segments.iter().zip(&live_bytes) {
+    for (segment, live) in manifest.head.segments.iter().zip(&live_bytes) {
         *batch_bytes.entry(segment.batch).or_default() += live;
     }
     let tier_of = |bytes: u64| TIER_LIMITS.iter().position(|&limit| bytes < limit);
     let is_crowded =
         |tier| batch_bytes.values().filter(|&&bytes| tier_of(bytes) == Some(tier)).count() >= BATCHES_PER_TIER;
-    (manifest.segments.iter().zip(live_bytes))
+    (manifest.head.segments.iter().zip(live_bytes))
         .map(|(segment, live)| {
             live < segment.source_bytes / 4 || tier_of(batch_bytes[&segment.batch]).is_some_and(is_crowded)
         })

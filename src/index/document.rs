@@ -1,9 +1,5 @@
 //! What is indexed of one file.
 
-use std::collections::BTreeSet;
-
-use serde::{Deserialize, Serialize};
-
 use super::keys;
 use crate::lang::{self, Facts, Language, Symbol};
 use crate::repo::RepoPath;
@@ -28,22 +24,9 @@ pub enum Field {
     Members,
 }
 
-impl Field {
-    pub(super) const ALL: [Field; 8] = [
-        Field::Text,
-        Field::Name,
-        Field::Path,
-        Field::Defines,
-        Field::Symbols,
-        Field::Calls,
-        Field::Imports,
-        Field::Members,
-    ];
-}
-
 /// Identifies a file's text, line endings aside.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ContentHash([u8; 12]);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ContentHash(pub(super) [u8; 12]);
 
 impl ContentHash {
     pub fn of(text: &str) -> ContentHash {
@@ -60,39 +43,36 @@ impl std::fmt::Display for ContentHash {
     }
 }
 
-pub struct Document {
-    /// Terms set off by blanks.
-    pub fields: Vec<(Field, String)>,
-    pub terms: u32,
+pub struct Document<'a> {
+    /// What [`Field::Text`] holds.
+    pub texts: [&'a str; 2],
     pub branches: u16,
     pub facts: Facts,
+    path: &'a RepoPath,
+    language: Option<Language>,
 }
 
-impl Document {
-    pub fn new(path: &RepoPath, text: &str, language: Option<Language>, tokeniser: &mut Tokeniser) -> Document {
+impl<'a> Document<'a> {
+    pub fn new(path: &'a RepoPath, text: &'a str, language: Option<Language>) -> Document<'a> {
         let facts =
             language.map_or_else(Facts::default, |language| language.facts(path, text).unwrap_or_else(Facts::unread));
-        let members =
-            language.and_then(Language::grammar).map(|grammar| keys::members(grammar, &facts)).unwrap_or_default();
-        let path_terms = tokeniser.joined_terms(path.as_str());
-        let all_terms = tokeniser.joined_terms(text) + &path_terms;
+        Document { texts: [text, path.as_str()], branches: branches(text), facts, path, language }
+    }
+
+    /// Those of the other fields, with repeats.
+    pub fn for_each_term(&self, tokeniser: &mut Tokeniser, mut visit: impl FnMut(Field, &str)) {
+        let Document { facts, path, .. } = self;
         let symbols = || facts.symbols.iter().filter(|symbol| !symbol.kind.is_outline());
-        let names = || symbols().map(|symbol| symbol.name());
-        let terms = memchr::memchr_iter(b' ', all_terms.as_bytes()).count() as u32;
-        let fields = vec![
-            (Field::Text, all_terms),
-            (Field::Name, tokeniser.joined_terms(lang::module_name(path))),
-            (Field::Path, path_terms),
-            (Field::Defines, names().map(|name| tokeniser.joined_terms(name)).collect()),
-            (
-                Field::Symbols,
-                distinct(facts.symbols.iter().map(Symbol::name).chain(symbols().map(|it| it.qualified.as_str()))),
-            ),
-            (Field::Calls, distinct(facts.calls.iter().map(|call| call.name.as_str()))),
-            (Field::Imports, distinct(facts.imports.iter().flat_map(keys::of_import))),
-            (Field::Members, distinct(members.iter().map(String::as_str))),
-        ];
-        Document { fields, terms, branches: branches(text), facts }
+        let named = [(Field::Name, lang::module_name(path)), (Field::Path, path.as_str())];
+        for (field, text) in named.into_iter().chain(symbols().map(|symbol| (Field::Defines, symbol.name()))) {
+            tokeniser.for_each_term(text, |term| visit(field, term));
+        }
+        let members = self.language.and_then(Language::grammar).map(|grammar| keys::members(grammar, facts));
+        let names = facts.symbols.iter().map(Symbol::name).chain(symbols().map(|it| it.qualified.as_str()));
+        names.for_each(|name| visit(Field::Symbols, name));
+        facts.calls.iter().for_each(|call| visit(Field::Calls, &call.name));
+        facts.imports.iter().flat_map(keys::of_import).for_each(|key| visit(Field::Imports, key));
+        members.iter().flatten().for_each(|key| visit(Field::Members, key));
     }
 }
 
@@ -104,8 +84,4 @@ fn branches(text: &str) -> u16 {
         after.is_some_and(|rest| rest.starts_with([' ', '(']))
     };
     text.lines().filter(opens_one).count().try_into().unwrap_or(u16::MAX)
-}
-
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    names.collect::<BTreeSet<_>>().into_iter().map(keys::symbol).collect::<Vec<_>>().join(" ")
 }

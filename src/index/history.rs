@@ -6,9 +6,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::repo::{Repo, RepoPath, disk, git};
+use super::sealed;
+use crate::repo::{Repo, RepoPath, git};
 
-const FILE: &str = "history-1";
+const FILE: &str = "history";
 const MAX_COMMITS: usize = 5000;
 /// A larger commit is a sweep, which says nothing about any two of its files.
 const MAX_FILES_IN_A_COMMIT: usize = 30;
@@ -24,7 +25,7 @@ pub struct History {
 impl History {
     /// As of the last update; empty if there was none.
     pub fn stored(cache: &Path) -> History {
-        std::fs::read(cache.join(FILE)).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default()
+        sealed::read(&cache.join(FILE), 0).map(|bytes| sealed::decode(&bytes)).unwrap_or_default()
     }
 
     /// Up to `HEAD`. Outside git, and in a shallow clone, it is empty.
@@ -61,8 +62,7 @@ impl History {
         }
         history.prepend(&String::from_utf8_lossy(&log));
         history.head = head;
-        // Without a writable cache it is worked out again next time.
-        let _ = postcard::to_stdvec(&history).map(|bytes| disk::write_disposable(&cache.join(FILE), &bytes));
+        sealed::write(&cache.join(FILE), 0, &sealed::encode(&history));
         history
     }
 

@@ -15,11 +15,6 @@ pub fn in_package(package: &str, name: &str) -> String {
     [package, "/", name].concat()
 }
 
-/// Terms are set off by blanks, which a heading or a test's name may hold.
-pub fn symbol(name: &str) -> String {
-    name.replace(' ', "␣")
-}
-
 pub fn attached(owner_name: &str, name: &str) -> String {
     [owner_name, ".", name].concat()
 }
@@ -50,12 +45,12 @@ pub fn given_a_function(name: &str) -> String {
 
 /// Of a file that stores a function in a holder of this name, or registers one for this event.
 pub fn stored_in(name: &str) -> String {
-    symbol(&[">", name].concat())
+    [">", name].concat()
 }
 
 /// Of a file that runs what is stored or registered under this name.
 pub fn triggered(name: &str) -> String {
-    symbol(&["!", name].concat())
+    ["!", name].concat()
 }
 
 /// Whether naming the symbol amounts to using its file, as opposed to calling a method on a value.
@@ -75,8 +70,8 @@ pub fn extensions(facts: &Facts) -> impl Iterator<Item = &str> {
 }
 
 /// What the file contributes to packages, to types that other files define, and to calls made at run time.
-pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
-    let mut keys = BTreeSet::new();
+pub fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
+    let mut keys = Vec::new();
     let defined: BTreeSet<&str> = facts.symbols.iter().map(|symbol| symbol.qualified.as_str()).collect();
     for symbol in facts.symbols.iter().filter(|it| it.local_to.is_none() && !it.is_private && !it.kind.is_outline()) {
         let outside_owner = symbol.owner().filter(|owner| !defined.contains(owner));
@@ -84,7 +79,7 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
         if grammar.reach.has_packages() && (grammar.open_types || symbol.owner().is_none()) {
             let full_name = facts.full_name(symbol);
             let package = full_name.rsplit_once('.').map_or("", |(package, _)| package);
-            keys.insert(in_package(package, symbol.name()));
+            keys.push(in_package(package, symbol.name()));
             if symbol.owner().is_none() || (outside_owner.is_some() && is_nameable(symbol)) {
                 let ends = package.match_indices('.').map(|(at, _)| at).chain([package.len()]);
                 keys.extend(ends.filter(|&end| end > 0).map(|end| in_package(&package[..end], "")));
@@ -95,8 +90,8 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
     keys.extend(given.map(|base| given_bases(Symbol::last_name(&base.of))));
     for import in &facts.imports {
         match &import.binds {
-            Binds::Everywhere => drop(keys.insert(EVERYWHERE.to_owned())),
-            Binds::Name(name) if import.module.is_empty() && name.contains('.') => drop(keys.insert(name.clone())),
+            Binds::Everywhere => keys.push(EVERYWHERE.to_owned()),
+            Binds::Name(name) if import.module.is_empty() && name.contains('.') => keys.push(name.clone()),
             Binds::Name(name) => keys.extend(import.members.last().filter(|&it| it != name).map(|it| renamed(it))),
             _ => {}
         }
@@ -106,11 +101,11 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> BTreeSet<String> {
     for handover in &facts.handovers {
         keys.extend(handover.holder().map(|holder| stored_in(&holder.name)));
         match &handover.to {
-            Sink::Argument(callee, _) => drop(keys.insert(given_a_function(&callee.name))),
-            sink => drop(keys.insert(stored_in(sink.name()))),
+            Sink::Argument(callee, _) => keys.push(given_a_function(&callee.name)),
+            sink => keys.push(stored_in(sink.name())),
         }
         if let Handed::Named(named) = &handover.what {
-            keys.insert(handed(&named.name));
+            keys.push(handed(&named.name));
         }
     }
     keys

@@ -1,26 +1,37 @@
-//! Files by some text of theirs. A query builds it anew, and sorting hashes is far quicker than sorting paths.
+//! Files by some text of theirs, through its hash.
 
 use std::hash::BuildHasher;
 
-use super::FileId;
+use bytes::Bytes;
 
-pub struct Lookup(Vec<(u64, FileId)>);
+use super::FileId;
+use super::table::Numbers;
+
+#[derive(Default)]
+pub struct Lookup {
+    /// In order.
+    hashes: Numbers,
+    files: Numbers,
+}
 
 impl Lookup {
-    pub fn new<'a>(keyed: impl Iterator<Item = (&'a str, FileId)>) -> Lookup {
-        let mut hashed: Vec<_> = keyed.map(|(key, file)| (hash(key), file)).collect();
+    pub fn write<'a>(keyed: impl Iterator<Item = (&'a str, u32)>, out: &mut Vec<u8>) {
+        let mut hashed: Vec<u64> = keyed.map(|(key, file)| u64::from(hash(key)) << 32 | u64::from(file)).collect();
         hashed.sort_unstable();
-        Lookup(hashed)
+        Numbers::write(hashed.iter().map(|&both| (both >> 32) as u32), out);
+        Numbers::write(hashed.iter().map(|&both| both as u32), out);
+    }
+
+    pub fn read(bytes: &mut Bytes) -> Option<Lookup> {
+        Some(Lookup { hashes: Numbers::read(bytes)?, files: Numbers::read(bytes)? })
     }
 
     /// In order. The caller still has to compare the keys.
     pub fn candidates(&self, key: &str) -> impl Iterator<Item = FileId> {
-        let wanted = hash(key);
-        let first = self.0.partition_point(|&(own, _)| own < wanted);
-        self.0[first..].iter().take_while(move |&&(own, _)| own == wanted).map(|&(_, file)| file)
+        self.hashes.positions_of(hash(key)).map(|at| FileId(self.files.get(at)))
     }
 }
 
-fn hash(key: &str) -> u64 {
-    foldhash::fast::FixedState::default().hash_one(key)
+fn hash(key: &str) -> u32 {
+    foldhash::quality::FixedState::default().hash_one(key) as u32
 }

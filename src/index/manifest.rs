@@ -1,51 +1,52 @@
 //! The index's table of contents. Replacing it is the one step that commits a change, so a builder
-//! killed at any point leaves either the old index or the new one.
+//! killed at any point leaves either the old index or the new one. It is read in place: opening it does
+//! no work for each file.
 
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{ContentHash, Role};
-use crate::lang::Language;
-use crate::repo::{Stamp, Tree};
+use super::entry::{self, Content, Entry};
+use super::lookup::Lookup;
+use super::stored::{decode, encode};
+use super::table::{Numbers, Slices, SlicesWriter, put_section, take_section};
+use super::{FileId, Role, Skipped};
+use crate::lang::{Language, bare_name};
+use crate::repo::{Stamp, Tree, TreeFile, Unwatched};
 
 /// Differs between any two builds that could index a file differently. See `build.rs`.
-const VERSION: &str = env!("COLDSTART_INDEX_VERSION");
+pub const VERSION: &str = env!("COLDSTART_INDEX_VERSION");
+/// In place of the file of a document whose file has since changed or gone.
+const NO_FILE: u32 = u32::MAX;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// The hash of a manifest, which also tells it from any other.
+pub type Seal = [u8; blake3::OUT_LEN];
+
+#[derive(Default)]
 pub struct Manifest {
-    pub tree: Tree,
+    pub seal: Seal,
+    pub head: Head,
     /// One for each file of the tree, in its order.
-    pub entries: Vec<Entry>,
+    entries: Bytes,
+    paths: Slices,
+    /// For each segment, the file of each document.
+    owners: Vec<Numbers>,
+    by_path: Lookup,
+    pub by_bare_name: Lookup,
+    tree: Bytes,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Head {
     pub segments: Vec<SegmentInfo>,
-}
-
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Entry {
-    pub content: Content,
-    pub bytes: u32,
-    pub terms: u32,
-    /// How many of its lines open a condition or a loop.
-    pub branches: u16,
-    pub role: Role,
-    pub language: Option<Language>,
-    /// `None` for files that are not searched.
-    pub location: Option<Location>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Content {
-    Text(ContentHash),
-    TooLarge,
-    Binary,
-    Unreadable,
-    /// Git still tracks it, or it went while the tree was being read.
-    #[default]
-    Gone,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Location {
-    pub segment: u32,
-    pub doc: u32,
+    /// How many files of each sort a search can find.
+    pub census: Vec<(Role, Option<Language>, usize)>,
+    pub total_terms: u64,
+    pub skipped: Skipped,
+    /// How many `stat` calls a sweep takes.
+    pub sweep_size: usize,
+    pub unwatched: Unwatched,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -56,22 +57,104 @@ pub struct SegmentInfo {
     pub stamp: Stamp,
     /// Segments written by one refresh share a batch.
     pub batch: u32,
+    pub docs: u32,
     pub source_bytes: u64,
 }
 
 impl Manifest {
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(self).expect("plain data always serialises");
-        [seal(&body).as_bytes(), body.as_slice()].concat()
+    /// `files` are the tree's, and there is one of the `entries` for each.
+    pub fn write(tree: &Tree, files: &[TreeFile], entries: &[Entry], segments: Vec<SegmentInfo>) -> Vec<u8> {
+        let mut owners: Vec<Vec<u32>> = segments.iter().map(|info| vec![NO_FILE; info.docs as usize]).collect();
+        let (mut census, mut paths) = (BTreeMap::new(), SlicesWriter::default());
+        for ((file, entry), number) in files.iter().zip(entries).zip(0..) {
+            paths.push(file.path.as_str().as_bytes());
+            if let Some(at) = entry.location {
+                owners[at.segment as usize][at.doc as usize] = number;
+                *census.entry((entry.role, entry.language)).or_default() += 1;
+            }
+        }
+        let count = |content: Content| entries.iter().filter(|entry| entry.content == content).count();
+        let unlisted = tree.unlisted();
+        let head = Head {
+            segments,
+            census: census.into_iter().map(|((role, language), files)| (role, language, files)).collect(),
+            total_terms: entries.iter().map(|entry| u64::from(entry.terms)).sum(),
+            skipped: Skipped {
+                binary: count(Content::Binary) + unlisted.binary,
+                too_large: count(Content::TooLarge),
+                other: count(Content::Unreadable) + unlisted.odd,
+                ignored_folders: tree.ignored_folders(),
+            },
+            sweep_size: files.len() + tree.folders().len(),
+            unwatched: tree.unwatched(),
+        };
+        let mut bytes = Seal::default().to_vec();
+        put_section(&encode(&head), &mut bytes);
+        put_section(entries.iter().map(Entry::to_bytes).collect::<Vec<_>>().as_flattened(), &mut bytes);
+        paths.write(&mut bytes);
+        owners.into_iter().for_each(|files| Numbers::write(files, &mut bytes));
+        let searched = || files.iter().zip(entries).zip(0..).filter(|((_, entry), _)| entry.location.is_some());
+        Lookup::write(files.iter().map(|file| file.path.as_str()).zip(0..), &mut bytes);
+        Lookup::write(searched().map(|((file, _), number)| (bare_name(file.path.name()), number)), &mut bytes);
+        put_section(&encode(tree), &mut bytes);
+        let (stored_seal, body) = bytes.split_at_mut(blake3::OUT_LEN);
+        stored_seal.copy_from_slice(&seal(body));
+        bytes
     }
 
     /// `None` if the bytes are damaged or come from another build.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Manifest> {
-        let (stored_seal, body) = bytes.split_at_checked(blake3::OUT_LEN)?;
-        (seal(body) == *stored_seal).then(|| postcard::from_bytes(body).ok())?
+    pub fn read(bytes: Bytes) -> Option<Manifest> {
+        let (stored_seal, body) = bytes.split_first_chunk()?;
+        (seal(body) == *stored_seal).then(|| Manifest::read_unchecked(bytes.clone()))?
+    }
+
+    /// For bytes that are known to be whole and of this build.
+    pub fn read_unchecked(mut bytes: Bytes) -> Option<Manifest> {
+        let seal = *bytes.first_chunk()?;
+        let rest = &mut bytes.split_off(blake3::OUT_LEN);
+        let head: Head = postcard::from_bytes(&take_section(rest)?).ok()?;
+        Some(Manifest {
+            seal,
+            entries: take_section(rest)?,
+            paths: Slices::read(rest)?,
+            owners: head.segments.iter().map(|_| Numbers::read(rest)).collect::<Option<_>>()?,
+            by_path: Lookup::read(rest)?,
+            by_bare_name: Lookup::read(rest)?,
+            tree: take_section(rest)?,
+            head,
+        })
+    }
+
+    pub fn seal_text(&self) -> String {
+        blake3::Hash::from(self.seal).to_string()
+    }
+
+    pub fn tree(&self) -> Tree {
+        decode(&self.tree)
+    }
+
+    /// How many files the tree has, searched or not.
+    pub fn len(&self) -> usize {
+        self.paths.len()
+    }
+
+    pub fn entry(&self, file: FileId) -> Entry {
+        Entry::from_bytes(&self.entries.as_chunks::<{ entry::BYTES }>().0[file.0 as usize])
+    }
+
+    pub fn path(&self, file: FileId) -> &[u8] {
+        self.paths.get(file.0 as usize)
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.by_path.candidates(path).find(|&file| self.path(file) == path.as_bytes())
+    }
+
+    pub fn owner(&self, segment: usize, doc: u32) -> Option<FileId> {
+        Some(self.owners[segment].get(doc as usize)).filter(|&file| file != NO_FILE).map(FileId)
     }
 }
 
-fn seal(body: &[u8]) -> blake3::Hash {
-    blake3::Hasher::new_derive_key(VERSION).update(body).finalize()
+fn seal(body: &[u8]) -> Seal {
+    blake3::Hasher::new_derive_key(VERSION).update(body).finalize().into()
 }

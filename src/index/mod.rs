@@ -1,10 +1,10 @@
 //! The static index: one entry for each file, kept equal to the working tree by whoever opens it.
 
 mod build;
-mod bundle;
 mod cache;
 mod compaction;
 mod document;
+mod entry;
 mod history;
 mod keys;
 mod lazy;
@@ -15,27 +15,39 @@ mod query;
 mod rank;
 mod refresh;
 mod role;
+pub mod sealed;
 mod segment;
 mod spelling;
+mod stored;
+pub mod table;
+mod unrefreshed;
+pub mod vouch;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::Result;
+use bytes::Bytes;
 
-use crate::lang::{Facts, Files, Language, Symbol, bare_name};
-use crate::repo::{Repo, RepoPath, TreeFile, Unlisted};
+use crate::lang::{Files, Language, Symbol, bare_name};
+use crate::repo::{Repo, RepoPath};
+use crate::text;
 pub use document::{ContentHash, Field};
+use entry::{Content, Entry};
 pub use history::History;
 pub use lazy::{LazyIndex, Patience};
 pub use links::{Basis, Caller, FileFacts, Links, SymbolId, flow};
-use lookup::Lookup;
-use manifest::{Content, Entry, Location};
+use manifest::Manifest;
 pub use query::{Query, Word};
 pub use rank::{Line, Match, Ranking, Reader, Reading, Search, Signals, Standing, idf};
 pub use refresh::{Progress, Quiet};
 pub use role::Role;
 use segment::Segment;
+use stored::Part;
+pub use unrefreshed::StoredIndex;
+
+/// Paths are made for so many neighbouring files at once, when one is first asked for.
+const PATHS_AT_ONCE: usize = 16;
 
 /// A file's position in one opened index. It means nothing to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,14 +55,9 @@ pub struct FileId(u32);
 
 pub struct Index {
     repo: Repo,
-    files: Vec<TreeFile>,
-    entries: Vec<Entry>,
+    manifest: Manifest,
     segments: Vec<Segment>,
-    /// For each segment, the file of each document; `None` where the file has since changed or gone.
-    owners: Vec<Vec<Option<FileId>>>,
-    by_path: OnceLock<Lookup>,
-    by_bare_name: OnceLock<Lookup>,
-    unlisted: Unlisted,
+    paths: Vec<OnceLock<Box<[RepoPath]>>>,
     pub upkeep: Upkeep,
 }
 
@@ -63,7 +70,7 @@ pub struct Upkeep {
 }
 
 /// What a search did not look into.
-#[derive(Debug, Default, serde::Serialize)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skipped {
     pub binary: usize,
@@ -71,14 +78,18 @@ pub struct Skipped {
     pub too_large: usize,
     /// Links, pipes, names that are not UTF-8, and what could not be read.
     pub other: usize,
+    /// The outermost ones, which may hold whole repositories.
+    pub ignored_folders: Vec<String>,
 }
 
 /// A clause to end a sentence with; empty if nothing was skipped.
 impl std::fmt::Display for Skipped {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let kinds = [(self.binary, "binary"), (self.too_large, "too large"), (self.other, "links or unreadable")];
-        let listed: Vec<String> =
+        let mut listed: Vec<String> =
             kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
+        let folders = text::list_some(self.ignored_folders.iter().map(|it| text::one_line(&text::clip(it, 60))), 3);
+        listed.extend((!folders.is_empty()).then(|| format!("ignored {folders}")));
         if listed.is_empty() { Ok(()) } else { write!(f, "; skipped {}", listed.join(", ")) }
     }
 }
@@ -86,27 +97,54 @@ impl std::fmt::Display for Skipped {
 impl Index {
     /// The index of the tree as it is at this moment. `cache` is where it is kept between calls.
     pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index> {
-        refresh::open(repo, cache, progress)
+        refresh::open_if_vouched_for(repo, cache).map_or_else(|| refresh::open(repo, cache, progress), Ok)
     }
 
     /// The same, for callers that cannot wait: `None` if more than a few files would have to be indexed.
     pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
-        refresh::open_if_quick(repo, cache)
+        refresh::open_if_vouched_for(repo, cache).or_else(|| refresh::open_if_quick(repo, cache))
+    }
+
+    fn new(repo: &Repo, manifest: Manifest, segments: Vec<Segment>, upkeep: Upkeep) -> Index {
+        let paths = (0..manifest.len().div_ceil(PATHS_AT_ONCE)).map(|_| OnceLock::new()).collect();
+        Index { repo: repo.clone(), manifest, segments, paths, upkeep }
     }
 
     pub fn path(&self, file: FileId) -> &RepoPath {
-        &self.files[file.0 as usize].path
+        let (group, at) = (file.0 as usize / PATHS_AT_ONCE, file.0 as usize % PATHS_AT_ONCE);
+        let files = group * PATHS_AT_ONCE..self.manifest.len().min((group + 1) * PATHS_AT_ONCE);
+        let path = |file: usize| RepoPath::listed(String::from_utf8_lossy(self.path_order(FileId(file as u32))).into());
+        &self.paths[group].get_or_init(|| files.map(path).collect())[at]
+    }
+
+    /// Sorts as the path does, at no cost.
+    pub fn path_order(&self, file: FileId) -> &[u8] {
+        self.manifest.path(file)
     }
 
     pub fn find(&self, path: &RepoPath) -> Option<FileId> {
-        let lookup =
-            self.by_path.get_or_init(|| Lookup::new(self.files().map(|file| (self.path(file).as_str(), file))));
-        lookup.candidates(path.as_str()).find(|&file| self.path(file) == path)
+        self.manifest.find(path.as_str()).filter(|&file| self.entry(file).location.is_some())
     }
 
     /// Every file that a search can find.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        (0..self.entries.len() as u32).map(FileId).filter(|&file| self.entry(file).location.is_some())
+        (0..self.manifest.len() as u32).map(FileId).filter(|&file| self.entry(file).location.is_some())
+    }
+
+    /// How many of them pass a test.
+    pub fn count_files(&self, test: impl Fn(Role, Option<Language>) -> bool) -> usize {
+        self.manifest
+            .head
+            .census
+            .iter()
+            .filter(|&&(role, language, _)| test(role, language))
+            .map(|(.., files)| files)
+            .sum()
+    }
+
+    /// Tells its manifest from any other.
+    pub fn seal(&self) -> String {
+        self.manifest.seal_text()
     }
 
     pub fn role(&self, file: FileId) -> Role {
@@ -133,29 +171,23 @@ impl Index {
         self.repo.text(self.path(file)).unwrap_or_default()
     }
 
-    pub fn facts(&self, file: FileId) -> Facts {
-        self.stored(file)
-    }
-
-    /// Cheaper than all the facts, of which they are the first.
     pub fn symbols(&self, file: FileId) -> Vec<Symbol> {
-        self.stored(file)
+        stored::decode(&self.stored(file, Part::Symbols))
     }
 
-    fn stored<T: serde::de::DeserializeOwned + Default>(&self, file: FileId) -> T {
-        let stored = |at: Location| self.segments[at.segment as usize].stored(at.doc);
-        self.entry(file).location.and_then(stored).unwrap_or_default()
+    fn stored(&self, file: FileId, part: Part) -> Bytes {
+        self.entry(file).location.map(|at| self.segments[at.segment as usize].stored(at.doc, part)).unwrap_or_default()
     }
 
     /// The files whose `field` holds `term`, in order, each with how often it does.
     pub fn postings(&self, field: Field, term: &str) -> Vec<(FileId, u32)> {
         let mut found = Vec::new();
-        for (segment, owners) in self.segments.iter().zip(&self.owners) {
-            segment.for_each_posting(field, term, |doc, count| {
-                found.extend(owners.get(doc as usize).copied().flatten().map(|file| (file, count)));
-            });
+        for (number, segment) in self.segments.iter().enumerate() {
+            let live = |(doc, count)| Some((self.manifest.owner(number, doc)?, count));
+            found.extend(segment.postings(field, term).filter_map(live));
         }
-        found.sort_unstable();
+        // Each segment's are in order already, which the stable sort makes use of.
+        found.sort_by_key(|&(file, _)| file);
         found
     }
 
@@ -164,16 +196,12 @@ impl Index {
     }
 
     pub fn skipped(&self) -> Skipped {
-        let count = |content: Content| self.entries.iter().filter(|entry| entry.content == content).count();
-        Skipped {
-            binary: count(Content::Binary) + self.unlisted.binary,
-            too_large: count(Content::TooLarge),
-            other: count(Content::Unreadable) + self.unlisted.odd,
-        }
+        self.manifest.head.skipped.clone()
     }
 
-    fn entry(&self, file: FileId) -> &Entry {
-        &self.entries[file.0 as usize]
+    #[inline(always)]
+    fn entry(&self, file: FileId) -> Entry {
+        self.manifest.entry(file)
     }
 }
 
@@ -188,9 +216,13 @@ impl Files for Index {
 
     fn namesakes(&self, file_name: &str) -> Vec<&RepoPath> {
         let name_of = |file: FileId| bare_name(self.path(file).name());
-        let lookup = self.by_bare_name.get_or_init(|| Lookup::new(self.files().map(|file| (name_of(file), file))));
         let name = bare_name(file_name);
-        lookup.candidates(name).filter(|&file| name_of(file) == name).map(|file| self.path(file)).collect()
+        self.manifest
+            .by_bare_name
+            .candidates(name)
+            .filter(|&file| name_of(file) == name)
+            .map(|file| self.path(file))
+            .collect()
     }
 }
 

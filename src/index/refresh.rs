@@ -1,17 +1,17 @@
 //! The reader proves freshness: it compares the stored index with the tree and indexes what differs.
 //! Only a reader that has something to store takes the lock, and one that cannot store still answers.
 
-use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::build::{Build, Job};
 use super::cache::Cache;
-use super::manifest::{Entry, Manifest};
+use super::entry::Entry;
+use super::manifest::{Manifest, SegmentInfo};
 use super::segment::Segment;
-use super::{FileId, Index, Upkeep, compaction};
+use super::{Index, Upkeep, compaction, vouch};
 use crate::repo::disk::Lock;
 use crate::repo::{Repo, Stamp, Tree, TreeFile};
 
@@ -30,97 +30,93 @@ impl Progress for Quiet {}
 
 pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index> {
     let cache = Cache(cache);
-    let stored = cache.read_manifest();
-    let mut survey = Survey::take(repo, cache, &stored);
+    let take = |stored: Option<Manifest>| Survey::take(cache, stored.unwrap_or_default(), |tree| tree.sweep(repo));
+    let mut survey = take(cache.manifest());
     if survey.is_current {
-        return Ok(survey.into_index(repo, Upkeep::default()));
+        return Ok(survey.into_index(repo));
     }
     let lock = cache.lock();
     // Whoever held the lock may have done the work.
-    let latest = cache.read_manifest();
-    if latest != stored {
-        survey = Survey::take(repo, cache, &latest);
+    if let Some(latest) = cache.manifest_other_than(&survey.stored) {
+        survey = take(Some(latest));
     }
     if survey.is_current {
-        return Ok(survey.into_index(repo, Upkeep::default()));
+        return Ok(survey.into_index(repo));
     }
-    let retired = compaction::segments_to_retire(&survey.manifest);
-    survey.retire(&retired);
+    let retired = compaction::segments_to_retire(&survey.stored);
+    survey.segments.iter_mut().zip(retired).filter(|&(_, retire)| retire).for_each(|(segment, _)| *segment = None);
     survey.update(repo, cache, lock, progress)
 }
 
 pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
     let cache = Cache(cache);
-    let stored = cache.read_manifest();
-    let survey = Survey::against(cache, Manifest::from_bytes(&stored)?, |tree| tree.sweep_without_git(repo));
+    let survey = Survey::take(cache, cache.manifest()?, |tree| tree.sweep_without_git(repo));
     if survey.is_current {
-        return Some(survey.into_index(repo, Upkeep::default()));
+        return Some(survey.into_index(repo));
     }
-    if survey.plan().1.len() > QUICK_JOBS {
+    if survey.plan(&survey.tree.files()).1.len() > QUICK_JOBS {
         return None;
     }
-    let is_latest =
-        |lock| if cache.read_manifest() == stored { Ok(lock) } else { Err(io::ErrorKind::WouldBlock.into()) };
-    survey.update(repo, cache, cache.lock_if_free().and_then(is_latest), &Quiet).ok()
+    let is_latest = |lock| match cache.manifest_other_than(&survey.stored) {
+        None => Ok(lock),
+        Some(_) => Err(io::ErrorKind::WouldBlock.into()),
+    };
+    let lock = cache.lock_if_free().and_then(is_latest);
+    survey.update(repo, cache, lock, &Quiet).ok()
+}
+
+/// The stored index, if a keeper has seen nothing change since it was current.
+pub fn open_if_vouched_for(repo: &Repo, cache: &Path) -> Option<Index> {
+    let question = vouch::Question::ask(cache)?;
+    let (stamp, manifest) = Cache(cache).unchecked_manifest(question.claim.manifest)?;
+    let is_as_stamped = |info: &SegmentInfo| Cache(cache).open_segment(&mut info.clone());
+    let segments = manifest.head.segments.iter().map(is_as_stamped).collect::<Option<Vec<_>>>()?;
+    let is_current = manifest.head.unwatched.is_unchanged(repo) && question.is_confirmed(stamp);
+    is_current.then(|| Index::new(repo, manifest, segments, Upkeep::default()))
 }
 
 /// The stored index beside the tree as it is now.
 struct Survey {
-    manifest: Manifest,
+    stored: Manifest,
+    tree: Tree,
+    infos: Vec<SegmentInfo>,
     /// `None` for a segment that is damaged, gone or retired.
     segments: Vec<Option<Segment>>,
     /// Whether the stored index already says all that there is to say.
     is_current: bool,
-    /// The files that the manifest's entries describe; empty if the survey is current.
-    earlier_files: Vec<TreeFile>,
-    files: Vec<TreeFile>,
 }
 
 impl Survey {
-    fn take(repo: &Repo, cache: Cache, stored: &[u8]) -> Survey {
-        Survey::against(cache, Manifest::from_bytes(stored).unwrap_or_default(), |tree| tree.sweep(repo))
-    }
-
-    fn against(cache: Cache, mut manifest: Manifest, sweep: impl FnOnce(&mut Tree) -> bool + Send) -> Survey {
-        let stamps: Vec<Stamp> = manifest.segments.iter().map(|info| info.stamp).collect();
-        let stored_files = manifest.tree.files();
-        let (may_differ, segments): (_, Vec<_>) = rayon::join(
-            || sweep(&mut manifest.tree),
-            || manifest.segments.iter_mut().map(|info| cache.open_segment(info)).collect(),
-        );
+    fn take(cache: Cache, stored: Manifest, sweep: impl FnOnce(&mut Tree) -> bool + Send) -> Survey {
+        let (mut tree, mut infos) = (stored.tree(), stored.head.segments.clone());
+        let (may_differ, segments): (_, Vec<_>) =
+            rayon::join(|| sweep(&mut tree), || infos.iter_mut().map(|info| cache.open_segment(info)).collect());
         let is_current = !may_differ
             && segments.iter().all(Option::is_some)
-            && manifest.segments.iter().map(|info| info.stamp).eq(stamps);
-        let (earlier_files, files) =
-            if is_current { (Vec::new(), stored_files) } else { (stored_files, manifest.tree.files()) };
-        Survey { manifest, segments, is_current, earlier_files, files }
+            && infos.iter().zip(&stored.head.segments).all(|(now, before)| now.stamp == before.stamp);
+        Survey { stored, tree, infos, segments, is_current }
     }
 
-    fn retire(&mut self, retired: &[bool]) {
-        self.segments.iter_mut().zip(retired).filter(|&(_, &retire)| retire).for_each(|(segment, _)| *segment = None);
-    }
-
-    /// An entry for each file, and the files whose entry is still to be found out.
-    fn plan(&self) -> (Vec<Entry>, Vec<Job<'_>>) {
+    /// An entry for each of the tree's `files`, and those whose entry is still to be found out.
+    fn plan<'a>(&self, files: &'a [TreeFile]) -> (Vec<Entry>, Vec<Job<'a>>) {
+        let stamps = self.stored.tree().stamps();
         let is_usable = |entry: &Entry| entry.location.is_none_or(|at| self.segments[at.segment as usize].is_some());
-        let known: HashMap<_, _, foldhash::fast::RandomState> = (self.earlier_files.iter().zip(&self.manifest.entries))
-            .filter(|(_, entry)| is_usable(entry))
-            .map(|(file, &entry)| (&file.path, (file.stamp, entry)))
-            .collect();
-        let mut entries = vec![Entry::default(); self.files.len()];
+        let mut entries = vec![Entry::default(); files.len()];
         let mut jobs = Vec::new();
-        for (slot, file) in self.files.iter().enumerate().filter(|(_, file)| file.stamp != Stamp::Absent) {
-            match known.get(&file.path) {
-                Some(&(stamp, entry)) if file.stamp.proves_same_as(stamp) => entries[slot] = entry,
-                earlier => jobs.push(Job { slot, path: &file.path, earlier: earlier.map(|&(_, entry)| entry) }),
+        for (slot, file) in files.iter().enumerate().filter(|(_, file)| file.stamp != Stamp::Absent) {
+            let earlier = self.stored.find(file.path.as_str()).map(|it| (stamps[it.0 as usize], self.stored.entry(it)));
+            match earlier.filter(|(_, entry)| is_usable(entry)) {
+                Some((stamp, entry)) if file.stamp.proves_same_as(stamp) => entries[slot] = entry,
+                earlier => jobs.push(Job { slot, path: &file.path, earlier: earlier.map(|(_, entry)| entry) }),
             }
         }
         (entries, jobs)
     }
 
     fn update(mut self, repo: &Repo, cache: Cache, lock: io::Result<Lock>, progress: &dyn Progress) -> Result<Index> {
-        let (mut entries, jobs) = self.plan();
-        let batch = self.manifest.segments.iter().map(|info| info.batch + 1).max().unwrap_or_default();
+        let files = self.tree.files();
+        let (mut entries, jobs) = self.plan(&files);
+        let batch = self.infos.iter().map(|info| info.batch + 1).max().unwrap_or_default();
         let outputs = Build { repo, cache: lock.is_ok().then_some(cache), batch, progress }.run(&jobs)?;
 
         let mut upkeep = Upkeep { files_indexed: 0, save_error: lock.as_ref().err().map(io::Error::to_string) };
@@ -130,53 +126,38 @@ impl Survey {
                 upkeep.files_indexed += new.entries.len();
                 upkeep.save_error = upkeep.save_error.or(new.save_error.map(|error| error.to_string()));
                 for (slot, mut entry) in new.entries {
-                    entry.location.iter_mut().for_each(|at| at.segment = self.segments.len() as u32);
+                    entry.location.iter_mut().for_each(|at| at.segment = self.segments.len() as u16);
                     entries[slot] = entry;
                 }
-                self.manifest.segments.push(new.info);
+                self.infos.push(new.info);
                 self.segments.push(Some(new.segment));
             }
         }
-        self.manifest.entries = entries;
-        self.drop_unused_segments();
+        let (infos, segments) = self.segments_in_use(&mut entries);
+        let bytes = Manifest::write(&self.tree, &files, &entries, infos.clone());
         if upkeep.save_error.is_none() {
-            upkeep.save_error = cache.commit(&self.manifest).err().map(|error| error.to_string());
+            upkeep.save_error = cache.commit(&bytes, &infos).err().map(|error| error.to_string());
         }
-        Ok(self.into_index(repo, upkeep))
+        let manifest =
+            Manifest::read_unchecked(bytes.into()).context("a new manifest does not open; please report this")?;
+        Ok(Index::new(repo, manifest, segments, upkeep))
     }
 
-    fn drop_unused_segments(&mut self) {
-        let infos = std::mem::take(&mut self.manifest.segments);
-        let mut segments = std::mem::take(&mut self.segments);
-        let mut new_numbers = vec![None; infos.len()];
-        for location in self.manifest.entries.iter_mut().filter_map(|entry| entry.location.as_mut()) {
+    /// Numbers them anew in the entries.
+    fn segments_in_use(&mut self, entries: &mut [Entry]) -> (Vec<SegmentInfo>, Vec<Segment>) {
+        let (mut infos, mut segments, mut new_numbers) = (Vec::new(), Vec::new(), vec![None; self.infos.len()]);
+        for location in entries.iter_mut().filter_map(|entry| entry.location.as_mut()) {
             let old = location.segment as usize;
             location.segment = *new_numbers[old].get_or_insert_with(|| {
-                self.manifest.segments.push(infos[old].clone());
-                self.segments.push(segments[old].take());
-                self.segments.len() as u32 - 1
+                infos.push(self.infos[old].clone());
+                segments.extend(self.segments[old].take());
+                infos.len() as u16 - 1
             });
         }
+        (infos, segments)
     }
 
-    fn into_index(self, repo: &Repo, upkeep: Upkeep) -> Index {
-        let segments: Vec<Segment> = self.segments.into_iter().flatten().collect();
-        let mut owners: Vec<Vec<Option<FileId>>> = segments.iter().map(|segment| vec![None; segment.docs()]).collect();
-        for (slot, entry) in self.manifest.entries.iter().enumerate() {
-            if let Some(at) = entry.location {
-                owners[at.segment as usize][at.doc as usize] = Some(FileId(slot as u32));
-            }
-        }
-        Index {
-            repo: repo.clone(),
-            files: self.files,
-            entries: self.manifest.entries,
-            segments,
-            owners,
-            by_path: Default::default(),
-            by_bare_name: Default::default(),
-            unlisted: self.manifest.tree.unlisted(),
-            upkeep,
-        }
+    fn into_index(self, repo: &Repo) -> Index {
+        Index::new(repo, self.stored, self.segments.into_iter().flatten().collect(), Upkeep::default())
     }
 }

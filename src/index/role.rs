@@ -20,7 +20,7 @@ const CODE_EXTENSIONS: &str = "py pyi pyw pyx js jsx mjs cjs ts tsx mts cts vue 
 const NOTICE_BYTES: usize = 600;
 const MINIFIED_MEAN_LINE_BYTES: usize = 1000;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Role {
     pub is_test: bool,
     pub is_doc: bool,

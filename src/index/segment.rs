@@ -1,123 +1,136 @@
-//! An immutable piece of the index, held by tantivy. Nothing is deleted from a segment: the manifest
-//! says which documents still count, so statistics always equal those of a fresh build.
+//! An immutable piece of the index: the postings of some files, and their facts. Nothing is deleted
+//! from a segment. The manifest says which documents still count, so statistics equal a fresh build's.
 
-use std::path::PathBuf;
+use bytes::Bytes;
+use compact_str::CompactString;
+use foldhash::HashMap;
+use smallvec::SmallVec;
 
-use anyhow::Result;
-use tantivy::directory::{OwnedBytes, RamDirectory};
-use tantivy::indexer::SingleSegmentIndexWriter;
-use tantivy::postings::Postings;
-use tantivy::schema::{self, IndexRecordOption, Schema, TextFieldIndexing, TextOptions, Value};
-use tantivy::store::StoreReader;
-use tantivy::{DocSet, IndexSettings, SegmentReader, TERMINATED, TantivyDocument, Term};
-
-use super::bundle::{self, Bundle};
 use super::document::{Document, Field};
+use super::stored::{self, PARTS, Part};
+use super::table::{Slices, SlicesWriter, Table, put_number, take_number};
+use crate::text::{self, Tokeniser};
 
-const INITIAL_WRITER_BYTES: usize = 4 << 20;
-/// A writer is finished at this size, which bounds the memory of a build.
-const FULL_WRITER_BYTES: usize = 64 << 20;
-const CACHED_STORE_BLOCKS: usize = 16;
-const FACTS_FIELD: schema::Field = schema::Field::from_field_id(Field::ALL.len() as u32);
+/// About what a term or a word takes in a writer's maps.
+const BYTES_OF_AN_ENTRY: usize = 110;
 
-fn schema_field(field: Field) -> schema::Field {
-    schema::Field::from_field_id(field as u32)
-}
-
-fn schema() -> Schema {
-    let mut builder = Schema::builder();
-    // Documents arrive as terms set off by blanks, already made by our own tokeniser.
-    let indexing = TextFieldIndexing::default()
-        .set_tokenizer("whitespace")
-        .set_index_option(IndexRecordOption::WithFreqs)
-        .set_fieldnorms(false);
-    for field in Field::ALL {
-        builder.add_text_field(&format!("{field:?}"), TextOptions::default().set_indexing_options(indexing.clone()));
-    }
-    builder.add_bytes_field("Facts", schema::STORED);
-    builder.build()
-}
-
+#[derive(Default)]
 pub struct SegmentWriter {
-    directory: RamDirectory,
-    writer: SingleSegmentIndexWriter,
+    /// Each term, after its field's mark, with its place among the lists.
+    terms: HashMap<CompactString, u32>,
+    lists: Vec<List>,
+    /// Text repeats its words, so each is stemmed and looked up once.
+    words: HashMap<CompactString, SmallVec<[u32; 4]>>,
+    /// The lists that the current document is in.
+    touched: Vec<u32>,
+    posting_bytes: usize,
+    facts: SlicesWriter,
     docs: u32,
 }
 
+#[derive(Default)]
+struct List {
+    /// For each document, its distance from the one before and its count.
+    bytes: SmallVec<[u8; 16]>,
+    last_doc: u32,
+    count: u32,
+}
+
+fn key(field: Field, term: &str) -> CompactString {
+    let mut key = CompactString::default();
+    key.push(char::from(b'0' + field as u8));
+    key + term
+}
+
 impl SegmentWriter {
-    pub fn new() -> Result<SegmentWriter> {
-        let directory = RamDirectory::create();
-        let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-        let builder = tantivy::Index::builder().schema(schema()).settings(settings);
-        let writer = builder.single_segment_index_writer(directory.clone(), INITIAL_WRITER_BYTES)?;
-        Ok(SegmentWriter { directory, writer, docs: 0 })
-    }
-
-    /// Returns the document's number within the segment.
-    pub fn add(&mut self, document: &Document) -> Result<u32> {
-        let mut stored = TantivyDocument::new();
-        for (field, terms) in &document.fields {
-            stored.add_text(schema_field(*field), terms);
+    /// Returns the document's number within the segment, and how many terms its text has.
+    pub fn add(&mut self, document: &Document, tokeniser: &mut Tokeniser) -> (u32, u32) {
+        let mut length = 0;
+        for word in document.texts.iter().flat_map(|text| text::words(text)) {
+            if !self.words.contains_key(word) {
+                let lists =
+                    text::joined_terms_of(word).split_terminator(' ').map(|it| self.list_of(Field::Text, it)).collect();
+                self.words.insert(word.into(), lists);
+            }
+            for &list in &self.words[word] {
+                count(list, &mut self.lists, &mut self.touched);
+                length += 1;
+            }
         }
-        stored.add_bytes(FACTS_FIELD, &postcard::to_stdvec(&document.facts)?);
-        self.writer.add_document(stored)?;
+        document.for_each_term(tokeniser, |field, term| {
+            count(self.list_of(field, term), &mut self.lists, &mut self.touched)
+        });
+        for list in self.touched.drain(..) {
+            let List { bytes, last_doc, count } = &mut self.lists[list as usize];
+            put_number(self.docs - std::mem::replace(last_doc, self.docs), bytes);
+            put_number(std::mem::take(count), bytes);
+            self.posting_bytes += 2;
+        }
+        stored::parts(&document.facts).iter().for_each(|part| self.facts.push(part));
         self.docs += 1;
-        Ok(self.docs - 1)
+        (self.docs - 1, length)
     }
 
-    pub fn is_full(&self) -> bool {
-        self.writer.mem_usage() >= FULL_WRITER_BYTES
+    fn list_of(&mut self, field: Field, term: &str) -> u32 {
+        *self.terms.entry(key(field, term)).or_insert_with(|| {
+            self.lists.push(List::default());
+            self.lists.len() as u32 - 1
+        })
     }
 
-    pub fn finish(self) -> Result<Vec<u8>> {
-        let written = self.writer.finalize()?.directory().list_managed_files();
-        bundle::pack(
-            &self.directory,
-            written.into_iter().chain([PathBuf::from("meta.json")]).collect::<std::collections::BTreeSet<_>>(),
-        )
+    pub fn memory(&self) -> usize {
+        (self.terms.len() + self.words.len()) * BYTES_OF_AN_ENTRY + self.posting_bytes + self.facts.size()
     }
+
+    pub fn finish(self) -> Vec<u8> {
+        drop(self.words);
+        let mut terms: Vec<(CompactString, u32)> = self.terms.into_iter().collect();
+        terms.sort_unstable();
+        let mut bytes = Vec::new();
+        Table::write(
+            terms.iter().map(|(term, list)| (term.as_bytes(), &self.lists[*list as usize].bytes[..])),
+            &mut bytes,
+        );
+        drop((terms, self.lists));
+        self.facts.write(&mut bytes);
+        bytes
+    }
+}
+
+fn count(list: u32, lists: &mut [List], touched: &mut Vec<u32>) {
+    let count = &mut lists[list as usize].count;
+    touched.extend((*count == 0).then_some(list));
+    *count += 1;
 }
 
 pub struct Segment {
-    reader: SegmentReader,
-    store: StoreReader,
+    postings: Table,
+    facts: Slices,
 }
 
 impl Segment {
-    pub fn open(packed: &OwnedBytes) -> Option<Segment> {
-        let index = tantivy::Index::open(Bundle::unpack(packed)?).ok()?;
-        let reader = SegmentReader::open(index.searchable_segments().ok()?.first()?).ok()?;
-        Some(Segment { store: reader.get_store_reader(CACHED_STORE_BLOCKS).ok()?, reader })
+    pub fn open(mut bytes: Bytes) -> Option<Segment> {
+        Some(Segment { postings: Table::read(&mut bytes)?, facts: Slices::read(&mut bytes)? })
     }
 
-    pub fn docs(&self) -> usize {
-        self.reader.max_doc() as usize
-    }
-
-    /// Calls `visit` with each document that holds `term`, and how often it does.
-    pub fn for_each_posting(&self, field: Field, term: &str, mut visit: impl FnMut(u32, u32)) {
-        let term = Term::from_field_text(schema_field(field), term);
-        let Ok(inverted) = self.reader.inverted_index(term.field()) else { return };
-        let Ok(Some(mut postings)) = inverted.read_postings(&term, IndexRecordOption::WithFreqs) else { return };
-        while postings.doc() != TERMINATED {
-            visit(postings.doc(), postings.term_freq());
-            postings.advance();
-        }
+    /// Each document that holds `term`, and how often it does.
+    pub fn postings(&self, field: Field, term: &str) -> impl Iterator<Item = (u32, u32)> {
+        let (mut rest, mut doc) = (self.postings.get(key(field, term).as_bytes()), 0);
+        std::iter::from_fn(move || {
+            doc += take_number(&mut rest)?;
+            Some((doc, take_number(&mut rest)?))
+        })
     }
 
     /// Calls `visit` with each term that starts with `first`, whether or not a live document holds it.
     pub fn for_each_term(&self, field: Field, first: char, mut visit: impl FnMut(&str)) {
-        let Ok(inverted) = self.reader.inverted_index(schema_field(field)) else { return };
-        let range = inverted.terms().range().ge(first.to_string()).le(format!("{first}{}", char::MAX));
-        let Ok(mut terms) = range.into_stream() else { return };
-        while terms.advance() {
-            str::from_utf8(terms.key()).into_iter().for_each(&mut visit);
-        }
+        let prefix = key(field, &first.to_string());
+        self.postings.for_each_starting_with(prefix.as_bytes(), |key, _| {
+            str::from_utf8(&key[1..]).into_iter().for_each(&mut visit)
+        });
     }
 
-    /// A document's facts, or as much of their start as `T` takes.
-    pub fn stored<T: serde::de::DeserializeOwned>(&self, doc: u32) -> Option<T> {
-        let stored: TantivyDocument = self.store.get(doc).ok()?;
-        postcard::from_bytes(stored.get_first(FACTS_FIELD)?.as_bytes()?).ok()
+    pub fn stored(&self, doc: u32, part: Part) -> Bytes {
+        self.facts.share(doc as usize * PARTS + part as usize)
     }
 }

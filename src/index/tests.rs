@@ -31,7 +31,13 @@ impl Indexed {
 }
 
 fn scores(index: &Index, query: &str) -> Vec<(String, f32)> {
-    let search = Search { query: &Query::parse(query), standing: Standing::TestsLower, admits: &|_| true, noted: &[] };
+    let search = Search {
+        query: &Query::parse(query),
+        standing: Standing::TestsLower,
+        admits: &|_| true,
+        wanted: usize::MAX,
+        noted: &[],
+    };
     let ranking = Ranking::new(index, &search);
     ranking.matches.iter().map(|found| (index.path(found.file).to_string(), found.score)).collect()
 }

@@ -93,7 +93,7 @@ enum Reader {
 }
 
 /// A position in the list of languages.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Language(u8);
 
 impl Language {
@@ -111,6 +111,14 @@ impl Language {
             keys.split(' ').filter(is_comparable).any(|known| known.eq_ignore_ascii_case(key))
         };
         LANGUAGES.iter().position(has_key).map(|position| Language(position as u8))
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    pub fn numbered(number: u8) -> Option<Language> {
+        (usize::from(number) < LANGUAGES.len()).then_some(Language(number))
     }
 
     pub fn grammar(self) -> Option<&'static Grammar> {

@@ -3,13 +3,14 @@
 
 use std::fmt;
 
+use compact_str::{CompactString, ToCompactString, format_compact};
 use serde::{Deserialize, Serialize};
 
 /// Variables are written into the values that use them, so a long series of them is cut off.
 const MAX_BYTES: usize = 240;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Value(String);
+pub struct Value(CompactString);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Step<'a> {
@@ -75,12 +76,18 @@ impl Value {
 
     /// Makes a path start from the root if `mark`, the token before it, says so.
     pub fn then_if_rooted(self, mark: &str) -> Value {
-        if matches!(mark, "::" | "\\") && self.is_known() { Value(format!("{} .{}", Step::Root, self.0)) } else { self }
+        if matches!(mark, "::" | "\\") && self.is_known() {
+            Value(format_compact!("{} .{}", Step::Root, self.0))
+        } else {
+            self
+        }
     }
 
     pub fn or(self, other: Value) -> Value {
         match (self.is_known(), other.is_known()) {
-            (true, true) if self.0.len() + other.0.len() <= MAX_BYTES => Value(format!("{self} {other} {}", Step::Or)),
+            (true, true) if self.0.len() + other.0.len() <= MAX_BYTES => {
+                Value(format_compact!("{self} {other} {}", Step::Or))
+            }
             (false, true) => other,
             _ => self,
         }
@@ -126,7 +133,7 @@ impl Value {
 
     /// The value without its last step, if that is `last`.
     pub fn before(&self, last: Step) -> Option<Value> {
-        Some(Value(self.0.rsplit_once(' ').filter(|(_, word)| Step::read(word) == last)?.0.to_owned()))
+        Some(Value(self.0.rsplit_once(' ').filter(|(_, word)| Step::read(word) == last)?.0.into()))
     }
 
     pub fn last_step(&self) -> Option<Step<'_>> {
@@ -151,7 +158,7 @@ pub(super) fn is_type_name(name: &str) -> bool {
 
 impl From<Step<'_>> for Value {
     fn from(start: Step) -> Value {
-        Value(start.to_string())
+        Value(start.to_compact_string())
     }
 }
 

@@ -5,13 +5,14 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use anyhow::Context;
 use serde_json::Value;
 
 use super::layout::LOG_ENDING;
 use super::record::Record;
 use crate::repo::disk;
 
-const MAX_LOG_BYTES: u64 = 64 << 20;
+pub const MAX_LOG_BYTES: u64 = 64 << 20;
 /// Bounds the search for whole records within one damaged line.
 const MAX_SALVAGE_ATTEMPTS: usize = 500;
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
@@ -20,6 +21,11 @@ pub fn ids_in(folder: &Path) -> io::Result<BTreeSet<String>> {
     let entries = disk::if_found(fs::read_dir(folder))?.into_iter().flatten().flatten();
     let id_of = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(LOG_ENDING)?.to_owned());
     Ok(entries.filter_map(id_of).filter(|id| super::id::is_valid(id)).collect())
+}
+
+/// The same, with an error for the user.
+pub fn listed_ids(folder: &Path) -> anyhow::Result<BTreeSet<String>> {
+    ids_in(folder).with_context(|| format!("cannot list the notes in {}; check its permissions", folder.display()))
 }
 
 pub fn read(file: &Path, id: &str, problems: &mut Vec<String>) -> Vec<Record> {

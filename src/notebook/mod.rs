@@ -1,14 +1,15 @@
 //! The notebook: one append-only log for each note, folded into the note's present state.
 //! `docs/format.md` specifies the files.
 
+pub mod catalog;
 mod claim;
-mod fold;
+pub mod fold;
 mod freshness;
 pub mod id;
 pub mod layout;
-mod log;
+pub mod log;
 mod note;
-mod record;
+pub mod record;
 mod render;
 mod safe_copies;
 pub mod search;
@@ -18,6 +19,7 @@ mod store;
 pub mod write;
 
 use crate::repo::RepoPath;
+pub use catalog::Catalog;
 pub use claim::{Claim, Part};
 pub use freshness::{Absence, Checker, Renames, Report, Source, State, Verdict};
 pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, Status};

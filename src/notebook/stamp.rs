@@ -65,13 +65,15 @@ pub fn file_hash(bytes: &[u8]) -> String {
     format!("sha256:{}", hex(&Sha256::digest(bytes)[..6]))
 }
 
+/// The hashes that the file has with either kind of line ending.
+pub fn hashes_by_line_ending(bytes: &[u8]) -> [String; 2] {
+    let unix = bytes.replace("\r\n", "\n");
+    [file_hash(&unix), file_hash(&unix.replace("\n", "\r\n"))]
+}
+
 impl Stamp {
     /// Whether `bytes` are the stamped file, or would be with the other kind of line ending.
     pub fn is_of(&self, bytes: &[u8]) -> bool {
-        if file_hash(bytes) == self.hash {
-            return true;
-        }
-        let unix = bytes.replace("\r\n", "\n");
-        file_hash(&unix) == self.hash || file_hash(&unix.replace("\n", "\r\n")) == self.hash
+        file_hash(bytes) == self.hash || hashes_by_line_ending(bytes).contains(&self.hash)
     }
 }

@@ -17,6 +17,7 @@ use crate::repo::disk::{self, Lock};
 
 const WRITER_PATIENCE: Duration = Duration::from_secs(120);
 
+#[derive(Clone)]
 pub struct Notebook {
     home: PathBuf,
     /// In a worktree: takes the notes of a sandbox that may not write to the main checkout.
@@ -47,15 +48,9 @@ impl Notebook {
     pub fn load(&self) -> Result<Notes> {
         let mut ids = BTreeSet::new();
         for logs in self.folders().map(layout::logs_folder) {
-            ids.extend(
-                log::ids_in(&logs)
-                    .with_context(|| format!("cannot list the notes in {}; check its permissions", logs.display()))?,
-            );
+            ids.extend(log::listed_ids(&logs)?);
         }
-        let load_one = |id: &String| {
-            let (records, mut problems) = self.records(id);
-            (fold::fold(id, &records, &mut problems), problems)
-        };
+        let load_one = |id: &String| self.load_one(id);
         // Starting threads costs more than reading a small notebook.
         let loaded: Vec<_> =
             if ids.len() < 200 { ids.iter().map(load_one).collect() } else { ids.par_iter().map(load_one).collect() };
@@ -65,6 +60,11 @@ impl Notebook {
             notes.problems.extend(problems.into_iter().map(|detail| LogProblem { note: id.clone(), detail }));
         }
         Ok(notes)
+    }
+
+    pub(super) fn load_one(&self, id: &str) -> (Option<Note>, Vec<String>) {
+        let (records, mut problems) = self.records(id);
+        (fold::fold(id, &records, &mut problems), problems)
     }
 
     /// A note's history, oldest first, and what could not be read of it.
@@ -130,7 +130,7 @@ impl Notebook {
     }
 
     /// The outbox comes first: a note that is carried over meanwhile is then seen twice, never missed.
-    fn folders(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn folders(&self) -> impl Iterator<Item = &Path> {
         self.outbox.iter().chain([&self.home]).map(PathBuf::as_path)
     }
 }

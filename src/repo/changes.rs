@@ -33,8 +33,7 @@ impl<'a> ChangeSet<'a> {
             .with_context(|| format!("git knows no commit `{reference}` here; in a shallow clone, fetch it first"))?;
         // A shallow clone may have both commits and no history between them.
         let base = ask(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
-        let edited =
-            git::paths(repo.root(), &["diff", "--name-only", "--no-renames", "--relative", "-z", &base, "--"])?;
+        let edited = git::changed_since(repo.root(), &base)?;
         let base_seconds = ask(&["show", "--no-patch", "--no-show-signature", "--format=%ct", &base])?.parse()?;
         Ok(ChangeSet { repo, base: Some(base), base_seconds, paths: edited.into_iter().chain(new).collect() })
     }

@@ -3,7 +3,11 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
+
+use bytes::Bytes;
+
+use super::Stamp;
 
 /// Reads a regular file of at most `max_bytes`. Opening a pipe would block, so the kind is checked first.
 pub fn read_limited(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
@@ -28,6 +32,28 @@ pub fn read_stream_limited(stream: impl Read, max_bytes: u64) -> io::Result<Vec<
 
 fn too_large(max_bytes: u64) -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than the limit of {} MiB", max_bytes >> 20))
+}
+
+/// One of our own files, which are replaced and never changed in place, with its stamp.
+pub fn map_stamped(path: &Path) -> io::Result<(Stamp, Bytes)> {
+    let (stamp, file) = open_stamped(path)?;
+    // SAFETY: The bytes can change under the map only if someone writes into the file, and we never do.
+    Ok((stamp, Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? })))
+}
+
+/// The same, for a file that is replaced while others read it, which Windows refuses for a mapped one.
+pub fn load_stamped(path: &Path) -> io::Result<(Stamp, Bytes)> {
+    if !cfg!(windows) {
+        return map_stamped(path);
+    }
+    let ((stamp, mut file), mut bytes) = (open_stamped(path)?, Vec::new());
+    file.read_to_end(&mut bytes)?;
+    Ok((stamp, bytes.into()))
+}
+
+fn open_stamped(path: &Path) -> io::Result<(Stamp, File)> {
+    let (now, file) = (SystemTime::now(), File::open(path)?);
+    Ok((Stamp::of_file(&file, now), file))
 }
 
 /// Turns "no such file" into `None`.
@@ -106,6 +132,6 @@ impl Lock {
     }
 }
 
-fn open_lock_file(path: &Path) -> io::Result<File> {
+pub fn open_lock_file(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).truncate(false).write(true).open(path)
 }

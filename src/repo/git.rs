@@ -1,13 +1,14 @@
 //! What we need from git. Layout and `HEAD` are read from its files, because hooks cannot afford a
 //! child process; everything else asks the `git` program.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-use super::{RepoPath, without_dots};
+use super::{RepoPath, disk, without_dots};
 
 #[derive(Debug, Clone)]
 pub struct GitDirs {
@@ -85,6 +86,23 @@ pub fn run(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
 /// A file as `commit` has it.
 pub fn file_at(folder: &Path, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
     run(folder, &["cat-file", "blob", &format!("{commit}:./{}", path.as_str())]).ok()
+}
+
+/// The tracked files below `folder` that are not as `commit` has them. `git diff` would say the same, but it
+/// locks and rewrites git's index even when told not to, which fails a commit made at that moment.
+pub fn changed_since(folder: &Path, commit: &str) -> Result<BTreeSet<RepoPath>> {
+    let listed = |args: &[&str]| paths(folder, args).map(BTreeSet::from_iter);
+    let staged = listed(&["diff-index", "--cached", "--name-only", "--relative", "-z", commit, "--"])?;
+    let unstaged = listed(&["ls-files", "--modified", "-z"])?;
+    let is_taken_back = |path: &RepoPath| {
+        let file = folder.join(path.as_str());
+        match file_at(folder, commit, path) {
+            Some(before) => disk::read_limited(&file, before.len() as u64).is_ok_and(|now| now == before),
+            None => file.symlink_metadata().is_err(),
+        }
+    };
+    let is_changed = |path: &&RepoPath| !(staged.contains(path) && unstaged.contains(path) && is_taken_back(path));
+    Ok(staged.union(&unstaged).filter(is_changed).cloned().collect())
 }
 
 /// Runs a git command that prints NUL-separated paths.

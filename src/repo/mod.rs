@@ -9,7 +9,9 @@ mod path;
 mod path_filter;
 mod sensitive;
 mod stamp;
+mod tracked;
 mod tree;
+mod unwatched;
 
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
@@ -22,8 +24,9 @@ use git::GitDirs;
 pub use path::{RepoPath, ends_with_parts};
 pub use path_filter::PathFilter;
 pub use sensitive::showable;
-pub use stamp::Stamp;
-pub use tree::{Tree, TreeFile, Unlisted};
+pub use stamp::{Stamp, Stamper};
+pub use tree::{Tree, TreeFile};
+pub use unwatched::Unwatched;
 
 /// The folder, at the root, that holds everything of ours.
 pub const STATE_DIR: &str = ".coldstart";

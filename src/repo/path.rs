@@ -32,7 +32,7 @@ impl RepoPath {
     }
 
     /// For names that came from listing the tree and need no check.
-    pub(super) fn listed(path: String) -> RepoPath {
+    pub fn listed(path: String) -> RepoPath {
         RepoPath(path)
     }
 

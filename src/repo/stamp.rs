@@ -1,9 +1,12 @@
 //! Stat data reduced to one number, to tell without reading a file that it has not changed.
 
+use std::fs::File;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+#[cfg(unix)]
+use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 
 /// A second write within one tick of the file system's clock leaves the same stat data.
@@ -24,6 +27,10 @@ impl Stamp {
     /// Follows links. `now` must be a time from before the call.
     pub fn of_path(path: &Path, now: SystemTime) -> Stamp {
         Stamp::of(Stat::of_path(path), now)
+    }
+
+    pub fn of_file(file: &File, now: SystemTime) -> Stamp {
+        Stamp::of(Stat::of_file(file), now)
     }
 
     fn of(stat: Option<Stat>, now: SystemTime) -> Stamp {
@@ -47,7 +54,7 @@ pub struct Stamper {
     pub now: SystemTime,
     /// A sweep is mostly the kernel walking paths, and from here they are shorter.
     #[cfg(unix)]
-    opened_root: Option<std::fs::File>,
+    opened_root: Option<File>,
 }
 
 impl Stamper {
@@ -56,12 +63,28 @@ impl Stamper {
             root: root.to_owned(),
             now: SystemTime::now(),
             #[cfg(unix)]
-            opened_root: std::fs::File::open(root).ok(),
+            opened_root: File::open(root).ok(),
         }
     }
 
+    /// For the files of one folder, whose own names are the shortest paths of all.
+    pub fn within(&self, folder: &str) -> Stamper {
+        Stamper {
+            root: self.root.join(folder),
+            now: self.now,
+            #[cfg(unix)]
+            opened_root: self.opened_root.as_ref().and_then(|root| {
+                let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+                rustix::fs::openat(root, if folder.is_empty() { "." } else { folder }, flags, Mode::empty())
+                    .ok()
+                    .map(File::from)
+            }),
+        }
+    }
+
+    /// Through a link too. `relative` is empty or ends in `/`.
     pub fn folder(&self, relative: &str) -> Stamp {
-        Stamp::of(self.stat(if relative.is_empty() { "." } else { relative }), self.now)
+        Stamp::of(self.stat(&[relative, "."].concat()), self.now)
     }
 
     /// Anything but a regular file is absent.
@@ -97,6 +120,10 @@ impl Stat {
         rustix::fs::stat(path).ok().map(Stat::from)
     }
 
+    fn of_file(file: &File) -> Option<Stat> {
+        rustix::fs::fstat(file).ok().map(Stat::from)
+    }
+
     // The fields' types differ from one system to another.
     #[allow(clippy::unnecessary_cast)]
     fn from(stat: rustix::fs::Stat) -> Stat {
@@ -115,6 +142,10 @@ impl Stat {
 impl Stat {
     fn of_path(path: &Path) -> Option<Stat> {
         path.metadata().ok().map(Stat::from)
+    }
+
+    fn of_file(file: &File) -> Option<Stat> {
+        file.metadata().ok().map(Stat::from)
     }
 
     fn from(metadata: std::fs::Metadata) -> Stat {

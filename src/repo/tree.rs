@@ -2,18 +2,22 @@
 //! so an unchanged tree costs one `stat` for each file and folder, and next to no memory.
 
 use std::fs;
+use std::hash::{BuildHasher, Hasher};
 use std::ops::BitOr;
 
+use compact_str::CompactString;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::git::{self, GitDirs};
 use super::ignore_rules::IgnoreRules;
 use super::stamp::Stamper;
-use super::{Repo, RepoPath, STATE_DIR, Stamp};
+use super::tracked::GitIndex;
+use super::{Repo, RepoPath, STATE_DIR, Stamp, Unwatched, tracked};
 
 /// Bounds the recursion; deeper folders are counted as skipped.
 const MAX_DEPTH: usize = 128;
+const MAX_IGNORED_FOLDERS: usize = 20;
 const VERSION_CONTROL_DIRS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 /// Never text, so not worth a `stat` on every query.
 const BINARY_EXTENSIONS: &str = "png jpg jpeg gif webp ico bmp tif tiff avif mp3 mp4 wav ogg webm woff woff2 ttf otf eot \
@@ -22,15 +26,17 @@ const BINARY_EXTENSIONS: &str = "png jpg jpeg gif webp ico bmp tif tiff avif mp3
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Tree {
     root: Folder,
-    /// Of git's index, when `force_added` was last asked of git.
-    git_index: Stamp,
+    /// As it was when `force_added` was last known to be right.
+    git_index: GitIndex,
     /// Files that git tracks although a rule ignores them, named by their whole path.
     force_added: Vec<Entry>,
+    /// Of the tracked names that no folder lists. While it stays the same, git need not be asked again.
+    unlisted_names: Option<u64>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Folder {
-    name: String,
+    name: CompactString,
     stamp: Stamp,
     has_gitignore: bool,
     is_repository: bool,
@@ -38,12 +44,13 @@ struct Folder {
     rule_stamps: Vec<Stamp>,
     files: Vec<Entry>,
     folders: Vec<Folder>,
+    ignored_folders: Vec<CompactString>,
     unlisted: Unlisted,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Entry {
-    name: String,
+    name: CompactString,
     stamp: Stamp,
 }
 
@@ -72,13 +79,15 @@ impl Tree {
     /// Brings the tree up to date. Returns whether anything may have changed.
     pub fn sweep(&mut self, repo: &Repo) -> bool {
         let may_differ = self.sweep_without_git(repo);
-        if self.git_index != Stamp::Unproven {
+        if self.unlisted_names.is_some() || self.git_index.stamp != Stamp::Unproven {
             return may_differ;
         }
         let stamper = Stamper::new(repo.root());
-        self.git_index = git_index_stamp(repo, &stamper);
-        let names = if self.git_index == Stamp::Absent { Vec::new() } else { force_added_paths(repo, &self.root) };
-        self.force_added = names.into_iter().map(|name| Entry { stamp: stamper.file(&name), name }).collect();
+        (self.git_index, self.unlisted_names) = (GitIndex::of(repo, &stamper), self.hash_unlisted_names(repo));
+        let names =
+            if self.git_index.stamp == Stamp::Absent { Vec::new() } else { force_added_paths(repo, &self.root) };
+        self.force_added =
+            names.into_iter().map(|name| Entry { stamp: stamper.file(&name), name: name.into() }).collect();
         true
     }
 
@@ -88,28 +97,84 @@ impl Tree {
         let outer = IgnoreRules::above(repo.root(), repo.git());
         let doubt = Place { stamper: &stamper, path: String::new(), depth: 0, outer: &outer, outer_changed: false }
             .sweep(&mut self.root);
-        if doubt.rules || !git_index_stamp(repo, &stamper).proves_same_as(self.git_index) {
-            self.git_index = Stamp::Unproven;
+        let may_track_others = doubt.rules || !self.git_index.has_same_names(repo, &stamper);
+        if may_track_others {
+            let git_index = GitIndex::of(repo, &stamper);
+            self.unlisted_names = self.unlisted_names.filter(|&known| self.hash_unlisted_names(repo) == Some(known));
+            self.git_index = if self.unlisted_names.is_some() { git_index } else { GitIndex::default() };
         }
         self.force_added.retain(|entry| !self.root.contains(&entry.name));
-        restamp(&mut self.force_added, "", &stamper) || doubt.anything
+        restamp(&mut self.force_added, &stamper) || doubt.anything || may_track_others
+    }
+
+    fn hash_unlisted_names(&self, repo: &Repo) -> Option<u64> {
+        let git = repo.git()?;
+        let prefix = repo.root().strip_prefix(&git.top).ok()?.to_str()?.replace('\\', "/");
+        let prefix = if prefix.is_empty() { prefix } else { prefix + "/" };
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        let add = |name: &[u8]| {
+            let own = str::from_utf8(name).ok().and_then(|name| name.strip_prefix(&prefix));
+            if let Some(name) = own.filter(|name| !name.starts_with(STATE_DIR) && !self.root.contains(name)) {
+                hasher.write(name.as_bytes());
+            }
+        };
+        tracked::for_each_tracked(git, add)?;
+        Some(hasher.finish())
+    }
+
+    /// Those of the files, in the same order.
+    pub fn stamps(&self) -> Vec<Stamp> {
+        let mut stamps = Vec::new();
+        self.root.visit("", &mut |_, folder| stamps.extend(folder.files.iter().map(|file| file.stamp)));
+        stamps.extend(self.force_added.iter().map(|file| file.stamp));
+        stamps
+    }
+
+    /// Every folder that is not ignored, by a path that is empty or ends in `/`.
+    pub fn folders(&self) -> Vec<String> {
+        let mut folders = Vec::new();
+        self.root.visit("", &mut |path, _| folders.push(path.to_owned()));
+        folders
+    }
+
+    /// Those nearest to the root.
+    pub fn ignored_folders(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        self.root.visit("", &mut |path, folder| {
+            paths.extend(folder.ignored_folders.iter().map(|name| format!("{path}{name}/")))
+        });
+        paths.sort_by_key(|path| path.matches('/').count());
+        paths.truncate(MAX_IGNORED_FOLDERS);
+        paths
+    }
+
+    /// What the list of files rests on, besides the folders in it.
+    pub fn unwatched(&self) -> Unwatched {
+        let mut repositories = Vec::new();
+        self.root.visit("", &mut |path, folder| {
+            repositories.extend(
+                (folder.is_repository || path.is_empty()).then(|| (path.to_owned(), folder.rule_stamps.clone())),
+            );
+        });
+        let files = self.force_added.iter().map(|file| (file.name.to_string(), file.stamp)).collect();
+        Unwatched { git_index: self.git_index, repositories, files }
     }
 
     /// In an order that depends on the paths alone.
     pub fn files(&self) -> Vec<TreeFile> {
         let mut files = Vec::new();
-        self.root.collect_files("", &mut files);
+        self.root.visit("", &mut |path, folder| files.extend(folder.files.iter().map(|entry| entry.to_file(path))));
         files.extend(self.force_added.iter().map(|entry| entry.to_file("")));
         files
     }
 
     pub fn unlisted(&self) -> Unlisted {
-        self.root.count_unlisted()
+        let mut all = Unlisted::default();
+        self.root.visit("", &mut |_, it| {
+            (all.binary, all.odd) = (all.binary + it.unlisted.binary, all.odd + it.unlisted.odd)
+        });
+        all
     }
-}
-
-fn git_index_stamp(repo: &Repo, stamper: &Stamper) -> Stamp {
-    repo.git().map_or(Stamp::Absent, |git| Stamp::of_path(&git.own.join("index"), stamper.now))
 }
 
 fn force_added_paths(repo: &Repo, root: &Folder) -> Vec<String> {
@@ -121,12 +186,9 @@ fn force_added_paths(repo: &Repo, root: &Folder) -> Vec<String> {
 }
 
 /// Returns whether any of the files may have changed.
-fn restamp(files: &mut [Entry], folder: &str, stamper: &Stamper) -> bool {
-    let mut path = String::new();
+fn restamp(files: &mut [Entry], stamper: &Stamper) -> bool {
     files.iter_mut().fold(false, |may_differ, file| {
-        path.clear();
-        path.extend([folder, &file.name]);
-        let earlier = std::mem::replace(&mut file.stamp, stamper.file(&path));
+        let earlier = std::mem::replace(&mut file.stamp, stamper.file(&file.name));
         may_differ || !file.stamp.proves_same_as(earlier)
     })
 }
@@ -143,7 +205,8 @@ struct Place<'a> {
 
 impl Place<'_> {
     fn sweep(&self, folder: &mut Folder) -> Doubt {
-        let earlier = std::mem::replace(&mut folder.stamp, self.stamper.folder(&self.path));
+        let here = self.stamper.within(&self.path);
+        let earlier = std::mem::replace(&mut folder.stamp, here.folder(""));
         let same_entries = folder.stamp.proves_same_as(earlier);
         if !same_entries {
             folder.has_gitignore = self.absolute().join(".gitignore").exists();
@@ -156,9 +219,10 @@ impl Place<'_> {
         if !same_entries || rules_changed {
             self.list(folder, &rules);
         }
-        let anything = restamp(&mut folder.files, &self.path, self.stamper) || !same_entries || rules_changed;
+        let anything = restamp(&mut folder.files, &here) || !same_entries || rules_changed;
+        drop(here);
         let sweep_inner = |inner: &mut Folder| {
-            let path = [&self.path, &inner.name, "/"].concat();
+            let path = [self.path.as_str(), &inner.name, "/"].concat();
             Place { stamper: self.stamper, path, depth: self.depth + 1, outer: &rules, outer_changed: rules_changed }
                 .sweep(inner)
         };
@@ -189,21 +253,26 @@ impl Place<'_> {
         let entries = fs::read_dir(self.absolute()).ok().filter(|_| self.depth <= MAX_DEPTH);
         let earlier_folders = std::mem::take(&mut folder.folders);
         folder.files.clear();
+        folder.ignored_folders.clear();
         folder.unlisted = Unlisted { binary: 0, odd: entries.is_none().into() };
         for entry in entries.into_iter().flatten().flatten() {
             let Ok(kind) = entry.file_type() else { continue };
             let name = entry.file_name();
             let is_internal = name == STATE_DIR || VERSION_CONTROL_DIRS.iter().any(|dir| name == *dir);
-            if is_internal || rules.ignores(&entry.path(), kind.is_dir()) {
+            if is_internal {
                 continue;
             }
-            match name.into_string() {
+            let is_ignored = rules.ignores(&entry.path(), kind.is_dir());
+            match name.into_string().map(CompactString::from) {
+                Ok(name) if is_ignored && kind.is_dir() => folder.ignored_folders.push(name),
+                _ if is_ignored => {}
                 Ok(name) if kind.is_dir() => folder.folders.push(Folder { name, ..Folder::default() }),
                 Ok(name) if kind.is_file() && has_binary_extension(&name) => folder.unlisted.binary += 1,
                 Ok(name) if kind.is_file() => folder.files.push(Entry { name, stamp: Stamp::Unproven }),
                 _ => folder.unlisted.odd += 1,
             }
         }
+        folder.ignored_folders.sort_unstable();
         folder.files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         folder.folders.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         for known in earlier_folders {
@@ -229,7 +298,7 @@ impl BitOr for Doubt {
 
 impl Entry {
     fn to_file(&self, prefix: &str) -> TreeFile {
-        TreeFile { path: RepoPath::listed([prefix, &self.name].concat()), stamp: self.stamp }
+        TreeFile { path: RepoPath::listed([prefix, self.name.as_str()].concat()), stamp: self.stamp }
     }
 }
 
@@ -245,16 +314,10 @@ impl Folder {
         }
     }
 
-    fn collect_files(&self, prefix: &str, files: &mut Vec<TreeFile>) {
-        files.extend(self.files.iter().map(|entry| entry.to_file(prefix)));
-        for folder in &self.folders {
-            folder.collect_files(&[prefix, &folder.name, "/"].concat(), files);
-        }
-    }
-
-    fn count_unlisted(&self) -> Unlisted {
-        let add = |a: Unlisted, b: Unlisted| Unlisted { binary: a.binary + b.binary, odd: a.odd + b.odd };
-        self.folders.iter().map(Folder::count_unlisted).fold(self.unlisted, add)
+    /// Each folder before those in it.
+    fn visit(&self, path: &str, visit: &mut impl FnMut(&str, &Folder)) {
+        visit(path, self);
+        self.folders.iter().for_each(|folder| folder.visit(&[path, folder.name.as_str(), "/"].concat(), visit));
     }
 }
 

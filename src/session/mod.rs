@@ -7,9 +7,9 @@ mod event;
 mod evidence;
 mod nudges;
 pub mod recall;
-mod shell;
+pub mod shell;
 mod state;
-mod tail;
+pub mod tail;
 
 use std::time::Duration;
 
@@ -27,6 +27,7 @@ use state::{Session, State};
 /// How long a hook may spend on a transcript that is far ahead of us: while the agent waits, and when it has stopped.
 const BRIEF_CATCH_UP: Duration = Duration::from_millis(400);
 const LONG_CATCH_UP: Duration = Duration::from_millis(2500);
+const MAX_PROMPT_BYTES: usize = 256 << 10;
 /// A fork does not say of which session it is one, but that is among the latest.
 const POSSIBLE_PARENTS: usize = 8;
 const SUBAGENT_POINTER: &str = "To locate code here, run `coldstart find TERMS...` before grep, and `coldstart gs FILE` for symbols and callers.\n\
@@ -100,7 +101,7 @@ impl Speaker<'_> {
                 let Some(typed) = recall::typed_part(prompt) else { return Ok(None) };
                 self.state.progress.start_turn();
                 if self.config.recall_on_prompt {
-                    parts.extend(recall::for_prompt(&typed, self.workspace, &mut self.state.shown)?);
+                    parts.extend(recall::for_prompt(&both_ends(typed), self.workspace, &mut self.state.shown)?);
                 }
                 parts.extend(self.request(Pause::Prompt)?);
                 self.state.progress.commit_landed = false;
@@ -139,6 +140,15 @@ impl Speaker<'_> {
     fn request(&mut self, pause: Pause) -> Result<Option<String>> {
         if self.config.capture { capture::request_at(pause, self.state, self.workspace) } else { Ok(None) }
     }
+}
+
+/// A prompt this long is mostly something pasted, with the question before or after it.
+fn both_ends(mut prompt: String) -> String {
+    if prompt.len() > MAX_PROMPT_BYTES {
+        let kept = MAX_PROMPT_BYTES / 2;
+        prompt.replace_range(prompt.floor_char_boundary(kept)..prompt.ceil_char_boundary(prompt.len() - kept), "\n");
+    }
+    prompt
 }
 
 fn context(parts: Vec<String>) -> Option<Reply> {

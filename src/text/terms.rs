@@ -17,6 +17,15 @@ const MAX_REMEMBERED_WORDS: usize = 100_000;
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
+        // Most text is ASCII, which needs no decoding.
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        rest = &rest[rest.bytes().position(|byte| is_plain(&byte) || !byte.is_ascii())?..];
+        let plain = rest.bytes().position(|byte| !is_plain(&byte)).unwrap_or(rest.len());
+        if rest.as_bytes().get(plain).is_none_or(u8::is_ascii) {
+            let word;
+            (word, rest) = rest.split_at(plain);
+            return Some(word);
+        }
         rest = &rest[rest.find(is_word_char)?..];
         let unspaced = rest.starts_with(is_unspaced);
         let ends_word = |c: char| !is_word_char(c) || (is_unspaced(c) != unspaced && !is_mark(c));
@@ -97,20 +106,11 @@ impl Tokeniser {
         }
     }
 
-    /// The terms of `text`, each followed by one blank.
-    pub fn joined_terms(&mut self, text: &str) -> String {
-        let mut all = String::with_capacity(text.len());
-        for word in words(text) {
-            self.with_terms(word, |joined| all.push_str(joined));
-        }
-        all
-    }
-
     fn with_terms(&mut self, word: &str, take: impl FnOnce(&str)) {
         if let Some(joined) = self.known.get(word) {
             return take(joined);
         }
-        let joined = join_terms(word);
+        let joined = joined_terms_of(word);
         take(&joined);
         if self.known.len() == MAX_REMEMBERED_WORDS {
             self.known.clear();
@@ -121,7 +121,8 @@ impl Tokeniser {
     }
 }
 
-fn join_terms(word: &str) -> String {
+/// The terms of one word, each followed by a blank.
+pub fn joined_terms_of(word: &str) -> String {
     let word: Cow<str> = if word.is_ascii() { word.into() } else { word.nfkc().collect::<String>().into() };
     let mut joined = String::new();
     if word.starts_with(is_unspaced) {
@@ -168,7 +169,7 @@ mod tests {
 
     #[track_caller]
     fn check(text: &str, expected: &str) {
-        assert_eq!(Tokeniser::default().joined_terms(text).trim_end(), expected);
+        assert_eq!(words(text).map(joined_terms_of).collect::<String>().trim_end(), expected);
     }
 
     #[test]

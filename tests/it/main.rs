@@ -2,6 +2,7 @@
 
 mod commands;
 mod durability;
+mod faults;
 mod find;
 mod freshness;
 mod gs;

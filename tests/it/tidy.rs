@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// From the top down. A module imports only from the layers after its own.
 const LAYERS: [&[&str]; 11] = [
-    &["cli"],
+    &["cli", "fuzzing"],
     &["mcp", "keeper"],
     &["clients"],
     &["wiring"],

@@ -20,13 +20,15 @@ const GIT_CONFIG: &str = "[user]\nname = Dev\nemail = dev@example.invalid\n[init
 pub struct World {
     top: Arc<TempDir>,
     dir: PathBuf,
+    /// Whether a query starts a keeper, however small the tree.
+    pub keeps: bool,
 }
 
 impl World {
     /// An empty git repository, in a folder called `repo`.
     pub fn new() -> World {
         let top = Arc::new(tempfile::tempdir().unwrap());
-        let world = World { dir: top.path().join("repo"), top };
+        let world = World { dir: top.path().join("repo"), top, keeps: false };
         for folder in ["repo", "home", "tmp"] {
             fs::create_dir(world.top.path().join(folder)).unwrap();
         }
@@ -35,13 +37,19 @@ impl World {
         world
     }
 
+    /// Its keepers end when its folders go.
+    #[cfg(target_os = "linux")]
+    pub fn with_keepers() -> World {
+        World { keeps: true, ..World::new() }
+    }
+
     /// The same world from another directory: `src`, or `../clone`.
     pub fn at(&self, dir: &str) -> World {
-        World { top: self.top.clone(), dir: self.path(dir) }
+        World { top: self.top.clone(), dir: self.path(dir), keeps: self.keeps }
     }
 
     pub fn home(&self) -> World {
-        World { top: self.top.clone(), dir: self.top.path().join("home") }
+        World { top: self.top.clone(), dir: self.top.path().join("home"), keeps: self.keeps }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -90,6 +98,7 @@ impl World {
         command.current_dir(&self.dir).env_clear().env("PATH", env::join_paths(search).unwrap());
         command.env("HOME", top.join("home")).env("TMPDIR", top.join("tmp"));
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", top);
+        command.envs(self.keeps.then_some(("COLDSTART_KEEPER_MIN_FILES", "0")));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -88,13 +88,19 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     let query = parse_query(&request.query, "coldstart find session cookie")?;
     let globs: Vec<String> = request.paths.iter().flat_map(|list| PathFilter::split(list)).map(str::to_owned).collect();
     let filter = PathFilter::new(&globs)?;
-    let index = workspace.index()?;
-    let (notes, checker) = (workspace.notebook.load().unwrap_or_default(), workspace.checker());
-    let noted = noted::noted(&notes, &query, index);
-    let admits = |file: FileId| filter.admits(index.path(file));
+    let index = workspace.index_for_query()?;
+    let (catalog, checker) = (workspace.catalog().ok(), workspace.checker());
+    let noted = catalog.map(|catalog| noted::noted(catalog, &query, index)).unwrap_or_default();
+    let admits = |file: FileId| globs.is_empty() || filter.admits(index.path(file));
     let ranking = Ranking::new(
         index,
-        &Search { query: &query, standing: request.standing, admits: &admits, noted: &noted.files },
+        &Search {
+            query: &query,
+            standing: request.standing,
+            admits: &admits,
+            wanted: request.page.saturating_mul(request.max),
+            noted: &noted.files,
+        },
     );
     let terms = &ranking.terms;
 
@@ -114,8 +120,9 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
             others.filter(|&other| other != file && is_linked(other)).map(|other| index.path(other).clone()).collect()
         };
         let covers = words_where(&query, |word| terms.holds(file, word));
+        let path = index.path(file);
         Ranked {
-            path: index.path(file).clone(),
+            path: path.clone(),
             score: rounded(score),
             coverage: covers.len(),
             covers,
@@ -127,7 +134,8 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
             evidence: if place < PREVIEWED_FILES { picker.in_full() } else { picker.in_brief() },
             uses: wired(&|other| links.uses(file, other)),
             used_by: wired(&|other| links.uses(other, file)),
-            note: FileSummary::of(index.path(file), &notes, &checker, Some(&query)),
+            note: catalog
+                .and_then(|it| FileSummary::of(path, &it.file_notes_on(path, &checker), &checker, Some(&query))),
             signals: signals.clone().filter(|_| request.name_terms),
         }
     });
@@ -142,7 +150,7 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         notes: noted.notes.iter().filter(|_| request.page == 1).map(|note| NoteMention::of(note, &checker)).collect(),
         terms: words_where(&query, |_| true),
         n_files: terms.files_searched,
-        n_matches: ranking.matches.len(),
+        n_matches: ranking.matching,
         rare_terms: words_where(&query, |word| is_within(word, RARE_SHARE)),
         disc_terms: words_where(&query, |word| is_within(word, DISCRIMINATING_SHARE)),
         near_spellings: respelt.filter(|(_, near)| !near.is_empty()).map(|(word, near)| (word, near.into())).collect(),

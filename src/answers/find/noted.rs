@@ -2,7 +2,7 @@
 //! them by a name that their code does not use.
 
 use crate::index::{FileId, Index, Query};
-use crate::notebook::{Note, NoteType, Notes, search};
+use crate::notebook::{Catalog, Note, NoteType, search};
 use crate::text::{self, Tokeniser};
 
 const MAX_SHOWN: usize = 3;
@@ -12,15 +12,15 @@ const MAX_WEIGHED: usize = 12;
 const ENOUGH: f32 = 0.6;
 
 #[derive(Default)]
-pub struct Noted<'a> {
+pub struct Noted {
     pub files: Vec<FileId>,
-    pub notes: Vec<&'a Note>,
+    pub notes: Vec<Note>,
 }
 
-pub fn noted<'a>(notes: &'a Notes, query: &Query, index: &Index) -> Noted<'a> {
+pub fn noted(catalog: &Catalog, query: &Query, index: &Index) -> Noted {
     let (mut noted, mut tokeniser) = (Noted::default(), Tokeniser::default());
-    let hits = search::search(&notes.all, query, &Default::default());
-    for note in hits.into_iter().map(|hit| hit.note).filter(|note| note.is_active()).take(MAX_WEIGHED) {
+    let hits = search::search(catalog, query).into_iter().filter(|hit| catalog.is_active(hit.note));
+    for note in hits.take(MAX_WEIGHED).filter_map(|hit| catalog.load(hit.note)) {
         let is_path = |name: &&str| note.paths().contains(name);
         let name_share = note
             .names()

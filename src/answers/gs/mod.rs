@@ -82,7 +82,7 @@ struct Companion {
 pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
     let pattern = request.matching.as_deref().map(name_pattern).transpose()?;
     let is_match = |name: &str| pattern.as_ref().is_none_or(|pattern| pattern.is_match(name));
-    let index = workspace.index()?;
+    let index = workspace.index_for_query()?;
     let file = locate_file(workspace, index, &request.file)?;
     let (path, links) = (index.path(file), &Links::new(index));
     let (facts, text) = (&links.facts(file), &index.text(file));
@@ -106,7 +106,8 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
     };
     let mut describer = Describer { index, links, path, facts, text, callers };
     let describe = if request.symbols.is_empty() { Describer::entry } else { Describer::entry_with_body };
-    let (notes, checker) = (workspace.notebook.load().unwrap_or_default(), workspace.checker());
+    let checker = workspace.checker();
+    let notes = workspace.notes_on([path], &checker);
     let about = NoteMention::about(path, &notes, &checker);
     Ok(Structure {
         path: path.clone(),

@@ -10,7 +10,7 @@ use super::show::Page;
 use crate::answers::{Answer, Workspace, parse_query, rounded};
 use crate::index::Query;
 use crate::notebook::search::{self, Hit};
-use crate::notebook::{Anchor, Report, State};
+use crate::notebook::{Anchor, Catalog, Checker, Report, State};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -65,42 +65,43 @@ struct AnchorState {
 
 pub fn search(workspace: &Workspace, request: &Request) -> Result<Results> {
     let query = parse_query(&request.query, "coldstart kb search session cookie")?;
-    let (notes, checker) = (workspace.notebook.load()?, workspace.checker());
-    let mut hits = search::search(&notes.all, &query, &checker.renamed_paths(&notes));
-    hits.retain(|hit| !request.seen.contains(&hit.note.id));
+    let (catalog, checker) = (workspace.catalog()?, workspace.checker());
+    catalog.follow_renames(&checker);
     let nothing = match workspace.notebook.exists() {
         true => {
-            format!("No note matches; searched {}. `coldstart find` searches the code.", count(notes.all.len(), "note"))
+            format!("No note matches; searched {}. `coldstart find` searches the code.", count(catalog.len(), "note"))
         }
         false => workspace.no_notebook(),
     };
-    Ok(Results::of(&request.query, &query, &hits, request.max, &|hit| checker.report(hit.note), nothing))
+    Ok(Results::of(request, &query, search::search(catalog, &query), catalog, &checker, nothing))
 }
 
 impl Results {
-    pub fn of<'n>(
-        typed: &str,
+    pub fn of(
+        request: &Request,
         query: &Query,
-        hits: &[Hit<'n>],
-        max: usize,
-        check: &dyn Fn(&Hit<'n>) -> Report<'n>,
+        mut hits: Vec<Hit>,
+        catalog: &Catalog,
+        checker: &Checker,
         nothing: String,
     ) -> Results {
+        hits.retain(|hit| request.seen.iter().all(|seen| seen != catalog.card(hit.note).id));
         // Notes whose code is all gone go last, so checking goes on until enough others are found.
-        let (mut live, mut inactive) = (Vec::new(), Vec::new());
-        for hit in hits {
-            if live.len() == max {
+        let (mut shown, mut inactive, max) = (Vec::new(), Vec::new(), request.max);
+        for hit in &hits {
+            if shown.len() == max {
                 break;
             }
-            let report = check(hit);
-            if report.is_inactive() { inactive.push((hit, report)) } else { live.push((hit, report)) }
+            let Some(note) = catalog.load(hit.note) else { continue };
+            let report = checker.report(&note);
+            (if report.is_inactive() { &mut inactive } else { &mut shown })
+                .push(Listing::of(&report, hit.score, query));
         }
-        let shown: Vec<Listing> =
-            live.iter().chain(&inactive).take(max).map(|(hit, report)| Listing::of(report, hit.score, query)).collect();
+        shown.extend(inactive.into_iter().take(max - shown.len()));
         let omitted = hits.len() - shown.len();
         let terms = query.words.iter().map(|word| word.text.clone()).collect();
         Results {
-            query: typed.to_owned(),
+            query: request.query.clone(),
             terms,
             omitted,
             max_used: (!shown.is_empty()).then_some(max),

@@ -75,7 +75,12 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
             return Ok(rehearsed);
         }
     }
-    run(Writer::new(&workspace.notebook, &checker, &workspace.cwd)?, specs, request)
+    let written = run(Writer::new(&workspace.notebook, &checker, &workspace.cwd)?, specs, request)?;
+    if workspace.repo().is_wired() {
+        // So that no hook has to make it. If this fails, so does that hook, and it says why.
+        let _ = workspace.catalog();
+    }
+    Ok(written)
 }
 
 fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written> {

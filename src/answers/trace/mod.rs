@@ -63,7 +63,7 @@ pub fn trace(workspace: &Workspace, request: &Request) -> Result<Trace> {
         (2.., _) if depth.is_some() => bail!("a path has no depth; leave it out, or name one symbol"),
         _ => {}
     }
-    let places = &Places::new(workspace.index()?);
+    let places = &Places::new(workspace.index_for_query()?);
     let named = names.iter().map(|typed| names::named(workspace, places, typed)).collect::<Result<Vec<_>>>()?;
     let found = match (diff, &named[..]) {
         (Some(since), _) => Found::Changes(changes::changes(workspace, places, since, depth.unwrap_or(1), *budget)?),

@@ -38,9 +38,10 @@ struct FileClaim {
 
 impl Riders {
     pub fn on(workspace: &Workspace, places: &[&Place], budget: usize) -> Riders {
-        let (notes, checker) = (workspace.notebook.load().unwrap_or_default(), workspace.checker());
+        let checker = workspace.checker();
         let mut paths: Vec<&RepoPath> = Vec::new();
         places.iter().for_each(|place| paths.extend((!paths.contains(&&place.path)).then_some(&place.path)));
+        let notes = workspace.notes_on(paths.iter().copied(), &checker);
         let (mut facets, mut summaries, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for note in notes.active() {
             let mut weight = 0;

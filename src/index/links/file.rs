@@ -3,17 +3,30 @@
 use std::cell::OnceCell;
 use std::ops::Deref;
 
-use crate::lang::{Facts, Kind, Symbol};
+use crate::index::stored::{self, LazyList, Part};
+use crate::index::{FileId, Index};
+use crate::lang::{Call, Facts, Handover, Kind, Symbol, Trigger};
 
 pub struct FileFacts {
+    /// Without the three lists below, which hide its empty ones.
     facts: Facts,
+    pub calls: LazyList<Call>,
+    pub handovers: LazyList<Handover>,
+    pub triggers: LazyList<Trigger>,
     /// The numbers of the symbols, in the order of their qualified names.
     by_name: OnceCell<Vec<u32>>,
 }
 
 impl FileFacts {
-    pub(super) fn new(facts: Facts) -> FileFacts {
-        FileFacts { facts, by_name: OnceCell::new() }
+    pub(super) fn new(index: &Index, file: FileId) -> FileFacts {
+        let part = |part| index.stored(file, part);
+        FileFacts {
+            facts: stored::declarations(&part(Part::Symbols), &part(Part::Scope)),
+            calls: part(Part::Calls).into(),
+            handovers: part(Part::Handovers).into(),
+            triggers: part(Part::Triggers).into(),
+            by_name: OnceCell::new(),
+        }
     }
 
     pub fn symbol(&self, number: u32) -> &Symbol {

@@ -115,7 +115,7 @@ impl<'a> Links<'a> {
     }
 
     pub fn facts(&self, file: FileId) -> Rc<FileFacts> {
-        self.facts.borrow_mut().entry(file).or_insert_with(|| Rc::new(FileFacts::new(self.index.facts(file)))).clone()
+        self.facts.borrow_mut().entry(file).or_insert_with(|| Rc::new(FileFacts::new(self.index, file))).clone()
     }
 
     /// Whether any definition that `target` stands for passes the test.

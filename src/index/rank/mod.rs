@@ -6,7 +6,7 @@ mod reading;
 mod signals;
 mod terms;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -37,6 +37,8 @@ pub struct Search<'a> {
     pub query: &'a Query,
     pub standing: Standing,
     pub admits: &'a dyn Fn(FileId) -> bool,
+    /// How many of the best matches are wanted.
+    pub wanted: usize,
     /// Files whose notes go by a name that the query uses.
     pub noted: &'a [FileId],
 }
@@ -44,6 +46,8 @@ pub struct Search<'a> {
 pub struct Ranking {
     /// Best first; ties go by path.
     pub matches: Vec<Match>,
+    /// How many files match in all.
+    pub matching: usize,
     /// How many more would match, were they admitted.
     pub left_out: usize,
     pub terms: Terms,
@@ -93,26 +97,26 @@ impl Ranking {
     pub fn new(index: &Index, search: &Search) -> Ranking {
         let query = search.query;
         let wanted = Wanted { tests: search.standing == Standing::TestsLevel, docs: query.is_about_docs() };
-        let terms = Terms::gather(index, query, |file| wanted.is_source(index.role(file)));
+        let terms = Terms::gather(index, query, |role| wanted.is_source(role));
         let (plain, named) = (terms.scores(index, query), Named::find(index, query));
-        let demoted_scores: Vec<f32> =
-            plain.iter().zip(&index.entries).map(|(score, entry)| score * wanted.factor(entry.role)).collect();
-        let first_pass = |file: FileId| demoted_scores[file.0 as usize];
-        let is_pointed_at = |file: FileId| named.files().any(|it| it == file) || search.noted.contains(&file);
+        let first_pass = |file: FileId| plain[file.0 as usize] * wanted.factor(index.role(file));
+        let pointed_at: BTreeSet<FileId> = named.files().chain(search.noted.iter().copied()).collect();
 
-        let mut files: Vec<FileId> = index.files().filter(|&file| first_pass(file) > 0.0).collect();
-        files.extend(named.files().chain(search.noted.iter().copied()).filter(|&file| first_pass(file) == 0.0));
-        files.sort_unstable_by(|&a, &b| {
-            first_pass(b).total_cmp(&first_pass(a)).then_with(|| index.path(a).cmp(index.path(b)))
-        });
-        files.dedup();
-        let matching = files.len();
-        files.retain(|&file| (search.admits)(file));
-
+        let scored = (0..).map(FileId).zip(&plain).filter(|(_, score)| **score > 0.0).map(|(file, _)| file);
+        let unscored = pointed_at.iter().copied().filter(|&file| first_pass(file) == 0.0);
+        let mut files: Vec<(f32, FileId)> = scored.chain(unscored).map(|file| (first_pass(file), file)).collect();
+        let left_out = files.extract_if(.., |(_, file)| !(search.admits)(*file)).count();
         let best = if named.decides() { READ_FILES / 2 } else { READ_FILES };
-        let rest = || files.iter().copied().skip(best);
-        let mut demoted: Vec<FileId> = rest().filter(|&file| first_pass(file) < plain[file.0 as usize]).collect();
-        demoted.sort_by(|a, b| plain[b.0 as usize].total_cmp(&plain[a.0 as usize]));
+        let in_order = put_best_first(index, &mut files, search.wanted.saturating_add(READ_FILES));
+        let rest = &files[best.min(files.len())..];
+        let best_where = |test: &dyn Fn(FileId) -> bool, count: usize| {
+            let mut passing: Vec<_> = rest.iter().copied().filter(|&(_, file)| test(file)).collect();
+            let count = put_best_first(index, &mut passing, count);
+            passing.into_iter().take(count).map(|(_, file)| file)
+        };
+        let held_back = rest.iter().filter(|&&(score, file)| score < plain[file.0 as usize]);
+        let mut demoted: Vec<_> = held_back.map(|&(_, file)| (plain[file.0 as usize], file)).collect();
+        put_best_first(index, &mut demoted, READ_EXTRAS);
         let (present, absent): (Vec<_>, Vec<_>) = query.words.iter().partition(|word| terms.files_holding(word) > 0);
         let is_quotable = |pair: &&[String]| !absent.iter().any(|word| pair.contains(&word.text.to_lowercase()));
         let quotable_pairs = if query.phrase.len() > MAX_QUOTED_WORDS {
@@ -120,12 +124,12 @@ impl Ranking {
         } else {
             query.phrase.windows(2).filter(is_quotable).count()
         };
-        let holds_all = |&file: &FileId| present.len() > 1 && present.iter().all(|word| terms.holds(file, word));
-        let mut read: Vec<FileId> = (files.iter().copied().take(best))
-            .chain(demoted.into_iter().take(READ_EXTRAS))
-            .chain(rest().filter(holds_all).take(READ_WHOLE_MATCHES))
-            .chain(rest().filter(|&file| is_pointed_at(file)).take(READ_FILES))
-            .collect();
+        let holding_all = if present.len() > 1 { terms.holding_all(&present) } else { Vec::new() };
+        let mut read: Vec<FileId> =
+            (files.iter().take(best).chain(demoted.iter().take(READ_EXTRAS)).map(|&(_, file)| file))
+                .chain(best_where(&|file| holding_all.binary_search(&file).is_ok(), READ_WHOLE_MATCHES))
+                .chain(best_where(&|file| pointed_at.contains(&file), READ_FILES))
+                .collect();
         read.sort_unstable();
         read.dedup();
 
@@ -141,23 +145,36 @@ impl Ranking {
             terms: &terms,
             named: &named,
             plain: &plain,
-            demoted: &demoted_scores,
             reader: &reader,
             quotable_pairs,
         };
         let mut matches = ordered(index, &named, context.signals(&readings));
         // The rest keep their order, below the least of those that were read.
-        let mut unread = files.iter().copied().filter(|file| !readings.contains_key(file)).peekable();
+        let mut unread =
+            files[..in_order].iter().map(|&(_, file)| file).filter(|file| !readings.contains_key(file)).peekable();
         let scale =
             matches.last().zip(unread.peek()).map_or(0.0, |(least, &next)| least.score / first_pass(next).max(1e-6));
         matches.extend(unread.map(|file| Match { file, score: first_pass(file) * scale * 0.99, signals: None }));
-        Ranking { left_out: matching - files.len(), matches, terms, readings, reader, named }
+        Ranking { left_out, matching: files.len(), matches, terms, readings, reader, named }
     }
 
     /// The lines of a file that the query names, as a stack trace does.
     pub fn lines_named(&self, file: FileId) -> &[u32] {
         self.named.mentions.get(&file).map_or(&[], |mention| &mention.lines)
     }
+}
+
+/// Sorts only so many, since a common word is in most files. Returns how many that is.
+fn put_best_first(index: &Index, scored: &mut [(f32, FileId)], count: usize) -> usize {
+    let order = |a: &(f32, FileId), b: &(f32, FileId)| {
+        b.0.total_cmp(&a.0).then_with(|| index.path_order(a.1).cmp(index.path_order(b.1)))
+    };
+    let count = count.min(scored.len());
+    if count < scored.len() {
+        scored.select_nth_unstable_by(count, order);
+    }
+    scored[..count].sort_unstable_by(order);
+    count
 }
 
 /// What the query names outright comes first. The best file scores 100.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::index::query::Query;
-use crate::index::{Field, FileId, Index, keys};
+use crate::index::{Field, FileId, Index};
 use crate::lang::{Files, Symbol};
 
 /// A name that more files answer to is ranked like any other word.
@@ -62,17 +62,14 @@ impl Named {
     fn find_definitions(&mut self, index: &Index, typed: &str) {
         let dotted = Symbol::dotted(&typed.replace("->", ".").replace('\\', "."));
         let (owners, name) = dotted.rsplit_once('.').unwrap_or(("", &dotted));
-        let mut files: Vec<FileId> = index.files_with(Field::Symbols, &keys::symbol(name)).collect();
+        let mut files: Vec<FileId> = index.files_with(Field::Symbols, name).collect();
         let is_as_spelt = !files.is_empty();
         if !is_as_spelt && crate::text::is_code_shaped(name) && !name.contains(' ') {
             files = index.files_with(Field::Defines, &crate::text::Tokeniser::default().whole_term(name)).collect();
         }
         if files.len() > MAX_NAMESAKES {
-            files = index
-                .files_with(Field::Symbols, &keys::symbol(&dotted))
-                .take(MAX_NAMESAKES)
-                .filter(|_| !owners.is_empty())
-                .collect();
+            files =
+                index.files_with(Field::Symbols, &dotted).take(MAX_NAMESAKES).filter(|_| !owners.is_empty()).collect();
         }
         let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();
         for file in files {

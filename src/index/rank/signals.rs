@@ -9,7 +9,7 @@ use super::reading::{Held, Reader, Reading};
 use super::terms::{TermHits, Terms, count_in};
 use super::{Search, Wanted};
 use crate::index::{Field, FileId, Index, Role};
-use crate::lang::module_name;
+use crate::lang::{Language, module_name};
 use crate::text::{self, Tokeniser};
 
 const PASSAGE_LINES: u32 = 10;
@@ -81,7 +81,6 @@ pub(super) struct Context<'a> {
     pub named: &'a Named,
     /// The first pass's scores, before any demotion.
     pub plain: &'a [f32],
-    pub demoted: &'a [f32],
     pub reader: &'a Reader,
     /// How many pairs of the query's words some file could repeat.
     pub quotable_pairs: usize,
@@ -90,7 +89,7 @@ pub(super) struct Context<'a> {
 impl Context<'_> {
     pub fn signals(&self, readings: &BTreeMap<FileId, Reading>) -> Vec<(FileId, Signals)> {
         let index = self.index;
-        let demoted = |file: FileId| self.demoted[file.0 as usize].max(1e-6);
+        let demoted = |file: FileId| (self.plain[file.0 as usize] * self.wanted.factor(index.role(file))).max(1e-6);
         let mut vouching: Vec<FileId> = readings.keys().copied().collect();
         vouching.sort_by(|&a, &b| demoted(b).total_cmp(&demoted(a)).then_with(|| index.path(a).cmp(index.path(b))));
         vouching.truncate(VOUCHING_FILES);
@@ -191,33 +190,23 @@ struct Shared<'a> {
     context: &'a Context<'a>,
     tokeniser: Tokeniser,
     folders: BTreeMap<String, f32>,
-    /// Source files by the family of their language.
-    families: BTreeMap<Option<&'static str>, usize>,
 }
 
 impl<'a> Shared<'a> {
     fn new(context: &'a Context<'a>) -> Shared<'a> {
-        let mut shared =
-            Shared { context, tokeniser: Tokeniser::default(), folders: BTreeMap::new(), families: BTreeMap::new() };
-        for file in context.index.files() {
-            if shared.is_source(file) {
-                *shared.families.entry(shared.family(file)).or_default() += 1;
-            }
-        }
-        shared
+        Shared { context, tokeniser: Tokeniser::default(), folders: BTreeMap::new() }
     }
 
     fn is_source(&self, file: FileId) -> bool {
         self.context.wanted.is_source(self.context.index.role(file))
     }
 
-    fn family(&self, file: FileId) -> Option<&'static str> {
-        Some(self.context.index.language(file)?.grammar()?.family)
-    }
-
     fn language_share(&self, file: FileId) -> f32 {
-        let count = self.families.get(&self.family(file)).filter(|_| self.context.index.role(file).is_code);
-        count.map_or(0.0, |&count| count as f32 / self.context.terms.source_files as f32)
+        let Context { index, wanted, terms, .. } = self.context;
+        let family = |language: Option<Language>| Some(language?.grammar()?.family);
+        let own = family(index.language(file));
+        let count = index.count_files(|role, language| wanted.is_source(role) && family(language) == own);
+        if count > 0 && index.role(file).is_code { count as f32 / terms.source_files as f32 } else { 0.0 }
     }
 
     /// Zero for a folder that the query names, or that holds nearly all the source.

@@ -1,7 +1,9 @@
 //! The first pass: BM25 over the text, and a bonus for each term in the name, the path or a definition.
 
+use rayon::prelude::*;
+
 use crate::index::query::{Query, Word};
-use crate::index::{Field, FileId, Index};
+use crate::index::{Field, FileId, Index, Role};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.4;
@@ -38,17 +40,17 @@ pub(super) struct TermHits {
 }
 
 impl Terms {
-    pub(super) fn gather(index: &Index, query: &Query, is_source: impl Fn(FileId) -> bool) -> Terms {
-        let files_searched = index.files().count();
-        let source_files = index.files().filter(|&file| is_source(file)).count();
-        let total_length: u64 = index.files().map(|file| u64::from(index.entry(file).terms)).sum();
+    pub(super) fn gather(index: &Index, query: &Query, is_source: impl Fn(Role) -> bool + Sync) -> Terms {
+        let files_searched = index.count_files(|_, _| true);
+        let source_files = index.count_files(|role, _| is_source(role));
+        let total_length = index.manifest.head.total_terms;
         let hits = |term: &crate::index::query::Term| {
             let text = index.postings(Field::Text, &term.text);
             // The text holds the path and the names too, so a term that it lacks is nowhere.
             let [name, path, defines] = [Field::Name, Field::Path, Field::Defines]
                 .map(|field| if text.is_empty() { Vec::new() } else { index.postings(field, &term.text) });
             let in_source = |postings: &Postings| {
-                let counts = postings.iter().filter(|(file, _)| is_source(*file)).map(|&(_, count)| count);
+                let counts = postings.iter().filter(|(file, _)| is_source(index.role(*file))).map(|&(_, count)| count);
                 counts.fold((0, 0), |(files, total), count| (files + 1, total + count))
             };
             let ((holding, occurrences), overall) = (in_source(&text), idf(text.len(), files_searched));
@@ -68,13 +70,13 @@ impl Terms {
                 defines,
             }
         };
-        let all = query.terms.iter().map(hits).collect();
+        let all = query.terms.par_iter().map(hits).collect();
         Terms { files_searched, source_files, mean_length: total_length as f32 / files_searched as f32, all }
     }
 
     /// One for each entry of the index.
     pub(super) fn scores(&self, index: &Index, query: &Query) -> Vec<f32> {
-        let mut scores = vec![0.0; index.entries.len()];
+        let mut scores = vec![0.0; index.manifest.len()];
         for (hits, term) in self.all.iter().zip(&query.terms) {
             let mut add = |file: FileId, share: f32| scores[file.0 as usize] += term.weight * hits.idf * share;
             hits.text.iter().for_each(|&(file, count)| add(file, self.saturation(index, file, count)));
@@ -103,6 +105,14 @@ impl Terms {
 
     pub fn holds(&self, file: FileId, word: &Word) -> bool {
         word.needs.iter().all(|&term| count_in(&self.all[term].text, file) > 0)
+    }
+
+    /// In order.
+    pub(super) fn holding_all(&self, words: &[&Word]) -> Vec<FileId> {
+        let rarest =
+            words.iter().flat_map(|word| &word.needs).map(|&term| &self.all[term].text).min_by_key(|it| it.len());
+        let files = rarest.into_iter().flatten().map(|&(file, _)| file);
+        files.filter(|&file| words.iter().all(|word| self.holds(file, word))).collect()
     }
 
     pub fn has_in_path(&self, file: FileId, word: &Word) -> bool {

@@ -2,16 +2,32 @@
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Allocator, ParseOptions, ParseState, Parser, Tree};
 
 pub const MAX_PARSE_BYTES: usize = 2 << 20;
 /// Ordinary code of the largest size takes a twentieth of this. Only runaway error recovery reaches it.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(10);
 
 thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+    static PARSER: RefCell<Parser> = RefCell::new(new_parser());
+}
+
+fn new_parser() -> Parser {
+    share_allocator();
+    Parser::new()
+}
+
+/// Parsing is mostly allocating, which is a tenth quicker with the program's own allocator.
+/// Whatever makes a tree-sitter object calls this first.
+pub(super) fn share_allocator() {
+    use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+    static SHARED: Once = Once::new();
+    let allocator = Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: The four belong together, and no tree-sitter object is made before this returns.
+    SHARED.call_once(|| unsafe { tree_sitter::set_allocator(Some(allocator)) });
 }
 
 pub fn parse(grammar: &tree_sitter::Language, text: &str) -> Option<Tree> {

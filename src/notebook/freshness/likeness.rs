@@ -13,13 +13,20 @@ pub fn sample_lines(text: &str) -> String {
     hashes.iter().take(SAMPLED_LINES).map(short).collect()
 }
 
-/// Whether `text` has at least half of the sampled lines, the share at which git calls a file renamed.
-pub fn has_most_of(sample: &str, text: &str) -> bool {
-    let present: HashSet<String> = line_hashes(text).map(|hash| short(&hash)).collect();
-    let sampled = sample.as_bytes().chunks_exact(HEX_DIGITS_PER_LINE);
-    let total = sampled.len();
-    total > 0
-        && 2 * sampled.filter(|line| str::from_utf8(line).is_ok_and(|line| present.contains(line))).count() >= total
+pub struct Lines(HashSet<String>);
+
+impl Lines {
+    pub fn of(text: &str) -> Lines {
+        Lines(line_hashes(text).map(|hash| short(&hash)).collect())
+    }
+
+    /// Whether they hold at least half of the sampled lines, the share at which git calls a file renamed.
+    pub fn have_most_of(&self, sample: &str) -> bool {
+        let sampled = sample.as_bytes().chunks_exact(HEX_DIGITS_PER_LINE);
+        let total = sampled.len();
+        total > 0
+            && 2 * sampled.filter(|line| str::from_utf8(line).is_ok_and(|line| self.0.contains(line))).count() >= total
+    }
 }
 
 fn line_hashes(text: &str) -> impl Iterator<Item = [u8; 32]> {

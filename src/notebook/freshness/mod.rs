@@ -17,7 +17,8 @@ use super::{Claim, Note, NoteType, Notes};
 use crate::index::LazyIndex;
 use crate::repo::{Repo, RepoPath};
 pub use absence::Absence;
-use compare::{Comparison, compare, stamped_names};
+pub(super) use compare::stamped_names;
+use compare::{Comparison, compare};
 pub use source::Source;
 pub use verdict::{Finding, State, Verdict};
 
@@ -46,6 +47,14 @@ impl<'a> Checker<'a> {
 
     pub fn repo(&self) -> &'a Repo {
         self.index.repo()
+    }
+
+    pub(super) fn is_hurried(&self) -> bool {
+        self.index.is_hurried()
+    }
+
+    pub(super) fn has_index(&self) -> bool {
+        self.index.get().is_ok()
     }
 
     pub fn source(&self, path: &RepoPath) -> Option<Rc<Source>> {
@@ -117,15 +126,13 @@ impl<'a> Checker<'a> {
         let Some((from, stamp)) = RepoPath::new(claim.path).zip(claim.stamp) else { return false };
         let Some(there) = self.source(to) else { return false };
         let defines_one = || claim.symbols.iter().any(|symbol| there.mentions(symbol));
-        let is_alike = || {
-            stamp.evidence.as_ref().zip(there.text()).is_some_and(|(it, text)| likeness::has_most_of(&it.lines, text))
-        };
+        let is_alike = || stamp.evidence.as_ref().is_some_and(|it| there.has_most_of(&it.lines));
         (stamp.evidence.is_some() && defines_one())
             || (!self.repo().is_file(&from) && (there.is_as_stamped(stamp) || is_alike()))
     }
 
     /// The renamed files of the active notes, so that they can be searched for by their new names.
-    pub fn renamed_paths(&self, notes: &Notes) -> Renames {
+    pub(super) fn renamed_paths(&self, notes: &Notes) -> Renames {
         let mut stamps = HashMap::new();
         stamps.extend(
             notes.active().flat_map(|note| &note.anchors).filter_map(|it| Some((&it.path, it.stamp.as_deref()?))),

@@ -59,7 +59,7 @@ impl Checker<'_> {
         let Ok(index) = self.index.get() else { return Vec::new() };
         let is_other = |&file: &FileId| index.path(file) != path && family(index.path(file)) == family(path);
         let defines_it =
-            |&file: &FileId| name.contains('.') || index.facts(file).symbols.iter().any(|it| it.qualified == name);
+            |&file: &FileId| name.contains('.') || index.symbols(file).iter().any(|it| it.qualified == name);
         index
             .files_with(Field::Symbols, name)
             .filter(is_other)
@@ -83,8 +83,9 @@ impl Checker<'_> {
         let candidates: Vec<&RepoPath> =
             edited_copy_candidates(index, path, evidence).into_iter().map(|file| index.path(file)).collect();
         let repo = index.repo();
-        let is_alike =
-            |other: &&RepoPath| repo.text(other).is_some_and(|text| likeness::has_most_of(&evidence.lines, &text));
+        let is_alike = |other: &&RepoPath| {
+            repo.text(other).is_some_and(|text| likeness::Lines::of(&text).have_most_of(&evidence.lines))
+        };
         let mut found: BTreeSet<RepoPath> = candidates.into_par_iter().filter(is_alike).cloned().collect();
         found.extend(self.identical(path, evidence));
         found.into_iter().collect()

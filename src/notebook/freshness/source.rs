@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use super::State;
 use super::compare::compare;
+use super::likeness::Lines;
 use crate::index::ContentHash;
 use crate::lang::{Fingerprints, Language};
-use crate::notebook::stamp::file_hash;
+use crate::notebook::stamp::{file_hash, hashes_by_line_ending};
 use crate::notebook::{Claim, Stamp};
 use crate::repo::{self, RepoPath};
 use crate::text;
@@ -14,23 +15,36 @@ use crate::text;
 pub struct Source {
     pub path: RepoPath,
     bytes: Vec<u8>,
-    hash: String,
+    hash: OnceCell<String>,
+    other_hashes: OnceCell<[String; 2]>,
+    lines: OnceCell<Lines>,
     text: OnceCell<Option<String>>,
     fingerprints: OnceCell<Option<Fingerprints>>,
 }
 
 impl Source {
     pub fn new(path: RepoPath, bytes: Vec<u8>) -> Source {
-        Source { path, hash: file_hash(&bytes), bytes, text: OnceCell::new(), fingerprints: OnceCell::new() }
+        let (hash, other_hashes, lines, text, fingerprints) = Default::default();
+        Source { path, bytes, hash, other_hashes, lines, text, fingerprints }
     }
 
     pub fn hash(&self) -> &str {
-        &self.hash
+        self.hash.get_or_init(|| file_hash(&self.bytes))
     }
 
     /// Whether this is the file that was stamped, line endings aside.
     pub fn is_as_stamped(&self, stamp: &Stamp) -> bool {
-        self.hash == stamp.hash || stamp.is_of(&self.bytes)
+        self.has_hash(&stamp.hash)
+    }
+
+    pub fn has_hash(&self, hash: &str) -> bool {
+        self.hash() == hash
+            || self.other_hashes.get_or_init(|| hashes_by_line_ending(&self.bytes)).iter().any(|it| it == hash)
+    }
+
+    /// Whether it is an edited form of the file that these lines were sampled from.
+    pub fn has_most_of(&self, sample: &str) -> bool {
+        self.lines.get_or_init(|| Lines::of(self.text().unwrap_or_default())).have_most_of(sample)
     }
 
     /// The state that a claim would have if this were its file.
@@ -64,7 +78,7 @@ impl Source {
         let mut written = whole.lines();
         let marked = |line: &str| match line.trim_end_matches('\n') {
             content if written.next() == Some(content) || content.is_empty() => line.to_owned(),
-            content => format!("{content} #{}\n", self.hash),
+            content => format!("{content} #{}\n", self.hash()),
         };
         Some(shown.split_inclusive('\n').map(marked).collect())
     }

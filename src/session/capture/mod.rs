@@ -69,7 +69,7 @@ pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Message> {
             files.entry(path).or_default().edits += work.edits;
         }
     }
-    let items = worklist::items(&files, &workspace.notebook.load()?, &workspace.checker());
+    let items = worklist::items(&files, workspace)?;
     if items.is_empty() {
         return Ok(Message::new("Nothing to capture: no file that was read or edited lacks a fresh note."));
     }
@@ -81,7 +81,7 @@ pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Message> {
 /// The line with which `kb write` ends: the files of the session that still lack a note.
 pub fn coverage(workspace: &Workspace, who: Option<Who>) -> Option<String> {
     let state = find_state(workspace, who, STILL_RUNNING).filter(|state| !state.files.is_empty())?;
-    let items = worklist::items(&state.files, &workspace.notebook.load().ok()?, &workspace.checker());
+    let items = worklist::items(&state.files, workspace).ok()?;
     if items.is_empty() {
         let _ = fs::remove_file(worklist_file(&state.who, workspace));
         return Some("Every file that you worked on has a note.".to_owned());
@@ -98,12 +98,9 @@ fn find_state(workspace: &Workspace, who: Option<Who>, period: Duration) -> Opti
 }
 
 fn changed_files(workspace: &Workspace) -> BTreeMap<crate::repo::RepoPath, Work> {
-    let listings: [&[&str]; 2] = [
-        &["diff", "--name-only", "--relative", "-z", "HEAD", "--"],
-        &["ls-files", "--others", "--exclude-standard", "-z"],
-    ];
-    let filter = CaptureFilter::load(workspace.repo());
-    let paths = listings.iter().flat_map(|listing| git::paths(workspace.repo().root(), listing).unwrap_or_default());
+    let (root, filter) = (workspace.repo().root(), CaptureFilter::load(workspace.repo()));
+    let new = git::paths(root, &["ls-files", "--others", "--exclude-standard", "-z"]).unwrap_or_default();
+    let paths = git::changed_since(root, "HEAD").unwrap_or_default().into_iter().chain(new);
     // Untracked files in dot-folders are mostly what `init` has just written.
     paths
         .filter(|path| !filter.excludes(path) && !path.as_str().starts_with('.'))
@@ -118,7 +115,7 @@ fn due_items(state: &State, workspace: &Workspace) -> Result<Vec<Item>> {
         .filter(|(_, work)| work.offers < MAX_OFFERS)
         .map(|(path, work)| (path.clone(), *work))
         .collect();
-    Ok(worklist::items(&due, &workspace.notebook.load()?, &workspace.checker()))
+    worklist::items(&due, workspace)
 }
 
 fn offer(items: &[Item], state: &mut State, workspace: &Workspace) -> String {

@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+
 use super::trigger::Backlog;
-use crate::notebook::{Checker, Note, Notes, State};
+use crate::answers::Workspace;
+use crate::notebook::{Note, State};
 use crate::repo::RepoPath;
 use crate::session::state::Work;
 use crate::text;
@@ -25,7 +28,9 @@ pub struct Item {
 }
 
 /// Most-worked first.
-pub fn items(files: &BTreeMap<RepoPath, Work>, notes: &Notes, checker: &Checker) -> Vec<Item> {
+pub fn items(files: &BTreeMap<RepoPath, Work>, workspace: &Workspace) -> Result<Vec<Item>> {
+    let checker = &workspace.checker();
+    let notes = workspace.catalog()?.notes_on(files.keys(), checker);
     let item = |(path, &work): (&RepoPath, &Work)| {
         let state_of = |note: &Note| {
             Some((note.id.clone(), checker.claims_on(note, path).iter().map(|(_, verdict)| verdict.state).max()?))
@@ -39,7 +44,7 @@ pub fn items(files: &BTreeMap<RepoPath, Work>, notes: &Notes, checker: &Checker)
     };
     let mut items: Vec<Item> = files.iter().filter(|(path, _)| checker.repo().is_file(path)).filter_map(item).collect();
     items.sort_by_key(|item| Reverse((item.work.offers == 0, item.work.edits, item.is_stale(), item.work.reads)));
-    items
+    Ok(items)
 }
 
 pub fn backlog(items: &[Item]) -> Backlog {

@@ -18,7 +18,7 @@ use crate::answers::kb::{excerpt, heading};
 use crate::answers::{Answer, Workspace};
 use crate::index::Query;
 use crate::notebook::search::Hit;
-use crate::notebook::{Checker, Note, Notes, Part};
+use crate::notebook::{Note, Part};
 use gate::Judgement;
 pub use touch::for_touches;
 pub use wrappers::typed_part;
@@ -31,16 +31,18 @@ const PREAMBLE: &str = "Notes by earlier agents, just checked against the code. 
 
 /// Adds what it returns to `shown`, and returns nothing that is already there.
 pub fn for_prompt(prompt: &str, workspace: &Workspace, shown: &mut BTreeSet<String>) -> Result<Option<String>> {
-    let (notes, checker) = (workspace.notebook.load()?, workspace.checker());
-    let passed: Vec<Judgement> = judge(prompt, &notes, &checker).into_iter().filter(Judgement::passes).collect();
-    let (mut entries, mut left_out) = (String::new(), passed.len().saturating_sub(MAX_RECALLED));
+    let (catalog, checker) = (workspace.catalog()?, workspace.checker());
+    let hearing = gate::judge(prompt, catalog, catalog.follow_renames(&checker));
+    let (mut entries, mut left_out) = (String::new(), hearing.passed().count().saturating_sub(MAX_RECALLED));
     // A slot is not refilled when its note has been shown: a repeated prompt must add nothing.
-    for judgement in passed.iter().take(MAX_RECALLED).filter(|it| !shown.contains(&it.note.id)).collect::<Vec<_>>() {
-        let report = checker.report(judgement.note);
+    for judgement in hearing.passed().take(MAX_RECALLED) {
+        let is_new = !shown.contains(catalog.card(judgement.note).id);
+        let Some(note) = is_new.then(|| catalog.load(judgement.note)).flatten() else { continue };
+        let report = checker.report(&note);
         if report.is_inactive() {
             continue;
         }
-        let lines = excerpt(&report, &Query::parse(&judgement.matched_words()), EXCERPT_BYTES);
+        let lines = excerpt(&report, &Query::parse(&hearing.matched_words(judgement)), EXCERPT_BYTES);
         let entry = format!(
             "- {}\n{}",
             heading(report.note),
@@ -60,42 +62,30 @@ pub fn for_prompt(prompt: &str, workspace: &Workspace, shown: &mut BTreeSet<Stri
 
 /// `kb search --hook`: what a prompt would recall.
 pub fn rehearse(workspace: &Workspace, request: &Request) -> Result<Results> {
-    let (notes, checker) = (workspace.notebook.load()?, workspace.checker());
+    let (catalog, checker) = (workspace.catalog()?, workspace.checker());
     let prompt = typed_part(&request.query).unwrap_or_default();
-    let passed =
-        judge(&prompt, &notes, &checker).into_iter().filter(|it| it.passes() && !request.seen.contains(&it.note.id));
-    let hits: Vec<Hit> = passed.map(|it| Hit { note: it.note, score: it.score }).collect();
-    Ok(Results::of(
-        &request.query,
-        &Query::parse(&prompt),
-        &hits,
-        request.max,
-        &|hit| checker.report(hit.note),
-        String::new(),
-    ))
+    let hearing = gate::judge(&prompt, catalog, catalog.follow_renames(&checker));
+    let hits = hearing.passed().map(|it| Hit { note: it.note, score: it.score }).collect();
+    Ok(Results::of(request, &Query::parse(&prompt), hits, catalog, &checker, String::new()))
 }
 
 /// `kb search --hook --explain`: why each note that the prompt touches passed or failed.
 pub fn explain(workspace: &Workspace, prompt: &str) -> Result<Explanation> {
-    let (notes, checker) = (workspace.notebook.load()?, workspace.checker());
+    let (catalog, checker) = (workspace.catalog()?, workspace.checker());
     let typed = typed_part(prompt);
-    let judged = judge(typed.as_deref().unwrap_or_default(), &notes, &checker);
+    let hearing = gate::judge(typed.as_deref().unwrap_or_default(), catalog, catalog.follow_renames(&checker));
     let explained = |it: &Judgement| Explained {
-        id: it.note.id.clone(),
+        id: catalog.card(it.note).id.to_owned(),
         passed: it.passes(),
         reason: it.ruling.to_string(),
         score: (f64::from(it.score) * 100.0).round() / 100.0,
-        matched: it.clues.iter().map(ToString::to_string).collect(),
+        matched: hearing.clues(it).iter().map(ToString::to_string).collect(),
     };
     Ok(Explanation {
         machine_made: typed.is_none(),
-        unmatched: notes.active().count() - judged.len(),
-        notes: judged.iter().map(explained).collect(),
+        unmatched: catalog.count_active() - hearing.judgements.len(),
+        notes: hearing.judgements.iter().map(explained).collect(),
     })
-}
-
-fn judge<'a>(prompt: &str, notes: &'a Notes, checker: &Checker) -> Vec<Judgement<'a>> {
-    gate::judge(prompt, &notes.active().collect::<Vec<_>>(), &checker.renamed_paths(notes))
 }
 
 /// How `shown` names one claim; `None` is the main text of a flow or lesson.

@@ -36,10 +36,10 @@ pub fn for_touches(
     if unserved.is_empty() {
         return Ok(None);
     }
-    let (notes, checker) = (workspace.notebook.load()?, workspace.checker());
+    let (catalog, checker) = (workspace.catalog()?, workspace.checker());
     let sections: String = unserved
         .into_iter()
-        .filter_map(|(path, access)| section(path, *access, &notes, &checker, shown))
+        .filter_map(|(path, access)| section(path, *access, &catalog.notes_on([path], &checker), &checker, shown))
         .take(MAX_FILES)
         .collect();
     Ok((!sections.is_empty()).then(|| quoted(&sections)))

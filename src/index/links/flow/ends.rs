@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Flow;
 use crate::index::links::SymbolId;
-use crate::index::{Field, FileId, keys};
+use crate::index::{Field, FileId};
 use crate::lang::{Kind, Symbol, library};
 
 /// So many of the files that define a name are read before a search. It still knows the rest on meeting them.
@@ -39,7 +39,7 @@ impl Flow<'_> {
     /// `name` may have its owners before it, and before those its package or module.
     pub fn end(&self, typed: &str, only_in: Option<FileId>) -> End {
         let (index, name) = (self.links.index, Symbol::dotted(typed));
-        let holding = |name: &str| index.files_with(Field::Symbols, &keys::symbol(name)).collect::<Vec<_>>();
+        let holding = |name: &str| index.files_with(Field::Symbols, name).collect::<Vec<_>>();
         let mut files = only_in.map_or_else(|| [holding(&name), holding(typed)].concat(), |file| vec![file]);
         if files.is_empty() {
             // The index has whole names and last names, and this may be the end of a whole one.

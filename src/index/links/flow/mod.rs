@@ -86,10 +86,12 @@ pub struct Incoming {
     pub unread_files: usize,
 }
 
+type Memo<Question, Item> = RefCell<HashMap<Question, Rc<[Item]>>>;
+
 pub struct Flow<'a> {
     links: Links<'a>,
-    overrides: RefCell<HashMap<(Targets, SymbolId), Rc<[SymbolId]>>>,
-    stored: RefCell<HashMap<wires::Holder, Rc<[wires::Stored]>>>,
+    overrides: Memo<(Targets, SymbolId), SymbolId>,
+    stored: Memo<wires::Holder, wires::Stored>,
     calls_resolved: Cell<usize>,
 }
 

@@ -51,7 +51,7 @@ impl Flow<'_> {
             facts.handovers.iter().filter(|it| it.within == Some(id.number) && !matches!(it.what, Handed::Named(_)));
         own.for_each(|handover| self.add_sinks(id.file, handover, &mut sinks));
         for file in self.files_near(id.file, Field::Members, &keys::handed(name)).0 {
-            for handover in &self.links.facts(file).handovers {
+            for handover in self.links.facts(file).handovers.iter() {
                 let is_it = matches!(&handover.what, Handed::Named(named) if named.name == name
                     && self.functions(file, handover.within, named).contains(&id));
                 if is_it {
@@ -173,7 +173,7 @@ impl Flow<'_> {
         };
         let (raisers, mut found) = (emitter(file, within, raised), Vec::new());
         for other in self.files_near(file, Field::Members, &keys::stored_in(&raised.name)).0 {
-            for handover in &links.facts(other).handovers {
+            for handover in links.facts(other).handovers.iter() {
                 let Sink::Event(heard) = &handover.to else { continue };
                 let is_same_emitter = || match emitter(other, handover.within, heard) {
                     theirs if !theirs.is_empty() && !raisers.is_empty() => self.are_related(&raisers, &theirs),
@@ -228,7 +228,7 @@ impl Flow<'_> {
         for name in names_called_by(facts.symbol(taker.number)) {
             for file in self.files_near(taker.file, Field::Members, &keys::given_a_function(name)).0 {
                 let theirs = self.links.facts(file);
-                for handover in &theirs.handovers {
+                for handover in theirs.handovers.iter() {
                     let Sink::Argument(callee, argument) = &handover.to else { continue };
                     // A listener is run for its own event, not for whichever one the emitter is given.
                     let is_its_event = |it: &Handover| matches!(it.to, Sink::Event(_)) && it.line == handover.line;

@@ -1,0 +1,37 @@
+//! The hidden command by which coldstart starts its own keeper.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::args::Place;
+use super::output::Format;
+use super::{number_in, program};
+use crate::answers::{Exit, Message};
+use crate::keeper::{self, Orders};
+use crate::repo::Repo;
+
+const IDLE_SECONDS: usize = 30 * 60;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long)]
+    cache: PathBuf,
+    #[arg(long)]
+    owner: Option<u32>,
+    /// Bring the index up to date once, for a keeper
+    #[arg(long)]
+    refresh: bool,
+}
+
+pub fn execute(args: Args, place: &Place) -> Result<Exit> {
+    let repo = Repo::at(place.root.as_deref().context("only coldstart runs this command; a query starts the keeper")?)?;
+    if args.refresh {
+        return Format::default().print(&Message::new(keeper::refresh(&repo, &args.cache)?));
+    }
+    let idle = Duration::from_secs(number_in("COLDSTART_KEEPER_IDLE_SECONDS").unwrap_or(IDLE_SECONDS) as u64);
+    let program = program().context("cannot find this program's file")?;
+    keeper::run(Orders { repo, cache: args.cache, program, owner: args.owner, idle });
+    Ok(Exit::Success)
+}

@@ -1,0 +1,99 @@
+//! One watch on each folder that is not ignored, as far as the system has watches to spare.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use notify::{Config, ErrorKind, EventKindMask, INotifyWatcher, RecursiveMode, Watcher};
+
+use super::{Ending, Events, Orders};
+use crate::index::StoredIndex;
+use crate::index::vouch::KeeperFolder;
+
+/// Those on which every change passes through this kernel: ext2 to 4, XFS, Btrfs, F2FS, ZFS, bcachefs,
+/// tmpfs and overlayfs.
+const LOCAL_FILE_SYSTEMS: [u32; 8] =
+    [0xef53, 0x5846_5342, 0x9123_683e, 0xf2f5_2010, 0x2fc1_2fc1, 0xca45_1a4e, 0x0102_1994, 0x794c_7630];
+/// The second holds the limit of a container, where there is one.
+const WATCH_LIMITS: [&str; 2] = ["/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"];
+
+pub struct Watches<'a> {
+    orders: &'a Orders,
+    events: &'a Arc<Events>,
+    watcher: Option<INotifyWatcher>,
+}
+
+impl<'a> Watches<'a> {
+    pub fn new(orders: &'a Orders, events: &'a Arc<Events>) -> Watches<'a> {
+        Watches { orders, events, watcher: None }
+    }
+
+    /// Watches the folders of the index and no others. Returns how many watches are new. No claim may stand.
+    pub fn cover(&mut self, index: &StoredIndex) -> Result<usize, Ending> {
+        let wanted: HashSet<PathBuf> = index.tree().folders().into_iter().map(PathBuf::from).collect();
+        // Editors and other tools need watches too.
+        let limits = WATCH_LIMITS.iter().filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
+        if let Some(limit) = limits.min().filter(|&limit: &usize| wanted.len() > limit / 2) {
+            let reason = format!("{} folders would take over half of the {limit} watches allowed", wanted.len());
+            return Err(Ending::Aside(format!("{reason}; raise fs.inotify.max_user_watches")));
+        }
+        let mut seen = self.events.seen();
+        let starts_afresh = std::mem::take(&mut seen.are_watches_in_doubt) || !seen.watched.is_subset(&wanted);
+        let new: Vec<PathBuf> =
+            wanted.iter().filter(|it| starts_afresh || !seen.watched.contains(*it)).cloned().collect();
+        seen.watched = wanted;
+        // The watcher's thread takes this lock, and answers each request for a watch.
+        drop(seen);
+        let mut watcher = self.watcher.take().filter(|_| !starts_afresh).map_or_else(|| self.new_watcher(), Ok)?;
+        for folder in &new {
+            match watch(&mut watcher, &self.orders.repo.root().join(folder)) {
+                Ok(()) => {}
+                // A change of its mode shows in the folder above.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                    self.events.seen().are_watches_in_doubt = true;
+                }
+                Err(error) => return Err(aside(error)),
+            }
+        }
+        self.watcher = Some(watcher);
+        Ok(new.len())
+    }
+
+    fn new_watcher(&self) -> Result<INotifyWatcher, Ending> {
+        let events = Arc::clone(self.events);
+        // A write through a memory map shows only when the file is closed.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let mut watcher =
+            INotifyWatcher::new(move |event| events.handle(event), config).map_err(plain).map_err(aside)?;
+        watch(&mut watcher, &KeeperFolder::of(&self.orders.cache).0).map_err(aside)?;
+        Ok(watcher)
+    }
+}
+
+fn watch(watcher: &mut INotifyWatcher, folder: &Path) -> io::Result<()> {
+    if !LOCAL_FILE_SYSTEMS.contains(&(rustix::fs::statfs(folder)?.f_type as u32)) {
+        return Err(io::Error::other(format!(
+            "{} is not on a local disk, so a change could go unseen",
+            folder.display()
+        )));
+    }
+    // Without its last slash, which the events' paths would keep.
+    watcher.watch(folder.components().as_path(), RecursiveMode::NonRecursive).map_err(plain)
+}
+
+fn plain(error: notify::Error) -> io::Error {
+    match error.kind {
+        ErrorKind::Io(error) => error,
+        ErrorKind::PathNotFound => io::ErrorKind::NotFound.into(),
+        ErrorKind::MaxFilesWatch => {
+            io::Error::other("the system has no watches left; raise fs.inotify.max_user_watches")
+        }
+        _ => io::Error::other(error),
+    }
+}
+
+fn aside(error: io::Error) -> Ending {
+    Ending::Aside(error.to_string())
+}

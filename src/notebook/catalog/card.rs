@@ -1,0 +1,41 @@
+//! What the catalog keeps of one note: enough to decide whether to read its log.
+
+use serde::{Deserialize, Serialize};
+
+use crate::notebook::freshness::stamped_names;
+use crate::notebook::{Note, NoteType};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Card<'a> {
+    pub id: &'a str,
+    pub note_type: NoteType,
+    pub paths: Vec<&'a str>,
+    /// One for each stamped claim.
+    pub(super) footings: Vec<Footing<'a>>,
+}
+
+/// How to recognise a claim's code in another file.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Footing<'a> {
+    pub path: &'a str,
+    pub hash: &'a str,
+    /// The file's size and its sampled lines. A stamp of the npm tool has neither.
+    pub evidence: Option<(u32, &'a str)>,
+    /// Qualified, as the file defined them.
+    pub symbols: Vec<&'a str>,
+}
+
+impl<'a> Card<'a> {
+    pub(super) fn of(note: &'a Note) -> Card<'a> {
+        let footings = note.claims().into_iter().filter_map(|claim| {
+            let evidence = claim.stamp?.evidence.as_ref();
+            Some(Footing {
+                path: claim.path,
+                hash: &claim.stamp?.hash,
+                evidence: evidence.map(|it| (it.bytes, it.lines.as_str())),
+                symbols: evidence.and_then(|it| stamped_names(&claim.symbols, it)).into_iter().flatten().collect(),
+            })
+        });
+        Card { id: &note.id, note_type: note.note_type, paths: note.paths(), footings: footings.collect() }
+    }
+}

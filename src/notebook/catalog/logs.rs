@@ -1,0 +1,87 @@
+//! One hash of all the logs, for a `stat` of each. The npm tool and editors write into a log in place,
+//! so nothing less would notice them.
+
+use std::hash::{BuildHasher, Hasher};
+use std::path::Path;
+
+use anyhow::Result;
+use foldhash::quality::FixedState;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::index::sealed;
+use crate::notebook::{Notebook, layout, log};
+use crate::repo::{Stamp, Stamper, disk};
+
+const FILE: &str = "notes.logs";
+/// Fewer do not repay starting threads.
+const LOGS_PER_THREAD: usize = 400;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Folder<'a> {
+    stamp: Stamp,
+    /// In order of name.
+    #[serde(borrow)]
+    logs: Vec<Log<'a>>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Log<'a> {
+    name: &'a str,
+    stamp: Stamp,
+    #[serde(with = "postcard::fixint::le")]
+    hash: u64,
+}
+
+/// `None` if there is no log.
+pub fn digest(notebook: &Notebook, cache: &Path) -> Result<Option<u64>> {
+    let stampers: Vec<Stamper> = notebook.folders().map(|folder| Stamper::new(&layout::logs_folder(folder))).collect();
+    let stamps: Vec<Stamp> = stampers.iter().map(|stamper| stamper.folder("")).collect();
+    let stored = sealed::read(&cache.join(FILE), 0).unwrap_or_default();
+    let mut folders: Vec<Folder> = postcard::from_bytes(&stored).unwrap_or_default();
+    folders.resize_with(stampers.len(), Folder::default);
+
+    let mut listings = Vec::new();
+    for ((folder, stamp), stamper) in folders.iter().zip(&stamps).zip(&stampers) {
+        let is_known = stamp.proves_same_as(folder.stamp) && *stamp != Stamp::Absent;
+        listings.push(if is_known { None } else { Some(names_in(&stamper.root)?) });
+    }
+    let (mut has_news, mut hasher) = (false, FixedState::default().build_hasher());
+    for (((folder, stamp), stamper), names) in folders.iter_mut().zip(stamps).zip(&stampers).zip(&listings) {
+        has_news |= std::mem::replace(&mut folder.stamp, stamp) != stamp;
+        if let Some(names) = names {
+            let known =
+                |name: &str| folder.logs.binary_search_by_key(&name, |log| log.name).ok().map(|at| folder.logs[at]);
+            folder.logs = names.iter().map(|name| known(name).unwrap_or(Log { name, ..Log::default() })).collect();
+        }
+        let check = |logs: &mut [Log]| logs.iter_mut().fold(false, |has_news, log| log.check(stamper) | has_news);
+        has_news |= match folder.logs.len() < 2 * LOGS_PER_THREAD {
+            true => check(&mut folder.logs),
+            false => folder.logs.par_chunks_mut(LOGS_PER_THREAD).map(check).reduce(|| false, |a, b| a | b),
+        };
+        folder.logs.iter().for_each(|log| hasher.write_u64(log.hash));
+    }
+    if has_news && (!stored.is_empty() || folders.iter().any(|folder| !folder.logs.is_empty())) {
+        sealed::write(&cache.join(FILE), 0, &sealed::encode(&folders));
+    }
+    Ok(folders.iter().any(|folder| !folder.logs.is_empty()).then(|| hasher.finish()))
+}
+
+fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let mut names: Vec<String> = log::listed_ids(folder)?.into_iter().map(|id| id + layout::LOG_ENDING).collect();
+    names.sort_unstable();
+    Ok(names)
+}
+
+impl Log<'_> {
+    /// Returns whether there is anything new to store.
+    fn check(&mut self, stamper: &Stamper) -> bool {
+        let earlier = std::mem::replace(&mut self.stamp, stamper.file(self.name));
+        // A link has no stamp of a file, and is read each time.
+        if !self.stamp.proves_same_as(earlier) || self.stamp == Stamp::Absent {
+            let bytes = disk::read_limited(&stamper.root.join(self.name), log::MAX_LOG_BYTES).ok();
+            self.hash = FixedState::default().hash_one((self.name, bytes));
+        }
+        self.stamp != earlier
+    }
+}

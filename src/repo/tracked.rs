@@ -1,0 +1,97 @@
+//! Reads the names in git's index, so that a commit, which changes none, costs no sweep and no process.
+
+use std::hash::{BuildHasher, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use super::git::GitDirs;
+use super::{Repo, Stamp, Stamper};
+
+/// Before a name: ten numbers of stat data, then the object's id, then two bytes of flags.
+const STAT_BYTES: usize = 40;
+const HAS_MORE_FLAGS: u16 = 0x4000;
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct GitIndex {
+    pub stamp: Stamp,
+    /// A hash of them all.
+    names: Option<u64>,
+}
+
+impl GitIndex {
+    pub fn of(repo: &Repo, stamper: &Stamper) -> GitIndex {
+        GitIndex { stamp: stamp(repo, stamper), names: hash_names(repo) }
+    }
+
+    pub fn has_same_names(&self, repo: &Repo, stamper: &Stamper) -> bool {
+        stamp(repo, stamper).proves_same_as(self.stamp) || (self.names.is_some() && hash_names(repo) == self.names)
+    }
+}
+
+fn stamp(repo: &Repo, stamper: &Stamper) -> Stamp {
+    repo.git().map_or(Stamp::Absent, |git| Stamp::of_path(&git.own.join("index"), stamper.now))
+}
+
+fn hash_names(repo: &Repo) -> Option<u64> {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    for_each_tracked(repo.git()?, |name| hasher.write(name))?;
+    Some(hasher.finish())
+}
+
+/// Calls `visit` with each name. `None` if the index has a form that only git can be trusted to read.
+pub fn for_each_tracked(git: &GitDirs, visit: impl FnMut(&[u8])) -> Option<()> {
+    // Git, too, replaces this file and never writes into it.
+    let (_, index) = super::disk::load_stamped(&git.own.join("index")).ok()?;
+    for_each_name(&index, git.head().map_or(20, |id| id.len() / 2), visit)
+}
+
+fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) -> Option<()> {
+    let number = |at: usize| Some(u32::from_be_bytes(*index.get(at..)?.first_chunk()?));
+    // Version 4 abbreviates its names.
+    if !index.starts_with(b"DIRC") || !matches!(number(4)?, 2 | 3) {
+        return None;
+    }
+    let mut at = 12;
+    for _ in 0..number(8)? {
+        let flags_at = at + STAT_BYTES + id_bytes;
+        let flags = u16::from_be_bytes(*index.get(flags_at..)?.first_chunk()?);
+        let name_at = flags_at + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
+        let length = memchr::memchr(0, index.get(name_at..)?)?;
+        if length.min(0xfff) != usize::from(flags & 0xfff) {
+            return None;
+        }
+        visit(&index[name_at..name_at + length]);
+        at += (name_at - at + length + 1).next_multiple_of(8);
+    }
+    // A split index keeps most of its names in another file.
+    while at + id_bytes < index.len() {
+        if index[at..].starts_with(b"link") {
+            return None;
+        }
+        at += 8 + number(at + 4)? as usize;
+    }
+    (at + id_bytes == index.len()).then_some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::repo::git;
+    use crate::repo::testing::repo_with;
+
+    #[test]
+    fn the_names_are_gits_and_other_forms_are_refused() {
+        let (_folder, repo) = repo_with(&[("a.py", ""), ("src/é è.py", ""), ("later.py", "")]);
+        let names_after = |args: &[&str]| {
+            git::run(repo.root(), args).unwrap();
+            let (index, mut names) = (std::fs::read(repo.root().join(".git/index")).ok()?, Vec::new());
+            for_each_name(&index, 20, |name| names.push(String::from_utf8_lossy(name).into_owned()))?;
+            Some(names.join("|"))
+        };
+        assert_eq!(names_after(&["init", "--object-format=sha1"]), None);
+        assert_eq!(names_after(&["add", "a.py", "src"]).unwrap(), "a.py|src/é è.py");
+        assert_eq!(names_after(&["add", "--intent-to-add", "later.py"]).unwrap(), "a.py|later.py|src/é è.py");
+        assert_eq!(names_after(&["update-index", "--split-index"]), None);
+        assert_eq!(names_after(&["update-index", "--no-split-index", "--index-version=4"]), None);
+    }
+}
