@@ -90,7 +90,7 @@ impl Manifest {
         };
         let mut bytes = Seal::default().to_vec();
         put_section(&encode(&head), &mut bytes);
-        put_section(entries.iter().map(Entry::to_bytes).collect::<Vec<_>>().as_flattened(), &mut bytes);
+        put_section(entries.iter().copied().map(Entry::to_bytes).collect::<Vec<_>>().as_flattened(), &mut bytes);
         paths.write(&mut bytes);
         owners.into_iter().for_each(|files| Numbers::write(files, &mut bytes));
         let searched = || files.iter().zip(entries).zip(0..).filter(|((_, entry), _)| entry.location.is_some());

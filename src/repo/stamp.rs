@@ -92,6 +92,20 @@ impl Stamper {
         Stamp::of(self.stat(relative).filter(|stat| stat.is_file), self.now)
     }
 
+    /// The same for paths that no listing led to, where a folder on the way may have become a link.
+    pub fn distant_files<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Vec<Stamp> {
+        let mut latest = ("", true);
+        let stamp = |path: &'a str| {
+            let folder = &path[..path.rfind('/').map_or(0, |at| at + 1)];
+            if latest.0 != folder {
+                let mut on_the_way = folder.match_indices('/').map(|(at, _)| self.stat(&folder[..at]));
+                latest = (folder, on_the_way.all(|stat| stat.is_some_and(|it| it.is_folder)));
+            }
+            if latest.1 { self.file(path) } else { Stamp::Absent }
+        };
+        paths.map(stamp).collect()
+    }
+
     #[cfg(unix)]
     fn stat(&self, relative: &str) -> Option<Stat> {
         rustix::fs::statat(self.opened_root.as_ref()?, relative, rustix::fs::AtFlags::SYMLINK_NOFOLLOW)
@@ -112,6 +126,7 @@ struct Stat {
     identity: u64,
     bytes: u64,
     is_file: bool,
+    is_folder: bool,
 }
 
 #[cfg(unix)]
@@ -134,6 +149,7 @@ impl Stat {
             identity: stat.st_ino as u64 ^ modified,
             bytes: stat.st_size as u64,
             is_file: rustix::fs::FileType::from_raw_mode(stat.st_mode).is_file(),
+            is_folder: rustix::fs::FileType::from_raw_mode(stat.st_mode).is_dir(),
         }
     }
 }
@@ -154,6 +170,7 @@ impl Stat {
             identity: metadata.created().map_or(Duration::ZERO, since_epoch).as_nanos() as u64,
             bytes: metadata.len(),
             is_file: metadata.is_file(),
+            is_folder: metadata.is_dir(),
         }
     }
 }

@@ -86,8 +86,8 @@ impl Tree {
         (self.git_index, self.unlisted_names) = (GitIndex::of(repo, &stamper), self.hash_unlisted_names(repo));
         let names =
             if self.git_index.stamp == Stamp::Absent { Vec::new() } else { force_added_paths(repo, &self.root) };
-        self.force_added =
-            names.into_iter().map(|name| Entry { stamp: stamper.file(&name), name: name.into() }).collect();
+        self.force_added = names.into_iter().map(|name| Entry { name: name.into(), stamp: Stamp::Unproven }).collect();
+        self.restamp_force_added(&stamper);
         true
     }
 
@@ -104,7 +104,16 @@ impl Tree {
             self.git_index = if self.unlisted_names.is_some() { git_index } else { GitIndex::default() };
         }
         self.force_added.retain(|entry| !self.root.contains(&entry.name));
-        restamp(&mut self.force_added, &stamper) || doubt.anything || may_track_others
+        self.restamp_force_added(&stamper) || doubt.anything || may_track_others
+    }
+
+    /// Returns whether any of them may have changed.
+    fn restamp_force_added(&mut self, stamper: &Stamper) -> bool {
+        let stamps = stamper.distant_files(self.force_added.iter().map(|file| file.name.as_str()));
+        self.force_added
+            .iter_mut()
+            .zip(stamps)
+            .fold(false, |may_differ, (file, stamp)| file.restamp(stamp) | may_differ)
     }
 
     fn hash_unlisted_names(&self, repo: &Repo) -> Option<u64> {
@@ -185,14 +194,6 @@ fn force_added_paths(repo: &Repo, root: &Folder) -> Vec<String> {
     paths.iter().map(|path| path.as_str().to_owned()).collect()
 }
 
-/// Returns whether any of the files may have changed.
-fn restamp(files: &mut [Entry], stamper: &Stamper) -> bool {
-    files.iter_mut().fold(false, |may_differ, file| {
-        let earlier = std::mem::replace(&mut file.stamp, stamper.file(&file.name));
-        may_differ || !file.stamp.proves_same_as(earlier)
-    })
-}
-
 /// A folder on disk that is about to be swept.
 struct Place<'a> {
     stamper: &'a Stamper,
@@ -219,7 +220,8 @@ impl Place<'_> {
         if !same_entries || rules_changed {
             self.list(folder, &rules);
         }
-        let anything = restamp(&mut folder.files, &here) || !same_entries || rules_changed;
+        let restamp = |may_differ, file: &mut Entry| file.restamp(here.file(&file.name)) | may_differ;
+        let anything = folder.files.iter_mut().fold(!same_entries || rules_changed, restamp);
         drop(here);
         let sweep_inner = |inner: &mut Folder| {
             let path = [self.path.as_str(), &inner.name, "/"].concat();
@@ -297,6 +299,11 @@ impl BitOr for Doubt {
 }
 
 impl Entry {
+    /// Returns whether the file may have changed.
+    fn restamp(&mut self, stamp: Stamp) -> bool {
+        !stamp.proves_same_as(std::mem::replace(&mut self.stamp, stamp))
+    }
+
     fn to_file(&self, prefix: &str) -> TreeFile {
         TreeFile { path: RepoPath::listed([prefix, self.name.as_str()].concat()), stamp: self.stamp }
     }

@@ -30,8 +30,9 @@ impl Unwatched {
             let now: Vec<Stamp> = rules.files().map(|file| Stamp::of_path(file, stamper.now)).collect();
             now == *stamps && !now.contains(&Stamp::Unproven)
         };
+        let stamps = stamper.distant_files(self.files.iter().map(|(path, _)| path.as_str()));
         self.git_index.has_same_names(repo, &stamper)
             && self.repositories.iter().all(has_same_rules)
-            && self.files.iter().all(|(path, stamp)| stamper.file(path).proves_same_as(*stamp))
+            && self.files.iter().zip(stamps).all(|((_, earlier), stamp)| stamp.proves_same_as(*earlier))
     }
 }

@@ -203,3 +203,19 @@ fn bad_questions_get_the_next_step() {
     world.run("trace --diff nowhere").exits(1).complains("git knows no commit `nowhere`");
     assert!(world.run("trace nothing --json").exits(2).json()["error"].is_string());
 }
+
+#[test]
+fn many_implementations_are_counted_on_a_call_and_listed_on_their_method() {
+    let shapes = |count: usize| {
+        let shape = |number| format!("class Shape{number}(Shape):\n    def area(self):\n        return {number}\n");
+        "class Shape:\n    def area(self):\n        pass\ndef total(shape: Shape):\n    return shape.area()\n"
+            .to_owned()
+            + &(0..count).map(shape).collect::<String>()
+    };
+    let world = project(&[("shapes.py", &shapes(6))]);
+    world.run("trace total").ok().has("Shape5.area L22 [inferred: runs for Shape.area");
+    world.write("shapes.py", shapes(7));
+    world.run("trace total").ok().has("Shape.area L2 [7 implementations; trace it to list them]").lacks("Shape5");
+    world.run("trace Shape.area").ok().has("Implementations: Shape0.area L7, Shape1.area L10,").has("Shape6.area L25");
+    assert_eq!(hops(&world, "total Shape5.area"), ["total", "Shape5.area"]);
+}

@@ -24,6 +24,8 @@ pub const WIDTHS: [(usize, usize); 9] =
 const MAX_NODES: usize = 400;
 /// In the unit of the graph's work, for each of the three questions about a symbol.
 const MAX_WORK: usize = 6_000;
+/// A call that can run more methods than this says little about any, so they are counted and not listed.
+const MAX_IMPLEMENTATIONS_OF_A_CALL: usize = 6;
 const TEST_DEPTH: usize = 6;
 const TESTS_KEPT: usize = 200;
 
@@ -47,6 +49,9 @@ pub struct Around {
     /// Without the tests.
     callers: Vec<Branch>,
     callees: Vec<Branch>,
+    /// The methods that may run in its place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    implementations: Vec<Place>,
     /// The nearest first.
     tests: Vec<Test>,
     more_callers: usize,
@@ -70,6 +75,9 @@ struct Branch {
     next: Vec<Branch>,
     /// How many more of those it has.
     more: usize,
+    /// How many methods may run in its place, where they are too many to list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    implementations: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -136,8 +144,11 @@ impl Around {
             callers.is_empty() && callees.is_empty() && places.facts(id.file).symbol(id.number).kind.is_value();
         let named_in = is_read.then(|| files_naming(places, id));
         let unread_files = places.flow.incoming(id).unread_files;
+        let mut implementations = places.flow.implementations(id).to_vec();
+        implementations.sort_by_key(|&it| places.flow.is_test(it.into()));
         Around {
             place: places.place(id),
+            implementations: implementations.into_iter().take(KEPT.0).map(|it| places.place(it)).collect(),
             callers,
             callees,
             tests,
@@ -153,6 +164,10 @@ impl Around {
         let path = &self.place.path;
         if let Some(files) = &self.named_in {
             return writeln!(f, "Named in: {}", list_some(files.iter().map(RepoPath::to_string), width.0.div_ceil(5)));
+        }
+        if !self.implementations.is_empty() {
+            let shown = |it: &Place| format!("{} {}", it.shown_name(), position(&it.path, it.first_line, path));
+            writeln!(f, "Implementations: {}", list_some(self.implementations.iter().map(shown), width.0.div_ceil(4)))?;
         }
         if self.callers.is_empty() && self.callees.is_empty() && self.tests.is_empty() && self.unread_files == 0 {
             return writeln!(f, "No callers, callees or tests");
@@ -203,7 +218,8 @@ impl Grower<'_, '_> {
         let mut grown: Vec<(Option<usize>, Option<Branch>)> = Vec::new();
         let (mut pending, mut more_of_root) = (VecDeque::from([(None, root, 1)]), 0);
         while let Some((parent, node, level)) = pending.pop_front() {
-            let links = self.links_of(node);
+            let mut links = self.links_of(node);
+            let counted = if self.direction == Direction::Callees { take_wide_dispatch(&mut links) } else { [].into() };
             let kept = if parent.is_none() { KEPT.0 } else { KEPT.1 };
             let more = links.len().saturating_sub(kept);
             match parent.and_then(|at: usize| grown[at].1.as_mut()) {
@@ -216,8 +232,9 @@ impl Grower<'_, '_> {
                     continue;
                 }
                 pending.extend((next != root && level < depth).then_some((Some(grown.len()), next, level + 1)));
-                let branch =
-                    Branch { place: self.places.place(next), link: self.places.link(&link), next: Vec::new(), more: 0 };
+                let (place, link) = (self.places.place(next), self.places.link(&link));
+                let implementations = counted.get(&place.name).copied();
+                let branch = Branch { place, link, next: Vec::new(), more: 0, implementations };
                 grown.push((parent, Some(branch)));
             }
             if grown.len() > MAX_NODES || self.places.flow.work() > self.work_limit {
@@ -259,6 +276,16 @@ impl Grower<'_, '_> {
         }
         links
     }
+}
+
+/// Returns how many links were taken out for each method that is called.
+fn take_wide_dispatch(links: &mut Vec<flow::Link>) -> HashMap<String, usize> {
+    let method = |link: &flow::Link| link.via.clone().filter(|_| link.how == How::Dispatch);
+    let mut counts = HashMap::new();
+    links.iter().filter_map(method).for_each(|method| *counts.entry(method).or_default() += 1);
+    counts.retain(|_, count| *count > MAX_IMPLEMENTATIONS_OF_A_CALL);
+    links.retain(|link| method(link).is_none_or(|method| !counts.contains_key(&method)));
+    counts
 }
 
 /// Its own file and its importers, as far as they hold the word.
@@ -313,16 +340,18 @@ fn write_branches(
     level: usize,
 ) -> fmt::Result {
     let (indent, shown) = ("  ".repeat(level), if level == 1 { width.0 } else { width.1 });
-    for Branch { place, link, next, more } in branches.iter().take(shown) {
+    for Branch { place, link, next, more, implementations } in branches.iter().take(shown) {
         let line = if direction == Direction::Callers { link.site.line } else { place.first_line };
         let hidden =
             if width.1 == 0 && !next.is_empty() { format!(" (+{})", next.len() + more) } else { String::new() };
+        let counted = implementations.map(|it| format!(" [{it} implementations; trace it to list them]"));
         writeln!(
             f,
-            "{indent}{} {}{}{hidden}",
+            "{indent}{} {}{}{}{hidden}",
             place.shown_name(),
             position(&place.path, line, current),
-            link.mark(false)
+            link.mark(false),
+            counted.unwrap_or_default()
         )?;
         write_branches(f, next, *more, direction, &place.path, width, level + 1)?;
     }

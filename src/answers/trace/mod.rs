@@ -35,7 +35,7 @@ pub struct Request {
 #[serde(untagged)]
 enum Found {
     Path(path::Paths),
-    Around(around::Surroundings),
+    Around(Box<around::Surroundings>),
     Changes(changes::Changes),
 }
 
@@ -67,7 +67,7 @@ pub fn trace(workspace: &Workspace, request: &Request) -> Result<Trace> {
     let named = names.iter().map(|typed| names::named(workspace, places, typed)).collect::<Result<Vec<_>>>()?;
     let found = match (diff, &named[..]) {
         (Some(since), _) => Found::Changes(changes::changes(workspace, places, since, depth.unwrap_or(1), *budget)?),
-        (_, [one]) => Found::Around(around::surroundings(workspace, places, one, depth.unwrap_or(2), *budget)),
+        (_, [one]) => Found::Around(around::surroundings(workspace, places, one, depth.unwrap_or(2), *budget).into()),
         _ => Found::Path(path::paths(workspace, places, &named, *budget)),
     };
     Ok(Trace { found, budget: *budget })

@@ -46,9 +46,8 @@ fn hooks_open_no_ignored_folder_old_session_or_unrelated_note(world: &World) {
     world.put(json!({"type": "file-single", "path": CORE, "summary": "Settles.", "identityAliases": ["settling"]}));
     world.put(topic("Other", "Of no concern."));
     turn(world, "old");
-    let of_old_session = |name: &String| name.starts_with(".coldstart/") && name.contains("old");
-    let old_files = world.snapshot().into_keys().filter(|name| of_old_session(&name.replace("cold", "c_ld").replace(".c_ld", ".cold")));
-    let mut unneeded: Vec<String> = old_files.collect();
+    let mut unneeded: Vec<String> = world.snapshot().into_keys().collect();
+    unneeded.retain(|name| name.starts_with(".coldstart/local/sessions/") && name.ends_with(".json"));
     assert!(!unneeded.is_empty());
     unneeded.extend(["build".to_owned(), "build/deep".to_owned(), log_of("other")]);
     // A file's stamp proves nothing until it is some milliseconds old.

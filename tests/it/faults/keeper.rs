@@ -202,7 +202,8 @@ fn twenty_sessions_leave_nothing_when_their_clients_die() {
     // Named unlike a shell, as a client is.
     let client = world.path("../tmp/client");
     std::os::unix::fs::symlink(Path::new("/bin/sh"), &client).unwrap();
-    let session = || world.command(&client).args(["-c", "coldstart hook claude < ../start.json; read it"]).spawn().unwrap();
+    let session =
+        || world.command(&client).args(["-c", "coldstart hook claude < ../start.json; read it"]).spawn().unwrap();
     let end = |mut client: Child| client.kill().and_then(|()| client.wait()).map(drop).unwrap();
 
     let first = session();
@@ -216,7 +217,8 @@ fn twenty_sessions_leave_nothing_when_their_clients_die() {
 fn a_keeper_ends_with_the_server_that_started_it() {
     let world = project();
     let mut server = world.command(BINARY).arg("mcp").spawn().unwrap();
-    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
     let messages = [
         json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),

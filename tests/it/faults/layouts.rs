@@ -109,7 +109,7 @@ fn the_home_folder_and_the_top_of_the_disk_are_refused(world: &World) {
     world.run("index --root ../home").exits(1).complains(REASON);
     assert_eq!(home.snapshot(), before);
     // `status` builds nothing, should the refusal ever fail.
-    world.at("/").run("status").exits(1).complains(REASON);
+    world.at("/").run("status").ok().has(REASON);
     world.run("status --root /").exits(1).complains(REASON);
 }
 

@@ -179,17 +179,33 @@ impl Flow<'_> {
 
     fn overrides(&self, call: &Call, callees: &Callees) -> Rc<[SymbolId]> {
         let named = callees.symbols.iter().find(|&&id| self.links.test(id, |it| it.kind == Kind::Method));
-        let Some(&named) = named.filter(|_| may_dispatch(call)) else { return Rc::default() };
+        named.filter(|_| may_dispatch(call)).map(|&named| self.overrides_of(named, callees)).unwrap_or_default()
+    }
+
+    /// The methods that may run in place of this one.
+    pub fn implementations(&self, id: SymbolId) -> Rc<[SymbolId]> {
+        let facts = self.links.facts(id.file);
+        let symbol = facts.symbol(id.number);
+        let Some(owner) = symbol.owner().filter(|_| symbol.kind == Kind::Method && !is_constructor(symbol)) else {
+            return Rc::default();
+        };
+        let receivers = self.links.own_type(id.file, owner);
+        self.overrides_of(id, &Callees { symbols: vec![id], receivers, ..Callees::default() })
+    }
+
+    fn overrides_of(&self, named: SymbolId, callees: &Callees) -> Rc<[SymbolId]> {
         let key = (callees.receivers.clone(), named);
         if let Some(known) = self.overrides.borrow().get(&key) {
             return known.clone();
         }
+        let home = self.links.facts(named.file);
+        let name = home.symbol(named.number).name();
         let in_file = |file: FileId| {
             let facts = self.links.facts(file);
-            let namesakes = facts.numbered().filter(|(_, it)| it.name() == call.name && it.has_body);
+            let namesakes = facts.numbered().filter(|(_, it)| it.name() == name && it.has_body);
             namesakes.map(|(number, _)| SymbolId { file, number }).collect::<Vec<_>>()
         };
-        let candidates = self.overriding_files(named.file, &call.name, callees).into_iter().flat_map(in_file);
+        let candidates = self.overriding_files(named.file, name, callees).into_iter().flat_map(in_file);
         let found: Rc<[SymbolId]> = candidates.filter(|&id| self.links.dispatch_to(id, callees).is_some()).collect();
         self.overrides.borrow_mut().insert(key, found.clone());
         found
