@@ -14,6 +14,10 @@ fn main() -> io::Result<()> {
         hash_tree(input, &mut hasher)?;
     }
     println!("cargo::rustc-env=COLDSTART_INDEX_VERSION={:016x}", hasher.finish());
+    // The main thread parses too, and Windows gives it an eighth of the usual stack.
+    if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    }
     Ok(())
 }
 

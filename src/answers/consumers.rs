@@ -27,7 +27,8 @@ pub fn consumers(workspace: &Workspace, paths: Vec<String>) -> Result<Consumers>
     ensure!(!paths.is_empty(), "name at least one file, as in `coldstart consumers src/app.py`");
     let index = workspace.index_if_built()?;
     let links = index.map(Links::new);
-    let count = |typed: &str| Some(links.as_ref()?.importers(index?.find(&workspace.resolve(typed).ok()?)?).len());
+    let count =
+        |typed: &str| Some(links.as_ref()?.importers(index?.find(&workspace.resolve(typed).ok()?)?).files.len());
     let paths = paths.into_iter().map(|path| Counted { consumers: count(&path), path }).collect();
     Ok(Consumers { paths, has_index: index.is_some() })
 }

@@ -39,6 +39,7 @@ pub struct Place {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Rank the files that match some terms, with the evidence for each
     #[command(after_help = "Example:\n  coldstart find save_session cookie --path 'src/**'")]

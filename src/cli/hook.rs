@@ -2,8 +2,9 @@
 //! printed but one whole reply.
 
 use std::io::{self, Read};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -11,36 +12,54 @@ use serde_json::Value;
 
 use super::args::Place;
 use super::output;
-use crate::clients;
+use crate::answers::Exit;
+use crate::clients::{self, Client, Host};
 
 const PAYLOAD_PATIENCE: Duration = Duration::from_millis(700);
 const WORK_PATIENCE: Duration = Duration::from_secs(5);
 /// A payload holds a tool's whole result.
 const MAX_PAYLOAD_BYTES: usize = 64 << 20;
-const STACK_BYTES: usize = 8 << 20;
+const NO_PAYLOAD: &str = "standard input held no whole JSON object; check what runs this hook";
+
+struct Run {
+    client: &'static dyn Client,
+    host: Host,
+    has_payload: AtomicBool,
+}
 
 pub fn run(client: &str) {
     let (Some(client), Ok(host)) = (clients::named(client), Place::default().host()) else { return };
-    let host = Arc::new(host);
-    std::panic::set_hook(Box::new(|_| {}));
-    let (report_payload, payload_arrived) = mpsc::channel();
-    let (report_reply, reply) = mpsc::channel();
-    // On a thread of its own, so that a panic or a stall there only ends the waiting here.
-    let workers_host = host.clone();
-    let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        let payload = read_payload(io::stdin().lock())?;
-        report_payload.send(()).ok()?;
-        report_reply.send(clients::hook::respond(client, &payload, &workers_host)).ok()
-    });
-    let outcome = match payload_arrived.recv_timeout(PAYLOAD_PATIENCE).map(|()| reply.recv_timeout(WORK_PATIENCE)) {
-        Err(_) => Err("standard input held no whole JSON object; check what runs this hook"),
-        Ok(Err(RecvTimeoutError::Timeout)) => Err("the hook took too long and gave up; check whether the disk is slow"),
-        Ok(Err(RecvTimeoutError::Disconnected)) => Err("the hook crashed; please report this"),
-        Ok(Ok(reply)) => Ok(reply),
-    };
-    match outcome {
+    panic::set_hook(Box::new(|_| {}));
+    let run = Arc::new(Run { client, host, has_payload: AtomicBool::new(false) });
+    let watched = run.clone();
+    // The work stays on this thread, so that nothing waits for another to wake.
+    if thread::Builder::new().spawn(move || watched.end_if_stalled()).is_err() {
+        return;
+    }
+    let Some(payload) = read_payload(io::stdin().lock()) else { run.fail(NO_PAYLOAD) };
+    run.has_payload.store(true, Ordering::Relaxed);
+    match panic::catch_unwind(AssertUnwindSafe(|| clients::hook::respond(client, &payload, &run.host))) {
         Ok(reply) => reply.iter().for_each(|reply| drop(output::emit(&format!("{reply}\n")))),
-        Err(failure) => clients::hook::report_failure(client, failure, &host),
+        Err(_) => run.fail("the hook crashed; please report this"),
+    }
+    output::end_now(Exit::Success)
+}
+
+impl Run {
+    fn end_if_stalled(&self) {
+        thread::sleep(PAYLOAD_PATIENCE);
+        if !self.has_payload.load(Ordering::Relaxed) {
+            self.fail(NO_PAYLOAD);
+        }
+        thread::sleep(WORK_PATIENCE - PAYLOAD_PATIENCE);
+        self.fail("the hook took too long and gave up; check whether the disk is slow")
+    }
+
+    fn fail(&self, reason: &str) -> ! {
+        // A reply is printed whole or not at all.
+        let _no_reply = io::stdout().lock();
+        clients::hook::report_failure(self.client, reason, &self.host);
+        output::end_now(Exit::Success)
     }
 }
 

@@ -78,17 +78,17 @@ fn execute(cli: Cli) -> Result<Exit> {
                 page: it.page.get(),
                 name_terms: it.via,
             };
-            it.format.print(&answers::find::find(&place.workspace()?, request)?)
+            query(place, |workspace| it.format.print(&answers::find::find(workspace, request)?))
         }
         Command::Gs(it) => {
-            let request =
-                answers::gs::Request { file: it.file, symbols: it.symbol, matching: it.r#match, view: it.view };
-            it.format.print_or_error(answers::gs::gs(&place.workspace()?, request))
+            let (file, symbols, matching, view) = (it.file, it.symbol, it.r#match, it.view);
+            let request = answers::gs::Request { file, symbols, matching, view, is_for_a_page: !it.format.json };
+            query(place, |workspace| it.format.print_or_error(answers::gs::gs(workspace, request)))
         }
         Command::Trace(it) => {
             let request =
                 answers::trace::Request { names: it.names, diff: it.diff, depth: it.depth, budget: it.budget };
-            it.format.print_or_error(answers::trace::trace(&place.workspace()?, &request))
+            query(place, |workspace| it.format.print_or_error(answers::trace::trace(workspace, &request)))
         }
         Command::Consumers(it) => {
             let paths = it.paths.into_iter().chain(it.files).filter(|path| !path.is_empty()).collect();
@@ -116,6 +116,14 @@ fn execute(cli: Cli) -> Result<Exit> {
             Ok(Exit::Success)
         }
     }
+}
+
+/// For the commands whose every millisecond counts.
+fn query(place: &Place, answer: impl FnOnce(&Workspace) -> Result<Exit>) -> Result<Exit> {
+    // Handing each piece of work to a sleeping thread would take longer than most pieces do.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    let workspace = place.workspace()?;
+    output::end_now(answer(&workspace)?)
 }
 
 fn query_from_stdin() -> Result<String> {

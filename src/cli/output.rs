@@ -51,6 +51,11 @@ pub fn emit(text: &str) -> Result<()> {
     }
 }
 
+/// Skips all tidying up, which the system does at a fraction of the cost.
+pub fn end_now(exit: Exit) -> ! {
+    signal_hook::low_level::exit(exit as i32)
+}
+
 pub fn warn(message: &str) {
     let _ = writeln!(io::stderr(), "coldstart: {}", text::inert(message));
 }

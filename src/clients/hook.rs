@@ -55,10 +55,12 @@ fn reply_to(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Resul
 /// The agent may have walked into a nested clone, or out of the project altogether.
 fn wired_repo(hooks: &dyn Hooks, cwd: &Path, host: &Host) -> Option<Repo> {
     let repo_at = |folder: &Path| Surroundings { cwd: folder.to_owned(), ..host.surroundings.clone() }.repo().ok();
-    let outwards = std::iter::successors(repo_at(cwd), |inner| repo_at(inner.root().parent()?));
-    outwards
-        .chain(hooks.project_dir(host).as_deref().and_then(repo_at))
-        .find(|repo| repo.is_wired() || take_up_work(hooks, repo))
+    let is_ours = |repo: &Repo| repo.is_wired() || take_up_work(hooks, repo);
+    let mut nearest = repo_at(cwd);
+    while let Some(other) = nearest.take_if(|repo| !is_ours(repo)) {
+        nearest = other.root().parent().and_then(repo_at);
+    }
+    nearest.or_else(|| repo_at(&hooks.project_dir(host)?).filter(is_ours))
 }
 
 /// A clone or worktree that has our hooks and a notebook is wired by its first hook. A repository

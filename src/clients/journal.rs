@@ -2,6 +2,7 @@
 //! where `doctor` finds it. No prompt or payload is ever kept.
 
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -12,7 +13,11 @@ const ERROR: &str = "error";
 /// The file's time is the record.
 pub fn note_fired(repo: &Repo, client: &str, event: &str) {
     if event.len() <= 40 && event.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        write(repo, client, event, "\n");
+        // Truncating the file would make some file systems write it out at once.
+        let known = fs::File::options().write(true).open(folder(repo, client).join(event));
+        if known.and_then(|mut file| file.write_all(b"\n")).is_err() {
+            write(repo, client, event, "\n");
+        }
     }
 }
 

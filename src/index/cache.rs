@@ -70,7 +70,7 @@ impl Cache<'_> {
 
     /// Makes `manifest` the index and deletes what it no longer needs. The lock must be held.
     pub fn commit(self, manifest: &[u8], segments: &[SegmentInfo]) -> io::Result<()> {
-        disk::write_disposable(&self.0.join(MANIFEST), manifest)?;
+        disk::write_perishable(&self.0.join(MANIFEST), manifest)?;
         let needed: Vec<String> = segments.iter().map(segment_name).collect();
         for entry in fs::read_dir(self.0)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();

@@ -5,7 +5,7 @@ use crate::lang::{self, Facts, Language, Symbol};
 use crate::repo::RepoPath;
 use crate::text::Tokeniser;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Field {
     /// The terms of the content and of the path.
     Text,

@@ -53,6 +53,11 @@ pub fn triggered(name: &str) -> String {
     ["!", name].concat()
 }
 
+/// Of a file that others can use by writing this name.
+pub fn nameable(name: &str) -> String {
+    ["^", name].concat()
+}
+
 /// Whether naming the symbol amounts to using its file, as opposed to calling a method on a value.
 pub fn is_nameable(symbol: &Symbol) -> bool {
     symbol.local_to.is_none() && (symbol.owner().is_none() || symbol.kind.is_type() || symbol.kind == Kind::Module)
@@ -86,6 +91,8 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
             }
         }
     }
+    let named = facts.symbols.iter().filter(|it| grammar.imports_by_naming && is_nameable(it));
+    keys.extend(named.map(|symbol| nameable(symbol.name())));
     let given = facts.bases.iter().filter(|base| grammar.open_types || !defined.contains(base.of.as_str()));
     keys.extend(given.map(|base| given_bases(Symbol::last_name(&base.of))));
     for import in &facts.imports {

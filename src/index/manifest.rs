@@ -138,6 +138,7 @@ impl Manifest {
         self.paths.len()
     }
 
+    #[inline(always)]
     pub fn entry(&self, file: FileId) -> Entry {
         Entry::from_bytes(&self.entries.as_chunks::<{ entry::BYTES }>().0[file.0 as usize])
     }
@@ -150,11 +151,12 @@ impl Manifest {
         self.by_path.candidates(path).find(|&file| self.path(file) == path.as_bytes())
     }
 
+    #[inline]
     pub fn owner(&self, segment: usize, doc: u32) -> Option<FileId> {
         Some(self.owners[segment].get(doc as usize)).filter(|&file| file != NO_FILE).map(FileId)
     }
 }
 
 fn seal(body: &[u8]) -> Seal {
-    blake3::Hasher::new_derive_key(VERSION).update(body).finalize().into()
+    blake3::Hasher::new_derive_key(VERSION).update_rayon(body).finalize().into()
 }

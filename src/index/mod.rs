@@ -36,7 +36,7 @@ pub use document::{ContentHash, Field};
 use entry::{Content, Entry};
 pub use history::History;
 pub use lazy::{LazyIndex, Patience};
-pub use links::{Basis, Caller, FileFacts, Links, SymbolId, flow};
+pub use links::{Basis, Caller, Callers, FileFacts, Imports, Links, SymbolId, flow};
 use manifest::Manifest;
 pub use query::{Query, Word};
 pub use rank::{Line, Match, Ranking, Reader, Reading, Search, Signals, Standing, idf};
@@ -147,10 +147,12 @@ impl Index {
         self.manifest.seal_text()
     }
 
+    #[inline]
     pub fn role(&self, file: FileId) -> Role {
         self.entry(file).role
     }
 
+    #[inline]
     pub fn language(&self, file: FileId) -> Option<Language> {
         self.entry(file).language
     }
@@ -168,7 +170,7 @@ impl Index {
 
     /// As it may be shown; empty if it cannot be read.
     pub fn text(&self, file: FileId) -> String {
-        self.repo.text(self.path(file)).unwrap_or_default()
+        self.repo.text_of_listed(self.path(file)).unwrap_or_default()
     }
 
     pub fn symbols(&self, file: FileId) -> Vec<Symbol> {
@@ -182,13 +184,19 @@ impl Index {
     /// The files whose `field` holds `term`, in order, each with how often it does.
     pub fn postings(&self, field: Field, term: &str) -> Vec<(FileId, u32)> {
         let mut found = Vec::new();
-        for (number, segment) in self.segments.iter().enumerate() {
-            let live = |(doc, count)| Some((self.manifest.owner(number, doc)?, count));
-            found.extend(segment.postings(field, term).filter_map(live));
-        }
+        self.unordered_postings(field, term).for_each(|posting| found.push(posting));
         // Each segment's are in order already, which the stable sort makes use of.
         found.sort_by_key(|&(file, _)| file);
         found
+    }
+
+    /// The same at less cost, for counting. Their order depends on how the index came to be.
+    pub fn unordered_postings(&self, field: Field, term: &str) -> impl Iterator<Item = (FileId, u32)> {
+        self.segments.iter().enumerate().flat_map(move |(number, segment)| {
+            segment
+                .postings(field, term)
+                .filter_map(move |(doc, count)| Some((self.manifest.owner(number, doc)?, count)))
+        })
     }
 
     pub fn files_with(&self, field: Field, term: &str) -> impl Iterator<Item = FileId> + use<> {

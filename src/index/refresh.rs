@@ -88,9 +88,10 @@ struct Survey {
 
 impl Survey {
     fn take(cache: Cache, stored: Manifest, sweep: impl FnOnce(&mut Tree) -> bool + Send) -> Survey {
-        let (mut tree, mut infos) = (stored.tree(), stored.head.segments.clone());
-        let (may_differ, segments): (_, Vec<_>) =
-            rayon::join(|| sweep(&mut tree), || infos.iter_mut().map(|info| cache.open_segment(info)).collect());
+        let mut infos = stored.head.segments.clone();
+        let swept = |mut tree| (sweep(&mut tree), tree);
+        let ((may_differ, tree), segments): (_, Vec<_>) =
+            rayon::join(|| swept(stored.tree()), || infos.iter_mut().map(|info| cache.open_segment(info)).collect());
         let is_current = !may_differ
             && segments.iter().all(Option::is_some)
             && infos.iter().zip(&stored.head.segments).all(|(now, before)| now.stamp == before.stamp);

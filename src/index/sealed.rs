@@ -22,7 +22,7 @@ pub fn write(file: &Path, input: u64, body: &[u8]) {
     // A hook that races with `unwire` must not bring our folder back.
     let cache = file.parent().filter(|cache| cache.parent().is_some_and(Path::is_dir));
     if cache.is_some_and(|cache| disk::create_ignored_folder(cache).is_ok()) {
-        let _ = disk::write_disposable(file, &[&checksum(input, body), body].concat());
+        let _ = disk::write_perishable(file, &[&checksum(input, body), body].concat());
     }
 }
 

@@ -47,12 +47,15 @@ impl SegmentWriter {
     pub fn add(&mut self, document: &Document, tokeniser: &mut Tokeniser) -> (u32, u32) {
         let mut length = 0;
         for word in document.texts.iter().flat_map(|text| text::words(text)) {
-            if !self.words.contains_key(word) {
-                let lists =
-                    text::joined_terms_of(word).split_terminator(' ').map(|it| self.list_of(Field::Text, it)).collect();
-                self.words.insert(word.into(), lists);
-            }
-            for &list in &self.words[word] {
+            let lists = match self.words.get(word) {
+                Some(lists) => lists,
+                None => {
+                    let terms = text::joined_terms_of(word);
+                    let lists = terms.split_terminator(' ').map(|it| self.list_of(Field::Text, it)).collect();
+                    self.words.entry(word.into()).or_insert(lists)
+                }
+            };
+            for &list in lists {
                 count(list, &mut self.lists, &mut self.touched);
                 length += 1;
             }

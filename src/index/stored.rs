@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 
 use bytes::Bytes;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::lang::Facts;
@@ -52,6 +53,18 @@ pub struct LazyList<T>(Bytes, OnceCell<Vec<T>>);
 impl<T> From<Bytes> for LazyList<T> {
     fn from(bytes: Bytes) -> LazyList<T> {
         LazyList(bytes, OnceCell::new())
+    }
+}
+
+impl<T: DeserializeOwned + Clone> LazyList<T> {
+    /// Those that pass the test, without keeping the rest in memory.
+    pub fn select(&self, test: impl Fn(&T) -> bool) -> Vec<T> {
+        if let Some(all) = self.1.get() {
+            return all.iter().filter(|item| test(item)).cloned().collect();
+        }
+        let items = &mut postcard::Deserializer::from_bytes(&self.0);
+        let count = usize::deserialize(&mut *items).unwrap_or_default();
+        (0..count).map_while(|_| T::deserialize(&mut *items).ok()).filter(test).collect()
     }
 }
 

@@ -52,8 +52,12 @@ pub fn put_number(number: u32, out: &mut impl Extend<u8>) {
     out.extend(postcard::to_slice(&number, &mut [0; 5]).expect("five bytes hold any number").iter().copied());
 }
 
+#[inline]
 pub fn take_number(bytes: &mut &[u8]) -> Option<u32> {
-    let (number, rest) = postcard::take_from_bytes(bytes).ok()?;
+    let (number, rest) = match bytes {
+        [small @ ..0x80, rest @ ..] => (u32::from(*small), rest),
+        _ => postcard::take_from_bytes(bytes).ok()?,
+    };
     *bytes = rest;
     Some(number)
 }
@@ -85,6 +89,7 @@ impl Numbers {
         self.0.len() / 4
     }
 
+    #[inline]
     pub fn get(&self, at: usize) -> u32 {
         u32::from_le_bytes(self.0.as_chunks().0[at])
     }

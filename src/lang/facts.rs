@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use compact_str::{CompactString, CompactStringExt};
 use serde::{Deserialize, Serialize};
 
 use super::library::is_type_parameter;
@@ -106,9 +107,9 @@ pub struct Arity {
     least: u8,
     most: u8,
     /// Set off by blanks, with `_` for none, and `?` after one that has a default.
-    labels: String,
+    labels: CompactString,
     /// Set off by blanks, with `_` for one that is not known. Empty if none is.
-    types: String,
+    types: CompactString,
 }
 
 impl Facts {
@@ -206,14 +207,14 @@ impl Call {
 impl Arity {
     pub(super) fn new(count: RangeInclusive<usize>, labels: impl Iterator<Item = String>) -> Arity {
         let small = |count: &usize| u8::try_from(*count).unwrap_or(u8::MAX);
-        let labels = labels.collect::<Vec<_>>().join(" ");
-        Arity { least: small(count.start()), most: small(count.end()), labels, types: String::new() }
+        let labels = labels.join_compact(" ");
+        Arity { least: small(count.start()), most: small(count.end()), labels, types: CompactString::default() }
     }
 
     /// They are kept only if there is one for each parameter or argument.
     pub(super) fn set_types(&mut self, types: &[Option<String>]) {
         if types.len() == usize::from(self.most) && types.iter().any(Option::is_some) {
-            self.types = types.iter().map(|it| it.as_deref().unwrap_or("_")).collect::<Vec<_>>().join(" ");
+            self.types = types.iter().map(|it| it.as_deref().unwrap_or("_")).join_compact(" ");
         }
     }
 

@@ -43,7 +43,7 @@ use engine::TokenRules;
 pub use engine::{Fingerprints, parse};
 pub use facts::{Arity, Base, Binds, By, Call, Facts, Import, Usage, Variable};
 pub use grammar::{Grammar, Reach};
-pub use resolve::{Files, Module, Resolver, bare_name, nearness};
+pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};
 pub use symbol::{Kind, Symbol};
 pub use value::{Step, Value};
 pub use wires::{Event, Handed, Handover, Position, Reference, Sink, Source, Trigger};

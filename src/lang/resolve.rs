@@ -38,7 +38,14 @@ pub fn bare_name(file_name: &str) -> &str {
 
 /// How many leading folders two paths share.
 pub fn nearness(a: &RepoPath, b: &RepoPath) -> usize {
-    a.folder().split('/').zip(b.folder().split('/')).take_while(|(a, b)| a == b).count()
+    nearness_of(a.as_str().as_bytes(), b.as_str().as_bytes())
+}
+
+/// The same for paths as the index stores them.
+pub fn nearness_of(a: &[u8], b: &[u8]) -> usize {
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).filter(|(byte, _)| **byte == b'/').count();
+    // The root is a folder to two files that lie in it.
+    shared.max(usize::from(!a.contains(&b'/') && !b.contains(&b'/')))
 }
 
 impl dyn Files + '_ {

@@ -119,6 +119,7 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
                 symbols,
                 matching: it.r#match,
                 view: view.transpose()?.unwrap_or_default(),
+                is_for_a_page: true,
             };
             gs::gs(workspace, request)?.to_string()
         }

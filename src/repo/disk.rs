@@ -18,8 +18,11 @@ pub fn read_limited(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     if metadata.len() > max_bytes {
         return Err(too_large(max_bytes));
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path)?.take(max_bytes).read_to_end(&mut bytes)?;
+    let (mut file, mut bytes) = (File::open(path)?, vec![0; metadata.len() as usize]);
+    // One call nearly always gets it all, where `read_to_end` would start small.
+    let length = file.read(&mut bytes)?;
+    bytes.truncate(length);
+    file.take(max_bytes - length as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -75,6 +78,21 @@ pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Replaces a file in one step, without waiting for the disk: for what can be made again.
 pub fn write_disposable(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft_beside(path, bytes)?.persist(path)?;
+    Ok(())
+}
+
+/// The same at less cost, for a file whose reader copes with finding it empty after a power cut.
+pub fn write_perishable(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = draft_beside(path, bytes)?;
+    // ext4 starts writing a file out when it is renamed over another, but not when the two swap names.
+    #[cfg(target_os = "linux")]
+    if path.is_file() {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, draft.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    draft.persist(path)?;
     Ok(())
 }
 

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::git::GitDirs;
 
@@ -23,7 +23,7 @@ impl IgnoreRules {
     pub fn above(folder: &Path, git: Option<&GitDirs>) -> IgnoreRules {
         let mut rules = IgnoreRules::default();
         let top = git.map_or(folder, |git| &git.top);
-        let exclude_files = [gitconfig_excludes_path(), git.map(|git| git.common.join("info/exclude"))];
+        let exclude_files = [super::git_config::excludes_file(), git.map(|git| git.common.join("info/exclude"))];
         for file in exclude_files.into_iter().flatten() {
             rules = rules.with_file(top, file);
         }

@@ -4,6 +4,7 @@ mod capture_filter;
 mod changes;
 pub mod disk;
 pub mod git;
+mod git_config;
 mod ignore_rules;
 mod path;
 mod path_filter;
@@ -134,7 +135,13 @@ impl Repo {
 
     /// The text of a file as it may be shown; `None` if it is binary or cannot be read.
     pub fn text(&self, path: &RepoPath) -> Option<String> {
-        Some(showable(path, crate::text::decode(&self.read(path).ok()?)?.into_owned()))
+        Some(showable(path, crate::text::decode_owned(self.read(path).ok()?)?))
+    }
+
+    /// The same for a file that a sweep has just listed, and which is therefore behind no link.
+    pub fn text_of_listed(&self, path: &RepoPath) -> Option<String> {
+        let bytes = disk::read_limited(&self.absolute(path), MAX_FILE_BYTES).ok()?;
+        Some(showable(path, crate::text::decode_owned(bytes)?))
     }
 
     pub fn is_file(&self, path: &RepoPath) -> bool {

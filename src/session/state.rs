@@ -71,7 +71,7 @@ impl Session {
     }
 
     pub fn save(self) -> Result<()> {
-        disk::write_disposable(&self.file, &serde_json::to_vec(&self.state)?)
+        disk::write_perishable(&self.file, &serde_json::to_vec(&self.state)?)
             .with_context(|| format!("cannot write {}", self.file.display()))
     }
 }

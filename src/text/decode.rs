@@ -14,6 +14,14 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     (!is_binary).then(|| UTF_8.decode(bytes).0)
 }
 
+/// The same, without a copy where the bytes are the text already.
+pub fn decode_owned(bytes: Vec<u8>) -> Option<String> {
+    match decode(&bytes)? {
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).ok(),
+        text => Some(text.into_owned()),
+    }
+}
+
 /// For text that will be stored, where a replaced character would be a silent loss.
 pub fn decode_strict(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let (text, _, had_errors) = UTF_8.decode(bytes);
@@ -27,6 +35,7 @@ mod tests {
     #[test]
     fn a_byte_order_mark_picks_the_encoding_and_is_dropped() {
         assert_eq!(decode(b"\xef\xbb\xbfab").unwrap(), "ab");
+        assert_eq!(decode_owned(b"\xef\xbb\xbfab".into()).unwrap(), "ab");
         assert_eq!(decode(b"\xff\xfea\0b\0").unwrap(), "ab");
     }
 

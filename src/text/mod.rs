@@ -7,7 +7,7 @@ mod secrets;
 mod stop_words;
 mod terms;
 
-pub use decode::{decode, decode_strict};
+pub use decode::{decode, decode_owned, decode_strict};
 pub use display::{clip, closest, count, inert, list_some, one_line, shell_word};
 pub use json::{JSONC, parse_emitted_json, parse_json};
 pub use secrets::{find_secret, redact, redact_settings};

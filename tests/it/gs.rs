@@ -46,6 +46,24 @@ fn typescript_and_rust_are_linked_too() {
 }
 
 #[test]
+fn in_a_large_tree_the_page_says_which_callers_it_has_not_all_read() {
+    let world = World::new();
+    world.write("hub.py", "def common():\n    pass\n\ndef seldom():\n    pass\n\ndef unused():\n    pass\n");
+    world.write("z_last.py", "from hub import seldom\nseldom()\n");
+    (0..1000).for_each(|number| world.write(&format!("user{number}.py"), "from hub import common\ncommon()\n"));
+    world.run("gs hub.py").ok().has("(+997 more)\n").lacks("…").lacks("not read");
+
+    (0..4000).for_each(|number| world.write(&format!("filler/empty{number}.py"), ""));
+    let page = world.run("gs hub.py").ok().has("function seldom [L4-5] ← z_last.py:2\nfunction unused [L7-8]\n");
+    page.has(" more) …\n").has("not read: --match NAME or --view callers reads all").has("--view importers reads all");
+    for narrowed in ["--view callers", "--match common", "--symbol common"] {
+        world.run(&format!("gs hub.py {narrowed}")).ok().has("(+9").lacks("…");
+    }
+    let all = world.run("gs hub.py --json").ok().json();
+    assert_eq!([&all["symbols"][0]["callers"], &all["importers"]].map(|it| it.as_array().unwrap().len()), [1000, 1001]);
+}
+
+#[test]
 fn a_body_is_printed_from_where_it_is_now() {
     let world = shop();
     world.run("index").ok();

@@ -1,8 +1,10 @@
 //! Picks what to show of a matching file: the definitions, ranges and lines that say the most about the query.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::index::{Line as Hit, Reader, Reading};
+use super::PREVIEWED_FILES;
+use crate::index::{FileId, Index, Line as Hit, Ranking, Reader, Reading};
 use crate::lang::Symbol;
 use crate::text;
 
@@ -49,19 +51,30 @@ pub struct Line {
     pub within: Option<Place>,
 }
 
-pub struct Picker<'a> {
-    pub reader: &'a Reader,
-    pub reading: &'a Reading,
+pub fn of_page(index: &Index, ranking: &Ranking, files: &[FileId]) -> Vec<Evidence> {
+    let unread: Vec<FileId> = files.iter().copied().filter(|file| !ranking.readings.contains_key(file)).collect();
+    let read_now = ranking.reader.read_all(index, &unread);
+    let pick = |(place, file): (usize, &FileId)| {
+        let reading = read_now.get(file).unwrap_or_else(|| &ranking.readings[file]);
+        let picker = Picker { reader: &ranking.reader, reading, named_lines: ranking.lines_named(*file) };
+        if place < PREVIEWED_FILES { picker.in_full() } else { picker.in_brief() }
+    };
+    files.par_iter().enumerate().map(pick).collect()
+}
+
+struct Picker<'a> {
+    reader: &'a Reader,
+    reading: &'a Reading,
     /// Lines that the query gives by number.
-    pub named_lines: &'a [u32],
+    named_lines: &'a [u32],
 }
 
 impl Picker<'_> {
-    pub fn in_brief(&self) -> Evidence {
+    fn in_brief(&self) -> Evidence {
         Evidence { symbols: self.definitions(DEFINITIONS_IN_BRIEF), ..Evidence::default() }
     }
 
-    pub fn in_full(&self) -> Evidence {
+    fn in_full(&self) -> Evidence {
         Evidence { symbols: self.definitions(DEFINITIONS_IN_FULL), read: self.ranges(), lines: self.lines() }
     }
 

@@ -10,9 +10,9 @@ use serde_json::{Map, Value};
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Answer, Workspace, parse_query, rounded};
-use crate::index::{FileId, Links, Match, Query, Ranking, Search, Signals, Skipped, Standing, Word};
+use crate::index::{FileId, Index, Links, Match, Query, Ranking, Search, Signals, Skipped, Standing, Word};
 use crate::repo::{PathFilter, RepoPath};
-use evidence::{Evidence, Picker};
+use evidence::Evidence;
 
 pub const DEFAULT_MAX: usize = 12;
 /// How many of a page's files get their lines shown, and how many more get their definitions named.
@@ -109,43 +109,41 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     };
     let on_page: Vec<&Match> =
         ranking.matches.iter().skip((request.page - 1).saturating_mul(request.max)).take(request.max).collect();
-    let (links, mut known_words) = (Links::new(index), Default::default());
-    let ranked = on_page.iter().enumerate().map(|(place, &&Match { file, score, ref signals })| {
-        let read_now =
-            (!ranking.readings.contains_key(&file)).then(|| ranking.reader.read(index, file, &mut known_words));
-        let reading = read_now.as_ref().unwrap_or_else(|| &ranking.readings[&file]);
-        let picker = Picker { reader: &ranking.reader, reading, named_lines: ranking.lines_named(file) };
-        let wired = |is_linked: &dyn Fn(FileId) -> bool| {
-            let others = on_page.iter().take(if place < PREVIEWED_FILES { WIRED_FILES } else { 0 }).map(|it| it.file);
-            others.filter(|&other| other != file && is_linked(other)).map(|other| index.path(other).clone()).collect()
-        };
-        let covers = words_where(&query, |word| terms.holds(file, word));
-        let path = index.path(file);
-        Ranked {
-            path: path.clone(),
-            score: rounded(score),
-            coverage: covers.len(),
-            covers,
-            defines: words_where(&query, |word| terms.defines(file, word)),
-            in_path: words_where(&query, |word| terms.has_in_path(file, word)),
-            defines_discriminating: words_where(&query, |word| {
-                terms.defines(file, word) && is_within(word, DISCRIMINATING_SHARE)
-            }),
-            evidence: if place < PREVIEWED_FILES { picker.in_full() } else { picker.in_brief() },
-            uses: wired(&|other| links.uses(file, other)),
-            used_by: wired(&|other| links.uses(other, file)),
-            note: catalog
-                .and_then(|it| FileSummary::of(path, &it.file_notes_on(path, &checker), &checker, Some(&query))),
-            signals: signals.clone().filter(|_| request.name_terms),
-        }
-    });
+    let files: Vec<FileId> = on_page.iter().map(|it| it.file).collect();
+    let (uses, evidence) = rayon::join(|| uses_among(index, &files), || evidence::of_page(index, &ranking, &files));
+    let ranked =
+        on_page.iter().zip(evidence).enumerate().map(|(place, (&&Match { file, score, ref signals }, evidence))| {
+            let wired = |pair: &dyn Fn(FileId) -> (FileId, FileId)| {
+                let others = files.iter().filter(|&&other| place < PREVIEWED_FILES && uses.contains(&pair(other)));
+                others.map(|&other| index.path(other).clone()).collect()
+            };
+            let covers = words_where(&query, |word| terms.holds(file, word));
+            let path = index.path(file);
+            Ranked {
+                path: path.clone(),
+                score: rounded(score),
+                coverage: covers.len(),
+                covers,
+                defines: words_where(&query, |word| terms.defines(file, word)),
+                in_path: words_where(&query, |word| terms.has_in_path(file, word)),
+                defines_discriminating: words_where(&query, |word| {
+                    terms.defines(file, word) && is_within(word, DISCRIMINATING_SHARE)
+                }),
+                evidence,
+                uses: wired(&|other| (file, other)),
+                used_by: wired(&|other| (other, file)),
+                note: catalog
+                    .and_then(|it| FileSummary::of(path, &it.file_notes_on(path, &checker), &checker, Some(&query))),
+                signals: signals.clone().filter(|_| request.name_terms),
+            }
+        });
     let absent_terms = words_where(&query, |word| terms.files_holding(word) == 0);
     let respelt = absent_terms
         .iter()
         .filter(|_| query.is_short())
         .take(MAX_RESPELT_WORDS)
         .map(|word| (word.clone(), index.near_spellings(word)));
-    Ok(Found {
+    let found = Found {
         ranked: ranked.collect(),
         notes: noted.notes.iter().filter(|_| request.page == 1).map(|note| NoteMention::of(note, &checker)).collect(),
         terms: words_where(&query, |_| true),
@@ -159,7 +157,18 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         skipped: index.skipped(),
         outside_paths: ranking.left_out,
         request,
-    })
+    };
+    // Thousands of small frees, which need not hold the page up.
+    rayon::spawn(move || drop(ranking));
+    Ok(found)
+}
+
+/// Which of a page's first files use which, as far as the page shows it.
+fn uses_among(index: &Index, files: &[FileId]) -> Vec<(FileId, FileId)> {
+    let (links, places) = (Links::new(index), 0..files.len().min(WIRED_FILES));
+    let pairs = places.clone().flat_map(|a| places.clone().map(move |b| (a, b)));
+    let shown = pairs.filter(|&(a, b)| a != b && a.min(b) < PREVIEWED_FILES);
+    shown.map(|(a, b)| (files[a], files[b])).filter(|&(file, other)| links.uses(file, other)).collect()
 }
 
 fn words_where(query: &Query, is_wanted: impl Fn(&Word) -> bool) -> Vec<String> {

@@ -25,7 +25,10 @@ pub fn file(workspace: &Workspace, index: &Index, typed: &str) -> Result<FileId>
         bail!(NotFound(format!("{path} is not indexed, being ignored by git, binary or unreadable; open it directly")));
     }
     let ending = text::nfc(typed.trim().trim_start_matches("./")).replace('\\', "/");
-    let ends_so = |&file: &FileId| ends_with_parts(&text::nfc(index.path(file).as_str()), &ending);
+    let may_end_so = |path: &[u8]| path.ends_with(ending.as_bytes()) || !path.is_ascii();
+    let ends_so = |&file: &FileId| {
+        may_end_so(index.path_order(file)) && ends_with_parts(&text::nfc(index.path(file).as_str()), &ending)
+    };
     let shown = |files: &[FileId]| list_some(files.iter().map(|&file| index.path(file).to_string()), MAX_LISTED);
     match index.files().filter(ends_so).collect::<Vec<_>>().as_slice() {
         [only] => Ok(*only),

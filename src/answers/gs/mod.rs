@@ -14,8 +14,8 @@ use serde::Serialize;
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Answer, Workspace};
-use crate::index::{FileId, History, Links};
-use crate::lang::Language;
+use crate::index::{FileId, History, Imports, Links};
+use crate::lang::{Facts, Language};
 use crate::repo::RepoPath;
 pub(super) use locate::file as locate_file;
 use related::Related;
@@ -23,6 +23,10 @@ use symbols::{Describer, Entry};
 
 const MAX_NOTES: usize = 4;
 const MAX_COMPANIONS: usize = 3;
+/// From so many files of code on, the default page limits its search.
+const LARGE_TREE_FILES: usize = 5000;
+const EFFORT_FOR_IMPORTERS: usize = 2500;
+const EFFORT_FOR_CALLERS: usize = 7000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum View {
@@ -42,6 +46,8 @@ pub struct Request {
     /// Part of a name, `a|b`, or `/regex/`.
     pub matching: Option<String>,
     pub view: View,
+    /// A page shows only a few callers of each symbol, so in a large tree not all need be found.
+    pub is_for_a_page: bool,
 }
 
 #[derive(Serialize)]
@@ -64,6 +70,11 @@ pub struct Structure {
     /// Why a symbol that was asked for is not shown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     not_found: Vec<String>,
+    /// How many files were not looked into.
+    #[serde(skip)]
+    unread_importers: usize,
+    #[serde(skip)]
+    unread_callers: usize,
     #[serde(skip)]
     further_notes: usize,
     #[serde(skip)]
@@ -90,13 +101,27 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
     chosen.retain(|&number| is_match(&facts.symbol(number).qualified));
 
     let wants = |views: &[View]| request.view == View::Full || views.contains(&request.view);
-    let importers = if wants(&[View::Importers, View::Callers]) { links.importers(file) } else { Default::default() };
-    let callers = if wants(&[View::Callers]) { links.callers(file, &chosen, &importers) } else { Default::default() };
-    let imports = if wants(&[View::Imports]) { links.imports(file) } else { Default::default() };
     let is_whole = request.view == View::Full && request.symbols.is_empty();
-    let calling = callers.values().flatten().map(|caller| caller.file);
-    let linked: BTreeSet<FileId> = calling.chain(importers.iter().chain(&imports.files).copied()).collect();
-    let mut related = if is_whole { related::related(index, file, facts, text, &linked) } else { Vec::new() };
+    let is_hurried = is_whole
+        && request.is_for_a_page
+        && pattern.is_none()
+        && index.count_files(|role, _| role.is_code) >= LARGE_TREE_FILES;
+    let (wants_imports, own_facts): (_, &Facts) = (wants(&[View::Imports]), facts);
+    let (mut imports, mut shared): (Imports, _) = Default::default();
+    let (importers, mut callers) = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| {
+            imports = wants_imports.then(|| Links::new(index).imports(file)).unwrap_or_default();
+            shared = is_whole.then(|| related::shared_tokens(index, own_facts, text)).unwrap_or_default();
+        });
+        links.effort.allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
+        let importers = wants(&[View::Importers, View::Callers]).then(|| links.importers(file)).unwrap_or_default();
+        links.effort.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
+        let callers = wants(&[View::Callers]).then(|| links.callers(file, &chosen, &importers)).unwrap_or_default();
+        (importers, callers)
+    });
+    let calling = callers.of.values().flatten().map(|caller| caller.file);
+    let known = importers.files.iter().chain(&importers.unread).chain(&imports.files).copied();
+    let mut related = related::related(index, shared, &calling.chain(known).chain([file]).collect());
     related.retain(|it| is_match(&it.token) || is_match(it.path.as_str()));
 
     let paths = |files: BTreeSet<FileId>| {
@@ -104,7 +129,7 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         files.sort_by_key(|&file| (index.role(file).is_secondary(), index.path(file)));
         files.into_iter().map(|file| index.path(file).clone()).collect()
     };
-    let mut describer = Describer { index, links, path, facts, text, callers };
+    let mut describer = Describer { index, links, path, facts, text, callers: &mut callers };
     let describe = if request.symbols.is_empty() { Describer::entry } else { Describer::entry_with_body };
     let checker = workspace.checker();
     let notes = workspace.notes_on([path], &checker);
@@ -118,7 +143,9 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         symbols: chosen.into_iter().map(|number| describe(&mut describer, number)).collect(),
         imports: paths(imports.files),
         external_imports: imports.external.into_iter().filter(|name| is_match(name)).collect(),
-        importers: paths(importers),
+        unread_importers: importers.unread.len(),
+        unread_callers: callers.unread_files,
+        importers: paths(importers.files),
         related,
         edited_together: if is_whole { companions(workspace, path) } else { Vec::new() },
         not_found,

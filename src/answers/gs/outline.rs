@@ -98,7 +98,17 @@ fn line(entry: &Entry, name: &str, depth: usize, detail: Detail) -> String {
         written => format!(" {}", text::clip(written, PARAMETER_BYTES)),
     };
     let (name, callers) = (text::one_line(&text::clip(name, 120)), called_from(&entry.callers, detail.calling_files));
-    format!("{}{} {name} [{}]{parameters}{callers}\n", "  ".repeat(depth), entry.kind.name(), entry.symbol.lines())
+    let more = match (entry.may_have_more, callers.is_empty()) {
+        (false, _) => "",
+        (true, true) => " ← …",
+        (true, false) => " …",
+    };
+    format!(
+        "{}{} {name} [{}]{parameters}{callers}{more}\n",
+        "  ".repeat(depth),
+        entry.kind.name(),
+        entry.symbol.lines()
+    )
 }
 
 /// One place for each calling file, so that a few entries say the most. The file's own lines take no file's turn.

@@ -58,6 +58,10 @@ impl Structure {
         let outline =
             outline::fitted(&all, if only_called || is_narrowed { Detail::ON_REQUEST } else { Detail::USUAL });
         write!(f, "Symbols{}:\n{}", outline.legend, outline.lines)?;
+        if all.iter().any(|entry| entry.may_have_more) {
+            let files = count(self.unread_callers, "file");
+            writeln!(f, "… may have more callers in {files} not read: --match NAME or --view callers reads all")?;
+        }
         match outline.left_out {
             0 => Ok(()),
             hidden => writeln!(f, "+{hidden} more symbols: --match TEXT lists them by name"),
@@ -84,11 +88,11 @@ impl Structure {
             )?;
         }
         if matches!(view, View::Full | View::Importers) {
-            list(
-                "Importers",
-                can_import || view != View::Full,
-                self.importers.iter().map(ToString::to_string).collect(),
-            )?;
+            let title = match self.unread_importers {
+                0 => "Importers".to_owned(),
+                unread => format!("Importers ({} not read; --view importers reads all)", count(unread, "likely file")),
+            };
+            list(&title, can_import || view != View::Full, self.importers.iter().map(ToString::to_string).collect())?;
         }
         list("Related", false, self.related.iter().map(|it| format!("{} ({})", it.path, it.token)).collect())?;
         let companions = self.edited_together.iter().map(|it| format!("{} ({} commits)", it.path, it.commits));

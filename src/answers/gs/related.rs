@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use serde::Serialize;
 
 use crate::index::{Field, FileId, Index};
@@ -25,24 +26,30 @@ pub struct Related {
     pub token: String,
 }
 
-pub fn related(index: &Index, file: FileId, facts: &Facts, text: &str, linked: &BTreeSet<FileId>) -> Vec<Related> {
-    let is_identifier = |word: &&str| {
-        TOKEN_BYTES.contains(&word.len())
-            && text::is_code_shaped(word)
-            && word.bytes().filter(u8::is_ascii_digit).count() <= 3
-    };
-    let mut tokens: BTreeSet<&str> = text::words(text).filter(is_identifier).collect();
+/// For each file, the rare identifiers that it shares, with how many files hold each.
+type Shared<'a> = BTreeMap<FileId, Vec<(usize, &'a str)>>;
+
+pub fn shared_tokens<'a>(index: &Index, facts: &Facts, text: &'a str) -> Shared<'a> {
+    let is_identifier =
+        |word: &&str| text::is_code_shaped(word) && word.bytes().filter(u8::is_ascii_digit).count() <= 3;
+    let distinct: HashSet<&str> = text::words(text).filter(|word| TOKEN_BYTES.contains(&word.len())).collect();
+    let mut tokens: BTreeSet<&str> = distinct.into_iter().filter(is_identifier).collect();
     // Two files that import the same thing are not related by that.
     facts.imports.iter().filter_map(|import| import.binds.name()).for_each(|name| _ = tokens.remove(name));
     let mut tokeniser = Tokeniser::default();
-    let mut shared: BTreeMap<FileId, Vec<(usize, &str)>> = BTreeMap::new();
+    let mut shared = Shared::new();
     for token in tokens.into_iter().take(MAX_TOKENS) {
-        let holders = index.postings(Field::Text, &tokeniser.whole_term(token));
+        let term = tokeniser.whole_term(token);
+        let holders: Vec<_> = index.unordered_postings(Field::Text, &term).take(MAX_HOLDERS + 1).collect();
         for &(other, _) in holders.iter().filter(|_| holders.len() <= MAX_HOLDERS) {
             shared.entry(other).or_default().push((holders.len(), token));
         }
     }
-    shared.retain(|other, _| *other != file && !linked.contains(other) && !index.role(*other).is_derived);
+    shared
+}
+
+pub fn related(index: &Index, mut shared: Shared, linked: &BTreeSet<FileId>) -> Vec<Related> {
+    shared.retain(|other, _| !linked.contains(other) && !index.role(*other).is_derived);
     let mut ranked: Vec<_> = shared.into_iter().collect();
     ranked.sort_by_key(|(other, tokens)| {
         let rarity: usize = tokens.iter().map(|(holders, _)| 1 + MAX_HOLDERS - holders).sum();
@@ -50,7 +57,8 @@ pub fn related(index: &Index, file: FileId, facts: &Facts, text: &str, linked: &
     });
     // The index knows stems, which other words may share. The page shows only what both files spell alike.
     let confirmed = |(other, mut tokens): (FileId, Vec<(usize, &str)>)| {
-        let theirs = text::redact(&index.text(other)).into_owned();
+        let theirs = index.text(other);
+        let theirs = text::redact(&theirs);
         tokens.sort_by_key(|&(holders, token)| (holders, Reverse(token.len())));
         let (_, token) = tokens.into_iter().find(|(_, token)| text::words(&theirs).any(|word| word == *token))?;
         Some(Related { path: index.path(other).clone(), token: token.to_owned() })

@@ -1,12 +1,10 @@
 //! The symbols that `gs` shows, each with its callers.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::answers::NotFound;
-use crate::index::{Basis, Caller, FileFacts, Index, Links};
+use crate::index::{Basis, Caller, Callers, FileFacts, Index, Links};
 use crate::lang::{Kind, Symbol};
 use crate::repo::RepoPath;
 use crate::text;
@@ -28,6 +26,9 @@ pub struct Entry {
     pub callers: Vec<CallSite>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
+    /// Files that were not looked into call its name.
+    #[serde(skip)]
+    pub may_have_more: bool,
     #[serde(skip)]
     pub parameters: String,
     #[serde(skip)]
@@ -82,7 +83,7 @@ pub struct Describer<'a, 'index> {
     pub path: &'a RepoPath,
     pub facts: &'a FileFacts,
     pub text: &'a str,
-    pub callers: BTreeMap<u32, Vec<Caller>>,
+    pub callers: &'a mut Callers,
 }
 
 impl Describer<'_, '_> {
@@ -90,7 +91,7 @@ impl Describer<'_, '_> {
         let symbol = self.facts.symbol(number);
         let shown = |written: String| text::one_line(&text::clip(&text::redact(&written), SIGNATURE_BYTES));
         let bases = self.facts.bases.iter().filter(|base| symbol.kind.is_type() && base.of == symbol.qualified);
-        let callers = self.callers.remove(&number).unwrap_or_default();
+        let callers = self.callers.of.remove(&number).unwrap_or_default();
         Entry {
             name: symbol.qualified.clone(),
             kind: symbol.kind,
@@ -100,6 +101,7 @@ impl Describer<'_, '_> {
             last_line: symbol.last_line,
             callers: self.call_sites(callers),
             body: None,
+            may_have_more: self.callers.incomplete.contains(&number),
             parameters: shown(symbol.parameters(self.text)),
             symbol: symbol.clone(),
         }

@@ -23,6 +23,7 @@ pub struct Callees {
 
 impl Links<'_> {
     pub fn callees(&self, file: FileId, call: &Call) -> Callees {
+        self.effort.note_question();
         let facts = self.facts(file);
         let scope = facts.scope_of(call);
         let (receivers, mut found) = match &call.on {

@@ -1,12 +1,13 @@
 //! Who calls into a file. The index narrows the files down by name, and each call there is then
 //! resolved, so that only a marked guess rests on a name alone.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::callees::Callees;
-use super::{Links, SymbolId, Target};
+use super::{Importers, Links, SymbolId, Target};
 use crate::index::{Field, FileId};
 use crate::lang::{Call, Kind, Reach, Step, Symbol, Usage, Variable, library};
 use crate::text;
@@ -14,6 +15,8 @@ use crate::text;
 /// A name that more source files define says too little for a guess, unless something else points here.
 const MAX_RIVALS: usize = 2;
 const MAX_RIVALS_OF_AN_IMPORT: usize = 8;
+/// A file that may import this one is read as soon as a stranger whose call is so many times rarer.
+const FAVOUR_OF_AN_IMPORTER: usize = 50;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Caller {
@@ -35,75 +38,136 @@ pub enum Basis {
     Name,
 }
 
+#[derive(Default)]
+pub struct Callers {
+    /// By the number of the symbol that is called.
+    pub of: BTreeMap<u32, Vec<Caller>>,
+    /// Files that hold a name and were not looked into, because the effort allowed was used up.
+    pub unread_files: usize,
+    /// The symbols that those may call.
+    pub incomplete: BTreeSet<u32>,
+}
+
 /// The symbols of one name in the file whose callers are sought.
+#[derive(Default)]
 struct Namesakes {
     numbers: Vec<u32>,
-    /// How many other source files define the name.
-    rivals: usize,
+    /// The files that call the name, if other files can call these.
+    holders: Vec<FileId>,
+    /// How many other source files define the name, as far as that matters.
+    rivals: OnceCell<usize>,
+}
+
+/// What is known of the file whose callers are sought.
+struct Sought<'a> {
+    file: FileId,
+    by_name: HashMap<&'a str, Namesakes>,
+    aliases: BTreeSet<String>,
 }
 
 impl Links<'_> {
-    /// The calls into each of the `wanted` symbols of `file`, by number.
-    pub fn callers(&self, file: FileId, wanted: &[u32], importers: &BTreeSet<FileId>) -> BTreeMap<u32, Vec<Caller>> {
+    /// The calls into each of the `wanted` symbols of `file`.
+    pub fn callers(&self, file: FileId, wanted: &[u32], importers: &Importers) -> Callers {
         let facts = self.facts(file);
         let mut by_name: HashMap<&str, Namesakes> = HashMap::default();
-        let mut candidates = importers.clone();
-        candidates.insert(file);
         for &number in wanted.iter().filter(|&&number| !facts.symbol(number).kind.is_outline()) {
             let symbol = facts.symbol(number);
-            let namesakes = by_name.entry(symbol.name()).or_insert_with(|| {
-                let is_rival = |&other: &FileId| {
-                    other != file && !self.index.role(other).is_test && self.are_of_one_family(file, other)
-                };
-                Namesakes {
-                    numbers: Vec::new(),
-                    rivals: self.index.files_with(Field::Symbols, symbol.name()).filter(is_rival).count(),
-                }
-            });
+            let namesakes = by_name.entry(symbol.name()).or_default();
             namesakes.numbers.push(number);
-            if (symbol.local_to.is_none() || symbol.kind == Kind::Method) && !symbol.is_private {
-                candidates.extend(self.index.files_with(Field::Calls, symbol.name()));
+            let is_reachable = (symbol.local_to.is_none() || symbol.kind == Kind::Method) && !symbol.is_private;
+            if is_reachable && namesakes.holders.is_empty() {
+                let holders = self.index.unordered_postings(Field::Calls, symbol.name());
+                holders.for_each(|(other, _)| namesakes.holders.push(other));
             }
         }
-        let aliases = self.aliases(&by_name, importers.iter().copied().chain([file]));
-        candidates.extend(aliases.iter().flat_map(|alias| self.index.files_with(Field::Calls, alias)));
-        candidates.retain(|&other| self.are_of_one_family(file, other));
+        let aliases = self.aliases(&by_name, importers.files.iter().copied().chain([file]));
+        let sought = Sought { file, by_name, aliases };
 
-        let mut callers: BTreeMap<u32, Vec<Caller>> = wanted.iter().map(|&number| (number, Vec::new())).collect();
-        for other in candidates {
-            let (their, is_near) = (self.facts(other), other == file || importers.contains(&other));
-            // An import may have given the symbol another name.
-            let renamed: BTreeSet<&str> =
-                their.imports.iter().filter(|_| is_near).filter_map(|it| it.binds.name()).collect();
-            for call in their.calls.iter().filter(|call| call.usage == Usage::Call) {
-                let (name, namesakes) = (call.name.as_str(), by_name.get(call.name.as_str()));
-                if namesakes.is_none() && !aliases.contains(name) && !(call.on.is_none() && renamed.contains(name)) {
-                    continue;
-                }
-                let callees = self.callees(other, call);
-                let mut reached = reached_in(file, &callees);
-                if let Some(namesakes) = namesakes.filter(|_| reached.is_empty()) {
-                    let basis = |&number: &u32| match callees.is_unknown
-                        || (callees.symbols.is_empty() && self.extends_a_library(SymbolId { file, number }))
-                    {
-                        true => self
-                            .is_likely(SymbolId { file, number }, namesakes.rivals, other, call, is_near)
-                            .then_some(Basis::Name),
-                        false => self.dispatch_to(SymbolId { file, number }, &callees).map(Basis::Via),
-                    };
-                    reached.extend(namesakes.numbers.iter().filter_map(|number| Some((*number, basis(number)?))));
-                }
-                for (number, basis) in reached {
-                    let caller = Caller { file: other, line: call.line, within: call.within, basis };
-                    callers
-                        .get_mut(&number)
-                        .filter(|known| known.last() != Some(&caller))
-                        .into_iter()
-                        .for_each(|it| it.push(caller.clone()));
-                }
+        let mut callers =
+            Callers { of: wanted.iter().map(|&number| (number, Vec::new())).collect(), ..Callers::default() };
+        let (candidates, mut read) = (self.candidates(&sought, importers), HashSet::default());
+        for &other in candidates.iter().take_while(|&&other| other == file || !self.effort.is_used_up()) {
+            let is_near = other == file
+                || importers.files.contains(&other)
+                || (importers.unread.contains(&other) && self.uses(other, file));
+            for (number, caller) in self.calls_in(other, is_near, &sought) {
+                let known = callers.of.get_mut(&number).filter(|known| known.last() != Some(&caller));
+                known.into_iter().for_each(|known| known.push(caller.clone()));
             }
+            read.insert(other);
         }
+        callers.unread_files = candidates.len() - read.len();
+        let is_unread = |other: &FileId| !read.contains(other) && self.are_of_one_family(file, *other);
+        let open = sought.by_name.values().filter(|it| callers.unread_files > 0 && it.holders.iter().any(is_unread));
+        callers.incomplete = open.flat_map(|it| it.numbers.iter().copied()).collect();
         callers
+    }
+
+    /// Where the effort is limited, those that are likely to tell the most come first: the file itself,
+    /// then those that call a name which few do, or that may use the file.
+    fn candidates(&self, sought: &Sought, importers: &Importers) -> Vec<FileId> {
+        let mut commonness = vec![u32::MAX; self.index.manifest.len()];
+        let mut note = |files: &[FileId], count: usize| {
+            files.iter().for_each(|file| commonness[file.0 as usize] = commonness[file.0 as usize].min(count as u32))
+        };
+        sought.by_name.values().for_each(|it| note(&it.holders, it.holders.len() * FAVOUR_OF_AN_IMPORTER));
+        for alias in &sought.aliases {
+            let holders: Vec<FileId> = self.index.files_with(Field::Calls, alias).collect();
+            note(&holders, holders.len() * FAVOUR_OF_AN_IMPORTER);
+        }
+        importers.files.iter().for_each(|&other| note(&[other], u32::MAX as usize - 1));
+        note(&[sought.file], 0);
+        for other in importers.files.iter().chain(&importers.unread) {
+            let own = &mut commonness[other.0 as usize];
+            *own = if *own == u32::MAX { *own } else { *own / FAVOUR_OF_AN_IMPORTER as u32 };
+        }
+        let noted = (0..).map(FileId).zip(&commonness).filter(|(_, count)| **count < u32::MAX).map(|(file, _)| file);
+        let mut files: Vec<FileId> = noted.filter(|&other| self.are_of_one_family(sought.file, other)).collect();
+        if self.effort.is_limited() {
+            let is_secondary = |file| self.index.role(file).is_secondary();
+            files.sort_by_cached_key(|&file| (commonness[file.0 as usize], is_secondary(file)));
+        }
+        files
+    }
+
+    /// Each with the number of the symbol that it reaches.
+    fn calls_in(&self, other: FileId, is_near: bool, sought: &Sought) -> Vec<(u32, Caller)> {
+        let (Sought { file, by_name, aliases }, their) = (sought, self.facts(other));
+        // An import may have given the symbol another name.
+        let renamed: BTreeSet<&str> =
+            their.imports.iter().filter(|_| is_near).filter_map(|it| it.binds.name()).collect();
+        let may_reach = |call: &Call| {
+            let name = call.name.as_str();
+            call.usage == Usage::Call
+                && (by_name.contains_key(name)
+                    || aliases.contains(name)
+                    || (call.on.is_none() && renamed.contains(name)))
+        };
+        let mut found = Vec::new();
+        for call in &their.calls.select(may_reach) {
+            let callees = self.callees(other, call);
+            let mut reached = reached_in(*file, &callees);
+            if let Some(namesakes) = by_name.get(call.name.as_str()).filter(|_| reached.is_empty()) {
+                let rivals = || *namesakes.rivals.get_or_init(|| self.rivals(*file, &call.name));
+                let basis = |id| match callees.is_unknown || (callees.symbols.is_empty() && self.extends_a_library(id))
+                {
+                    true => self.is_likely(id, rivals(), other, call, is_near).then_some(Basis::Name),
+                    false => self.dispatch_to(id, &callees).map(Basis::Via),
+                };
+                let with_basis = |&number: &u32| Some((number, basis(SymbolId { file: *file, number })?));
+                reached.extend(namesakes.numbers.iter().filter_map(with_basis));
+            }
+            let caller = |basis| Caller { file: other, line: call.line, within: call.within, basis };
+            found.extend(reached.into_iter().map(|(number, basis)| (number, caller(basis))));
+        }
+        found
+    }
+
+    fn rivals(&self, file: FileId, name: &str) -> usize {
+        let is_rival = |&(other, _): &(FileId, u32)| {
+            other != file && !self.index.role(other).is_test && self.are_of_one_family(file, other)
+        };
+        self.index.unordered_postings(Field::Symbols, name).filter(is_rival).take(MAX_RIVALS_OF_AN_IMPORT + 1).count()
     }
 
     /// The names of the variables in `files` that may hold one of the symbols.

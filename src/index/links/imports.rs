@@ -1,4 +1,4 @@
-//! Which files a file uses, and which use it: by imports, by a framework's conventions, and by naming
+//! Which files a file uses: by imports, by a framework's conventions, and by naming
 //! what they define where the language needs no import for that.
 
 use std::collections::BTreeSet;
@@ -36,63 +36,11 @@ impl Links<'_> {
         imports
     }
 
-    pub fn importers(&self, file: FileId) -> BTreeSet<FileId> {
-        let facts = self.facts(file);
-        let mut pending: Vec<String> =
-            keys::of_module(self.index.path(file), &facts).into_iter().map(str::to_owned).collect();
-        let (mut candidates, mut tried) = (BTreeSet::new(), BTreeSet::new());
-        while let Some(key) = pending.pop() {
-            for other in self.index.files_with(Field::Imports, &key).filter(|&other| other != file) {
-                for (number, import) in self.facts(other).imports.iter().enumerate() {
-                    if keys::of_import(import).any(|own| own == key)
-                        && tried.insert((other, number))
-                        && self.leads_to(other, number, file)
-                    {
-                        candidates.insert(other);
-                        // Others may import it from there, under the name that it has there.
-                        let new_name =
-                            import.binds.name().filter(|&name| import.members.last().is_some_and(|it| it != name));
-                        pending.extend(new_name.map(str::to_owned));
-                    }
-                }
-            }
-        }
-        if self.has(file, |grammar| grammar.imports_by_naming) {
-            let nameable = facts.symbols.iter().filter(|it| !it.is_private && keys::is_nameable(it));
-            let names: BTreeSet<&str> = nameable.map(|symbol| symbol.name()).collect();
-            let naming: BTreeSet<FileId> =
-                names.iter().flat_map(|name| self.index.files_with(Field::Calls, name)).collect();
-            let names_it = |&other: &FileId| {
-                let is_of_it = |call: &Call| {
-                    names.contains(call.name.as_str()) && self.files_named_by(other, call).contains(&file)
-                };
-                other != file && !candidates.contains(&other) && self.facts(other).calls.iter().any(is_of_it)
-            };
-            candidates.extend(naming.into_iter().filter(names_it).collect::<Vec<_>>());
-        }
-        candidates
-    }
-
-    /// Whether `file` is among the importers of `other`. Only what could lead there is resolved.
-    pub fn uses(&self, file: FileId, other: FileId) -> bool {
-        let (facts, theirs) = (self.facts(file), self.facts(other));
-        let keys = keys::of_module(self.index.path(other), &theirs);
-        let imports_it = |(number, import): (usize, &Import)| {
-            keys::of_import(import).any(|key| keys.contains(key)) && self.leads_to(file, number, other)
-        };
-        let names_it =
-            |call: &Call| keys.contains(call.name.as_str()) && self.files_named_by(file, call).contains(&other);
-        facts.imports.iter().enumerate().any(imports_it)
-            || (self.has(file, |grammar| grammar.imports_by_naming) && facts.calls.iter().any(names_it))
-    }
-
-    fn leads_to(&self, importer: FileId, number: usize, file: FileId) -> bool {
-        let (named, defining) = self.files_of_import(importer, number);
-        named.contains(&file) || defining.contains(&file)
-    }
-
-    fn files_named_by(&self, file: FileId, call: &Call) -> Vec<FileId> {
+    pub(super) fn files_named_by(&self, file: FileId, call: &Call) -> Vec<FileId> {
         if !self.has(file, |grammar| grammar.imports_by_naming) || call.on.as_ref().is_some_and(|on| !on.is_path()) {
+            return Vec::new();
+        }
+        if self.files_with(Field::Members, &keys::nameable(&call.name)).next().is_none() {
             return Vec::new();
         }
         let mut symbols = self.callees(file, call).symbols;
@@ -103,7 +51,7 @@ impl Links<'_> {
     }
 
     /// The last module that an import names, and the files that define what it takes from there.
-    fn files_of_import(&self, file: FileId, number: usize) -> (Vec<FileId>, Vec<FileId>) {
+    pub(super) fn files_of_import(&self, file: FileId, number: usize) -> (Vec<FileId>, Vec<FileId>) {
         let import = &self.facts(file).imports[number];
         let files = |targets: &Targets| targets.iter().filter_map(Target::file).collect::<Vec<_>>();
         let defining = files(&self.imported(file, number));

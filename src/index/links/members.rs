@@ -110,7 +110,7 @@ impl Links<'_> {
             let member = fitting.find(|member| self.means(file, &member[..member.len() - name.len() - 1], owner))?;
             Some(self.declared(file, "", member))
         };
-        merged(self.index.files_with(Field::Members, &key).filter_map(in_file).flatten())
+        merged(self.files_with(Field::Members, &key).filter_map(in_file).flatten())
     }
 
     /// Whether the type that `file` calls `qualified` is `wanted`.
@@ -130,7 +130,7 @@ impl Links<'_> {
     pub(super) fn bases(&self, file: FileId, qualified: &str) -> Targets {
         self.answer(Question::Bases(file, qualified.into()), || {
             let (own, name) = (Target::Symbol(file, qualified.into()), Symbol::last_name(qualified));
-            let others = self.index.files_with(Field::Members, &keys::given_bases(name)).filter(|&it| it != file);
+            let others = self.files_with(Field::Members, &keys::given_bases(name)).filter(|&it| it != file);
             let mut found = Vec::new();
             for holder in std::iter::once(file).chain(others) {
                 for stated in &self.facts(holder).bases {

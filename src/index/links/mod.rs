@@ -4,8 +4,10 @@
 
 mod callees;
 mod callers;
+mod effort;
 mod file;
 pub mod flow;
+mod importers;
 mod imports;
 mod members;
 mod names;
@@ -15,12 +17,16 @@ mod values;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use compact_str::CompactString;
 use foldhash::HashMap;
 
-use super::{FileId, Index};
+use super::{Field, FileId, Index};
 use crate::lang::{Grammar, Resolver, Symbol};
-pub use callers::{Basis, Caller};
+pub use callers::{Basis, Caller, Callers};
+use effort::Effort;
 pub use file::FileFacts;
+pub use importers::Importers;
+pub use imports::Imports;
 
 /// Bounds the recursion through chains of re-exports, base types and values.
 const MAX_HOPS: usize = 64;
@@ -75,6 +81,8 @@ pub struct Links<'a> {
     resolvers: RefCell<HashMap<&'static str, Rc<dyn Resolver + 'a>>>,
     answers: RefCell<HashMap<Question, Targets>>,
     open_questions: RefCell<Vec<Question>>,
+    holders: RefCell<HashMap<(Field, CompactString), Rc<[FileId]>>>,
+    pub effort: Effort,
 }
 
 impl Target {
@@ -110,12 +118,23 @@ fn merged(all: impl IntoIterator<Item = Target>) -> Targets {
 
 impl<'a> Links<'a> {
     pub fn new(index: &'a Index) -> Links<'a> {
-        let (facts, resolvers, answers, open_questions) = Default::default();
-        Links { index, facts, resolvers, answers, open_questions }
+        let (facts, resolvers, answers, open_questions, holders, effort) = Default::default();
+        Links { index, facts, resolvers, answers, open_questions, holders, effort }
     }
 
     pub fn facts(&self, file: FileId) -> Rc<FileFacts> {
-        self.facts.borrow_mut().entry(file).or_insert_with(|| Rc::new(FileFacts::new(self.index, file))).clone()
+        let open = || {
+            self.effort.note_file(self.index.size(file));
+            Rc::new(FileFacts::new(self.index, file))
+        };
+        self.facts.borrow_mut().entry(file).or_insert_with(open).clone()
+    }
+
+    /// As the index gives them. File after file asks for the same few keys.
+    fn files_with(&self, field: Field, key: &str) -> impl Iterator<Item = FileId> + use<> {
+        let look_up = || self.index.files_with(field, key).collect();
+        let files = self.holders.borrow_mut().entry((field, key.into())).or_insert_with(look_up).clone();
+        (0..files.len()).map(move |at| files[at])
     }
 
     /// Whether any definition that `target` stands for passes the test.
@@ -150,6 +169,7 @@ impl<'a> Links<'a> {
         if self.open_questions.borrow().contains(&question) || self.open_questions.borrow().len() == MAX_HOPS {
             return Vec::new();
         }
+        self.effort.note_question();
         self.open_questions.borrow_mut().push(question);
         let found = work();
         let asked = self.open_questions.borrow_mut().pop();

@@ -128,7 +128,7 @@ impl Links<'_> {
             return Vec::new();
         }
         self.answer(Question::Wildcards(file, scope.into(), name.into()), || {
-            let is_anywhere = |field| self.index.files_with(field, name).next().is_some();
+            let is_anywhere = |field| self.index.unordered_postings(field, name).next().is_some();
             if !is_anywhere(Field::Symbols) && !is_anywhere(Field::Imports) {
                 return Vec::new();
             }
@@ -168,7 +168,7 @@ impl Links<'_> {
 
     /// Through C#'s `global using`, which holds for the project that its file is in.
     fn imported_everywhere(&self, file: FileId, name: &str) -> Targets {
-        let holders = self.index.files_with(Field::Members, keys::EVERYWHERE).collect();
+        let holders = self.files_with(Field::Members, keys::EVERYWHERE).collect();
         let mut holders = self.nearest(holders, file, |&holder| Some(holder));
         holders.retain(|&holder| self.are_of_one_family(holder, file));
         let sources = holders.into_iter().flat_map(|holder| {

@@ -32,14 +32,15 @@ impl Links<'_> {
 
     pub(super) fn subpackage(&self, package: &str, name: &str, asker: FileId) -> Option<Target> {
         let full_name = Symbol::join(package, name);
-        let mut holders = self.index.files_with(Field::Members, &keys::in_package(&full_name, ""));
-        holders.any(|file| self.are_of_one_family(file, asker)).then(|| Target::Package(full_name.into(), asker))
+        let key = keys::in_package(&full_name, "");
+        let mut holders = self.index.unordered_postings(Field::Members, &key);
+        holders.any(|(file, _)| self.are_of_one_family(file, asker)).then(|| Target::Package(full_name.into(), asker))
     }
 
     fn definers(&self, key: &str, name: &str, asker: FileId, is_global: bool) -> Vec<FileId> {
         let index = self.index;
         let mut files: Vec<FileId> =
-            index.files_with(Field::Members, key).filter(|&file| self.are_of_one_family(file, asker)).collect();
+            self.files_with(Field::Members, key).filter(|&file| self.are_of_one_family(file, asker)).collect();
         // Source does not use what only its tests define.
         if !index.role(asker).is_test && (is_global || files.iter().any(|&file| !index.role(file).is_test)) {
             files.retain(|&file| !index.role(file).is_test);

@@ -8,8 +8,6 @@ mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::query::Query;
 use super::{FileId, Index, Role};
 use named::Named;
@@ -36,7 +34,7 @@ pub enum Standing {
 pub struct Search<'a> {
     pub query: &'a Query,
     pub standing: Standing,
-    pub admits: &'a dyn Fn(FileId) -> bool,
+    pub admits: &'a (dyn Fn(FileId) -> bool + Sync),
     /// How many of the best matches are wanted.
     pub wanted: usize,
     /// Files whose notes go by a name that the query uses.
@@ -72,6 +70,7 @@ struct Wanted {
 }
 
 impl Wanted {
+    #[inline]
     fn role(self, role: Role) -> Role {
         let is_wanted_doc = self.docs && role.is_doc;
         Role {
@@ -82,14 +81,20 @@ impl Wanted {
         }
     }
 
-    fn is_source(self, role: Role) -> bool {
-        self.factor(role) == 1.0
+    #[inline]
+    fn demotions(self, role: Role) -> u8 {
+        let role = self.role(role);
+        u8::from(role.is_test) + u8::from(role.is_doc | role.is_derived) + u8::from(!role.is_code)
     }
 
+    #[inline]
+    fn is_source(self, role: Role) -> bool {
+        self.demotions(role) == 0
+    }
+
+    #[inline]
     fn factor(self, role: Role) -> f32 {
-        let role = self.role(role);
-        let demotions = [role.is_test, role.is_doc || role.is_derived, !role.is_code];
-        demotions.into_iter().filter(|&applies| applies).map(|_| DEMOTION).product()
+        (0..self.demotions(role)).map(|_| DEMOTION).product()
     }
 }
 
@@ -134,10 +139,6 @@ impl Ranking {
         read.dedup();
 
         let reader = Reader::new(query, &terms);
-        let readings: BTreeMap<FileId, Reading> = read
-            .par_iter()
-            .map_init(Default::default, |known, &file| (file, reader.read(index, file, known)))
-            .collect();
         let context = signals::Context {
             index,
             search,
@@ -148,7 +149,8 @@ impl Ranking {
             reader: &reader,
             quotable_pairs,
         };
-        let mut matches = ordered(index, &named, context.signals(&readings));
+        let (folders, readings) = rayon::join(|| context.folder_rarities(&read), || reader.read_all(index, &read));
+        let mut matches = ordered(index, &named, context.signals(&readings, &folders));
         // The rest keep their order, below the least of those that were read.
         let mut unread =
             files[..in_order].iter().map(|&(_, file)| file).filter(|file| !readings.contains_key(file)).peekable();

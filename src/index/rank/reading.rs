@@ -1,10 +1,14 @@
 //! Reads a file for the query's terms: which lines and names hold them, and which stand side by side.
 //! Only words that a substring search points at are tokenised, so it costs little more than that search.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use memchr::memmem::Finder;
+use rayon::prelude::*;
 
 use super::terms::Terms;
 use crate::index::query::Query;
@@ -25,6 +29,11 @@ const COMPARED_LINES: usize = 6;
 const COMMENT_STARTS: [&str; 6] = ["#", "//", "*", "/*", "\"\"\"", "--"];
 const IMPORT_STARTS: [&str; 9] =
     ["import ", "from ", "use ", "pub use ", "#include", "using ", "require ", "require(", "package "];
+
+thread_local! {
+    /// Reused, since fresh memory costs more than the search.
+    static LOWERED: RefCell<Vec<u8>> = RefCell::default();
+}
 
 pub struct Reader {
     /// The weightiest terms of the query, each with its weight.
@@ -63,7 +72,7 @@ pub struct Line {
 
 /// For each word met so far, the sought term of each of its parts, and all that it holds.
 #[derive(Default)]
-pub struct KnownWords {
+struct KnownWords {
     tokeniser: Tokeniser,
     words: HashMap<Box<str>, (Vec<Option<u8>>, Held)>,
 }
@@ -113,10 +122,13 @@ impl Reader {
     }
 
     fn clues_in(&self, text: &str) -> Vec<usize> {
-        let lowered = text.to_ascii_lowercase();
-        let mut starts: Vec<usize> = self.clues.iter().flat_map(|clue| clue.find_iter(lowered.as_bytes())).collect();
-        starts.sort_unstable();
-        starts
+        LOWERED.with_borrow_mut(|lowered| {
+            lowered.clear();
+            lowered.extend(text.bytes().map(|byte| byte.to_ascii_lowercase()));
+            let mut starts: Vec<usize> = self.clues.iter().flat_map(|clue| clue.find_iter(lowered)).collect();
+            starts.sort_unstable();
+            starts
+        })
     }
 
     pub(super) fn neighbours(&self, reading: &Reading) -> f32 {
@@ -125,11 +137,24 @@ impl Reader {
         self.pairs.iter().zip(&reading.pair_counts).map(worth).sum()
     }
 
-    pub fn read(&self, index: &Index, file: FileId, known: &mut KnownWords) -> Reading {
-        let mut text = text::nfc(&index.text(file)).into_owned();
+    pub fn read_all(&self, index: &Index, files: &[FileId]) -> BTreeMap<FileId, Reading> {
+        // Each thread keeps its words, since the files share most of them.
+        let known: Vec<Mutex<KnownWords>> = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        let read = |&file: &FileId| {
+            let known = known[rayon::current_thread_index().unwrap_or_default()].lock();
+            (file, self.read(index, file, &mut known.unwrap_or_else(PoisonError::into_inner)))
+        };
+        files.par_iter().with_max_len(1).map(read).collect()
+    }
+
+    fn read(&self, index: &Index, file: FileId, known: &mut KnownWords) -> Reading {
+        let mut text = index.text(file);
+        if let Cow::Owned(composed) = text::nfc(&text) {
+            text = composed;
+        }
         text.truncate(text.floor_char_boundary(MAX_READ_BYTES));
         // Other secrets fit on one line, and only the lines that are shown need looking at.
-        if text.contains("PRIVATE KEY") {
+        if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
             text = text::redact(&text).into_owned();
         }
         let symbols = index.symbols(file);

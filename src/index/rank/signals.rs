@@ -1,7 +1,8 @@
 //! The second pass: what is known about a file that was read, as numbers, and their weighted sum.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::named::Named;
@@ -86,26 +87,50 @@ pub(super) struct Context<'a> {
     pub quotable_pairs: usize,
 }
 
-impl Context<'_> {
-    pub fn signals(&self, readings: &BTreeMap<FileId, Reading>) -> Vec<(FileId, Signals)> {
+type Folders<'a> = BTreeMap<&'a str, f32>;
+
+impl<'a> Context<'a> {
+    /// For each folder on the files' paths. Zero for one that the query names, or that holds nearly all the source.
+    pub fn folder_rarities(&self, files: &[FileId]) -> Folders<'a> {
+        let index = self.index;
+        let term_of = |folder: &str| text::words(folder).next().map(|word| Tokeniser::default().whole_term(word));
+        let names: BTreeSet<&str> = files.iter().flat_map(|&file| index.path(file).folder().split('/')).collect();
+        let terms: Vec<(&str, Option<String>)> = names.into_iter().map(|name| (name, term_of(name))).collect();
+        let distinct: BTreeSet<&String> = terms.iter().filter_map(|(_, term)| term.as_ref()).collect();
+        let rarity = |term: &String| {
+            let is_source = |&(file, _): &(FileId, u32)| self.wanted.is_source(index.role(file));
+            // A folder of tests or documents is already accounted for by their role.
+            match index.unordered_postings(Field::Path, term).filter(is_source).count() {
+                0 => 0.0,
+                under => (self.terms.source_files as f32 / (under + 1) as f32).ln().max(0.0),
+            }
+        };
+        let unnamed = distinct.into_par_iter().filter(|term| !self.search.query.has_term(term));
+        let rarities: BTreeMap<&String, f32> = unnamed.map(|term| (term, rarity(term))).collect();
+        terms
+            .iter()
+            .map(|(name, term)| (*name, term.as_ref().and_then(|it| rarities.get(it)).map_or(0.0, |it| *it)))
+            .collect()
+    }
+
+    pub fn signals(&self, readings: &BTreeMap<FileId, Reading>, folders: &Folders) -> Vec<(FileId, Signals)> {
         let index = self.index;
         let demoted = |file: FileId| (self.plain[file.0 as usize] * self.wanted.factor(index.role(file))).max(1e-6);
         let mut vouching: Vec<FileId> = readings.keys().copied().collect();
         vouching.sort_by(|&a, &b| demoted(b).total_cmp(&demoted(a)).then_with(|| index.path(a).cmp(index.path(b))));
         vouching.truncate(VOUCHING_FILES);
         let best = vouching.first().map_or(1.0, |&file| demoted(file));
-        let mut shared = Shared::new(self);
         let of_file = |(&file, reading): (&FileId, &Reading)| {
             let is_sibling =
                 |&&other: &&FileId| other != file && index.path(other).folder() == index.path(file).folder();
             let signals = Signals {
                 first_pass: (self.plain[file.0 as usize] / best).max(0.05).ln(),
                 siblings: vouching.iter().filter(is_sibling).map(|&other| demoted(other) / best).sum::<f32>() / 3.0,
-                ..self.of_content(file, reading, self.of_place(file, reading, &mut shared))
+                ..self.of_content(file, reading, self.of_place(file, reading, folders))
             };
             (file, signals)
         };
-        let mut all: Vec<(FileId, Signals)> = readings.iter().map(of_file).collect();
+        let mut all: Vec<(FileId, Signals)> = readings.par_iter().map(of_file).collect();
         let fields: [fn(&mut Signals) -> &mut f32; 3] =
             [|it| &mut it.neighbours, |it| &mut it.symbol, |it| &mut it.comments];
         for field in fields {
@@ -148,11 +173,11 @@ impl Context<'_> {
     }
 
     /// What its path and its kind say.
-    fn of_place(&self, file: FileId, reading: &Reading, shared: &mut Shared) -> Signals {
+    fn of_place(&self, file: FileId, reading: &Reading, folders: &Folders) -> Signals {
         let (index, query) = (self.index, self.search.query);
         let (path, entry) = (index.path(file), index.entry(file));
         let name_parts: Vec<String> =
-            text::words(module_name(path)).flat_map(|word| shared.tokeniser.parts_of_word(word)).collect();
+            text::words(module_name(path)).flat_map(|word| Tokeniser::default().parts_of_word(word)).collect();
         // A test or a document that is asked for by name is not held back.
         let defines_a_word = |word: &&crate::index::Word| reading.symbols.iter().any(|it| it.name() == word.text);
         let is_test_named =
@@ -164,13 +189,13 @@ impl Context<'_> {
         let mention = self.named.mentions.get(&file).map_or(0.0, |mention| mention.strength);
         Signals {
             name: name_parts.iter().filter(|part| query.has_term(part)).count() as f32 / name_parts.len().max(1) as f32,
-            other_folders: path.folder().split('/').map(|folder| shared.folder_rarity(folder)).sum::<f32>() / 5.0,
+            other_folders: path.folder().split('/').map(|folder| folders[folder]).sum::<f32>() / 5.0,
             logic: if is_wanted_doc || (wanted.tests && entry.role.is_test) {
                 1.0
             } else {
                 (f32::from(entry.branches) * 50.0 / (entry.terms as f32 + 100.0)).min(1.5)
             },
-            language: if is_wanted_doc { 1.0 } else { shared.language_share(file) },
+            language: if is_wanted_doc { 1.0 } else { self.language_share(file) },
             test: f32::from(role.is_test),
             doc_or_derived: f32::from(role.is_doc || role.is_derived),
             not_code: f32::from(!role.is_code),
@@ -179,48 +204,16 @@ impl Context<'_> {
             ..Signals::default()
         }
     }
-}
-
-fn is_test_name(word: &str) -> bool {
-    text::is_code_shaped(word) && word.to_lowercase().contains("test")
-}
-
-/// What many files of one search have in common, worked out once.
-struct Shared<'a> {
-    context: &'a Context<'a>,
-    tokeniser: Tokeniser,
-    folders: BTreeMap<String, f32>,
-}
-
-impl<'a> Shared<'a> {
-    fn new(context: &'a Context<'a>) -> Shared<'a> {
-        Shared { context, tokeniser: Tokeniser::default(), folders: BTreeMap::new() }
-    }
-
-    fn is_source(&self, file: FileId) -> bool {
-        self.context.wanted.is_source(self.context.index.role(file))
-    }
 
     fn language_share(&self, file: FileId) -> f32 {
-        let Context { index, wanted, terms, .. } = self.context;
+        let Context { index, wanted, terms, .. } = self;
         let family = |language: Option<Language>| Some(language?.grammar()?.family);
         let own = family(index.language(file));
         let count = index.count_files(|role, language| wanted.is_source(role) && family(language) == own);
         if count > 0 && index.role(file).is_code { count as f32 / terms.source_files as f32 } else { 0.0 }
     }
+}
 
-    /// Zero for a folder that the query names, or that holds nearly all the source.
-    fn folder_rarity(&mut self, folder: &str) -> f32 {
-        if let Some(&known) = self.folders.get(folder) {
-            return known;
-        }
-        let terms: Vec<String> = text::words(folder).map(|word| self.tokeniser.whole_term(word)).collect();
-        let rarity = terms.first().filter(|term| !self.context.search.query.has_term(term)).map_or(0.0, |term| {
-            let under = self.context.index.files_with(Field::Path, term).filter(|&file| self.is_source(file)).count();
-            // A folder of tests or documents is already accounted for by their role.
-            if under == 0 { 0.0 } else { (self.context.terms.source_files as f32 / (under + 1) as f32).ln().max(0.0) }
-        });
-        self.folders.insert(folder.to_owned(), rarity);
-        rarity
-    }
+fn is_test_name(word: &str) -> bool {
+    text::is_code_shaped(word) && word.to_lowercase().contains("test")
 }

@@ -1,7 +1,9 @@
 //! What each variable holds, where it is visible. Local ones are written into the values that use
 //! them; fields and those at the top of a file become facts, since other files can name them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::captures::{self, Found, Role};
@@ -18,7 +20,7 @@ const MAX_LOOP_NAME_TOKENS: usize = 6;
 #[derive(Default)]
 pub struct Bindings<'a> {
     /// For each name, in order of appearance.
-    by_name: HashMap<&'a str, Vec<Binding>, foldhash::fast::RandomState>,
+    by_name: HashMap<&'a str, Vec<Binding>>,
 }
 
 struct Binding {

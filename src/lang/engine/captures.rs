@@ -1,6 +1,8 @@
 //! Sorts a query's matches by what they say. `docs/languages.md` describes each capture.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use super::matcher::{Captured, for_each_match};
 use super::query::Query;

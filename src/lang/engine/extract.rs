@@ -1,7 +1,6 @@
 //! Turns what a query captured into the facts of one file.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use tree_sitter::Tree;
 
 use super::bindings::{Bindings, blocks_in_order};
@@ -180,7 +179,7 @@ impl File<'_> {
 
     /// Returns the variables that only hold an import, as in `const a = require("a")`.
     fn read_imports(&mut self, scopes: &Scopes) -> HashSet<ItemId> {
-        let (syntax, mut holders) = (self.syntax, HashSet::new());
+        let (syntax, mut holders) = (self.syntax, HashSet::default());
         for &item in &self.found.imports {
             let is_scope = |scope: &&Scope| {
                 scope.symbol.is_none_or(|symbol| !self.facts.symbols[symbol as usize].kind.is_value())
@@ -267,7 +266,7 @@ impl File<'_> {
 
     fn read_uses(&mut self, reader: &Reader) {
         let (syntax, found) = (self.syntax, self.found);
-        let mut mentioned = HashSet::new();
+        let mut mentioned = HashSet::default();
         let mut closures = Nest::new();
         let runs_later =
             |&&it: &&ItemId| reader.method_given(it).is_none_or(|name| !library::iterates(syntax.word(name)));

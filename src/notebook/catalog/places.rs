@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use super::card::Footing;
 use super::{Catalog, Key};
 use crate::notebook::{Checker, Notes, Source};
 use crate::repo::RepoPath;
 use crate::text;
+
+/// About so much source brings one word that it has not used before.
+const BYTES_FOR_A_NEW_WORD: usize = 40;
 
 impl Catalog {
     /// All for which [`Checker::claims_on`] can find something.
@@ -51,7 +54,8 @@ impl Catalog {
     fn with_symbols_now_in(&self, source: &Source) -> BTreeSet<usize> {
         let texts = [source.text().unwrap_or_default(), source.path.as_str()];
         // An operator has no word in its name.
-        let words: HashSet<&str> = texts.into_iter().flat_map(text::words).chain([""]).collect();
+        let mut words = HashSet::with_capacity(texts[0].len().min(1 << 20) / BYTES_FOR_A_NEW_WORD);
+        words.extend(texts.into_iter().flat_map(text::words).chain([""]));
         let may_have_come = |footing: &Footing| {
             let mentioned = || footing.symbols.iter().filter(|name| text::words(name).all(|word| words.contains(word)));
             // A file that still has its size has not lost a definition.

@@ -70,10 +70,9 @@ impl Flow<'_> {
                 let theirs = self.links.facts(file);
                 let renaming = theirs.imports.iter().filter(|it| it.members.last().is_some_and(|last| last == name));
                 let names: Vec<&str> = renaming.filter_map(|it| it.binds.name()).chain([name]).collect();
-                let is_of_it = |call: &&Call| call.usage == Usage::Call && names.contains(&call.name.as_str());
-                found
-                    .links
-                    .extend(theirs.calls.iter().filter(is_of_it).filter_map(|call| self.link_to(id, file, call)));
+                let calls =
+                    theirs.calls.select(|call| call.usage == Usage::Call && names.contains(&call.name.as_str()));
+                found.links.extend(calls.iter().filter_map(|call| self.link_to(id, file, call)));
             }
         }
         if let Some(outer) = symbol

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::{Links, SymbolId, Targets};
 use crate::index::{Field, FileId, Index};
-use crate::lang::{Kind, nearness};
+use crate::lang::{Kind, nearness_of};
 pub use ends::End;
 pub use search::Outcome;
 
@@ -79,7 +79,7 @@ pub enum How {
 }
 
 /// The links into a node, as far as they were looked for.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Incoming {
     pub links: Vec<Link>,
     /// Files that hold the name and were not looked into.
@@ -92,13 +92,14 @@ pub struct Flow<'a> {
     links: Links<'a>,
     overrides: Memo<(Targets, SymbolId), SymbolId>,
     stored: Memo<wires::Holder, wires::Stored>,
+    incoming: RefCell<HashMap<SymbolId, Incoming>>,
     calls_resolved: Cell<usize>,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(index: &'a Index) -> Flow<'a> {
-        let (overrides, stored, calls_resolved) = Default::default();
-        Flow { links: Links::new(index), overrides, stored, calls_resolved }
+        let (overrides, stored, incoming, calls_resolved) = Default::default();
+        Flow { links: Links::new(index), overrides, stored, incoming, calls_resolved }
     }
 
     pub fn links(&self) -> &Links<'a> {
@@ -120,6 +121,9 @@ impl<'a> Flow<'a> {
 
     /// What may run the symbol, or a closure in it: source before tests, and surest first.
     pub fn incoming(&self, id: SymbolId) -> Incoming {
+        if let Some(known) = self.incoming.borrow().get(&id) {
+            return known.clone();
+        }
         let (index, mut found) = (self.links.index, Incoming::default());
         self.calls_into(id, &mut found);
         self.wires_into(id, &mut found);
@@ -128,6 +132,7 @@ impl<'a> Flow<'a> {
         found.links.sort_by_key(|it| {
             (self.is_test(it.from), it.how, it.from.file != id.file, index.path(it.from.file), it.line)
         });
+        self.incoming.borrow_mut().insert(id, found.clone());
         found
     }
 
@@ -163,8 +168,8 @@ impl<'a> Flow<'a> {
         let unread = files.len().saturating_sub(MAX_FILES);
         if unread > 0 {
             files.sort_by_cached_key(|&file| {
-                let shared = nearness(index.path(near), index.path(file));
-                (file != near, index.role(file).is_secondary(), std::cmp::Reverse(shared), index.path(file))
+                let shared = nearness_of(index.path_order(near), index.path_order(file));
+                (file != near, index.role(file).is_secondary(), std::cmp::Reverse(shared), index.path_order(file))
             });
             files.truncate(MAX_FILES);
         }

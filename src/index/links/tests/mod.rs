@@ -16,10 +16,10 @@ fn references(files: &[(&str, &str)]) -> Vec<String> {
     let file = index.find(&path(files[0].0)).unwrap();
     let importers = links.importers(file);
     let mut lines: Vec<String> =
-        importers.iter().map(|&importer| format!("imported by {}", index.path(importer))).collect();
+        importers.files.iter().map(|&importer| format!("imported by {}", index.path(importer))).collect();
     let facts = links.facts(file);
     let all: Vec<u32> = facts.numbered().map(|(number, _)| number).collect();
-    for (number, callers) in links.callers(file, &all, &importers) {
+    for (number, callers) in links.callers(file, &all, &importers).of {
         let symbol = &facts.symbol(number).qualified;
         let guess = |caller: &Caller| if caller.basis == Basis::Resolved { "" } else { "?" };
         lines.extend(callers.iter().map(|it| format!("{symbol} <- {}:{}{}", index.path(it.file), it.line, guess(it))));
