@@ -139,7 +139,7 @@ impl Language {
     /// `None` when the text is too large or too tangled to parse within bounds.
     pub fn facts(self, path: &RepoPath, text: &str) -> Option<Facts> {
         match self.reader() {
-            Reader::Grammar(grammar) => Some(self.read(grammar, path, text)?.1),
+            Reader::Grammar(grammar) => self.read(grammar, path, text, |_, facts| facts),
             _ if text.len() > engine::MAX_PARSE_BYTES => None,
             Reader::Outline(outline) => Some(Facts { symbols: outline(text), ..Facts::default() }),
             Reader::Links(links) => Some(Facts { imports: links(path, text), ..Facts::default() }),
@@ -148,26 +148,26 @@ impl Language {
 
     pub fn fingerprints(self, path: &RepoPath, text: &str) -> Option<Fingerprints> {
         match self.reader() {
-            Reader::Grammar(grammar) => {
-                let (tree, facts) = self.read(grammar, path, text)?;
-                Some(Fingerprints::of_tokens(&grammar.token_rules, &tree, text, facts.symbols))
-            }
+            Reader::Grammar(grammar) => self.read(grammar, path, text, |tree, facts| {
+                Fingerprints::of_tokens(&grammar.token_rules, tree, text, facts.symbols)
+            }),
             Reader::Outline(_) => Some(Fingerprints::of_lines(text, self.facts(path, text)?.symbols)),
             Reader::Links(_) => None,
         }
     }
 
-    fn read(self, grammar: &Grammar, path: &RepoPath, text: &str) -> Option<(Tree, Facts)> {
+    fn read<T>(self, grammar: &Grammar, path: &RepoPath, text: &str, keep: impl FnOnce(&Tree, Facts) -> T) -> Option<T> {
         if text.len() > engine::MAX_PARSE_BYTES || (grammar.is_too_tangled)(text) {
             return None;
         }
         let (parser, masked) = ((grammar.parser)(), (grammar.mask)(text));
         let code = masked.as_deref().unwrap_or(text);
-        let tree = parse(&parser, code)?;
         let query = QUERIES[usize::from(self.0)].get_or_init(|| engine::Query::new(&parser, grammar.queries));
-        let mut facts = engine::facts(grammar, query, &tree, code);
-        (grammar.finish)(path, text, &mut facts);
-        Some((tree, facts))
+        engine::with_tree(&parser, code, |tree| {
+            let mut facts = engine::facts(grammar, query, tree, code);
+            (grammar.finish)(path, text, &mut facts);
+            keep(tree, facts)
+        })
     }
 
     fn reader(self) -> Reader {

@@ -25,8 +25,8 @@ const MAX_NOTES: usize = 4;
 const MAX_COMPANIONS: usize = 3;
 /// From so many files of code on, the default page limits its search.
 const LARGE_TREE_FILES: usize = 5000;
-const EFFORT_FOR_IMPORTERS: usize = 2500;
-const EFFORT_FOR_CALLERS: usize = 7000;
+const EFFORT_FOR_IMPORTERS: usize = 2000;
+const EFFORT_FOR_CALLERS: usize = 5000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum View {

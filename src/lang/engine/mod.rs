@@ -8,6 +8,7 @@ mod extract;
 mod fingerprint;
 mod header;
 mod matcher;
+mod memory;
 mod operands;
 mod parse;
 mod query;
@@ -18,6 +19,7 @@ mod wires;
 
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};
+pub(super) use parse::with_tree;
 pub use parse::{MAX_PARSE_BYTES, parse};
 pub use query::Query;
 

@@ -1,45 +1,32 @@
 //! Runs tree-sitter within bounds, so that one hostile or generated file costs only its own symbols.
 
-use std::cell::RefCell;
 use std::ops::ControlFlow;
-use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{Allocator, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
+
+use super::memory;
 
 pub const MAX_PARSE_BYTES: usize = 2 << 20;
 /// Ordinary code of the largest size takes a twentieth of this. Only runaway error recovery reaches it.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(10);
 
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(new_parser());
-}
-
-fn new_parser() -> Parser {
-    share_allocator();
-    Parser::new()
-}
-
-/// Parsing is mostly allocating, which is a tenth quicker with the program's own allocator.
-/// Whatever makes a tree-sitter object calls this first.
-pub(super) fn share_allocator() {
-    use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-    static SHARED: Once = Once::new();
-    let allocator = Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
-    // SAFETY: The four belong together, and no tree-sitter object is made before this returns.
-    SHARED.call_once(|| unsafe { tree_sitter::set_allocator(Some(allocator)) });
-}
-
-pub fn parse(grammar: &tree_sitter::Language, text: &str) -> Option<Tree> {
+pub fn parse(grammar: &Language, text: &str) -> Option<Tree> {
     if text.len() > MAX_PARSE_BYTES {
         return None;
     }
+    memory::install();
     let deadline = Instant::now() + MAX_PARSE_TIME;
     let mut watch =
         |_: &ParseState| if Instant::now() > deadline { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    PARSER.with_borrow_mut(|parser| {
-        parser.set_language(grammar).ok()?;
-        let mut rest_from = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
-        parser.parse_with_options(&mut rest_from, None, Some(ParseOptions::new().progress_callback(&mut watch)))
-    })
+    let mut parser = Parser::new();
+    parser.set_language(grammar).ok()?;
+    let mut rest_from = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+    parser.parse_with_options(&mut rest_from, None, Some(ParseOptions::new().progress_callback(&mut watch)))
+}
+
+/// The same at less cost, for a reader that keeps no clone of the tree.
+pub(in crate::lang) fn with_tree<T>(grammar: &Language, text: &str, read: impl FnOnce(&Tree) -> T) -> Option<T> {
+    // SAFETY: `parse` drops its parser, and only this module's own readers are given the tree.
+    unsafe { memory::with_tree(|| parse(grammar, text), read) }
 }
