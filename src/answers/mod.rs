@@ -7,6 +7,7 @@ pub mod gs;
 pub mod index;
 pub mod kb;
 pub mod keeper;
+pub mod pages;
 pub mod trace;
 mod workspace;
 

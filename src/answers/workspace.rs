@@ -76,13 +76,17 @@ impl Workspace {
     pub fn open(surroundings: &Surroundings, patience: Patience) -> Result<Workspace> {
         let repo = surroundings.repo()?;
         let cache = surroundings.cache_for(&repo);
-        Ok(Workspace {
+        Ok(Workspace::of(repo, cache, surroundings, patience))
+    }
+
+    pub fn of(repo: Repo, cache: PathBuf, surroundings: &Surroundings, patience: Patience) -> Workspace {
+        Workspace {
             cwd: surroundings.cwd.clone(),
             notebook: Notebook::of(&repo),
             surroundings: surroundings.clone(),
             index: LazyIndex::new(repo, cache, patience),
             catalog: OnceCell::new(),
-        })
+        }
     }
 
     pub fn repo(&self) -> &Repo {

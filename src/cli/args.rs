@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::browser::Opening;
 use super::kb::Verb;
 use super::output::Format;
 use crate::answers::{find, gs, trace};
@@ -58,6 +59,15 @@ pub enum Command {
     /// Read and write the notebook
     #[command(subcommand, after_help = "Example:\n  coldstart kb search session cookie")]
     Kb(Verb),
+    /// Draw the folders and files, with their links and notes, as a web page, and open it
+    #[command(after_help = "Example:\n  coldstart graph --out graph.html")]
+    Graph {
+        /// Where to write the page [default: .coldstart/graph.html]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        opening: Opening,
+    },
     /// Print the request for notes on the files that were just worked on
     #[command(after_help = "Example:\n  coldstart capture")]
     Capture(Conversation),
@@ -85,6 +95,17 @@ pub enum Command {
     /// The same as restart
     #[command(after_help = "Example:\n  coldstart stop")]
     Stop(Which),
+    /// Print the completion script for a shell
+    #[command(
+        after_help = "Example:\n  coldstart completions bash > ~/.local/share/bash-completion/completions/coldstart"
+    )]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    #[command(after_help = "Example:\n  coldstart man > ~/.local/share/man/man1/coldstart.1")]
+    Man,
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
     Keeper(super::keeper::Args),

@@ -2,10 +2,12 @@
 //! the environment.
 
 mod args;
+mod browser;
 mod hook;
 mod kb;
 #[cfg(target_os = "linux")]
 mod keeper;
+mod manual;
 mod output;
 mod progress;
 mod setup;
@@ -106,6 +108,13 @@ fn execute(cli: Cli) -> Result<Exit> {
         #[cfg(target_os = "linux")]
         Command::Keeper(args) => keeper::execute(args, place),
         Command::Kb(verb) => kb::execute(verb, place),
+        Command::Graph { out, opening } => {
+            let drawn =
+                answers::pages::graph::graph(&place.workspace()?, out.as_deref(), &*progress::on_terminal("Linking"))?;
+            opening.report(&drawn, &drawn.path)
+        }
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
         Command::Capture(it) => Format::default().print(&session::on_demand(&place.workspace()?, it.who(place)?)?),
         Command::Doctor(format) => format.print(&clients::doctor::diagnose(&place.workspace()?, &place.host()?)?),
         Command::Mcp => mcp::serve(place.surroundings()?.owned_by(Some(std::process::id()))).map(|()| Exit::Success),
@@ -179,6 +188,6 @@ impl Place {
     }
 
     fn workspace(&self) -> Result<Workspace> {
-        Workspace::open(&self.surroundings()?, Patience::Wait(progress::on_terminal()))
+        Workspace::open(&self.surroundings()?, Patience::Wait(progress::on_terminal("Indexing")))
     }
 }

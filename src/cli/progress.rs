@@ -1,4 +1,4 @@
-//! A progress bar for index builds. It draws only on a terminal, and only for work that takes a while.
+//! A progress bar for work on many files. It draws only on a terminal, and only for work that takes a while.
 
 use std::sync::OnceLock;
 
@@ -8,19 +8,18 @@ use crate::index::Progress;
 
 const MIN_FILES: usize = 50;
 
-#[derive(Default)]
-struct Bar(OnceLock<ProgressBar>);
+struct Bar(OnceLock<ProgressBar>, &'static str);
 
-pub fn on_terminal() -> Box<dyn Progress> {
-    Box::<Bar>::default()
+pub fn on_terminal(activity: &'static str) -> Box<dyn Progress> {
+    Box::new(Bar(OnceLock::new(), activity))
 }
 
 impl Progress for Bar {
     fn start(&self, files: usize) {
         if files >= MIN_FILES {
             let style =
-                ProgressStyle::with_template("Indexing {bar:30} {pos}/{len} files").expect("the template is valid");
-            self.0.get_or_init(|| ProgressBar::new(files as u64).with_style(style));
+                ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} files").expect("the template is valid");
+            self.0.get_or_init(|| ProgressBar::new(files as u64).with_style(style).with_message(self.1));
         }
     }
 

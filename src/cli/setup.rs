@@ -46,7 +46,7 @@ pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
         share_notebook: args.commit_notebook,
         dry_run: args.dry_run,
     };
-    Format::default().print(&setup::init(&host, &request, progress::on_terminal())?)
+    Format::default().print(&setup::init(&host, &request, progress::on_terminal("Indexing"))?)
 }
 
 pub fn unwire(args: &args::Unwire, place: &Place) -> Result<Exit> {

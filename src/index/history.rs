@@ -88,16 +88,33 @@ impl History {
         let Some(own) = self.paths.iter().position(|known| known == path).map(|at| at as u32) else {
             return (0, Vec::new());
         };
-        let mut shared: HashMap<u32, usize> = HashMap::new();
-        self.commits
-            .iter()
-            .filter(|files| files.contains(&own))
-            .flatten()
-            .for_each(|&file| *shared.entry(file).or_default() += 1);
-        let commits = shared.remove(&own).unwrap_or_default();
-        let mut others: Vec<_> =
-            shared.into_iter().filter_map(|(file, shared)| Some((self.paths.get(file as usize)?, shared))).collect();
-        others.sort_by_key(|&(path, shared)| (std::cmp::Reverse(shared), path));
-        (commits, others)
+        let commits = self.commits.iter().filter(|files| files.contains(&own));
+        (commits.clone().count(), self.by_frequency(commits.flatten().filter(|&&file| file != own)))
+    }
+
+    /// The files of the latest `commits`, with how many of those each was in, most first.
+    pub fn most_changed(&self, commits: usize) -> Vec<(&RepoPath, usize)> {
+        self.by_frequency(self.commits.iter().take(commits).flatten())
+    }
+
+    /// Each file with up to `most` others, with which it shares the most commits and at least `least`.
+    pub fn pairs(&self, most: usize, least: usize) -> impl Iterator<Item = (&RepoPath, &RepoPath)> {
+        let mut others = vec![Vec::new(); self.paths.len()];
+        for files in &self.commits {
+            files.iter().for_each(|&own| others[own as usize].extend(files.iter().filter(|&&file| file != own)));
+        }
+        self.paths.iter().zip(others).flat_map(move |(path, others): (_, Vec<u32>)| {
+            let frequent = self.by_frequency(others.iter()).into_iter().take(most);
+            frequent.filter(move |&(_, shared)| shared >= least).map(move |(other, _)| (path, other))
+        })
+    }
+
+    fn by_frequency<'a>(&self, files: impl Iterator<Item = &'a u32>) -> Vec<(&RepoPath, usize)> {
+        let mut counts: HashMap<u32, usize> = HashMap::new();
+        files.for_each(|&file| *counts.entry(file).or_default() += 1);
+        let mut counted: Vec<_> =
+            counts.into_iter().filter_map(|(file, count)| Some((self.paths.get(file as usize)?, count))).collect();
+        counted.sort_by_key(|&(path, count)| (std::cmp::Reverse(count), path));
+        counted
     }
 }

@@ -88,7 +88,8 @@ impl Events {
         let keeps_names =
             matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)));
         let name = relative.to_string_lossy();
-        let matters = is_folder || !keeps_names || relative.ends_with(".gitignore");
+        let is_log = path.parent().is_some_and(|folder| folder.ends_with(".raw"));
+        let matters = is_folder || !keeps_names || is_log || relative.ends_with(".gitignore");
         if matters
             || seen.index.as_ref().is_none_or(|it| it.lists(&name))
             || seen.written.len() == MAX_REMEMBERED_WRITES

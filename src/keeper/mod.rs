@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use crate::answers::keeper::Process;
 use crate::index::StoredIndex;
 use crate::index::vouch::KeeperFolder;
+use crate::notebook::{Notebook, layout};
 use crate::repo::{Repo, Stamp};
 use events::Events;
 use refresher::Refresher;
@@ -84,11 +85,24 @@ pub fn run(orders: Orders) {
     }
 }
 
+impl Orders {
+    /// The folder of the notes, if a viewer shows them. From the root, unless it lies outside.
+    fn logs_to_follow(&self) -> Option<PathBuf> {
+        let root = self.repo.root();
+        let logs = layout::viewer_file(root).is_file().then(|| layout::logs_folder(Notebook::of(&self.repo).folder()));
+        logs.filter(|logs| logs.is_dir()).map(|logs| logs.strip_prefix(root).unwrap_or(&logs).to_owned())
+    }
+}
+
 impl Keeper {
     fn work(&self) -> Result<std::convert::Infallible, Ending> {
         let mut watches = Watches::new(&self.orders, &self.events);
-        let (mut quiet, mut claimed) = (QUIET, Stamp::Unproven);
+        let (mut quiet, mut claimed, mut logs) = (QUIET, Stamp::Unproven, None);
         loop {
+            // A viewer may come or go at any time.
+            if std::mem::replace(&mut logs, self.orders.logs_to_follow()) != logs {
+                self.events.note_change();
+            }
             match self.events.time_since_change() {
                 Some(passed) if passed >= quiet => {
                     let started = Instant::now();

@@ -1,4 +1,4 @@
-//! The keeper refreshes the index in a child process, whose memory goes back to the system when it ends.
+//! The keeper refreshes the index, and any viewer, in a child process, whose memory goes back to the system when it ends.
 
 use std::io;
 use std::path::Path;
@@ -9,7 +9,9 @@ use anyhow::{Result, bail};
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::{Ending, Orders};
-use crate::index::{Index, Quiet};
+use crate::answers::pages::view;
+use crate::answers::{Surroundings, Workspace};
+use crate::index::{Index, Patience, Quiet};
 use crate::repo::Repo;
 
 /// Longer than a stamp takes to settle.
@@ -28,7 +30,16 @@ pub fn refresh(repo: &Repo, cache: &Path) -> Result<String> {
     }
     match &index.upkeep.save_error {
         Some(error) => bail!("the index cannot be saved: {error}"),
-        None => Ok(index.seal()),
+        None => {
+            let patience = Patience::Wait(Box::new(Quiet));
+            view::follow_notes_and_code(&Workspace::of(
+                repo.clone(),
+                cache.to_owned(),
+                &Surroundings::default(),
+                patience,
+            ));
+            Ok(index.seal())
+        }
     }
 }
 

@@ -29,9 +29,10 @@ impl<'a> Watches<'a> {
         Watches { orders, events, watcher: None }
     }
 
-    /// Watches the folders of the index and no others. Returns how many watches are new. No claim may stand.
+    /// Watches the folders of the index, any logs that a viewer shows, and nothing else. Returns how many watches are new. No claim may stand.
     pub fn cover(&mut self, index: &StoredIndex) -> Result<usize, Ending> {
-        let wanted: HashSet<PathBuf> = index.tree().folders().into_iter().map(PathBuf::from).collect();
+        let folders = index.tree().folders().into_iter().map(PathBuf::from);
+        let wanted: HashSet<PathBuf> = folders.chain(self.orders.logs_to_follow()).collect();
         // Editors and other tools need watches too.
         let limits = WATCH_LIMITS.iter().filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
         if let Some(limit) = limits.min().filter(|&limit: &usize| wanted.len() > limit / 2) {

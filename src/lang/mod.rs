@@ -156,7 +156,13 @@ impl Language {
         }
     }
 
-    fn read<T>(self, grammar: &Grammar, path: &RepoPath, text: &str, keep: impl FnOnce(&Tree, Facts) -> T) -> Option<T> {
+    fn read<T>(
+        self,
+        grammar: &Grammar,
+        path: &RepoPath,
+        text: &str,
+        keep: impl FnOnce(&Tree, Facts) -> T,
+    ) -> Option<T> {
         if text.len() > engine::MAX_PARSE_BYTES || (grammar.is_too_tangled)(text) {
             return None;
         }

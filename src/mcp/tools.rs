@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::answers::kb::{diff, lookup, repair, repair_aliases, search, show, status, verify, write};
+use crate::answers::pages::view;
 use crate::answers::{Surroundings, Workspace, find, gs, trace};
 use crate::index::{Patience, Quiet, Standing};
 use crate::notebook::write::Reuse;
@@ -144,12 +145,11 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
         }
         "kb_show" => show::show(workspace, &need(&it.id, "id")?)?.to_string(),
         "kb_diff" => diff::diff(workspace, &need(&it.id, "id")?)?.to_string(),
-        "kb_verify" => verify::verify(
-            workspace,
-            &verify::Request { id: need(&it.id, "id")?, paths: Vec::new(), symbols: Vec::new() },
-        )?
-        .to_string(),
-        "kb_write" => return write_notes(workspace, it),
+        "kb_verify" => {
+            let request = verify::Request { id: need(&it.id, "id")?, paths: Vec::new(), symbols: Vec::new() };
+            verify::verify(workspace, &request).inspect(|_| view::follow_notes(workspace))?.to_string()
+        }
+        "kb_write" => return write_notes(workspace, it).inspect(|_| view::follow_notes(workspace)),
         "kb_status" => serde_json::to_string(&status::for_programs(workspace, &it.paths)?)? + "\n",
         "kb_repair" => repair::repair(workspace)?.to_string(),
         "kb_repair_aliases" => repair_aliases::review(

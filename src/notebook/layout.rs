@@ -10,6 +10,7 @@ pub const HIDE_EVERYTHING: &str = "*";
 /// How the npm tool keeps a notebook private, in the root `.gitignore`.
 pub const NPM_TOOL_PRIVACY_RULES: [&str; 2] = [".coldstart/", ".coldstart"];
 pub const FORMAT_FILE: &str = "okf.yaml";
+const VIEWER: &str = "index.html";
 const FORMAT_TEXT: &str = "okf_version: \"0.1\"\ncoldstart_kb: 1\n";
 /// The same lines as the npm tool's, so that neither tool dirties a shared notebook for the other.
 const DERIVED_FILES: [&str; 7] = [
@@ -40,6 +41,17 @@ pub fn rendered_folder(notebook: &Path) -> PathBuf {
 
 pub fn rendered_file(notebook: &Path, id: &str) -> PathBuf {
     rendered_folder(notebook).join(format!("{id}.md"))
+}
+
+/// In the checkout itself, since its labels are about that checkout's code.
+pub fn viewer_file(root: &Path) -> PathBuf {
+    notebook_folder(root).join(VIEWER)
+}
+
+/// The rule is added only now, and in the npm tool's words, so that no write dirties a shared notebook.
+pub fn make_room_for_viewer(root: &Path) -> io::Result<()> {
+    create(&notebook_folder(root))?;
+    add_lines(&notebook_folder(root).join(".gitignore"), &[VIEWER])
 }
 
 /// For what belongs to this copy of the notebook alone. It ignores itself.

@@ -16,6 +16,7 @@ pub mod search;
 pub mod sharing;
 mod stamp;
 mod store;
+pub mod usage;
 pub mod write;
 
 use crate::repo::RepoPath;

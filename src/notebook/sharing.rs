@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::{Notebook, layout, safe_copies};
-use crate::repo::{CAPTURE_IGNORE_FILE, Repo, git};
+use crate::repo::{CAPTURE_IGNORE_FILE, Repo, disk, git};
 
 const MERGE_RULE: &str = ".raw/*.jsonl merge=union";
 /// What stays out of git once the notebook is shared, besides the folders that ignore themselves.
@@ -55,6 +55,16 @@ pub fn hide_personal_files(repo: &Repo) -> std::io::Result<()> {
     } else {
         layout::add_lines(&privacy_file, &[&PERSONAL_FILES[..], &["/.gitignore"]].concat())
     }
+}
+
+/// Makes the state folder if need be, with a rule that keeps a file in it out of git.
+pub fn hide_generated_file(repo: &Repo, name: &str) -> std::io::Result<()> {
+    let folder = layout::notebook_folder(repo.root());
+    if !folder.exists() {
+        return disk::create_ignored_folder(&repo.state_dir());
+    }
+    hide_personal_files(repo)?;
+    layout::add_lines(&layout::privacy_file(&folder), &[name])
 }
 
 /// The ignore rule, as `file:line:pattern`, that would keep a new log out of git.

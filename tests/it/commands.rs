@@ -6,7 +6,7 @@ use crate::shop::*;
 use crate::world::World;
 
 /// Every command, found by walking the help, so that a new one is covered without being listed.
-fn commands(world: &World, parent: &str) -> Vec<String> {
+pub fn commands(world: &World, parent: &str) -> Vec<String> {
     let help = world.run(&format!("{parent} --help")).ok().stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());

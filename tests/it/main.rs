@@ -6,6 +6,8 @@ mod faults;
 mod find;
 mod freshness;
 mod gs;
+mod manual;
+mod pages;
 mod queries;
 mod read;
 mod session;

@@ -57,12 +57,14 @@ fn search_says_what_it_left_out() {
 }
 
 #[test]
-fn queries_are_never_logged() {
+fn prompts_are_never_logged() {
     let world = noted_shop();
     for flags in ["", "--hook"] {
         world.run(&format!("kb search charge_card xylophone {flags}")).ok();
-        world.run(&format!("kb search xylophone {flags}")).ok();
+        world.run(&format!("kb search please tune my old xylophone until it sounds right {flags}")).ok();
     }
+    world.run("kb search xylophone --hook").ok();
+    world.run("kb status").ok().has("2, of which 1 found nothing");
     assert!(world.at("..").files_holding("xylophone").is_empty());
 }
 
@@ -144,7 +146,10 @@ fn status_counts_notes_and_gives_their_states() {
     world.replace(BILLING, "100", "7");
     assert_eq!(
         world.run("kb status --json").ok().json(),
-        json!({"total": 4, "byType": {"file": 1, "flow": 1, "lesson": 2}, "flagged": 2, "superseded": 0, "warnings": 0, "shared": false})
+        json!({"total": 4, "byType": {"file": 1, "flow": 1, "lesson": 2}, "flagged": 2, "superseded": 0, "warnings": 0,
+            "shared": false, "mostChanged": {"files": 2, "noted": 2, "unnoted": []}, "days": 30,
+            "recalls": {"withPrompt": 0, "withFile": 0, "most": [], "neverRecalled": 4},
+            "searches": {"total": 0, "foundNothing": 0, "missed": []}})
     );
     let notes = &world.run("kb status --paths src/billing.py --json").ok().json()["paths"][0]["notes"];
     assert_eq!(column(notes, "id"), [FLOW_ID, TRAP_ID, BILLING_ID]);

@@ -1,7 +1,8 @@
 //! `kb diff`: what changed in the code under a note since each claim was verified.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Write};
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -10,7 +11,7 @@ use similar::{ChangeTag, TextDiff};
 use super::excerpt::{heading, withdrawal};
 use super::note_by_id;
 use crate::answers::{Answer, NotFound, Workspace};
-use crate::notebook::{Claim, Source, Stamp, State, Verdict};
+use crate::notebook::{Checker, Claim, Source, Stamp, State, Verdict};
 use crate::repo::{RepoPath, git};
 use crate::text;
 
@@ -46,17 +47,11 @@ pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
         anyhow::bail!(NotFound(format!("{} is {withdrawal}, so it claims nothing to compare", note.id)));
     }
     let report = checker.report(note);
-    let of_claim = |(claim, verdict): &(Claim, Verdict)| {
-        let is_same = verdict.state == State::Unverified || (verdict.state.is_trusted() && verdict.findings.is_empty());
-        let now = verdict.place().and_then(|place| checker.source(&place));
-        let diff = match is_same {
-            true => Some(String::new()),
-            false => claim
-                .stamp
-                .and_then(|stamp| verified_source(workspace, claim.path, stamp))
-                .map(|then| changes(claim, verdict, &then, now.as_deref())),
-        };
-        ClaimDiff { claim: claim.part.to_string(), verdict: verdict.clone(), diff }
+    let mut differ = Differ::new(workspace, usize::MAX);
+    let of_claim = |(claim, verdict): &(Claim, Verdict)| ClaimDiff {
+        claim: claim.part.to_string(),
+        verdict: verdict.clone(),
+        diff: differ.of(claim, verdict, &checker),
     };
     let absence = report.absence.as_ref().map(ToString::to_string);
     Ok(Diff {
@@ -67,12 +62,39 @@ pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
     })
 }
 
-/// From the copy kept at the time or, in a clone, from git. Only text with the stamped hash counts.
-fn verified_source(workspace: &Workspace, path: &str, stamp: &Stamp) -> Option<Source> {
-    let (path, root) = (RepoPath::new(path)?, workspace.repo().root());
-    if let Some(copy) = workspace.notebook.verified_copy(stamp) {
-        return Some(Source::new(path, copy.into_bytes()));
+/// Finds each verified text once.
+pub struct Differ<'a> {
+    workspace: &'a Workspace,
+    /// By path and stamped hash.
+    verified: HashMap<(RepoPath, String), Option<Source>>,
+    git_searches_left: usize,
+}
+
+impl<'a> Differ<'a> {
+    pub fn new(workspace: &'a Workspace, git_searches: usize) -> Differ<'a> {
+        Differ { workspace, verified: HashMap::new(), git_searches_left: git_searches }
     }
+
+    /// Empty if the claim's code is the same; `None` if the verified text cannot be had.
+    pub fn of(&mut self, claim: &Claim, verdict: &Verdict, checker: &Checker) -> Option<String> {
+        if verdict.state == State::Unverified || (verdict.state.is_trusted() && verdict.findings.is_empty()) {
+            return Some(String::new());
+        }
+        let (path, stamp) = RepoPath::new(claim.path).zip(claim.stamp)?;
+        let find = || match self.workspace.notebook.verified_copy(stamp) {
+            Some(copy) => Some(Source::new(path.clone(), copy.into_bytes())),
+            None => {
+                self.git_searches_left = self.git_searches_left.checked_sub(1)?;
+                committed_source(self.workspace.repo().root(), &path, stamp)
+            }
+        };
+        let then = self.verified.entry((path.clone(), stamp.hash.clone())).or_insert_with(find).as_ref()?;
+        Some(changes(claim, verdict, then, verdict.place().and_then(|place| checker.source(&place)).as_deref()))
+    }
+}
+
+/// A clone has no copy of the verified text. Only a version with the stamped hash counts.
+fn committed_source(root: &Path, path: &RepoPath, stamp: &Stamp) -> Option<Source> {
     let log = git::run(root, &["log", COMMITS_SEARCHED, "--format=%H", "--", &format!(":(literal){}", path.as_str())])
         .unwrap_or_default();
     let log = String::from_utf8_lossy(&log);
@@ -82,7 +104,7 @@ fn verified_source(workspace: &Workspace, path: &str, stamp: &Stamp) -> Option<S
         .filter(|head| head.bytes().all(|byte| byte.is_ascii_hexdigit()))
         .into_iter()
         .chain(log.lines());
-    let versions = commits.filter_map(|commit| git::file_at(root, commit, &path));
+    let versions = commits.filter_map(|commit| git::file_at(root, commit, path));
     versions.map(|bytes| Source::new(path.clone(), bytes)).find(|version| version.is_as_stamped(stamp))
 }
 

@@ -49,14 +49,14 @@ fn describe(record: &Record) -> String {
     };
     let commit = record.text("head").map(|head| format!("(at commit {head})")).unwrap_or_default();
     let first = short(&format!("{} {} {object} {commit}", record.time, record.op), FIELD_BYTES);
-    let written = record
-        .fields
-        .iter()
-        .filter(|(key, _)| !ENVELOPE.contains(&key.as_str()))
-        .map(|(key, value)| (key, plain(value)));
-    let lines =
-        written.filter(|(_, text)| !text.is_empty()).map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
+    let lines = written_fields(record).map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
     [first].into_iter().chain(lines).collect::<Vec<_>>().join("\n  ")
+}
+
+/// What a record says, as plain text.
+pub fn written_fields(record: &Record) -> impl Iterator<Item = (&str, String)> {
+    let fields = record.fields.iter().filter(|(key, _)| !ENVELOPE.contains(&key.as_str()));
+    fields.map(|(key, value)| (key.as_str(), plain(value))).filter(|(_, text)| !text.is_empty())
 }
 
 fn plain(value: &Value) -> String {

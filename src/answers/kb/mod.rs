@@ -16,6 +16,7 @@ pub mod show;
 pub mod status;
 pub mod upkeep;
 pub mod verify;
+mod worth;
 pub mod write;
 
 pub use excerpt::{FileSummary, claim_line, excerpt, heading, short};

@@ -10,6 +10,7 @@ use super::show::Page;
 use crate::answers::{Answer, Workspace, parse_query, rounded};
 use crate::index::Query;
 use crate::notebook::search::{self, Hit};
+use crate::notebook::usage::Use;
 use crate::notebook::{Anchor, Catalog, Checker, Report, State};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
@@ -73,7 +74,9 @@ pub fn search(workspace: &Workspace, request: &Request) -> Result<Results> {
         }
         false => workspace.no_notebook(),
     };
-    Ok(Results::of(request, &query, search::search(catalog, &query), catalog, &checker, nothing))
+    let hits = search::search(catalog, &query);
+    workspace.notebook.note_use(&if hits.is_empty() { Use::not_found(&request.query) } else { Use::Found });
+    Ok(Results::of(request, &query, hits, catalog, &checker, nothing))
 }
 
 impl Results {

@@ -5,6 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::worth::{Worth, worth};
 use crate::answers::{Answer, Workspace};
 use crate::notebook::{Note, NoteType, State, Status};
 use crate::repo::RepoPath;
@@ -21,6 +22,8 @@ pub enum Overview {
         superseded: usize,
         warnings: usize,
         shared: bool,
+        #[serde(flatten)]
+        worth: Box<Worth>,
     },
     Paths {
         paths: Vec<PathNotes>,
@@ -70,6 +73,7 @@ pub fn for_programs(workspace: &Workspace, paths: &[String]) -> Result<Overview>
 fn counts(workspace: &Workspace) -> Result<Overview> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
     let of_type = |wanted| notes.all.iter().filter(|note| note.note_type == wanted).count();
+    let reports: Vec<_> = notes.active().map(|note| checker.report(note)).collect();
     Ok(Overview::Counts {
         total: notes.all.len(),
         by_type: ByType {
@@ -77,10 +81,11 @@ fn counts(workspace: &Workspace) -> Result<Overview> {
             flow: of_type(NoteType::Flow),
             lesson: of_type(NoteType::Lesson),
         },
-        flagged: notes.active().filter(|note| checker.report(note).state().is_stale()).count(),
+        flagged: reports.iter().filter(|report| report.state().is_stale()).count(),
         superseded: notes.all.len() - notes.active().count(),
         warnings: notes.problems.len(),
         shared: workspace.notebook.is_shared(),
+        worth: worth(workspace, &reports).into(),
     })
 }
 
@@ -121,6 +126,7 @@ impl fmt::Display for Overview {
                 superseded,
                 warnings,
                 shared,
+                worth,
             } => {
                 let sharing = if *shared { "shared" } else { "private" };
                 writeln!(f, "{} ({file} file, {flow} flow, {lesson} lesson), {sharing}", count(*total, "note"))?;
@@ -131,7 +137,8 @@ impl fmt::Display for Overview {
                 ];
                 rows.iter()
                     .filter(|(number, _)| **number > 0)
-                    .try_for_each(|(number, what)| writeln!(f, "{number} {what}"))
+                    .try_for_each(|(number, what)| writeln!(f, "{number} {what}"))?;
+                write!(f, "{worth}")
             }
             Overview::Paths { paths } => paths.iter().try_for_each(|PathNotes { path, notes }| {
                 writeln!(f, "{path}: {}", count(notes.len(), "note"))?;

@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::{Message, Surroundings};
 use crate::index::StoredIndex;
 use crate::index::vouch::KeeperFolder;
+use crate::notebook::layout::viewer_file;
 use crate::repo::Repo;
 use crate::text::count;
 pub use process::Process;
@@ -40,7 +41,9 @@ pub struct Running {
 /// A failure costs only speed, so none is reported.
 pub(super) fn start_if_useful(surroundings: &Surroundings, repo: &Repo, cache: &Path) -> Option<()> {
     let (policy, folder) = (surroundings.keeper.as_ref()?, KeeperFolder::of(cache));
-    if folder.is_kept() || StoredIndex::sweep_size(cache)? < policy.min_sweep_size || folder.reason_aside().is_some() {
+    let is_useful =
+        || Some(StoredIndex::sweep_size(cache)? >= policy.min_sweep_size || viewer_file(repo.root()).is_file());
+    if folder.is_kept() || !is_useful()? || folder.reason_aside().is_some() {
         return None;
     }
     let (lock, cache) = (folder.take_over().ok()?, dunce::canonicalize(cache).ok()?);

@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 
 use crate::answers::kb::repair_aliases;
 use crate::cli::args::Conversation;
+use crate::cli::browser::Opening;
 use crate::cli::output::Format;
 use crate::notebook::NoteType;
 
@@ -33,8 +34,11 @@ pub enum Verb {
         after_help = "Example:\n  echo '{\"type\":\"file-single\",\"path\":\"a.py\",\"summary\":\"Uses cents.\"}' | coldstart kb write -"
     )]
     Write(Write),
-    /// Count the notes, or list those on some files with their states
-    #[command(after_help = "Example:\n  coldstart kb status --paths src/app.py,src/cart.py")]
+    /// Write the notebook as a web page, and open it
+    #[command(after_help = "Example:\n  coldstart kb view")]
+    View(Opening),
+    /// Show how well the notes cover the code and what use they get, or the notes on some files
+    #[command(after_help = "Example:\n  coldstart kb status\n  coldstart kb status --paths src/app.py,src/cart.py")]
     Status {
         /// The files to report on
         #[arg(long, value_name = "A,B", value_delimiter = ',')]

@@ -14,6 +14,7 @@ use crate::answers::kb::decision::{self, FlowDecision};
 use crate::answers::kb::{
     check, diff, lint, list, log, lookup, repair, repair_aliases, search, show, status, upkeep, verify, write,
 };
+use crate::answers::pages::view;
 use crate::answers::{Exit, Message, Workspace};
 use crate::clients;
 use crate::index::Patience;
@@ -23,6 +24,15 @@ use crate::session::{self, recall};
 pub use args::Verb;
 
 pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
+    let may_index =
+        !matches!(&verb, Verb::Search(args::Search { index, .. }) | Verb::Lint { index, .. } if index.no_index);
+    let exit = run(verb, place);
+    // After any verb, since a pull or the npm tool may have changed the notes too.
+    place.workspace().iter().filter(|_| may_index).for_each(view::follow_notes);
+    exit
+}
+
+fn run(verb: Verb, place: &Place) -> Result<Exit> {
     let page = Format::default();
     match verb {
         Verb::Search(it) => search(it, place),
@@ -31,6 +41,12 @@ pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
         }
         Verb::Show(it) => it.format.print(&show::show(&place.workspace()?, &it.id)?),
         Verb::Write(it) => write(it, place),
+        Verb::View(opening) => {
+            let workspace = place.workspace()?;
+            let viewer = view::view(&workspace)?;
+            workspace.start_keeper();
+            opening.report(&viewer, &viewer.path)
+        }
         Verb::Status { paths, format } if format.json => {
             format.print(&status::for_programs(&place.workspace()?, &paths)?)
         }

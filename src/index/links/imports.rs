@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Links, Question, Target, Targets, foreign};
+use super::{Links, Question, SymbolId, Target, Targets, foreign};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{By, Call, Files, Import, Kind, Module, Reach};
+use crate::lang::{By, Call, Files, Import, Kind, Module, Reach, Usage};
 
 /// A convention that fits more files than this has found none.
 const MAX_FITTING: usize = 4;
@@ -34,6 +34,17 @@ impl Links<'_> {
         imports.files.extend(facts.calls.iter().flat_map(|call| self.files_named_by(file, call)));
         imports.files.remove(&file);
         imports
+    }
+
+    /// The other files that define what this one is sure to call.
+    pub fn called_files(&self, file: FileId) -> BTreeSet<FileId> {
+        let facts = self.facts(file);
+        let calls = facts.calls.iter().filter(|call| call.usage == Usage::Call);
+        let reached = calls.map(|call| self.callees(file, call).symbols);
+        // Overloads in one file leave no doubt about the file.
+        let only_file =
+            |ids: Vec<SymbolId>| ids.first().map(|id| id.file).filter(|&it| ids.iter().all(|id| id.file == it));
+        reached.filter_map(only_file).filter(|&other| other != file).collect()
     }
 
     pub(super) fn files_named_by(&self, file: FileId, call: &Call) -> Vec<FileId> {

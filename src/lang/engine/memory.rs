@@ -99,7 +99,9 @@ unsafe extern "C" fn malloc(bytes: usize) -> *mut c_void {
 unsafe extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
     let (arena, bytes) = (ARENA.get(), count.saturating_mul(size));
     // SAFETY: What is taken is `bytes` long.
-    unsafe { arena.take(arena.free, bytes).inspect(|it| it.write_bytes(0, bytes)).unwrap_or_else(|| mi_calloc(count, size)) }
+    unsafe {
+        arena.take(arena.free, bytes).inspect(|it| it.write_bytes(0, bytes)).unwrap_or_else(|| mi_calloc(count, size))
+    }
 }
 
 unsafe extern "C" fn realloc(old: *mut c_void, bytes: usize) -> *mut c_void {

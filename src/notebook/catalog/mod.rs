@@ -77,6 +77,13 @@ impl Stored {
     }
 }
 
+impl Notebook {
+    /// Changes whenever any log does.
+    pub fn digest(&self, cache: &Path) -> Result<u64> {
+        Ok(logs::digest(self, cache)?.unwrap_or_default())
+    }
+}
+
 impl Catalog {
     pub fn open(notebook: &Notebook, repo: &Repo, cache: &Path) -> Result<Catalog> {
         let (digest, file) = (logs::digest(notebook, cache)?, cache.join(FILE));

@@ -18,6 +18,7 @@ use crate::answers::kb::{excerpt, heading};
 use crate::answers::{Answer, Workspace};
 use crate::index::Query;
 use crate::notebook::search::Hit;
+use crate::notebook::usage::Use;
 use crate::notebook::{Note, Part};
 use gate::Judgement;
 pub use touch::for_touches;
@@ -34,6 +35,7 @@ pub fn for_prompt(prompt: &str, workspace: &Workspace, shown: &mut BTreeSet<Stri
     let (catalog, checker) = (workspace.catalog()?, workspace.checker());
     let hearing = gate::judge(prompt, catalog, catalog.follow_renames(&checker));
     let (mut entries, mut left_out) = (String::new(), hearing.passed().count().saturating_sub(MAX_RECALLED));
+    let mut recalled = Vec::new();
     // A slot is not refilled when its note has been shown: a repeated prompt must add nothing.
     for judgement in hearing.passed().take(MAX_RECALLED) {
         let is_new = !shown.contains(catalog.card(judgement.note).id);
@@ -53,8 +55,12 @@ pub fn for_prompt(prompt: &str, workspace: &Workspace, shown: &mut BTreeSet<Stri
             continue;
         }
         entries += &crate::text::clip(&entry, PAGE_BYTES);
-        shown.insert(report.note.id.clone());
+        recalled.push(note.id.clone());
+        shown.insert(note.id.clone());
         shown.extend(lines.iter().map(|(part, _)| claim_key(report.note, *part)));
+    }
+    if !recalled.is_empty() {
+        workspace.notebook.note_use(&Use::Prompt(recalled));
     }
     let more = if left_out == 0 { String::new() } else { format!("+{left_out} more: coldstart kb search\n") };
     Ok((!entries.is_empty()).then(|| quoted(&(entries + &more))))

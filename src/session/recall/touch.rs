@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{claim_key, quoted};
 use crate::answers::Workspace;
 use crate::answers::kb::{claim_line, short};
+use crate::notebook::usage::Use;
 use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Verdict};
 use crate::repo::RepoPath;
 use crate::session::{Access, Lines};
@@ -37,21 +38,23 @@ pub fn for_touches(
         return Ok(None);
     }
     let (catalog, checker) = (workspace.catalog()?, workspace.checker());
-    let sections: String = unserved
+    let (sections, recalled): (String, Vec<Vec<String>>) = unserved
         .into_iter()
         .filter_map(|(path, access)| section(path, *access, &catalog.notes_on([path], &checker), &checker, shown))
         .take(MAX_FILES)
         .collect();
+    recalled.into_iter().for_each(|ids| workspace.notebook.note_use(&Use::File(ids)));
     Ok((!sections.is_empty()).then(|| quoted(&sections)))
 }
 
+/// With the ids of the notes in it.
 fn section(
     path: &RepoPath,
     access: Access,
     notes: &Notes,
     checker: &Checker,
     shown: &mut BTreeSet<String>,
-) -> Option<String> {
+) -> Option<(String, Vec<String>)> {
     let lines = if let Access::Read(lines) = access { lines } else { None };
     let mut entries: Vec<Entry> =
         notes.active().flat_map(|note| entries_of(note, path, lines, checker, shown)).collect();
@@ -87,7 +90,8 @@ fn section(
         // Reading the same lines again must not bring the rest, piece by piece.
         shown.extend(lines.map(|lines| format!("{}{lines:?}", file_key(path))));
     }
-    (listed > 0).then(|| format!("On {}:\n{text}", short(&path.to_string(), 200)))
+    let ids: BTreeSet<&String> = entries[..listed].iter().map(|entry| &entry.note.id).collect();
+    (listed > 0).then(|| (format!("On {}:\n{text}", short(&path.to_string(), 200)), ids.into_iter().cloned().collect()))
 }
 
 fn entries_of<'a>(

@@ -32,3 +32,6 @@ mod layouts;
 mod limits;
 mod project;
 mod series;
+
+#[cfg(target_os = "linux")]
+pub use project::eventually;

@@ -10,3 +10,4 @@ mod request;
 mod tail;
 mod touch_recall;
 mod trigger;
+mod usage;

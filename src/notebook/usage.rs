@@ -1,0 +1,91 @@
+//! A tally of when notes were recalled and searched for. It stays on this machine, and holds no prompt.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use chrono::{TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{Notebook, layout};
+use crate::repo::disk;
+use crate::text;
+
+/// At this size the file takes the place of the earlier one, so the two never hold more than twice as much.
+const MAX_BYTES: u64 = 2 << 20;
+const FILES: [&str; 2] = ["usage.earlier.jsonl", "usage.jsonl"];
+const QUERY_BYTES: usize = 100;
+/// A longer search may be a prompt that was passed on.
+const MAX_KEPT_WORDS: usize = 8;
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Use {
+    /// The ids of the notes that came with a prompt.
+    Prompt(Vec<String>),
+    /// The same for a file that was read or edited.
+    File(Vec<String>),
+    Found,
+    /// The words of a search, if they are few.
+    NotFound(String),
+}
+
+impl Use {
+    pub fn not_found(query: &str) -> Use {
+        let query = if text::words(query).nth(MAX_KEPT_WORDS).is_some() { "(a long search)" } else { query };
+        Use::NotFound(text::clip(&text::one_line(&text::redact(query)), QUERY_BYTES).into_owned())
+    }
+}
+
+impl Notebook {
+    /// A failure, as in a read-only sandbox, only leaves the tally short.
+    pub fn note_use(&self, used: &Use) {
+        let _ = self.append_use(used);
+    }
+
+    fn append_use(&self, used: &Use) -> io::Result<()> {
+        if !self.folder().is_dir() {
+            return Ok(());
+        }
+        disk::create_ignored_folder(&layout::local_folder(self.folder()))?;
+        let [earlier, latest] = self.usage_files();
+        match latest.symlink_metadata() {
+            Ok(it) if !it.is_file() => return Ok(()),
+            Ok(it) if it.len() > MAX_BYTES => fs::rename(&latest, earlier)?,
+            _ => {}
+        }
+        // One write, so that lines from several processes do not mix.
+        let line = serde_json::to_string(&(Utc::now().timestamp(), used))? + "\n";
+        File::options().create(true).append(true).open(latest)?.write_all(line.as_bytes())
+    }
+
+    pub fn uses_within(&self, days: i64) -> Vec<Use> {
+        let since = (Utc::now() - TimeDelta::days(days)).timestamp();
+        let files = self.usage_files().map(|file| disk::read_limited(&file, 2 * MAX_BYTES).unwrap_or_default());
+        let lines = files.iter().flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
+        let uses = lines.filter_map(|line| serde_json::from_slice::<(i64, Use)>(line).ok());
+        uses.filter(|&(time, _)| time >= since).map(|(_, used)| used).collect()
+    }
+
+    fn usage_files(&self) -> [PathBuf; 2] {
+        FILES.map(|name| layout::local_folder(self.folder()).join(name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::repo::testing::{repo_with, write};
+
+    #[test]
+    fn old_and_torn_lines_are_left_out_and_a_full_file_is_set_aside() {
+        let (_folder, repo) = repo_with(&[]);
+        let (notebook, now) = (Notebook::of(&repo), Utc::now().timestamp());
+        let lines =
+            format!("[1,\"found\"]\n[{now},\"fou\n[{now},{{\"file\":[\"a\"]}}]\n{}", " ".repeat(MAX_BYTES as usize));
+        write(&repo, ".coldstart/notebook/.local/usage.jsonl", &lines);
+        notebook.note_use(&Use::Found);
+        assert_eq!(notebook.uses_within(30), [Use::File(vec!["a".to_owned()]), Use::Found]);
+        assert_eq!(fs::read_to_string(&notebook.usage_files()[1]).unwrap().lines().count(), 1);
+    }
+}

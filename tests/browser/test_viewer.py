@@ -1,0 +1,134 @@
+"""`kb view` in Chromium."""
+
+import json
+
+from playwright.sync_api import expect
+
+HOSTILE = [
+    "<b id=live>x</b></script><img src=x onerror=alert(1)>",
+    '[[x" onmouseover="alert(1)]] `<i id=live>`',
+    "<!-- <script src=a.js> \\u003c $& {data}",
+    "[a](javascript:alert(1)) <a id=live href=javascript:alert(1)>",
+]
+
+
+def titles(page):
+    return page.locator(".row .title")
+
+
+def test_search_and_filters_narrow_the_list(page, shop):
+    page.goto(shop.page("kb", "view"))
+    expect(titles(page)).to_have_text(["Refunds are negative", "Paying", "orders.py"])
+    page.fill("#search", "CAFE")
+    expect(titles(page)).to_have_text(["orders.py"])
+    page.fill("#search", "paying")
+    expect(titles(page)).to_have_text(["Paying", "Refunds are negative"])
+    page.click("#type-lesson")
+    expect(titles(page)).to_have_text(["Refunds are negative"])
+    page.click("#state-stale")
+    expect(page.locator("#nothing")).to_be_visible()
+    page.click("#type-lesson")
+    page.reload()
+    expect(titles(page)).to_have_text(["Paying"])
+
+
+def test_a_flow_shows_its_steps_labels_changed_code_links_and_history(page, shop):
+    shop.put({"id": "paying", "invariants": ["One charge an order."]})
+    page.goto(shop.page("kb", "view") + "#note=paying")
+    labels = ["fresh", "evidence changed: pay/billing.py (charge L1-2)"]
+    expect(page.locator(".steps .badge")).to_have_text(labels)
+    expect(page.locator(".diff .removed")).to_have_text("-    return amount * 100")
+    expect(page.locator(".diff .added")).to_have_text("+    return amount * 1000")
+    expect(page.locator(".history li")).to_contain_text(["One charge an order.", "Written"])
+    page.locator("section", has_text="Linked from").get_by_role("link").click()
+    expect(page.locator("h2")).to_have_text("Refunds are negative")
+    page.go_back()
+    expect(page.locator("h2")).to_have_text("Paying")
+
+
+def test_the_map_shows_coverage_and_leads_to_a_files_notes(page, shop):
+    page.goto(shop.page("kb", "view"))
+    tiles = ["pay/billing.pystale", "orders.pynoted", "tools/deploy.pyno note"]
+    expect(page.locator(".tile")).to_have_text(tiles)
+    colours = "all => all.map(it => getComputedStyle(it).backgroundColor)"
+    assert len(set(page.locator(".tile").evaluate_all(colours))) == 3
+    page.locator(".tile").first.click()
+    expect(titles(page)).to_have_text(["Refunds are negative", "Paying"])
+
+
+def test_the_keyboard_is_enough(page, shop):
+    page.goto(shop.page("kb", "view"))
+    for key, heading in [("j", "Refunds are negative"), ("ArrowDown", "Paying"), ("k", "Refunds")]:
+        page.keyboard.press(key)
+        expect(page.locator("h2")).to_contain_text(heading)
+    page.keyboard.type("/cents")
+    page.keyboard.press("Enter")
+    expect(page.locator("h2")).to_have_text("Paying")
+    page.keyboard.press("Escape")
+    expect(page.locator(".map")).to_be_visible()
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(page, shop):
+    page.emulate_media(color_scheme="dark")
+    page.goto(shop.page("kb", "view"))
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 28)")
+    page.click("#theme")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_narrow_screen_shows_one_part_at_a_time(page, shop):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(shop.page("kb", "view"))
+    expect(page.locator("main")).to_be_hidden()
+    page.click("[data-id=paying]")
+    expect(page.locator("aside")).to_be_hidden()
+    assert page.locator("main").evaluate("it => [it.scrollWidth, it.offsetWidth]") == [360, 360]
+    page.click(".back")
+    page.click("#to-map")
+    expect(page.locator(".map")).to_be_visible()
+
+
+def test_a_reload_shows_a_new_note_and_hides_a_retracted_text(page, shop):
+    page.goto(shop.page("kb", "view") + "#note=paying")
+    shop.put({"type": "file-single", "path": "tools/deploy.py", "summary": "Does nothing yet."})
+    shop.put({"op": "retract", "id": "paying", "target": {"kind": "note"}})
+    page.reload()
+    expect(titles(page)).to_have_text(["tools/deploy.py", "Refunds are negative", "orders.py"])
+    expect(page.locator(".lead")).to_contain_text("Retracted")
+    assert "charged in cents" not in page.content()
+
+
+def test_text_stays_text_wherever_it_stands(page, project):
+    for number, text in enumerate(HOSTILE):
+        path = f"<i id=live>{number}\"'/<b id=live>.py"
+        project.write(path, "x = 1\n")
+        step = {"path": path, "role": text}
+        note = {"type": "flow", "id": f"n{number}", "title": text, "summary": text}
+        project.put(note | {"steps": [step], "invariants": [text], "verified": [path]})
+        project.write(path, f"x = {json.dumps(text)}\n")
+    address = project.page("kb", "view")
+    for number, text in enumerate(HOSTILE):
+        page.goto(f"{address}#note=n{number}")
+        expect(page.locator("h2")).to_have_text(text)
+        expect(page.locator(".diff .added")).to_contain_text(json.dumps(text))
+        expect(page.locator("#live, img, [onmouseover], [href^=javascript]")).to_have_count(0)
+    for other in [f"{address}#note=<i id=live>", project.page("graph")]:
+        page.goto(other)
+        expect(page.locator("main")).to_contain_text("<i id=live>")
+        expect(page.locator("#live, img")).to_have_count(0)
+
+
+def test_five_thousand_notes_make_no_more_rows_than_fit(page, shop):
+    for number in range(5000):
+        record = {"v": 1, "ts": "2020-01-01T00:00:00.000Z", "op": "put", "type": "flow"}
+        record |= {"id": f"n{number:04}", "title": f"Topic {number:04}", "summary": "Words."}
+        shop.write(f".coldstart/notebook/.raw/n{number:04}.jsonl", json.dumps(record) + "\n")
+    page.goto(shop.page("kb", "view") + "#note=n2500")
+    expect(page.locator("#tally")).to_have_text("5,003 notes")
+    expect(page.locator("[data-id=n2500]")).to_be_in_viewport()
+    page.locator("#list").evaluate("list => list.scrollTop = list.scrollHeight")
+    expect(page.locator("[data-id=n4999]")).to_be_in_viewport()
+    assert titles(page).count() < 50
+    page.fill("#search", "topic 4321")
+    expect(titles(page)).to_have_text(["Topic 4321"])

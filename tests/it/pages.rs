@@ -1,0 +1,94 @@
+//! The files that `kb view` and `graph` write. `tests/browser` looks at them in a browser.
+
+use serde_json::json;
+
+use crate::shop::*;
+use crate::world::World;
+
+const VIEWER: &str = ".coldstart/notebook/index.html";
+
+#[test]
+fn the_viewer_is_written_only_on_request_and_then_follows_the_notes() {
+    let world = shop();
+    world.run("kb view --no-open").exits(2).complains("has no notebook yet");
+    world.put(single("Cents."));
+    assert!(!world.path(VIEWER).exists());
+    world.run("kb view --no-open").ok().has("1 note in").has(VIEWER);
+    world.put(trap());
+    assert!(world.read(VIEWER).contains("Callers must not negate again."));
+
+    world.replace(&log_of(TRAP_ID), "negate again", "flip it twice");
+    world.run("kb list").ok();
+    assert!(world.read(VIEWER).contains("Callers must not flip it twice."));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_keeper_rewrites_the_viewer_after_a_pull_or_an_edit() {
+    use crate::faults::eventually;
+
+    let world = shared_shop();
+    world.put(single("Cents."));
+    world.commit();
+    let clone = world.clone_as("clone");
+    clone.run("kb view --no-open").ok();
+    world.put(trap());
+    world.commit();
+    clone.git(&["pull", "-q"]);
+    eventually("the pulled note is shown", || clone.read(VIEWER).contains("Refunds are negative"));
+    clone.replace(BILLING, "100", "7");
+    eventually("the change is shown", || clone.read(VIEWER).contains("+    return amount * 7"));
+    clone.run("stop").ok().has("Stopped 1 keeper");
+}
+
+#[test]
+fn git_sees_neither_page() {
+    for (world, has_notes) in [(shop(), false), (shop(), true), (shared_shop(), true)] {
+        if has_notes {
+            world.put(single("Cents."));
+            world.run("kb view --no-open").ok();
+        }
+        world.run("graph --no-open").ok().has(".coldstart/graph.html");
+        world.commit();
+        assert!(!world.git(&["ls-files"]).contains(".html"));
+    }
+}
+
+#[test]
+fn the_graph_counts_its_links_as_the_npm_tool_does() {
+    let world = shop();
+    world.write("tools/lonely.py", "x = 1\n");
+    [BILLING, ORDERS].into_iter().for_each(|file| world.append(file, "# Again.\n"));
+    world.commit();
+    world.put(flow());
+    let drawn = world.at("tools").run("graph --json --out ../out/a.html").ok().json();
+    let path = world.path("tools/../out/a.html");
+    let counts =
+        json!({"path": path, "files": 3, "clusters": 2, "edges": 4, "byKind": [1, 1, 1, 1], "isolated": 1, "notes": 1});
+    assert_eq!(drawn, counts);
+    assert!(world.read("out/a.html").contains("How an order is paid"));
+    world.run("graph --out src").exits(1).complains("is a folder");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_browser_is_opened_unless_that_is_declined() {
+    use std::os::unix::fs::PermissionsExt;
+
+    use crate::faults::eventually;
+    use crate::world::{BINARY, Output};
+
+    let world = World::new();
+    world.write("../bin/xdg-open", "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n");
+    std::fs::set_permissions(world.path("../bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    let run = |line: &str, path: &str| {
+        Output::of(world.command(BINARY).args(line.split(' ')).env("PATH", world.path(path)), "")
+    };
+    for line in ["graph --out a.html --no-open", "graph --out b.html --json", "graph --out c.html"] {
+        run(line, "../bin").ok();
+    }
+    let opened = || std::fs::read_to_string(world.home().path("opened")).unwrap_or_default();
+    eventually("a page is opened", || opened().ends_with("c.html\n"));
+    assert_eq!(opened().lines().count(), 1);
+    run("graph", "../nothing").ok().complains("open the file yourself");
+}
