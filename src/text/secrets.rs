@@ -23,7 +23,7 @@ const fn rule(what: &'static str, hints: &'static str, pattern: &'static str, is
 }
 
 const SECRET_NAME_HINTS: &str =
-    "passw passphrase pwd secret token apikey _key -key accesskey accountkey privatekey credential";
+    "passw passphrase pwd secret token apikey _key -key accesskey accountkey privatekey signingkey credential";
 
 static RULES: [Rule; 9] = [
     rule(
@@ -198,5 +198,6 @@ mod tests {
         let expected =
             "db:\n  password: [redacted]\n  url: x://u:[redacted]@h\n  token: ${TOKEN}\n<secret>[redacted]</secret>";
         assert_eq!(redact_settings(settings), expected);
+        assert_eq!(redact_settings("signingKey: abc".to_owned()), "signingKey: [redacted]");
     }
 }
