@@ -3,6 +3,7 @@
 mod capture_filter;
 mod changes;
 pub mod disk;
+mod folder;
 pub mod git;
 mod git_config;
 mod ignore_rules;
