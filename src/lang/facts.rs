@@ -1,16 +1,12 @@
 //! What one file says about itself. Nothing here depends on another file, so an edit rewrites one entry.
 
-use std::ops::RangeInclusive;
-
-use compact_str::{CompactString, CompactStringExt};
 use serde::{Deserialize, Serialize};
 
-use super::library::is_type_parameter;
-use super::{Handover, Reference, Symbol, Trigger, Value};
+use super::{Arity, Handover, Reference, Symbol, Trigger, Value};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Facts {
-    /// In source order, so that an owner comes before its members. The index relies on their being first.
+    /// In source order, so that an owner comes before its members.
     pub symbols: Vec<Symbol>,
     /// The packages or namespaces that it declares, as dotted names.
     pub packages: Vec<String>,
@@ -99,17 +95,6 @@ pub enum Usage {
     Call,
     /// Named, where a language lets a file use another without importing it.
     Mention,
-}
-
-/// How many arguments a function takes or a call passes. It tells overloads apart.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Arity {
-    least: u8,
-    most: u8,
-    /// Set off by blanks, with `_` for none, and `?` after one that has a default.
-    labels: CompactString,
-    /// Set off by blanks, with `_` for one that is not known. Empty if none is.
-    types: CompactString,
 }
 
 impl Facts {
@@ -201,69 +186,5 @@ impl Call {
     /// A call that a framework makes, or that stands outside the grammar.
     pub(super) fn of_member(on: Value, name: &str, line: u32) -> Call {
         Call { on: Some(on), ..Call::plain(name, Usage::Call, line) }
-    }
-}
-
-impl Arity {
-    pub(super) fn new(count: RangeInclusive<usize>, labels: impl Iterator<Item = String>) -> Arity {
-        let small = |count: &usize| u8::try_from(*count).unwrap_or(u8::MAX);
-        let labels = labels.join_compact(" ");
-        Arity { least: small(count.start()), most: small(count.end()), labels, types: CompactString::default() }
-    }
-
-    /// They are kept only if there is one for each parameter or argument.
-    pub(super) fn set_types(&mut self, types: &[Option<String>]) {
-        if types.len() == usize::from(self.most) && types.iter().any(Option::is_some) {
-            self.types = types.iter().map(|it| it.as_deref().unwrap_or("_")).join_compact(" ");
-        }
-    }
-
-    /// Whether the arguments have exactly this function's types, wherever its rivals have others.
-    pub fn is_exact_for(&self, passed: &Arity, rivals: &[Arity]) -> bool {
-        let is_comparable = |it: &Arity| it.most == passed.most && !it.types.is_empty();
-        let is_shared = |at: usize, own: &str| rivals.iter().all(|it| it.types.split(' ').nth(at) == Some(own));
-        let mut pairs = self.types.split(' ').zip(passed.types.split(' ')).enumerate();
-        rivals.iter().chain([passed]).all(is_comparable)
-            && pairs.all(|(at, (own, given))| (own == given && own != "_") || is_shared(at, own))
-    }
-
-    /// Each parameter's type with its argument's, where both are known and not the same.
-    pub fn differing_types<'a>(&'a self, passed: &'a Arity) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let pairs = self.types.split_whitespace().zip(passed.types.split_whitespace());
-        pairs.filter(|&(own, given)| own != given && own != "_" && given != "_")
-    }
-
-    pub fn takes_a(&self, type_name: &str) -> bool {
-        self.types.split(' ').any(|own| own == type_name)
-    }
-
-    /// Whether a method with these parameters can override `base`, where a type parameter fits any type.
-    pub fn can_override(&self, base: &Arity) -> bool {
-        let plain =
-            |written: &'_ str| Symbol::last_name(written.split(['<', '[']).next().unwrap_or_default()).to_owned();
-        let is_open = |name: &str| is_type_parameter(name) || !name.chars().all(char::is_alphanumeric);
-        self.has_most_of(base)
-            && base.differing_types(self).all(|(general, own)| is_open(&plain(general)) || plain(general) == plain(own))
-    }
-
-    /// Whether two functions have as many parameters.
-    pub fn has_most_of(&self, other: &Arity) -> bool {
-        self.most == other.most && self.labels == other.labels
-    }
-
-    pub fn accepts(&self, passed: &Arity) -> bool {
-        passed.least <= self.most && self.least <= passed.most && (self.labels.is_empty() || self.has_labels_of(passed))
-    }
-
-    /// Labels come in the order of the parameters, and only those with a default may be left out.
-    fn has_labels_of(&self, passed: &Arity) -> bool {
-        let mut own = self.labels.split(' ');
-        let takes = |label: &str| {
-            own.find(|own| own.trim_end_matches('?') == label || !own.ends_with('?'))
-                .is_some_and(|own| own.trim_end_matches('?') == label)
-        };
-        let is_variadic = self.most == u8::MAX;
-        (passed.labels.split_whitespace().all(takes) || is_variadic)
-            && (passed.least < passed.most || own.all(|own| own.ends_with('?')))
     }
 }

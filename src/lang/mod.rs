@@ -1,6 +1,7 @@
 //! Text in, facts about that one file out. A language is a folder of tree-sitter queries plus an
 //! import resolver, or for documents and settings, one function that gives their outline.
 
+mod arity;
 mod engine;
 mod facts;
 mod grammar;
@@ -39,9 +40,10 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Tree};
 
 use crate::repo::RepoPath;
+pub use arity::Arity;
 use engine::TokenRules;
 pub use engine::{Fingerprints, parse};
-pub use facts::{Arity, Base, Binds, By, Call, Facts, Import, Usage, Variable};
+pub use facts::{Base, Binds, By, Call, Facts, Import, Usage, Variable};
 pub use grammar::{Grammar, Reach};
 pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};
 pub use symbol::{Kind, Symbol};
