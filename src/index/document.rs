@@ -16,11 +16,11 @@ pub enum Field {
     Defines,
     /// The names it defines, exactly, both bare and qualified.
     Symbols,
-    /// The names it calls, exactly.
+    /// The names it calls or mentions, exactly.
     Calls,
     /// Keys that narrow down which files can be importing a given one.
     Imports,
-    /// Keys for what it adds to packages and to other files' types.
+    /// Keys for what it adds to packages and to other files' types, and for the functions it hands over or runs.
     Members,
 }
 
@@ -59,7 +59,7 @@ impl<'a> Document<'a> {
         Document { texts: [text, path.as_str()], branches: branches(text), facts, path, language }
     }
 
-    /// Those of the other fields, with repeats.
+    /// The terms of every field but [`Field::Text`], with repeats.
     pub fn for_each_term(&self, tokeniser: &mut Tokeniser, mut visit: impl FnMut(Field, &str)) {
         let Document { facts, path, .. } = self;
         let symbols = || facts.symbols.iter().filter(|symbol| !symbol.kind.is_outline());

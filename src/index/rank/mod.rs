@@ -17,9 +17,11 @@ pub use terms::{Terms, idf};
 
 const DEMOTION: f32 = 0.5;
 /// So many of the first pass's best are read, or half as many if the query names the first outright.
+/// So are this many more of the files that the query or a note points at.
 const READ_FILES: usize = 20;
-/// As are so many of the best tests and documents, of the files that hold every word, and of those that are named.
+/// So many more are read of those that were demoted, such as tests and documents.
 const READ_EXTRAS: usize = 4;
+/// So many more are read of those that hold every word.
 const READ_WHOLE_MATCHES: usize = 12;
 /// A longer query is no message.
 const MAX_QUOTED_WORDS: usize = 60;

@@ -21,8 +21,8 @@ fn new_parser() -> Parser {
 }
 
 /// Parsing is mostly allocating, which is a tenth quicker with the program's own allocator.
-/// Whatever makes a tree-sitter object calls this first.
-pub(super) fn share_allocator() {
+/// It must run before the first tree-sitter object is made, and every tree comes from [`parse`].
+fn share_allocator() {
     use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
     static SHARED: Once = Once::new();
     let allocator = Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
