@@ -130,18 +130,18 @@ pub fn of_import(import: &Import) -> impl Iterator<Item = &str> {
 }
 
 /// Any file that imports this one has one of these among its import keys.
-pub fn of_module<'a>(path: &'a RepoPath, facts: &'a Facts) -> BTreeSet<&'a str> {
+pub fn of_module<'a>(path: &'a RepoPath, grammar: Option<&Grammar>, facts: &'a Facts) -> BTreeSet<&'a str> {
     let mut keys: BTreeSet<&str> = module_parts(path.stem()).collect();
     keys.extend(facts.symbols.iter().filter(|symbol| is_nameable(symbol)).map(Symbol::name));
     keys.extend(
         facts.imports.iter().filter(|import| import.module.is_empty()).filter_map(|import| import.binds.name()),
     );
-    if path.extension() == "kt" {
+    if grammar.is_some_and(|it| it.imports_extensions) {
         keys.extend(extensions(facts));
     }
     keys.remove("default");
     let stands_for_folder = lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main");
-    if stands_for_folder || path.extension() == "rs" {
+    if stands_for_folder || grammar.is_some_and(|it| it.imports_by_position) {
         keys.insert(UNNAMED_MODULE);
     }
     if stands_for_folder {

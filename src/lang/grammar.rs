@@ -1,4 +1,5 @@
-//! Everything that the engine needs to know about a language with a tree-sitter grammar.
+//! Everything that the engine and the index need to know about a language with a tree-sitter grammar.
+//! They ask for a trait by its field here, and never which language it is.
 
 use tree_sitter::Node;
 
@@ -31,6 +32,22 @@ pub struct Grammar {
     pub(super) super_word: Option<&'static str>,
     /// The name of a closure's parameter when none is written, and the closure's node kind.
     pub(super) implicit_parameter: Option<(&'static str, &'static str)>,
+    /// `$a` is a name of its own, not a way to write the variable or the field `a`.
+    pub(super) dollar_is_a_letter: bool,
+    /// `new` is no keyword.
+    pub(super) new_is_a_method: bool,
+    /// `self::a` and `name::a` start from a module, never from a value.
+    pub(super) paths_start_at_modules: bool,
+    /// `value.(Type)` is of that type.
+    pub(super) has_type_assertions: bool,
+    /// A collection is written after its type, as in `[]Item{a, b}`.
+    pub(super) types_lead_collections: bool,
+    /// `value..member()` gives the value that it starts from.
+    pub(super) has_cascades: bool,
+    /// Methods such as `let` pass their receiver to a closure.
+    pub(super) has_scope_functions: bool,
+    /// A string literal is not of the string type, so it picks no overload.
+    pub(super) strings_are_pointers: bool,
 
     pub reach: Reach,
     /// Any file can add members to a type of its package.
@@ -55,6 +72,20 @@ pub struct Grammar {
     pub(super) chains_packages: bool,
     /// A type implements each interface whose methods it has.
     pub structural_interfaces: bool,
+    /// A scope holds only what this file declares in it, not what others add under its name.
+    pub scopes_are_local: bool,
+    /// The body of `class A::B` does not see the members of `A`.
+    pub owners_open_no_scope: bool,
+    /// Importing a module also brings in what its macros import.
+    pub macros_pass_on_imports: bool,
+    /// A name in a framework's string means a registered service, never a class.
+    pub injects_only_services: bool,
+    /// An extension function is imported by its own name.
+    pub imports_extensions: bool,
+    /// Any file can be imported without its name, as `super` or `crate`.
+    pub imports_by_position: bool,
+    /// Calling an object runs its `apply`.
+    pub calls_apply: bool,
 }
 
 /// What a file can name without importing it.
@@ -108,6 +139,14 @@ impl Grammar {
             self_words: &["this"],
             super_word: Some("super"),
             implicit_parameter: None,
+            dollar_is_a_letter: false,
+            new_is_a_method: false,
+            paths_start_at_modules: false,
+            has_type_assertions: false,
+            types_lead_collections: false,
+            has_cascades: false,
+            has_scope_functions: false,
+            strings_are_pointers: false,
             reach: Reach::Nothing,
             open_types: false,
             imports_by_naming: false,
@@ -121,6 +160,13 @@ impl Grammar {
             calls_without_brackets: false,
             chains_packages: false,
             structural_interfaces: false,
+            scopes_are_local: false,
+            owners_open_no_scope: false,
+            macros_pass_on_imports: false,
+            injects_only_services: false,
+            imports_extensions: false,
+            imports_by_position: false,
+            calls_apply: false,
         }
     }
 

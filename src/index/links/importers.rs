@@ -17,7 +17,7 @@ impl Links<'_> {
     pub fn importers(&self, file: FileId) -> Importers {
         let facts = self.facts(file);
         let mut pending: Vec<String> =
-            keys::of_module(self.index.path(file), &facts).into_iter().map(str::to_owned).collect();
+            keys::of_module(self.index.path(file), self.grammar(file), &facts).into_iter().map(str::to_owned).collect();
         let (mut files, mut tried, mut unread) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
         // An inner type is mostly named in files that import the outer one.
         pending.sort_by_key(|key| key == self.index.path(file).stem());
@@ -61,7 +61,7 @@ impl Links<'_> {
     /// Whether `file` is among the importers of `other`. Only what could lead there is resolved.
     pub fn uses(&self, file: FileId, other: FileId) -> bool {
         let (facts, theirs) = (self.facts(file), self.facts(other));
-        let keys = keys::of_module(self.index.path(other), &theirs);
+        let keys = keys::of_module(self.index.path(other), self.grammar(other), &theirs);
         let imports_it = |(number, import): (usize, &Import)| {
             keys::of_import(import).any(|key| keys.contains(key)) && self.leads_to(file, number, other)
         };
@@ -72,7 +72,7 @@ impl Links<'_> {
                 && self.names_any(file, &keys, other))
     }
 
-    pub(super) fn share_a_folder(&self, a: FileId, b: FileId) -> bool {
+    fn share_a_folder(&self, a: FileId, b: FileId) -> bool {
         let folder = |file| {
             let path = self.index.path_order(file);
             &path[..memchr::memrchr(b'/', path).unwrap_or_default()]

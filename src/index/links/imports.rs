@@ -168,7 +168,7 @@ impl Links<'_> {
             files.retain(is_under);
         }
         let is_registered =
-            |kind| kind == Kind::Service || (kind == Kind::Class && !self.has(asker, |it| it.family == "javascript"));
+            |kind| kind == Kind::Service || (kind == Kind::Class && !self.has(asker, |it| it.injects_only_services));
         let in_file = |file: FileId| {
             let facts = self.facts(file);
             let symbol = facts.symbols.iter().find(|symbol| symbol.name() == name && is_registered(symbol.kind))?;

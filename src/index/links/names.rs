@@ -17,8 +17,8 @@ impl Links<'_> {
     /// `scope` is the qualified name of the symbol in which `name` stands.
     pub(super) fn name_in_scope(&self, file: FileId, scope: &str, name: &str) -> Targets {
         self.answer(Question::Name(file, scope.into(), name.into()), || {
-            let inner = outwards(scope).map(|outer| self.name_directly_in(file, outer, outer == scope, name));
-            inner.into_iter().find(|found| !found.is_empty()).unwrap_or_else(|| self.name_in_file(file, name))
+            let mut inner = outwards(scope).map(|outer| self.name_directly_in(file, outer, outer == scope, name));
+            inner.find(|found| !found.is_empty()).unwrap_or_else(|| self.name_in_file(file, name))
         })
     }
 
@@ -27,9 +27,7 @@ impl Links<'_> {
         let kind = facts.defining(scope).next().map(|(_, symbol)| symbol.kind);
         let has_members = kind.is_none_or(|kind| kind.is_type() || kind == Kind::Module);
         let mut found = Vec::new();
-        let family = self.grammar(file).map_or("", |grammar| grammar.family);
-        // `class A::B` does not open `A`, and an Elixir module sees no module merely for sharing its prefix.
-        if family == "elixir" || (family == "ruby" && kind.is_none()) {
+        if self.has(file, |grammar| grammar.scopes_are_local || (grammar.owners_open_no_scope && kind.is_none())) {
             found = self.declared(file, scope, name);
         } else if has_members && self.has(file, |grammar| grammar.implicit_self) {
             found = self.members(&self.own_type(file, scope), name);
@@ -136,28 +134,27 @@ impl Links<'_> {
             let mut pending: VecDeque<(usize, Target)> = seen.iter().cloned().map(|source| (0, source)).collect();
             let (mut found, mut found_at) = (Vec::new(), usize::MAX);
             while let Some((distance, source)) = pending.pop_front().filter(|(distance, _)| *distance <= found_at) {
+                let members =
+                    || self.members(std::slice::from_ref(&source), name).into_iter().filter(|it| !it.is_foreign());
+                let mut further = Vec::new();
                 match &source {
                     Target::Module(module) => {
                         found.extend(self.declared(*module, "", name));
-                        let new: Targets = wildcards(*module, "").into_iter().filter(|it| !seen.contains(it)).collect();
-                        seen.extend(new.iter().cloned());
-                        pending.extend(new.into_iter().map(|source| (distance + 1, source)));
+                        further = wildcards(*module, "");
                     }
                     Target::Package(package, _) => found.extend(self.package_symbols(package, name, file)),
-                    // Elixir's `use` brings in what the module's macros import.
-                    Target::Symbol(home, module) if self.has(*home, |grammar| grammar.family == "elixir") => {
-                        let own = self.members(std::slice::from_ref(&source), name);
-                        found.extend(own.into_iter().filter(|it| !it.is_foreign()));
+                    Target::Symbol(home, module) if self.has(*home, |grammar| grammar.macros_pass_on_imports) => {
+                        found.extend(members());
                         let facts = self.facts(*home);
                         let macros =
                             facts.symbols.iter().filter(|it| it.kind.is_callable() && it.owner() == Some(module));
-                        let mut new = merged(macros.flat_map(|it| wildcards(*home, &it.qualified)));
-                        new.retain(|it| !seen.contains(it));
-                        seen.extend(new.iter().cloned());
-                        pending.extend(new.into_iter().map(|source| (distance + 1, source)));
+                        further = merged(macros.flat_map(|it| wildcards(*home, &it.qualified)));
                     }
-                    _ => found.extend(self.members(&[source], name).into_iter().filter(|it| !it.is_foreign())),
+                    _ => found.extend(members()),
                 }
+                further.retain(|it| !seen.contains(it));
+                seen.extend(further.iter().cloned());
+                pending.extend(further.into_iter().map(|source| (distance + 1, source)));
                 if !found.is_empty() {
                     found_at = distance;
                 }

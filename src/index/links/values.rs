@@ -174,8 +174,8 @@ impl Links<'_> {
                 let is_code = |it: &Symbol| it.kind.is_callable() || it.kind == Kind::Class;
                 stated.filter(|it| self.is(it, is_code)).flat_map(|it| self.result(&it, &[])).collect()
             }
-            // Scala calls an object's `apply`, and nothing here tells an object from its class.
-            Target::Symbol(file, _) if self.index.path(*file).extension() == "scala" => {
+            // Nothing here tells an object from its class, so both meanings are kept.
+            Target::Symbol(file, _) if self.has(*file, |grammar| grammar.calls_apply) => {
                 let applied = self.as_values(self.members(std::slice::from_ref(called), "apply"));
                 merged(applied.into_iter().chain([called.clone()]))
             }

@@ -40,6 +40,7 @@ const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'sta
         reach: Reach::OuterPackages,
         open_types: true,
         imports_by_naming: false,
+        strings_are_pointers: true,
         ..Grammar::with_classes("c", parser, queries)
     }
 }

@@ -13,6 +13,7 @@ pub const DART: Grammar = Grammar {
     token_rules: TokenRules::literals(&["string_literal"]),
     implicit_self: true,
     declares_apart: true,
+    has_cascades: true,
     ..Grammar::new("dart", || tree_sitter_dart::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -22,6 +22,8 @@ pub const ELIXIR: Grammar = Grammar {
     imports_by_naming: true,
     implicit_self: true,
     names_functions: false,
+    scopes_are_local: true,
+    macros_pass_on_imports: true,
     ..Grammar::new("elixir", || tree_sitter_elixir::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -2,9 +2,9 @@
 //! them; fields and those at the top of a file become facts, since other files can name them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
-use std::ops::Range;
 
 use super::captures::{self, Found, Role};
 use super::expressions::Reader;
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn field_name(&self, written: &'a str) -> &'a str {
-        if self.grammar.family == "javascript" { written } else { written.trim_start_matches(['$', '@', ':']) }
+        if self.grammar.dollar_is_a_letter { written } else { written.trim_start_matches(['$', '@', ':']) }
     }
 
     /// The type or module that has this variable as a member, the file being the empty one.
@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
     /// The item that a closure is given, if it is passed to a method such as `forEach`.
     fn iterated_by(&self, closure: ItemId) -> Option<Value> {
         let method = self.method_given(closure)?;
-        if self.grammar.family == "jvm" && library::passes_itself(self.syntax.word(method)) {
+        if self.grammar.has_scope_functions && library::passes_itself(self.syntax.word(method)) {
             return self.receiver(method);
         }
         library::iterates(self.syntax.word(method)).then(|| self.receiver(method))?.map(|it| it.then(Step::Element))

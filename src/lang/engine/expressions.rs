@@ -40,9 +40,7 @@ impl Reader<'_> {
         for _ in 0..MAX_PARTS * 3 {
             let Some(token) = next.checked_sub(1) else { return start };
             let word = syntax.word(token);
-            let follows_a_break =
-                syntax.text[syntax.token_bytes(token).end..syntax.token_bytes(next).start].contains('\n');
-            if follows_a_break && start == Some(next) && !self.is_separator(token) {
+            if start == Some(next) && syntax.starts_line(next) && !self.is_separator(token) {
                 return start;
             }
             let begins_a_name = start == Some(next) && syntax.closer(next).is_none();
@@ -80,8 +78,9 @@ impl Reader<'_> {
                     is_member = true;
                     continue;
                 }
-                // Go's `value.(Type)`.
-                ("(", Some(closer)) if is_member && self.grammar.family == "go" => self.written_type(token + 1..closer),
+                ("(", Some(closer)) if is_member && self.grammar.has_type_assertions => {
+                    self.written_type(token + 1..closer)
+                }
                 ("(" | "{", Some(_)) if value.last_step() == Some(Step::Call) => value,
                 ("(" | "{", Some(_)) => value.then(Step::Call),
                 ("[" | "?[", Some(closer)) if self.is_slice(token + 1..closer) => value,
@@ -90,8 +89,7 @@ impl Reader<'_> {
                     self.written_type(token + 1..closer)
                 }
                 ("<", Some(_)) => value,
-                // A cascade gives the value that it starts from.
-                (".." | "?..", _) if self.grammar.family == "dart" => return Some(value),
+                (".." | "?..", _) if self.grammar.has_cascades => return Some(value),
                 _ if TRAILING.contains(&word) => value,
                 _ if is_member && closer.is_none() => value.then(Step::Member(word.trim_start_matches('$'))),
                 ("as" | "as?" | "as!" | "satisfies", _) => return Some(self.written_type(token + 1..span.end)),
@@ -115,7 +113,7 @@ impl Reader<'_> {
                 return Some((self.written_type(at + 1..closer), span.end));
             }
             Some(closer) if word == "(" => return Some((self.nested_value(at + 1..closer, nesting)?, closer + 1)),
-            Some(_) | None if self.grammar.family == "go" && matches!(word, "[" | "map") => {
+            _ if self.grammar.types_lead_collections && matches!(word, "[" | "map") => {
                 let body = syntax.top_level(span.clone()).find(|&token| matches!(syntax.word(token), "{" | "("))?;
                 return Some((self.written_type(at..body), body));
             }
@@ -155,7 +153,7 @@ impl Reader<'_> {
         match (local.filter(|_| !self.is_module_path(token)), word.strip_prefix('@')) {
             (Some(value), _) => value.clone(),
             (None, Some(field)) => self.own_type(token).then(Step::Member(field.trim_start_matches('@'))),
-            (None, None) if word.starts_with('$') && self.grammar.family != "javascript" => Value::unknown(word),
+            (None, None) if word.starts_with('$') && !self.grammar.dollar_is_a_letter => Value::unknown(word),
             (None, None) => Value::path(word).then_if_rooted(before),
         }
     }
@@ -191,18 +189,16 @@ impl Reader<'_> {
         self.grammar.separators.contains(&self.syntax.word(token))
     }
 
-    /// In Ruby, `new` is no keyword.
     fn is_new_method(&self, token: usize) -> bool {
-        self.grammar.family == "ruby" && self.syntax.word(token) == "new"
+        self.grammar.new_is_a_method && self.syntax.word(token) == "new"
     }
 
     pub fn is_own_word(&self, word: &str) -> bool {
         self.grammar.self_words.contains(&word) || self.grammar.super_word == Some(word)
     }
 
-    /// In Rust, `self::a` and `name::a` start from a module, never from a value.
     fn is_module_path(&self, token: usize) -> bool {
-        self.grammar.family == "rust" && self.syntax.word(token + 1) == "::" && self.syntax.word(token) != "Self"
+        self.grammar.paths_start_at_modules && self.syntax.word(token + 1) == "::" && self.syntax.word(token) != "Self"
     }
 
     fn starts_operand(&self, token: usize) -> bool {

@@ -100,8 +100,7 @@ fn argument_type(reader: &Reader, argument: Tokens) -> Option<String> {
         _ if argument.end == start + 1 && first.bytes().all(|byte| byte.is_ascii_digit()) => {
             return Some(type_key("int"));
         }
-        // In C++ it is a pointer.
-        _ if first.starts_with('"') && last.ends_with('"') && reader.grammar.family != "c" => {
+        _ if first.starts_with('"') && last.ends_with('"') && !reader.grammar.strings_are_pointers => {
             let is_comparison = (start..argument.end).any(|token| matches!(syntax.word(token), "==" | "!="));
             return (!is_comparison).then(|| type_key("string"));
         }

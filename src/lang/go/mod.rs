@@ -22,6 +22,8 @@ pub const GO: Grammar = Grammar {
     imports_by_naming: true,
     declares_apart: true,
     structural_interfaces: true,
+    has_type_assertions: true,
+    types_lead_collections: true,
     ..Grammar::new("go", || tree_sitter_go::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -18,7 +18,7 @@ pub const GROOVY: Grammar = Grammar {
     implicit_parameter: Some(("it", "closure")),
     names_functions: false,
     has_functional_interfaces: true,
-    ..Grammar::with_classes(java::FAMILY, || dekobon_tree_sitter_groovy::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..java::on_the_jvm(|| dekobon_tree_sitter_groovy::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
 /// Also serves Gradle's Kotlin scripts.

@@ -4,8 +4,6 @@ use tree_sitter::Node;
 
 use super::{Grammar, Import, TokenRules, node_text};
 
-pub const FAMILY: &str = "jvm";
-
 pub const JAVA: Grammar = Grammar {
     read_import,
     token_rules: TokenRules::literals(&["string_literal", "character_literal"]),
@@ -13,8 +11,12 @@ pub const JAVA: Grammar = Grammar {
     calls_variables: false,
     names_functions: false,
     has_functional_interfaces: true,
-    ..Grammar::with_classes(FAMILY, || tree_sitter_java::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..on_the_jvm(|| tree_sitter_java::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
+
+pub const fn on_the_jvm(parser: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Grammar {
+    Grammar { has_scope_functions: true, ..Grammar::with_classes("jvm", parser, queries) }
+}
 
 /// `import static a.b.C as D;`, which Kotlin and Groovy write in the same way.
 pub fn read_import(declaration: Node, text: &str) -> Vec<Import> {

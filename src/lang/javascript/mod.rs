@@ -35,6 +35,8 @@ const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'sta
         },
         read_import: imports::read,
         new_resolver: |files| Box::new(modules::Modules::new(files)),
+        dollar_is_a_letter: true,
+        injects_only_services: true,
         ..Grammar::new("javascript", parser, queries)
     }
 }

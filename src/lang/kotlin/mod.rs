@@ -20,7 +20,8 @@ pub const KOTLIN: Grammar = Grammar {
     implicit_parameter: Some(("it", "lambda_literal")),
     names_functions: false,
     has_functional_interfaces: true,
-    ..Grammar::with_classes(java::FAMILY, || tree_sitter_kotlin_sg::LANGUAGE.into(), &[include_str!("facts.scm")])
+    imports_extensions: true,
+    ..java::on_the_jvm(|| tree_sitter_kotlin_sg::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
 /// The grammar takes some rows of modifiers for infix calls, and ends a class at a comment before its constructor.

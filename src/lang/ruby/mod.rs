@@ -34,6 +34,8 @@ pub const RUBY: Grammar = Grammar {
     overloads: true,
     names_functions: false,
     calls_without_brackets: true,
+    new_is_a_method: true,
+    owners_open_no_scope: true,
     ..Grammar::new("ruby", || tree_sitter_ruby::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

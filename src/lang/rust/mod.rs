@@ -22,6 +22,8 @@ pub const RUST: Grammar = Grammar {
     super_word: None,
     reach: Reach::Modules,
     declares_apart: true,
+    paths_start_at_modules: true,
+    imports_by_position: true,
     token_rules: TokenRules {
         literals: &["string_literal", "raw_string_literal", "char_literal"],
         either_quote: false,

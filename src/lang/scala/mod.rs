@@ -12,7 +12,8 @@ pub const SCALA: Grammar = Grammar {
         ..TokenRules::literals(&["string", "interpolated_string_expression", "character_literal"])
     },
     chains_packages: true,
-    ..Grammar::with_classes(java::FAMILY, || tree_sitter_scala::LANGUAGE.into(), &[include_str!("facts.scm")])
+    calls_apply: true,
+    ..java::on_the_jvm(|| tree_sitter_scala::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
 /// `import a.b._`, `import a.{B, c => d}` or `import a.B as C, e.F`.
