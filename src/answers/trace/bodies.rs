@@ -6,9 +6,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::places::{Place, Places};
+use super::places::{Place, Places, distinct_paths};
 use crate::index::SymbolId;
-use crate::repo::RepoPath;
 use crate::text;
 
 const LINE_BYTES: usize = 300;
@@ -212,9 +211,7 @@ impl fmt::Display for Neighbour {
 
 impl fmt::Display for Bodies {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut paths: Vec<&RepoPath> = Vec::new();
-        self.bodies.iter().for_each(|it| paths.extend((!paths.contains(&&it.place.path)).then_some(&it.place.path)));
-        for path in paths {
+        for path in distinct_paths(self.bodies.iter().map(|it| &it.place)) {
             let bodies = || self.bodies.iter().filter(|it| it.place.path == *path);
             // A function inside another is shown with it.
             let is_shown_in = |inner: &Body, outer: &Body| {

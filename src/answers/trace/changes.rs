@@ -204,7 +204,7 @@ impl Removed {
     }
 }
 
-/// The unchanged files that most of a changed file's commits also changed, or at least a fifth.
+/// The unchanged files that were in several of a changed file's commits, and in at least a fifth of them.
 fn companions(workspace: &Workspace, set: &ChangeSet) -> Vec<Companion> {
     let history = History::updated(workspace.repo(), workspace.cache());
     let mut best: BTreeMap<&RepoPath, Companion> = BTreeMap::new();

@@ -4,16 +4,15 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::places::Place;
+use super::places::{Place, distinct_paths};
 use crate::answers::Workspace;
 use crate::answers::kb::{NoteMention, short};
 use crate::lang::Symbol;
 use crate::notebook::{Claim, NoteType, Part, State};
-use crate::repo::RepoPath;
 use crate::text::one_line;
 
 const CLAIM_BYTES: usize = 300;
-/// The part of a page's budget that notes may take.
+/// Notes may take one part in so many of a page's budget.
 const SHARE_OF_THE_BUDGET: usize = 6;
 
 #[derive(Default, Serialize)]
@@ -39,8 +38,7 @@ struct FileClaim {
 impl Riders {
     pub fn on(workspace: &Workspace, places: &[&Place], budget: usize) -> Riders {
         let checker = workspace.checker();
-        let mut paths: Vec<&RepoPath> = Vec::new();
-        places.iter().for_each(|place| paths.extend((!paths.contains(&&place.path)).then_some(&place.path)));
+        let paths = distinct_paths(places.iter().copied());
         let notes = workspace.notes_on(paths.iter().copied(), &checker);
         let (mut facets, mut summaries, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for note in notes.active() {

@@ -112,6 +112,17 @@ impl fmt::Display for Place {
     }
 }
 
+/// In the order in which they first appear.
+pub fn distinct_paths<'a>(places: impl IntoIterator<Item = &'a Place>) -> Vec<&'a RepoPath> {
+    let mut paths = Vec::new();
+    for place in places {
+        if !paths.contains(&&place.path) {
+            paths.push(&place.path);
+        }
+    }
+    paths
+}
+
 /// `L9` in the file that the reader is already in, and `path:9` elsewhere.
 pub fn position(path: &RepoPath, line: u32, current: &RepoPath) -> String {
     if path == current { format!("L{line}") } else { format!("{path}:{line}") }
