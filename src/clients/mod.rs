@@ -20,7 +20,7 @@ use serde_json::Value;
 
 use crate::answers::Surroundings;
 use crate::repo::{Repo, disk};
-use crate::session::{Event, Logged, Reply};
+use crate::session::{Event, Logged, Reply, Who};
 use crate::text;
 use crate::wiring::Wire;
 
@@ -103,7 +103,7 @@ pub trait Hooks: Sync {
     fn read_line(&self, line: &[u8]) -> Vec<Logged>;
 
     /// The session and subagent in whose shell we run, if it is this client's.
-    fn shell_session(&self, host: &Host) -> Option<(String, Option<String>)>;
+    fn shell_session(&self, host: &Host) -> Option<Who>;
 
     /// The folder that the client was started for, if it tells its hooks.
     fn project_dir(&self, _host: &Host) -> Option<PathBuf> {
@@ -122,7 +122,7 @@ pub fn named(name: &str) -> Option<&'static dyn Client> {
 }
 
 /// The conversation whose agent is running this command, if the environment says so.
-pub fn calling_session(host: &Host) -> Option<(String, Option<String>)> {
+pub fn calling_session(host: &Host) -> Option<Who> {
     CLIENTS.iter().find_map(|client| client.hooks()?.shell_session(host))
 }
 

@@ -6,6 +6,7 @@ mod config;
 mod event;
 mod evidence;
 mod nudges;
+mod output;
 pub mod recall;
 pub mod shell;
 mod state;
@@ -19,8 +20,9 @@ use crate::answers::Workspace;
 use capture::Pause;
 pub use capture::{coverage, on_demand};
 pub use config::Config;
-pub use event::{Access, Action, Call, Event, Lines, Logged, Moment, Outcome, Output, Reply, ShellDir, Start, Touch};
+pub use event::{Access, Action, Call, Event, Lines, Logged, Moment, Outcome, Reply, ShellDir, Start, Touch};
 use evidence::Observer;
+pub use output::Output;
 pub use state::Who;
 use state::{Session, State};
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::nested_hooks::{self, Payload};
 use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool, read_settings};
 use crate::repo::Repo;
-use crate::session::{Call, Event, Logged, Outcome, Reply, ShellDir};
+use crate::session::{Call, Event, Logged, Outcome, Reply, ShellDir, Who};
 use crate::wiring::Wire;
 
 const SETTINGS: &str = include_str!("../../../integrations/claude/settings.json");
@@ -135,7 +135,7 @@ impl Hooks for Claude {
         transcript::read_line(line)
     }
 
-    fn shell_session(&self, host: &Host) -> Option<(String, Option<String>)> {
+    fn shell_session(&self, host: &Host) -> Option<Who> {
         Some(((host.variable)("CLAUDE_CODE_SESSION_ID")?, None))
     }
 

@@ -10,7 +10,7 @@ use toml_edit::Table;
 use super::nested_hooks::{self, Payload};
 use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool, read_settings};
 use crate::repo::Repo;
-use crate::session::{Action, Call, Event, Logged, Outcome, Output, Reply, ShellDir};
+use crate::session::{Action, Call, Event, Logged, Outcome, Output, Reply, ShellDir, Who};
 use crate::wiring::{MarkedBlock, TomlTable, Wire};
 
 const HOOKS: &str = include_str!("../../../integrations/codex/hooks.json");
@@ -134,7 +134,7 @@ impl Hooks for Codex {
         transcript::read_line(line).into_iter().collect()
     }
 
-    fn shell_session(&self, host: &Host) -> Option<(String, Option<String>)> {
+    fn shell_session(&self, host: &Host) -> Option<Who> {
         let session = (host.variable)("CODEX_SESSION_ID")?;
         let subagent = (host.variable)("CODEX_THREAD_ID").filter(|thread| *thread != session);
         Some((session, subagent))

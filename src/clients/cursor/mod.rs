@@ -1,14 +1,15 @@
 //! Cursor. It is written from its documentation and from others' reports, and has not been run.
 
 mod tools;
+mod transcript;
 
 use serde::Deserialize;
 use serde::de::value::MapDeserializer;
 use serde_json::{Value, json};
 
-use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, mentions};
+use super::{Choices, Client, Experience, Hooks, Host, installed, launcher};
 use crate::repo::{Repo, native_path};
-use crate::session::{Call, Event, Logged, Moment, Outcome, Output, Reply, Start};
+use crate::session::{Event, Logged, Moment, Reply, Start, Who};
 use crate::wiring::Wire;
 
 const HOOKS: &str = include_str!("../../../integrations/cursor/hooks.json");
@@ -34,24 +35,6 @@ struct Payload {
     tool_name: String,
     loop_count: u32,
     status: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Line {
-    message: Message,
-}
-
-#[derive(Deserialize)]
-struct Message {
-    content: Vec<Block>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Block {
-    r#type: String,
-    name: String,
-    input: Value,
 }
 
 impl Client for Cursor {
@@ -168,17 +151,11 @@ impl Hooks for Cursor {
         }
     }
 
-    /// Its transcript has neither ids nor results.
     fn read_line(&self, line: &[u8]) -> Vec<Logged> {
-        let line = mentions(line, &["\"tool_use\""]).then(|| serde_json::from_slice::<Line>(line).ok()).flatten();
-        let blocks = line.into_iter().flat_map(|line| line.message.content).filter(|block| block.r#type == "tool_use");
-        let actions = blocks.filter_map(|block| tools::action(&block.name, &block.input, std::path::Path::new("")));
-        actions
-            .map(|action| Logged::Whole(Call { id: None, action, outcome: Outcome::Unknown, output: Output::Other }))
-            .collect()
+        transcript::read_line(line)
     }
 
-    fn shell_session(&self, host: &Host) -> Option<(String, Option<String>)> {
+    fn shell_session(&self, host: &Host) -> Option<Who> {
         Some(((host.variable)("CURSOR_CONVERSATION_ID")?, None))
     }
 
