@@ -36,7 +36,9 @@ pub fn near_duplicates<'a>(new: &Note, notes: &'a Notes) -> Vec<&'a Note> {
         others.iter().map(|(note, other)| (own.likeness(other, &rarity), *note)).collect();
     found.retain(|&(likeness, _)| likeness >= 1.0);
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    found.dedup_by_key(|(_, note)| &note.id);
+    // A hub is here once for each facet that matches.
+    let mut seen = BTreeSet::new();
+    found.retain(|&(_, note)| seen.insert(&note.id));
     found.into_iter().take(MAX_CANDIDATES).map(|(_, note)| note).collect()
 }
 
