@@ -92,6 +92,7 @@ impl Edit for JsonEdit {
         let is_preamble = |name: Option<String>| {
             self.parts.iter().any(|part| matches!(part, JsonPart::Preamble(key, _) if Some(key) == name.as_ref()))
         };
+        // A slash in what is left can only be a comment of the user's, which keeps the file.
         let is_bare =
             top.properties().iter().all(|field| is_preamble(field.decoded_name())) && !tree.to_string().contains('/');
         Ok((existed || !is_bare).then(|| tree.to_string()))

@@ -51,7 +51,7 @@ pub enum Added {
     Taken,
 }
 
-/// A file that does not is none of our business, even if it cannot be parsed.
+/// A file that does not name us is none of our business, even if it cannot be parsed.
 fn names_us(content: &[u8]) -> bool {
     memchr::memmem::find(content, b"coldstart").is_some()
 }

@@ -15,7 +15,7 @@ use crate::repo::{PathFilter, RepoPath};
 use evidence::Evidence;
 
 pub const DEFAULT_MAX: usize = 12;
-/// How many of a page's files get their lines shown, and how many more get their definitions named.
+/// How many of a page's files get their lines shown. The rest get only their definitions named.
 const PREVIEWED_FILES: usize = 3;
 /// Links are looked for between those and this many of the page's files.
 const WIRED_FILES: usize = 5;

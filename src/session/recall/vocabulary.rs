@@ -11,7 +11,8 @@ use crate::text::Tokeniser;
 
 /// In a smaller notebook, a word is judged as if there were this many notes.
 const MIN_NOTES: usize = 30;
-const MIN_CORRECTED_CHARS: usize = 5;
+/// The catalog lists the spelling of no shorter word.
+const MIN_CORRECTED_BYTES: usize = 5;
 
 /// The words with which people steer an agent in any project. They say nothing about which code is meant.
 const STEERING_WORDS: &str = "add also always another anything back better branch bug change check code come commit could \
@@ -59,7 +60,7 @@ impl Vocabulary<'_> {
 
     /// The term of the one known word that `word` is a slip of the finger away from.
     pub fn corrected(&mut self, word: &str) -> Option<String> {
-        let word = Some(word.to_lowercase()).filter(|word| word.len() >= MIN_CORRECTED_CHARS)?;
+        let word = Some(word.to_lowercase()).filter(|word| word.len() >= MIN_CORRECTED_BYTES)?;
         // A different first letter mostly makes another real word.
         let first_letter = &word[..word.ceil_char_boundary(1)];
         let is_near = |known: &str| known.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(known, &word) == 1;
