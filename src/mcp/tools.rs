@@ -146,7 +146,9 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
         "kb_show" => show::show(workspace, &need(&it.id, "id")?)?.to_string(),
         "kb_diff" => diff::diff(workspace, &need(&it.id, "id")?)?.to_string(),
         "kb_verify" => {
-            let request = verify::Request { id: need(&it.id, "id")?, paths: Vec::new(), symbols: Vec::new() };
+            let (paths, symbols) = (it.paths.into_iter().chain(file), it.symbols.into_iter().chain(it.symbol));
+            let request =
+                verify::Request { id: need(&it.id, "id")?, paths: paths.collect(), symbols: symbols.collect() };
             verify::verify(workspace, &request).inspect(|_| view::follow_notes(workspace))?.to_string()
         }
         "kb_write" => return write_notes(workspace, it).inspect(|_| view::follow_notes(workspace)),

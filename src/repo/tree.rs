@@ -75,7 +75,9 @@ impl Tree {
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();
         let add = |name: &[u8]| {
             let own = str::from_utf8(name).ok().and_then(|name| name.strip_prefix(&prefix));
-            if let Some(name) = own.filter(|name| !name.starts_with(STATE_DIR) && !self.root.contains(name)) {
+            if let Some(name) =
+                own.filter(|name| name.split('/').next() != Some(STATE_DIR) && !self.root.contains(name))
+            {
                 hasher.write(name.as_bytes());
             }
         };

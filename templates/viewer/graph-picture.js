@@ -13,8 +13,8 @@ const LINE_HEIGHT = 27;
 const MIN_HEIGHT = 380;
 const ARC = { nearest: 130, bulge: 105 };
 const MAX_LABEL = 36;
-/** The others are drawn only for the place that is pointed at. */
-const STANDING_TIES = 140;
+/** Of each kind. The others are drawn only for the place that is pointed at. */
+const STANDING_TIES = 60;
 
 /**
  * @param {Node[]} nodes
@@ -46,7 +46,7 @@ function drawNode({ place, label, href, side }, mostFiles) {
   const box = { x: -radius, y: -radius, width: 2 * radius, height: 2 * radius, rx: isFolder(place) ? 2.5 : radius };
   return svg(
     "a",
-    { href, class: `node ${state}`, "data-path": place.path },
+    { href, class: `node ${state} ${side === 0 ? "centre" : ""}`, "data-path": place.path },
     svg(
       "title",
       {},
@@ -85,13 +85,14 @@ export function picture(nodes, ties, onPoint) {
       "stroke-width": thickness,
     });
   };
+  const strongest = KINDS.flatMap((_, kind) => ties.filter((tie) => tie.kind === kind).slice(0, STANDING_TIES));
   const pointed = svg("g", { class: "pointed" });
   const mostFiles = Math.max(...nodes.map((node) => node.place.files.length));
   const drawn = nodes.map((node) => drawNode(node, mostFiles));
   const whole = svg(
     "svg",
     { viewBox: `${-WIDTH / 2} ${-height / 2} ${WIDTH} ${height}`, "aria-label": "Files and their links" },
-    svg("g", { class: "standing" }, ties.slice(0, STANDING_TIES).reverse().map(drawTie)),
+    svg("g", { class: "standing" }, strongest.map(drawTie)),
     pointed,
     drawn,
   );

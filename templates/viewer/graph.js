@@ -12,6 +12,7 @@ import { picture } from "./graph-picture.js";
 /** @typedef {{ nodes: Node[], ties: Tie[], pages: number, caption: string }} Scene */
 
 const MAX_LISTED = 12;
+const MAX_TIES_LISTED = 5;
 const MAX_MATCHES = 50;
 const finder = startPage(graph.name, "graph");
 const lowerPaths = graph.files.map((path) => path.toLowerCase());
@@ -91,10 +92,10 @@ function fileScene(file, kinds, page) {
 /**
  * @param {string} path
  * @param {string} remark
+ * @param {string} [name]
  * @returns {HTMLElement}
  */
-function placeItem(path, remark) {
-  const name = path.slice(folderOf(path).length);
+function placeItem(path, remark, name = path.slice(folderOf(path).length)) {
   return html(
     "li",
     {},
@@ -124,15 +125,21 @@ function describe(place, links) {
       ),
     );
   const size = isFolder(place) ? count(place.files.length, "file") : count(degrees[place.files[0]], "link");
-  const heading = html("h2", { class: "file" }, place.path || graph.name);
+  const above = folderOf(place.path);
+  const heading = html(
+    "h2",
+    { class: "file" },
+    html("div", { class: "quiet" }, above),
+    place.path.slice(above.length) || graph.name,
+  );
   part("side").replaceChildren(
     html(
       "div",
       {},
       heading,
       html("p", { class: "quiet" }, `${size}, ${count(notes.length, "note")}`),
-      links,
       section("Notes", notes.slice(0, MAX_LISTED).map(noteItem), "links"),
+      links,
     ),
   );
 }
@@ -148,17 +155,13 @@ function tiesOf({ nodes, ties }, at) {
     /** @type {number} */ kind,
     /** @type {("from" | "to")[]} */ ...ends
   ) => {
-    const own = ties.filter((tie) => tie.kind === kind && ends.some((end) => tie[end] === at)).slice(0, 5);
-    return section(
-      title,
-      own.map((tie) =>
-        placeItem(
-          nodes[tie.from === at ? tie.to : tie.from].place.path,
-          tie.weight > 1 ? count(tie.weight, "link") : "",
-        ),
-      ),
-      "links",
-    );
+    const own = ties.filter((tie) => tie.kind === kind && ends.some((end) => tie[end] === at));
+    const item = (/** @type {Tie} */ { from, to, weight }) => {
+      const { place, label } = nodes[from === at ? to : from];
+      return placeItem(place.path, weight > 1 ? count(weight, "link") : "", label);
+    };
+    const shown = own.slice(0, MAX_TIES_LISTED).map(item);
+    return section(own.length > shown.length ? `${title}, among others` : title, shown, "links");
   };
   const undirected = [listed("Edited with", 2, "from", "to"), listed("Shares a note with", 3, "from", "to")];
   return [

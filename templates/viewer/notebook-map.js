@@ -79,7 +79,7 @@ function coverageBar(tile) {
  * @returns {HTMLElement}
  */
 function map(tiles, folder) {
-  // The root keeps a folder of thousands from squeezing out the rest.
+  // The square root keeps a folder of thousands from squeezing out the rest.
   const boxes = divided(
     tiles.map((tile) => Math.sqrt(tile.files)),
     MAP,
@@ -88,7 +88,7 @@ function map(tiles, folder) {
     const link = html(
       "a",
       {
-        class: "tile",
+        class: `tile ${tile.stale ? "stale" : "fresh"}`,
         href: address({ in: tile.path, show: tile.isFolder ? "map" : "" }),
         title: `${tile.path}: ${summary(tile)}`,
         tabindex: -1,
@@ -99,7 +99,6 @@ function map(tiles, folder) {
     const { x, y, width, height } = boxes[at];
     Object.assign(link.style, { left: `${x / 2}%`, top: `${y}%`, width: `${width / 2}%`, height: `${height}%` });
     link.style.setProperty("--covered", `${tile.noted ? 12 + 33 * Math.sqrt(tile.noted / tile.files) : 0}%`);
-    link.style.setProperty("--stale-share", `${tile.stale ? 40 + (60 * tile.stale) / tile.noted : 0}%`);
     return link;
   };
   return html("div", { class: "map", "aria-hidden": "true" }, tiles.map(draw));
@@ -151,7 +150,7 @@ export function mapPage(folder) {
       "p",
       { class: "legend" },
       key("none", "no notes"),
-      key("fresh", "noted; darker is more"),
+      key("fresh", "noted; the stronger, the more"),
       key("stale", "code changed under a note"),
     ),
     html(

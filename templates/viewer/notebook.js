@@ -13,8 +13,8 @@ const searchBox = startPage(notebook.name, "notebook");
 let shownInMain = "";
 
 /**
- * @param {Record<string, string>} changes
  * Typing and moving down the list leave no trail for the back button.
+ * @param {Record<string, string>} changes
  */
 function change(changes) {
   history.replaceState(null, "", address(changes));

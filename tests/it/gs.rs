@@ -64,6 +64,13 @@ fn in_a_large_tree_the_page_says_which_callers_it_has_not_all_read() {
 }
 
 #[test]
+fn a_nullable_parameter_is_no_guess() {
+    let world = World::new();
+    world.write("a.php", "<?php\nfunction greet(int $a, ?string $b) {}\ngreet(1, null);\n");
+    world.run("gs a.php").ok().has("Symbols (← callers):").has(", ?string $b) ← L3");
+}
+
+#[test]
 fn a_body_is_printed_from_where_it_is_now() {
     let world = shop();
     world.run("index").ok();

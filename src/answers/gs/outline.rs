@@ -47,7 +47,8 @@ pub fn fitted(all: &[&Entry], details: &[Detail]) -> Outline {
         None => (most_telling(all, details[details.len() - 1]), details[details.len() - 1]),
     };
     let lines: String = lines(&shown, detail).collect();
-    let has_guess = lines.contains("← ?") || lines.contains(", ?");
+    let callers = || lines.lines().filter_map(|line| Some(line.rsplit_once('←')?.1));
+    let has_guess = callers().any(|listed| listed.starts_with(" ?") || listed.contains(", ?"));
     let legend = match (lines.contains('←'), has_guess) {
         (true, true) => " (← callers; ? a guess)",
         (true, false) => " (← callers)",

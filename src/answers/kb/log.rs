@@ -81,6 +81,9 @@ impl fmt::Display for History {
         if self.records.len() > self.entries.len() {
             writeln!(f, "+{} earlier: --json has them all", self.records.len() - self.entries.len())?;
         }
-        self.warnings.iter().take(RECORDS_SHOWN).try_for_each(|warning| writeln!(f, "warning: {warning}"))
+        self.warnings
+            .iter()
+            .take(RECORDS_SHOWN)
+            .try_for_each(|warning| writeln!(f, "warning: {}", short(warning, FIELD_BYTES)))
     }
 }

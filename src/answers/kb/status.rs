@@ -133,7 +133,7 @@ impl fmt::Display for Overview {
                 let rows = [
                     (flagged, "stale: `coldstart kb check` lists them"),
                     (superseded, "retracted or superseded"),
-                    (warnings, "damaged lines: `coldstart kb lint` lists them"),
+                    (warnings, "unreadable in the logs: `coldstart kb lint` lists them"),
                 ];
                 rows.iter()
                     .filter(|(number, _)| **number > 0)

@@ -88,7 +88,8 @@ pub fn changes(workspace: &Workspace, places: &Places, since: &str, depth: usize
     let is_renamed = |path: &RepoPath| renamed.iter().any(|it| it.from == *path || it.to == *path);
     for (at, path) in files.iter().enumerate().filter(|(_, path)| !is_renamed(path)) {
         let known = (changed.len(), removed.len());
-        if at < MAX_FILES && lang::family(path).is_some() || index.find(path).is_some() && path.extension().is_empty() {
+        let may_be_code = lang::family(path).is_some() || (index.find(path).is_some() && path.extension().is_empty());
+        if at < MAX_FILES && may_be_code {
             let source = |bytes: Option<Vec<u8>>| Some(Source::new(path.clone(), bytes?));
             let (before, now) = (source(set.file_before(path)), source(repo.read(path).ok()));
             let (before, now) =

@@ -12,7 +12,8 @@ use crate::notebook::search::Channel;
 use crate::repo::RepoPath;
 use crate::text::{self, Tokeniser};
 
-const MIN_CORRECTED_BYTES: usize = 5;
+/// The spelling of no shorter word is listed.
+pub const MIN_CORRECTED_BYTES: usize = 5;
 const CHANNELS: [Channel; 3] = [Channel::Text, Channel::Anchor, Channel::Name];
 
 /// Only the first two list withdrawn notes.

@@ -20,7 +20,7 @@ use crate::repo::Repo;
 use anchors::Anchors;
 pub use card::Card;
 use keys::Postings;
-pub use keys::{Holder, Key, file_stem};
+pub use keys::{Holder, Key, MIN_CORRECTED_BYTES, file_stem};
 
 const FILE: &str = "notes.catalog";
 

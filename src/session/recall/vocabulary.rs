@@ -6,13 +6,11 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::notebook::Catalog;
-use crate::notebook::catalog::{Holder, Key};
+use crate::notebook::catalog::{Holder, Key, MIN_CORRECTED_BYTES};
 use crate::text::Tokeniser;
 
 /// In a smaller notebook, a word is judged as if there were this many notes.
 const MIN_NOTES: usize = 30;
-/// The catalog lists the spelling of no shorter word.
-const MIN_CORRECTED_BYTES: usize = 5;
 
 /// The words with which people steer an agent in any project. They say nothing about which code is meant.
 const STEERING_WORDS: &str = "add also always another anything back better branch bug change check code come commit could \

@@ -157,6 +157,17 @@ fn tools_print_what_the_commands_print() {
 }
 
 #[test]
+fn kb_verify_renews_only_the_claims_that_it_is_given() {
+    let world = crate::shop::shop();
+    world.put(crate::shop::hub());
+    world.replace(BILLING, "amount", "total");
+    let mut server = Server::of(&world);
+    server.call("kb_verify", json!({"id": BILLING_ID, "symbol": "refund_card"})).unwrap();
+    assert_eq!(world.states(BILLING_ID), ["changed", "fresh"]);
+    server.hang_up();
+}
+
+#[test]
 fn kb_write_answers_in_the_npm_tools_shapes() {
     let world = shop();
     let mut server = Server::of(&world);
