@@ -36,7 +36,7 @@ pub use document::{ContentHash, Field};
 use entry::{Content, Entry};
 pub use history::History;
 pub use lazy::{LazyIndex, Patience};
-pub use links::{Basis, Caller, Callers, FileFacts, Imports, Links, SymbolId, flow};
+pub use links::{Basis, Caller, Callers, FileFacts, Importers, Imports, Links, SymbolId, flow};
 use manifest::Manifest;
 pub use query::{Query, Word};
 pub use rank::{Line, Match, Ranking, Reader, Reading, Search, Signals, Standing, idf};

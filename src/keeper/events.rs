@@ -12,6 +12,7 @@ use notify::{Event, EventKind};
 use super::Ending;
 use crate::index::StoredIndex;
 use crate::index::vouch::{KeeperFolder, MARKER_PREFIX};
+use crate::notebook::layout;
 
 const MAX_REMEMBERED_WRITES: usize = 10_000;
 
@@ -88,7 +89,7 @@ impl Events {
         let keeps_names =
             matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)));
         let name = relative.to_string_lossy();
-        let is_log = path.parent().is_some_and(|folder| folder.ends_with(".raw"));
+        let is_log = path.parent().is_some_and(|folder| folder.ends_with(layout::logs_folder(Path::new(""))));
         let matters = is_folder || !keeps_names || is_log || relative.ends_with(".gitignore");
         if matters
             || seen.index.as_ref().is_none_or(|it| it.lists(&name))

@@ -13,8 +13,8 @@ const LINE_HEIGHT = 27;
 const MIN_HEIGHT = 380;
 const ARC = { nearest: 130, bulge: 105 };
 const MAX_LABEL = 36;
-/** Of each kind. The others are drawn only for the place that is pointed at. */
-const STANDING_TIES = 60;
+/** Of each kind, for each place. The others are drawn only for the place that is pointed at. */
+const STANDING_TIES = 2;
 
 /**
  * @param {Node[]} nodes
@@ -85,7 +85,8 @@ export function picture(nodes, ties, onPoint) {
       "stroke-width": thickness,
     });
   };
-  const strongest = KINDS.flatMap((_, kind) => ties.filter((tie) => tie.kind === kind).slice(0, STANDING_TIES));
+  const met = KINDS.map(() => nodes.map(() => 0));
+  const strongest = ties.filter(({ from, to, kind }) => Math.min(met[kind][from]++, met[kind][to]++) < STANDING_TIES);
   const pointed = svg("g", { class: "pointed" });
   const mostFiles = Math.max(...nodes.map((node) => node.place.files.length));
   const drawn = nodes.map((node) => drawNode(node, mostFiles));

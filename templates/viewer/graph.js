@@ -50,7 +50,7 @@ function folderScene(folder, kinds, page) {
   }));
   const caption =
     nodes.length > 0
-      ? "The strongest links are drawn. Point at a name for all of its own, and open it to go in."
+      ? "The strongest links of each are drawn. Point at a name to see all, and open it to go in."
       : "No file of code is here.";
   return { nodes, ties: tiesAmong(places, kinds), pages, caption };
 }
@@ -121,7 +121,11 @@ function describe(place, links) {
         graph.notebook
           ? html("a", { href: `${graph.notebook}#note=${encodeURIComponent(note.id)}` }, note.title)
           : html("strong", {}, note.title),
-        html("div", { class: "quiet" }, `${note.sort}${note.isStale ? ", stale" : ""}. ${note.gist}`),
+        html(
+          "div",
+          { class: "quiet" },
+          `${note.sort}${note.isStale ? ", stale" : ""}. ${note.gist.replaceAll("`", "")}`,
+        ),
       ),
     );
   const size = isFolder(place) ? count(place.files.length, "file") : count(degrees[place.files[0]], "link");
@@ -210,7 +214,9 @@ function drawScene() {
       : [
           section(
             "Most linked",
-            hubs.map((it) => placeItem(graph.files[it], count(degrees[it], "link"))),
+            hubs.map((it) =>
+              placeItem(graph.files[it], count(degrees[it], "link"), graph.files[it].split("/").slice(-2).join("/")),
+            ),
             "links",
           ),
         ];

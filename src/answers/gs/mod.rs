@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Answer, Workspace};
-use crate::index::{FileId, History, Imports, Links};
+use crate::index::{Callers, FileId, History, Importers, Imports, Links};
 use crate::lang::{Facts, Language};
 use crate::repo::RepoPath;
 pub(super) use locate::file as locate_file;
@@ -106,18 +106,23 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         && request.is_for_a_page
         && pattern.is_none()
         && index.count_files(|role, _| role.is_code) >= LARGE_TREE_FILES;
-    let (wants_imports, own_facts): (_, &Facts) = (wants(&[View::Imports]), facts);
-    let (mut imports, mut shared): (Imports, _) = Default::default();
-    let (importers, mut callers) = rayon::in_place_scope(|scope| {
-        scope.spawn(|_| {
-            imports = wants_imports.then(|| Links::new(index).imports(file)).unwrap_or_default();
-            shared = is_whole.then(|| related::shared_tokens(index, own_facts, text)).unwrap_or_default();
-        });
-        links.effort.allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
-        let importers = wants(&[View::Importers, View::Callers]).then(|| links.importers(file)).unwrap_or_default();
-        links.effort.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
-        let callers = wants(&[View::Callers]).then(|| links.callers(file, &chosen, &importers)).unwrap_or_default();
-        (importers, callers)
+    let own_facts: &Facts = facts;
+    let (mut imports, mut shared, mut importers, mut callers): (Imports, _, Importers, Callers) = Default::default();
+    rayon::in_place_scope(|scope| {
+        if wants(&[View::Imports]) {
+            scope.spawn(|_| imports = Links::new(index).imports(file));
+        }
+        if is_whole {
+            scope.spawn(|_| shared = related::shared_tokens(index, own_facts, text));
+        }
+        if wants(&[View::Importers, View::Callers]) {
+            links.effort.allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
+            importers = links.importers(file);
+        }
+        if wants(&[View::Callers]) {
+            links.effort.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
+            callers = links.callers(file, &chosen, &importers);
+        }
     });
     let calling = callers.of.values().flatten().map(|caller| caller.file);
     let known = importers.files.iter().chain(&importers.unread).chain(&imports.files).copied();

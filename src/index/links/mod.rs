@@ -32,6 +32,7 @@ pub use imports::Imports;
 const MAX_HOPS: usize = 64;
 
 type Name = Rc<str>;
+type Memo<Question, Item> = RefCell<HashMap<Question, Rc<[Item]>>>;
 
 /// What a name or a value stands for. A type also stands for its values.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -81,7 +82,7 @@ pub struct Links<'a> {
     resolvers: RefCell<HashMap<&'static str, Rc<dyn Resolver + 'a>>>,
     answers: RefCell<HashMap<Question, Targets>>,
     open_questions: RefCell<Vec<Question>>,
-    holders: RefCell<HashMap<(Field, CompactString), Rc<[FileId]>>>,
+    holders: Memo<(Field, CompactString), FileId>,
     pub effort: Effort,
 }
 

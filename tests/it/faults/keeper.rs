@@ -44,6 +44,13 @@ fn all_end(world: &World) {
     eventually("no keeper is left", || processes(world).is_empty());
 }
 
+/// A process drops out of the list a moment before the system frees its lock.
+#[track_caller]
+fn all_end_and_unlock(world: &World) {
+    all_end(world);
+    eventually("the lock is free", || status(world)["keeper"].is_null());
+}
+
 fn query(command: &mut Command) {
     Output::of(command.args(["find", "settle"]), "").ok().has(CORE);
 }
@@ -172,7 +179,7 @@ fn it_steps_aside_when_its_events_overflow() {
     world.replace(CORE, "ledger", "lantern");
     signal(pid, Signal::CONT);
     assert_eq!(world.holders("lantern"), [CORE]);
-    all_end(&world);
+    all_end_and_unlock(&world);
     world.run("status").ok().has("keeper: stepped aside (the queue of events overflowed)");
     world.run("restart").ok();
     world.settle();
@@ -184,7 +191,7 @@ fn it_steps_aside_at_the_watch_limit_and_on_an_unknown_file_system() {
     for (set_up, reason) in [(few_watches, "over half of the 4 watches"), ("mount -t ramfs ramfs pkg0", "local disk")] {
         let world = project();
         super::disk::after(&world, set_up, "find settle").ok().has(CORE);
-        all_end(&world);
+        all_end_and_unlock(&world);
         world.answers_as(&world.fresh_answers(), reason);
         world.run("status").ok().has("keeper: stepped aside").has(reason);
         assert!(processes(&world).is_empty());

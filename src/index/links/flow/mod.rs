@@ -8,12 +8,11 @@ mod search;
 mod wires;
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Links, SymbolId, Targets};
+use super::{Links, Memo, SymbolId, Targets};
 use crate::index::{Field, FileId, Index};
 use crate::lang::{Kind, nearness_of};
 pub use ends::End;
@@ -85,8 +84,6 @@ pub struct Incoming {
     /// Files that hold the name and were not looked into.
     pub unread_files: usize,
 }
-
-type Memo<Question, Item> = RefCell<HashMap<Question, Rc<[Item]>>>;
 
 pub struct Flow<'a> {
     links: Links<'a>,
