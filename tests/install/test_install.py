@@ -75,9 +75,19 @@ def does_the_main_job(folder, tmp_path):
     assert not (trap / "started").exists()
 
 
+def forget_our_builds():
+    """Cargo would take one copy's build of the crate for another's."""
+    records = list(TARGET.glob("debug/.fingerprint/coldstart-*"))
+    for record in records:
+        shutil.rmtree(record)
+    return len(records)
+
+
 def cargo_install(tmp_path, *source):
     flags = ["--locked", "--debug", "--root", tmp_path / "installed", "--target-dir", TARGET]
+    forget_our_builds()
     run("cargo", "install", *flags, *source, cwd=tmp_path)
+    assert forget_our_builds() > 0
     return tmp_path / "installed/bin"
 
 
