@@ -56,9 +56,9 @@ fn names_us(content: &[u8]) -> bool {
     memchr::memmem::find(content, b"coldstart").is_some()
 }
 
-/// The line ending that `text` uses.
+/// The line ending that `text` uses. After a last carriage return, even a plain one would make that pair.
 fn newline_of(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
+    if text.contains("\r\n") || text.ends_with('\r') { "\r\n" } else { "\n" }
 }
 
 /// `addition` after `text`, set off by a blank line and with the line endings of `text`.

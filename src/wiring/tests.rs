@@ -28,6 +28,13 @@ fn a_block_is_appended_once_and_replaced_in_place() {
 }
 
 #[test]
+fn a_file_that_ends_in_a_carriage_return_is_changed_once() {
+    let once = added(&block(), "a\r");
+    assert_eq!(once, "a\r\r\n\r\n<s>\r\nours\r\n<e>\r\n");
+    assert_eq!(added(&block(), &once), once);
+}
+
+#[test]
 fn a_lost_or_quoted_marker_never_costs_the_users_text() {
     assert_eq!(added(&block(), "<s>\nours\nmine\n"), "<s>\nours\n<e>\nmine\n");
     for theirs in ["<s>\nedited\nmine\n", "mine\n<e>\n", "```\n<s>\nexample\n<e>\n```\n", "```\nnever closed\n"] {
