@@ -10,6 +10,7 @@ use crate::repo::{Stamp, Tree};
 pub struct StoredIndex {
     manifest: Manifest,
     /// Of the manifest's file, from before it was read.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only the keeper claims it"))]
     pub stamp: Stamp,
 }
 

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use crate::shop::*;
-use crate::world::World;
 
 const VIEWER: &str = ".coldstart/notebook/index.html";
 
@@ -76,7 +75,7 @@ fn a_browser_is_opened_unless_that_is_declined() {
     use std::os::unix::fs::PermissionsExt;
 
     use crate::faults::eventually;
-    use crate::world::{BINARY, Output};
+    use crate::world::{BINARY, Output, World};
 
     let world = World::new();
     world.write("../bin/xdg-open", "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n");

@@ -65,6 +65,7 @@ pub fn follow_notes(workspace: &Workspace) {
 }
 
 /// The same, and also if the code has changed, which the labels rest on.
+#[cfg(target_os = "linux")]
 pub fn follow_notes_and_code(workspace: &Workspace) {
     rewrite_unless_marked(workspace, || Ok(mark_of_notes(workspace)? + &workspace.index()?.seal()));
 }

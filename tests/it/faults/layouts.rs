@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use serde_json::json;
-
 use crate::shop::topic;
 use crate::world::World;
 
@@ -142,7 +140,7 @@ mod odd_entries {
 
         assert_eq!(world.holders("beacon"), ["good.py"]);
         let skipped = world.run("index --json").ok().json()["index"]["skipped"].take();
-        assert_eq!(skipped, json!({"binary": 0, "tooLarge": 0, "other": 7, "ignoredFolders": []}));
+        assert_eq!(skipped, serde_json::json!({"binary": 0, "tooLarge": 0, "other": 7, "ignoredFolders": []}));
         world.run("find zebra").ok().has("skipped 7");
         for path in ["a.ts", "loop", "out.py", "out/secret.py"] {
             assert_ne!(world.run(&format!("gs {path}")).lacks("beacon").code, 0, "{path}");
