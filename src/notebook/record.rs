@@ -59,6 +59,11 @@ impl Record {
         self.fields.get(name)?.as_str()
     }
 
+    /// The kind of secret that some text in the record looks like.
+    pub fn secret(&self) -> Option<&'static str> {
+        self.fields.values().find_map(secret_in)
+    }
+
     pub fn to_line(&self) -> String {
         serde_json::to_string(&self.fields).expect("JSON values always serialise") + "\n"
     }
@@ -90,6 +95,15 @@ pub fn time_after(latest: Option<&str>, now: DateTime<Utc>) -> String {
         .map(format);
     // Times are ordered as text, so even one that is no date at all has a successor.
     [format(now)].into_iter().chain(just_after).find(|time| time.as_str() > latest).unwrap_or(format!("{latest}0"))
+}
+
+fn secret_in(value: &Value) -> Option<&'static str> {
+    match value {
+        Value::String(text) => crate::text::find_secret(text),
+        Value::Array(items) => items.iter().find_map(secret_in),
+        Value::Object(fields) => fields.values().find_map(secret_in),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

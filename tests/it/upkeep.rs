@@ -113,6 +113,20 @@ fn lint_reports_loose_notes_and_still_succeeds() {
 }
 
 #[test]
+fn lint_finds_a_secret_for_as_long_as_a_log_holds_it() {
+    let world = shop();
+    world.put(single("Uses PLACE today."));
+    assert_eq!(world.lint("secret"), [""; 0]);
+    let token = format!("ghp_{}", "aB3dE6gH9".repeat(4));
+    world.replace(&log_of(BILLING_ID), "PLACE", &token);
+    assert_eq!(world.lint("secret").len(), 1);
+    world.put(single("Reads its token from the environment."));
+    assert_eq!(world.lint("secret").len(), 1);
+    world.put(retraction(BILLING_ID));
+    world.run("kb lint").ok().has("delete the log").lacks(&token);
+}
+
+#[test]
 fn migrate_changes_nothing() {
     let world = shop();
     world.put(flow());

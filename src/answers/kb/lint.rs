@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::excerpt::short;
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Note, NoteType, Notes, Report, State};
+use crate::notebook::{Note, NoteType, Notes, Record, Report, State};
 use crate::repo::{CaptureFilter, RepoPath};
 use crate::text;
 
@@ -45,6 +45,7 @@ pub fn lint(workspace: &Workspace) -> Result<Linted> {
     let mut linted = Linted { findings: Vec::new() };
     notes.problems.iter().for_each(|problem| linted.add("malformed", &problem.note, problem.detail.clone()));
     notes.active().for_each(|note| linted.check_note(&checker.report(note), &filter));
+    notes.all.iter().for_each(|note| linted.check_history(&note.id, &workspace.notebook.records(&note.id).0));
     linted.check_links(&notes);
     linted.check_flows(&notes);
     linted.findings.sort_by_key(|finding| CHECKS.iter().position(|&check| check == finding.check));
@@ -73,15 +74,19 @@ impl Linted {
         if let Some(absence) = report.absence.as_ref().filter(|absence| absence.state().is_stale()) {
             self.add("absence-stale", &note.id, format!("{absence}; retract it, or narrow its scope"));
         }
-        if let Some(what) = note.names().chain(note.prose()).find_map(text::find_secret) {
-            self.add("secret", &note.id, format!("holds what looks like {what}; revoke it, and delete the note's log"));
-        }
         for path in note.paths().into_iter().filter_map(RepoPath::new).filter(|path| filter.excludes(path)) {
             self.add(
                 "ignored-anchor",
                 &note.id,
                 format!("{path} is left out of capture, so no agent is asked to update this"),
             );
+        }
+    }
+
+    /// Text that was retracted or overwritten is still in the log.
+    fn check_history(&mut self, id: &str, records: &[Record]) {
+        if let Some(what) = records.iter().find_map(Record::secret) {
+            self.add("secret", id, format!("its log holds what looks like {what}; revoke it, and delete the log"));
         }
     }
 
