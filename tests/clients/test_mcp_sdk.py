@@ -55,6 +55,13 @@ def test_every_tool_answers_as_the_command_does(flask: Sandbox, mode: str) -> No
                     {"file_path": NOTED_FILE, "symbol": NOTED_SYMBOL},
                     f"gs {NOTED_FILE} --symbol {NOTED_SYMBOL}",
                 ),
+                ("trace", {"symbols": ["wsgi_app", "save_session"]}, "trace wsgi_app save_session"),
+                (
+                    "trace",
+                    {"symbols": [NOTED_SYMBOL], "depth": 1},
+                    f"trace {NOTED_SYMBOL} --depth 1",
+                ),
+                ("trace", {"diff": "HEAD"}, "trace --diff"),
                 ("kb_search", {"query": "key rotation"}, "kb search key rotation"),
                 ("kb_lookup", {"path": NOTED_FILE}, f"kb lookup {NOTED_FILE}"),
                 ("kb_show", {"id": note_id}, f"kb show {note_id}"),
