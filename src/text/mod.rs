@@ -10,6 +10,6 @@ mod terms;
 pub use decode::{decode, decode_owned, decode_strict};
 pub use display::{clip, closest, count, inert, list_some, one_line, shell_word};
 pub use json::{JSONC, parse_emitted_json, parse_json};
-pub use secrets::{find_secret, redact, redact_settings};
+pub use secrets::{find_secret, redact, redact_part, redact_settings, secret_spans};
 pub use stop_words::is_stop_word;
 pub use terms::{Tokeniser, is_code_shaped, is_unspaced, joined_terms_of, nfc, pascal_case, words};
