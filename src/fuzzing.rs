@@ -6,4 +6,5 @@ pub use crate::repo::Repo;
 pub use crate::session::shell::{effects, effects_ending_in, patched_files};
 pub use crate::session::tail::{Continuity, Position};
 pub use crate::text::parse_json;
+pub use crate::text::{find_secret, redact, redact_part, redact_settings, secret_spans};
 pub use crate::wiring::{Added, Wire};
