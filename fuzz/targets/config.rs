@@ -9,7 +9,7 @@ use coldstart::fuzzing::{Added, CLIENTS, Choices, Experience, Repo, Wire, parse_
 thread_local! {
     static WIRES: Vec<Wire> = {
         let empty = tempfile::tempdir().unwrap();
-        let (repo, choices) = (Repo::at(empty.path()).unwrap(), Choices { experience: Experience::Mcp, is_local: false });
+        let (repo, choices) = (Repo::at(empty.path(), None).unwrap(), Choices { experience: Experience::Mcp, is_local: false });
         CLIENTS.iter().flat_map(|client| client.wires(&repo, choices)).collect()
     };
 }

@@ -10,6 +10,7 @@ use super::{Answer, Workspace, keeper};
 use crate::index::vouch::KeeperFolder;
 use crate::index::{History, Skipped};
 use crate::lang::Language;
+use crate::repo::Config;
 use crate::text::{count, one_line};
 
 #[derive(Serialize)]
@@ -25,6 +26,9 @@ pub struct IndexState {
     /// Why the last keeper stepped aside, while that keeps another from starting.
     #[serde(skip_serializing_if = "Option::is_none")]
     keeper_aside: Option<String>,
+    /// What was passed over in `config.toml`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    config_problems: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +58,7 @@ pub fn status(workspace: &Workspace) -> Result<IndexState> {
     let index = workspace.index_if_built()?;
     Ok(IndexState {
         root: workspace.repo().root().to_owned(),
-        cache: workspace.cache().to_owned(),
+        cache: workspace.cache().path().to_owned(),
         wired: workspace.repo().is_wired(),
         index: index.map(|index| Contents {
             files: index.count_files(|_, _| true),
@@ -66,6 +70,7 @@ pub fn status(workspace: &Workspace) -> Result<IndexState> {
         notes: workspace.notebook.load()?.active().count(),
         keeper: keeper::running(workspace.cache()),
         keeper_aside: KeeperFolder::of(workspace.cache()).reason_aside(),
+        config_problems: Config::load(workspace.repo()).problems,
     })
 }
 
@@ -109,6 +114,9 @@ impl fmt::Display for IndexState {
             (None, None) => writeln!(f, "keeper: none, so each query checks the tree itself")?,
         }
         writeln!(f, "notes:  {}", self.notes)?;
+        for problem in &self.config_problems {
+            writeln!(f, "config: {}", one_line(problem))?;
+        }
         writeln!(
             f,
             "hooks:  {}",

@@ -15,12 +15,26 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::text;
 pub use workspace::{Surroundings, Workspace};
 
 /// A query is at most an issue or a stack trace. Anything larger is a mistake.
 pub const MAX_QUERY_BYTES: usize = 1 << 20;
 
+/// A door prints an answer through these methods, so that no text in it, whoever wrote it, is more than text.
 pub trait Answer: Serialize + fmt::Display {
+    fn page(&self) -> String {
+        text::inert(&self.to_string())
+    }
+
+    fn page_in_colour(&self) -> String {
+        self.page()
+    }
+
+    fn json(&self) -> serde_json::Result<String> {
+        Ok(text::inert_json(&serde_json::to_string(self)?) + "\n")
+    }
+
     fn exit(&self) -> Exit {
         Exit::Success
     }

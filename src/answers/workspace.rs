@@ -8,20 +8,22 @@ use anyhow::{Result, bail};
 use super::{NotFound, keeper};
 use crate::index::{Index, LazyIndex, Patience, StoredIndex};
 use crate::notebook::{Catalog, Checker, Notebook, Notes};
-use crate::repo::{Repo, RepoPath, Stamp};
+use crate::repo::{ConfinedPath, Fence, Repo, RepoPath, Stamp};
 
 /// What the process was told and where it stands. Only the command layer reads the environment.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Surroundings {
     pub cwd: PathBuf,
     pub home: Option<PathBuf>,
-    /// Holds the indexes of repositories that are not wired.
+    /// Holds the indexes of repositories that are not wired, and the list of keepers.
     pub user_cache: Option<PathBuf>,
     pub root: Option<PathBuf>,
     /// Holds the index whether or not the repository is wired.
     pub cache_dir: Option<PathBuf>,
     /// `None` if no keeper may be started.
     pub keeper: Option<keeper::Policy>,
+    /// Reads from the clients' settings what agents must not read in the repository.
+    pub fence: fn(&Repo, &Surroundings) -> Fence,
 }
 
 pub struct Workspace {
@@ -35,7 +37,7 @@ pub struct Workspace {
 impl Surroundings {
     pub fn repo(&self) -> Result<Repo> {
         let repo = match &self.root {
-            Some(root) => Repo::at(&self.cwd.join(root))?,
+            Some(root) => Repo::at(&self.cwd.join(root), self.home.as_deref())?,
             None => Repo::containing(&self.cwd, self.home.as_deref())?,
         };
         let is_home =
@@ -46,7 +48,9 @@ impl Surroundings {
                 repo.root().display()
             );
         }
-        Ok(repo)
+        let unfenced = repo.clone();
+        let surroundings = self.clone();
+        Ok(repo.fenced_by(move || (surroundings.fence)(&unfenced, &surroundings)))
     }
 
     /// Any keeper that is started from here ends with this process.
@@ -57,13 +61,18 @@ impl Surroundings {
 
     /// Inside a wired repository, because sandboxes refuse writes to the home folder; otherwise
     /// outside it, so that a query leaves no litter.
-    pub fn cache_for(&self, repo: &Repo) -> PathBuf {
-        let in_repo = repo.state_dir().join("cache");
-        match (&self.cache_dir, &self.user_cache) {
-            (Some(chosen), _) => self.cwd.join(chosen).join(cache_name(repo.root())),
-            (None, Some(user_cache)) if !repo.is_wired() => user_cache.join(cache_name(repo.root())),
-            _ => in_repo,
-        }
+    pub fn cache_for(&self, repo: &Repo) -> ConfinedPath {
+        let cache = match (&self.cache_dir, self.user_folder("indexes")) {
+            (Some(chosen), _) => ConfinedPath::trusting(self.cwd.join(chosen)).join(cache_name(repo.root())),
+            (None, Some(indexes)) if !repo.is_wired() => indexes.join(cache_name(repo.root())),
+            _ => repo.state_dir().join("cache"),
+        };
+        cache.private()
+    }
+
+    /// Even the names in it tell of the user's projects.
+    pub(super) fn user_folder(&self, name: &str) -> Option<ConfinedPath> {
+        Some(ConfinedPath::trusting(self.user_cache.as_ref()?).join(name).private())
     }
 }
 
@@ -79,7 +88,7 @@ impl Workspace {
         Ok(Workspace::of(repo, cache, surroundings, patience))
     }
 
-    pub fn of(repo: Repo, cache: PathBuf, surroundings: &Surroundings, patience: Patience) -> Workspace {
+    pub fn of(repo: Repo, cache: ConfinedPath, surroundings: &Surroundings, patience: Patience) -> Workspace {
         Workspace {
             cwd: surroundings.cwd.clone(),
             notebook: Notebook::of(&repo),
@@ -115,7 +124,7 @@ impl Workspace {
         (StoredIndex::stamp(self.cache()) != Stamp::Absent).then(|| self.index()).transpose()
     }
 
-    pub fn cache(&self) -> &Path {
+    pub fn cache(&self) -> &ConfinedPath {
         self.index.cache()
     }
 

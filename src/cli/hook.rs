@@ -14,6 +14,7 @@ use super::args::Place;
 use super::output;
 use crate::answers::Exit;
 use crate::clients::{self, Client, Host};
+use crate::text;
 
 const PAYLOAD_PATIENCE: Duration = Duration::from_millis(700);
 const WORK_PATIENCE: Duration = Duration::from_secs(5);
@@ -76,9 +77,10 @@ fn read_payload(mut input: impl Read) -> Option<Value> {
     None
 }
 
-/// Some clients send byte-order marks first.
+/// A Windows shell may put more than one byte-order mark before the object.
 fn parse(bytes: &[u8]) -> Option<Value> {
-    crate::text::parse_emitted_json(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}')).ok()
+    let sent = text::decode(bytes).text;
+    text::parse_emitted_json(&sent[sent.find('{')?..]).ok()
 }
 
 #[cfg(test)]

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::args::Place;
 use super::output::Format;
 use super::{number_in, program};
 use crate::answers::{Exit, Message};
 use crate::keeper::{self, Orders};
-use crate::repo::Repo;
+use crate::repo::ConfinedPath;
 
 const IDLE_SECONDS: usize = 30 * 60;
 
@@ -26,12 +26,14 @@ pub struct Args {
 }
 
 pub fn execute(args: Args, place: &Place) -> Result<Exit> {
-    let repo = Repo::at(place.root.as_deref().context("only coldstart runs this command; a query starts the keeper")?)?;
+    ensure!(place.root.is_some(), "only coldstart runs this command; a query starts the keeper");
+    let surroundings = place.surroundings()?;
+    let cache = ConfinedPath::chosen(&args.cache).private();
     if args.refresh {
-        return Format::default().print(&Message::new(keeper::refresh(&repo, &args.cache)?));
+        return Format::default().print(&Message::new(keeper::refresh(&surroundings, &cache)?));
     }
     let idle = Duration::from_secs(number_in("COLDSTART_KEEPER_IDLE_SECONDS").unwrap_or(IDLE_SECONDS) as u64);
     let program = program().context("cannot find this program's file")?;
-    keeper::run(Orders { repo, cache: args.cache, program, owner: args.owner, idle });
+    keeper::run(Orders { repo: surroundings.repo()?, cache, program, owner: args.owner, idle });
     Ok(Exit::Success)
 }

@@ -1,5 +1,5 @@
-//! Parses a command, calls one operation, and prints its answer. Nothing else prints, exits or reads
-//! the environment.
+//! Parses a command, calls one operation, and prints its answer. Nothing else prints or exits, and
+//! only `repo` also reads the environment, for git's variables.
 
 mod args;
 mod browser;
@@ -24,6 +24,7 @@ use clap::{CommandFactory, Parser};
 use crate::answers::{self, Exit, Message, NotFound, Surroundings, Workspace};
 use crate::clients::{self, Host};
 use crate::index::{Patience, Standing};
+use crate::repo::{Fence, Repo};
 use crate::{mcp, session, text};
 use args::{Cli, Command, Conversation, Place};
 use output::Format;
@@ -140,8 +141,9 @@ fn query_from_stdin() -> Result<String> {
     // Enough beyond the limit for it to be noticed, also in UTF-16.
     let most = answers::MAX_QUERY_BYTES as u64 * 2 + 4;
     io::stdin().take(most).read_to_end(&mut bytes).context("cannot read the query from standard input")?;
-    Ok(text::decode(&bytes)
+    Ok(text::decode_source(&bytes)
         .context("standard input is not text; pipe in words, an issue or a stack trace")?
+        .text
         .into_owned())
 }
 
@@ -154,6 +156,14 @@ fn keeper_policy() -> Option<answers::keeper::Policy> {
     let program = env::current_exe().ok().filter(|_| cfg!(target_os = "linux") && !is_off)?;
     let min_sweep_size = number_in("COLDSTART_KEEPER_MIN_FILES").unwrap_or(answers::keeper::MIN_SWEEP_SIZE);
     Some(answers::keeper::Policy { program, min_sweep_size, owner: None })
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn fence(repo: &Repo, surroundings: &Surroundings) -> Fence {
+    clients::fence(repo, &Host { surroundings: surroundings.clone(), variable, program: None })
 }
 
 fn number_in(variable: &str) -> Option<usize> {
@@ -169,7 +179,6 @@ impl Conversation {
 
 impl Place {
     fn host(&self) -> Result<Host> {
-        let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
         Ok(Host { surroundings: self.surroundings()?, variable, program: program() })
     }
 
@@ -178,12 +187,11 @@ impl Place {
         Ok(Surroundings {
             cwd: env::current_dir().context("the working directory is gone; change to one that exists")?,
             home: dirs::home_dir(),
-            user_cache: chosen_home
-                .or_else(|| Some(dirs::cache_dir()?.join("coldstart")))
-                .map(|home| home.join("indexes")),
+            user_cache: chosen_home.or_else(|| Some(dirs::cache_dir()?.join("coldstart"))),
             root: self.root.clone(),
             cache_dir: self.cache_dir.clone(),
             keeper: keeper_policy(),
+            fence,
         })
     }
 

@@ -20,9 +20,9 @@ pub struct Format {
 impl Format {
     pub fn print(self, answer: &impl Answer) -> Result<Exit> {
         emit(&match self.json {
-            true => serde_json::to_string(answer)? + "\n",
-            false if wants_colour() => format!("{answer:#}"),
-            false => answer.to_string(),
+            true => answer.json()?,
+            false if wants_colour() => answer.page_in_colour(),
+            false => answer.page(),
         })?;
         Ok(answer.exit())
     }
@@ -30,7 +30,7 @@ impl Format {
     /// For commands whose callers expect a failure as JSON too.
     pub fn print_or_error(self, answer: Result<impl Answer>) -> Result<Exit> {
         if let (Err(error), true) = (&answer, self.json) {
-            emit(&format!("{}\n", json!({"error": format!("{error:#}")})))?;
+            emit(&format!("{}\n", text::inert_json(&json!({"error": format!("{error:#}")}).to_string())))?;
         }
         self.print(&answer?)
     }

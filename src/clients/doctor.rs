@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::{CLIENTS, Choices, Client, Hooks, Host, experience_of, is_wired, is_wired_from_main, journal, launcher};
 use crate::answers::{self, Answer, Exit, Workspace};
-use crate::repo::Repo;
-use crate::session::Config;
+use crate::repo::{Config, Repo};
+use crate::session::checklist;
 use crate::text::{count, list_some, one_line};
 use crate::wiring::Plan;
 
@@ -60,22 +60,21 @@ pub fn program_problem(host: &Host) -> Option<String> {
 fn program(host: &Host, repo: &Repo) -> Section {
     let place =
         launcher::on_path(host).map_or("not on PATH".to_owned(), |found| format!("on PATH as {}", found.display()));
-    let is_hidden = cfg!(unix) && repo.is_wired() && launcher::in_install_folders(host).is_none();
-    let is_unwritable = repo.is_wired() && tempfile::tempfile_in(repo.local_dir()).is_err();
-    let unwritable =
-        is_unwritable.then(|| format!("hooks cannot write in {}; check its permissions", repo.local_dir().display()));
-    Section {
-        name: "program",
-        state: format!("{}, {place}", env!("CARGO_PKG_VERSION")),
-        to_do: is_hidden
-            .then(|| "an editor with a bare PATH would not find it; `coldstart init` links it".to_owned())
-            .into_iter()
-            .collect(),
-        problems: [program_problem(host), unwritable, Config::load(repo).err().map(|error| format!("{error:#}"))]
-            .into_iter()
-            .flatten()
-            .collect(),
+    let state = format!("{}, {place}", env!("CARGO_PKG_VERSION"));
+    let mut section = Section { name: "program", state, ..Section::default() };
+    if cfg!(unix) && repo.is_wired() && launcher::in_install_folders(host).is_none() {
+        section.to_do.push("an editor with a bare PATH would not find it; `coldstart init` links it".to_owned());
     }
+    section.to_do.extend(checklist::notice(repo));
+    section.problems.extend(program_problem(host));
+    if repo.local_dir().path().is_dir() {
+        let probe = repo.local_dir().join("probe");
+        if let Err(error) = probe.write_disposable(b"\n").and_then(|()| probe.remove_file()) {
+            section.problems.push(format!("hooks cannot write in {}: {error}", repo.local_dir().display()));
+        }
+    }
+    section.problems.extend(Config::load(repo).problems);
+    section
 }
 
 fn client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Section {
@@ -101,7 +100,9 @@ fn client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> S
             .iter()
             .any(|it| is_incomplete(&it.path) && it.before.as_ref().is_some_and(|text| text.contains("coldstart hook")))
     }) {
-        section.to_do.push(format!("some of our entries are missing from its hook file; {init} adds them"));
+        section
+            .to_do
+            .push(format!("some of our hooks or permission rules are missing from its settings; {init} adds them"));
     }
     if !repo.is_wired() && !crate::notebook::Notebook::of(repo).exists() {
         section.problems.push(format!("this checkout has no notebook, so the hooks do nothing; run {init}"));
@@ -120,15 +121,20 @@ fn client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> S
         (if is_latest { &mut section.problems } else { &mut section.to_do })
             .push(format!("last error, {}: {error}", utc(time)));
     }
+    if let Some((payload, time)) = journal::last_unanswered(repo, name) {
+        // Beside hooks that work, it is most likely another client's.
+        let list = if fired.is_empty() { &mut section.problems } else { &mut section.to_do };
+        list.push(format!("a payload went unanswered, last at {}: {payload}", utc(time)));
+    }
     section
 }
 
 fn index(workspace: &Workspace) -> Section {
     match answers::index::status(workspace) {
         Ok(status) => {
-            let problems = status.save_error().map(|error| {
-                format!("it cannot be saved in {}: {error}; free some space", workspace.cache().display())
-            });
+            let problems = status
+                .save_error()
+                .map(|error| format!("it cannot be saved in {}: {error}", workspace.cache().display()));
             Section {
                 name: "index",
                 state: status.summary(),

@@ -2,24 +2,41 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
 
-use super::{CLIENTS, Client, Experience, Hooks, Host, installed, is_wired, is_wired_from_main, journal};
+use super::{Client, Experience, Hooks, Host, installed, is_wired, is_wired_from_main, journal, sender};
 use crate::answers::keeper::Process;
 use crate::answers::{Surroundings, Workspace};
 use crate::index::Patience;
 use crate::notebook::Notebook;
-use crate::repo::{Repo, disk};
-use crate::session::{self, Event, Moment, Reply, Start};
+use crate::repo::Repo;
+use crate::session::{self, Event, Handled, Moment, Reply, Start};
 
 /// `entry` is the client whose hook file was run, which need not be the one that ran it.
 pub fn respond(entry: &'static dyn Client, payload: &Value, host: &Host) -> Option<Value> {
-    let is_sender = |client: &&dyn Client| client.hooks().is_some_and(|hooks| hooks.is_sender(payload));
-    let sender = [entry].into_iter().chain(CLIENTS).find(is_sender)?;
+    let sender = match sender::of(payload, entry, host) {
+        Ok(sender) => sender,
+        Err(reason) => {
+            report_unanswered(entry, payload, reason, host);
+            return None;
+        }
+    };
     let hooks = sender.hooks()?;
-    let event = hooks.event(payload).context("cannot read the client's payload; if this persists, upgrade coldstart");
-    let mut event = event.inspect_err(|error| report_failure(sender, &format!("{error:#}"), host)).ok()??;
+    let mut event = match hooks.event(payload) {
+        Ok(Some(event)) => event,
+        // Some clients send the calls of every tool, and most tools are none of our business.
+        Ok(None) if payload.get("tool_name").is_some() => return None,
+        Ok(None) => {
+            report_unanswered(entry, payload, "this release does not know the event", host);
+            return None;
+        }
+        Err(error) => {
+            let message = format!("cannot read the client's payload; if this persists, upgrade coldstart: {error}");
+            report_failure(sender, &message, host);
+            return None;
+        }
+    };
     event.cwd = host.surroundings.cwd.join(&event.cwd);
     let repo = wired_repo(entry.hooks()?, &event.cwd, host)?;
     // Its own hook file delivers the same event.
@@ -27,9 +44,18 @@ pub fn respond(entry: &'static dyn Client, payload: &Value, host: &Host) -> Opti
         return None;
     }
     journal::note_fired(&repo, sender.name(), payload["hook_event_name"].as_str().unwrap_or_default());
-    let reply = reply_to(&event, hooks, &repo, host)
-        .inspect_err(|error| journal::note_error(&repo, sender.name(), &format!("{error:#}")));
-    Some(hooks.output(payload, &reply.ok()??))
+    let handled =
+        handle(&event, hooks, &repo, host).unwrap_or_else(|error| Handled { reply: None, error: Some(error) });
+    if let Some(error) = handled.error {
+        journal::note_error(&repo, sender.name(), &format!("{error:#}"));
+    }
+    Some(hooks.output(payload, &handled.reply?))
+}
+
+fn report_unanswered(entry: &dyn Client, payload: &Value, reason: &str, host: &Host) {
+    if let Ok(repo) = host.surroundings.repo() {
+        journal::note_unanswered(&repo, entry.name(), payload, reason);
+    }
 }
 
 /// For a failure before the payload has said where the agent is.
@@ -37,7 +63,7 @@ pub fn report_failure(client: &dyn Client, message: &str, host: &Host) {
     host.surroundings.repo().iter().for_each(|repo| journal::note_error(repo, client.name(), message));
 }
 
-fn reply_to(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Result<Option<Reply>> {
+fn handle(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Result<Handled> {
     let client = matches!(event.moment, Moment::SessionStart(_)).then(Process::client).flatten();
     let surroundings =
         Surroundings { cwd: event.cwd.clone(), root: Some(repo.root().to_owned()), ..host.surroundings.clone() };
@@ -47,9 +73,12 @@ fn reply_to(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Resul
     }
     // A failure leaves the notes where they are, for the next hook to try.
     let _ = workspace.notebook.carry_over();
-    let reply = session::handle(&workspace, event, &|line| hooks.read_line(line))?;
+    let mut handled = session::handle(&workspace, event, &|line| hooks.read_line(line));
     let needs_guide = event.moment == Moment::SessionStart(Start::Empty) && !hooks.has_guide(repo);
-    Ok(reply.or_else(|| needs_guide.then(|| Reply::Context(installed::guide(Experience::Cli)))))
+    if needs_guide && handled.reply.is_none() {
+        handled.reply = Some(Reply::Context(installed::guide(Experience::Cli)));
+    }
+    Ok(handled)
 }
 
 /// The agent may have walked into a nested clone, or out of the project altogether.
@@ -66,7 +95,10 @@ fn wired_repo(hooks: &dyn Hooks, cwd: &Path, host: &Host) -> Option<Repo> {
 /// A clone or worktree that has our hooks and a notebook is wired by its first hook. A repository
 /// that was unwired is not, although its client may go on firing.
 fn take_up_work(hooks: &dyn Hooks, repo: &Repo) -> bool {
-    Notebook::of(repo).exists()
-        && (is_wired(hooks, repo) || is_wired_from_main(hooks, repo))
-        && disk::create_ignored_folder(&repo.local_dir()).is_ok()
+    let is_ours = Notebook::of(repo).exists() && (is_wired(hooks, repo) || is_wired_from_main(hooks, repo));
+    if is_ours {
+        // In a checkout that cannot be written to, the notes are still recalled.
+        let _ = repo.local_dir().create_ignored_dir();
+    }
+    is_ours
 }

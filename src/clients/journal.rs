@@ -1,20 +1,25 @@
-//! When each hook last fired, and each client's last error. Hooks never print an error, so this is
-//! where `doctor` finds it. No prompt or payload is ever kept.
+//! When each hook last fired, each client's last error, and the last payload that went unanswered. Hooks
+//! never print an error, so this is where `doctor` finds it. No prompt, and no value of a payload, is ever kept.
 
-use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
 use std::time::SystemTime;
 
-use crate::repo::Repo;
+use serde_json::Value;
+
+use crate::repo::{ConfinedPath, DRAFT_PREFIX, Repo};
+use crate::text;
 
 const ERROR: &str = "error";
+const UNANSWERED: &str = "unanswered";
+const MESSAGE_BYTES: usize = 500;
+const MAX_NAME_BYTES: usize = 40;
+const KEYS_NAMED: usize = 12;
 
 /// The file's time is the record.
 pub fn note_fired(repo: &Repo, client: &str, event: &str) {
-    if event.len() <= 40 && event.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        // Truncating the file would make some file systems write it out at once.
-        let known = fs::File::options().write(true).open(folder(repo, client).join(event));
+    if is_plain_name(event) {
+        // Replacing the file would make some file systems write it out at once.
+        let known = folder(repo, client).join(event).open_to_write();
         if known.and_then(|mut file| file.write_all(b"\n")).is_err() {
             write(repo, client, event, "\n");
         }
@@ -22,33 +27,49 @@ pub fn note_fired(repo: &Repo, client: &str, event: &str) {
 }
 
 pub fn note_error(repo: &Repo, client: &str, message: &str) {
-    write(repo, client, ERROR, &crate::text::clip(&crate::text::redact(message), 500));
+    write(repo, client, ERROR, &text::clip(&text::redact(message), MESSAGE_BYTES));
+}
+
+pub fn note_unanswered(repo: &Repo, client: &str, payload: &Value, reason: &str) {
+    let event = payload["hook_event_name"].as_str().filter(|name| is_plain_name(name)).unwrap_or("no event name");
+    let keys = payload.as_object().into_iter().flat_map(|fields| fields.keys()).filter(|key| is_plain_name(key));
+    let keys = Some(text::list_some(keys, KEYS_NAMED)).filter(|keys| !keys.is_empty());
+    write(repo, client, UNANSWERED, &format!("{reason} ({event}; keys: {})", keys.as_deref().unwrap_or("none")));
 }
 
 /// Each event that has fired, and when it last did.
 pub fn fired(repo: &Repo, client: &str) -> Vec<(String, SystemTime)> {
-    let entries =
-        fs::read_dir(folder(repo, client)).into_iter().flatten().flatten().filter(|entry| entry.file_name() != ERROR);
-    let mut fired: Vec<_> = entries
-        .filter_map(|it| Some((it.file_name().into_string().ok()?, it.metadata().ok()?.modified().ok()?)))
-        .collect();
+    let mut fired = folder(repo, client).list_with_times().unwrap_or_default();
+    fired.retain(|(name, _)| name != ERROR && name != UNANSWERED && !name.starts_with(DRAFT_PREFIX));
     fired.sort();
     fired
 }
 
 pub fn last_error(repo: &Repo, client: &str) -> Option<(String, SystemTime)> {
-    let file = folder(repo, client).join(ERROR);
-    Some((fs::read_to_string(&file).ok()?, file.metadata().ok()?.modified().ok()?))
+    read(repo, client, ERROR)
+}
+
+pub fn last_unanswered(repo: &Repo, client: &str) -> Option<(String, SystemTime)> {
+    read(repo, client, UNANSWERED)
+}
+
+fn is_plain_name(name: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+}
+
+fn read(repo: &Repo, client: &str, name: &str) -> Option<(String, SystemTime)> {
+    let file = folder(repo, client).join(name);
+    Some((file.read_text().ok()?, file.modified().ok()?))
 }
 
 /// Creates nothing in a repository that is not wired. A failure has nowhere to be reported.
 fn write(repo: &Repo, client: &str, name: &str, text: &str) {
-    let file = folder(repo, client).join(name);
-    if fs::write(&file, text).is_err() && fs::create_dir(folder(repo, client)).is_ok() {
-        let _ = fs::write(file, text);
+    let folder = folder(repo, client);
+    if folder.create_dir().is_ok() {
+        let _ = folder.join(name).write_perishable(text.as_bytes());
     }
 }
 
-fn folder(repo: &Repo, client: &str) -> PathBuf {
+fn folder(repo: &Repo, client: &str) -> ConfinedPath {
     repo.local_dir().join(format!("hooks-{client}"))
 }

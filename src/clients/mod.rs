@@ -4,6 +4,7 @@
 mod claude;
 mod codex;
 mod cursor;
+mod deny_rules;
 pub mod doctor;
 pub mod hook;
 mod installed;
@@ -12,14 +13,16 @@ mod launcher;
 mod nested_hooks;
 mod npm_tool;
 mod other;
+mod sender;
 pub mod setup;
+mod setup_report;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::answers::Surroundings;
-use crate::repo::{Repo, disk};
+use crate::repo::{Fence, Repo, disk};
 use crate::session::{Event, Logged, Reply, Who};
 use crate::text;
 use crate::wiring::Wire;
@@ -81,6 +84,9 @@ pub trait Client: Sync {
     /// What the user has still to do or approve in the client, as far as its files tell.
     fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Experience) -> Vec<String>;
 
+    /// Adds the files that its settings keep from agents.
+    fn add_to_fence(&self, _fence: &mut Fence, _repo: &Repo, _host: &Host) {}
+
     fn hooks(&self) -> Option<&dyn Hooks>;
 }
 
@@ -90,8 +96,8 @@ pub trait Hooks: Sync {
     /// The files that may register the command, the shared one first.
     fn files(&self) -> &'static [&'static str];
 
-    /// Whether this client sent the payload. Some clients also run the hooks of others.
-    fn is_sender(&self, payload: &Value) -> bool;
+    /// Whether the payload is in this client's form. It goes by what is there, never by what is not.
+    fn speaks(&self, payload: &Value) -> bool;
 
     /// `Ok(None)` for an event that means nothing to us.
     fn event(&self, payload: &Value) -> serde_json::Result<Option<Event>>;
@@ -121,6 +127,15 @@ pub fn named(name: &str) -> Option<&'static dyn Client> {
     CLIENTS.into_iter().find(|client| client.names().contains(&name.as_str()))
 }
 
+/// What any client's settings deny holds for every caller: they share one index, and a shell does not say whose it is.
+pub fn fence(repo: &Repo, host: &Host) -> Fence {
+    let mut fence = Fence::default();
+    for client in CLIENTS {
+        client.add_to_fence(&mut fence, repo, host);
+    }
+    fence
+}
+
 /// The conversation whose agent is running this command, if the environment says so.
 pub fn calling_session(host: &Host) -> Option<Who> {
     CLIENTS.iter().find_map(|client| client.hooks()?.shell_session(host))
@@ -134,7 +149,7 @@ fn is_wired(hooks: &dyn Hooks, repo: &Repo) -> bool {
 /// Whether the main checkout is wired. A client may load its personal settings from there.
 fn is_wired_from_main(hooks: &dyn Hooks, repo: &Repo) -> bool {
     repo.main_checkout()
-        .and_then(|main| Repo::at(&main).ok())
+        .and_then(|main| Repo::at(&main, None).ok())
         .is_some_and(|main| main.is_wired() && is_wired(hooks, &main))
 }
 
@@ -152,7 +167,7 @@ fn experience_of(client: &dyn Client, repo: &Repo) -> Experience {
 /// The text of a client's file; empty if it cannot be read.
 fn read_settings(file: &Path) -> String {
     let bytes = disk::read_limited(file, MAX_SETTINGS_BYTES).unwrap_or_default();
-    text::decode(&bytes).unwrap_or_default().into_owned()
+    text::decode(&bytes).text.into_owned()
 }
 
 /// Whether `line` holds any of the fragments. Most transcript lines fail this and are never parsed.

@@ -56,8 +56,6 @@ pub fn output(payload: &Value, reply: &Reply) -> Value {
     }
 }
 
-/// Cursor and Copilot run these hook files too, with payloads of their own.
-pub fn is_native(payload: &Value) -> bool {
-    let is_capitalised = payload["hook_event_name"].as_str().is_none_or(|name| name.starts_with(char::is_uppercase));
-    is_capitalised && ["cursor_version", "timestamp"].iter().all(|key| payload.get(key).is_none())
+pub fn is_in_this_form(payload: &Value) -> bool {
+    payload["hook_event_name"].as_str().is_some_and(|name| name.starts_with(char::is_uppercase))
 }

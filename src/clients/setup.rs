@@ -5,11 +5,13 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{CLIENTS, Choices, Client, Experience, Host, experience_of, launcher, npm_tool};
+use super::setup_report::{Report, describe};
+use super::{CLIENTS, Choices, Client, Experience, Host, experience_of, launcher, npm_tool, read_settings};
 use crate::answers::{self, Message, Workspace};
 use crate::index::{Patience, Progress};
 use crate::notebook::{Notebook, layout, sharing};
-use crate::repo::{CAPTURE_IGNORE_FILE, Repo, disk, git};
+use crate::repo::{CAPTURE_IGNORE_FILE, Repo, git};
+use crate::session::checklist;
 use crate::text::count;
 use crate::wiring::{self, Added, MarkedBlock, Plan, Wire};
 
@@ -32,7 +34,7 @@ pub struct Unwire {
     pub dry_run: bool,
 }
 
-pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<Message> {
+pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<Report> {
     let repo = host.surroundings.repo()?;
     let choices = |client: &dyn Client| Choices {
         experience: request.experience.unwrap_or_else(|| experience_of(client, &repo)),
@@ -63,7 +65,7 @@ pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<
     let plan = Plan::to_wire(&repo, &wires).context(UNCHANGED)?;
     if request.dry_run {
         let sharing = if request.share_notebook { " with a notebook that git sees" } else { "" };
-        return Ok(rehearse(
+        return Ok(Report::rehearsal(
             &plan,
             &format!(
                 "{report}init also sets up .coldstart/{sharing}, and links this program into ~/.coldstart/bin if hooks would not find it."
@@ -80,13 +82,16 @@ pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<
     }
     writeln!(report, "Still to do:")?;
     super::doctor::program_problem(host).iter().try_for_each(|problem| writeln!(report, "- {problem}"))?;
+    if let Some(notice) = checklist::notice(&repo) {
+        writeln!(report, "- {notice}")?;
+    }
     for client in &request.clients {
         client
             .still_to_approve(&repo, host, choices(*client).experience)
             .iter()
             .try_for_each(|step| writeln!(report, "- {}: {step}", client.name()))?;
     }
-    Ok(Message::new(report + "- start a new session; `coldstart doctor` then shows whether the hooks fire"))
+    Ok(Report::of(report + "- start a new session; `coldstart doctor` then shows whether the hooks fire"))
 }
 
 /// `kb init`: the notebook and, unless a client is wired already, the hooks of the first client.
@@ -100,7 +105,7 @@ pub fn init_notebook(host: &Host, share: bool) -> Result<Message> {
     Ok(Message::new(changes + &start_state(&repo, share)?))
 }
 
-pub fn unwire(host: &Host, request: &Unwire) -> Result<Message> {
+pub fn unwire(host: &Host, request: &Unwire) -> Result<Report> {
     let repo = host.surroundings.repo()?;
     let mut wires: Vec<Wire> = CLIENTS.iter().flat_map(|client| client.wires(&repo, WIDEST)).collect();
     wires.extend(exclusions(&repo, Vec::new()));
@@ -111,7 +116,8 @@ pub fn unwire(host: &Host, request: &Unwire) -> Result<Message> {
         request.dry_run || Notebook::of(&repo).carry_over().is_ok(),
         "cannot move this worktree's notes to the main checkout; check its permissions"
     );
-    let logs = fs::read_dir(layout::logs_folder(&layout::notebook_folder(repo.root()))).map_or(0, Iterator::count);
+    let listed = layout::logs_folder(&layout::notebook_folder(&repo)).list();
+    let logs = listed.as_ref().map_or(0, Vec::len);
     let fate = match (logs, request.purge, request.dry_run) {
         (0, ..) => String::new(),
         (_, false, _) => format!("The notebook stays, with {}; --purge deletes it.", count(logs, "note")),
@@ -119,15 +125,15 @@ pub fn unwire(host: &Host, request: &Unwire) -> Result<Message> {
         (_, true, false) => format!("Deleted the notebook, with {}.", count(logs, "note")),
     };
     if request.dry_run {
-        return Ok(rehearse(&plan, &fate));
+        return Ok(Report::rehearsal(&plan, &fate));
     }
     plan.apply()?;
     // One that does not answer ends when its folder goes.
     let _ = answers::keeper::end(&host.surroundings.cache_for(&repo));
-    let drops_notebook = request.purge || (logs == 0 && !sharing::is_tracked(&repo));
+    let drops_notebook = request.purge || (listed.is_ok() && logs == 0 && !sharing::is_tracked(&repo));
     remove_state(&repo, drops_notebook, request.purge)
         .with_context(|| format!("cannot clear {}; delete it by hand", repo.state_dir().display()))?;
-    Ok(Message::new(describe(&plan, &repo) + &fate))
+    Ok(Report::of(describe(&plan, &repo) + &fate))
 }
 
 /// Removes the wires that lead to tracked files. Returns the files that would have changed.
@@ -137,11 +143,10 @@ fn drop_tracked(repo: &Repo, wires: &mut Vec<Wire>) -> Result<Vec<String>> {
     let paths: Vec<String> =
         wires.iter().filter_map(real_path).map(|path| format!(":(literal){}", path.as_str())).collect();
     let arguments: Vec<&str> = ["ls-files", "-z", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
-    let tracked = if repo.git().is_some() { git::paths(repo.root(), &arguments)? } else { Vec::new() };
+    let tracked = if repo.git().is_some() { git::paths(repo, &arguments)? } else { Vec::new() };
     let would_change = |wire: &Wire| {
-        let current = fs::read_to_string(repo.root().join(&wire.path))
-            .ok()
-            .map(|text| text.trim_start_matches('\u{feff}').to_owned());
+        let file = repo.root().join(&wire.path);
+        let current = file.exists().then(|| read_settings(&file));
         !wire.edit.add(current.as_deref()).is_ok_and(|added| added == Added::Done(current))
     };
     let dropped = wires.extract_if(.., |wire| real_path(wire).is_some_and(|path| tracked.contains(&path)));
@@ -184,16 +189,22 @@ fn start_state(repo: &Repo, share: bool) -> Result<String> {
     let standing = sharing::start(repo, share)?;
     let ignore_file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
     let start = || {
-        disk::create_ignored_folder(&repo.local_dir())?;
+        repo.local_dir().create_ignored_dir()?;
+        // An earlier release left its copies open to other users.
+        let _ = wiring::backup_folder(repo).restrict();
         sharing::hide_personal_files(repo)?;
-        if ignore_file.exists() { Ok(()) } else { disk::write_durably(&ignore_file, CAPTURE_IGNORE.as_bytes()) }
+        if ignore_file.exists() { Ok(()) } else { ignore_file.write_durably(CAPTURE_IGNORE.as_bytes()) }
     };
-    start().with_context(|| format!("cannot write in {}; check its permissions", repo.state_dir().display()))?;
+    start().with_context(|| format!("cannot write in {}", repo.state_dir().display()))?;
     Ok(standing)
 }
 
 fn remove_state(repo: &Repo, with_notebook: bool, purge: bool) -> io::Result<()> {
-    let notebook = layout::notebook_folder(repo.root());
+    // If it is a link that came with the clone, nothing of ours is behind it.
+    if !repo.state_dir().is_dir() {
+        return Ok(());
+    }
+    let notebook = layout::notebook_folder(repo);
     let folders = [
         (repo.local_dir(), true),
         (repo.state_dir().join("cache"), true),
@@ -201,55 +212,16 @@ fn remove_state(repo: &Repo, with_notebook: bool, purge: bool) -> io::Result<()>
         (wiring::backup_folder(repo), purge),
     ];
     for (folder, _) in folders.iter().filter(|(_, goes)| *goes) {
-        disk::if_found(fs::remove_dir_all(folder))?;
+        folder.remove_all()?;
     }
     let ignore_file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
-    if purge || fs::read_to_string(&ignore_file).is_ok_and(|text| text == CAPTURE_IGNORE) {
-        disk::if_found(fs::remove_file(ignore_file))?;
+    if purge || ignore_file.read_text().is_ok_and(|text| text == CAPTURE_IGNORE) {
+        ignore_file.remove_all()?;
     }
     // The ignore file stays for as long as it hides something of the user's.
-    let mut rest = disk::if_found(fs::read_dir(repo.state_dir()))?.into_iter().flatten().flatten();
-    if rest.all(|entry| entry.path() == layout::privacy_file(&notebook)) {
-        disk::if_found(fs::remove_dir_all(repo.state_dir()))?;
+    let state = repo.state_dir();
+    if state.list()?.iter().all(|name| state.join(name) == layout::privacy_file(&notebook)) {
+        state.remove_all()?;
     }
     Ok(())
-}
-
-fn rehearse(plan: &Plan, besides: &str) -> Message {
-    let diffs: String = plan.changes.iter().map(|change| change.diff()).collect();
-    Message::new(format!("{diffs}{}Dry run: nothing was changed. {besides}", left_alone(plan)))
-}
-
-fn describe(plan: &Plan, repo: &Repo) -> String {
-    let verb = |before: &Option<String>, after: &Option<String>| match (before, after) {
-        (None, _) => "created",
-        (_, None) => "removed",
-        _ => "edited ",
-    };
-    let mut report: String = plan
-        .changes
-        .iter()
-        .map(|change| format!("{} {}\n", verb(&change.before, &change.after), change.path))
-        .collect();
-    if report.is_empty() {
-        report += "No client file needed a change.\n";
-    }
-    if !plan.backups.is_empty() {
-        report += &format!(
-            "Replaced the npm tool's wiring; the earlier files are in {}.\n",
-            wiring::backup_folder(repo).display()
-        );
-    }
-    report + &left_alone(plan)
-}
-
-fn left_alone(plan: &Plan) -> String {
-    plan.left_alone
-        .iter()
-        .map(|path| {
-            format!(
-                "skipped {path}: what it holds under our name is yours. Rename that and run init again to get ours.\n"
-            )
-        })
-        .collect()
 }

@@ -13,8 +13,8 @@ use super::manifest::SegmentInfo;
 use super::segment::{Segment, SegmentWriter};
 use super::{Progress, Role};
 use crate::lang::Language;
-use crate::repo::{self, MAX_FILE_BYTES, Repo, RepoPath, Stamp, disk};
-use crate::text::{self, Tokeniser};
+use crate::repo::{FileText, NoText, Repo, RepoPath, Stamp};
+use crate::text::Tokeniser;
 
 /// Fewer files than this do not repay another worker's segment.
 const FILES_PER_WORKER: usize = 16;
@@ -77,7 +77,7 @@ impl Build<'_> {
                 output.settled.push((job.slot, unchanged.unwrap_or(Entry { content, ..Entry::default() })));
                 continue;
             };
-            let language = Language::of(job.path, &text);
+            let language = if content == Content::Fenced { None } else { Language::of(job.path, &text) };
             let document = Document::new(job.path, &text, language);
             let (mut writer, mut entries) = open.take().unwrap_or_default();
             let (doc, terms) = writer.add(&document, &mut tokeniser);
@@ -107,19 +107,17 @@ impl Build<'_> {
     }
 
     /// The text is `None` for a file that is not searched at all.
-    fn read(&self, path: &RepoPath) -> (Content, Option<String>) {
-        match disk::read_limited(&self.repo.absolute(path), MAX_FILE_BYTES) {
-            Ok(bytes) => text::decode(&bytes).map_or((Content::Binary, None), |text| {
-                // Line endings are made uniform, as they are in the hash that decides whether to index again.
-                let text = repo::showable(
-                    path,
-                    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() },
-                );
-                (Content::Text(ContentHash::of(&text)), Some(text))
-            }),
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => (Content::TooLarge, Some(String::new())),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => (Content::Gone, None),
-            Err(_) => (Content::Unreadable, None),
+    fn read(&self, path: &RepoPath) -> (Content, Option<FileText>) {
+        match self.repo.text_of_listed(path) {
+            Ok(text) if text.had_errors => (Content::NotUtf8(ContentHash::of(&text)), Some(text)),
+            Ok(text) => (Content::Text(ContentHash::of(&text)), Some(text)),
+            Err(NoText::Fenced) => (Content::Fenced, Some(FileText::default())),
+            Err(NoText::Binary) => (Content::Binary, None),
+            Err(NoText::Unread(error)) => match error.kind() {
+                io::ErrorKind::FileTooLarge => (Content::TooLarge, Some(FileText::default())),
+                io::ErrorKind::NotFound => (Content::Gone, None),
+                _ => (Content::Unreadable, None),
+            },
         }
     }
 

@@ -1,21 +1,20 @@
 //! The folder in which the index is kept. Whatever in it fails a check is treated as absent.
 
-use std::path::{Path, PathBuf};
+use std::io;
 use std::time::Duration;
-use std::{fs, io};
 
 use bytes::Bytes;
 
 use super::manifest::{Manifest, SegmentInfo};
 use super::segment::Segment;
-use crate::repo::Stamp;
 use crate::repo::disk::{self, Lock};
+use crate::repo::{ConfinedPath, DRAFT_PREFIX, Stamp};
 
 pub const MANIFEST: &str = "index.manifest";
 const SEGMENT_ENDING: &str = ".segment";
 
 #[derive(Clone, Copy)]
-pub struct Cache<'a>(pub &'a Path);
+pub struct Cache<'a>(pub &'a ConfinedPath);
 
 impl Cache<'_> {
     pub fn manifest(self) -> Option<Manifest> {
@@ -45,8 +44,8 @@ impl Cache<'_> {
         Lock::wait_at_most(&self.lock_path()?, Duration::ZERO)
     }
 
-    fn lock_path(self) -> io::Result<PathBuf> {
-        disk::create_ignored_folder(self.0)?;
+    fn lock_path(self) -> io::Result<ConfinedPath> {
+        self.0.create_ignored_dir()?;
         Ok(self.0.join("index.lock"))
     }
 
@@ -64,19 +63,18 @@ impl Cache<'_> {
     pub fn write_segment(self, info: &SegmentInfo, bytes: &[u8]) -> io::Result<Bytes> {
         let name = segment_name(info);
         // A stamp outlives a power cut, so the bytes that it vouches for must too.
-        disk::write_durably(&self.0.join(&name), bytes)?;
+        self.0.join(&name).write_durably(bytes)?;
         Ok(disk::map_stamped(&self.0.join(&name))?.1)
     }
 
     /// Makes `manifest` the index and deletes what it no longer needs. The lock must be held.
     pub fn commit(self, manifest: &[u8], segments: &[SegmentInfo]) -> io::Result<()> {
-        disk::write_perishable(&self.0.join(MANIFEST), manifest)?;
+        self.0.join(MANIFEST).write_perishable(manifest)?;
         let needed: Vec<String> = segments.iter().map(segment_name).collect();
-        for entry in fs::read_dir(self.0)?.flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with(disk::DRAFT_PREFIX) || (name.ends_with(SEGMENT_ENDING) && !needed.contains(&name)) {
+        for name in self.0.list()? {
+            if name.starts_with(DRAFT_PREFIX) || (name.ends_with(SEGMENT_ENDING) && !needed.contains(&name)) {
                 // Windows refuses while a reader has it mapped; a later commit tries again.
-                let _ = fs::remove_file(entry.path());
+                let _ = self.0.join(name).remove_file();
             }
         }
         Ok(())

@@ -24,15 +24,14 @@ pub enum Field {
     Members,
 }
 
-/// Identifies a file's text, line endings aside.
+/// Identifies a file's text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ContentHash(pub(super) [u8; 12]);
 
 impl ContentHash {
     pub fn of(text: &str) -> ContentHash {
         let mut hash = [0; 12];
-        let unix_text = if text.contains('\r') { &text.replace("\r\n", "\n") } else { text };
-        hash.copy_from_slice(&blake3::hash(unix_text.as_bytes()).as_bytes()[..12]);
+        hash.copy_from_slice(&blake3::hash(text.as_bytes()).as_bytes()[..12]);
         ContentHash(hash)
     }
 }

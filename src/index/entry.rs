@@ -22,6 +22,9 @@ pub struct Entry {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Content {
     Text(ContentHash),
+    /// Text in which some bytes did not decode.
+    NotUtf8(ContentHash),
+    Fenced,
     TooLarge,
     Binary,
     Unreadable,
@@ -43,7 +46,9 @@ impl Entry {
             Content::TooLarge => (1, [0; 12]),
             Content::Binary => (2, [0; 12]),
             Content::Unreadable => (3, [0; 12]),
-            Content::Gone => (4, [0; 12]),
+            Content::NotUtf8(hash) => (4, hash.0),
+            Content::Fenced => (5, [0; 12]),
+            Content::Gone => (6, [0; 12]),
         };
         let Location { segment, doc } = self.location.unwrap_or(Location { segment: NO_SEGMENT, doc: 0 });
         let Role { is_test, is_doc, is_derived, is_code } = self.role;
@@ -68,6 +73,8 @@ impl Entry {
                 1 => Content::TooLarge,
                 2 => Content::Binary,
                 3 => Content::Unreadable,
+                4 => Content::NotUtf8(ContentHash(record.as_chunks().0[0])),
+                5 => Content::Fenced,
                 _ => Content::Gone,
             },
             bytes: long(12),

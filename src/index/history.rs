@@ -2,12 +2,11 @@
 //! so that hooks can read it without starting git.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::sealed;
-use crate::repo::{Repo, RepoPath, git};
+use crate::repo::{ConfinedPath, Repo, RepoPath, git};
 
 const FILE: &str = "history";
 const MAX_COMMITS: usize = 5000;
@@ -24,12 +23,12 @@ pub struct History {
 
 impl History {
     /// As of the last update; empty if there was none.
-    pub fn stored(cache: &Path) -> History {
+    pub fn stored(cache: &ConfinedPath) -> History {
         sealed::read(&cache.join(FILE), 0).map(|bytes| sealed::decode(&bytes)).unwrap_or_default()
     }
 
-    /// Up to `HEAD`. Outside git, and in a shallow clone, it is empty.
-    pub fn updated(repo: &Repo, cache: &Path) -> History {
+    /// Up to `HEAD`. Outside git, and in a clone that lacks commits or their trees, it is empty.
+    pub fn updated(repo: &Repo, cache: &ConfinedPath) -> History {
         let Some(head) = repo.head().filter(|_| repo.git().is_some_and(|git| !git.common.join("shallow").exists()))
         else {
             return History::default();
@@ -39,8 +38,8 @@ impl History {
             return history;
         }
         let is_known = |commit: &str| !commit.is_empty() && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let extends = is_known(&history.head)
-            && git::run(repo.root(), &["merge-base", "--is-ancestor", &history.head, &head]).is_ok();
+        let extends =
+            is_known(&history.head) && git::ask(repo, &["merge-base", "--is-ancestor", &history.head, &head]).is_ok();
         let range = if extends { format!("{}..{head}", history.head) } else { head.clone() };
         let limit = format!("--max-count={MAX_COMMITS}");
         let options = [
@@ -56,7 +55,7 @@ impl History {
             &range,
             "--",
         ];
-        let Ok(log) = git::run(repo.root(), &options) else { return History::default() };
+        let Ok(log) = git::ask(repo, &options) else { return History::default() };
         if !extends {
             history = History::default();
         }

@@ -1,12 +1,11 @@
 //! The index for callers that seldom need it: opened on first use, and at most once.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
 use super::{Index, Progress};
-use crate::repo::Repo;
+use crate::repo::{ConfinedPath, Repo};
 
 pub enum Patience {
     /// Build whatever is missing, reporting on the way.
@@ -17,13 +16,13 @@ pub enum Patience {
 
 pub struct LazyIndex {
     repo: Repo,
-    cache: PathBuf,
+    cache: ConfinedPath,
     patience: Patience,
     opened: OnceCell<Result<Index>>,
 }
 
 impl LazyIndex {
-    pub fn new(repo: Repo, cache: PathBuf, patience: Patience) -> LazyIndex {
+    pub fn new(repo: Repo, cache: ConfinedPath, patience: Patience) -> LazyIndex {
         LazyIndex { repo, cache, patience, opened: OnceCell::new() }
     }
 
@@ -31,7 +30,7 @@ impl LazyIndex {
         &self.repo
     }
 
-    pub fn cache(&self) -> &Path {
+    pub fn cache(&self) -> &ConfinedPath {
         &self.cache
     }
 

@@ -13,7 +13,7 @@ use super::stored::{decode, encode};
 use super::table::{Numbers, Slices, SlicesWriter, put_section, take_section};
 use super::{FileId, Role, Skipped};
 use crate::lang::{Language, bare_name};
-use crate::repo::{Stamp, Tree, TreeFile, Unwatched};
+use crate::repo::{Fence, RepoPath, Stamp, Tree, TreeFile, Unwatched};
 
 /// Differs between any two builds that could index a file differently. See `build.rs`.
 pub const VERSION: &str = env!("COLDSTART_INDEX_VERSION");
@@ -47,6 +47,26 @@ pub struct Head {
     /// How many `stat` calls a sweep takes.
     pub sweep_size: usize,
     pub unwatched: Unwatched,
+    pub fence: FenceMark,
+}
+
+/// The rules by which files were fenced off.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct FenceMark {
+    pub digest: u64,
+    /// The tree's files that hold rules for their own folders.
+    rule_files: Vec<(RepoPath, Stamp)>,
+}
+
+impl FenceMark {
+    pub fn of(fence: &Fence, files: &[TreeFile]) -> FenceMark {
+        let rule_files = files.iter().filter(|file| fence.is_rule_file(file.path.name()));
+        FenceMark { digest: fence.digest(), rule_files: rule_files.map(|it| (it.path.clone(), it.stamp)).collect() }
+    }
+
+    pub fn proves_same_as(&self, earlier: &FenceMark) -> bool {
+        self == earlier && self.rule_files.iter().all(|(_, stamp)| *stamp != Stamp::Unproven)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -63,7 +83,13 @@ pub struct SegmentInfo {
 
 impl Manifest {
     /// `files` are the tree's, and there is one of the `entries` for each.
-    pub fn write(tree: &Tree, files: &[TreeFile], entries: &[Entry], segments: Vec<SegmentInfo>) -> Vec<u8> {
+    pub fn write(
+        tree: &Tree,
+        files: &[TreeFile],
+        entries: &[Entry],
+        segments: Vec<SegmentInfo>,
+        fence: &Fence,
+    ) -> Vec<u8> {
         let mut owners: Vec<Vec<u32>> = segments.iter().map(|info| vec![NO_FILE; info.docs as usize]).collect();
         let (mut census, mut paths) = (BTreeMap::new(), SlicesWriter::default());
         for ((file, entry), number) in files.iter().zip(entries).zip(0..) {
@@ -73,20 +99,17 @@ impl Manifest {
                 *census.entry((entry.role, entry.language)).or_default() += 1;
             }
         }
-        let count = |content: Content| entries.iter().filter(|entry| entry.content == content).count();
-        let unlisted = tree.unlisted();
+        let mut unwatched = tree.unwatched();
+        let unreadable = files.iter().zip(entries).filter(|(_, entry)| entry.content == Content::Unreadable);
+        unwatched.unreadable.extend(unreadable.map(|(file, _)| file.path.as_str().to_owned()));
         let head = Head {
             segments,
             census: census.into_iter().map(|((role, language), files)| (role, language, files)).collect(),
             total_terms: entries.iter().map(|entry| u64::from(entry.terms)).sum(),
-            skipped: Skipped {
-                binary: count(Content::Binary) + unlisted.binary,
-                too_large: count(Content::TooLarge),
-                other: count(Content::Unreadable) + unlisted.odd,
-                ignored_folders: tree.ignored_folders(),
-            },
+            skipped: Skipped::of(tree, files, entries),
             sweep_size: files.len() + tree.folders().len(),
-            unwatched: tree.unwatched(),
+            unwatched,
+            fence: FenceMark::of(fence, files),
         };
         let mut bytes = Seal::default().to_vec();
         put_section(&encode(&head), &mut bytes);

@@ -17,21 +17,20 @@ mod refresh;
 mod role;
 pub mod sealed;
 mod segment;
+mod skipped;
 mod spelling;
 mod stored;
 pub mod table;
 mod unrefreshed;
 pub mod vouch;
 
-use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::Result;
 use bytes::Bytes;
 
 use crate::lang::{Files, Language, Symbol, bare_name};
-use crate::repo::{Repo, RepoPath};
-use crate::text;
+use crate::repo::{ConfinedPath, FileText, Repo, RepoPath};
 pub use document::{ContentHash, Field};
 use entry::{Content, Entry};
 pub use history::History;
@@ -43,6 +42,7 @@ pub use rank::{Line, Match, Ranking, Reader, Reading, Search, Signals, Standing,
 pub use refresh::{Progress, Quiet};
 pub use role::Role;
 use segment::Segment;
+pub use skipped::Skipped;
 use stored::Part;
 pub use unrefreshed::StoredIndex;
 
@@ -69,39 +69,14 @@ pub struct Upkeep {
     pub save_error: Option<String>,
 }
 
-/// What a search did not look into.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Skipped {
-    pub binary: usize,
-    /// Found by path only.
-    pub too_large: usize,
-    /// Links, pipes, names that are not UTF-8, and what could not be read.
-    pub other: usize,
-    /// The outermost ones, which may hold whole repositories.
-    pub ignored_folders: Vec<String>,
-}
-
-/// A clause to end a sentence with; empty if nothing was skipped.
-impl std::fmt::Display for Skipped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let kinds = [(self.binary, "binary"), (self.too_large, "too large"), (self.other, "links or unreadable")];
-        let mut listed: Vec<String> =
-            kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
-        let folders = text::list_some(self.ignored_folders.iter().map(|it| text::one_line(&text::clip(it, 60))), 3);
-        listed.extend((!folders.is_empty()).then(|| format!("ignored {folders}")));
-        if listed.is_empty() { Ok(()) } else { write!(f, "; skipped {}", listed.join(", ")) }
-    }
-}
-
 impl Index {
     /// The index of the tree as it is at this moment. `cache` is where it is kept between calls.
-    pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index> {
+    pub fn open(repo: &Repo, cache: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
         refresh::open_if_vouched_for(repo, cache).map_or_else(|| refresh::open(repo, cache, progress), Ok)
     }
 
     /// The same, for callers that cannot wait: `None` if more than a few files would have to be indexed.
-    pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
+    pub fn open_if_quick(repo: &Repo, cache: &ConfinedPath) -> Option<Index> {
         refresh::open_if_vouched_for(repo, cache).or_else(|| refresh::open_if_quick(repo, cache))
     }
 
@@ -163,13 +138,21 @@ impl Index {
 
     pub fn content_hash(&self, file: FileId) -> Option<ContentHash> {
         match self.entry(file).content {
-            Content::Text(hash) => Some(hash),
+            Content::Text(hash) | Content::NotUtf8(hash) => Some(hash),
             _ => None,
         }
     }
 
-    /// As it may be shown; empty if it cannot be read.
-    pub fn text(&self, file: FileId) -> String {
+    pub fn is_fenced(&self, file: FileId) -> bool {
+        self.entry(file).content == Content::Fenced
+    }
+
+    pub fn is_utf8(&self, file: FileId) -> bool {
+        !matches!(self.entry(file).content, Content::NotUtf8(_))
+    }
+
+    /// What the offsets of its facts count in. Empty if it cannot be read.
+    pub fn text(&self, file: FileId) -> FileText {
         self.repo.text_of_listed(self.path(file)).unwrap_or_default()
     }
 

@@ -2,18 +2,17 @@
 //! Only a reader that has something to store takes the lock, and one that cannot store still answers.
 
 use std::io;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::build::{Build, Job};
 use super::cache::Cache;
-use super::entry::Entry;
-use super::manifest::{Manifest, SegmentInfo};
+use super::entry::{Content, Entry};
+use super::manifest::{FenceMark, Manifest, SegmentInfo};
 use super::segment::Segment;
 use super::{Index, Upkeep, compaction, vouch};
 use crate::repo::disk::Lock;
-use crate::repo::{Repo, Stamp, Tree, TreeFile};
+use crate::repo::{ConfinedPath, GitUse, Repo, Stamp, Tree, TreeFile};
 
 /// The most files that a caller in a hurry will read.
 const QUICK_JOBS: usize = 40;
@@ -28,9 +27,9 @@ pub struct Quiet;
 
 impl Progress for Quiet {}
 
-pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index> {
+pub fn open(repo: &Repo, cache: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
     let cache = Cache(cache);
-    let take = |stored: Option<Manifest>| Survey::take(cache, stored.unwrap_or_default(), |tree| tree.sweep(repo));
+    let take = |stored: Option<Manifest>| Survey::take(repo, cache, stored.unwrap_or_default(), GitUse::Ask);
     let mut survey = take(cache.manifest());
     if survey.is_current {
         return Ok(survey.into_index(repo));
@@ -48,13 +47,13 @@ pub fn open(repo: &Repo, cache: &Path, progress: &dyn Progress) -> Result<Index>
     survey.update(repo, cache, lock, progress)
 }
 
-pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
+pub fn open_if_quick(repo: &Repo, cache: &ConfinedPath) -> Option<Index> {
     let cache = Cache(cache);
-    let survey = Survey::take(cache, cache.manifest()?, |tree| tree.sweep_without_git(repo));
+    let survey = Survey::take(repo, cache, cache.manifest()?, GitUse::Never);
     if survey.is_current {
         return Some(survey.into_index(repo));
     }
-    if survey.plan(&survey.tree.files()).1.len() > QUICK_JOBS {
+    if survey.plan(repo, &survey.tree.files()).1.len() > QUICK_JOBS {
         return None;
     }
     let is_latest = |lock| match cache.manifest_other_than(&survey.stored) {
@@ -66,12 +65,14 @@ pub fn open_if_quick(repo: &Repo, cache: &Path) -> Option<Index> {
 }
 
 /// The stored index, if a keeper has seen nothing change since it was current.
-pub fn open_if_vouched_for(repo: &Repo, cache: &Path) -> Option<Index> {
+pub fn open_if_vouched_for(repo: &Repo, cache: &ConfinedPath) -> Option<Index> {
     let question = vouch::Question::ask(cache)?;
     let (stamp, manifest) = Cache(cache).unchecked_manifest(question.claim.manifest)?;
     let is_as_stamped = |info: &SegmentInfo| Cache(cache).open_segment(&mut info.clone());
     let segments = manifest.head.segments.iter().map(is_as_stamped).collect::<Option<Vec<_>>>()?;
-    let is_current = manifest.head.unwatched.is_unchanged(repo) && question.is_confirmed(stamp);
+    let is_current = manifest.head.fence.digest == repo.fence().digest()
+        && manifest.head.unwatched.is_unchanged(repo)
+        && question.is_confirmed(stamp);
     is_current.then(|| Index::new(repo, manifest, segments, Upkeep::default()))
 }
 
@@ -87,27 +88,37 @@ struct Survey {
 }
 
 impl Survey {
-    fn take(cache: Cache, stored: Manifest, sweep: impl FnOnce(&mut Tree) -> bool + Send) -> Survey {
+    fn take(repo: &Repo, cache: Cache, stored: Manifest, git_use: GitUse) -> Survey {
         let mut infos = stored.head.segments.clone();
-        let swept = |mut tree| (sweep(&mut tree), tree);
+        let swept = |mut tree: Tree| (tree.sweep(repo, git_use), tree);
         let ((may_differ, tree), segments): (_, Vec<_>) =
             rayon::join(|| swept(stored.tree()), || infos.iter_mut().map(|info| cache.open_segment(info)).collect());
         let is_current = !may_differ
+            && stored.head.fence.digest == repo.fence().digest()
+            && !stored.head.unwatched.can_read_more(repo)
             && segments.iter().all(Option::is_some)
             && infos.iter().zip(&stored.head.segments).all(|(now, before)| now.stamp == before.stamp);
         Survey { stored, tree, infos, segments, is_current }
     }
 
     /// An entry for each of the tree's `files`, and those whose entry is still to be found out.
-    fn plan<'a>(&self, files: &'a [TreeFile]) -> (Vec<Entry>, Vec<Job<'a>>) {
+    fn plan<'a>(&self, repo: &Repo, files: &'a [TreeFile]) -> (Vec<Entry>, Vec<Job<'a>>) {
         let stamps = self.stored.tree().stamps();
         let is_usable = |entry: &Entry| entry.location.is_none_or(|at| self.segments[at.segment as usize].is_some());
+        let has_same_fence = FenceMark::of(repo.fence(), files).proves_same_as(&self.stored.head.fence);
+        // Why a file could not be read, or must not be, does not show in its stamp.
+        let still_holds = |file: &TreeFile, entry: Entry| {
+            entry.content != Content::Unreadable
+                && (has_same_fence || repo.is_listed_file_fenced(&file.path) == (entry.content == Content::Fenced))
+        };
         let mut entries = vec![Entry::default(); files.len()];
         let mut jobs = Vec::new();
         for (slot, file) in files.iter().enumerate().filter(|(_, file)| file.stamp != Stamp::Absent) {
             let earlier = self.stored.find(file.path.as_str()).map(|it| (stamps[it.0 as usize], self.stored.entry(it)));
             match earlier.filter(|(_, entry)| is_usable(entry)) {
-                Some((stamp, entry)) if file.stamp.proves_same_as(stamp) => entries[slot] = entry,
+                Some((stamp, entry)) if file.stamp.proves_same_as(stamp) && still_holds(file, entry) => {
+                    entries[slot] = entry
+                }
                 earlier => jobs.push(Job { slot, path: &file.path, earlier: earlier.map(|(_, entry)| entry) }),
             }
         }
@@ -116,7 +127,7 @@ impl Survey {
 
     fn update(mut self, repo: &Repo, cache: Cache, lock: io::Result<Lock>, progress: &dyn Progress) -> Result<Index> {
         let files = self.tree.files();
-        let (mut entries, jobs) = self.plan(&files);
+        let (mut entries, jobs) = self.plan(repo, &files);
         let batch = self.infos.iter().map(|info| info.batch + 1).max().unwrap_or_default();
         let outputs = Build { repo, cache: lock.is_ok().then_some(cache), batch, progress }.run(&jobs)?;
 
@@ -135,7 +146,7 @@ impl Survey {
             }
         }
         let (infos, segments) = self.segments_in_use(&mut entries);
-        let bytes = Manifest::write(&self.tree, &files, &entries, infos.clone());
+        let bytes = Manifest::write(&self.tree, &files, &entries, infos.clone(), repo.fence());
         if upkeep.save_error.is_none() {
             upkeep.save_error = cache.commit(&bytes, &infos).err().map(|error| error.to_string());
         }

@@ -2,27 +2,26 @@
 //! other input reads as absent.
 
 use std::hash::BuildHasher;
-use std::path::Path;
 
 use bytes::Bytes;
 
 use super::manifest::VERSION;
 pub use super::stored::{decode, encode};
-use crate::repo::disk;
+use crate::repo::{ConfinedPath, disk};
 
 /// `input` stands for what the content was made from.
-pub fn read(file: &Path, input: u64) -> Option<Bytes> {
+pub fn read(file: &ConfinedPath, input: u64) -> Option<Bytes> {
     let mut bytes = disk::load_stamped(file).ok()?.1;
     let (seal, body) = bytes.split_first_chunk()?;
     (*seal == checksum(input, body)).then(|| bytes.split_off(size_of::<u64>()))
 }
 
 /// A failure only means that the content is worked out again.
-pub fn write(file: &Path, input: u64, body: &[u8]) {
+pub fn write(file: &ConfinedPath, input: u64, body: &[u8]) {
     // A hook that races with `unwire` must not bring our folder back.
-    let cache = file.parent().filter(|cache| cache.parent().is_some_and(Path::is_dir));
-    if cache.is_some_and(|cache| disk::create_ignored_folder(cache).is_ok()) {
-        let _ = disk::write_perishable(file, &[&checksum(input, body), body].concat());
+    let cache = file.parent();
+    if cache.parent().is_dir() && cache.create_ignored_dir().is_ok() {
+        let _ = file.write_perishable(&[&checksum(input, body), body].concat());
     }
 }
 
@@ -37,14 +36,14 @@ mod tests {
     #[test]
     fn other_input_and_damage_to_any_byte_are_noticed() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, body) = (folder.path().join("file"), [7; 300]);
+        let (file, body) = (ConfinedPath::trusting(folder.path()).join("file"), [7; 300]);
         write(&file, 1, &body);
         assert_eq!((read(&file, 1).as_deref(), read(&file, 2)), (Some(&body[..]), None));
-        let whole = std::fs::read(&file).unwrap();
+        let whole = std::fs::read(file.path()).unwrap();
         for at in 0..whole.len() {
             let mut damaged = whole.clone();
             damaged[at] ^= 1;
-            std::fs::write(&file, damaged).unwrap();
+            std::fs::write(file.path(), damaged).unwrap();
             assert_eq!(read(&file, 1), None, "byte {at}");
         }
     }

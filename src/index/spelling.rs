@@ -27,7 +27,7 @@ impl Index {
             let holders = self.files_with(Field::Text, term);
             let file =
                 holders.min_by_key(|&file| (self.role(file).is_secondary(), self.size(file), self.path(file)))?;
-            let all = format!("{} {}", self.path(file), text::redact(&self.text(file)));
+            let all = format!("{} {}", self.path(file), self.text(file).shown_whole());
             let holding = text::words(&all).filter(|word| tokeniser.terms_of_word(word).contains(term));
             holding.take(MAX_COMPARED).min_by_key(|spelt| strsim::osa_distance(spelt, word)).map(str::to_owned)
         };

@@ -22,7 +22,11 @@ impl Indexed {
     }
 
     pub fn open(&self) -> Index {
-        Index::open(&self.repo, self.cache.path(), &Quiet).unwrap()
+        Index::open(&self.repo, &self.cache(), &Quiet).unwrap()
+    }
+
+    fn cache(&self) -> ConfinedPath {
+        ConfinedPath::trusting(self.cache.path())
     }
 
     fn cache_files(&self) -> Vec<std::path::PathBuf> {
@@ -103,7 +107,8 @@ fn any_damaged_cache_file_is_rebuilt() {
 #[test]
 fn with_nowhere_to_save_it_still_answers() {
     let world = Indexed::new(&[("a.py", "alpha")]);
-    let index = Index::open(&world.repo, &world.repo.root().join("a.py/cache"), &Quiet).unwrap();
+    let index =
+        Index::open(&world.repo, &ConfinedPath::trusting(world.repo.root()).join("a.py/cache"), &Quiet).unwrap();
     assert_eq!(ranked(&index, "alpha"), ["a.py"]);
     assert!(index.upkeep.save_error.is_some());
 }
@@ -111,10 +116,10 @@ fn with_nowhere_to_save_it_still_answers() {
 #[test]
 fn a_hurried_caller_gets_small_changes_but_never_a_build() {
     let world = Indexed::new(&[("a.py", "alpha")]);
-    assert!(Index::open_if_quick(&world.repo, world.cache.path()).is_none());
+    assert!(Index::open_if_quick(&world.repo, &world.cache()).is_none());
     world.open();
     write(&world.repo, "b.py", "beta");
-    assert_eq!(ranked(&Index::open_if_quick(&world.repo, world.cache.path()).unwrap(), "beta"), ["b.py"]);
+    assert_eq!(ranked(&Index::open_if_quick(&world.repo, &world.cache()).unwrap(), "beta"), ["b.py"]);
 }
 
 proptest! {
@@ -133,7 +138,7 @@ proptest! {
                 2 => drop(fs::rename(at(first), at(second))),
                 _ => write(&world.repo, ".gitignore", ["src/", "*.py", "deep", "", "/a.py"][first]),
             }
-            let fresh = Index::open(&world.repo, tempfile::tempdir().unwrap().path(), &Quiet).unwrap();
+            let fresh = Index::open(&world.repo, &ConfinedPath::trusting(tempfile::tempdir().unwrap().path()), &Quiet).unwrap();
             prop_assert_eq!(scores(&world.open(), "alpha beta gamma"), scores(&fresh, "alpha beta gamma"));
         }
     }

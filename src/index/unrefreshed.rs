@@ -1,11 +1,10 @@
 //! What can be told of the stored index without bringing it up to date.
 
-use std::path::Path;
 use std::time::SystemTime;
 
 use super::cache::{Cache, MANIFEST};
 use super::manifest::Manifest;
-use crate::repo::{Stamp, Tree};
+use crate::repo::{ConfinedPath, Stamp, Tree};
 
 pub struct StoredIndex {
     manifest: Manifest,
@@ -17,18 +16,18 @@ pub struct StoredIndex {
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "most are for the keeper alone"))]
 impl StoredIndex {
     /// `None` if there is none that this build can read.
-    pub fn open(cache: &Path) -> Option<StoredIndex> {
+    pub fn open(cache: &ConfinedPath) -> Option<StoredIndex> {
         let (stamp, bytes) = Cache(cache).stamped_manifest()?;
         Some(StoredIndex { manifest: Manifest::read(bytes)?, stamp })
     }
 
     /// Absent until a first build is done.
-    pub fn stamp(cache: &Path) -> Stamp {
-        Stamp::of_path(&cache.join(MANIFEST), SystemTime::now())
+    pub fn stamp(cache: &ConfinedPath) -> Stamp {
+        Stamp::of_path(cache.join(MANIFEST).path(), SystemTime::now())
     }
 
     /// How many files and folders a query has to check. It is a hint, read without any check.
-    pub fn sweep_size(cache: &Path) -> Option<usize> {
+    pub fn sweep_size(cache: &ConfinedPath) -> Option<usize> {
         Some(Manifest::read_unchecked(Cache(cache).stamped_manifest()?.1)?.head.sweep_size)
     }
 

@@ -13,6 +13,7 @@ use super::Ending;
 use crate::index::StoredIndex;
 use crate::index::vouch::{KeeperFolder, MARKER_PREFIX};
 use crate::notebook::layout;
+use crate::repo::ConfinedPath;
 
 const MAX_REMEMBERED_WRITES: usize = 10_000;
 
@@ -27,6 +28,8 @@ pub struct Events {
 pub struct Seen {
     /// From the root.
     pub watched: HashSet<PathBuf>,
+    /// The same for files. A file leaves it when its name may have come to mean another.
+    pub watched_files: HashSet<PathBuf>,
     /// A watch stays with its folder when that moves, and ends when it is deleted.
     pub are_watches_in_doubt: bool,
     /// Of the latest change that no refresh has seen.
@@ -41,9 +44,10 @@ pub struct Seen {
 }
 
 impl Events {
-    pub fn new(root: &Path, cache: &Path) -> Events {
+    pub fn new(root: &Path, cache: &ConfinedPath) -> Events {
         let seen = Seen {
             watched: HashSet::new(),
+            watched_files: HashSet::new(),
             are_watches_in_doubt: false,
             changed: Some(Instant::now()),
             asked: Instant::now(),
@@ -52,7 +56,7 @@ impl Events {
             written: HashSet::new(),
             ending: None,
         };
-        let (root, cache, folder) = (root.to_owned(), cache.to_owned(), KeeperFolder::of(cache));
+        let (root, cache, folder) = (root.to_owned(), cache.path().to_owned(), KeeperFolder::of(cache));
         Events { root, cache, folder, seen: Mutex::new(seen), news: Condvar::new() }
     }
 
@@ -77,8 +81,8 @@ impl Events {
             if kind.is_create() && is_marker {
                 seen.asked = Instant::now();
                 // Its reader may have given up already.
-                let _ = std::fs::remove_file(path);
-            } else if path == self.folder.stop_file() && kind.is_create() {
+                let _ = self.folder.0.join(path.file_name().unwrap_or_default()).remove_file();
+            } else if path == self.folder.stop_file().path() && kind.is_create() {
                 self.end(seen, Ending::Unwanted);
             }
             return;
@@ -88,8 +92,11 @@ impl Events {
         seen.are_watches_in_doubt |= is_folder;
         let keeps_names =
             matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)));
+        if !keeps_names {
+            seen.watched_files.remove(relative);
+        }
         let name = relative.to_string_lossy();
-        let is_log = path.parent().is_some_and(|folder| folder.ends_with(layout::logs_folder(Path::new(""))));
+        let is_log = path.parent().is_some_and(|folder| folder.ends_with(layout::LOGS_FOLDER));
         let matters = is_folder || !keeps_names || is_log || relative.ends_with(".gitignore");
         if matters
             || seen.index.as_ref().is_none_or(|it| it.lists(&name))

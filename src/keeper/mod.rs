@@ -18,7 +18,7 @@ use crate::answers::keeper::Process;
 use crate::index::StoredIndex;
 use crate::index::vouch::KeeperFolder;
 use crate::notebook::{Notebook, layout};
-use crate::repo::{Repo, Stamp};
+use crate::repo::{ConfinedPath, Repo, Stamp};
 use events::Events;
 use refresher::Refresher;
 pub use refresher::refresh;
@@ -33,7 +33,7 @@ const LONGEST_QUIET: Duration = Duration::from_secs(2);
 
 pub struct Orders {
     pub repo: Repo,
-    pub cache: PathBuf,
+    pub cache: ConfinedPath,
     pub program: PathBuf,
     /// The process that it must not outlive.
     pub owner: Option<u32>,
@@ -64,12 +64,13 @@ pub fn run(orders: Orders) {
     close_inherited_files();
     let folder = KeeperFolder::of(&orders.cache);
     let held = std::io::stdin().as_fd().try_clone_to_owned().and_then(|input| File::from(input).metadata());
-    let is_lock = |held: std::fs::Metadata| folder.lock_file().metadata().is_ok_and(|lock| lock.ino() == held.ino());
+    let is_lock =
+        |held: std::fs::Metadata| folder.lock_file().path().metadata().is_ok_and(|lock| lock.ino() == held.ino());
     let owner = orders.owner.map(Process::with_id);
     if !held.is_ok_and(is_lock) || matches!(owner, Some(None)) {
         return;
     }
-    let needed = [orders.program.clone(), orders.repo.root().to_owned(), folder.lock_file()];
+    let needed = [orders.program.clone(), orders.repo.root().to_owned(), folder.lock_file().path().to_owned()];
     let keeper = Keeper {
         events: Arc::new(Events::new(orders.repo.root(), &orders.cache)),
         owner: owner.flatten(),
@@ -89,8 +90,9 @@ impl Orders {
     /// The folder of the notes, if a viewer shows them. From the root, unless it lies outside.
     fn logs_to_follow(&self) -> Option<PathBuf> {
         let root = self.repo.root();
-        let logs = layout::viewer_file(root).is_file().then(|| layout::logs_folder(Notebook::of(&self.repo).folder()));
-        logs.filter(|logs| logs.is_dir()).map(|logs| logs.strip_prefix(root).unwrap_or(&logs).to_owned())
+        let logs =
+            layout::viewer_file(&self.repo).is_file().then(|| layout::logs_folder(Notebook::of(&self.repo).folder()));
+        logs.filter(|logs| logs.is_dir()).map(|logs| logs.path().strip_prefix(root).unwrap_or(logs.path()).to_owned())
     }
 }
 

@@ -1,7 +1,6 @@
 //! The keeper refreshes the index, and any viewer, in a child process, whose memory goes back to the system when it ends.
 
 use std::io;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use super::{Ending, Orders};
 use crate::answers::pages::view;
 use crate::answers::{Surroundings, Workspace};
 use crate::index::{Index, Patience, Quiet};
-use crate::repo::Repo;
+use crate::repo::ConfinedPath;
 
 /// Longer than a stamp takes to settle.
 const SETTLING: Duration = Duration::from_millis(30);
@@ -20,7 +19,8 @@ const SETTLING: Duration = Duration::from_millis(30);
 pub struct Refresher(Child);
 
 /// The child's work. Returns the seal of the manifest that it found current.
-pub fn refresh(repo: &Repo, cache: &Path) -> Result<String> {
+pub fn refresh(surroundings: &Surroundings, cache: &ConfinedPath) -> Result<String> {
+    let repo = &surroundings.repo()?;
     set_parent_process_death_signal(Some(Signal::KILL))?;
     let mut index = Index::open(repo, cache, &Quiet)?;
     if index.upkeep.files_indexed > 0 {
@@ -32,12 +32,7 @@ pub fn refresh(repo: &Repo, cache: &Path) -> Result<String> {
         Some(error) => bail!("the index cannot be saved: {error}"),
         None => {
             let patience = Patience::Wait(Box::new(Quiet));
-            view::follow_notes_and_code(&Workspace::of(
-                repo.clone(),
-                cache.to_owned(),
-                &Surroundings::default(),
-                patience,
-            ));
+            view::follow_notes_and_code(&Workspace::of(repo.clone(), cache.to_owned(), surroundings, patience));
             Ok(index.seal())
         }
     }
@@ -46,7 +41,7 @@ pub fn refresh(repo: &Repo, cache: &Path) -> Result<String> {
 impl Refresher {
     pub(super) fn start(orders: &Orders) -> Result<Refresher, Ending> {
         let mut command = Command::new(&orders.program);
-        command.args(["keeper", "--refresh", "--root"]).arg(orders.repo.root()).arg("--cache").arg(&orders.cache);
+        command.args(["keeper", "--refresh", "--root"]).arg(orders.repo.root()).arg("--cache").arg(orders.cache.path());
         let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         child.map(Refresher).map_err(|error| Ending::Aside(format!("it cannot start a refresh: {error}")))
     }

@@ -1,4 +1,5 @@
-//! One watch on each folder that is not ignored, as far as the system has watches to spare.
+//! One watch on each folder that is not ignored, as far as the system has watches to spare. Each file gets
+//! one too, because its folder is not told when it gains a hard link.
 
 use std::collections::HashSet;
 use std::io;
@@ -10,6 +11,7 @@ use notify::{Config, ErrorKind, EventKindMask, INotifyWatcher, RecursiveMode, Wa
 use super::{Ending, Events, Orders};
 use crate::index::StoredIndex;
 use crate::index::vouch::KeeperFolder;
+use crate::repo::Stamp;
 
 /// Those on which every change passes through this kernel: ext2 to 4, XFS, Btrfs, F2FS, ZFS, bcachefs,
 /// tmpfs and overlayfs.
@@ -17,6 +19,10 @@ const LOCAL_FILE_SYSTEMS: [u32; 8] =
     [0xef53, 0x5846_5342, 0x9123_683e, 0xf2f5_2010, 0x2fc1_2fc1, 0xca45_1a4e, 0x0102_1994, 0x794c_7630];
 /// The second holds the limit of a container, where there is one.
 const WATCH_LIMITS: [&str; 2] = ["/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"];
+/// Files are watched only where they and the folders take no more than one in so many of the watches allowed.
+const FILE_WATCH_SHARE: usize = 4;
+const UNWATCHABLE: [io::ErrorKind; 3] =
+    [io::ErrorKind::NotFound, io::ErrorKind::NotADirectory, io::ErrorKind::PermissionDenied];
 
 pub struct Watches<'a> {
     orders: &'a Orders,
@@ -29,13 +35,15 @@ impl<'a> Watches<'a> {
         Watches { orders, events, watcher: None }
     }
 
-    /// Watches the folders of the index, any logs that a viewer shows, and nothing else. Returns how many watches are new. No claim may stand.
+    /// Watches the folders and files of the index, any logs that a viewer shows, and nothing else. Returns how many watches are new. No claim may stand.
     pub fn cover(&mut self, index: &StoredIndex) -> Result<usize, Ending> {
-        let folders = index.tree().folders().into_iter().map(PathBuf::from);
+        let tree = index.tree();
+        let folders = tree.folders().into_iter().map(PathBuf::from);
         let wanted: HashSet<PathBuf> = folders.chain(self.orders.logs_to_follow()).collect();
         // Editors and other tools need watches too.
         let limits = WATCH_LIMITS.iter().filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
-        if let Some(limit) = limits.min().filter(|&limit: &usize| wanted.len() > limit / 2) {
+        let limit: usize = limits.min().unwrap_or(usize::MAX);
+        if wanted.len() > limit / 2 {
             let reason = format!("{} folders would take over half of the {limit} watches allowed", wanted.len());
             return Err(Ending::Aside(format!("{reason}; raise fs.inotify.max_user_watches")));
         }
@@ -43,6 +51,21 @@ impl<'a> Watches<'a> {
         let starts_afresh = std::mem::take(&mut seen.are_watches_in_doubt) || !seen.watched.is_subset(&wanted);
         let new: Vec<PathBuf> =
             wanted.iter().filter(|it| starts_afresh || !seen.watched.contains(*it)).cloned().collect();
+        let mut files = tree.files();
+        if wanted.len() + files.len() > limit / FILE_WATCH_SHARE {
+            files.clear();
+        }
+        // Readers check those that have a link already.
+        files.retain(|file| !matches!(file.stamp, Stamp::Linked(_) | Stamp::Absent));
+        if starts_afresh {
+            seen.watched_files.clear();
+        }
+        let mut new_files = Vec::new();
+        for file in files {
+            if seen.watched_files.insert(file.path.as_str().into()) {
+                new_files.push(self.orders.repo.absolute(&file.path));
+            }
+        }
         seen.watched = wanted;
         // The watcher's thread takes this lock, and answers each request for a watch.
         drop(seen);
@@ -58,8 +81,15 @@ impl<'a> Watches<'a> {
                 Err(error) => return Err(aside(error)),
             }
         }
+        for file in &new_files {
+            match watcher.watch(file, RecursiveMode::NonRecursive).map_err(plain) {
+                // Its folder's watch shows when it comes back or becomes readable.
+                Err(error) if UNWATCHABLE.contains(&error.kind()) => {}
+                watched => watched.map_err(aside)?,
+            }
+        }
         self.watcher = Some(watcher);
-        Ok(new.len())
+        Ok(new.len() + new_files.len())
     }
 
     fn new_watcher(&self) -> Result<INotifyWatcher, Ending> {
@@ -68,7 +98,7 @@ impl<'a> Watches<'a> {
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let mut watcher =
             INotifyWatcher::new(move |event| events.handle(event), config).map_err(plain).map_err(aside)?;
-        watch(&mut watcher, &KeeperFolder::of(&self.orders.cache).0).map_err(aside)?;
+        watch(&mut watcher, KeeperFolder::of(&self.orders.cache).0.path()).map_err(aside)?;
         Ok(watcher)
     }
 }

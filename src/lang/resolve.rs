@@ -63,7 +63,7 @@ impl dyn Files + '_ {
     }
 
     pub(super) fn text(&self, path: &RepoPath) -> Option<String> {
-        Some(crate::text::decode(&self.repo().read(path).ok()?)?.into_owned())
+        Some(crate::text::decode_source(&self.repo().read(path).ok()?)?.text.into_owned())
     }
 
     /// The files nearest to `from` whose path ends with `ending`, or with it and some extensions.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Arity, Value};
+use crate::repo::FileText;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Symbol {
@@ -91,15 +92,25 @@ impl Symbol {
         if owner.is_empty() || name.is_empty() { [owner, name].concat() } else { [owner, ".", name].concat() }
     }
 
-    /// Its header on one line, from the text of its file.
-    pub fn signature(&self, text: &str) -> String {
-        on_one_line(text, self.header.clone())
+    /// Its header on one line, as a page may show it.
+    pub fn signature(&self, text: &FileText) -> String {
+        on_one_line(&text.shown(self.header.start as usize..self.header.end as usize))
+    }
+
+    /// The same unmasked, from the text that is being parsed.
+    pub(super) fn header_in(&self, text: &str) -> String {
+        on_one_line(text.get(self.header.start as usize..self.header.end as usize).unwrap_or_default())
     }
 
     /// The part of the signature after the name.
-    pub fn parameters(&self, text: &str) -> String {
+    pub fn parameters(&self, text: &FileText) -> String {
         // Where the name is an argument, as in `has_many :items, ..`, the other arguments are no parameters.
-        Some(on_one_line(text, self.name_end..self.header.end)).filter(|it| !it.starts_with(',')).unwrap_or_default()
+        let parameters = on_one_line(&text.shown(self.name_end as usize..self.header.end as usize));
+        if parameters.starts_with(',') { String::new() } else { parameters }
+    }
+
+    pub fn name_line(&self, text: &FileText) -> u32 {
+        text.line_of((self.name_end as usize).saturating_sub(1))
     }
 
     /// All of it, from the text of its file.
@@ -151,8 +162,7 @@ impl Symbol {
     }
 }
 
-fn on_one_line(text: &str, bytes: Range<u32>) -> String {
-    let written = text.get(bytes.start as usize..bytes.end as usize).unwrap_or_default();
+fn on_one_line(written: &str) -> String {
     let joined = written.split_whitespace().collect::<Vec<_>>().join(" ");
     let tidy = joined.replace("( ", "(").replace(", )", ")").replace(" )", ")");
     tidy.trim_end_matches("=>").trim_end_matches([':', '=', ',', ' ']).to_owned()

@@ -29,7 +29,7 @@ fn describe(file: &RepoPath, source: &str) -> String {
         let marks: String = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
         let returns = symbol.returns.as_ref().map(|value| format!(" gives {value}")).unwrap_or_default();
         let (kind, name, lines) = (symbol.kind.name(), &symbol.qualified, symbol.lines());
-        writeln!(out, "{kind} {name} {lines}{marks} `{}`{returns}", symbol.signature(source)).unwrap();
+        writeln!(out, "{kind} {name} {lines}{marks} `{}`{returns}", symbol.header_in(source)).unwrap();
     }
     facts.bases.iter().for_each(|it| writeln!(out, "base {} < {}", it.of, it.base).unwrap());
     facts.variables.iter().for_each(|it| writeln!(out, "holder {} = {}", it.qualified, it.value).unwrap());

@@ -92,7 +92,8 @@ impl ServerHandler for Server {
             Ok(tools::Reply { text, is_error: false }) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Ok(tools::Reply { text, is_error: true }) => CallToolResult::error(vec![ContentBlock::text(text)]),
             Err(error) => {
-                CallToolResult::error(vec![ContentBlock::text(json!({"error": format!("{error:#}")}).to_string())])
+                let reply = json!({"error": format!("{error:#}")}).to_string();
+                CallToolResult::error(vec![ContentBlock::text(crate::text::inert_json(&reply))])
             }
         }
         .into())

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 
 use crate::answers::kb::{diff, lookup, repair, repair_aliases, search, show, status, verify, write};
 use crate::answers::pages::view;
-use crate::answers::{Surroundings, Workspace, find, gs, trace};
+use crate::answers::{Answer, Surroundings, Workspace, find, gs, trace};
 use crate::index::{Patience, Quiet, Standing};
 use crate::notebook::write::Reuse;
-use crate::session;
+use crate::{session, text};
 
 #[derive(Deserialize)]
 struct Description {
@@ -84,7 +84,12 @@ pub fn list() -> Vec<Tool> {
 }
 
 pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> Result<Reply> {
-    given.retain(|_, value| !value.is_null());
+    given.retain(|_, value| {
+        if let Value::Array(items) = value {
+            items.retain(|item| item != "");
+        }
+        !is_empty(value)
+    });
     let it: Arguments = serde_json::from_value(given.into())
         .with_context(|| format!("the arguments of {name} do not fit its schema"))?;
     let workspace = &Workspace::open(surroundings, Patience::Wait(Box::new(Quiet)))?;
@@ -101,7 +106,7 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
                 page: it.page.map_or(1, NonZeroUsize::get),
                 name_terms: false,
             };
-            find::find(workspace, request)?.to_string()
+            find::find(workspace, request)?.page()
         }
         "gs" => {
             let view = it.view.map(|view| {
@@ -122,47 +127,56 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
                 view: view.transpose()?.unwrap_or_default(),
                 is_for_a_page: true,
             };
-            gs::gs(workspace, request)?.to_string()
+            gs::gs(workspace, request)?.page()
         }
         "trace" => {
             let (names, budget) = (it.symbols.into_iter().chain(it.symbol), it.budget.unwrap_or(trace::DEFAULT_BUDGET));
             let names: Vec<String> = names.collect();
             let diff = match it.diff {
-                Some(Value::String(commit)) if !commit.is_empty() => Some(commit),
-                Some(Value::Bool(false)) | None => None,
+                Some(Value::String(commit)) => Some(commit),
+                None => None,
                 Some(_) => names.is_empty().then(|| "HEAD".to_owned()),
             };
-            trace::trace(workspace, &trace::Request { names, diff, depth: it.depth, budget })?.to_string()
+            trace::trace(workspace, &trace::Request { names, diff, depth: it.depth, budget })?.page()
         }
         "kb_search" => search::search(
             workspace,
             &search::Request { query: need(&it.query, "query")?, max: search::DEFAULT_MAX, seen: Vec::new() },
         )?
-        .to_string(),
-        "kb_lookup" => {
-            lookup::lookup(workspace, &need(&file, "path")?, it.symbol.as_deref().filter(|symbol| !symbol.is_empty()))?
-                .to_string()
-        }
-        "kb_show" => show::show(workspace, &need(&it.id, "id")?)?.to_string(),
-        "kb_diff" => diff::diff(workspace, &need(&it.id, "id")?)?.to_string(),
+        .page(),
+        "kb_lookup" => lookup::lookup(workspace, &need(&file, "path")?, it.symbol.as_deref())?.page(),
+        "kb_show" => show::show(workspace, &need(&it.id, "id")?)?.page(),
+        "kb_diff" => diff::diff(workspace, &need(&it.id, "id")?)?.page(),
         "kb_verify" => {
             let (paths, symbols) = (it.paths.into_iter().chain(file), it.symbols.into_iter().chain(it.symbol));
             let request =
                 verify::Request { id: need(&it.id, "id")?, paths: paths.collect(), symbols: symbols.collect() };
-            verify::verify(workspace, &request).inspect(|_| view::follow_notes(workspace))?.to_string()
+            verify::verify(workspace, &request).inspect(|_| view::follow_notes(workspace))?.page()
         }
         "kb_write" => return write_notes(workspace, it).inspect(|_| view::follow_notes(workspace)),
-        "kb_status" => serde_json::to_string(&status::for_programs(workspace, &it.paths)?)? + "\n",
-        "kb_repair" => repair::repair(workspace)?.to_string(),
+        "kb_status" => status::for_programs(workspace, &it.paths)?.json()?,
+        "kb_repair" => repair::repair(workspace)?.page(),
         "kb_repair_aliases" => repair_aliases::review(
             workspace,
             it.offset,
             it.limit.map_or(repair_aliases::DEFAULT_LIMIT, NonZeroUsize::get),
         )?
-        .to_string(),
+        .page(),
         _ => bail!("there is no tool `{name}`; tools/list names them"),
     };
     Ok(Reply { text, is_error: false })
+}
+
+/// Some models fill in every optional argument, with the emptiest value of its type.
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Bool(is_set) => !is_set,
+        Value::Number(number) => number.as_f64() == Some(0.0),
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+    }
 }
 
 /// Answers in the JSON that callers of the npm tool expect.
@@ -188,5 +202,5 @@ fn write_notes(workspace: &Workspace, it: Arguments) -> Result<Reply> {
         reply = json!(written.results[0].outcome);
         written.coverage.iter().for_each(|coverage| reply["coverage"] = json!(coverage));
     }
-    Ok(Reply { text: reply.to_string(), is_error: written.written == 0 && written.errors > 0 })
+    Ok(Reply { text: text::inert_json(&reply.to_string()), is_error: written.written == 0 && written.errors > 0 })
 }

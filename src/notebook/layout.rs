@@ -1,10 +1,11 @@
 //! Where the notebook's files are, and how a new notebook is laid out.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::io;
 
-use crate::repo::{STATE_DIR, disk};
+use crate::repo::{ConfinedPath, MAX_FILE_BYTES, Repo, disk};
 
+pub const FOLDER: &str = "notebook";
+pub const LOGS_FOLDER: &str = ".raw";
 pub const LOG_ENDING: &str = ".jsonl";
 pub const HIDE_EVERYTHING: &str = "*";
 /// How the npm tool keeps a notebook private, in the root `.gitignore`.
@@ -23,87 +24,96 @@ const DERIVED_FILES: [&str; 7] = [
     ".capture-instructions.md",
 ];
 
-pub fn notebook_folder(root: &Path) -> PathBuf {
-    root.join(STATE_DIR).join("notebook")
+pub fn notebook_folder(repo: &Repo) -> ConfinedPath {
+    repo.state_dir().join(FOLDER)
 }
 
-pub fn logs_folder(notebook: &Path) -> PathBuf {
-    notebook.join(".raw")
+pub fn logs_folder(notebook: &ConfinedPath) -> ConfinedPath {
+    notebook.join(LOGS_FOLDER)
 }
 
-pub fn log_file(notebook: &Path, id: &str) -> PathBuf {
+pub fn log_file(notebook: &ConfinedPath, id: &str) -> ConfinedPath {
     logs_folder(notebook).join([id, LOG_ENDING].concat())
 }
 
-pub fn rendered_folder(notebook: &Path) -> PathBuf {
-    notebook.join("notes")
+pub fn rendered_folder(notebook: &ConfinedPath) -> ConfinedPath {
+    notebook.join("notes").private()
 }
 
-pub fn rendered_file(notebook: &Path, id: &str) -> PathBuf {
+pub fn rendered_file(notebook: &ConfinedPath, id: &str) -> ConfinedPath {
     rendered_folder(notebook).join(format!("{id}.md"))
 }
 
-/// In the checkout itself, since its labels are about that checkout's code.
-pub fn viewer_file(root: &Path) -> PathBuf {
-    notebook_folder(root).join(VIEWER)
+/// In the checkout itself, since its labels are about that checkout's code. It quotes that code too.
+pub fn viewer_file(repo: &Repo) -> ConfinedPath {
+    notebook_folder(repo).join(VIEWER).private()
 }
 
 /// The rule is added only now, and in the npm tool's words, so that no write dirties a shared notebook.
-pub fn make_room_for_viewer(root: &Path) -> io::Result<()> {
-    create(&notebook_folder(root))?;
-    add_lines(&notebook_folder(root).join(".gitignore"), &[VIEWER])
+pub fn make_room_for_viewer(repo: &Repo) -> io::Result<()> {
+    create(&notebook_folder(repo))?;
+    add_lines(&notebook_folder(repo).join(".gitignore"), &[VIEWER])
 }
 
 /// For what belongs to this copy of the notebook alone. It ignores itself.
-pub fn local_folder(notebook: &Path) -> PathBuf {
+pub fn local_folder(notebook: &ConfinedPath) -> ConfinedPath {
     notebook.join(".local")
 }
 
 /// Creates what is missing of a notebook. A new one is hidden from git until someone shares it.
-pub fn create(notebook: &Path) -> io::Result<()> {
+pub fn create(notebook: &ConfinedPath) -> io::Result<()> {
     // Checking out a branch from before the notebook was shared leaves its folder behind, empty of notes.
     if !notebook.join(FORMAT_FILE).exists() && !logs_folder(notebook).exists() {
-        fs::create_dir_all(notebook.parent().unwrap_or(notebook))?;
+        notebook.parent().create_dir_all()?;
         add_lines(&privacy_file(notebook), &[HIDE_EVERYTHING])?;
     }
-    fs::create_dir_all(logs_folder(notebook))?;
-    disk::create_ignored_folder(&local_folder(notebook))?;
+    logs_folder(notebook).create_dir_all()?;
+    local_folder(notebook).create_ignored_dir()?;
     if !notebook.join(FORMAT_FILE).exists() {
-        disk::write_durably(&notebook.join(FORMAT_FILE), FORMAT_TEXT.as_bytes())?;
+        notebook.join(FORMAT_FILE).write_durably(FORMAT_TEXT.as_bytes())?;
     }
     add_lines(&notebook.join(".gitignore"), &DERIVED_FILES)
 }
 
 /// The ignore file beside the notebook. While it hides everything, itself included, the notebook is private.
-pub fn privacy_file(notebook: &Path) -> PathBuf {
-    notebook.with_file_name(".gitignore")
+pub fn privacy_file(notebook: &ConfinedPath) -> ConfinedPath {
+    notebook.parent().join(".gitignore")
 }
 
-pub fn is_shared(notebook: &Path) -> bool {
-    let has_any = |file: &Path, rules: &[&str]| {
-        fs::read_to_string(file).is_ok_and(|text| text.lines().any(|line| rules.contains(&line.trim())))
+pub fn is_shared(notebook: &ConfinedPath) -> bool {
+    let has_any = |file: &ConfinedPath, rules: &[&str]| {
+        file.read_text().is_ok_and(|text| text.lines().any(|line| rules.contains(&line.trim())))
     };
-    let is_hidden_from_root =
-        notebook.ancestors().nth(2).is_some_and(|root| has_any(&root.join(".gitignore"), &NPM_TOOL_PRIVACY_RULES));
+    let is_hidden_from_root = notebook
+        .path()
+        .ancestors()
+        .nth(2)
+        .is_some_and(|root| has_any(&ConfinedPath::trusting(root).join(".gitignore"), &NPM_TOOL_PRIVACY_RULES));
     notebook.join(FORMAT_FILE).exists() && !has_any(&privacy_file(notebook), &[HIDE_EVERYTHING]) && !is_hidden_from_root
 }
 
 /// Appends those of `lines` that the file lacks.
-pub fn add_lines(file: &Path, lines: &[&str]) -> io::Result<()> {
-    let mut text = disk::if_found(fs::read_to_string(file))?.unwrap_or_default();
+pub fn add_lines(file: &ConfinedPath, lines: &[&str]) -> io::Result<()> {
+    let mut bytes = disk::if_found(file.read(MAX_FILE_BYTES))?.unwrap_or_default();
+    let text = crate::text::decode(&bytes).text;
     let missing: Vec<&str> = lines.iter().copied().filter(|&line| text.lines().all(|had| had.trim() != line)).collect();
     if missing.is_empty() {
         return Ok(());
     }
-    if !text.is_empty() && !text.ends_with('\n') {
-        text.push('\n');
+    if !bytes.is_empty() && !bytes.ends_with(b"\n") {
+        bytes.push(b'\n');
     }
-    disk::write_durably(file, format!("{text}{}\n", missing.join("\n")).as_bytes())
+    bytes.extend(format!("{}\n", missing.join("\n")).as_bytes());
+    file.write_durably(&bytes)
 }
 
-pub fn remove_lines(file: &Path, lines: &[&str]) -> io::Result<()> {
-    let text = disk::if_found(fs::read(file))?.unwrap_or_default();
+/// Git reads no rules from a link, so one is left alone.
+pub fn remove_lines(file: &ConfinedPath, lines: &[&str]) -> io::Result<()> {
+    if !file.is_file() {
+        return Ok(());
+    }
+    let text = file.read(MAX_FILE_BYTES)?;
     let is_kept = |had: &&[u8]| lines.iter().all(|line| had.trim_ascii() != line.as_bytes());
     let kept = text.split_inclusive(|&byte| byte == b'\n').filter(is_kept).collect::<Vec<_>>().concat();
-    if kept == text { Ok(()) } else { disk::write_durably(&dunce::canonicalize(file)?, &kept) }
+    if kept == text { Ok(()) } else { file.write_durably(&kept) }
 }

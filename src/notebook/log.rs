@@ -1,36 +1,38 @@
 //! Reads and appends to log files. Damage costs the damaged record and no other.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
 
 use anyhow::Context;
+use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
 
 use super::layout::LOG_ENDING;
-use super::record::Record;
-use crate::repo::disk;
+use super::record::{Op, Record};
+use crate::repo::{ConfinedPath, disk};
 
 pub const MAX_LOG_BYTES: u64 = 64 << 20;
+/// Kept free by puts, so that a note with a full log can still be withdrawn.
+const RESERVED_BYTES: u64 = 64 << 10;
 /// Bounds the search for whole records within one damaged line.
 const MAX_SALVAGE_ATTEMPTS: usize = 500;
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
 
-pub fn ids_in(folder: &Path) -> io::Result<BTreeSet<String>> {
-    let entries = disk::if_found(fs::read_dir(folder))?.into_iter().flatten().flatten();
-    let id_of = |entry: fs::DirEntry| Some(entry.file_name().to_str()?.strip_suffix(LOG_ENDING)?.to_owned());
-    Ok(entries.filter_map(id_of).filter(|id| super::id::is_valid(id)).collect())
+pub fn ids_in(folder: &ConfinedPath) -> io::Result<BTreeSet<String>> {
+    let names = folder.list()?;
+    let ids = names.iter().filter_map(|name| name.strip_suffix(LOG_ENDING));
+    Ok(ids.filter(|id| super::id::is_valid(id)).map(str::to_owned).collect())
 }
 
 /// The same, with an error for the user.
-pub fn listed_ids(folder: &Path) -> anyhow::Result<BTreeSet<String>> {
-    ids_in(folder).with_context(|| format!("cannot list the notes in {}; check its permissions", folder.display()))
+pub fn listed_ids(folder: &ConfinedPath) -> anyhow::Result<BTreeSet<String>> {
+    ids_in(folder).with_context(|| format!("cannot list the notes in {}", folder.display()))
 }
 
-pub fn read(file: &Path, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
-    match disk::if_found(disk::read_limited(file, MAX_LOG_BYTES)) {
-        Ok(bytes) => parse(&encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0, id, problems),
+pub fn read(file: &ConfinedPath, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
+    match disk::if_found(file.read(MAX_LOG_BYTES)) {
+        Ok(bytes) => parse(&crate::text::decode(&bytes.unwrap_or_default()).text, id, problems),
         Err(error) => {
             problems.push(format!("cannot read the log: {error}"));
             Vec::new()
@@ -81,35 +83,53 @@ fn salvage(line: &str, id: &str) -> Vec<Record> {
     records
 }
 
+/// Why the records could not be read back once they were appended, with what to do instead.
+pub fn obstacle(file: &ConfinedPath, records: &[Record]) -> Option<String> {
+    let mut length = 0;
+    let mut start = Vec::new();
+    match disk::if_found(file.open()) {
+        Ok(Some(log)) => {
+            length = log.metadata().map_or(0, |it| it.len());
+            let _ = log.take(3).read_to_end(&mut start);
+        }
+        Ok(None) => {}
+        Err(error) => return Some(format!("its log cannot be opened: {error}")),
+    }
+    if Encoding::for_bom(&start).is_some_and(|(encoding, _)| encoding != UTF_8) {
+        return Some(format!(
+            "its log was saved as UTF-16, which cannot be added to; save {} as UTF-8",
+            file.display()
+        ));
+    }
+    let lines: Vec<String> = records.iter().map(Record::to_line).collect();
+    if lines.iter().any(|line| serde_json::from_str::<Value>(line).is_err()) {
+        return Some("its values are nested too deeply to be read back; flatten them".to_owned());
+    }
+    let reserved = if records.iter().any(|record| record.op == Op::Put) { RESERVED_BYTES } else { 1 };
+    let added: usize = lines.iter().map(String::len).sum();
+    (length + added as u64 + reserved > MAX_LOG_BYTES).then(|| {
+        format!(
+            "its log would pass the limit of {} MiB; see `coldstart kb show`, move {} away, and write the note afresh",
+            MAX_LOG_BYTES >> 20,
+            file.display()
+        )
+    })
+}
+
 /// Appends in one write and returns once the records are on disk.
-pub fn append(file: &Path, records: &[Record]) -> io::Result<()> {
-    let mut log = OpenOptions::new().create(true).read(true).append(true).open(file)?;
+pub fn append(file: &ConfinedPath, records: &[Record]) -> io::Result<()> {
+    if let Some(obstacle) = obstacle(file, records) {
+        return Err(io::Error::other(obstacle));
+    }
+    let mut log = file.open_to_append()?;
     let is_new = log.metadata()?.len() == 0;
     let mut text: String = records.iter().map(Record::to_line).collect();
-    if !is_new {
-        if is_utf16(&mut log)? {
-            return disk::write_durably(
-                file,
-                format!("{}\n{text}", encoding_rs::UTF_8.decode(&fs::read(file)?).0).as_bytes(),
-            );
-        }
-        if !ends_with_newline(&mut log)? {
-            text.insert(0, '\n');
-        }
+    if !is_new && !ends_with_newline(&mut log)? {
+        text.insert(0, '\n');
     }
     log.write_all(text.as_bytes())?;
     log.sync_data()?;
-    if is_new && cfg!(unix) {
-        File::open(file.parent().unwrap_or(file))?.sync_all()?;
-    }
-    Ok(())
-}
-
-/// An editor may have saved the log as UTF-16, to which UTF-8 cannot be appended.
-fn is_utf16(log: &mut File) -> io::Result<bool> {
-    let mut start = [0; 2];
-    log.rewind()?;
-    Ok(log.read(&mut start)? == 2 && matches!(start, [0xff, 0xfe] | [0xfe, 0xff]))
+    if is_new { file.parent().sync_dir() } else { Ok(()) }
 }
 
 fn ends_with_newline(log: &mut File) -> io::Result<bool> {
@@ -156,15 +176,25 @@ mod tests {
         }
     }
 
+    /// Whether the append of `b` to a log that starts so succeeds, and the times that are then read.
+    fn after_append(start: &[u8], b: &Record) -> (bool, Vec<String>) {
+        let folder = tempfile::tempdir().unwrap();
+        let file = ConfinedPath::trusting(folder.path()).join("n.jsonl");
+        file.write_disposable(start).unwrap();
+        let is_appended = append(&file, std::slice::from_ref(b)).is_ok();
+        (is_appended, read(&file, "n", &mut Vec::new()).into_iter().map(|record| record.time).collect())
+    }
+
     #[test]
-    fn an_append_survives_a_torn_line_and_a_utf16_log() {
-        let utf16: Vec<u8> = format!("\u{feff}{}", line("a")).encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for start in [format!("{}\n{{\"cut", line("a")).into_bytes(), utf16] {
-            let file = tempfile::NamedTempFile::new().unwrap();
-            fs::write(&file, start).unwrap();
-            append(file.path(), &parse(&line("b"), "n", &mut Vec::new())).unwrap();
-            let times: Vec<_> = read(file.path(), "n", &mut Vec::new()).into_iter().map(|record| record.time).collect();
-            assert_eq!(times, ["a", "b"]);
-        }
+    fn an_append_survives_a_torn_line_and_never_makes_a_log_unreadable() {
+        let a = line("a");
+        let b = parse(&line("b"), "n", &mut Vec::new()).remove(0);
+        let refused = (false, vec!["a".to_owned()]);
+        assert_eq!(after_append(format!("{a}\n{{\"cut").as_bytes(), &b), (true, vec!["a".into(), "b".into()]));
+        let utf16: Vec<u8> = format!("\u{feff}{a}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(after_append(&utf16, &b), refused);
+        let mut deep = b.clone();
+        deep.fields.insert("own".to_owned(), (0..200).fold(Value::Null, |inner, _| Value::Array(vec![inner])));
+        assert_eq!(after_append(a.as_bytes(), &deep), refused);
     }
 }

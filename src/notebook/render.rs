@@ -2,21 +2,24 @@
 //! and never hold a freshness label, which would be out of date as soon as it was written.
 
 use std::fmt::{self, Write};
-use std::path::Path;
-use std::{fs, io};
+use std::io;
 
 use serde_json::{Value, json};
 
 use super::{Note, Notes, Status, layout};
-use crate::repo::disk;
-use crate::text::{inert, one_line};
+use crate::repo::ConfinedPath;
+use crate::text::{inert, inert_json, one_line};
 
 const CONTENTS_FILE: &str = "_index.md";
 
 /// Brings the files of the `chosen` notes, and the list of contents, up to date.
-pub fn render<'a>(notebook: &Path, notes: &Notes, chosen: impl IntoIterator<Item = &'a Note>) -> io::Result<()> {
+pub fn render<'a>(
+    notebook: &ConfinedPath,
+    notes: &Notes,
+    chosen: impl IntoIterator<Item = &'a Note>,
+) -> io::Result<()> {
     let folder = layout::rendered_folder(notebook);
-    disk::create_ignored_folder(&folder)?;
+    folder.create_ignored_dir()?;
     for note in chosen {
         write_if_changed(&layout::rendered_file(notebook, &note.id), &Markdown(note).to_string())?;
     }
@@ -25,16 +28,12 @@ pub fn render<'a>(notebook: &Path, notes: &Notes, chosen: impl IntoIterator<Item
     write_if_changed(&folder.join(CONTENTS_FILE), &format!("# Notes\n\n{}", entries.collect::<String>()))
 }
 
-pub fn is_current(notebook: &Path, note: &Note) -> bool {
-    fs::read_to_string(layout::rendered_file(notebook, &note.id)).is_ok_and(|had| had == Markdown(note).to_string())
+pub fn is_current(notebook: &ConfinedPath, note: &Note) -> bool {
+    layout::rendered_file(notebook, &note.id).read_text().is_ok_and(|had| had == Markdown(note).to_string())
 }
 
-fn write_if_changed(file: &Path, text: &str) -> io::Result<()> {
-    if fs::read(file).is_ok_and(|had| had == text.as_bytes()) {
-        Ok(())
-    } else {
-        disk::write_disposable(file, text.as_bytes())
-    }
+fn write_if_changed(file: &ConfinedPath, text: &str) -> io::Result<()> {
+    if file.read_text().is_ok_and(|had| had == text) { Ok(()) } else { file.write_disposable(text.as_bytes()) }
 }
 
 struct Markdown<'a>(&'a Note);
@@ -69,7 +68,7 @@ fn front_matter(note: &Note) -> String {
         |value: &Value| value.as_str().filter(|text| is_plain(text)).map_or_else(|| value.to_string(), str::to_owned);
     (known.iter().chain(extra))
         .filter(|(_, value)| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()))
-        .map(|(key, value)| format!("{}: {}\n", scalar(&json!(key)), scalar(value)))
+        .map(|(key, value)| inert_json(&format!("{}: {}\n", scalar(&json!(key)), scalar(value))))
         .collect()
 }
 

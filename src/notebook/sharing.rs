@@ -4,25 +4,25 @@
 use anyhow::{Context, Result, bail};
 
 use super::{Notebook, layout, safe_copies};
-use crate::repo::{CAPTURE_IGNORE_FILE, Repo, disk, git};
+use crate::repo::{CAPTURE_IGNORE_FILE, ConfinedPath, Repo, git};
 
 const MERGE_RULE: &str = ".raw/*.jsonl merge=union";
 /// What stays out of git once the notebook is shared, besides the folders that ignore themselves.
 const PERSONAL_FILES: [&str; 1] = [CAPTURE_IGNORE_FILE];
 const NOTEBOOK: &str = ".coldstart/notebook";
-const PUBLISHED: [&str; 4] = [".raw", layout::FORMAT_FILE, ".gitignore", ".gitattributes"];
+const PUBLISHED: [&str; 4] = [layout::LOGS_FOLDER, layout::FORMAT_FILE, ".gitignore", ".gitattributes"];
 
 /// Creates the notebook if there is none, and shares it if asked. Returns a sentence on how it stands.
 pub fn start(repo: &Repo, share: bool) -> Result<String> {
     let notebook = Notebook::of(repo);
-    if share && notebook.folder() != layout::notebook_folder(repo.root()) && !notebook.load()?.all.is_empty() {
+    if share && *notebook.folder() != layout::notebook_folder(repo) && !notebook.load()?.all.is_empty() {
         bail!(
             "the notes are in {}; share them from the main checkout, then merge that branch here",
             notebook.folder().display()
         );
     }
-    let folder = if share { layout::notebook_folder(repo.root()) } else { notebook.folder().to_owned() };
-    layout::create(&folder).with_context(|| format!("cannot create {}; check the permissions", folder.display()))?;
+    let folder = if share { layout::notebook_folder(repo) } else { notebook.folder().to_owned() };
+    layout::create(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     if share {
         stop_hiding(repo).with_context(|| format!("cannot write in {}; check the permissions", folder.display()))?;
     }
@@ -36,7 +36,7 @@ pub fn start(repo: &Repo, share: bool) -> Result<String> {
 }
 
 fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
-    let folder = layout::notebook_folder(repo.root());
+    let folder = layout::notebook_folder(repo);
     layout::add_lines(&folder.join(".gitattributes"), &[MERGE_RULE])?;
     if !layout::is_shared(&folder) {
         safe_copies::discard_all(&folder);
@@ -44,12 +44,12 @@ fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
     let privacy_file = layout::privacy_file(&folder);
     layout::add_lines(&privacy_file, &PERSONAL_FILES)?;
     layout::remove_lines(&privacy_file, &[layout::HIDE_EVERYTHING])?;
-    layout::remove_lines(&repo.root().join(".gitignore"), &layout::NPM_TOOL_PRIVACY_RULES)
+    layout::remove_lines(&ConfinedPath::trusting(repo.root()).join(".gitignore"), &layout::NPM_TOOL_PRIVACY_RULES)
 }
 
 /// A notebook that came from a clone or from the npm tool may lack the rule for these.
 pub fn hide_personal_files(repo: &Repo) -> std::io::Result<()> {
-    let privacy_file = layout::privacy_file(&layout::notebook_folder(repo.root()));
+    let privacy_file = layout::privacy_file(&layout::notebook_folder(repo));
     if privacy_file.exists() {
         Ok(())
     } else {
@@ -59,9 +59,9 @@ pub fn hide_personal_files(repo: &Repo) -> std::io::Result<()> {
 
 /// Makes the state folder if need be, with a rule that keeps a file in it out of git.
 pub fn hide_generated_file(repo: &Repo, name: &str) -> std::io::Result<()> {
-    let folder = layout::notebook_folder(repo.root());
+    let folder = layout::notebook_folder(repo);
     if !folder.exists() {
-        return disk::create_ignored_folder(&repo.state_dir());
+        return repo.state_dir().create_ignored_dir();
     }
     hide_personal_files(repo)?;
     layout::add_lines(&layout::privacy_file(&folder), &[name])
@@ -70,13 +70,13 @@ pub fn hide_generated_file(repo: &Repo, name: &str) -> std::io::Result<()> {
 /// The ignore rule, as `file:line:pattern`, that would keep a new log out of git.
 fn hiding_rule(repo: &Repo) -> Option<String> {
     let probe = format!("{NOTEBOOK}/.raw/any{}", layout::LOG_ENDING);
-    let said = git::run(repo.root(), &["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
+    let said = git::ask(repo, &["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
     let rule = String::from_utf8_lossy(&said).split('\t').next()?.to_owned();
     (!rule.contains(":!")).then_some(rule)
 }
 
 pub fn is_tracked(repo: &Repo) -> bool {
-    git::paths(repo.root(), &["ls-files", "-z", "--", NOTEBOOK]).is_ok_and(|paths| !paths.is_empty())
+    git::paths(repo, &["ls-files", "-z", "--", NOTEBOOK]).is_ok_and(|paths| !paths.is_empty())
 }
 
 /// Commits the notebook and nothing else; other staged work stays staged. Returns how many logs changed.
@@ -84,7 +84,7 @@ pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
     if repo.git().is_none() {
         bail!("{} is not in a git repository; run `git init` first", repo.root().display());
     }
-    let folder = layout::notebook_folder(repo.root());
+    let folder = layout::notebook_folder(repo);
     if !layout::is_shared(&folder) {
         bail!("the notebook is private; share it first with `coldstart kb init --commit-notebook`");
     }
@@ -98,13 +98,14 @@ pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
     paths.push(".coldstart/.gitignore");
     // Git refuses a path that matches no file, as an empty `.raw` does.
     let listed = git::paths(
-        repo.root(),
+        repo,
         &[&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"], &paths[..]].concat(),
     )?;
     paths.retain(|path| listed.iter().any(|file| file.as_str().starts_with(path)));
-    let with_paths = |args: &[&str]| git::paths(repo.root(), &[args, &["--"], &paths].concat());
+    let with_paths = |args: &[&str]| git::run(repo, &[args, &["--"], &paths].concat());
     with_paths(&["add", "--all"])?;
-    let changed = with_paths(&["diff", "--cached", "--name-only", "-z"])?;
+    let changed =
+        git::paths(repo, &[&["diff", "--cached", "--name-only", "--no-renames", "-z", "--"], &paths[..]].concat())?;
     if changed.is_empty() {
         return Ok(None);
     }

@@ -2,43 +2,46 @@
 //! notebook lives in the main checkout, so that all worktrees see it and it outlives any of them.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
-use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
 use super::freshness::Source;
 use super::{LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render, safe_copies};
-use crate::repo::Repo;
-use crate::repo::disk::{self, Lock};
+use crate::repo::disk::Lock;
+use crate::repo::{self, ConfinedPath, MAX_FILE_BYTES, Repo};
 
+/// Text grows as it is decoded.
+const MAX_COPY_BYTES: u64 = 3 * MAX_FILE_BYTES;
 const WRITER_PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone)]
 pub struct Notebook {
-    home: PathBuf,
+    home: ConfinedPath,
     /// In a worktree: takes the notes of a sandbox that may not write to the main checkout.
-    outbox: Option<PathBuf>,
+    outbox: Option<ConfinedPath>,
 }
 
 impl Notebook {
     pub fn of(repo: &Repo) -> Notebook {
-        let own = layout::notebook_folder(repo.root());
+        let own = layout::notebook_folder(repo);
         match repo.main_checkout().filter(|_| !layout::is_shared(&own)) {
-            Some(main) => Notebook { home: layout::notebook_folder(&main), outbox: Some(own) },
+            Some(main) => Notebook { home: repo::state_dir_of(&main).join(layout::FOLDER), outbox: Some(own) },
             None => Notebook { home: own, outbox: None },
         }
     }
 
-    pub fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &ConfinedPath {
         &self.home
     }
 
+    /// A link in its place counts, so that reading it fails with the reason.
     pub fn exists(&self) -> bool {
-        self.folders().any(Path::is_dir)
+        self.folders().any(|folder| folder.path().is_dir())
     }
 
     pub fn is_shared(&self) -> bool {
@@ -77,21 +80,21 @@ impl Notebook {
     }
 
     /// The text of a file as it was when stamped, if that happened in this copy of the notebook.
-    pub fn verified_copy(&self, stamp: &Stamp) -> Option<String> {
-        self.folders().find_map(|folder| fs::read_to_string(copies_folder(folder).join(copy_name(&stamp.hash))).ok())
+    pub fn verified_copy(&self, stamp: &Stamp) -> Option<Vec<u8>> {
+        self.folders().find_map(|folder| copies_folder(folder).join(copy_name(&stamp.hash)).read(MAX_COPY_BYTES).ok())
     }
 
     pub fn render<'a>(&self, notes: &Notes, chosen: impl IntoIterator<Item = &'a Note>) -> Result<()> {
-        render::render(&self.home, notes, chosen).with_context(|| cannot_write(&self.home))
+        render::render(&self.home, notes, chosen).map_err(|error| cannot_write(&self.home, &error))
     }
 
     /// A file that holds the note as it is now: its Markdown if that is up to date, or else its log.
     pub fn current_file(&self, note: &Note) -> PathBuf {
         let log = || self.folders().map(|folder| layout::log_file(folder, &note.id)).find(|log| log.exists());
         if render::is_current(&self.home, note) {
-            layout::rendered_file(&self.home, &note.id)
+            layout::rendered_file(&self.home, &note.id).path().to_owned()
         } else {
-            log().unwrap_or_default()
+            log().map(|log| log.path().to_owned()).unwrap_or_default()
         }
     }
 
@@ -109,12 +112,15 @@ impl Notebook {
             records.retain(|record| !arrived.contains(record));
             to.add_to_log(&id, &records)?;
             if problems.is_empty() {
-                fs::remove_file(file)?;
+                file.remove_file()?;
             }
         }
-        fs::create_dir_all(copies_folder(&to.folder))?;
-        let mut copies = disk::if_found(fs::read_dir(copies_folder(outbox)))?.into_iter().flatten().flatten();
-        copies.try_for_each(|copy| fs::copy(copy.path(), copies_folder(&to.folder).join(copy.file_name())).map(drop))
+        copies_folder(&to.folder).create_dir()?;
+        for name in copies_folder(outbox).list()? {
+            let copy = copies_folder(outbox).join(&name).read(MAX_COPY_BYTES)?;
+            copies_folder(&to.folder).join(&name).write_disposable(&copy)?;
+        }
+        Ok(())
     }
 
     /// The right to write, with the notebook created if there was none.
@@ -126,30 +132,36 @@ impl Notebook {
             (Err(error), Some(outbox)) if is_refusal(&error) => Desk::at(outbox, WRITER_PATIENCE),
             (desk, _) => desk,
         }
-        .with_context(|| cannot_write(&self.home))
+        .map_err(|error| cannot_write(&self.home, &error))
     }
 
     /// The outbox comes first: a note that is carried over meanwhile is then seen twice, never missed.
-    pub(super) fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.outbox.iter().chain([&self.home]).map(PathBuf::as_path)
+    pub(super) fn folders(&self) -> impl Iterator<Item = &ConfinedPath> {
+        self.outbox.iter().chain([&self.home])
     }
 }
 
 /// One folder of the notebook, locked against other writers.
 pub(super) struct Desk {
-    folder: PathBuf,
+    folder: ConfinedPath,
     _lock: Lock,
 }
 
 impl Desk {
-    fn at(folder: &Path, patience: Duration) -> io::Result<Desk> {
+    fn at(folder: &ConfinedPath, patience: Duration) -> io::Result<Desk> {
         layout::create(folder)?;
         let _lock = Lock::wait_at_most(&layout::local_folder(folder).join("write.lock"), patience)?;
         Ok(Desk { folder: folder.to_owned(), _lock })
     }
 
+    /// Why the log could not take these records.
+    pub fn obstacle(&self, id: &str, records: &[Record]) -> Option<String> {
+        log::obstacle(&layout::log_file(&self.folder, id), records)
+    }
+
     pub fn append(&self, id: &str, records: &[Record]) -> Result<()> {
-        self.add_to_log(id, records).with_context(|| format!("{id} was not saved: {}", cannot_write(&self.folder)))
+        let added = self.add_to_log(id, records).map_err(|error| cannot_write(&self.folder, &error));
+        added.with_context(|| format!("{id} was not saved"))
     }
 
     /// Records that a pull displaced go back into the log first.
@@ -168,10 +180,13 @@ impl Desk {
     /// Keeps what `kb diff` compares with, since the verified text may never be committed. It is a convenience only.
     pub fn keep_verified_copies(&self, sources: &[Rc<Source>]) {
         let folder = copies_folder(&self.folder);
+        if sources.is_empty() || folder.create_dir().is_err() {
+            return;
+        }
         for source in sources {
             let file = folder.join(copy_name(source.hash()));
             if let Some(text) = source.text().filter(|_| !file.exists()) {
-                let _ = fs::create_dir_all(&folder).and_then(|()| disk::write_disposable(&file, text.as_bytes()));
+                let _ = file.write_disposable(text.as_bytes());
             }
         }
     }
@@ -182,16 +197,17 @@ impl Desk {
         safe_copies::tidy(&self.folder);
         let stamps = notes.active().flat_map(Note::claims).filter_map(|claim| claim.stamp);
         let needed: HashSet<String> = stamps.map(|stamp| copy_name(&stamp.hash)).collect();
-        for copy in fs::read_dir(copies_folder(&self.folder)).into_iter().flatten().flatten() {
-            if !needed.contains(&*copy.file_name().to_string_lossy()) {
-                let _ = fs::remove_file(copy.path());
+        let copies = copies_folder(&self.folder);
+        for name in copies.list().unwrap_or_default() {
+            if !needed.contains(&name) {
+                let _ = copies.join(name).remove_file();
             }
         }
     }
 }
 
-fn copies_folder(notebook: &Path) -> PathBuf {
-    layout::local_folder(notebook).join("verified")
+fn copies_folder(notebook: &ConfinedPath) -> ConfinedPath {
+    layout::local_folder(notebook).join("verified").private()
 }
 
 /// A stored hash is foreign text, so only its letters and digits may name a file.
@@ -199,7 +215,11 @@ fn copy_name(hash: &str) -> String {
     hash.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
-fn cannot_write(folder: &Path) -> String {
+fn cannot_write(folder: &ConfinedPath, error: &io::Error) -> anyhow::Error {
+    // Our own errors name their remedy, and the system's do not.
+    if error.kind() == io::ErrorKind::Other {
+        return anyhow!("cannot write to {}: {error}", folder.display());
+    }
     let in_sandbox = "From a read-only sandbox, use the kb_write tool, which `coldstart init --experience mcp` sets up";
-    format!("cannot write to {}; check its permissions and the free space. {in_sandbox}", folder.display())
+    anyhow!("cannot write to {}; check its permissions and the free space. {in_sandbox}: {error}", folder.display())
 }

@@ -1,14 +1,12 @@
 //! A tally of when notes were recalled and searched for. It stays on this machine, and holds no prompt.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Notebook, layout};
-use crate::repo::disk;
+use crate::repo::ConfinedPath;
 use crate::text;
 
 /// At this size the file takes the place of the earlier one, so the two never hold more than twice as much.
@@ -47,28 +45,28 @@ impl Notebook {
         if !self.folder().is_dir() {
             return Ok(());
         }
-        disk::create_ignored_folder(&layout::local_folder(self.folder()))?;
+        layout::local_folder(self.folder()).create_ignored_dir()?;
         let [earlier, latest] = self.usage_files();
-        match latest.symlink_metadata() {
+        match latest.metadata() {
             Ok(it) if !it.is_file() => return Ok(()),
-            Ok(it) if it.len() > MAX_BYTES => fs::rename(&latest, earlier)?,
+            Ok(it) if it.len() > MAX_BYTES => latest.rename(&earlier)?,
             _ => {}
         }
         // One write, so that lines from several processes do not mix.
         let line = serde_json::to_string(&(Utc::now().timestamp(), used))? + "\n";
-        File::options().create(true).append(true).open(latest)?.write_all(line.as_bytes())
+        latest.open_to_append()?.write_all(line.as_bytes())
     }
 
     pub fn uses_within(&self, days: i64) -> Vec<Use> {
         let since = (Utc::now() - TimeDelta::days(days)).timestamp();
-        let files = self.usage_files().map(|file| disk::read_limited(&file, 2 * MAX_BYTES).unwrap_or_default());
+        let files = self.usage_files().map(|file| file.read(2 * MAX_BYTES).unwrap_or_default());
         let lines = files.iter().flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
         let uses = lines.filter_map(|line| serde_json::from_slice::<(i64, Use)>(line).ok());
         uses.filter(|&(time, _)| time >= since).map(|(_, used)| used).collect()
     }
 
-    fn usage_files(&self) -> [PathBuf; 2] {
-        FILES.map(|name| layout::local_folder(self.folder()).join(name))
+    fn usage_files(&self) -> [ConfinedPath; 2] {
+        FILES.map(|name| layout::local_folder(self.folder()).join(name).private())
     }
 }
 
@@ -86,6 +84,6 @@ mod tests {
         write(&repo, ".coldstart/notebook/.local/usage.jsonl", &lines);
         notebook.note_use(&Use::Found);
         assert_eq!(notebook.uses_within(30), [Use::File(vec!["a".to_owned()]), Use::Found]);
-        assert_eq!(fs::read_to_string(&notebook.usage_files()[1]).unwrap().lines().count(), 1);
+        assert_eq!(notebook.usage_files()[1].read_text().unwrap().lines().count(), 1);
     }
 }

@@ -1,10 +1,8 @@
 //! The files that are never worth a note: data, build output and the like, and whatever the user lists.
 
-use std::path::Path;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use ignore::gitignore::Gitignore;
-
-use super::{Repo, RepoPath, disk};
+use super::{Repo, RepoPath};
 
 pub const CAPTURE_IGNORE_FILE: &str = ".coldstartignore";
 
@@ -18,11 +16,12 @@ pub struct CaptureFilter {
 
 impl CaptureFilter {
     pub fn load(repo: &Repo) -> CaptureFilter {
-        let bytes =
-            disk::read_limited(&repo.state_dir().join(CAPTURE_IGNORE_FILE), super::MAX_FILE_BYTES).unwrap_or_default();
-        CaptureFilter {
-            own_rules: super::ignore_rules::compile(Path::new(""), &crate::text::decode(&bytes).unwrap_or_default()),
+        let mut rules = GitignoreBuilder::new("");
+        for line in repo.state_dir().join(CAPTURE_IGNORE_FILE).read_text().unwrap_or_default().lines() {
+            // Git, too, passes over a pattern that it cannot read.
+            let _ = rules.add_line(None, line);
         }
+        CaptureFilter { own_rules: rules.build().unwrap_or_else(|_| Gitignore::empty()) }
     }
 
     /// The user's rules come after the built-in ones, so `!` brings a file back.

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::git::{self, GitDirs};
+use super::git_settings::GitSettings;
 use super::ignore_rules::IgnoreRules;
-use super::{STATE_DIR, Stamp, Stamper};
+use super::{Repo, STATE_DIR, Stamp, Stamper};
 
 /// Bounds the recursion; deeper folders are counted as skipped.
 const MAX_DEPTH: usize = 128;
@@ -24,7 +25,12 @@ pub struct Folder {
     name: CompactString,
     stamp: Stamp,
     has_gitignore: bool,
-    pub is_repository: bool,
+    /// Of the root, and of each repository in it.
+    pub git_settings: Option<Box<GitSettings>>,
+    /// The last attempt to list it failed, which may have been no fault of its own.
+    pub is_unreadable: bool,
+    /// It is a worktree of a repository that is in the tree already, and so counts as empty.
+    pub is_second_checkout: bool,
     /// One stamp for each file of ignore rules that starts to apply here.
     pub rule_stamps: Vec<Stamp>,
     pub files: Vec<Entry>,
@@ -54,10 +60,19 @@ pub struct Doubt {
     pub rules: bool,
 }
 
+/// Whether a sweep may start a process. A hook may not.
+#[derive(Clone, Copy, PartialEq)]
+pub enum GitUse {
+    Ask,
+    /// What git last said stands.
+    Never,
+}
+
 impl Folder {
-    /// For the root. `outer` are the rules that apply to it from outside.
-    pub fn sweep(&mut self, stamper: &Stamper, outer: &IgnoreRules) -> Doubt {
-        Place { stamper, path: String::new(), depth: 0, outer, outer_changed: false }.sweep(self)
+    /// For the root.
+    pub fn sweep(&mut self, repo: &Repo, stamper: &Stamper, git_use: GitUse) -> Doubt {
+        let outer = &IgnoreRules::default();
+        Place { repo, stamper, git_use, path: String::new(), depth: 0, outer, outer_changed: false }.sweep(self)
     }
 
     fn position_of(&self, name: &str) -> Option<usize> {
@@ -69,6 +84,11 @@ impl Folder {
             Some((name, rest)) => self.position_of(name).is_some_and(|at| self.folders[at].contains(rest)),
             None => self.files.binary_search_by(|entry| entry.name.as_str().cmp(path)).is_ok(),
         }
+    }
+
+    /// `path` is empty or ends in `/`.
+    pub fn inner(&self, path: &str) -> Option<&Folder> {
+        path.split_terminator('/').try_fold(self, |folder, name| Some(&folder.folders[folder.position_of(name)?]))
     }
 
     /// Each folder before those in it.
@@ -87,7 +107,9 @@ impl Entry {
 
 /// A folder on disk that is about to be swept.
 struct Place<'a> {
+    repo: &'a Repo,
     stamper: &'a Stamper,
+    git_use: GitUse,
     /// From the root, and ending in `/` unless it is the root.
     path: String,
     depth: usize,
@@ -102,22 +124,30 @@ impl Place<'_> {
         let same_entries = folder.stamp.proves_same_as(earlier);
         if !same_entries {
             folder.has_gitignore = self.absolute().join(".gitignore").exists();
-            folder.is_repository = git::is_top(&self.absolute());
+            let is_repository = self.depth == 0 || git::is_top(&self.absolute());
+            folder.git_settings = is_repository.then(|| folder.git_settings.take().unwrap_or_default());
         }
-        let (rules, rule_stamps) = self.rules_within(folder);
-        let rules_changed =
-            self.outer_changed || rule_stamps != folder.rule_stamps || rule_stamps.contains(&Stamp::Unproven);
+        let (outer, settings) = self.rules_from_outside(folder);
+        let rules = if folder.has_gitignore { outer.with_gitignore_of(&self.absolute()) } else { outer };
+        let new_files = if folder.git_settings.is_some() { usize::MAX } else { folder.has_gitignore.into() };
+        let rule_stamps: Vec<Stamp> =
+            rules.files().take(new_files).map(|file| Stamp::of_path(file, self.stamper.now)).collect();
+        let rules_changed = self.outer_changed
+            || settings.rules
+            || rule_stamps != folder.rule_stamps
+            || rule_stamps.contains(&Stamp::Unproven);
         folder.rule_stamps = rule_stamps;
-        if !same_entries || rules_changed {
+        let must_list =
+            !same_entries || rules_changed || (folder.is_unreadable && fs::read_dir(self.absolute()).is_ok());
+        if must_list {
             self.list(folder, &rules);
         }
         let restamp = |may_differ, file: &mut Entry| file.restamp(here.file(&file.name)) | may_differ;
-        let anything = folder.files.iter_mut().fold(!same_entries || rules_changed, restamp);
+        let anything = folder.files.iter_mut().fold(must_list || settings.anything, restamp);
         drop(here);
         let sweep_inner = |inner: &mut Folder| {
             let path = [self.path.as_str(), &inner.name, "/"].concat();
-            Place { stamper: self.stamper, path, depth: self.depth + 1, outer: &rules, outer_changed: rules_changed }
-                .sweep(inner)
+            Place { path, depth: self.depth + 1, outer: &rules, outer_changed: rules_changed, ..*self }.sweep(inner)
         };
         folder.folders.par_iter_mut().map(sweep_inner).reduce(Doubt::default, Doubt::bitor)
             | Doubt { anything, rules: rules_changed }
@@ -127,27 +157,38 @@ impl Place<'_> {
         self.stamper.root.join(&self.path)
     }
 
-    /// The rules for what is in `folder`, and the stamps of the rule files that start to apply here.
-    fn rules_within(&self, folder: &Folder) -> (IgnoreRules, Vec<Stamp>) {
-        // A submodule or nested clone is not bound by the rules of the repository around it.
-        let starts_afresh = folder.is_repository && self.depth > 0;
-        let outer = match starts_afresh {
-            true => IgnoreRules::above(&self.absolute(), GitDirs::at(&self.absolute()).as_ref()),
-            false => self.outer.clone(),
-        };
-        let rules = if folder.has_gitignore { outer.with_gitignore_of(&self.absolute()) } else { outer };
-        let new_files = if starts_afresh || self.depth == 0 { usize::MAX } else { folder.has_gitignore.into() };
-        let stamps = rules.files().take(new_files).map(|file| Stamp::of_path(file, self.stamper.now)).collect();
-        (rules, stamps)
+    /// With what changed in git's settings. A submodule or nested clone is not bound by the rules around it.
+    fn rules_from_outside(&self, folder: &mut Folder) -> (IgnoreRules, Doubt) {
+        let Some(settings) = &mut folder.git_settings else { return (self.outer.clone(), Doubt::default()) };
+        let git = self.repo.git_at(&self.path);
+        let mut doubt = Doubt::default();
+        if self.git_use == GitUse::Ask && !settings.are_current(self.stamper.now) {
+            let top = git.as_ref().map_or(self.repo.root(), |git| &git.top);
+            // After a failure the settings are still not current, so the next sweep asks again.
+            if let Ok(answer) = GitSettings::ask(top, git.as_ref()) {
+                doubt = Doubt { anything: true, rules: !answer.ignore_alike(settings) };
+                **settings = answer;
+            }
+        }
+        (IgnoreRules::above(&self.absolute(), git.as_ref(), settings), doubt)
     }
 
     /// Replaces the folder's entries with those on disk, keeping what is known of inner folders.
     fn list(&self, folder: &mut Folder, rules: &IgnoreRules) {
-        let entries = fs::read_dir(self.absolute()).ok().filter(|_| self.depth <= MAX_DEPTH);
+        let listing = fs::read_dir(self.absolute());
+        folder.is_unreadable = listing.is_err();
+        let entries = listing.ok().filter(|_| self.depth <= MAX_DEPTH);
+        let rules = rules.within(&self.absolute());
         let earlier_folders = std::mem::take(&mut folder.folders);
         folder.files.clear();
         folder.ignored_folders.clear();
         folder.unlisted = Unlisted { binary: 0, odd: entries.is_none().into() };
+        folder.is_second_checkout = self.depth > 0
+            && folder.git_settings.is_some()
+            && GitDirs::at(&self.absolute()).is_some_and(|git| git.is_copy_within(self.repo.root(), self.repo.git()));
+        if folder.is_second_checkout {
+            return;
+        }
         for entry in entries.into_iter().flatten().flatten() {
             let Ok(kind) = entry.file_type() else { continue };
             let name = entry.file_name();
@@ -155,7 +196,7 @@ impl Place<'_> {
             if is_internal {
                 continue;
             }
-            let is_ignored = rules.ignores(&entry.path(), kind.is_dir());
+            let is_ignored = rules.ignores(&name.to_string_lossy(), kind.is_dir());
             match name.into_string().map(CompactString::from) {
                 Ok(name) if is_ignored && kind.is_dir() => folder.ignored_folders.push(name),
                 _ if is_ignored => {}

@@ -4,26 +4,31 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
 use super::git::GitDirs;
+use super::git_settings::GitSettings;
+use super::patterns::{Case, Patterns, relative_to};
 
 #[derive(Clone, Default)]
-pub struct IgnoreRules(Option<Arc<Link>>);
+pub struct IgnoreRules {
+    nearest: Option<Arc<Link>>,
+    case: Case,
+}
 
 struct Link {
     folder: PathBuf,
     file: PathBuf,
-    matcher: OnceLock<Gitignore>,
-    outer: IgnoreRules,
+    patterns: OnceLock<Patterns>,
+    outer: Option<Arc<Link>>,
 }
 
 impl IgnoreRules {
     /// The rules that apply to `folder` from outside it: the user's, the clone's, and those of folders above.
-    pub fn above(folder: &Path, git: Option<&GitDirs>) -> IgnoreRules {
-        let mut rules = IgnoreRules::default();
+    pub fn above(folder: &Path, git: Option<&GitDirs>, settings: &GitSettings) -> IgnoreRules {
+        let case = if settings.ignores_case { Case::Fold } else { Case::Sensitive };
+        let mut rules = IgnoreRules { nearest: None, case };
         let top = git.map_or(folder, |git| &git.top);
-        let exclude_files = [super::git_config::excludes_file(), git.map(|git| git.common.join("info/exclude"))];
+        let exclude_files =
+            [settings.excludes_file.as_ref().map(PathBuf::from), git.map(|git| git.common.join("info/exclude"))];
         for file in exclude_files.into_iter().flatten() {
             rules = rules.with_file(top, file);
         }
@@ -36,39 +41,52 @@ impl IgnoreRules {
     }
 
     fn with_file(&self, folder: &Path, file: PathBuf) -> IgnoreRules {
-        let link = Link { folder: folder.to_owned(), file, matcher: OnceLock::new(), outer: self.clone() };
-        IgnoreRules(Some(Arc::new(link)))
+        let link = Link { folder: folder.to_owned(), file, patterns: OnceLock::new(), outer: self.nearest.clone() };
+        IgnoreRules { nearest: Some(Arc::new(link)), case: self.case }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.links().map(|link| link.file.as_path())
     }
 
-    pub fn ignores(&self, path: &Path, is_dir: bool) -> bool {
-        let nearest_verdict = self.links().map(|link| link.matcher().matched(path, is_dir)).find(|it| !it.is_none());
-        nearest_verdict.is_some_and(|verdict| verdict.is_ignore())
+    /// The rules as they apply to what is in `folder`.
+    pub fn within(&self, folder: &Path) -> FolderRules<'_> {
+        let mut lists = Vec::new();
+        for link in self.links().filter(|link| !link.patterns().is_empty()) {
+            let way = relative_to(&link.folder, folder).unwrap_or_default();
+            lists.push((if way.is_empty() { way } else { format!("{}/", way.trim_end_matches('/')) }, link.patterns()));
+        }
+        FolderRules { lists, case: self.case }
     }
 
     fn links(&self) -> impl Iterator<Item = &Link> {
-        std::iter::successors(self.0.as_deref(), |link| link.outer.0.as_deref())
+        std::iter::successors(self.nearest.as_deref(), |link| link.outer.as_deref())
+    }
+}
+
+pub struct FolderRules<'a> {
+    /// The nearest first, each with the way from its own folder to this one.
+    lists: Vec<(String, &'a Patterns)>,
+    case: Case,
+}
+
+impl FolderRules<'_> {
+    pub fn ignores(&self, name: &str, is_dir: bool) -> bool {
+        let verdict =
+            |(way, patterns): &(String, &Patterns)| patterns.verdict(&[way, name].concat(), is_dir, self.case);
+        self.lists.iter().find_map(verdict).unwrap_or(false)
     }
 }
 
 impl Link {
-    fn matcher(&self) -> &Gitignore {
-        self.matcher.get_or_init(|| {
-            let bytes = super::disk::read_limited(&self.file, super::MAX_FILE_BYTES).unwrap_or_default();
-            compile(&self.folder, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
+    fn patterns(&self) -> &Patterns {
+        self.patterns.get_or_init(|| {
+            // Git does not follow a `.gitignore` that is a link, unless the settings name it.
+            let is_unfollowed = self.outer.is_some() && self.file.ends_with(".gitignore") && self.file.is_symlink();
+            if is_unfollowed {
+                return Patterns::default();
+            }
+            Patterns::parse(&super::disk::read_limited(&self.file, super::MAX_FILE_BYTES).unwrap_or_default())
         })
     }
-}
-
-/// The rules of one file, which apply from `folder` down.
-pub fn compile(folder: &Path, rules: &str) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in rules.lines() {
-        // Git, too, passes over a pattern that it cannot read.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

@@ -2,13 +2,20 @@
 
 mod capture_filter;
 mod changes;
+mod config;
+mod confined;
 pub mod disk;
+mod fence;
+mod file_text;
 mod folder;
+mod force_added;
 pub mod git;
-mod git_config;
+mod git_settings;
 mod ignore_rules;
 mod path;
 mod path_filter;
+mod patterns;
+mod reftable;
 mod sensitive;
 mod stamp;
 mod tracked;
@@ -16,16 +23,21 @@ mod tree;
 mod unwatched;
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 
 pub use capture_filter::{CAPTURE_IGNORE_FILE, CaptureFilter};
 pub use changes::ChangeSet;
+pub use config::Config;
+pub use confined::{ConfinedPath, DRAFT_PREFIX};
+pub use fence::Fence;
+pub use file_text::FileText;
+pub use folder::GitUse;
 use git::GitDirs;
 pub use path::{RepoPath, ends_with_parts};
 pub use path_filter::PathFilter;
-pub use sensitive::showable;
 pub use stamp::{Stamp, Stamper};
 pub use tree::{Tree, TreeFile};
 pub use unwatched::Unwatched;
@@ -42,6 +54,8 @@ const ROOT_MARKERS: [&str; 4] = [".hg", ".jj", ".svn", ".coldstart/notebook"];
 pub struct Repo {
     root: PathBuf,
     git: Option<GitDirs>,
+    /// Most hooks read no file's text, and so need not read the clients' settings either.
+    fence: Arc<LazyLock<Fence, Box<dyn FnOnce() -> Fence + Send>>>,
 }
 
 impl Repo {
@@ -49,18 +63,44 @@ impl Repo {
     pub fn containing(start: &Path, home: Option<&Path>) -> Result<Repo> {
         let start = existing_folder(start)?;
         let home = home.and_then(|home| dunce::canonicalize(home).ok());
-        // A dotfiles repository in the home folder does not own the projects below it.
         let root = start
             .ancestors()
             .take_while(|folder| Some(*folder) != home.as_deref())
             .find(|folder| git::is_top(folder) || ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists()));
-        Repo::at(root.unwrap_or(&start))
+        Repo::at(root.unwrap_or(&start), home.as_deref())
     }
 
     /// Takes `root` as the root, whatever lies above it.
-    pub fn at(root: &Path) -> Result<Repo> {
+    pub fn at(root: &Path, home: Option<&Path>) -> Result<Repo> {
         let root = existing_folder(root)?;
-        Ok(Repo { git: GitDirs::find(&root), root })
+        let mut git = GitDirs::find(&root);
+        // A dotfiles repository in the home folder does not own the projects below it.
+        if let Some(above) = git.as_ref().map(|git| &git.top).filter(|top| **top != root) {
+            let home = home.and_then(|home| dunce::canonicalize(home).ok());
+            if home.is_some_and(|home| root.starts_with(&home) && home.starts_with(above)) {
+                git = None;
+            }
+        }
+        Ok(Repo { root, git, fence: Arc::new(LazyLock::new(Box::new(Fence::default))) })
+    }
+
+    pub fn fenced_by(self, load: impl FnOnce() -> Fence + Send + 'static) -> Repo {
+        Repo { fence: Arc::new(LazyLock::new(Box::new(load))), ..self }
+    }
+
+    pub fn fence(&self) -> &Fence {
+        &self.fence
+    }
+
+    /// Whether the user's settings keep agents from reading the file, by this name or by its real one.
+    pub fn is_fenced(&self, file: &Path) -> bool {
+        self.fence.covers(&self.root, file)
+            || dunce::canonicalize(file).is_ok_and(|real| real != file && self.fence.covers(&self.root, &real))
+    }
+
+    /// The same for a file that a sweep has just listed, and which is therefore behind no link.
+    pub fn is_listed_file_fenced(&self, path: &RepoPath) -> bool {
+        self.fence.covers(&self.root, &self.absolute(path))
     }
 
     pub fn root(&self) -> &Path {
@@ -69,6 +109,11 @@ impl Repo {
 
     pub fn git(&self) -> Option<&GitDirs> {
         self.git.as_ref()
+    }
+
+    /// Of the root, or of a repository nested at `folder`.
+    fn git_at(&self, folder: &str) -> Option<GitDirs> {
+        if folder.is_empty() { self.git.clone() } else { GitDirs::at(&self.root.join(folder)) }
     }
 
     pub fn head(&self) -> Option<String> {
@@ -82,13 +127,13 @@ impl Repo {
         Some(top.join(self.root.strip_prefix(&git.top).ok()?))
     }
 
-    pub fn state_dir(&self) -> PathBuf {
-        self.root.join(STATE_DIR)
+    pub fn state_dir(&self) -> ConfinedPath {
+        state_dir_of(&self.root)
     }
 
     /// For what belongs to this checkout alone and is not disposable: sessions, and the record of `init`.
-    pub fn local_dir(&self) -> PathBuf {
-        self.state_dir().join("local")
+    pub fn local_dir(&self) -> ConfinedPath {
+        self.state_dir().join("local").private()
     }
 
     /// Whether hooks are at work in this checkout.
@@ -134,20 +179,52 @@ impl Repo {
         disk::read_limited(&real, MAX_FILE_BYTES)
     }
 
-    /// The text of a file as it may be shown; `None` if it is binary or cannot be read.
-    pub fn text(&self, path: &RepoPath) -> Option<String> {
-        Some(showable(path, crate::text::decode_owned(self.read(path).ok()?)?))
+    /// `None` if the file is binary, is fenced off or cannot be read.
+    pub fn text(&self, path: &RepoPath) -> Option<FileText> {
+        self.text_from(path, &self.read(path).ok()?)
     }
 
-    /// The same for a file that a sweep has just listed, and which is therefore behind no link.
-    pub fn text_of_listed(&self, path: &RepoPath) -> Option<String> {
-        let bytes = disk::read_limited(&self.absolute(path), MAX_FILE_BYTES).ok()?;
-        Some(showable(path, crate::text::decode_owned(bytes)?))
+    /// The same for bytes that the file has, or once had.
+    pub fn text_from(&self, path: &RepoPath, bytes: &[u8]) -> Option<FileText> {
+        if self.is_fenced(&self.absolute(path)) { None } else { FileText::new(path, bytes) }
+    }
+
+    /// The same for a file that a sweep has just listed, with the reason if it has no text.
+    pub fn text_of_listed(&self, path: &RepoPath) -> Result<FileText, NoText> {
+        if self.is_listed_file_fenced(path) {
+            return Err(NoText::Fenced);
+        }
+        let bytes = disk::read_limited(&self.absolute(path), MAX_FILE_BYTES).map_err(NoText::Unread)?;
+        FileText::new(path, &bytes).ok_or(NoText::Binary)
     }
 
     pub fn is_file(&self, path: &RepoPath) -> bool {
         self.absolute(path).is_file()
     }
+}
+
+pub enum NoText {
+    Fenced,
+    Binary,
+    Unread(io::Error),
+}
+
+/// The folder may be a link to another place, if that link is known to be the user's and not a clone's.
+pub fn state_dir_of(root: &Path) -> ConfinedPath {
+    let folder = root.join(STATE_DIR);
+    if folder.is_symlink() && GitDirs::find(root).is_some_and(|git| tracks_no_state_link(&git)) {
+        return ConfinedPath::trusting(folder);
+    }
+    ConfinedPath::trusting(root).join(STATE_DIR)
+}
+
+fn tracks_no_state_link(git: &GitDirs) -> bool {
+    let mut tracks_one = false;
+    let is_read = tracked::for_each_tracked(git, |path| {
+        let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        tracks_one |= name.eq_ignore_ascii_case(STATE_DIR.as_bytes());
+    });
+    is_read.is_some() && !tracks_one
 }
 
 fn existing_folder(path: &Path) -> Result<PathBuf> {
@@ -193,7 +270,7 @@ pub mod testing {
     /// A temporary repository holding `files`. It is deleted when the first value is dropped.
     pub fn repo_with(files: &[(&str, &str)]) -> (tempfile::TempDir, Repo) {
         let folder = tempfile::tempdir().unwrap();
-        let repo = Repo::at(folder.path()).unwrap();
+        let repo = Repo::at(folder.path(), None).unwrap();
         files.iter().for_each(|(path, text)| write(&repo, path, text));
         (folder, repo)
     }

@@ -83,10 +83,10 @@ impl TryFrom<String> for RepoPath {
     }
 }
 
-/// Control characters are escaped, so that a file name cannot add lines to a page.
+/// Hidden characters are escaped, so that a file name cannot add lines to a page.
 impl fmt::Display for RepoPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.contains(char::is_control) { write!(f, "{}", self.0.escape_debug()) } else { f.write_str(&self.0) }
+        f.write_str(&crate::text::escaped(&self.0))
     }
 }
 

@@ -21,6 +21,8 @@ pub enum Stamp {
     Unproven,
     Absent,
     Settled(#[serde(with = "postcard::fixint::le")] u64),
+    /// Settled too, of a file that has another hard link. A watch on its folder misses a write through that.
+    Linked(#[serde(with = "postcard::fixint::le")] u64),
 }
 
 impl Stamp {
@@ -39,7 +41,8 @@ impl Stamp {
         if stat.changed + tick > since_epoch(now) {
             return Stamp::Unproven;
         }
-        Stamp::Settled(foldhash::quality::FixedState::default().hash_one(stat))
+        let hash = foldhash::quality::FixedState::default().hash_one(&stat);
+        if stat.is_file && stat.names > 1 { Stamp::Linked(hash) } else { Stamp::Settled(hash) }
     }
 
     /// Whether nothing can have changed between the two stamps.
@@ -125,6 +128,7 @@ struct Stat {
     changed: Duration,
     identity: u64,
     bytes: u64,
+    names: u64,
     is_file: bool,
     is_folder: bool,
 }
@@ -148,6 +152,7 @@ impl Stat {
             changed: Duration::new(stat.st_ctime.max(0) as u64, stat.st_ctime_nsec as u32),
             identity: stat.st_ino as u64 ^ modified,
             bytes: stat.st_size as u64,
+            names: stat.st_nlink as u64,
             is_file: rustix::fs::FileType::from_raw_mode(stat.st_mode).is_file(),
             is_folder: rustix::fs::FileType::from_raw_mode(stat.st_mode).is_dir(),
         }
@@ -169,6 +174,7 @@ impl Stat {
             changed: metadata.modified().map_or(Duration::ZERO, since_epoch),
             identity: metadata.created().map_or(Duration::ZERO, since_epoch).as_nanos() as u64,
             bytes: metadata.len(),
+            names: 1,
             is_file: metadata.is_file(),
             is_folder: metadata.is_dir(),
         }

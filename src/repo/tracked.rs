@@ -1,11 +1,12 @@
 //! Reads the names in git's index, so that a commit, which changes none, costs no sweep and no process.
 
 use std::hash::{BuildHasher, Hasher};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::git::GitDirs;
-use super::{Repo, Stamp, Stamper};
+use super::{ConfinedPath, Stamp};
 
 /// Before a name: ten numbers of stat data, then the object's id, then two bytes of flags.
 const STAT_BYTES: usize = 40;
@@ -19,29 +20,29 @@ pub struct GitIndex {
 }
 
 impl GitIndex {
-    pub fn of(repo: &Repo, stamper: &Stamper) -> GitIndex {
-        GitIndex { stamp: stamp(repo, stamper), names: hash_names(repo) }
+    pub fn of(git: &GitDirs, now: SystemTime) -> GitIndex {
+        GitIndex { stamp: stamp(git, now), names: hash_names(git) }
     }
 
-    pub fn has_same_names(&self, repo: &Repo, stamper: &Stamper) -> bool {
-        stamp(repo, stamper).proves_same_as(self.stamp) || (self.names.is_some() && hash_names(repo) == self.names)
+    pub fn has_same_names(&self, git: &GitDirs, now: SystemTime) -> bool {
+        stamp(git, now).proves_same_as(self.stamp) || (self.names.is_some() && hash_names(git) == self.names)
     }
 }
 
-fn stamp(repo: &Repo, stamper: &Stamper) -> Stamp {
-    repo.git().map_or(Stamp::Absent, |git| Stamp::of_path(&git.own.join("index"), stamper.now))
+fn stamp(git: &GitDirs, now: SystemTime) -> Stamp {
+    Stamp::of_path(&git.own.join("index"), now)
 }
 
-fn hash_names(repo: &Repo) -> Option<u64> {
+fn hash_names(git: &GitDirs) -> Option<u64> {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-    for_each_tracked(repo.git()?, |name| hasher.write(name))?;
+    for_each_tracked(git, |name| hasher.write(name))?;
     Some(hasher.finish())
 }
 
 /// Calls `visit` with each name. `None` if the index has a form that only git can be trusted to read.
 pub fn for_each_tracked(git: &GitDirs, visit: impl FnMut(&[u8])) -> Option<()> {
     // Git, too, replaces this file and never writes into it.
-    let (_, index) = super::disk::load_stamped(&git.own.join("index")).ok()?;
+    let (_, index) = super::disk::load_stamped(&ConfinedPath::trusting(&git.own).join("index")).ok()?;
     for_each_name(&index, git.head().map_or(20, |id| id.len() / 2), visit)
 }
 
@@ -83,7 +84,7 @@ mod tests {
     fn the_names_are_gits_and_other_forms_are_refused() {
         let (_folder, repo) = repo_with(&[("a.py", ""), ("src/é è.py", ""), ("later.py", "")]);
         let names_after = |args: &[&str]| {
-            git::run(repo.root(), args).unwrap();
+            git::run(&repo, args).unwrap();
             let (index, mut names) = (std::fs::read(repo.root().join(".git/index")).ok()?, Vec::new());
             for_each_name(&index, 20, |name| names.push(String::from_utf8_lossy(name).into_owned()))?;
             Some(names.join("|"))

@@ -1,26 +1,22 @@
 //! The files that git would track, with their stamps: those that the folders list, and those that git
 //! tracks although a rule ignores them.
 
-use std::hash::{BuildHasher, Hasher};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Entry, Folder, Unlisted};
-use super::ignore_rules::IgnoreRules;
-use super::tracked::GitIndex;
-use super::{Repo, RepoPath, STATE_DIR, Stamp, Stamper, Unwatched, git, tracked};
+use super::folder::{Entry, Folder, GitUse, Unlisted};
+use super::force_added::{ForceAdded, Swept};
+use super::unwatched::{Repository, Unwatched};
+use super::{Repo, RepoPath, Stamp, Stamper};
 
 const MAX_IGNORED_FOLDERS: usize = 20;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Tree {
     root: Folder,
-    /// As it was when `force_added` was last known to be right.
-    git_index: GitIndex,
-    /// Files that git tracks although a rule ignores them, named by their whole path.
-    force_added: Vec<Entry>,
-    /// Of the tracked names that no folder lists. While it stays the same, git need not be asked again.
-    unlisted_names: Option<u64>,
+    /// For the root and each repository in it, by its folder.
+    force_added: BTreeMap<String, ForceAdded>,
 }
 
 #[derive(Debug, Clone)]
@@ -31,65 +27,39 @@ pub struct TreeFile {
 
 impl Tree {
     /// Brings the tree up to date. Returns whether anything may have changed.
-    pub fn sweep(&mut self, repo: &Repo) -> bool {
-        let may_differ = self.sweep_without_git(repo);
-        if self.unlisted_names.is_some() || self.git_index.stamp != Stamp::Unproven {
-            return may_differ;
-        }
+    pub fn sweep(&mut self, repo: &Repo, git_use: GitUse) -> bool {
         let stamper = Stamper::new(repo.root());
-        (self.git_index, self.unlisted_names) = (GitIndex::of(repo, &stamper), self.hash_unlisted_names(repo));
-        let names =
-            if self.git_index.stamp == Stamp::Absent { Vec::new() } else { force_added_paths(repo, &self.root) };
-        self.force_added = names.into_iter().map(|name| Entry { name: name.into(), stamp: Stamp::Unproven }).collect();
-        self.restamp_force_added(&stamper);
-        true
-    }
-
-    /// For hooks, which start no process: the list of force-added files stays as it was.
-    pub fn sweep_without_git(&mut self, repo: &Repo) -> bool {
-        let stamper = Stamper::new(repo.root());
-        let doubt = self.root.sweep(&stamper, &IgnoreRules::above(repo.root(), repo.git()));
-        let may_track_others = doubt.rules || !self.git_index.has_same_names(repo, &stamper);
-        if may_track_others {
-            let git_index = GitIndex::of(repo, &stamper);
-            self.unlisted_names = self.unlisted_names.filter(|&known| self.hash_unlisted_names(repo) == Some(known));
-            self.git_index = if self.unlisted_names.is_some() { git_index } else { GitIndex::default() };
+        let doubt = self.root.sweep(repo, &stamper, git_use);
+        if doubt.anything {
+            let mut known = std::mem::take(&mut self.force_added);
+            self.root.visit("", &mut |path, folder| {
+                if folder.git_settings.is_some() && !folder.is_second_checkout {
+                    self.force_added.insert(path.to_owned(), known.remove(path).unwrap_or_default());
+                }
+            });
         }
-        self.force_added.retain(|entry| !self.root.contains(&entry.name));
-        self.restamp_force_added(&stamper) || doubt.anything || may_track_others
+        let mut may_differ = doubt.anything;
+        for (folder, force_added) in &mut self.force_added {
+            let swept = Swept { repo, root: &self.root, stamper: &stamper, folder, rules_changed: doubt.rules };
+            may_differ |= force_added.update(&swept, git_use);
+        }
+        may_differ
     }
 
-    /// Returns whether any of them may have changed.
-    fn restamp_force_added(&mut self, stamper: &Stamper) -> bool {
-        let stamps = stamper.distant_files(self.force_added.iter().map(|file| file.name.as_str()));
-        self.force_added
-            .iter_mut()
-            .zip(stamps)
-            .fold(false, |may_differ, (file, stamp)| file.restamp(stamp) | may_differ)
+    /// Whether git would not say which ignored files it tracks, so that some may be missing.
+    pub fn was_refused_by_git(&self) -> bool {
+        self.force_added.values().any(|it| it.was_refused)
     }
 
-    fn hash_unlisted_names(&self, repo: &Repo) -> Option<u64> {
-        let git = repo.git()?;
-        let prefix = repo.root().strip_prefix(&git.top).ok()?.to_str()?.replace('\\', "/");
-        let prefix = if prefix.is_empty() { prefix } else { prefix + "/" };
-        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-        let add = |name: &[u8]| {
-            let own = str::from_utf8(name).ok().and_then(|name| name.strip_prefix(&prefix));
-            if let Some(name) =
-                own.filter(|name| name.split('/').next() != Some(STATE_DIR) && !self.root.contains(name))
-            {
-                hasher.write(name.as_bytes());
-            }
-        };
-        tracked::for_each_tracked(git, add)?;
-        Some(hasher.finish())
+    fn force_added_files(&self) -> impl Iterator<Item = &Entry> {
+        self.force_added.values().flat_map(|it| &it.files)
     }
 
     /// Those of the files, in the same order.
     pub fn stamps(&self) -> Vec<Stamp> {
         let mut stamps = Vec::new();
         self.root.visit("", &mut |_, folder| stamps.extend(folder.files.iter().map(|file| file.stamp)));
-        stamps.extend(self.force_added.iter().map(|file| file.stamp));
+        stamps.extend(self.force_added_files().map(|file| file.stamp));
         stamps
     }
 
@@ -104,7 +74,10 @@ impl Tree {
     pub fn ignored_folders(&self) -> Vec<String> {
         let mut paths = Vec::new();
         self.root.visit("", &mut |path, folder| {
-            paths.extend(folder.ignored_folders.iter().map(|name| format!("{path}{name}/")))
+            paths.extend(folder.ignored_folders.iter().map(|name| format!("{path}{name}/")));
+            if folder.is_second_checkout {
+                paths.push(path.to_owned());
+            }
         });
         paths.sort_by_key(|path| path.matches('/').count());
         paths.truncate(MAX_IGNORED_FOLDERS);
@@ -113,14 +86,28 @@ impl Tree {
 
     /// What the list of files rests on, besides the folders in it.
     pub fn unwatched(&self) -> Unwatched {
-        let mut repositories = Vec::new();
+        let mut unwatched = Unwatched::default();
         self.root.visit("", &mut |path, folder| {
-            repositories.extend(
-                (folder.is_repository || path.is_empty()).then(|| (path.to_owned(), folder.rule_stamps.clone())),
-            );
+            if let (Some(settings), Some(force_added)) = (&folder.git_settings, self.force_added.get(path)) {
+                unwatched.repositories.push(Repository {
+                    folder: path.to_owned(),
+                    settings: settings.as_ref().clone(),
+                    rule_stamps: folder.rule_stamps.clone(),
+                    git_index: force_added.is_answered.then_some(force_added.git_index),
+                });
+            }
+            if folder.is_unreadable {
+                unwatched.unreadable.push(path.to_owned());
+            }
+            // One that was stamped too soon after a change may have gained a link by it.
+            for file in folder.files.iter().filter(|file| matches!(file.stamp, Stamp::Linked(_) | Stamp::Unproven)) {
+                unwatched.add_file(path, file);
+            }
         });
-        let files = self.force_added.iter().map(|file| (file.name.to_string(), file.stamp)).collect();
-        Unwatched { git_index: self.git_index, repositories, files }
+        for file in self.force_added_files() {
+            unwatched.add_file("", file);
+        }
+        unwatched
     }
 
     /// In an order that depends on the paths alone.
@@ -128,7 +115,7 @@ impl Tree {
         let mut files = Vec::new();
         self.root
             .visit("", &mut |path, folder| files.extend(folder.files.iter().map(|entry| TreeFile::new(path, entry))));
-        files.extend(self.force_added.iter().map(|entry| TreeFile::new("", entry)));
+        files.extend(self.force_added_files().map(|entry| TreeFile::new("", entry)));
         files
     }
 
@@ -147,21 +134,13 @@ impl TreeFile {
     }
 }
 
-fn force_added_paths(repo: &Repo, root: &Folder) -> Vec<String> {
-    let tracked_but_ignored = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
-    let mut paths = git::paths(repo.root(), &tracked_but_ignored).unwrap_or_default();
-    paths.dedup();
-    paths.retain(|path| !path.is_internal() && !root.contains(path.as_str()));
-    paths.iter().map(|path| path.as_str().to_owned()).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::repo::testing::{repo_with, write};
 
     fn swept(mut tree: Tree, repo: &Repo) -> Tree {
-        tree.sweep(repo);
+        tree.sweep(repo, GitUse::Ask);
         tree
     }
 

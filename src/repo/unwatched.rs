@@ -3,36 +3,77 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::git::GitDirs;
+use super::folder::Entry;
+use super::git_settings::GitSettings;
 use super::ignore_rules::IgnoreRules;
 use super::tracked::GitIndex;
 use super::{Repo, Stamp, Stamper};
 
+/// Checking more files than this, one after another, is no quicker than a sweep.
+const MAX_FILES: usize = 10_000;
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Unwatched {
-    pub(super) git_index: GitIndex,
-    /// The root and each repository in it, with the stamps of its rule files, the nearest first.
-    pub(super) repositories: Vec<(String, Vec<Stamp>)>,
-    /// Tracked although they are ignored.
-    pub(super) files: Vec<(String, Stamp)>,
+    /// The root and each repository in it.
+    pub(super) repositories: Vec<Repository>,
+    /// Those that are tracked although ignored, and those that have another hard link.
+    files: Vec<(String, Stamp)>,
+    has_too_many_files: bool,
+    /// Files and folders that could not be opened. A sandbox refuses without a change on disk.
+    pub unreadable: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Repository {
+    pub folder: String,
+    pub settings: GitSettings,
+    /// Of its rule files, the nearest first.
+    pub rule_stamps: Vec<Stamp>,
+    /// `None` if git has still to say which ignored files it tracks.
+    pub git_index: Option<GitIndex>,
 }
 
 impl Unwatched {
+    pub(super) fn add_file(&mut self, folder: &str, file: &Entry) {
+        self.has_too_many_files |= self.files.len() == MAX_FILES;
+        if self.has_too_many_files {
+            self.files.clear();
+        } else {
+            self.files.push(([folder, &file.name].concat(), file.stamp));
+        }
+    }
+
     pub fn is_unchanged(&self, repo: &Repo) -> bool {
         let stamper = Stamper::new(repo.root());
-        let has_same_rules = |(path, stamps): &(String, Vec<Stamp>)| {
-            let folder = repo.root().join(path);
-            let git = if path.is_empty() { repo.git().cloned() } else { GitDirs::at(&folder) };
-            let mut rules = IgnoreRules::above(&folder, git.as_ref());
-            if folder.join(".gitignore").exists() {
-                rules = rules.with_gitignore_of(&folder);
-            }
-            let now: Vec<Stamp> = rules.files().map(|file| Stamp::of_path(file, stamper.now)).collect();
-            now == *stamps && !now.contains(&Stamp::Unproven)
-        };
         let stamps = stamper.distant_files(self.files.iter().map(|(path, _)| path.as_str()));
-        self.git_index.has_same_names(repo, &stamper)
-            && self.repositories.iter().all(has_same_rules)
+        !self.has_too_many_files
+            && self.repositories.iter().all(|repository| repository.is_unchanged(repo, &stamper))
             && self.files.iter().zip(stamps).all(|((_, earlier), stamp)| stamp.proves_same_as(*earlier))
+            && !self.can_read_more(repo)
+    }
+
+    pub fn can_read_more(&self, repo: &Repo) -> bool {
+        let can_open = |path: &String| {
+            let path = repo.root().join(path);
+            // Opening a pipe would block.
+            if path.is_file() { std::fs::File::open(path).is_ok() } else { std::fs::read_dir(path).is_ok() }
+        };
+        self.unreadable.iter().any(can_open)
+    }
+}
+
+impl Repository {
+    fn is_unchanged(&self, repo: &Repo, stamper: &Stamper) -> bool {
+        let folder = repo.root().join(&self.folder);
+        let git = repo.git_at(&self.folder);
+        let mut rules = IgnoreRules::above(&folder, git.as_ref(), &self.settings);
+        if folder.join(".gitignore").exists() {
+            rules = rules.with_gitignore_of(&folder);
+        }
+        let rule_stamps: Vec<Stamp> = rules.files().map(|file| Stamp::of_path(file, stamper.now)).collect();
+        self.settings.are_current(stamper.now)
+            && rule_stamps == self.rule_stamps
+            && !rule_stamps.contains(&Stamp::Unproven)
+            && git.is_none_or(|git| self.git_index.is_some_and(|index| index.has_same_names(&git, stamper.now)))
     }
 }

@@ -2,7 +2,6 @@
 //! Nothing here knows which client is speaking.
 
 mod capture;
-mod config;
 mod event;
 mod evidence;
 mod nudges;
@@ -17,9 +16,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::answers::Workspace;
+use crate::repo::Config;
 use capture::Pause;
-pub use capture::{coverage, on_demand};
-pub use config::Config;
+pub use capture::{checklist, coverage, on_demand};
 pub use event::{Access, Action, Call, Event, Lines, Logged, Moment, Outcome, Reply, ShellDir, Start, Touch};
 use evidence::Observer;
 pub use output::Output;
@@ -35,12 +34,18 @@ const POSSIBLE_PARENTS: usize = 8;
 const SUBAGENT_POINTER: &str = "To locate code here, run `coldstart find TERMS...` before grep, and `coldstart gs FILE` for symbols and callers.\n\
     `coldstart kb search WORDS...` has the notes of earlier agents, each labelled by whether its code has changed.";
 
-/// Takes note of an event. Returns what to tell the agent, if anything. `read_line` reads the client's transcript.
-pub fn handle(workspace: &Workspace, event: &Event, read_line: &dyn Fn(&[u8]) -> Vec<Logged>) -> Result<Option<Reply>> {
-    let mut session = Session::open(workspace.repo(), &(event.session.clone(), event.agent.clone()))?;
+/// What to tell the agent, if anything, and what went wrong on the way. One does not rule out the other.
+pub struct Handled {
+    pub reply: Option<Reply>,
+    pub error: Option<anyhow::Error>,
+}
+
+/// Takes note of an event. `read_line` reads the client's transcript.
+pub fn handle(workspace: &Workspace, event: &Event, read_line: &dyn Fn(&[u8]) -> Vec<Logged>) -> Handled {
+    let mut session = Session::open(workspace.repo(), &(event.session.clone(), event.agent.clone()));
     let state = &mut session.state;
     let observer = Observer::new(workspace.repo(), &event.cwd);
-    let head = Some(workspace.repo().git().and_then(|git| git.head_mark()).unwrap_or_default());
+    let head = Some(workspace.repo().head().unwrap_or_default());
     let head_moved = state.head.is_some() && state.head != head;
     (state.head, state.progress.commit_landed) = (head, state.progress.commit_landed || head_moved);
     if event.moment == Moment::SessionStart(Start::Forked) {
@@ -66,17 +71,19 @@ pub fn handle(workspace: &Workspace, event: &Event, read_line: &dyn Fn(&[u8]) ->
         }
         _ => None,
     };
+    let mut speaker = Speaker { workspace, config: Config::load(workspace.repo()), state, recalled: None };
+    let reply = match &seen {
+        Some((seen, call)) => speaker.after_tool(seen, call, head_moved),
+        None => speaker.at(&event.moment),
+    };
+    let recalled = speaker.recalled;
     // The evidence is saved even when there can be no reply.
-    let reply = Config::load(workspace.repo()).and_then(|config| {
-        let mut speaker = Speaker { workspace, config, state };
-        match &seen {
-            Some((seen, call)) => speaker.after_tool(seen, call, head_moved),
-            None => speaker.at(&event.moment),
-        }
-    });
     session.state.cwd = Some(event.cwd.clone());
-    session.save()?;
-    reply
+    match session.save().and(reply) {
+        Ok(reply) => Handled { reply, error: None },
+        // Notes help even if they come twice. A request that cannot be remembered would come at every pause.
+        Err(error) => Handled { reply: recalled.map(Reply::Context), error: Some(error) },
+    }
 }
 
 /// Chooses what to say. Each part keeps to a budget of its own, and together they fit any client's limit.
@@ -84,6 +91,8 @@ struct Speaker<'a> {
     workspace: &'a Workspace,
     config: Config,
     state: &'a mut State,
+    /// The part of the reply that is worth giving even if the state cannot be saved.
+    recalled: Option<String>,
 }
 
 impl Speaker<'_> {
@@ -103,12 +112,12 @@ impl Speaker<'_> {
                 let Some(typed) = recall::typed_part(prompt) else { return Ok(None) };
                 self.state.progress.start_turn();
                 if self.config.recall_on_prompt {
-                    parts.extend(recall::for_prompt(&both_ends(typed), self.workspace, &mut self.state.shown)?);
+                    self.recalled = recall::for_prompt(&both_ends(typed), self.workspace, &mut self.state.shown)?;
                 }
                 parts.extend(self.request(Pause::Prompt)?);
                 self.state.progress.commit_landed = false;
             }
-            Moment::SubagentStart => parts.extend(self.config.subagent_pointer.then(|| SUBAGENT_POINTER.to_owned())),
+            Moment::SubagentStart => self.recalled = self.config.subagent_pointer.then(|| SUBAGENT_POINTER.to_owned()),
             Moment::TurnEnd { was_prolonged } => {
                 self.state.progress.end_turn();
                 if self.config.capture_at_stop && !was_prolonged && self.state.who.1.is_none() {
@@ -119,13 +128,13 @@ impl Speaker<'_> {
             // Any reply at a subagent's end would replace its report.
             Moment::SubagentEnd | Moment::SessionEnd | Moment::ToolUsed(_) => {}
         }
-        Ok(context(parts))
+        Ok(self.context(parts))
     }
 
     fn after_tool(&mut self, seen: &evidence::Observation, call: &Call, head_moved: bool) -> Result<Option<Reply>> {
         let mut parts = Vec::new();
         if self.config.recall_on_touch && !seen.touches.is_empty() {
-            parts.extend(recall::for_touches(&seen.touches, self.workspace, &mut self.state.shown)?);
+            self.recalled = recall::for_touches(&seen.touches, self.workspace, &mut self.state.shown)?;
         }
         if head_moved && matches!(call.action, Action::Shell { .. }) {
             parts.extend(self.request(Pause::Commit)?);
@@ -136,7 +145,12 @@ impl Speaker<'_> {
         if self.config.nudges {
             parts.extend(nudges::after(seen, call.output == Output::Empty, self.state, self.workspace));
         }
-        Ok(context(parts))
+        Ok(self.context(parts))
+    }
+
+    fn context(&self, parts: Vec<String>) -> Option<Reply> {
+        let all: Vec<String> = self.recalled.iter().cloned().chain(parts).collect();
+        (!all.is_empty()).then(|| Reply::Context(all.join("\n")))
     }
 
     fn request(&mut self, pause: Pause) -> Result<Option<String>> {
@@ -151,8 +165,4 @@ fn both_ends(mut prompt: String) -> String {
         prompt.replace_range(prompt.floor_char_boundary(kept)..prompt.ceil_char_boundary(prompt.len() - kept), "\n");
     }
     prompt
-}
-
-fn context(parts: Vec<String>) -> Option<Reply> {
-    (!parts.is_empty()).then(|| Reply::Context(parts.join("\n")))
 }

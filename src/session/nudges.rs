@@ -75,7 +75,7 @@ pub fn after(seen: &Observation, found_nothing: bool, state: &mut State, workspa
     };
     state.habits.may_give(kind).then(|| {
         state.habits.given[kind as usize] += 1;
-        format!("<coldstart-hint>{}</coldstart-hint>", text::inert(&advice))
+        text::wrapped("hint", &advice)
     })
 }
 

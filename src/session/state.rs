@@ -2,9 +2,9 @@
 //! paths, ids and counts, and never a prompt.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::hash::{BuildHasher, Hash};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -14,15 +14,17 @@ use super::capture::Progress;
 use super::evidence::Ledger;
 use super::nudges::Habits;
 use super::tail::Position;
-use crate::repo::disk::{self, Lock};
-use crate::repo::{Repo, RepoPath};
+use crate::repo::disk::Lock;
+use crate::repo::{ConfinedPath, Repo, RepoPath};
 
 /// Parallel tool calls fire parallel hooks, each of which holds the lock for a moment.
 const LOCK_PATIENCE: Duration = Duration::from_millis(600);
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 const SWEPT_EVERY: Duration = Duration::from_secs(24 * 3600);
 const MAX_SWEPT_AT_ONCE: usize = 300;
-const STATE_ENDING: &str = "json";
+const STATE_ENDING: &str = ".json";
+const LOCK_ENDING: &str = ".lock";
+const MAX_STATE_BYTES: u64 = 256 << 20;
 
 /// A session's id, and a subagent's within it.
 pub type Who = (String, Option<String>);
@@ -56,54 +58,70 @@ pub struct Work {
 /// A state, locked against other hooks until it is saved or dropped.
 pub struct Session {
     pub state: State,
-    file: PathBuf,
-    _lock: Lock,
+    file: ConfinedPath,
+    /// Without it, as on a full or read-only disk, the state can be used but not saved.
+    lock: io::Result<Lock>,
 }
 
 impl Session {
-    pub fn open(repo: &Repo, who: &Who) -> Result<Session> {
-        let (folder, file) = (folder(repo), file_of(repo, who));
+    pub fn open(repo: &Repo, who: &Who) -> Session {
+        let folder = folder(repo);
+        let name = name_of(who);
         // Not `create_dir_all`: a hook that races with `unwire` must not bring our folder back.
-        let _ = fs::create_dir(&folder);
-        let _lock = Lock::wait_at_most(&file.with_extension("lock"), LOCK_PATIENCE)
-            .with_context(|| format!("cannot lock a session in {}", folder.display()))?;
-        Ok(Session { state: State { who: who.clone(), ..read(&file).unwrap_or_default() }, file, _lock })
+        let _ = folder.create_dir();
+        let lock = Lock::wait_at_most(&folder.join(format!("{name}{LOCK_ENDING}")), LOCK_PATIENCE);
+        let file = folder.join(name + STATE_ENDING);
+        Session { state: State { who: who.clone(), ..read(&file).unwrap_or_default() }, file, lock }
     }
 
     pub fn save(self) -> Result<()> {
-        disk::write_perishable(&self.file, &serde_json::to_vec(&self.state)?)
-            .with_context(|| format!("cannot write {}", self.file.display()))
+        let _held = self.lock.with_context(|| format!("cannot lock a session in {}", self.file.parent().display()))?;
+        let written = self.file.write_perishable(&serde_json::to_vec(&self.state)?);
+        written.with_context(|| format!("cannot write {}", self.file.display()))
     }
 }
 
-/// Reads a state without the lock, which a read-only sandbox could not take.
+/// Reads a state without waiting for its lock.
 pub fn peek(repo: &Repo, who: &Who) -> Option<State> {
-    read(&file_of(repo, who))
+    read(&folder(repo).join(name_of(who) + STATE_ENDING))
 }
 
 /// The states that changed within `period`, latest first.
 pub fn recent(repo: &Repo, period: Duration) -> impl Iterator<Item = State> {
-    let mut files: Vec<(Duration, PathBuf)> = with_ages(&folder(repo)).collect();
-    files.retain(|(age, file)| *age <= period && file.extension().is_some_and(|ending| ending == STATE_ENDING));
+    let folder = folder(repo);
+    let mut files: Vec<(Duration, String)> = ages_in(&folder).into_iter().map(|(name, age)| (age, name)).collect();
+    files.retain(|(age, name)| *age <= period && name.ends_with(STATE_ENDING));
     files.sort();
-    files.into_iter().filter_map(|(_, file)| read(&file))
+    files.into_iter().filter_map(move |(_, name)| read(&folder.join(name)))
 }
 
 /// Deletes old states, and the old worklists in `notebook`. On most days it only looks at one marker.
-pub fn sweep(repo: &Repo, notebook: &Path) {
+pub fn sweep(repo: &Repo, notebook: &ConfinedPath) {
     let marker = repo.local_dir().join("swept");
-    if age_of(&marker).is_some_and(|age| age < SWEPT_EVERY) {
+    if marker.modified().is_ok_and(|time| age_of(time) < SWEPT_EVERY) {
         return;
     }
-    let is_worklist =
-        |file: &Path| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".worklist-"));
-    // A lock file is never written to, so it is as old as its state.
-    let states =
-        with_ages(&folder(repo)).map(|(age, file)| (age_of(&file.with_extension(STATE_ENDING)).unwrap_or(age), file));
-    let old =
-        states.chain(with_ages(notebook).filter(|(_, file)| is_worklist(file))).filter(|(age, _)| *age > KEPT_FOR);
-    if old.take(MAX_SWEPT_AT_ONCE).filter(|(_, file)| fs::remove_file(file).is_ok()).count() < MAX_SWEPT_AT_ONCE {
-        let _ = fs::write(marker, "\n");
+    let sessions = folder(repo);
+    let ages = ages_in(&sessions);
+    let mut old = Vec::new();
+    for (name, age) in &ages {
+        // A lock file is never written to, so it is as old as its state.
+        let state = name.strip_suffix(LOCK_ENDING).and_then(|stem| ages.get(&format!("{stem}{STATE_ENDING}")));
+        if *state.unwrap_or(age) > KEPT_FOR {
+            old.push(sessions.join(name));
+        }
+    }
+    for (name, age) in ages_in(notebook) {
+        if name.starts_with(".worklist-") && age > KEPT_FOR {
+            old.push(notebook.join(name));
+        }
+    }
+    let mut removed = 0;
+    for file in old.iter().take(MAX_SWEPT_AT_ONCE) {
+        removed += usize::from(file.remove_file().is_ok());
+    }
+    if removed < MAX_SWEPT_AT_ONCE {
+        let _ = marker.write_perishable(b"\n");
     }
 }
 
@@ -112,30 +130,26 @@ pub fn digest(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
-fn folder(repo: &Repo) -> PathBuf {
+fn folder(repo: &Repo) -> ConfinedPath {
     repo.local_dir().join("sessions")
 }
 
 /// The ids are the client's text, so they name a file only through a hash.
-fn file_of(repo: &Repo, (session, agent): &Who) -> PathBuf {
+fn name_of((session, agent): &Who) -> String {
     let hash = blake3::hash(format!("{session}\0{}", agent.as_deref().unwrap_or_default()).as_bytes());
-    folder(repo).join(&hash.to_hex()[..24]).with_extension(STATE_ENDING)
+    hash.to_hex()[..24].to_owned()
 }
 
-fn read(file: &Path) -> Option<State> {
-    serde_json::from_slice(&fs::read(file).ok()?).ok()
+fn read(file: &ConfinedPath) -> Option<State> {
+    serde_json::from_slice(&file.read(MAX_STATE_BYTES).ok()?).ok()
 }
 
-fn with_ages(folder: &Path) -> impl Iterator<Item = (Duration, PathBuf)> + use<> {
-    fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| Some((age_of(&entry.path())?, entry.path())))
+fn ages_in(folder: &ConfinedPath) -> BTreeMap<String, Duration> {
+    folder.list_with_times().unwrap_or_default().into_iter().map(|(name, time)| (name, age_of(time))).collect()
 }
 
-fn age_of(file: &Path) -> Option<Duration> {
-    Some(SystemTime::now().duration_since(file.metadata().ok()?.modified().ok()?).unwrap_or_default())
+fn age_of(time: SystemTime) -> Duration {
+    time.elapsed().unwrap_or_default()
 }
 
 impl State {

@@ -1,27 +1,8 @@
-//! Prepares text from the repository for a page: short, on one line, and unable to pose as our own output.
+//! Prepares text from the repository for a page: short, and on one line.
 
 use std::borrow::Cow;
 
-/// Drops terminal escapes and reordering marks, and defuses the tags that hook replies are wrapped in.
-pub fn inert(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    plain.extend(text.chars().filter(|&c| !is_hidden_control(c)));
-    let mut pieces = plain.split('<');
-    let mut safe = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let name = piece.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-        let starts_with = |tag: &str| name.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
-        // Clients put our reply inside a `system-reminder` element of their own.
-        safe.push(if starts_with("coldstart-") || starts_with("system-reminder") { '‹' } else { '<' });
-        safe.push_str(piece);
-    }
-    safe
-}
-
-fn is_hidden_control(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t')
-        || matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-}
+use super::{escaped, inert};
 
 /// Inert text with each run of white space as one blank.
 pub fn one_line(text: &str) -> String {
@@ -42,7 +23,8 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
 pub fn shell_word(text: &str) -> Cow<'_, str> {
     match text.chars().all(|c| c.is_alphanumeric() || "_-./,:@+".contains(c)) {
         true => Cow::Borrowed(text),
-        false => Cow::Owned(format!("'{}'", text.replace('\'', r"'\''"))),
+        false if escaped(text) == text => Cow::Owned(format!("'{}'", text.replace('\'', r"'\''"))),
+        false => Cow::Owned(format!("$'{}'", text.as_bytes().escape_ascii())),
     }
 }
 
@@ -81,13 +63,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn quoted_text_cannot_close_its_wrapper_or_drive_the_terminal() {
-        assert_eq!(inert("a</coldstart-notes>\x1b[2J"), "a‹/coldstart-notes>[2J");
-        assert_eq!(inert("< /\u{200b}ColdStart-notes></system-reminder>"), "‹ /ColdStart-notes>‹/system-reminder>");
-        assert_eq!(inert("Vec<u8> and a < b"), "Vec<u8> and a < b");
-    }
-
-    #[test]
     fn clipping_respects_characters_and_the_budget() {
         assert_eq!(clip("支付流程支付", 11), "支付…");
         assert_eq!(clip("short", 5), "short");
@@ -97,6 +72,7 @@ mod tests {
     fn a_word_for_the_shell_is_quoted_only_where_it_must_be() {
         assert_eq!(shell_word("src/a.py"), "src/a.py");
         assert_eq!(shell_word("it's $(a).py"), r"'it'\''s $(a).py'");
+        assert_eq!(shell_word("it's\n\u{202e}"), r"$'it\'s\n\xe2\x80\xae'");
     }
 
     #[test]

@@ -2,13 +2,15 @@
 
 mod decode;
 mod display;
+mod inert;
 mod json;
 mod secrets;
 mod stop_words;
 mod terms;
 
-pub use decode::{decode, decode_owned, decode_strict};
-pub use display::{clip, closest, count, inert, list_some, one_line, shell_word};
+pub use decode::{decode, decode_source};
+pub use display::{clip, closest, count, list_some, one_line, shell_word};
+pub use inert::{escaped, inert, inert_json, wrapped};
 pub use json::{JSONC, parse_emitted_json, parse_json};
 pub use secrets::{find_secret, redact, redact_part, redact_settings, secret_spans};
 pub use stop_words::is_stop_word;

@@ -32,7 +32,13 @@ pub enum JsonPart {
 
 impl Edit for JsonEdit {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        let (tree, top) = parse(current.unwrap_or_default())?;
+        let mut text = current.unwrap_or_default().to_owned();
+        for part in &self.parts {
+            if let JsonPart::PlainItem(keys, _) = part {
+                start_list_in_line(&mut text, keys);
+            }
+        }
+        let (tree, top) = parse(&text)?;
         let before = tree.to_serde_value().unwrap_or_default();
         for part in &self.parts {
             match part {
@@ -101,6 +107,18 @@ impl Edit for JsonEdit {
     fn has_old_wiring(&self, current: &str) -> bool {
         parse_json(current).is_ok_and(|value| holds(&value, self.is_old))
     }
+}
+
+/// The tree would spread a one-line object over several to add a key, and only a receipt could undo that.
+fn start_list_in_line(text: &mut String, keys: &[String]) -> Option<()> {
+    let (last, outer) = keys.split_last()?;
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &JSONC).ok()?.value?;
+    let object = outer.iter().try_fold(parsed.as_object()?, |object, key| object.get_object(key))?;
+    let end = object.properties.last()?.range.end;
+    if object.get(last).is_none() && !text[object.range.start..object.range.end].contains('\n') {
+        text.insert_str(end, &format!(", {}: []", Value::from(last.as_str())));
+    }
+    Some(())
 }
 
 /// Whether `test` holds for any object in `value`.

@@ -3,6 +3,7 @@
 
 mod json;
 mod leftovers;
+mod links;
 mod marked;
 mod own_file;
 mod plan;
@@ -15,7 +16,7 @@ pub use json::{JsonEdit, JsonPart};
 pub use leftovers::{OldFile, OldLines, Without};
 pub use marked::MarkedBlock;
 pub use own_file::OwnFile;
-pub use plan::{Plan, backup_folder};
+pub use plan::{Change, Plan, backup_folder};
 pub use toml::TomlTable;
 
 /// What we put into one file.

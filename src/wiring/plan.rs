@@ -7,8 +7,9 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 
 use super::receipt::{Edited, Receipt};
-use super::{Added, Wire, names_us};
-use crate::repo::{Repo, disk};
+use super::{Added, Wire, links, names_us};
+use crate::repo::{ConfinedPath, Repo, disk};
+use crate::text;
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;
 const BOM: &str = "\u{feff}";
@@ -18,6 +19,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// Files of the user's that have a name we would have used.
     pub left_alone: Vec<String>,
+    /// Files that a link from the clone puts outside the repository, each with that link.
+    pub behind_links: Vec<(String, PathBuf)>,
     /// The files that hold an earlier tool's wiring, and are copied before they change.
     pub backups: BTreeSet<String>,
     /// What to store before the changes are made; `None` when unwiring.
@@ -45,6 +48,7 @@ impl Plan {
     pub fn to_wire(repo: &Repo, wires: &[Wire]) -> Result<Plan> {
         let (mut plan, stored) = (Plan::empty(repo), Receipt::load(repo));
         let mut receipt = stored.clone();
+        let wires = plan.within_reach(wires);
         for target in targets(repo, wires)? {
             let mut text = target.current.clone();
             for wire in &target.wires {
@@ -75,10 +79,11 @@ impl Plan {
 
     pub fn to_unwire(repo: &Repo, wires: &[Wire]) -> Result<Plan> {
         let (mut plan, receipt) = (Plan::empty(repo), Receipt::load(repo));
+        let wires = plan.within_reach(wires);
         let is_relevant = |wire: &&Wire| {
             disk::read_limited(&repo.root().join(&wire.path), MAX_CONFIG_BYTES).is_ok_and(|bytes| names_us(&bytes))
         };
-        for target in targets(repo, wires.iter().filter(is_relevant))? {
+        for target in targets(repo, wires.iter().copied().filter(is_relevant))? {
             let mut text = target.without_ours(&receipt)?;
             if text.is_none() && target.current.is_some() {
                 // In a clone there is no receipt, and git keeps no empty folder.
@@ -110,10 +115,22 @@ impl Plan {
             repo: repo.clone(),
             changes: Vec::new(),
             left_alone: Vec::new(),
+            behind_links: Vec::new(),
             backups: BTreeSet::new(),
             receipt: None,
             folders_to_prune: Vec::new(),
         }
+    }
+
+    fn within_reach<'a>(&mut self, wires: &'a [Wire]) -> Vec<&'a Wire> {
+        let mut reachable = Vec::new();
+        for wire in wires {
+            match links::tracked_way_out(&self.repo, &wire.path) {
+                Some(link) => self.behind_links.push((wire.path.clone(), link)),
+                None => reachable.push(wire),
+            }
+        }
+        reachable
     }
 
     fn change(&mut self, target: Target, after: Option<String>) -> Result<()> {
@@ -130,9 +147,7 @@ impl Plan {
 
     pub fn apply(&self) -> Result<()> {
         if let Some(receipt) = &self.receipt {
-            receipt.save(&self.repo).with_context(|| {
-                format!("cannot write in {}; check its permissions", self.repo.state_dir().display())
-            })?;
+            receipt.save(&self.repo).with_context(|| format!("cannot write in {}", self.repo.state_dir().display()))?;
         }
         self.back_up().with_context(|| {
             format!("nothing was changed, because {} cannot be written", backup_folder(&self.repo).display())
@@ -153,28 +168,26 @@ impl Plan {
 
     fn back_up(&self) -> io::Result<()> {
         for change in self.changes.iter().filter(|change| self.backups.contains(&change.path)) {
-            disk::create_ignored_folder(&backup_folder(&self.repo))?;
+            backup_folder(&self.repo).create_ignored_dir()?;
             // The ending keeps clients from loading the copy, and a number keeps an earlier copy.
-            let copies = (1..).map(|number| backup_folder(&self.repo).join(format!("{}.bak{number}", change.path)));
-            copies
-                .into_iter()
-                .find(|copy| !copy.exists())
-                .iter()
-                .try_for_each(|copy| put(copy, change.before.as_deref()))?;
+            let mut copies = (1..).map(|number| backup_folder(&self.repo).join(format!("{}.bak{number}", change.path)));
+            let copy = copies.find(|copy| !copy.exists()).expect("the numbers never run out");
+            copy.parent().create_dir_all()?;
+            copy.write_durably(change.before.as_deref().unwrap_or_default().as_bytes())?;
         }
         Ok(())
     }
 }
 
 impl Change {
+    /// With secrets masked, since the lines around ours may be another server's settings.
     pub fn diff(&self) -> String {
         let side = |text: &Option<String>, prefix| {
             text.as_ref().map_or("/dev/null".to_owned(), |_| format!("{prefix}/{}", self.path))
         };
-        let diff = similar::TextDiff::from_lines(
-            self.before.as_deref().unwrap_or_default(),
-            self.after.as_deref().unwrap_or_default(),
-        );
+        let masked = |text: &Option<String>| text::redact_settings(text.clone().unwrap_or_default());
+        let [before, after] = [&self.before, &self.after].map(masked);
+        let diff = similar::TextDiff::from_lines(&before, &after);
         diff.unified_diff().header(&side(&self.before, "a"), &side(&self.after, "b")).to_string()
     }
 }
@@ -224,14 +237,14 @@ fn split_bom(text: Option<&str>) -> (&'static str, Option<&str>) {
     text.and_then(|text| text.strip_prefix(BOM)).map_or(("", text), |plain| (BOM, Some(plain)))
 }
 
-pub fn backup_folder(repo: &Repo) -> PathBuf {
-    repo.state_dir().join("backup")
+pub fn backup_folder(repo: &Repo) -> ConfinedPath {
+    repo.state_dir().join("backup").private()
 }
 
 fn put(file: &Path, text: Option<&str>) -> io::Result<()> {
     let Some(text) = text else { return fs::remove_file(file) };
     fs::create_dir_all(file.parent().unwrap_or(file))?;
-    disk::write_durably(file, text.as_bytes())
+    ConfinedPath::chosen(file).write_durably(text.as_bytes())
 }
 
 fn folders_of(path: &str) -> impl Iterator<Item = &str> {

@@ -1,12 +1,13 @@
 //! The record of what files were before we edited them, from which they come back byte for byte.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
-use std::{fs, io};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use crate::repo::{Repo, disk};
+use crate::repo::{ConfinedPath, Repo};
+
+const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -27,18 +28,16 @@ pub struct Edited {
 impl Receipt {
     /// Without a readable receipt, as in a teammate's clone, our parts are still removed one by one.
     pub fn load(repo: &Repo) -> Receipt {
-        fs::read(file(repo)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        file(repo).read(MAX_BYTES).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
 
     pub fn save(&self, repo: &Repo) -> io::Result<()> {
-        disk::create_ignored_folder(&repo.local_dir())?;
-        // It holds copies of settings, which may hold keys.
-        #[cfg(unix)]
-        fs::set_permissions(repo.local_dir(), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        disk::write_durably(&file(repo), &serde_json::to_vec_pretty(self)?)
+        repo.local_dir().create_ignored_dir()?;
+        file(repo).write_durably(&serde_json::to_vec_pretty(self)?)
     }
 }
 
-fn file(repo: &Repo) -> PathBuf {
+/// Private, since it holds copies of settings, which may hold keys.
+fn file(repo: &Repo) -> ConfinedPath {
     repo.local_dir().join("wiring.json")
 }

@@ -84,7 +84,8 @@ fn index_and_status_count_files_and_notes() {
     world.write("logo.png", b"\x89PNG\0\0\0\0");
     assert_eq!(
         world.run("index --json").ok().json()["index"],
-        json!({"files": 3, "filesWithSymbols": 3, "justIndexed": 3, "skipped": {"binary": 1, "tooLarge": 0, "other": 0,
+        json!({"files": 3, "filesWithSymbols": 3, "justIndexed": 3, "skipped": {"binary": 1, "tooLarge": 0, 
+            "fenced": 0, "other": 0, "notUtf8": 0, "notUtf8Files": [], "gitRefused": false,
             "ignoredFolders": []}})
     );
     world.put(single("Cents."));

@@ -2,14 +2,19 @@
 
 mod commands;
 mod durability;
+mod encodings;
 mod faults;
 mod find;
 mod freshness;
 mod gs;
+#[cfg(target_os = "linux")]
+mod inert;
 mod manual;
 mod pages;
 mod queries;
 mod read;
+mod released;
+mod secrets;
 mod session;
 mod setup;
 mod sharing;

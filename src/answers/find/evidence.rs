@@ -111,9 +111,9 @@ impl Picker<'_> {
             let is_asked_for = |line: u32| {
                 self.asked_for().any(|it| it == line || group.0.is_some_and(|own| Some(own) == self.within(it)))
             };
-            let is_named =
-                |hit: &&Hit| group.0.is_some_and(|it| hit.bytes.contains(&(it.name_end as usize).saturating_sub(1)));
-            let in_header = hits.iter().copied().find(is_named).map_or(0.0, |hit| self.reader.weight(hit.held));
+            let name_line = group.0.map(|symbol| symbol.name_line(&self.reading.source));
+            let in_header =
+                hits.iter().find(|hit| Some(hit.number) == name_line).map_or(0.0, |hit| self.reader.weight(hit.held));
             ((weight + in_header) * if hits.iter().any(|hit| is_asked_for(hit.number)) { 10.0 } else { 1.0 }, group)
         });
         let place = |(within, hits): &(Option<&Symbol>, Vec<&Hit>)| match within {
@@ -157,10 +157,12 @@ impl Picker<'_> {
         chosen.sort_unstable();
         chosen.dedup();
         let line = |number: u32| {
-            let text = self.excerpt(self.reading.text.lines().nth((number as usize).checked_sub(1)?)?);
-            Some(Line { line: number, text, within: self.within(number).map(Place::of) })
+            let text = self.excerpt(&self.reading.source.shown_lines(number, number));
+            Line { line: number, text, within: self.within(number).map(Place::of) }
         };
-        chosen.into_iter().filter_map(line).collect()
+        // The query may name a line that the file does not have.
+        let last_line = self.reading.source.lines().count() as u32;
+        chosen.into_iter().filter(|number| (1..=last_line).contains(number)).map(line).collect()
     }
 
     fn within(&self, line: u32) -> Option<&Symbol> {
@@ -170,7 +172,7 @@ impl Picker<'_> {
 
     /// A long line is cut around its first clue.
     fn excerpt(&self, line: &str) -> String {
-        let line = text::one_line(&text::redact(line));
+        let line = text::one_line(&text::nfc(line));
         let clue_at = self.reader.first_clue(&line).filter(|&at| line.len() > LINE_BYTES && at > LINE_BYTES * 3 / 4);
         match clue_at.map(|at| line.floor_char_boundary(at - LINE_BYTES / 3)) {
             Some(start) => format!("…{}", text::clip(&line[start..], LINE_BYTES)),

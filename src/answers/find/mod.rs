@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::kb::{FileSummary, NoteMention};
-use super::{Answer, Workspace, parse_query, rounded};
+use super::{Workspace, parse_query, rounded};
 use crate::index::{FileId, Index, Links, Match, Query, Ranking, Search, Signals, Skipped, Standing, Word};
 use crate::repo::{PathFilter, RepoPath};
 use evidence::Evidence;
@@ -174,5 +174,3 @@ fn uses_among(index: &Index, files: &[FileId]) -> Vec<(FileId, FileId)> {
 fn words_where(query: &Query, is_wanted: impl Fn(&Word) -> bool) -> Vec<String> {
     query.words.iter().filter(|word| is_wanted(word)).map(|word| word.text.clone()).collect()
 }
-
-impl Answer for Found {}

@@ -1,20 +1,39 @@
 //! The text page of `find`. It lists files in the same order as the JSON. Its alternate form is in colour.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::evidence::{Evidence, Place};
 use super::{Found, PREVIEWED_FILES, Ranked};
+use crate::answers::Answer;
 use crate::repo::RepoPath;
-use crate::text::{clip, count, list_some};
+use crate::text::{clip, count, escaped, inert, list_some};
 
 /// With more terms than this, naming those that a file lacks says nothing.
 const FEW_TERMS: usize = 8;
 const LONG_QUERY_TERMS: usize = 40;
 const BRIEF_SUMMARY_BYTES: usize = 140;
 const FULL_SUMMARY_BYTES: usize = 400;
+const PLAIN: &str = "0";
 const BOLD: &str = "1";
 const DIM: &str = "2";
 const GREEN: &str = "32";
+
+impl Answer for Found {
+    fn page_in_colour(&self) -> String {
+        // An escape stays only where it starts one of our styles.
+        let page = format!("{self:#}");
+        let mut pieces = page.split('\x1b');
+        let mut shown = inert(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            if [PLAIN, BOLD, DIM, GREEN].iter().any(|style| piece.starts_with(&format!("[{style}m"))) {
+                shown.push('\x1b');
+            }
+            shown += &inert(piece);
+        }
+        shown
+    }
+}
 
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -111,18 +130,18 @@ impl Found {
 
     fn heading(&self, f: &fmt::Formatter<'_>, file: &Ranked) -> String {
         let via = if self.request.name_terms { format!(" via {}", term_list(&file.covers)) } else { String::new() };
-        format!("{} [{}/{}]{via}", painted(f, BOLD, file.path.as_str()), file.coverage, self.terms.len())
+        format!("{} [{}/{}]{via}", painted(f, BOLD, &file.path.to_string()), file.coverage, self.terms.len())
     }
 
     /// Its name alone, if no other file on the page has it.
-    fn short_path<'a>(&self, path: &'a RepoPath) -> &'a str {
+    fn short_path<'a>(&self, path: &'a RepoPath) -> Cow<'a, str> {
         let namesakes = self.ranked.iter().filter(|other| other.path.name() == path.name()).count();
-        if namesakes == 1 { path.name() } else { path.as_str() }
+        escaped(if namesakes == 1 { path.name() } else { path.as_str() })
     }
 }
 
 fn painted(f: &fmt::Formatter<'_>, style: &str, text: &str) -> String {
-    if f.alternate() && !text.is_empty() { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
+    if f.alternate() && !text.is_empty() { format!("\x1b[{style}m{text}\x1b[{PLAIN}m") } else { text.to_owned() }
 }
 
 impl fmt::Display for Place {

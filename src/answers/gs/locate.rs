@@ -4,13 +4,27 @@ use anyhow::{Result, bail};
 
 use crate::answers::{NotFound, Workspace};
 use crate::index::{FileId, Index};
-use crate::repo::ends_with_parts;
+use crate::repo::{RepoPath, ends_with_parts};
 use crate::text::{self, list_some};
 
 const MAX_LISTED: usize = 12;
 
 /// `typed` is a path, or the end of exactly one.
 pub fn file(workspace: &Workspace, index: &Index, typed: &str) -> Result<FileId> {
+    let file = indexed_file(workspace, index, typed)?;
+    if index.is_fenced(file) {
+        bail!(fenced(index.path(file)));
+    }
+    Ok(file)
+}
+
+fn fenced(path: &RepoPath) -> NotFound {
+    NotFound(format!(
+        "{path} is denied to agents by the user's client settings, so only its path is known; ask the user"
+    ))
+}
+
+fn indexed_file(workspace: &Workspace, index: &Index, typed: &str) -> Result<FileId> {
     let path = workspace.resolve(typed).map_err(|error| NotFound(error.to_string()))?;
     if let Some(file) = index.find(&path) {
         return Ok(file);
@@ -19,10 +33,17 @@ pub fn file(workspace: &Workspace, index: &Index, typed: &str) -> Result<FileId>
     if on_disk.is_dir() {
         let inside =
             index.files().filter_map(|file| index.path(file).as_str().strip_prefix(path.as_str())?.strip_prefix('/'));
-        bail!(NotFound(format!("{path} is a folder; name one of its files: {}", list_some(inside, MAX_LISTED))));
+        bail!(NotFound(format!(
+            "{path} is a folder; name one of its files: {}",
+            list_some(inside.map(text::escaped), MAX_LISTED)
+        )));
     }
     if on_disk.exists() {
-        bail!(NotFound(format!("{path} is not indexed, being ignored by git, binary or unreadable; open it directly")));
+        if workspace.repo().is_fenced(&on_disk) {
+            bail!(fenced(&path));
+        }
+        let causes = "ignored by git, unreadable, binary, or UTF-16 without a byte-order mark";
+        bail!(NotFound(format!("{path} is not indexed, being {causes}; open it directly")));
     }
     let ending = text::nfc(typed.trim().trim_start_matches("./")).replace('\\', "/");
     let may_end_so = |path: &[u8]| path.ends_with(ending.as_bytes()) || !path.is_ascii();

@@ -57,6 +57,9 @@ pub struct Structure {
     lines: usize,
     /// Whether its symbols could be read.
     parsed: bool,
+    /// Some of its bytes did not decode.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    not_utf8: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<FileSummary>,
     /// Flows and lessons.
@@ -143,6 +146,7 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         path: path.clone(),
         lines: text.lines().count(),
         parsed: index.language(file).is_some_and(Language::has_symbols) && !facts.is_unread,
+        not_utf8: text.had_errors,
         note: FileSummary::of(path, &notes, &checker, None),
         notes: about.iter().take(MAX_NOTES).map(|note| NoteMention::of(note, &checker)).collect(),
         symbols: chosen.into_iter().map(|number| describe(&mut describer, number)).collect(),

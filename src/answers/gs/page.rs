@@ -16,10 +16,13 @@ const SUMMARY_BYTES: usize = 600;
 impl fmt::Display for Structure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}: {}", self.path, count(self.lines, "line"))?;
+        if self.not_utf8 {
+            writeln!(f, "Not UTF-8: what did not decode shows as \u{fffd}, and symbols may be cut short or missing.")?;
+        }
         self.note.iter().try_for_each(|note| writeln!(f, "{}", note.line(SUMMARY_BYTES)))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
         if self.further_notes > 0 {
-            writeln!(f, "+{} more: kb lookup {}", self.further_notes, self.path)?;
+            writeln!(f, "+{} more: kb lookup {}", self.further_notes, text::shell_word(self.path.as_str()))?;
         }
         if !self.request.symbols.is_empty() {
             return self.write_bodies(f);

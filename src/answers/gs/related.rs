@@ -58,7 +58,7 @@ pub fn related(index: &Index, mut shared: Shared, linked: &BTreeSet<FileId>) -> 
     // The index knows stems, which other words may share. The page shows only what both files spell alike.
     let confirmed = |(other, mut tokens): (FileId, Vec<(usize, &str)>)| {
         let theirs = index.text(other);
-        let theirs = text::redact(&theirs);
+        let theirs = theirs.shown_whole();
         tokens.sort_by_key(|&(holders, token)| (holders, Reverse(token.len())));
         let (_, token) = tokens.into_iter().find(|(_, token)| text::words(&theirs).any(|word| word == *token))?;
         Some(Related { path: index.path(other).clone(), token: token.to_owned() })

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::answers::NotFound;
 use crate::index::{Basis, Caller, Callers, FileFacts, Index, Links};
 use crate::lang::{Kind, Symbol};
-use crate::repo::RepoPath;
+use crate::repo::{FileText, RepoPath};
 use crate::text;
 
 const SIGNATURE_BYTES: usize = 400;
@@ -82,14 +82,14 @@ pub struct Describer<'a, 'index> {
     pub links: &'a Links<'index>,
     pub path: &'a RepoPath,
     pub facts: &'a FileFacts,
-    pub text: &'a str,
+    pub text: &'a FileText,
     pub callers: &'a mut Callers,
 }
 
 impl Describer<'_, '_> {
     pub fn entry(&mut self, number: u32) -> Entry {
         let symbol = self.facts.symbol(number);
-        let shown = |written: String| text::one_line(&text::clip(&text::redact(&written), SIGNATURE_BYTES));
+        let shown = |written: String| text::one_line(&text::clip(&written, SIGNATURE_BYTES));
         let bases = self.facts.bases.iter().filter(|base| symbol.kind.is_type() && base.of == symbol.qualified);
         let callers = self.callers.of.remove(&number).unwrap_or_default();
         Entry {
@@ -109,8 +109,10 @@ impl Describer<'_, '_> {
 
     pub fn entry_with_body(&mut self, number: u32) -> Entry {
         let symbol = self.facts.symbol(number);
-        let lines = self.text.lines().take(symbol.last_line as usize).skip(symbol.first_line as usize - 1);
-        Entry { body: Some(text::redact(&lines.collect::<Vec<_>>().join("\n")).into_owned()), ..self.entry(number) }
+        Entry {
+            body: Some(self.text.shown_lines(symbol.first_line, symbol.last_line).into_owned()),
+            ..self.entry(number)
+        }
     }
 
     fn call_sites(&self, mut callers: Vec<Caller>) -> Vec<CallSite> {

@@ -47,30 +47,27 @@ struct StaleClaim {
 pub fn check(workspace: &Workspace, since: Option<&str>) -> Result<Checked> {
     let notes = workspace.notes()?;
     let changes = since.map(|reference| ChangeSet::since(workspace.repo(), reference)).transpose()?;
-    let stale = stale_notes(workspace, &notes, changes.as_ref());
+    let stale = stale_notes(workspace, &notes, changes.as_ref())?;
     Ok(Checked { since: since.map(str::to_owned), checked: notes.active().count(), stale })
 }
 
-pub fn stale_notes(workspace: &Workspace, notes: &Notes, changes: Option<&ChangeSet>) -> Vec<StaleNote> {
+pub fn stale_notes(workspace: &Workspace, notes: &Notes, changes: Option<&ChangeSet>) -> Result<Vec<StaleNote>> {
     let checker = workspace.checker();
-    notes.active().filter_map(|note| StaleNote::of(&checker.report(note), changes)).collect()
+    notes.active().filter_map(|note| StaleNote::of(&checker.report(note), changes).transpose()).collect()
 }
 
 impl StaleNote {
-    fn of(report: &Report, changes: Option<&ChangeSet>) -> Option<StaleNote> {
-        let is_stale = |(claim, verdict): &&(Claim, Verdict)| {
-            verdict.state.is_stale() && changes.is_none_or(|it| made_stale(it, claim, verdict))
-        };
-        let claims: Vec<StaleClaim> = report
-            .claims
-            .iter()
-            .filter(is_stale)
-            .map(|(claim, verdict)| StaleClaim { claim: claim.part.to_string(), verdict: verdict.clone() })
-            .collect();
+    fn of(report: &Report, changes: Option<&ChangeSet>) -> Result<Option<StaleNote>> {
+        let mut claims = Vec::new();
+        for (claim, verdict) in report.claims.iter().filter(|(_, verdict)| verdict.state.is_stale()) {
+            if changes.map_or(Ok(true), |changes| made_stale(changes, claim, verdict))? {
+                claims.push(StaleClaim { claim: claim.part.to_string(), verdict: verdict.clone() });
+            }
+        }
         let is_broken = |absence: &&Absence| matches!(absence, Absence::Found(paths) if changes.is_none_or(|it| paths.iter().all(|path| it.paths.contains(path))));
         let absence = report.absence.as_ref().filter(is_broken).map(Absence::to_string);
         let note = report.note;
-        (!claims.is_empty() || absence.is_some()).then(|| StaleNote {
+        Ok((!claims.is_empty() || absence.is_some()).then(|| StaleNote {
             id: note.id.clone(),
             note_type: note.note_type,
             title: note.title.clone(),
@@ -78,19 +75,28 @@ impl StaleNote {
             claims,
             absence,
             heading: heading(note),
-        })
+        }))
     }
 }
 
 /// A claim that was already stale at the base is not this change's doing.
-fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> bool {
+fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> Result<bool> {
     let places: Vec<RepoPath> = RepoPath::new(claim.path).into_iter().chain(verdict.moved_to.clone()).collect();
+    if !places.iter().any(|place| changes.paths.contains(place)) {
+        return Ok(false);
+    }
     let verified_at = claim.stamp.and_then(|stamp| stamp.time.parse::<DateTime<Utc>>().ok());
-    let is_newer = verified_at.is_some_and(|time| time.timestamp() > changes.base_seconds);
-    let held_at_base = |place: &RepoPath| {
-        changes.file_before(place).is_some_and(|bytes| !Source::new(place.clone(), bytes).state_of(claim).is_stale())
-    };
-    places.iter().any(|place| changes.paths.contains(place)) && (is_newer || places.iter().any(held_at_base))
+    if verified_at.is_some_and(|time| time.timestamp() > changes.base_seconds) {
+        return Ok(true);
+    }
+    for place in places {
+        if let Some(bytes) = changes.file_before(&place)?
+            && !Source::new(changes.repo, place, bytes).state_of(claim).is_stale()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 impl fmt::Display for StaleNote {

@@ -1,6 +1,5 @@
 //! `kb flow-decision`: counts, on this machine only, whether a piece of work called for a flow.
 
-use std::fs::OpenOptions;
 use std::io::Write;
 
 use anyhow::{Context, Result, bail};
@@ -8,7 +7,6 @@ use serde::Serialize;
 
 use crate::answers::{Message, NotFound, Workspace};
 use crate::notebook::layout;
-use crate::repo::disk;
 use crate::text;
 
 const CHOICES: [&str; 3] = ["none", "new", "update"];
@@ -40,10 +38,8 @@ pub fn record(workspace: &Workspace, decision: &FlowDecision) -> Result<Message>
     let folder = workspace.notebook.folder().join(".metrics");
     let line = serde_json::to_string(decision)? + "\n";
     layout::create(workspace.notebook.folder())
-        .and_then(|()| disk::create_ignored_folder(&folder))
-        .and_then(|()| {
-            OpenOptions::new().create(true).append(true).open(folder.join("capture.jsonl"))?.write_all(line.as_bytes())
-        })
+        .and_then(|()| folder.create_ignored_dir())
+        .and_then(|()| folder.join("capture.jsonl").open_to_append()?.write_all(line.as_bytes()))
         .with_context(|| format!("cannot record the decision in {}; check its permissions", folder.display()))?;
     Ok(Message::new(format!("kb flow-decision: recorded {}", decision.decision)))
 }

@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Write};
-use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
+use similar::TextDiff;
 
 use super::excerpt::{heading, withdrawal};
 use super::note_by_id;
 use crate::answers::{Answer, NotFound, Workspace};
 use crate::notebook::{Checker, Claim, Source, Stamp, State, Verdict};
-use crate::repo::{RepoPath, git};
+use crate::repo::{Repo, RepoPath, git};
 use crate::text;
 
 const PAGE_BYTES: usize = 8000;
@@ -38,6 +37,8 @@ struct ClaimDiff {
     verdict: Verdict,
     /// Empty if its code is the same; `None` if the verified text cannot be had.
     diff: Option<String>,
+    #[serde(skip)]
+    is_fenced: bool,
 }
 
 pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
@@ -52,6 +53,7 @@ pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
         claim: claim.part.to_string(),
         verdict: verdict.clone(),
         diff: differ.of(claim, verdict, &checker),
+        is_fenced: is_fenced(workspace.repo(), verdict),
     };
     let absence = report.absence.as_ref().map(ToString::to_string);
     Ok(Diff {
@@ -81,11 +83,15 @@ impl<'a> Differ<'a> {
             return Some(String::new());
         }
         let (path, stamp) = RepoPath::new(claim.path).zip(claim.stamp)?;
+        let repo = self.workspace.repo();
+        if is_fenced(repo, verdict) {
+            return None;
+        }
         let find = || match self.workspace.notebook.verified_copy(stamp) {
-            Some(copy) => Some(Source::new(path.clone(), copy.into_bytes())),
+            Some(copy) => Some(Source::new(repo, path.clone(), copy)),
             None => {
                 self.git_searches_left = self.git_searches_left.checked_sub(1)?;
-                committed_source(self.workspace.repo().root(), &path, stamp)
+                committed_source(repo, &path, stamp)
             }
         };
         let then = self.verified.entry((path.clone(), stamp.hash.clone())).or_insert_with(find).as_ref()?;
@@ -93,9 +99,13 @@ impl<'a> Differ<'a> {
     }
 }
 
+fn is_fenced(repo: &Repo, verdict: &Verdict) -> bool {
+    RepoPath::new(&verdict.path).iter().chain(&verdict.moved_to).any(|path| repo.is_fenced(&repo.absolute(path)))
+}
+
 /// A clone has no copy of the verified text. Only a version with the stamped hash counts.
-fn committed_source(root: &Path, path: &RepoPath, stamp: &Stamp) -> Option<Source> {
-    let log = git::run(root, &["log", COMMITS_SEARCHED, "--format=%H", "--", &format!(":(literal){}", path.as_str())])
+fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<Source> {
+    let log = git::ask(repo, &["log", COMMITS_SEARCHED, "--format=%H", "--", &format!(":(literal){}", path.as_str())])
         .unwrap_or_default();
     let log = String::from_utf8_lossy(&log);
     let commits = stamp
@@ -104,8 +114,8 @@ fn committed_source(root: &Path, path: &RepoPath, stamp: &Stamp) -> Option<Sourc
         .filter(|head| head.bytes().all(|byte| byte.is_ascii_hexdigit()))
         .into_iter()
         .chain(log.lines());
-    let versions = commits.filter_map(|commit| git::file_at(root, commit, path));
-    versions.map(|bytes| Source::new(path.clone(), bytes)).find(|version| version.is_as_stamped(stamp))
+    let versions = commits.filter_map(|commit| git::file_at(repo, commit, path));
+    versions.map(|bytes| Source::new(repo, path.clone(), bytes)).find(|version| version.is_as_stamped(stamp))
 }
 
 fn changes(claim: &Claim, verdict: &Verdict, then: &Source, now: Option<&Source>) -> String {
@@ -120,21 +130,35 @@ fn changes(claim: &Claim, verdict: &Verdict, then: &Source, now: Option<&Source>
     names.into_iter().map(|name| hunks(&numbered(Some(then), Some(name)), &numbered(now, Some(name)))).collect()
 }
 
-/// The lines of a symbol, or of the whole file, each with its number.
-fn numbered<'a>(source: Option<&'a Source>, symbol: Option<&str>) -> Vec<(u32, &'a str)> {
+struct Line<'a> {
+    number: u32,
+    /// What is compared, so that a change within a masked value shows as a change.
+    written: &'a str,
+    shown: String,
+}
+
+/// The lines of a symbol, or of the whole file.
+fn numbered<'a>(source: Option<&'a Source>, symbol: Option<&str>) -> Vec<Line<'a>> {
+    let Some(text) = source.and_then(Source::text) else { return Vec::new() };
     let definitions =
         symbol.map(|name| source.and_then(|it| it.fingerprints()?.get(name)).map_or(&[][..], |it| &it.definitions));
     let is_wanted =
         |line: u32| definitions.is_none_or(|all| all.iter().any(|it| (it.first_line..=it.last_line).contains(&line)));
-    (1..).zip(source.and_then(Source::text).unwrap_or_default().lines()).filter(|&(line, _)| is_wanted(line)).collect()
+    let mut lines = Vec::new();
+    for ((number, written), shown) in (1..).zip(text.lines()).zip(text.shown_whole().split('\n')) {
+        if is_wanted(number) {
+            lines.push(Line { number, written, shown: text::clip(shown, LINE_BYTES).into_owned() });
+        }
+    }
+    lines
 }
 
-fn hunks(old: &[(u32, &str)], new: &[(u32, &str)]) -> String {
-    let [old_lines, new_lines] = [old, new].map(|side| side.iter().map(|&(_, text)| text).collect::<Vec<_>>());
+fn hunks(old: &[Line], new: &[Line]) -> String {
+    let [old_lines, new_lines] = [old, new].map(|side| side.iter().map(|line| line.written).collect::<Vec<_>>());
     let diff = TextDiff::from_slices(&old_lines, &new_lines);
     let mut out = String::new();
     for group in diff.grouped_ops(CONTEXT_LINES) {
-        let number = |side: &[(u32, &str)], at: usize| side.get(at).or(side.last()).map_or(0, |&(number, _)| number);
+        let number = |side: &[Line], at: usize| side.get(at).or(side.last()).map_or(0, |line| line.number);
         let _ = writeln!(
             out,
             "@@ -{} +{} @@",
@@ -142,15 +166,14 @@ fn hunks(old: &[(u32, &str)], new: &[(u32, &str)]) -> String {
             number(new, group[0].new_range().start)
         );
         for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
-            let sign = match change.tag() {
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-                ChangeTag::Equal => ' ',
+            let _ = match (change.old_index(), change.new_index()) {
+                (Some(at), None) => writeln!(out, "-{}", old[at].shown),
+                (None, Some(at)) => writeln!(out, "+{}", new[at].shown),
+                (_, at) => writeln!(out, " {}", at.map_or("", |at| &new[at].shown)),
             };
-            let _ = writeln!(out, "{sign}{}", text::clip(change.value(), LINE_BYTES));
         }
     }
-    text::inert(&text::redact(&out))
+    text::inert(&out)
 }
 
 impl Answer for Diff {}
@@ -163,9 +186,10 @@ impl fmt::Display for Diff {
             self.claims.iter().filter_map(|it| it.diff.as_deref()).filter(|diff| !diff.is_empty()).collect();
         let allowance = PAGE_BYTES / distinct.len().max(1);
         let mut shown = BTreeSet::new();
-        for ClaimDiff { claim, verdict, diff } in &self.claims {
+        for ClaimDiff { claim, verdict, diff, is_fenced } in &self.claims {
             writeln!(f, "{}: {verdict}", text::one_line(claim))?;
             match diff.as_deref() {
+                None if *is_fenced => writeln!(f, "The user's client settings deny this file to agents.")?,
                 None => writeln!(f, "The verified text is neither kept here nor in git; read the code as it is now.")?,
                 Some("") => {}
                 Some(diff) if !shown.insert(diff) => writeln!(f, "The same change as above.")?,

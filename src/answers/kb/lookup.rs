@@ -10,7 +10,7 @@ use crate::answers::{Answer, Exit, Workspace};
 use crate::lang::Symbol;
 use crate::notebook::{Character, Checker, Claim, Facet, Feature, LessonKind, Note, NoteType, Part, State, Verdict};
 use crate::repo::RepoPath;
-use crate::text::{count, one_line};
+use crate::text::{count, one_line, shell_word};
 
 const PAGE_BYTES: usize = 6000;
 /// Of each type of note; the JSON is capped too.
@@ -208,7 +208,8 @@ impl fmt::Display for Known {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.sections.is_empty() {
             let symbol = self.symbol.as_ref().map(|symbol| format!("`{}` in ", one_line(symbol))).unwrap_or_default();
-            return writeln!(f, "No note on {symbol}{0}. `coldstart gs {0}` shows its structure.", self.path);
+            let word = shell_word(self.path.as_str());
+            return writeln!(f, "No note on {symbol}{}. `coldstart gs {word}` shows its structure.", self.path);
         }
         let (mut spent, mut notes_left, mut claims_left) = (0, self.omitted, 0);
         for section in &self.sections {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::worth::{Worth, worth};
 use crate::answers::{Answer, Workspace};
 use crate::notebook::{Note, NoteType, State, Status};
-use crate::repo::RepoPath;
+use crate::repo::{Config, RepoPath};
 use crate::text::{count, one_line};
 
 #[derive(Serialize)]
@@ -22,6 +22,8 @@ pub enum Overview {
         superseded: usize,
         warnings: usize,
         shared: bool,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        config_problems: Vec<String>,
         #[serde(flatten)]
         worth: Box<Worth>,
     },
@@ -85,6 +87,7 @@ fn counts(workspace: &Workspace) -> Result<Overview> {
         superseded: notes.all.len() - notes.active().count(),
         warnings: notes.problems.len(),
         shared: workspace.notebook.is_shared(),
+        config_problems: Config::load(workspace.repo()).problems,
         worth: worth(workspace, &reports).into(),
     })
 }
@@ -126,6 +129,7 @@ impl fmt::Display for Overview {
                 superseded,
                 warnings,
                 shared,
+                config_problems,
                 worth,
             } => {
                 let sharing = if *shared { "shared" } else { "private" };
@@ -138,6 +142,9 @@ impl fmt::Display for Overview {
                 rows.iter()
                     .filter(|(number, _)| **number > 0)
                     .try_for_each(|(number, what)| writeln!(f, "{number} {what}"))?;
+                for problem in config_problems {
+                    writeln!(f, "{}", one_line(problem))?;
+                }
                 write!(f, "{worth}")
             }
             Overview::Paths { paths } => paths.iter().try_for_each(|PathNotes { path, notes }| {

@@ -47,7 +47,9 @@ pub struct Item {
 
 /// Reads JSON as people save it: with a byte-order mark, comments, trailing commas or a Markdown fence.
 pub fn parse_specs(bytes: &[u8]) -> Result<Value> {
-    let text = text::decode_strict(bytes).context("the notes are not UTF-8 text; save them as UTF-8")?;
+    let decoded = text::decode(bytes);
+    ensure!(!decoded.had_errors, "the notes are not UTF-8 text; save them as UTF-8");
+    let text = decoded.text;
     ensure!(!text.trim().is_empty(), "no note was given; `coldstart kb write` with no argument shows the format");
     let fenced = text
         .trim()

@@ -2,8 +2,7 @@
 
 mod process;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -14,7 +13,7 @@ use super::{Message, Surroundings};
 use crate::index::StoredIndex;
 use crate::index::vouch::KeeperFolder;
 use crate::notebook::layout::viewer_file;
-use crate::repo::Repo;
+use crate::repo::{ConfinedPath, Repo};
 use crate::text::count;
 pub use process::Process;
 
@@ -39,14 +38,13 @@ pub struct Running {
 }
 
 /// A failure costs only speed, so none is reported.
-pub(super) fn start_if_useful(surroundings: &Surroundings, repo: &Repo, cache: &Path) -> Option<()> {
+pub(super) fn start_if_useful(surroundings: &Surroundings, repo: &Repo, cache: &ConfinedPath) -> Option<()> {
     let (policy, folder) = (surroundings.keeper.as_ref()?, KeeperFolder::of(cache));
-    let is_useful =
-        || Some(StoredIndex::sweep_size(cache)? >= policy.min_sweep_size || viewer_file(repo.root()).is_file());
+    let is_useful = || Some(StoredIndex::sweep_size(cache)? >= policy.min_sweep_size || viewer_file(repo).is_file());
     if folder.is_kept() || !is_useful()? || folder.reason_aside().is_some() {
         return None;
     }
-    let (lock, cache) = (folder.take_over().ok()?, dunce::canonicalize(cache).ok()?);
+    let (lock, cache) = (folder.take_over().ok()?, dunce::canonicalize(cache.path()).ok()?);
     let mut command = Command::new(&policy.program);
     command.args(["keeper", "--root"]).arg(repo.root()).arg("--cache").arg(&cache);
     command.args(policy.owner.map(|owner| format!("--owner={owner}")));
@@ -60,17 +58,16 @@ pub(super) fn start_if_useful(surroundings: &Surroundings, repo: &Repo, cache: &
     std::thread::spawn(move || keeper.wait());
     let registry = registry(surroundings)?;
     let name = blake3::hash(cache.as_os_str().as_encoded_bytes()).to_hex();
-    fs::create_dir_all(&registry)
-        .and_then(|()| fs::write(registry.join(&name[..16]), cache.to_string_lossy().as_bytes()))
-        .ok()
+    registry.create_dir_all().ok()?;
+    registry.join(&name[..16]).write_disposable(cache.to_string_lossy().as_bytes()).ok()
 }
 
 /// Names the cache of each keeper, for `stop --all`.
-fn registry(surroundings: &Surroundings) -> Option<PathBuf> {
-    Some(surroundings.user_cache.as_ref()?.with_file_name("keepers"))
+fn registry(surroundings: &Surroundings) -> Option<ConfinedPath> {
+    surroundings.user_folder("keepers")
 }
 
-pub fn running(cache: &Path) -> Option<Running> {
+pub fn running(cache: &ConfinedPath) -> Option<Running> {
     let folder = KeeperFolder::of(cache);
     Some(Running { pid: folder.pid().filter(|_| folder.is_kept())?, current: folder.current_claim().is_some() })
 }
@@ -84,12 +81,15 @@ pub fn stop(surroundings: &Surroundings) -> Result<Message> {
 
 pub fn stop_all(surroundings: &Surroundings) -> Result<Message> {
     let mut ended = usize::from(surroundings.repo().map_or(Ok(false), |repo| end(&surroundings.cache_for(&repo)))?);
-    for entry in registry(surroundings).and_then(|it| fs::read_dir(it).ok()).into_iter().flatten().flatten() {
-        if let Ok(cache) = fs::read_to_string(entry.path()) {
-            ended += usize::from(end(Path::new(&cache))?);
+    let Some(registry) = registry(surroundings) else { return Ok(stopped(ended)) };
+    for name in registry.list().unwrap_or_default() {
+        let entry = registry.join(name);
+        if let Ok(cache) = entry.read_text() {
+            // It was named without links, and must not have become one since.
+            ended += usize::from(end(&ConfinedPath::chosen(cache.as_ref()))?);
         }
         // A sandbox may refuse; an entry without a keeper does no harm.
-        let _ = fs::remove_file(entry.path());
+        let _ = entry.remove_file();
     }
     Ok(stopped(ended))
 }
@@ -105,7 +105,7 @@ fn stopped(keepers: usize) -> Message {
 }
 
 /// Returns whether there was one.
-pub fn end(cache: &Path) -> Result<bool> {
+pub fn end(cache: &ConfinedPath) -> Result<bool> {
     let (folder, deadline) = (KeeperFolder::of(cache), Instant::now() + STOP_PATIENCE);
     folder.forget_aside();
     if !folder.is_kept() {
@@ -113,7 +113,9 @@ pub fn end(cache: &Path) -> Result<bool> {
     }
     let pid = folder.pid();
     let by_hand = || format!("end process {} yourself", pid.unwrap_or_default());
-    fs::write(folder.stop_file(), "")
+    folder
+        .stop_file()
+        .open_to_write()
         .with_context(|| format!("cannot write to {}; {}", folder.0.display(), by_hand()))?;
     // A query may start the next keeper at once.
     while folder.is_kept() && folder.pid() == pid {

@@ -1,8 +1,8 @@
 //! `graph`: the files of code, with their links and their notes, as one page.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use crate::answers::kb::short;
 use crate::answers::{Answer, Workspace};
 use crate::index::{FileId, History, Index, Links, Progress};
 use crate::notebook::{Checker, Note, layout, sharing};
-use crate::repo::{RepoPath, disk};
+use crate::repo::{ConfinedPath, RepoPath};
 use crate::text::count;
 
 const FILE: &str = "graph.html";
@@ -66,8 +66,11 @@ struct GraphNote {
 }
 
 pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress) -> Result<Drawn> {
-    let path = out.map_or_else(|| workspace.repo().state_dir().join(FILE), |out| workspace.cwd.join(out));
-    ensure!(!path.is_dir(), "{} is a folder; give --out the name of a file", path.display());
+    let path = match out {
+        Some(out) => ConfinedPath::chosen(&workspace.cwd.join(out)),
+        None => workspace.repo().state_dir().join(FILE).private(),
+    };
+    ensure!(!path.path().is_dir(), "{} is a folder; give --out the name of a file", path.display());
     let (index, notes, checker) = (workspace.index()?, workspace.notebook.load()?, workspace.checker());
     let noted = notes.active().flat_map(Note::paths).filter_map(|path| index.find(&RepoPath::new(path)?));
     let mut files: Vec<FileId> = index.files().filter(|&file| index.role(file).is_code).chain(noted).collect();
@@ -87,19 +90,18 @@ pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress)
         files: files.iter().map(|&file| index.path(file)).collect(),
         secondary: (0..files.len()).filter(|&at| index.role(files[at]).is_secondary()).collect(),
         links: [imports, calls, undirected(files.len(), edited), undirected(files.len(), together)],
-        notebook: (out.is_none() && layout::viewer_file(workspace.repo().root()).is_file())
-            .then_some("notebook/index.html"),
+        notebook: (out.is_none() && layout::viewer_file(workspace.repo()).is_file()).then_some("notebook/index.html"),
         notes,
     };
     let text = html::GRAPH.filled(&page)?;
     let prepared = match out {
-        Some(_) => fs::create_dir_all(path.parent().unwrap_or(&path)),
+        Some(_) => path.parent().create_dir_all(),
         None => sharing::hide_generated_file(workspace.repo(), FILE),
     };
     prepared
-        .and_then(|()| disk::write_disposable(&path, text.as_bytes()))
+        .and_then(|()| path.write_disposable(text.as_bytes()))
         .with_context(|| format!("cannot write {}; name another file with --out", path.display()))?;
-    Ok(Drawn::of(&page, path))
+    Ok(Drawn::of(&page, path.path().to_owned()))
 }
 
 /// Imports and calls.

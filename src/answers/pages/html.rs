@@ -38,7 +38,7 @@ pub const GRAPH: Template = Template {
 impl Template {
     pub fn filled(&self, data: &impl Serialize) -> serde_json::Result<String> {
         // With no `<` in it, no text can end the element or open a comment.
-        let data = serde_json::to_string(data)?.replace('<', "\\u003c");
+        let data = crate::text::inert(&serde_json::to_string(data)?.replace('<', "\\u003c"));
         let style = lines_of(self.styles).collect::<Vec<_>>().join("\n");
         // A browser loads no modules from a local file, so they are joined into one script.
         let code = lines_of(self.scripts).filter(|line| !line.starts_with("import "));

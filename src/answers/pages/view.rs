@@ -13,7 +13,7 @@ use super::notes::{Describer, PageNote};
 use super::{html, name_of};
 use crate::answers::{Answer, NotFound, Workspace};
 use crate::notebook::layout;
-use crate::repo::{RepoPath, disk};
+use crate::repo::RepoPath;
 use crate::text::count;
 
 #[derive(Serialize)]
@@ -52,11 +52,11 @@ pub fn view(workspace: &Workspace) -> Result<Viewer> {
         files: source.map(|file| index.path(file).as_str()).chain(noted).collect(),
         notes: &notes,
     })?;
-    let path = layout::viewer_file(workspace.repo().root());
-    layout::make_room_for_viewer(workspace.repo().root())
-        .and_then(|()| disk::write_disposable(&path, (mark + &page).as_bytes()))
+    let path = layout::viewer_file(workspace.repo());
+    layout::make_room_for_viewer(workspace.repo())
+        .and_then(|()| path.write_disposable((mark + &page).as_bytes()))
         .with_context(|| format!("cannot write {}; check the permissions and the free space", path.display()))?;
-    Ok(Viewer { path, notes: notes.len() })
+    Ok(Viewer { path: path.path().to_owned(), notes: notes.len() })
 }
 
 /// Writes the page again if there is one and any log has changed. The notes are safe whatever happens here.
@@ -71,9 +71,9 @@ pub fn follow_notes_and_code(workspace: &Workspace) {
 }
 
 fn rewrite_unless_marked(workspace: &Workspace, mark: impl FnOnce() -> Result<String>) -> Option<Viewer> {
-    let path = Some(layout::viewer_file(workspace.repo().root())).filter(|path| path.is_file())?;
+    let path = Some(layout::viewer_file(workspace.repo())).filter(|path| path.is_file())?;
     let (mark, mut start) = (mark().ok()?, Vec::new());
-    std::fs::File::open(path).ok()?.take(mark.len() as u64).read_to_end(&mut start).ok()?;
+    path.open().ok()?.take(mark.len() as u64).read_to_end(&mut start).ok()?;
     (start != mark.as_bytes()).then(|| view(workspace).ok())?
 }
 

@@ -122,7 +122,6 @@ impl Draft {
         let symbol = facts.symbol(wanted.id.number);
         let written =
             lines.get(symbol.first_line as usize - 1..symbol.last_line as usize).unwrap_or_default().join("\n");
-        let written = text::redact(&written);
         let numbered = || (symbol.first_line..).zip(written.lines()).filter(|(_, line)| !line.trim().is_empty());
         let indentation = |line: &str| line.len() - line.trim_ascii_start().len();
         let shared = numbered().next().map_or(0, |(_, line)| indentation(line));
@@ -176,10 +175,7 @@ fn neighbours(places: &Places, bodies: &[Body]) -> Vec<Neighbour> {
         let new = called.chain(adjacent).filter(|id| id.file == file && !is_in_a_body(id) && seen.insert(*id));
         found.extend(new.take(NEIGHBOURS_OF_A_FILE).map(|id| {
             let written = facts.symbol(id.number).signature(&text);
-            Neighbour {
-                place: places.place(id),
-                signature: text::one_line(&text::clip(&text::redact(&written), SIGNATURE_BYTES)),
-            }
+            Neighbour { place: places.place(id), signature: text::one_line(&text::clip(&written, SIGNATURE_BYTES)) }
         }));
     }
     found

@@ -84,14 +84,14 @@ pub fn changes(workspace: &Workspace, places: &Places, since: &str, depth: usize
     let mut files: Vec<RepoPath> = set.paths.iter().filter(|path| !path.is_internal()).cloned().collect();
     files.sort_by_key(|path| index.find(path).is_some_and(|file| index.role(file).is_secondary()));
     let (mut changed, mut removed, mut other_files) = (Vec::new(), Vec::new(), Vec::new());
-    let renamed = renames(repo, &set, &files);
+    let renamed = renames(repo, &set, &files)?;
     let is_renamed = |path: &RepoPath| renamed.iter().any(|it| it.from == *path || it.to == *path);
     for (at, path) in files.iter().enumerate().filter(|(_, path)| !is_renamed(path)) {
         let known = (changed.len(), removed.len());
         let may_be_code = lang::family(path).is_some() || (index.find(path).is_some() && path.extension().is_empty());
         if at < MAX_FILES && may_be_code {
-            let source = |bytes: Option<Vec<u8>>| Some(Source::new(path.clone(), bytes?));
-            let (before, now) = (source(set.file_before(path)), source(repo.read(path).ok()));
+            let source = |bytes: Option<Vec<u8>>| Some(Source::new(repo, path.clone(), bytes?));
+            let (before, now) = (source(set.file_before(path)?), source(repo.read(path).ok()));
             let (before, now) =
                 (before.as_ref().and_then(Source::fingerprints), now.as_ref().and_then(Source::fingerprints));
             let (differing, gone) = differences(before, now);
@@ -118,7 +118,7 @@ pub fn changes(workspace: &Workspace, places: &Places, since: &str, depth: usize
             .collect(),
         other_files,
         renamed,
-        stale_notes: stale_notes(workspace, &workspace.notebook.load().unwrap_or_default(), Some(&set)),
+        stale_notes: stale_notes(workspace, &workspace.notebook.load().unwrap_or_default(), Some(&set))?,
         edited_together: companions(workspace, &set),
         files,
         width: WIDTHS[0],
@@ -169,16 +169,26 @@ fn differences<'a>(
     (changed, gone)
 }
 
-fn renames(repo: &Repo, set: &ChangeSet, files: &[RepoPath]) -> Vec<Rename> {
+fn renames(repo: &Repo, set: &ChangeSet, files: &[RepoPath]) -> Result<Vec<Rename>> {
     let (here, gone): (Vec<&RepoPath>, Vec<_>) = files.iter().take(MAX_FILES).partition(|path| repo.is_file(path));
-    let hash = |bytes: Vec<u8>| Some(ContentHash::of(&text::decode(&bytes)?));
-    let mut gone: Vec<_> = gone.into_iter().filter_map(|path| Some((path, hash(set.file_before(path)?)?))).collect();
-    let rename = |to: &RepoPath| {
-        let now = hash(repo.read(to).ok().filter(|_| !gone.is_empty())?)?;
-        let at = gone.iter().position(|&(_, before)| before == now).filter(|_| set.file_before(to).is_none())?;
-        Some(Rename { from: gone.remove(at).0.clone(), to: to.clone() })
-    };
-    here.into_iter().filter_map(rename).collect()
+    let hash = |bytes: Vec<u8>| Some(ContentHash::of(&text::decode_source(&bytes)?.text));
+    let mut unmatched = Vec::new();
+    for path in gone {
+        unmatched.extend(set.file_before(path)?.and_then(hash).map(|before| (path, before)));
+    }
+    let mut renames = Vec::new();
+    for to in here {
+        if unmatched.is_empty() {
+            break;
+        }
+        let now = repo.read(to).ok().and_then(hash);
+        if let Some(at) = unmatched.iter().position(|&(_, before)| Some(before) == now)
+            && set.file_before(to)?.is_none()
+        {
+            renames.push(Rename { from: unmatched.remove(at).0.clone(), to: to.clone() });
+        }
+    }
+    Ok(renames)
 }
 
 fn symbol_at(places: &Places, path: &RepoPath, name: &str, line: u32) -> Option<SymbolId> {
@@ -246,8 +256,9 @@ impl fmt::Display for Changes {
         list("Removed", unused.iter().map(|it| format!("{} {}", one_line(&it.name), it.path)).collect())?;
         list("Renamed", self.renamed.iter().map(|it| format!("{} → {}", it.from, it.to)).collect())?;
         list("Other changed files", self.other_files.iter().map(RepoPath::to_string).collect())?;
-        let companion =
-            |it: &Companion| format!("{} ({} of {} commits of {})", it.path, it.commits, it.of, it.with.name());
+        let companion = |it: &Companion| {
+            format!("{} ({} of {} commits of {})", it.path, it.commits, it.of, text::escaped(it.with.name()))
+        };
         list("Usually edited along, and not yet", self.edited_together.iter().map(companion).collect())?;
         if !self.stale_notes.is_empty() {
             writeln!(f, "Notes made stale (kb diff ID, then kb verify ID or correct it):")?;

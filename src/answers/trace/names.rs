@@ -70,7 +70,8 @@ pub fn named(workspace: &Workspace, places: &Places, typed: &str) -> Result<Name
             near if near.is_empty() || near[0] == last => "`coldstart find` searches by name and content".to_owned(),
             near => format!("did you mean {}?", near.join(" or ")),
         };
-        bail!(NotFound(text::one_line(&format!("no symbol is called `{typed}`; {hint}"))));
+        let unread = places.index.skipped().unread_text();
+        bail!(NotFound(text::one_line(&format!("no symbol is called `{typed}`; {hint}{unread}"))));
     }
     Ok(Named { typed: typed.to_owned(), end })
 }

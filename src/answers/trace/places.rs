@@ -62,9 +62,9 @@ impl<'a> Places<'a> {
         self.flow.links().facts(file)
     }
 
-    /// As they are in the file. What is shown of them must be redacted.
+    /// As they may be shown.
     pub fn lines(&self, file: FileId) -> Rc<[String]> {
-        let read = || self.index.text(file).lines().map(str::to_owned).collect();
+        let read = || self.index.text(file).shown_whole().lines().map(str::to_owned).collect();
         self.lines.borrow_mut().entry(file).or_insert_with(read).clone()
     }
 
@@ -91,7 +91,7 @@ impl<'a> Places<'a> {
     pub fn site(&self, file: FileId, line: u32) -> Site {
         let lines = self.lines(file);
         let written = lines.get(line as usize - 1).map_or("", |it| it.trim());
-        let text = text::inert(&text::clip(&text::redact(&text::clip(written, SITE_BYTES * 8)), SITE_BYTES));
+        let text = text::inert(&text::clip(written, SITE_BYTES));
         Site { path: self.index.path(file).clone(), line, text }
     }
 }

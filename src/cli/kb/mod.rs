@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::args::{Conversation, Place};
 use super::output::Format;
@@ -19,7 +19,7 @@ use crate::answers::{Exit, Message, Workspace};
 use crate::clients;
 use crate::index::Patience;
 use crate::notebook::write::Reuse;
-use crate::repo::disk;
+use crate::repo::{disk, without_dots};
 use crate::session::{self, recall};
 pub use args::Verb;
 
@@ -104,13 +104,16 @@ fn write(args: args::Write, place: &Place) -> Result<Exit> {
         .is_some()
         .then(|| args.decision.parse(&args.conversation).map_err(|error| anyhow!("{error}")))
         .transpose()?;
+    let workspace = place.workspace()?;
+    // An error would quote from it.
+    let is_fenced = file.exists() && workspace.repo().is_fenced(&without_dots(&workspace.cwd.join(file)));
+    ensure!(!is_fenced, "the user's client settings deny that file to agents; give the notes as the argument itself");
     let specs = write::parse_specs(&read_input(file)?)?;
     let request = write::Request {
         specs,
         reuse: Reuse { into: args.into, is_new: args.new, force: args.force },
         dry_run: args.dry_run,
     };
-    let workspace = place.workspace()?;
     let mut written = write::write(&workspace, &request)?;
     if written.written > 0 && !args.dry_run {
         written.coverage = session::coverage(&workspace, args.conversation.who(place)?);

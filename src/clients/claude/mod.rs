@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod fence;
 mod tools;
 mod transcript;
 
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 use super::nested_hooks::{self, Payload};
 use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool, read_settings};
-use crate::repo::Repo;
+use crate::repo::{Fence, Repo};
 use crate::session::{Call, Event, Logged, Outcome, Reply, ShellDir, Who};
 use crate::wiring::Wire;
 
@@ -95,6 +96,10 @@ impl Client for Claude {
         steps.into_iter().filter(|&(is_due, _)| is_due).map(|(_, step)| step.to_owned()).collect()
     }
 
+    fn add_to_fence(&self, fence: &mut Fence, repo: &Repo, host: &Host) {
+        fence::add(fence, repo, host);
+    }
+
     fn hooks(&self) -> Option<&dyn Hooks> {
         Some(self)
     }
@@ -109,8 +114,8 @@ impl Hooks for Claude {
         &SETTINGS_FILES
     }
 
-    fn is_sender(&self, payload: &Value) -> bool {
-        nested_hooks::is_native(payload)
+    fn speaks(&self, payload: &Value) -> bool {
+        nested_hooks::is_in_this_form(payload)
     }
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {

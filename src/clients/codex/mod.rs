@@ -82,8 +82,8 @@ impl Hooks for Codex {
         &[HOOKS_FILE]
     }
 
-    fn is_sender(&self, payload: &Value) -> bool {
-        nested_hooks::is_native(payload)
+    fn speaks(&self, payload: &Value) -> bool {
+        nested_hooks::is_in_this_form(payload)
     }
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {

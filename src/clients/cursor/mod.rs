@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde::de::value::MapDeserializer;
 use serde_json::{Value, json};
 
+use super::deny_rules::{self, Anchors};
 use super::{Choices, Client, Experience, Hooks, Host, installed, launcher};
-use crate::repo::{Repo, native_path};
+use crate::repo::{Fence, Repo, native_path};
 use crate::session::{Event, Logged, Moment, Reply, Start, Who};
 use crate::wiring::Wire;
 
@@ -77,6 +78,16 @@ impl Client for Cursor {
             .collect()
     }
 
+    fn add_to_fence(&self, fence: &mut Fence, repo: &Repo, host: &Host) {
+        fence.add_rule_files(repo.root(), ".cursorignore");
+        // Its command-line agent has permission rules too.
+        let anchors = Anchors { start: repo.root(), slash: None, home: host.surroundings.home.as_deref() };
+        deny_rules::add(fence, &repo.root().join(".cursor/cli.json"), &anchors);
+        if let Some(folder) = host.config_dir("CURSOR_CONFIG_DIR", ".cursor") {
+            deny_rules::add(fence, &folder.join("cli-config.json"), &anchors);
+        }
+    }
+
     fn hooks(&self) -> Option<&dyn Hooks> {
         Some(self)
     }
@@ -96,9 +107,8 @@ impl Hooks for Cursor {
         &[HOOKS_FILE]
     }
 
-    fn is_sender(&self, payload: &Value) -> bool {
-        payload.get("cursor_version").is_some()
-            || payload["hook_event_name"].as_str().is_some_and(|name| name.starts_with(char::is_lowercase))
+    fn speaks(&self, payload: &Value) -> bool {
+        payload["hook_event_name"].as_str().is_some_and(|name| name.starts_with(char::is_lowercase))
     }
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {

@@ -1,7 +1,6 @@
 //! Reads a file for the query's terms: which lines and names hold them, and which stand side by side.
 //! Only words that a substring search points at are tokenised, so it costs little more than that search.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
@@ -14,6 +13,7 @@ use super::terms::Terms;
 use crate::index::query::Query;
 use crate::index::{FileId, Index};
 use crate::lang::Symbol;
+use crate::repo::FileText;
 use crate::text::{self, Tokeniser};
 
 /// One bit for each sought term.
@@ -46,6 +46,9 @@ pub struct Reader {
 }
 
 pub struct Reading {
+    /// What the offsets of the symbols count in, and what a page quotes.
+    pub source: FileText,
+    /// What was searched: its start, composed as a query is. The lines are the same, but not the offsets.
     pub text: String,
     pub symbols: Vec<Symbol>,
     /// For each symbol, the terms in its own name.
@@ -148,12 +151,9 @@ impl Reader {
     }
 
     fn read(&self, index: &Index, file: FileId, known: &mut KnownWords) -> Reading {
-        let mut text = index.text(file);
-        if let Cow::Owned(composed) = text::nfc(&text) {
-            text = composed;
-        }
-        text.truncate(text.floor_char_boundary(MAX_READ_BYTES));
-        // Other secrets fit on one line, and only the lines that are shown need looking at.
+        let source = index.text(file);
+        let mut text = text::nfc(&source[..source.floor_char_boundary(MAX_READ_BYTES)]).into_owned();
+        // A key's lines would otherwise match, and crowd out others that can be shown.
         if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
             text = text::redact(&text).into_owned();
         }
@@ -165,7 +165,7 @@ impl Reader {
         let names = symbols.iter().map(Symbol::name).map(held_by).collect();
         let (lines, pair_counts) = self.scan(&text, known);
         let mut reading =
-            Reading { text, symbols, names, lines, pair_counts, quotation: (0, 0), has_query_as_line: false };
+            Reading { source, text, symbols, names, lines, pair_counts, quotation: (0, 0), has_query_as_line: false };
         self.compare_lines(&mut reading);
         reading
     }

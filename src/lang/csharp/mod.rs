@@ -38,7 +38,7 @@ fn read_import(directive: Node, text: &str) -> Vec<Import> {
 
 fn mention_other_parts(_path: &RepoPath, text: &str, facts: &mut Facts) {
     let types = facts.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.kind.is_type());
-    let partial = types.filter(|(symbol, _)| symbol.signature(text).split(' ').any(|word| word == "partial"));
+    let partial = types.filter(|(symbol, _)| symbol.header_in(text).split(' ').any(|word| word == "partial"));
     let mention = |(symbol, number): (&super::Symbol, u32)| Call {
         within: Some(number),
         ..Call::plain(symbol.name(), Usage::Mention, symbol.first_line)

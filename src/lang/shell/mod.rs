@@ -33,7 +33,7 @@ pub const SHELL: Grammar = Grammar {
 fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
     for function in facts.symbols.iter_mut().filter(|symbol| symbol.kind == Kind::Method) {
         let word = function.qualified.replace('.', "::");
-        if function.signature(text).contains(&word) {
+        if function.header_in(text).contains(&word) {
             (function.qualified, function.kind) = (word, Kind::Function);
         }
     }

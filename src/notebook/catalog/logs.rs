@@ -2,7 +2,6 @@
 //! so nothing less would notice them.
 
 use std::hash::{BuildHasher, Hasher};
-use std::path::Path;
 
 use anyhow::Result;
 use foldhash::quality::FixedState;
@@ -11,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::index::sealed;
 use crate::notebook::{Notebook, layout, log};
-use crate::repo::{Stamp, Stamper, disk};
+use crate::repo::{ConfinedPath, Stamp, Stamper};
 
 const FILE: &str = "notes.logs";
 /// Fewer do not repay starting threads.
@@ -34,27 +33,31 @@ struct Log<'a> {
 }
 
 /// `None` if there is no log.
-pub fn digest(notebook: &Notebook, cache: &Path) -> Result<Option<u64>> {
-    let stampers: Vec<Stamper> = notebook.folders().map(|folder| Stamper::new(&layout::logs_folder(folder))).collect();
+pub fn digest(notebook: &Notebook, cache: &ConfinedPath) -> Result<Option<u64>> {
+    let places: Vec<ConfinedPath> = notebook.folders().map(layout::logs_folder).collect();
+    let stampers: Vec<Stamper> = places.iter().map(|place| Stamper::new(place.path())).collect();
     let stamps: Vec<Stamp> = stampers.iter().map(|stamper| stamper.folder("")).collect();
     let stored = sealed::read(&cache.join(FILE), 0).unwrap_or_default();
     let mut folders: Vec<Folder> = postcard::from_bytes(&stored).unwrap_or_default();
     folders.resize_with(stampers.len(), Folder::default);
 
     let mut listings = Vec::new();
-    for ((folder, stamp), stamper) in folders.iter().zip(&stamps).zip(&stampers) {
+    for ((folder, stamp), place) in folders.iter().zip(&stamps).zip(&places) {
         let is_known = stamp.proves_same_as(folder.stamp) && *stamp != Stamp::Absent;
-        listings.push(if is_known { None } else { Some(names_in(&stamper.root)?) });
+        listings.push(if is_known { None } else { Some(names_in(place)?) });
     }
     let (mut has_news, mut hasher) = (false, FixedState::default().build_hasher());
-    for (((folder, stamp), stamper), names) in folders.iter_mut().zip(stamps).zip(&stampers).zip(&listings) {
+    for (number, (folder, names)) in folders.iter_mut().zip(&listings).enumerate() {
+        let stamp = stamps[number];
         has_news |= std::mem::replace(&mut folder.stamp, stamp) != stamp;
         if let Some(names) = names {
             let known =
                 |name: &str| folder.logs.binary_search_by_key(&name, |log| log.name).ok().map(|at| folder.logs[at]);
             folder.logs = names.iter().map(|name| known(name).unwrap_or(Log { name, ..Log::default() })).collect();
         }
-        let check = |logs: &mut [Log]| logs.iter_mut().fold(false, |has_news, log| log.check(stamper) | has_news);
+        let check = |logs: &mut [Log]| {
+            logs.iter_mut().fold(false, |has_news, log| log.check(&places[number], &stampers[number]) | has_news)
+        };
         has_news |= match folder.logs.len() < 2 * LOGS_PER_THREAD {
             true => check(&mut folder.logs),
             false => folder.logs.par_chunks_mut(LOGS_PER_THREAD).map(check).reduce(|| false, |a, b| a | b),
@@ -67,7 +70,7 @@ pub fn digest(notebook: &Notebook, cache: &Path) -> Result<Option<u64>> {
     Ok(folders.iter().any(|folder| !folder.logs.is_empty()).then(|| hasher.finish()))
 }
 
-fn names_in(folder: &Path) -> Result<Vec<String>> {
+fn names_in(folder: &ConfinedPath) -> Result<Vec<String>> {
     let mut names: Vec<String> = log::listed_ids(folder)?.into_iter().map(|id| id + layout::LOG_ENDING).collect();
     names.sort_unstable();
     Ok(names)
@@ -75,11 +78,14 @@ fn names_in(folder: &Path) -> Result<Vec<String>> {
 
 impl Log<'_> {
     /// Returns whether there is anything new to store.
-    fn check(&mut self, stamper: &Stamper) -> bool {
+    fn check(&mut self, folder: &ConfinedPath, stamper: &Stamper) -> bool {
         let earlier = std::mem::replace(&mut self.stamp, stamper.file(self.name));
-        // A link has no stamp of a file, and is read each time.
-        if !self.stamp.proves_same_as(earlier) || self.stamp == Stamp::Absent {
-            let bytes = disk::read_limited(&stamper.root.join(self.name), log::MAX_LOG_BYTES).ok();
+        if !self.stamp.proves_same_as(earlier) {
+            let bytes = folder.join(self.name).read(log::MAX_LOG_BYTES).ok();
+            // The next attempt may succeed without a change to the file.
+            if bytes.is_none() {
+                self.stamp = Stamp::Unproven;
+            }
             self.hash = FixedState::default().hash_one((self.name, bytes));
         }
         self.stamp != earlier

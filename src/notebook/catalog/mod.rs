@@ -8,7 +8,6 @@ mod logs;
 mod places;
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use bytes::Bytes;
@@ -16,7 +15,7 @@ use bytes::Bytes;
 use super::{Checker, Note, Notebook, Notes, Renames};
 use crate::index::sealed;
 use crate::index::table::{Numbers, Slices, SlicesWriter, Table};
-use crate::repo::Repo;
+use crate::repo::{ConfinedPath, Repo};
 use anchors::Anchors;
 pub use card::Card;
 use keys::Postings;
@@ -28,7 +27,7 @@ const FILE: &str = "notes.catalog";
 pub struct Catalog {
     notebook: Notebook,
     repo: Repo,
-    cache: PathBuf,
+    cache: ConfinedPath,
     /// Of all the logs.
     digest: u64,
     stored: Stored,
@@ -79,13 +78,13 @@ impl Stored {
 
 impl Notebook {
     /// Changes whenever any log does.
-    pub fn digest(&self, cache: &Path) -> Result<u64> {
+    pub fn digest(&self, cache: &ConfinedPath) -> Result<u64> {
         Ok(logs::digest(self, cache)?.unwrap_or_default())
     }
 }
 
 impl Catalog {
-    pub fn open(notebook: &Notebook, repo: &Repo, cache: &Path) -> Result<Catalog> {
+    pub fn open(notebook: &Notebook, repo: &Repo, cache: &ConfinedPath) -> Result<Catalog> {
         let (digest, file) = (logs::digest(notebook, cache)?, cache.join(FILE));
         let bytes = match digest.map(|digest| (digest, sealed::read(&file, digest))) {
             None => Bytes::new(),

@@ -52,7 +52,7 @@ impl Catalog {
 
     /// The tests go from cheap to dear, and the last parses the file.
     fn with_symbols_now_in(&self, source: &Source) -> BTreeSet<usize> {
-        let texts = [source.text().unwrap_or_default(), source.path.as_str()];
+        let texts = [source.text().map_or("", |text| text), source.path.as_str()];
         // An operator has no word in its name.
         let mut words = HashSet::with_capacity(texts[0].len().min(1 << 20) / BYTES_FOR_A_NEW_WORD);
         words.extend(texts.into_iter().flat_map(text::words).chain([""]));

@@ -19,7 +19,7 @@ fn a_notebook_of_the_npm_tool_folds_to_its_expected_state() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/notebook-2.3.2");
     let read = |name: &str| std::fs::read_to_string(fixture.join(name)).unwrap();
     let expected: Value = serde_json::from_str(&read("expected.json")).unwrap();
-    let ids = log::ids_in(&fixture.join("logs")).unwrap();
+    let ids = log::ids_in(&crate::repo::ConfinedPath::trusting(&fixture).join("logs")).unwrap();
     assert_eq!(ids.len(), expected["notes"].as_object().unwrap().len());
     for id in ids {
         assert_eq!(json!(fold_text(&id, &read(&format!("logs/{id}.jsonl")))), expected["notes"][&id], "{id}");

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use regex::RegexBuilder;
 
 use super::{Checker, State};
-use crate::index::FileId;
+use crate::index::{FileId, Index};
 use crate::notebook::{LessonKind, Note};
 use crate::repo::{PathFilter, RepoPath, disk};
 use crate::text;
@@ -18,8 +18,13 @@ const MAX_SEARCHED_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Absence {
-    Holds { files_searched: usize },
+    Holds {
+        files_searched: usize,
+        files_fenced: usize,
+    },
     Found(Vec<RepoPath>),
+    /// A term that is not ASCII may be in these files, spelt in their own encoding.
+    NotDecoded(Vec<RepoPath>),
     NotChecked(&'static str),
 }
 
@@ -45,25 +50,41 @@ impl Checker<'_> {
             return Err("no file matches its globs");
         }
         if self.index.is_hurried()
-            && files
-                .iter()
-                .map(|&file| index.content_hash(file).map_or(MAX_SEARCHED_BYTES, |_| index.size(file).into()))
-                .sum::<u64>()
-                > HURRIED_SCAN_BYTES
+            && files.iter().map(|&file| bytes_to_read(index, file)).sum::<u64>() > HURRIED_SCAN_BYTES
         {
             return Err("`coldstart kb show` runs its search");
         }
         let repo = self.repo();
-        let paths: Vec<&RepoPath> = files.iter().map(|&file| index.path(file)).collect();
         // Only paths are reported, so secrets and oversized files are searched like any other text.
         let holds_a_term = |path: &RepoPath| {
             disk::read_limited(&repo.absolute(path), MAX_SEARCHED_BYTES)
-                .is_ok_and(|bytes| text::decode(&bytes).is_some_and(|text| any_term.is_match(&text)))
+                .is_ok_and(|bytes| any_term.is_match(&text::decode(&bytes).text))
         };
-        let has_a_term = |path: &&RepoPath| any_term.is_match(path.as_str()) || holds_a_term(path);
-        let found: Vec<RepoPath> = paths.into_par_iter().filter(has_a_term).cloned().collect();
-        Ok(if found.is_empty() { Absence::Holds { files_searched: files.len() } } else { Absence::Found(found) })
+        // Even a yes or no would tell what a fenced file holds.
+        let has_a_term = |&&file: &&FileId| {
+            any_term.is_match(index.path(file).as_str()) || (!index.is_fenced(file) && holds_a_term(index.path(file)))
+        };
+        let found: Vec<RepoPath> = files.par_iter().filter(has_a_term).map(|&file| index.path(file).clone()).collect();
+        if !found.is_empty() {
+            return Ok(Absence::Found(found));
+        }
+        let undecoded: Vec<RepoPath> =
+            files.iter().filter(|&&file| !index.is_utf8(file)).map(|&file| index.path(file).clone()).collect();
+        if !undecoded.is_empty() && terms.iter().any(|term| !term.is_ascii()) {
+            return Ok(Absence::NotDecoded(undecoded));
+        }
+        let files_fenced = files.iter().filter(|&&file| index.is_fenced(file)).count();
+        if files_fenced == files.len() {
+            return Err("client settings deny all its files");
+        }
+        Ok(Absence::Holds { files_searched: files.len() - files_fenced, files_fenced })
     }
+}
+
+/// The index does not keep the size of a file that is too large for it.
+fn bytes_to_read(index: &Index, file: FileId) -> u64 {
+    let is_too_large = index.content_hash(file).is_none() && !index.is_fenced(file);
+    if is_too_large { MAX_SEARCHED_BYTES } else { index.size(file).into() }
 }
 
 impl Absence {
@@ -75,7 +96,7 @@ impl Absence {
         match self {
             Absence::Holds { .. } => State::Fresh,
             Absence::Found(_) => State::Changed,
-            Absence::NotChecked(_) => State::Unverified,
+            Absence::NotDecoded(_) | Absence::NotChecked(_) => State::Unverified,
         }
     }
 }
@@ -83,8 +104,16 @@ impl Absence {
 impl fmt::Display for Absence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Absence::Holds { files_searched } => {
-                write!(f, "[absence holds: {} searched just now]", text::count(*files_searched, "file"))
+            Absence::Holds { files_searched, files_fenced } => {
+                write!(f, "[absence holds: {} searched just now", text::count(*files_searched, "file"))?;
+                if *files_fenced > 0 {
+                    write!(f, ", but not {files_fenced} denied by client settings")?;
+                }
+                write!(f, "]")
+            }
+            Absence::NotDecoded(paths) => {
+                let paths = text::list_some(paths.iter().map(RepoPath::to_string), 3);
+                write!(f, "[absence not re-verified: not UTF-8: {paths}]")
             }
             Absence::Found(paths) => {
                 write!(f, "[absence STALE: now in {}]", text::list_some(paths.iter().map(RepoPath::to_string), 3))

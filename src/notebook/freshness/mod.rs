@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn source(&self, path: &RepoPath) -> Option<Rc<Source>> {
-        let read = || Some(Rc::new(Source::new(path.clone(), self.repo().read(path).ok()?)));
+        let read = || Some(Rc::new(Source::new(self.repo(), path.clone(), self.repo().read(path).ok()?)));
         self.sources.borrow_mut().entry(path.clone()).or_insert_with(read).clone()
     }
 

@@ -9,23 +9,24 @@ use crate::index::ContentHash;
 use crate::lang::{Fingerprints, Language};
 use crate::notebook::stamp::{file_hash, hashes_by_line_ending};
 use crate::notebook::{Claim, Stamp};
-use crate::repo::{self, RepoPath};
+use crate::repo::{FileText, Repo, RepoPath};
 use crate::text;
 
 pub struct Source {
+    repo: Repo,
     pub path: RepoPath,
     bytes: Vec<u8>,
     hash: OnceCell<String>,
     other_hashes: OnceCell<[String; 2]>,
     lines: OnceCell<Lines>,
-    text: OnceCell<Option<String>>,
+    text: OnceCell<Option<FileText>>,
     fingerprints: OnceCell<Option<Fingerprints>>,
 }
 
 impl Source {
-    pub fn new(path: RepoPath, bytes: Vec<u8>) -> Source {
+    pub fn new(repo: &Repo, path: RepoPath, bytes: Vec<u8>) -> Source {
         let (hash, other_hashes, lines, text, fingerprints) = Default::default();
-        Source { path, bytes, hash, other_hashes, lines, text, fingerprints }
+        Source { repo: repo.clone(), path, bytes, hash, other_hashes, lines, text, fingerprints }
     }
 
     pub fn hash(&self) -> &str {
@@ -44,7 +45,7 @@ impl Source {
 
     /// Whether it is an edited form of the file that these lines were sampled from.
     pub fn has_most_of(&self, sample: &str) -> bool {
-        self.lines.get_or_init(|| Lines::of(self.text().unwrap_or_default())).have_most_of(sample)
+        self.lines.get_or_init(|| Lines::of(self.text().map_or("", |text| text))).have_most_of(sample)
     }
 
     /// The state that a claim would have if this were its file.
@@ -52,11 +53,9 @@ impl Source {
         compare(&claim.symbols, claim.stamp, self).state
     }
 
-    /// As it may be shown, with Unix line endings; `None` for a binary file.
-    pub fn text(&self) -> Option<&str> {
-        self.text
-            .get_or_init(|| Some(repo::showable(&self.path, text::decode(&self.bytes)?.replace("\r\n", "\n"))))
-            .as_deref()
+    /// `None` for a file that is binary or fenced off, which can only be compared whole.
+    pub fn text(&self) -> Option<&FileText> {
+        self.text.get_or_init(|| self.repo.text_from(&self.path, &self.bytes)).as_ref()
     }
 
     /// The hash by which the index knows this text.
@@ -65,16 +64,18 @@ impl Source {
     }
 
     pub fn fingerprints(&self) -> Option<&Fingerprints> {
-        // Bytes that are not valid text all decode alike, so a change among them would not show.
-        let is_exact = || text::decode_strict(&self.bytes).is_some();
-        let read = || Language::of(&self.path, self.text()?)?.fingerprints(&self.path, &self.marked_text()?);
-        self.fingerprints.get_or_init(|| is_exact().then(read).flatten()).as_ref()
+        let read = || {
+            // Bytes that are not valid text all decode alike, so a change among them would not show.
+            let text = self.text().filter(|text| !text.had_errors)?;
+            Language::of(&self.path, text)?.fingerprints(&self.path, &self.marked_text()?)
+        };
+        self.fingerprints.get_or_init(read).as_ref()
     }
 
     /// The text with the file's hash after each line that was masked. A hidden value may have changed
     /// whenever the file has, and a fingerprint of the value itself could give it away.
     fn marked_text(&self) -> Option<String> {
-        let (shown, whole) = (self.text()?, text::decode(&self.bytes)?);
+        let (shown, whole) = (self.text()?, text::decode_source(&self.bytes)?.text);
         let mut written = whole.lines();
         let marked = |line: &str| match line.trim_end_matches('\n') {
             content if written.next() == Some(content) || content.is_empty() => line.to_owned(),

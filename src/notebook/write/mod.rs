@@ -114,10 +114,7 @@ impl<'a> Writer<'a> {
         let (id, note_type, mut specs) = match self.admit(spec, reuse, &mut warnings) {
             Ok(admitted) => admitted,
             Err(Refusal::Held(candidates, message)) => return Ok(Outcome::Held { candidates, message }),
-            Err(Refusal::Rejected(problems)) => {
-                let message = problems.iter().map(Problem::to_string).collect::<Vec<_>>().join(" ");
-                return Ok(Outcome::Rejected { message, problems });
-            }
+            Err(Refusal::Rejected(problems)) => return Ok(Outcome::rejected(problems)),
         };
         let mut history = self.histories.get(&id).cloned().unwrap_or_else(|| self.notebook.records(&id).0);
         let last = specs.len() - 1;
@@ -134,6 +131,9 @@ impl<'a> Writer<'a> {
         let note;
         (note, history) = self.extended(&id, note_type, history, &specs);
         if let Some(desk) = &self.desk {
+            if let Some(obstacle) = desk.obstacle(&id, &history[known..]) {
+                return Ok(Outcome::rejected(vec![Problem::new("", obstacle)]));
+            }
             desk.append(&id, &history[known..])?;
         }
         self.notes.put(note);
@@ -240,6 +240,13 @@ impl<'a> Writer<'a> {
 
     fn head(&self) -> Option<String> {
         self.checker.repo().head().map(|head| head[..HEAD_DIGITS].to_owned())
+    }
+}
+
+impl Outcome {
+    fn rejected(problems: Vec<Problem>) -> Outcome {
+        let message = problems.iter().map(Problem::to_string).collect::<Vec<_>>().join(" ");
+        Outcome::Rejected { message, problems }
     }
 }
 

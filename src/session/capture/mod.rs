@@ -1,29 +1,27 @@
 //! Asks the agent for notes on what it worked on: at a natural pause, or when the user says so.
 
+pub mod checklist;
 mod trigger;
 mod worklist;
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::PathBuf;
+use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::state::{self, Session, State, Who, Work};
-use crate::answers::{Message, Workspace};
+use crate::answers::{Answer, Workspace};
 use crate::notebook::layout;
-use crate::repo::{CaptureFilter, disk, git};
+use crate::repo::{CaptureFilter, ConfinedPath, git};
 use crate::text::{self, count};
 pub use trigger::{Pause, Progress};
 use worklist::{Item, MAX_OFFERS};
 
 const REQUEST: &str = include_str!("../../../templates/capture-request.md");
-const OWN_TEXT_FILE: &str = "checklist.md";
 const WORKLIST: &str = "{{WORKLIST}}";
 const WORKLIST_BYTES: usize = 1500;
-/// Once written as JSON. With the worklist and a recall, this stays within what any client passes on.
-const OWN_TEXT_BYTES: usize = 3600;
 /// A command that names no session belongs to the latest one, if that is this recent.
 const STILL_RUNNING: Duration = Duration::from_secs(30 * 60);
 const STILL_OF_INTEREST: Duration = Duration::from_secs(24 * 3600);
@@ -48,11 +46,26 @@ pub fn keep_open_worklist(state: &State, workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
+/// It is inert already, and its wrapper must stay as it is.
+#[derive(Serialize)]
+pub struct Request(String);
+
+impl Answer for Request {
+    fn page(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.0)
+    }
+}
+
 /// `coldstart capture`. With no session to go by, the files are those that git shows as changed.
-pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Message> {
+pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Request> {
     let known = find_state(workspace, who, STILL_OF_INTEREST);
-    // A read-only sandbox cannot take the lock, and gets the request all the same.
-    let mut locked = known.as_ref().and_then(|state| Session::open(workspace.repo(), &state.who).ok());
+    let mut locked = known.as_ref().map(|state| Session::open(workspace.repo(), &state.who));
     let mut unlocked = known.unwrap_or_else(|| State {
         who: ("manual".to_owned(), None),
         files: changed_files(workspace),
@@ -71,11 +84,12 @@ pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Message> {
     }
     let items = worklist::items(&files, workspace)?;
     if items.is_empty() {
-        return Ok(Message::new("Nothing to capture: no file that was read or edited lacks a fresh note."));
+        return Ok(Request("Nothing to capture: no file that was read or edited lacks a fresh note.".to_owned()));
     }
     let request = offer(&items, state, workspace);
-    locked.map(Session::save).transpose()?;
-    Ok(Message::new(request))
+    // A read-only sandbox cannot save it, and gets the request all the same.
+    let _ = locked.map(Session::save);
+    Ok(Request(request))
 }
 
 /// The line with which `kb write` ends: the files of the session that still lack a note.
@@ -83,7 +97,7 @@ pub fn coverage(workspace: &Workspace, who: Option<Who>) -> Option<String> {
     let state = find_state(workspace, who, STILL_RUNNING).filter(|state| !state.files.is_empty())?;
     let items = worklist::items(&state.files, workspace).ok()?;
     if items.is_empty() {
-        let _ = fs::remove_file(worklist_file(&state.who, workspace));
+        let _ = worklist_file(&state.who, workspace).remove_file();
         return Some("Every file that you worked on has a note.".to_owned());
     }
     let paths = text::list_some(items.iter().map(|item| item.path.to_string()), 8);
@@ -98,9 +112,10 @@ fn find_state(workspace: &Workspace, who: Option<Who>, period: Duration) -> Opti
 }
 
 fn changed_files(workspace: &Workspace) -> BTreeMap<crate::repo::RepoPath, Work> {
-    let (root, filter) = (workspace.repo().root(), CaptureFilter::load(workspace.repo()));
-    let new = git::paths(root, &["ls-files", "--others", "--exclude-standard", "-z"]).unwrap_or_default();
-    let paths = git::changed_since(root, "HEAD").unwrap_or_default().into_iter().chain(new);
+    let repo = workspace.repo();
+    let filter = CaptureFilter::load(repo);
+    let new = git::paths(repo, &["ls-files", "--others", "--exclude-standard", "-z"]).unwrap_or_default();
+    let paths = git::changed_since(repo, "HEAD").unwrap_or_default().into_iter().chain(new);
     // Untracked files in dot-folders are mostly what `init` has just written.
     paths
         .filter(|path| !filter.excludes(path) && !path.as_str().starts_with('.'))
@@ -129,11 +144,11 @@ fn offer(items: &[Item], state: &mut State, workspace: &Workspace) -> String {
     }
     state.progress.note_request();
     keep(&request, &state.who, workspace);
-    format!("<coldstart-capture>\n{request}\n</coldstart-capture>")
+    text::wrapped("capture", &request)
 }
 
 /// The text of the request, and how many of the items it lists.
-fn compose(items: &[Item], (session, agent): &Who, workspace: &Workspace) -> (String, usize) {
+fn compose(items: &[Item], who: &Who, workspace: &Workspace) -> (String, usize) {
     let (mut lines, mut listed) = (String::new(), 0);
     for line in items.iter().map(Item::line) {
         if lines.len() + line.len() > WORKLIST_BYTES {
@@ -142,22 +157,7 @@ fn compose(items: &[Item], (session, agent): &Who, workspace: &Workspace) -> (St
         }
         (lines, listed) = (lines + &line, listed + 1);
     }
-    let own_text = crate::repo::RepoPath::within(crate::repo::STATE_DIR, OWN_TEXT_FILE)
-        .and_then(|file| workspace.repo().text(&file));
-    let template = own_text.filter(|text| !text.trim().is_empty()).map_or(REQUEST.to_owned(), |own| {
-        let root = workspace.repo().root().to_string_lossy();
-        let values = [
-            ("{{CLI}}", "coldstart"),
-            ("{{ROOT}}", &root),
-            ("{{SID}}", session),
-            ("{{AID}}", agent.as_deref().unwrap_or("main")),
-        ];
-        let filled =
-            values.iter().fold(own, |text, (placeholder, value)| text.replace(placeholder, &text::clip(value, 200)));
-        let plain = text::inert(&filled);
-        let escapes = plain.bytes().take(OWN_TEXT_BYTES).filter(|byte| b"\"\\\n\t".contains(byte)).count();
-        text::clip(&plain, OWN_TEXT_BYTES - escapes.min(OWN_TEXT_BYTES / 2)).into_owned()
-    });
+    let template = checklist::template(workspace.repo(), who).unwrap_or_else(|| REQUEST.to_owned());
     let (before, after) = template
         .split_once(WORKLIST)
         .map_or((format!("{template}\n"), ""), |(before, after)| (before.to_owned(), after));
@@ -167,11 +167,11 @@ fn compose(items: &[Item], (session, agent): &Who, workspace: &Workspace) -> (St
 /// The request may leave the agent's context before it is answered. Failing to keep it loses nothing else.
 fn keep(request: &str, who: &Who, workspace: &Workspace) {
     if workspace.notebook.folder().is_dir() && layout::create(workspace.notebook.folder()).is_ok() {
-        let _ = disk::write_disposable(&worklist_file(who, workspace), format!("{request}\n").as_bytes());
+        let _ = worklist_file(who, workspace).write_disposable(format!("{}\n", text::inert(request)).as_bytes());
     }
 }
 
-fn worklist_file((session, agent): &Who, workspace: &Workspace) -> PathBuf {
+fn worklist_file((session, agent): &Who, workspace: &Workspace) -> ConfinedPath {
     let safe =
         |id: &str| id.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c)).take(80).collect::<String>();
     workspace.notebook.folder().join(format!(

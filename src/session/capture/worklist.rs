@@ -83,6 +83,6 @@ impl Item {
             .map(|(id, state)| format!("{id} is {state}"));
         let notes =
             if self.notes.is_empty() { "no note".to_owned() } else { format!("note {}", text::list_some(named, 3)) };
-        format!("- {} ({done}; {notes})\n", text::inert(&self.path.to_string()))
+        format!("- {} ({done}; {notes})\n", self.path)
     }
 }

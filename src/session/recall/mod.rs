@@ -100,7 +100,7 @@ fn claim_key(note: &Note, part: Option<Part>) -> String {
 }
 
 fn quoted(entries: &str) -> String {
-    format!("<coldstart-notes>\n{PREAMBLE}\n{}\n</coldstart-notes>", entries.trim_end())
+    crate::text::wrapped("notes", &format!("{PREAMBLE}\n{entries}"))
 }
 
 #[derive(Serialize)]

@@ -12,6 +12,7 @@ scenarios!(
     a_note_cut_short_is_reported_and_costs_no_other,
     a_read_only_home_and_git_folder_stop_nothing,
     a_read_only_repository_stops_notes_but_no_query,
+    a_prompt_recalls_from_a_disk_that_takes_no_write,
 );
 
 /// Runs coldstart after the shell commands in `set_up`, whose mounts no other process sees.
@@ -101,4 +102,22 @@ fn a_read_only_repository_stops_notes_but_no_query(world: &World) {
     world.write("../prompt.json", prompt.to_string());
     assert_eq!(after(world, &sandbox, "hook claude < ../prompt.json").ok().stderr, "");
     world.recovers();
+}
+
+fn a_prompt_recalls_from_a_disk_that_takes_no_write(world: &World) {
+    populate(world, 1);
+    world.run("init --client claude --commit-notebook").ok();
+    world.put(serde_json::json!({"type": "file-single", "path": CORE, "summary": "Settles in cents."}));
+    world.commit();
+    let full = "cp -a . ../tmp/all; mount -t tmpfs -o size=2m tmpfs \"$PWD\"; cp -a ../tmp/all/. \"$PWD\"; rm -rf ../tmp/all; \
+        cat /dev/zero > \"$PWD/.git/filler\" 2> /dev/null || true";
+    // The clone has never run a hook.
+    for world in [world, &world.clone_as("clone")] {
+        let prompt = serde_json::json!({"hook_event_name": "UserPromptSubmit", "session_id": "one",
+            "cwd": world.path(""), "prompt": "what does core.py settle?"});
+        world.write("../prompt.json", prompt.to_string());
+        for disk in [&read_only(&["../home", "\"$PWD\""]), full] {
+            after(world, disk, "hook claude < ../prompt.json").ok().has("Settles in cents.");
+        }
+    }
 }

@@ -154,6 +154,27 @@ fn a_killed_or_frozen_keeper_changes_no_answer() {
 }
 
 #[test]
+fn a_write_through_a_hard_link_is_seen_whenever_the_link_was_made() {
+    let world = project();
+    let link = |path: &str, name: &str| fs::hard_link(world.path(path), world.path(name)).unwrap();
+    link(CORE, "../early.py");
+    world.settle();
+    world.append("../early.py", "lantern = 1\n");
+    assert_eq!(world.holders("lantern"), [CORE]);
+
+    // An editor replaces a file, and so ends the watch on it.
+    let replaced = module_path(2);
+    world.write("../draft.py", module(2));
+    fs::rename(world.path("../draft.py"), world.path(&replaced)).unwrap();
+    for (path, word) in [(module_path(1), "beacon"), (replaced, "candle")] {
+        world.settle();
+        link(&path, &format!("../{word}.py"));
+        world.append(&format!("../{word}.py"), &format!("{word} = 1\n"));
+        assert_eq!(world.holders(word), [path]);
+    }
+}
+
+#[test]
 fn it_watches_no_ignored_folder() {
     let world = project();
     world.write("build/deep/made.py", module(9));

@@ -140,7 +140,11 @@ mod odd_entries {
 
         assert_eq!(world.holders("beacon"), ["good.py"]);
         let skipped = world.run("index --json").ok().json()["index"]["skipped"].take();
-        assert_eq!(skipped, serde_json::json!({"binary": 0, "tooLarge": 0, "other": 7, "ignoredFolders": []}));
+        assert_eq!(
+            skipped,
+            serde_json::json!({"binary": 0, "tooLarge": 0, 
+            "fenced": 0, "other": 7, "notUtf8": 0, "notUtf8Files": [], "gitRefused": false, "ignoredFolders": []})
+        );
         world.run("find zebra").ok().has("skipped 7");
         for path in ["a.ts", "loop", "out.py", "out/secret.py"] {
             assert_ne!(world.run(&format!("gs {path}")).lacks("beacon").code, 0, "{path}");

@@ -24,12 +24,17 @@ mod cache;
 mod concurrency;
 #[cfg(target_os = "linux")]
 mod disk;
+mod fences;
+#[cfg(unix)]
+mod git;
 #[cfg(target_os = "linux")]
 mod hook_cost;
 #[cfg(target_os = "linux")]
 mod keeper;
 mod layouts;
 mod limits;
+#[cfg(unix)]
+mod links;
 mod project;
 mod series;
 

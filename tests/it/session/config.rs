@@ -43,10 +43,13 @@ fn with_capture_off_nothing_is_asked_at_stop_but_the_command_works() {
 }
 
 #[test]
-fn a_mistake_silences_the_hooks_and_doctor_names_it() {
+fn a_mistake_costs_its_own_key_and_is_reported() {
     let agent = Agent::new(Client::Claude);
     agent.world.put(single("Converts to cents."));
-    assert_eq!(silent(&agent, "recall.promt = false"), SWITCHES);
-    agent.world.run("doctor").has("`recall.promt` is not a setting");
-    agent.world.run("capture").ok().has(PARTS[0]);
+    assert_eq!(silent(&agent, "recall.promt = false\nrecall.touch = false\n[later]\nkey = 3"), ["recall.touch"]);
+    for report in ["doctor", "status", "kb status"] {
+        agent.world.run(report).has("did you mean `recall.prompt`?").has("`later.key` is not a setting");
+    }
+    assert_eq!(silent(&agent, "[recall"), [""; 0]);
+    agent.world.run("doctor").exits(1).has("line 1 is not TOML");
 }

@@ -59,17 +59,9 @@ fn a_program_that_is_off_the_path_is_a_problem() {
 fn broken_and_incomplete_hook_files_are_named() {
     let world = wired_shop("init --client claude,cursor");
     world.replace(CLAUDE_SETTINGS, "\"Stop\"", "\"Halt\"");
-    world.run("doctor").ok().has("some of our entries are missing");
+    world.run("doctor").ok().has("some of our hooks or permission rules are missing");
     world.append(CURSOR_HOOKS, "}");
     world.run("doctor").exits(1).has(CURSOR_HOOKS).has("not valid JSON");
-}
-
-#[test]
-fn a_mistake_in_our_settings_silences_hooks_and_is_named() {
-    let world = wired_shop("init --client claude");
-    world.write(".coldstart/config.toml", "[recall]\npromt = false\n");
-    assert_silent(fire(&world, "claude", &question(&world, "claude", "s")));
-    world.run("doctor").exits(1).has("`recall.promt` is not a setting");
 }
 
 #[test]

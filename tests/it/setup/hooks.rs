@@ -113,11 +113,37 @@ fn cursor_is_answered_once_although_it_runs_claudes_hooks_too() {
 }
 
 #[test]
-fn copilot_is_not_taken_for_claude() {
+fn copilot_is_known_by_its_variables_and_not_answered() {
     let world = wired_shop("init --client claude");
-    let sent = merged(question(&world, "claude", "s"), json!({"timestamp": "2026-01-01T00:00:00Z"}));
-    assert_silent(fire(&world, "claude", &sent));
-    world.run("doctor").ok().has("claude: wired, but never seen running");
+    let from_copilot = |sent: Value| {
+        let mut hook = world.command(crate::world::BINARY);
+        Output::of(hook.args(["hook", "claude"]).env("COPILOT_CLI", "1"), sent.to_string())
+    };
+    assert_silent(from_copilot(question(&world, "claude", "s")));
+    world.run("doctor").has("claude: wired, but never seen running").has("GitHub Copilot sent it");
+    let started_from_its_shell = json!({"transcript_path": world.path("../one.jsonl")});
+    from_copilot(merged(question(&world, "claude", "one"), started_from_its_shell)).has(NOTE);
+}
+
+#[test]
+fn a_new_key_in_a_payload_changes_nothing() {
+    for client in ["claude", "codex", "cursor"] {
+        let world = wired_shop(&format!("init --client {client}"));
+        let new_keys = json!({"timestamp": "2026-01-01T00:00:00Z", "cursor_version": "1", "later": {"a": [1]}});
+        let plain = fire(&world, client, &question(&world, client, "one")).has(NOTE);
+        assert_eq!(fire(&world, client, &merged(question(&world, client, "two"), new_keys)).stdout, plain.stdout);
+    }
+}
+
+#[test]
+fn doctor_shows_a_payload_that_went_unanswered_without_its_values() {
+    let world = wired_shop("init --client claude");
+    assert_silent(fire(&world, "claude", &json!({"sessionId": "s", "prompt": QUESTION})));
+    world.run("doctor").exits(1).has("no form that this release knows (no event name; keys: sessionId, prompt)");
+    assert_eq!(world.files_holding(QUESTION), [""; 0]);
+    fire(&world, "claude", &question(&world, "claude", "s")).has(NOTE);
+    assert_silent(fire(&world, "claude", &payload(&world, "claude", "PromptSent", "s", json!({}))));
+    world.run("doctor").ok().has("this release does not know the event (PromptSent;");
 }
 
 #[test]
@@ -140,7 +166,11 @@ fn unknown_arguments_never_fail() {
 
 #[test]
 fn unusable_input_is_met_with_silence_and_shown_by_doctor() {
-    let inputs = [("", "no whole JSON"), (r#"{"cwd": "/a", "pro"#, "no whole JSON"), ("{}", "client's payload")];
+    let inputs = [
+        ("", "no whole JSON"),
+        (r#"{"cwd": "/a", "pro"#, "no whole JSON"),
+        (r#"{"hook_event_name": "Stop"}"#, "client's payload"),
+    ];
     for (input, cause) in inputs {
         let world = wired_shop("init --client claude");
         assert_silent(world.pipe("hook claude", input));
@@ -181,7 +211,7 @@ fn a_held_session_lock_is_given_up_on_and_shown_by_doctor() {
     let is_lock = |name: &String| name.contains("sessions") && name.ends_with(".lock");
     let lock = File::open(world.path(&world.snapshot().into_keys().find(is_lock).unwrap())).unwrap();
     lock.lock().unwrap();
-    assert_silent(fire(&world, "claude", &question(&world, "claude", "s")));
+    fire(&world, "claude", &question(&world, "claude", "s")).has(NOTE);
     world.run("doctor").exits(1).has("last error");
 }
 

@@ -78,7 +78,7 @@ fn a_dry_run_prints_a_patch_that_makes_the_real_change() {
     let [patched, wired] = [shop(), shop()];
     for world in [&patched, &wired] {
         world.write(CLAUDE_SETTINGS, "{\r\n\t\"model\": \"opus\"\r\n}");
-        world.write("AGENTS.md", "# Rules\nBe brief.");
+        world.write("AGENTS.md", "\u{feff}# Rules\nBe brief.");
     }
     let before = (patched.snapshot(), patched.home().snapshot());
     let patch = patched.run(&format!("{INIT_ALL} --dry-run")).ok().stdout;

@@ -207,6 +207,40 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
 }
 
 #[test]
+fn an_empty_optional_argument_counts_as_absent() {
+    let world = shop();
+    let mut server = Server::of(&world);
+    let written = server.write(json!({"spec": single(NOTE), "specs": [], "into": "", "session": "", "agent": " "}));
+    assert_eq!(written["id"], BILLING_ID);
+    let calls = [
+        ("find", json!({"query": "charge_card"}), json!({"path": "", "page": 0, "tests": false, "unknown": null})),
+        ("gs", json!({"file_path": BILLING}), json!({"symbol": "", "match": "", "view": ""})),
+        ("trace", json!({"symbols": ["charge_card"]}), json!({"diff": "", "depth": 0, "budget": 0})),
+        ("trace", json!({"diff": "HEAD"}), json!({"symbols": [""]})),
+        ("kb_verify", json!({"id": BILLING_ID}), json!({"path": "", "symbol": ""})),
+        ("kb_repair_aliases", json!({}), json!({"offset": 0, "limit": 0})),
+        ("kb_write", json!({}), json!({"spec": {}})),
+    ];
+    for (tool, plain, empties) in calls {
+        let expected = server.call(tool, plain.clone()).unwrap();
+        assert_eq!(server.call(tool, merged(plain, empties)), Ok(expected), "{tool}");
+    }
+    server.hang_up();
+}
+
+#[test]
+fn a_running_server_heeds_a_new_deny_rule() {
+    let world = shop();
+    let mut server = Server::of(&world);
+    let body = json!({"file_path": BILLING, "symbol": "charge_card"});
+    assert!(server.call("gs", body.clone()).unwrap().contains("amount * 100"));
+    world.write(CLAUDE_PERSONAL, r#"{"permissions": {"deny": ["Read(billing.py)"]}}"#);
+    assert!(server.call("gs", body).unwrap_err().contains("denied to agents"));
+    assert!(!server.call("find", json!({"query": "billing amount"})).unwrap().contains("100"));
+    server.hang_up();
+}
+
+#[test]
 fn the_root_may_come_from_a_flag_or_from_the_client() {
     let world = shop();
     let mut server = Server::spawn(world.home().command(BINARY).args(["--root", "../repo"])).initialized(json!({}));

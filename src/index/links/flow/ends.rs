@@ -110,7 +110,7 @@ impl Flow<'_> {
 
     /// Whether a function has no body, or one that does nothing but refuse.
     fn is_stub(&self, end: &End, file: FileId, symbol: &Symbol) -> bool {
-        let text = end.texts.borrow_mut().entry(file).or_insert_with(|| self.links.index.text(file).into()).clone();
+        let text = end.texts.borrow_mut().entry(file).or_insert_with(|| (*self.links.index.text(file)).into()).clone();
         let body = text.get(symbol.header.end as usize..symbol.bytes.end as usize).unwrap_or_default();
         // A docstring is not code.
         let code = body.rsplit_once("\"\"\"").map_or(body, |(_, rest)| rest);

@@ -1,0 +1,136 @@
+//! `.coldstart/config.toml`: which of the things that hooks say are switched on. The file is shared by a
+//! team with different releases, so a key that is not understood costs that key alone.
+
+use toml_edit::{DocumentMut, Item};
+
+use super::{Repo, STATE_DIR, disk};
+use crate::text;
+
+const FILE: &str = "config.toml";
+const MAX_BYTES: u64 = 1 << 20;
+const MAX_PROBLEMS: usize = 20;
+const KEY_BYTES: usize = 80;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Config {
+    pub recall_on_prompt: bool,
+    pub recall_on_touch: bool,
+    pub subagent_pointer: bool,
+    pub capture: bool,
+    pub capture_at_stop: bool,
+    pub nudges: bool,
+    /// What was passed over, each with its remedy.
+    pub problems: Vec<String>,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            recall_on_prompt: true,
+            recall_on_touch: true,
+            subagent_pointer: true,
+            capture: true,
+            capture_at_stop: false,
+            nudges: true,
+            problems: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    pub fn load(repo: &Repo) -> Config {
+        let mut config = Config::default();
+        match disk::if_found(repo.state_dir().join(FILE).read(MAX_BYTES)) {
+            Ok(None) => {}
+            Ok(Some(bytes)) => match text::decode_source(&bytes) {
+                Some(decoded) => config.read(&decoded.text),
+                None => config.report("it is not text, so the defaults apply; save it as UTF-8"),
+            },
+            Err(error) => config.report(&format!("it cannot be read, so the defaults apply: {error}")),
+        }
+        config
+    }
+
+    fn read(&mut self, text: &str) {
+        let document: DocumentMut = match text.parse() {
+            Ok(document) => document,
+            Err(error) => {
+                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+                let line = before.matches('\n').count() + 1;
+                return self.report(&format!("line {line} is not TOML, so the defaults apply: {}", error.message()));
+            }
+        };
+        for (section, item) in document.iter() {
+            let Some(table) = item.as_table_like() else {
+                self.set(section, item);
+                continue;
+            };
+            for (key, value) in table.iter() {
+                self.set(&format!("{section}.{key}"), value);
+            }
+        }
+    }
+
+    fn set(&mut self, name: &str, value: &Item) {
+        let mut switches = [
+            ("recall.prompt", &mut self.recall_on_prompt),
+            ("recall.touch", &mut self.recall_on_touch),
+            ("recall.subagent", &mut self.subagent_pointer),
+            ("capture.enabled", &mut self.capture),
+            ("capture.at_stop", &mut self.capture_at_stop),
+            ("nudges.enabled", &mut self.nudges),
+        ];
+        let known = switches.each_ref().map(|(known, _)| *known);
+        let problem = match (switches.iter_mut().find(|(known, _)| *known == name), value.as_bool()) {
+            (Some((_, switch)), Some(is_on)) => {
+                **switch = is_on;
+                return;
+            }
+            (Some(_), None) => "must be true or false, and is ignored".to_owned(),
+            (None, _) => match text::closest(name, known).first() {
+                Some(near) => format!("is not a setting, and is ignored; did you mean `{near}`?"),
+                None => format!("is not a setting of this release, and is ignored; those are {}", known.join(", ")),
+            },
+        };
+        self.report(&format!("`{}` {problem}", text::clip(name, KEY_BYTES)));
+    }
+
+    fn report(&mut self, problem: &str) {
+        if self.problems.len() < MAX_PROBLEMS {
+            self.problems.push(format!("{STATE_DIR}/{FILE}: {problem}"));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Config {
+        let mut config = Config::default();
+        config.read(text);
+        config
+    }
+
+    #[test]
+    fn a_mistake_costs_its_own_key_and_is_named() {
+        let text = "later = 1\ncapture.at_stop = true\n[recall]\npromt = false\ntouch = false # noisy\n[nudges]\nenabled = 'no'";
+        let config = read(text);
+        let expected = Config { capture_at_stop: true, recall_on_touch: false, ..Config::default() };
+        assert_eq!(Config { problems: Vec::new(), ..config.clone() }, expected);
+        assert!(config.problems[0].starts_with(".coldstart/config.toml: `later` is not a setting of this release"));
+        assert_eq!(
+            config.problems[1..],
+            [
+                ".coldstart/config.toml: `recall.promt` is not a setting, and is ignored; did you mean `recall.prompt`?",
+                ".coldstart/config.toml: `nudges.enabled` must be true or false, and is ignored"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_syntax_error_leaves_the_defaults() {
+        let config = read("[recall]\ntouch = off\n");
+        assert!(config.recall_on_prompt && config.problems[0].contains("line 2 is not TOML"), "{config:?}");
+    }
+}

@@ -1,0 +1,83 @@
+//! The one value that a file's text is. The index parses it and pages quote from it, so an offset means
+//! the same to both, and a quotation is masked with the whole file in view.
+
+use std::borrow::Cow;
+use std::ops::{Deref, Range};
+use std::sync::OnceLock;
+
+use super::{RepoPath, sensitive};
+use crate::text;
+
+/// With line feeds, and without what a file of its kind must hide. Other secrets are masked as it is shown.
+#[derive(Debug, Default)]
+pub struct FileText {
+    text: String,
+    /// Some bytes were not valid, so the words that held them are not as they were written.
+    pub had_errors: bool,
+    secrets: OnceLock<Vec<Range<usize>>>,
+}
+
+impl FileText {
+    /// `None` if the file is binary.
+    pub(super) fn new(path: &RepoPath, bytes: &[u8]) -> Option<FileText> {
+        let decoded = text::decode_source(bytes)?;
+        let text = sensitive::showable(path, decoded.text.into_owned());
+        Some(FileText { text, had_errors: decoded.had_errors, secrets: OnceLock::new() })
+    }
+
+    /// Some bytes of it, as a page may have them. Empty if they are not in it.
+    pub fn shown(&self, bytes: Range<usize>) -> Cow<'_, str> {
+        if self.text.get(bytes.clone()).is_none() {
+            return Cow::Borrowed("");
+        }
+        text::redact_part(&self.text, self.secrets.get_or_init(|| text::secret_spans(&self.text)), bytes)
+    }
+
+    /// All of it, with the same lines.
+    pub fn shown_whole(&self) -> Cow<'_, str> {
+        self.shown(0..self.text.len())
+    }
+
+    /// From 1, inclusive, and without the last line's end.
+    pub fn shown_lines(&self, first: u32, last: u32) -> Cow<'_, str> {
+        let line_ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
+        let start = match (first as usize).checked_sub(2) {
+            Some(before) => line_ends().nth(before).map_or(self.text.len(), |end| end + 1),
+            None => 0,
+        };
+        let end = line_ends().nth((last as usize).saturating_sub(1)).unwrap_or(self.text.len());
+        self.shown(start..end)
+    }
+
+    /// The line, from 1, that holds a byte.
+    pub fn line_of(&self, byte: usize) -> u32 {
+        memchr::memchr_iter(b'\n', &self.text.as_bytes()[..byte.min(self.text.len())]).count() as u32 + 1
+    }
+}
+
+/// For parsing and searching. What goes on a page comes from the `shown` methods.
+impl Deref for FileText {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::repo::testing::path;
+
+    #[test]
+    fn a_part_is_masked_although_the_name_of_its_secret_is_outside_it() {
+        let value = "aB3dE6gH9".repeat(2);
+        let file = format!("x = 1\r\nDB_PASSWORD = (\r\n    \"{value}\"\r\n)");
+        let text = FileText::new(&path("a.py"), file.as_bytes()).unwrap();
+        let at = text.find(&value).unwrap();
+        assert_eq!(text.shown(at + 2..at + 9), "[redacted]");
+        assert_eq!(text.line_of(at), 3);
+        assert_eq!(text.shown_lines(3, 9), "    \"[redacted]\"\n)");
+        assert_eq!([text.shown_lines(1, 1), text.shown_lines(7, 7)], ["x = 1", ""]);
+    }
+}
