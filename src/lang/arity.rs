@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 use compact_str::{CompactString, CompactStringExt};
 use serde::{Deserialize, Serialize};
 
-use super::Symbol;
-use super::library::is_type_parameter;
+use super::{Symbol, is_type_parameter};
 
 /// Of a function's parameters or of a call's arguments.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,6 +19,11 @@ pub struct Arity {
 }
 
 impl Arity {
+    /// The types of the literals, whatever a language calls them. No code can spell these.
+    pub const STRING: &str = "#string";
+    pub(super) const INTEGER: &str = "#integer";
+    pub(super) const BOOLEAN: &str = "#boolean";
+
     pub(super) fn new(count: RangeInclusive<usize>, labels: impl Iterator<Item = String>) -> Arity {
         let small = |count: &usize| u8::try_from(*count).unwrap_or(u8::MAX);
         let labels = labels.join_compact(" ");
@@ -56,7 +60,10 @@ impl Arity {
     pub fn can_override(&self, base: &Arity) -> bool {
         let plain =
             |written: &'_ str| Symbol::last_name(written.split(['<', '[']).next().unwrap_or_default()).to_owned();
-        let is_open = |name: &str| is_type_parameter(name) || !name.chars().all(char::is_alphanumeric);
+        let is_open = |name: &str| {
+            let is_of_a_literal = [Arity::STRING, Arity::INTEGER, Arity::BOOLEAN].contains(&name);
+            is_type_parameter(name) || !(is_of_a_literal || name.chars().all(char::is_alphanumeric))
+        };
         self.has_most_of(base)
             && base.differing_types(self).all(|(general, own)| is_open(&plain(general)) || plain(general) == plain(own))
     }

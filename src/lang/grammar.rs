@@ -3,7 +3,9 @@
 
 use tree_sitter::Node;
 
-use super::{Facts, Files, Import, Resolver, TokenRules};
+use super::engine::{Gives, Syntax, Tokens};
+use super::vocabulary::NO_WORDS;
+use super::{Facts, Files, Import, Resolver, TokenRules, Vocabulary};
 use crate::repo::RepoPath;
 
 #[derive(Clone, Copy)]
@@ -22,6 +24,22 @@ pub struct Grammar {
     pub new_resolver: for<'a> fn(&'a dyn Files) -> Box<dyn Resolver + 'a>,
     pub(super) token_rules: TokenRules,
 
+    pub vocabulary: &'static Vocabulary,
+    /// What a helper function gives, by its name and arguments, where no meaning in the vocabulary says it.
+    pub(super) read_helper_call: fn(&Syntax, &str, Tokens) -> Option<Gives>,
+    /// What a constructor is called where it does not repeat the name of its type.
+    pub constructor_names: &'static [&'static str],
+    /// The method that runs when an object is called.
+    pub call_method: Option<&'static str>,
+    /// The name of the member that a module stands for.
+    pub default_export: Option<&'static str>,
+    /// The stems of the files that stand for their folder.
+    pub(super) entry_points: &'static [&'static str],
+    /// The module in which a file keeps its own tests.
+    pub test_module: Option<&'static str>,
+    /// What encloses the documentation at the start of a function's body.
+    pub docstring_quotes: Option<&'static str>,
+
     /// The marks between a value and its member.
     pub(super) separators: &'static [&'static str],
     /// Node kinds that are one name, although the grammar gives them parts.
@@ -32,10 +50,12 @@ pub struct Grammar {
     pub(super) super_word: Option<&'static str>,
     /// The name of a closure's parameter when none is written, and the closure's node kind.
     pub(super) implicit_parameter: Option<(&'static str, &'static str)>,
-    /// `$a` is a name of its own, not a way to write the variable or the field `a`.
-    pub(super) dollar_is_a_letter: bool,
-    /// `new` is no keyword.
-    pub(super) new_is_a_method: bool,
+    /// The node kind of a tag's attribute, whose value is passed to the tag.
+    pub(super) attribute_kind: Option<&'static str>,
+    /// Marks before the name of a variable or a field that are no part of it.
+    pub(super) sigils: &'static [char],
+    /// Calling a capitalised name looks the same whether it is a type or a function.
+    pub(super) capitalises_functions: bool,
     /// `self::a` and `name::a` start from a module, never from a value.
     pub(super) paths_start_at_modules: bool,
     /// `value.(Type)` is of that type.
@@ -44,8 +64,6 @@ pub struct Grammar {
     pub(super) types_lead_collections: bool,
     /// `value..member()` gives the value that it starts from.
     pub(super) has_cascades: bool,
-    /// Methods such as `let` pass their receiver to a closure.
-    pub(super) has_scope_functions: bool,
     /// A string literal is not of the string type, so it picks no overload.
     pub(super) strings_are_pointers: bool,
 
@@ -84,8 +102,6 @@ pub struct Grammar {
     pub imports_extensions: bool,
     /// Any file can be imported without its name, as `super` or `crate`.
     pub imports_by_position: bool,
-    /// Calling an object runs its `apply`.
-    pub calls_apply: bool,
 }
 
 /// What a file can name without importing it.
@@ -134,18 +150,26 @@ impl Grammar {
             finish: |_, _, _| {},
             new_resolver: |_| Box::new(NoFiles),
             token_rules: TokenRules::literals(&[]),
+            vocabulary: &NO_WORDS,
+            read_helper_call: |_, _, _| None,
+            constructor_names: &[],
+            call_method: None,
+            default_export: None,
+            entry_points: &[],
+            test_module: None,
+            docstring_quotes: None,
             separators: &[".", "?."],
             whole_tokens: &[],
             self_words: &["this"],
             super_word: Some("super"),
             implicit_parameter: None,
-            dollar_is_a_letter: false,
-            new_is_a_method: false,
+            attribute_kind: None,
+            sigils: &[],
+            capitalises_functions: false,
             paths_start_at_modules: false,
             has_type_assertions: false,
             types_lead_collections: false,
             has_cascades: false,
-            has_scope_functions: false,
             strings_are_pointers: false,
             reach: Reach::Nothing,
             open_types: false,
@@ -166,7 +190,6 @@ impl Grammar {
             injects_only_services: false,
             imports_extensions: false,
             imports_by_position: false,
-            calls_apply: false,
         }
     }
 

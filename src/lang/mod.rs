@@ -5,11 +5,11 @@ mod arity;
 mod engine;
 mod facts;
 mod grammar;
-pub mod library;
 mod resolve;
 mod symbol;
 mod tangles;
 mod value;
+mod vocabulary;
 mod wires;
 
 mod c;
@@ -47,7 +47,8 @@ pub use facts::{Base, Binds, By, Call, Facts, Import, Usage, Variable};
 pub use grammar::{Grammar, Reach};
 pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};
 pub use symbol::{Kind, Symbol};
-pub use value::{Step, Value};
+pub use value::{Step, Value, is_type_parameter};
+pub use vocabulary::{Meaning, Vocabulary};
 pub use wires::{Event, Handed, Handover, Position, Reference, Sink, Source, Trigger};
 
 /// Each language with the extensions, or else the whole names, of its files.
@@ -208,8 +209,17 @@ pub fn family(path: &RepoPath) -> Option<&'static str> {
     Some(Language::of(path, "")?.grammar()?.family)
 }
 
+/// The words of a file's language, as far as its name tells.
+pub fn vocabulary(path: &RepoPath) -> &'static Vocabulary {
+    Vocabulary::of(Language::of(path, "").and_then(Language::grammar))
+}
+
 pub fn is_entry_point(path: &RepoPath) -> bool {
-    matches!(path.stem(), "index" | "mod" | "__init__") || path.name() == "init.lua"
+    match Language::of(path, "").and_then(Language::grammar) {
+        Some(grammar) => grammar.entry_points.contains(&path.stem()),
+        // Pages and style sheets follow the web's convention.
+        None => path.stem() == "index",
+    }
 }
 
 fn node_text<'a>(node: Node, text: &'a str) -> &'a str {

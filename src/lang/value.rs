@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// Variables are written into the values that use them, so a long series of them is cut off.
 const MAX_BYTES: usize = 240;
+/// Put before the name of a declared type parameter, so that it never means a type of that name.
+pub(super) const TYPE_PARAMETER_MARK: char = '\'';
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Value(CompactString);
@@ -41,6 +43,10 @@ impl Value {
         let mut names = dotted.split(['.', ':', '\\']).map(str::trim).filter(|name| !name.is_empty());
         let Some(first) = names.next() else { return Value::unknown("") };
         names.fold(Value::from(Step::Name(first)), |value, name| value.then(Step::Member(name)))
+    }
+
+    pub fn type_parameter(name: &str) -> Value {
+        Step::Name(&format_compact!("{TYPE_PARAMETER_MARK}{name}")).into()
     }
 
     pub fn own(qualified: &str) -> Value {
@@ -154,6 +160,11 @@ impl Value {
 /// Capitalised, and not a constant in capitals.
 pub(super) fn is_type_name(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+}
+
+/// Whether it is marked as one, or is a single letter, as one that another file declares mostly is.
+pub fn is_type_parameter(name: &str) -> bool {
+    name.len() == 1 || name.starts_with(TYPE_PARAMETER_MARK)
 }
 
 impl From<Step<'_>> for Value {

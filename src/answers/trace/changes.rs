@@ -12,7 +12,7 @@ use super::places::{Places, Site};
 use crate::answers::Workspace;
 use crate::answers::kb::check::{StaleNote, stale_notes};
 use crate::index::{ContentHash, Field, History, SymbolId};
-use crate::lang::{self, Call, Fingerprints, Symbol, Usage, library};
+use crate::lang::{self, Call, Fingerprints, Symbol, Usage};
 use crate::notebook::Source;
 use crate::repo::{ChangeSet, Repo, RepoPath};
 use crate::text::{self, count, list_some, one_line};
@@ -190,7 +190,8 @@ fn symbol_at(places: &Places, path: &RepoPath, name: &str, line: u32) -> Option<
 impl Removed {
     fn new(places: &Places, path: RepoPath, name: String, is_traced: bool) -> Removed {
         let (index, last) = (places.index, Symbol::last_name(&name));
-        let is_telling = |call: &Call| !library::is_common_method(last) || (call.on.is_none() && last == name);
+        let is_telling =
+            |call: &Call| !lang::vocabulary(&path).is_common_method(last) || (call.on.is_none() && last == name);
         let is_kin = |&file: &_| is_traced && lang::family(index.path(file)) == lang::family(&path);
         let in_file = |file| {
             let facts = places.facts(file);

@@ -1,6 +1,6 @@
 //! Which definitions one call reaches.
 
-use super::{Links, SymbolId, Target, Targets, merged};
+use super::{Links, SymbolId, Target, Targets, foreign, merged};
 use crate::index::FileId;
 use crate::lang::{Arity, Call, Kind, Symbol};
 
@@ -35,7 +35,7 @@ impl Links<'_> {
             None => (self.implied_receiver(file, scope), self.name_in_scope(file, scope, &call.name)),
         };
         let callable = |target| match target {
-            Target::Module(module) => self.declared(module, "", "default"),
+            Target::Module(module) => self.default_export(module),
             other => vec![other],
         };
         let is_unknown = found.is_empty();
@@ -130,7 +130,10 @@ impl Links<'_> {
         let fits = |(own, given): (&str, &str)| {
             let wanted = self.name_in_scope(id.file, &symbol.qualified, own);
             let is_ours = !wanted.is_empty() && wanted.iter().all(|it| self.is(it, |it| it.kind == Kind::Class));
-            let given = self.name_or_foreign(file, theirs.scope_of(call), given);
+            let given = match given {
+                Arity::STRING => foreign(given),
+                _ => self.name_or_foreign(file, theirs.scope_of(call), given),
+            };
             let is_wanted = |it: &Target| wanted.iter().any(|own| own == it || self.is_subtype(it, own));
             let is_other = |it: &Target| (it.is_foreign() || self.is(it, |it| it.kind.is_type())) && !is_wanted(it);
             !is_ours || given.is_empty() || !given.iter().all(is_other)

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::callees::Callees;
 use super::{Importers, Links, SymbolId, Target};
 use crate::index::{Field, FileId};
-use crate::lang::{Call, Kind, Reach, Step, Symbol, Usage, Variable, library};
+use crate::lang::{Call, Kind, Meaning, Reach, Step, Symbol, Usage, Variable};
 use crate::text;
 
 /// A name that more source files define says too little for a guess, unless something else points here.
@@ -234,7 +234,8 @@ impl Links<'_> {
         };
         let fits = symbol.arity.as_ref().zip(call.arity.as_ref()).is_none_or(|(own, passed)| own.accepts(passed));
         let is_for_tests_only = self.index.role(id.file).is_test && !self.index.role(caller).is_test;
-        if !can_be_meant || !fits || is_for_tests_only || call.name.starts_with("__") && call.name.ends_with("__") {
+        let vocabulary = self.vocabulary(caller);
+        if !can_be_meant || !fits || is_for_tests_only || vocabulary.has(&call.name, Meaning::Special) {
             return false;
         }
         let is_named_after_owner = || {
@@ -248,7 +249,7 @@ impl Links<'_> {
             })
         };
         // A plain word such as `get` is also a method of countless library types.
-        let most_rivals = match (library::is_common_method(&call.name), is_near, text::is_code_shaped(&call.name)) {
+        let most_rivals = match (vocabulary.is_common_method(&call.name), is_near, text::is_code_shaped(&call.name)) {
             (true, ..) => return is_named_after_owner(),
             (_, true, _) => MAX_RIVALS_OF_AN_IMPORT,
             (_, _, true) => MAX_RIVALS,

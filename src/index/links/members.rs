@@ -37,10 +37,8 @@ impl Links<'_> {
             self.index.find(&path).map(Target::Module)
         };
         // `module.exports = shop` makes the members of `shop` the module's.
-        let of_default = || match name {
-            "default" => Vec::new(),
-            _ => self.members(&self.declared(file, "", "default"), name),
-        };
+        let is_default = self.has(file, |grammar| grammar.default_export == Some(name));
+        let of_default = || if is_default { Vec::new() } else { self.members(&self.default_export(file), name) };
         let (private, public): (Targets, Targets) =
             self.declared(file, "", name).into_iter().partition(|target| self.is(target, |it| it.is_private));
         let tries: [&dyn Fn() -> Targets; 5] = [

@@ -21,7 +21,7 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 
 use super::{Field, FileId, Index};
-use crate::lang::{Grammar, Resolver, Symbol};
+use crate::lang::{Grammar, Resolver, Symbol, Vocabulary};
 pub use callers::{Basis, Caller, Callers};
 use effort::Effort;
 pub use file::FileFacts;
@@ -145,6 +145,10 @@ impl<'a> Links<'a> {
 
     fn grammar(&self, file: FileId) -> Option<&'static Grammar> {
         self.index.language(file)?.grammar()
+    }
+
+    fn vocabulary(&self, file: FileId) -> &'static Vocabulary {
+        Vocabulary::of(self.grammar(file))
     }
 
     /// Whether the file's language has this trait.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::{Links, Question, Target, Targets, foreign, merged};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Binds, Kind, Reach, Symbol, library};
+use crate::lang::{Binds, Kind, Meaning, Reach, Symbol, is_type_parameter};
 
 /// A dotted name, then each shorter one that it starts with.
 pub(super) fn outwards(dotted: &str) -> impl Iterator<Item = &str> {
@@ -114,6 +114,14 @@ impl Links<'_> {
         merged(found)
     }
 
+    /// What a module stands for when it is called or imported whole.
+    pub(super) fn default_export(&self, module: FileId) -> Targets {
+        match self.grammar(module).and_then(|grammar| grammar.default_export) {
+            Some(name) => self.declared(module, "", name),
+            None => Vec::new(),
+        }
+    }
+
     /// Searches the nearest wildcards first, and each file once, since they often form cycles.
     pub(super) fn through_wildcards(&self, file: FileId, scope: &str, name: &str) -> Targets {
         let wildcards = |file: FileId, scope: &str| -> Targets {
@@ -194,8 +202,10 @@ impl Links<'_> {
     /// A name that means nothing here is a library's if it looks like a type or a package.
     pub(super) fn name_or_foreign(&self, file: FileId, scope: &str, name: &str) -> Targets {
         let found = self.name_in_scope(file, scope, name);
-        let is_library =
-            name.starts_with(char::is_uppercase) && !library::is_type_parameter(name) || library::is_global(name);
-        if found.is_empty() && is_library { foreign(name) } else { found }
+        if !found.is_empty() {
+            return found;
+        }
+        let is_a_type = name.starts_with(char::is_uppercase) && !is_type_parameter(name);
+        if is_a_type || self.vocabulary(file).has(name, Meaning::Global) { foreign(name) } else { found }
     }
 }

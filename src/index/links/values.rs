@@ -2,7 +2,7 @@
 
 use super::{Links, Question, Target, Targets, foreign, merged};
 use crate::index::FileId;
-use crate::lang::{Kind, Step, Symbol, Value, library};
+use crate::lang::{Kind, Meaning, Step, Symbol, Value};
 
 impl Links<'_> {
     pub(super) fn evaluate(&self, file: FileId, scope: &str, value: &Value) -> Targets {
@@ -28,7 +28,7 @@ impl Links<'_> {
                 Step::Unknown(_) => Vec::new(),
                 Step::Member(name) => {
                     receiver = self.as_values(last());
-                    self.value_member(&receiver, name)
+                    self.value_member(file, &receiver, name)
                 }
                 Step::Call => self.results(last(), &receiver),
                 Step::Element => merged(self.as_values(last()).iter().flat_map(|many| self.elements(many))),
@@ -105,21 +105,22 @@ impl Links<'_> {
         found
     }
 
-    /// Also knows the library's methods that pass a value or its items on.
-    fn value_member(&self, owners: &[Target], name: &str) -> Targets {
+    /// Also knows the methods that pass a value or its items on, in the library of the language of `file`.
+    fn value_member(&self, file: FileId, owners: &[Target], name: &str) -> Targets {
         let found = self.members(owners, name);
         if !found.iter().all(Target::is_foreign) {
             return found;
         }
+        let vocabulary = self.vocabulary(file);
         let passed_on = |owner: &Target| match owner {
-            Target::Many(items) if library::gives_an_item(name) => items.to_vec(),
-            Target::Many(_) if library::gives_the_items(name) => vec![owner.clone()],
-            Target::Symbol(..) if library::gives_the_same(name) => vec![owner.clone()],
+            Target::Many(items) if vocabulary.has(name, Meaning::GivesAnItem) => items.to_vec(),
+            Target::Many(_) if vocabulary.has(name, Meaning::GivesTheItems) => vec![owner.clone()],
+            Target::Symbol(..) if vocabulary.has(name, Meaning::GivesTheSame) => vec![owner.clone()],
             _ => Vec::new(),
         };
         let passed = merged(owners.iter().flat_map(passed_on));
         // What a library's collection holds is as likely ours as not.
-        let is_opaque = owners.iter().any(|owner| !owner.is_foreign()) || library::gives_an_item(name);
+        let is_opaque = owners.iter().any(|owner| !owner.is_foreign()) || vocabulary.has(name, Meaning::GivesAnItem);
         if passed.is_empty() && !is_opaque { found } else { passed }
     }
 
@@ -135,7 +136,7 @@ impl Links<'_> {
         match called {
             Target::Foreign(name) if !is_constructor(name) => Vec::new(),
             Target::Module(file) => {
-                let default = self.declared(*file, "", "default");
+                let default = self.default_export(*file);
                 default
                     .iter()
                     .filter(|it| !matches!(it, Target::Module(_)))
@@ -175,8 +176,8 @@ impl Links<'_> {
                 stated.filter(|it| self.is(it, is_code)).flat_map(|it| self.result(&it, &[])).collect()
             }
             // Nothing here tells an object from its class, so both meanings are kept.
-            Target::Symbol(file, _) if self.has(*file, |grammar| grammar.calls_apply) => {
-                let applied = self.as_values(self.members(std::slice::from_ref(called), "apply"));
+            Target::Symbol(file, _) if let Some(method) = self.grammar(*file).and_then(|it| it.call_method) => {
+                let applied = self.as_values(self.members(std::slice::from_ref(called), method));
                 merged(applied.into_iter().chain([called.clone()]))
             }
             _ => vec![called.clone()],

@@ -50,3 +50,5 @@
 (for_range_loop type: (_) @type declarator: [(identifier) @variable (pointer_declarator declarator: (identifier) @variable) (reference_declarator (identifier) @variable)] right: (_) @each)
 
 [(using_declaration) (namespace_alias_definition)] @import
+
+(template_parameter_list) @type_parameters

@@ -4,6 +4,7 @@
 pub(super) mod conditionals;
 mod includes;
 mod macros;
+mod words;
 
 use tree_sitter::Node;
 
@@ -14,6 +15,7 @@ use crate::repo::RepoPath;
 const SHARED_QUERY: &str = include_str!("facts.scm");
 
 pub const C: Grammar = Grammar {
+    vocabulary: &words::C,
     self_words: &[],
     implicit_self: false,
     overloads: false,
@@ -23,6 +25,7 @@ pub const CPP: Grammar = dialect(|| tree_sitter_cpp::LANGUAGE.into(), &[SHARED_Q
 
 const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Grammar {
     Grammar {
+        vocabulary: &words::CPP,
         mask: without_preprocessing,
         read_import,
         finish: |path, text, facts| {

@@ -49,3 +49,5 @@
 (catch_declaration type: (_) @type name: (_) @variable)
 
 (using_directive) @import
+
+(type_parameter_list) @type_parameters

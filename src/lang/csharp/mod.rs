@@ -1,5 +1,7 @@
 //! C#. The parts of a partial type share their members and are linked to each other.
 
+mod words;
+
 use tree_sitter::Node;
 
 use super::c::conditionals;
@@ -8,6 +10,8 @@ use super::{Binds, Call, Facts, Grammar, Import, Reach, TokenRules, Usage, node_
 use crate::repo::RepoPath;
 
 pub const CSHARP: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    sigils: &['@'],
     mask: |text| blanked(text, conditionals::breaking_the_syntax(text)),
     read_import,
     finish: mention_other_parts,

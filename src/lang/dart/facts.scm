@@ -48,3 +48,5 @@
 (for_statement (type)? @type name: (_) @variable value: (_) @each)
 
 [(import_specification) (library_export) (part_directive) (part_of_directive)] @import
+
+(type_parameters) @type_parameters

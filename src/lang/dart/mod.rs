@@ -1,5 +1,7 @@
 //! Dart. An import brings in a whole library, and `package:` names are found through `pubspec.yaml`.
 
+mod words;
+
 use std::cell::OnceCell;
 
 use tree_sitter::Node;
@@ -8,6 +10,7 @@ use super::{Binds, Files, Grammar, Import, Module, Resolver, TokenRules, node_te
 use crate::repo::RepoPath;
 
 pub const DART: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
     read_import,
     new_resolver: |files| Box::new(Packages { files, names: OnceCell::new() }),
     token_rules: TokenRules::literals(&["string_literal"]),

@@ -18,7 +18,10 @@
   (#eq? @_word "callback"))
 
 ((call target: (identifier) @call)
-  (#not-match? @call "^(def[a-z]*|alias|import|require|use|if|unless|case|cond|with|for|quote|unquote)$"))
+  (#not-any-of? @call
+    "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate" "defmodule" "defprotocol" "defimpl"
+    "defstruct" "defexception" "defoverridable" "alias" "import" "require" "use"
+    "if" "unless" "case" "cond" "with" "for" "quote" "unquote"))
 (call target: (dot left: [(alias) (dot)] right: (identifier) @call))
 ((call target: (dot left: (identifier) @_own right: (identifier) @call)) (#eq? @_own "__MODULE__"))
 (binary_operator operator: "|>" right: (identifier) @call)

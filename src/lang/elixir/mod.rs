@@ -1,5 +1,7 @@
 //! Elixir. Modules are known everywhere by their full names, which `alias` and `import` shorten.
 
+mod words;
+
 use tree_sitter::Node;
 
 use super::{Binds, Facts, Grammar, Import, Reach, Symbol, TokenRules, Usage, field_text, named_children, node_text};
@@ -9,6 +11,7 @@ const MAX_NESTING: usize = 24;
 const TYPE_ATTRIBUTES: [&str; 4] = ["@spec ", "@type", "@opaque ", "@callback "];
 
 pub const ELIXIR: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
     read_import,
     finish,
     token_rules: TokenRules {

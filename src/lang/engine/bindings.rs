@@ -11,7 +11,7 @@ use super::expressions::Reader;
 use super::operands::Origin;
 use super::scopes::{Nest, Scopes};
 use super::syntax::ItemId;
-use crate::lang::{Step, Value, Variable, library};
+use crate::lang::{Meaning, Step, Value, Variable};
 
 /// So many later bindings of one name are passed over in search of a visible one.
 const MAX_HIDDEN: usize = 500;
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn field_name(&self, written: &'a str) -> &'a str {
-        if self.grammar.dollar_is_a_letter { written } else { written.trim_start_matches(['$', '@', ':']) }
+        written.trim_start_matches(self.grammar.sigils)
     }
 
     /// The type or module that has this variable as a member, the file being the empty one.
@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
         }
         // One of several names in the head of a loop.
         let mut head = (name + 1..name + MAX_LOOP_NAME_TOKENS).take_while(|&token| !syntax.starts_line(token));
-        match head.find(|&token| matches!(syntax.word(token), "in" | "of")) {
+        match head.find(|&token| self.means(token, Meaning::LoopsOver) && !syntax.is_name(token)) {
             Some(keyword) => Some(Origin::Expression(keyword + 1)),
             None => (variable.binding.is_none() && block.filter(is_in_function).is_none())
                 .then_some(Origin::Parameter(name)),
@@ -198,10 +198,13 @@ impl<'a> Reader<'a> {
     /// The item that a closure is given, if it is passed to a method such as `forEach`.
     fn iterated_by(&self, closure: ItemId) -> Option<Value> {
         let method = self.method_given(closure)?;
-        if self.grammar.has_scope_functions && library::passes_itself(self.syntax.word(method)) {
+        if self.means(method, Meaning::PassesItself) {
             return self.receiver(method);
         }
-        library::iterates(self.syntax.word(method)).then(|| self.receiver(method))?.map(|it| it.then(Step::Element))
+        if !self.means(method, Meaning::Iterates) {
+            return None;
+        }
+        Some(self.receiver(method)?.then(Step::Element))
     }
 
     fn bind_implicit_parameter(&mut self, block: ItemId) {

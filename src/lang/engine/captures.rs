@@ -26,6 +26,8 @@ pub struct Found {
     pub blocks: Vec<ItemId>,
     /// In order.
     pub closures: Vec<ItemId>,
+    /// The lists that declare them.
+    pub type_parameters: Vec<ItemId>,
     pub bases: Vec<ItemId>,
     /// By an object that is no named type.
     pub implemented: Vec<ItemId>,
@@ -106,6 +108,7 @@ impl Found {
                 "assigned" => self.record_variable(item, Role::Assigned, get),
                 "block" => self.blocks.push(item),
                 "closure" => self.closures.push(item),
+                "type_parameters" => self.type_parameters.push(item),
                 "base" => self.bases.push(item),
                 "implemented" => self.implemented.push(item),
                 "returned" => self.returned.push(item),

@@ -4,14 +4,22 @@
 use super::bindings::Bindings;
 use super::scopes::Scopes;
 use super::syntax::{ItemId, Syntax, Tokens};
-use crate::lang::{Grammar, Import, Step, Value, library};
+use super::type_parameters::TypeParameters;
+use crate::lang::{Grammar, Import, Meaning, Step, Value};
 
 /// Parts of a longer chain are not followed.
 const MAX_PARTS: usize = 24;
 const MAX_NESTING: usize = 4;
-/// Words and marks around a value that leave its type as it is.
-const LEADING: [&str; 12] = ["new", "await", "try", "const", "mut", "&", "*", "?", "!", "\\", "::", "unsafe"];
-const TRAILING: [&str; 4] = ["?", "!", "!!", "await"];
+/// Marks around a value that leave its type as it is.
+const LEADING: [&str; 6] = ["&", "*", "?", "!", "\\", "::"];
+const TRAILING: [&str; 3] = ["?", "!", "!!"];
+
+/// The part of its arguments that tells a helper function's result.
+pub enum Gives {
+    Value(Tokens),
+    /// A value of this type.
+    Type(Tokens),
+}
 
 pub struct Reader<'a> {
     pub syntax: &'a Syntax<'a>,
@@ -19,6 +27,7 @@ pub struct Reader<'a> {
     pub scopes: &'a Scopes,
     /// In order.
     pub closures: &'a [ItemId],
+    pub type_parameters: TypeParameters<'a>,
     pub bindings: Bindings<'a>,
 }
 
@@ -50,7 +59,7 @@ impl Reader<'_> {
                 Some(opener) => *start.insert(opener),
                 None if syntax.is_name(token) || self.is_own_word(word) => *start.insert(token),
                 None if syntax.is_literal(token) => return Some(token),
-                None if TRAILING.contains(&word) && (start != Some(next) || word == "!") => token,
+                None if self.is_trailing(token) && (start != Some(next) || word == "!") => token,
                 None => return start,
             };
         }
@@ -67,7 +76,7 @@ impl Reader<'_> {
         if let Some((one, other)) = self.branches(span.clone()) {
             return [one, other].into_iter().filter_map(|branch| self.nested_value(branch, nesting)).reduce(Value::or);
         }
-        let first = span.clone().find(|&token| !LEADING.contains(&syntax.word(token)) || self.is_new_method(token))?;
+        let first = span.clone().find(|&token| !self.is_leading(token))?;
         let (mut value, after) = self.start(first..span.end, nesting)?;
         let mut is_member = false;
         for (number, token) in syntax.top_level(after..span.end).enumerate() {
@@ -85,16 +94,18 @@ impl Reader<'_> {
                 ("(" | "{", Some(_)) => value.then(Step::Call),
                 ("[" | "?[", Some(closer)) if self.is_slice(token + 1..closer) => value,
                 ("[" | "?[", Some(_)) => value.then(Step::Element),
-                ("<", Some(closer)) if library::gives_its_type_argument(syntax.word(token - 1)) => {
+                ("<", Some(closer)) if self.means(token - 1, Meaning::GivesItsTypeArgument) => {
                     self.written_type(token + 1..closer)
                 }
                 ("<", Some(_)) => value,
                 (".." | "?..", _) if self.grammar.has_cascades => return Some(value),
-                _ if TRAILING.contains(&word) => value,
-                _ if is_member && closer.is_none() => value.then(Step::Member(word.trim_start_matches('$'))),
-                ("as" | "as?" | "as!" | "satisfies", _) => return Some(self.written_type(token + 1..span.end)),
+                _ if self.is_trailing(token) => value,
+                _ if is_member && closer.is_none() => {
+                    value.then(Step::Member(word.trim_start_matches(self.grammar.sigils)))
+                }
+                _ if self.means(token, Meaning::Cast) => return Some(self.written_type(token + 1..span.end)),
                 ("=", _) => return self.nested_value(token + 1..span.end, nesting),
-                ("||" | "??" | "?:" | "or", _) => {
+                _ if matches!(word, "||" | "??" | "?:") || self.means(token, Meaning::Or) => {
                     return Some(self.nested_value(token + 1..span.end, nesting).into_iter().fold(value, Value::or));
                 }
                 _ => return None,
@@ -113,7 +124,7 @@ impl Reader<'_> {
                 return Some((self.written_type(at + 1..closer), span.end));
             }
             Some(closer) if word == "(" => return Some((self.nested_value(at + 1..closer, nesting)?, closer + 1)),
-            _ if self.grammar.types_lead_collections && matches!(word, "[" | "map") => {
+            _ if self.starts_a_collection_type(at) => {
                 let body = syntax.top_level(span.clone()).find(|&token| matches!(syntax.word(token), "{" | "("))?;
                 return Some((self.written_type(at..body), body));
             }
@@ -124,12 +135,11 @@ impl Reader<'_> {
             }
             Some(_) => return None,
             None if syntax.is_literal(at) => return Some((Value::foreign(), span.end)),
-            None if library::is_absence(word) => return None,
+            None if self.means(at, Meaning::Absence) => return None,
             None if self.grammar.super_word == Some(word) => Value::bases_of(self.scopes.own_type(syntax.item_of(at))?),
             None if self.is_own_word(word) && !self.is_module_path(at) => self.own_type(at),
             None if !syntax.is_name(at) => return None,
-            None if self.is_new_method(at) => self.name(at),
-            None if word == "require" => return self.required(at + 1..span.end),
+            None if self.means(at, Meaning::Requires) => return self.required(at + 1..span.end),
             None => match self.argument_of_helper(at, nesting) {
                 Some(value) => return Some((value, syntax.closer(at + 1)? + 1)),
                 None => self.name(at),
@@ -150,34 +160,30 @@ impl Reader<'_> {
     fn name(&self, token: usize) -> Value {
         let (word, before) = (self.syntax.word(token), self.syntax.word(token.wrapping_sub(1)));
         let local = self.bindings.value(word, self.syntax.item_of(token), self.scopes);
-        match (local.filter(|_| !self.is_module_path(token)), word.strip_prefix('@')) {
-            (Some(value), _) => value.clone(),
-            (None, Some(field)) => self.own_type(token).then(Step::Member(field.trim_start_matches('@'))),
-            (None, None) if word.starts_with('$') && !self.grammar.dollar_is_a_letter => Value::unknown(word),
-            (None, None) => Value::path(word).then_if_rooted(before),
+        match local {
+            Some(value) if !self.is_module_path(token) => value.clone(),
+            _ if self.is_own_field(word) => self.own_type(token).then(Step::Member(word.trim_start_matches('@'))),
+            _ if word.starts_with('$') && word.starts_with(self.grammar.sigils) => Value::unknown(word),
+            _ if self.is_type_parameter(token) => Value::type_parameter(word),
+            _ => Value::path(word).then_if_rooted(before),
         }
     }
 
-    /// For helpers such as `cast(Type, x)` and `sorted(items)`, whose first argument gives the result.
+    /// For helpers such as `cast(Type, x)` and `sorted(items)`, whose arguments tell the result.
     fn argument_of_helper(&self, name: usize, nesting: usize) -> Option<Value> {
         let syntax = self.syntax;
         let closer = syntax.closer(name + 1).filter(|_| syntax.word(name + 1) == "(")?;
-        let first = || syntax.split(name + 2..closer, &[","]).into_iter().next();
-        match syntax.word(name) {
-            "cast" | "make" | "new" => Some(self.written_type(first()?)),
-            "sorted" | "reversed" | "append" | "list" | "iter" | "ipairs" | "pairs" => {
-                self.nested_value(first()?, nesting)
-            }
-            // A Lua table has the members of its metatable, or of what that gives as `__index`.
-            "setmetatable" => {
-                let metatable = syntax.split(name + 2..closer, &[","]).into_iter().nth(1)?;
-                let entries = syntax.split(metatable.start + 1..metatable.end - 1, &[","]);
-                let index = entries.into_iter().find(|entry| syntax.word(entry.start) == "__index");
-                self.nested_value(index.map_or(metatable, |entry| entry.start + 2..entry.end), nesting)
-            }
-            // Laravel's container.
-            "app" | "resolve" if syntax.word(closer - 1) == "class" => Some(self.written_type(name + 2..closer - 2)),
-            _ => None,
+        let arguments = name + 2..closer;
+        let gives = if self.means(name, Meaning::GivesTheTypeNamed) {
+            Gives::Type(syntax.parts(arguments, &[","]).next()?)
+        } else if self.means(name, Meaning::GivesItsArgument) {
+            Gives::Value(syntax.parts(arguments, &[","]).next()?)
+        } else {
+            (self.grammar.read_helper_call)(syntax, syntax.word(name), arguments)?
+        };
+        match gives {
+            Gives::Value(span) => self.nested_value(span, nesting),
+            Gives::Type(span) => Some(self.written_type(span)),
         }
     }
 
@@ -189,8 +195,36 @@ impl Reader<'_> {
         self.grammar.separators.contains(&self.syntax.word(token))
     }
 
-    fn is_new_method(&self, token: usize) -> bool {
-        self.grammar.new_is_a_method && self.syntax.word(token) == "new"
+    /// Whether the word at this token has that meaning in the file's language.
+    pub fn means(&self, token: usize, meaning: Meaning) -> bool {
+        self.grammar.vocabulary.has(self.syntax.word(token), meaning)
+    }
+
+    pub fn is_prefix_word(&self, word: &str) -> bool {
+        self.grammar.vocabulary.has_any(word, &[Meaning::New, Meaning::ValuePrefix])
+    }
+
+    fn is_leading(&self, token: usize) -> bool {
+        let word = self.syntax.word(token);
+        LEADING.contains(&word) || self.is_prefix_word(word)
+    }
+
+    fn is_trailing(&self, token: usize) -> bool {
+        TRAILING.contains(&self.syntax.word(token)) || self.means(token, Meaning::ValueSuffix)
+    }
+
+    pub fn starts_a_collection_type(&self, token: usize) -> bool {
+        self.grammar.types_lead_collections
+            && (self.syntax.word(token) == "[" || self.means(token, Meaning::StartsAMapType))
+    }
+
+    /// Whether a sigil marks the name as a field of the enclosing type.
+    pub fn is_own_field(&self, word: &str) -> bool {
+        word.starts_with('@') && word.starts_with(self.grammar.sigils)
+    }
+
+    pub fn is_type_parameter(&self, token: usize) -> bool {
+        self.type_parameters.contains(self.syntax.word(token), self.syntax.item_of(token))
     }
 
     pub fn is_own_word(&self, word: &str) -> bool {
@@ -198,12 +232,15 @@ impl Reader<'_> {
     }
 
     fn is_module_path(&self, token: usize) -> bool {
-        self.grammar.paths_start_at_modules && self.syntax.word(token + 1) == "::" && self.syntax.word(token) != "Self"
+        self.grammar.paths_start_at_modules
+            && self.syntax.word(token + 1) == "::"
+            && !self.means(token, Meaning::OwnType)
     }
 
     fn starts_operand(&self, token: usize) -> bool {
-        let word = self.syntax.word(token);
-        (self.syntax.is_name(token) && !word.starts_with("as")) || self.is_own_word(word) || word == "new"
+        (self.syntax.is_name(token) && !self.means(token, Meaning::Cast))
+            || self.is_own_word(self.syntax.word(token))
+            || self.means(token, Meaning::New)
     }
 
     /// The two results of `a ? b : c` or `b if a else c`.

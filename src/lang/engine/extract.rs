@@ -6,12 +6,13 @@ use tree_sitter::Tree;
 use super::bindings::{Bindings, blocks_in_order};
 use super::captures::{Definition, Found, Variable};
 use super::expressions::Reader;
-use super::header::{header, passed, type_key};
+use super::header::{header, parameter_type, passed};
 use super::query::Query;
 use super::scopes::{Nest, Scope, Scopes};
-use super::syntax::{ItemId, Syntax};
+use super::syntax::{ItemId, Syntax, Tokens};
+use super::type_parameters::TypeParameters;
 use super::wires::Wires;
-use crate::lang::{Base, Binds, Call, Facts, Grammar, Import, Kind, Step, Symbol, Usage, Value, library};
+use crate::lang::{Base, Binds, Call, Facts, Grammar, Import, Kind, Meaning, Step, Symbol, Usage, Value};
 
 /// A longer name is an expression, or damage from a syntax error.
 const MAX_NAME_BYTES: usize = 200;
@@ -37,10 +38,12 @@ pub fn facts(grammar: &Grammar, query: &Query, tree: &Tree, text: &str) -> Facts
     };
     not_variables.extend(found.definitions.iter().filter(defines_code).map(|(&name, _)| name));
 
-    let mut reader = Reader { syntax, grammar, scopes, closures: &found.closures, bindings: Bindings::default() };
+    let type_parameters = TypeParameters::new(syntax, scopes, &found.type_parameters);
+    let mut reader =
+        Reader { syntax, grammar, scopes, closures: &found.closures, type_parameters, bindings: Bindings::default() };
     file.facts.variables = reader.bind(found, &blocks, &not_variables);
     file.read_results(&reader, &blocks);
-    file.read_parameter_types();
+    file.read_parameter_types(&reader);
     file.read_bases(&reader);
     file.read_uses(&reader);
     let Wires { handovers, triggers, .. } = Wires::read(&reader, found);
@@ -61,7 +64,7 @@ impl File<'_> {
     fn read_packages(&mut self) -> Nest<usize> {
         let mut nest: Nest<usize> = Nest::new();
         for package in &self.found.packages {
-            let Some(name) = self.name_at(package.name) else { continue };
+            let Some(name) = self.package_name_at(package.name) else { continue };
             let span = package.block.map_or(package.name..ItemId::MAX, |block| block..self.syntax.after(block));
             let outer =
                 nest.around(span.start).next().filter(|_| package.block.is_some() || self.grammar.chains_packages);
@@ -143,16 +146,29 @@ impl File<'_> {
         let name = if written.starts_with(['"', '\'', '`']) {
             written.trim_matches(['"', '\'', '`']).replace('.', "_").split_whitespace().collect::<Vec<_>>().join(" ")
         } else if tokens.len() <= 1 || written.contains("operator") {
+            // Notes hold these names, so even one that merely has the word in it keeps this spelling.
             written.trim_start_matches(':').replace("::", ".").split_whitespace().collect()
         } else {
-            let part = |token| match syntax.word(token) {
-                "." | "::" | "\\" | ":" => ".",
-                word if syntax.is_name(token) || matches!(word, "~" | "=") => word,
-                _ => "",
-            };
-            syntax.top_level(tokens).map(part).collect::<String>().trim_matches('.').to_owned()
+            self.dotted(tokens)
         };
         (!name.is_empty()).then_some(name)
+    }
+
+    /// A package is never an operator.
+    fn package_name_at(&self, item: ItemId) -> Option<String> {
+        let name = self.name_at(item)?;
+        let tokens = self.syntax.tokens_of(item);
+        Some(if tokens.len() > 1 { self.dotted(tokens) } else { name })
+    }
+
+    fn dotted(&self, tokens: Tokens) -> String {
+        let syntax = self.syntax;
+        let part = |token| match syntax.word(token) {
+            "." | "::" | "\\" | ":" => ".",
+            word if syntax.is_name(token) || matches!(word, "~" | "=") => word,
+            _ => "",
+        };
+        syntax.top_level(tokens).map(part).collect::<String>().trim_matches('.').to_owned()
     }
 
     fn symbol(&self, name: ItemId, definition: &Definition, blank: Symbol) -> Symbol {
@@ -228,13 +244,13 @@ impl File<'_> {
         }
     }
 
-    fn read_parameter_types(&mut self) {
+    fn read_parameter_types(&mut self, reader: &Reader) {
         let syntax = self.syntax;
         for (symbol, definition) in self.facts.symbols.iter_mut().zip(&self.defined) {
             let Some(arity) = &mut symbol.arity else { continue };
             let later = self.found.variables.range(definition.item..).map(|(_, variable)| variable);
             let in_header = later.take_while(|it| syntax.bytes(it.name).end <= symbol.header.end as usize);
-            let types = in_header.map(|it| it.declared.map(|declared| type_key(syntax.text_of(declared))));
+            let types = in_header.map(|it| it.declared.map(|declared| parameter_type(reader, declared)));
             arity.set_types(&types.collect::<Vec<_>>());
         }
     }
@@ -269,7 +285,7 @@ impl File<'_> {
         let mut mentioned = HashSet::default();
         let mut closures = Nest::new();
         let runs_later =
-            |&&it: &&ItemId| reader.method_given(it).is_none_or(|name| !library::iterates(syntax.word(name)));
+            |&&it: &&ItemId| reader.method_given(it).is_none_or(|name| !reader.means(name, Meaning::Iterates));
         found
             .closures
             .iter()

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::expressions::Reader;
 use super::syntax::{ItemId, Syntax, Tokens};
-use crate::lang::{Arity, Grammar, Kind, Step};
+use crate::lang::value::TYPE_PARAMETER_MARK;
+use crate::lang::{Arity, Grammar, Kind, Meaning, Step, Vocabulary};
 
 const MAX_HEADER_TOKENS: usize = 100;
 const ANNOTATION_KINDS: [&str; 3] = ["annotation", "attribute", "decorator"];
@@ -41,7 +42,8 @@ pub fn header(syntax: &Syntax, grammar: &Grammar, definition: ItemId, name: Item
     for token in syntax.top_level(name_tokens.end..all.end).take(MAX_HEADER_TOKENS) {
         let word = syntax.word(token);
         has_body = word == "{" || starts_body(token);
-        if has_body || matches!(word, ";" | "end") || (word == "=" && kind.is_value()) {
+        let is_end = word == ";" || grammar.vocabulary.has(word, Meaning::EndsABlock);
+        if has_body || is_end || (word == "=" && kind.is_value()) {
             break;
         }
         last = syntax.closer(token).unwrap_or(token);
@@ -55,10 +57,12 @@ pub fn header(syntax: &Syntax, grammar: &Grammar, definition: ItemId, name: Item
 
 fn accepted(syntax: &Syntax, grammar: &Grammar, span: Tokens) -> Arity {
     let parameters = syntax.split(span, &[","]);
-    let has = |part: &Tokens, marks: &[&str]| syntax.top_level(part.clone()).any(|it| marks.contains(&syntax.word(it)));
-    let is_variadic = |part: &Tokens| has(part, &["...", "vararg", "params"]);
-    // The receiver of an extension method is not among the arguments.
-    let is_optional = |part: &Tokens| is_variadic(part) || has(part, &["=", "this", "void"]);
+    let has = |part: &Tokens, mark: &str, meaning: Meaning| {
+        let mut words = syntax.top_level(part.clone()).map(|token| syntax.word(token));
+        words.any(|word| word == mark || grammar.vocabulary.has(word, meaning))
+    };
+    let is_variadic = |part: &Tokens| has(part, "...", Meaning::Variadic);
+    let is_optional = |part: &Tokens| is_variadic(part) || has(part, "=", Meaning::NoArgument);
     let most = if parameters.iter().any(is_variadic) { usize::MAX } else { parameters.len() };
     let labels = parameters
         .iter()
@@ -96,30 +100,45 @@ fn argument_type(reader: &Reader, argument: Tokens) -> Option<String> {
     let start = argument.start + if syntax.word(argument.start + 1) == ":" { 2 } else { 0 };
     let (first, last) = (syntax.word(start), syntax.word(argument.end - 1));
     match first {
-        "true" | "false" if first == last => return Some(type_key("bool")),
+        _ if first == last && reader.means(start, Meaning::Boolean) => return Some(Arity::BOOLEAN.to_owned()),
         _ if argument.end == start + 1 && first.bytes().all(|byte| byte.is_ascii_digit()) => {
-            return Some(type_key("int"));
+            return Some(Arity::INTEGER.to_owned());
         }
         _ if first.starts_with('"') && last.ends_with('"') && !reader.grammar.strings_are_pointers => {
             let is_comparison = (start..argument.end).any(|token| matches!(syntax.word(token), "==" | "!="));
-            return (!is_comparison).then(|| type_key("string"));
+            return (!is_comparison).then(|| Arity::STRING.to_owned());
         }
         _ => {}
     }
     match reader.value(start..argument.end).steps().collect::<Vec<_>>()[..] {
         [Step::Name(name)] | [Step::Name(name), Step::Call] if name.starts_with(char::is_uppercase) => {
-            Some(type_key(name))
+            Some(type_key(reader.grammar.vocabulary, name))
         }
+        // A collection is read as itself or its items.
+        [Step::Name(name), Step::Name(_), .., Step::Many, Step::Or] if is_collection(reader, name) => {
+            Some(name.to_owned())
+        }
+        [Step::Name(name)] if name.starts_with(TYPE_PARAMETER_MARK) => Some(name.to_owned()),
         _ => None,
     }
 }
 
-/// A written type in the form in which overloads are compared.
-pub fn type_key(written: &str) -> String {
+fn is_collection(reader: &Reader, name: &str) -> bool {
+    reader.grammar.vocabulary.has_any(name, &[Meaning::HoldsMany, Meaning::HoldsByKey])
+}
+
+/// A parameter's type in the form in which overloads are compared.
+pub fn parameter_type(reader: &Reader, declared: ItemId) -> String {
+    let key = type_key(reader.grammar.vocabulary, reader.syntax.text_of(declared));
+    let first = reader.syntax.tokens_of(declared).next();
+    if first.is_some_and(|token| reader.is_type_parameter(token)) { format!("{TYPE_PARAMETER_MARK}{key}") } else { key }
+}
+
+fn type_key(vocabulary: &Vocabulary, written: &str) -> String {
     match written.trim_end_matches('?') {
-        "String" => "string".to_owned(),
-        "Int" => "int".to_owned(),
-        "Bool" | "Boolean" | "boolean" => "bool".to_owned(),
+        name if vocabulary.has(name, Meaning::StringType) => Arity::STRING.to_owned(),
+        name if vocabulary.has(name, Meaning::IntegerType) => Arity::INTEGER.to_owned(),
+        name if vocabulary.has(name, Meaning::BooleanType) => Arity::BOOLEAN.to_owned(),
         other => other.split_whitespace().collect(),
     }
 }

@@ -14,14 +14,17 @@ mod parse;
 mod query;
 mod scopes;
 mod syntax;
+mod type_parameters;
 mod types;
 mod wires;
 
+pub use expressions::Gives;
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};
 pub(super) use parse::with_tree;
 pub use parse::{MAX_PARSE_BYTES, parse};
 pub use query::Query;
+pub use syntax::{Syntax, Tokens};
 
 #[cfg(test)]
 mod tests;

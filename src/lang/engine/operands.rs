@@ -6,13 +6,12 @@ use std::ops::Range;
 use super::expressions::Reader;
 use super::syntax::{ItemId, Syntax, Tokens};
 use crate::lang::value::is_type_name;
-use crate::lang::{Handed, Position, Reference, Step, Value, library};
+use crate::lang::{Handed, Meaning, Position, Reference, Step, Value};
 
 /// How many variables, brackets and wrappers are looked through.
 const MAX_HOPS: usize = 6;
 const MAX_ARGUMENTS: usize = 4;
-const PREFIXES: [&str; 13] =
-    ["&", "*", "...", "mut", "await", "try", "new", "move", "async", "range", "static", "::", "\\"];
+const PREFIXES: [&str; 5] = ["&", "*", "...", "::", "\\"];
 
 /// Where a local variable has its value from.
 #[derive(Clone, Copy, Default)]
@@ -84,12 +83,10 @@ impl Reader<'_> {
         }
         let (is_marked, start) = (syntax.word(start) == "::", self.without_prefixes(start));
         let path = self.path_at(start)?;
-        let called = syntax.word(path.end - 1);
+        let called = path.end - 1;
         let name = match (syntax.word(path.end), syntax.closer(path.end)) {
-            ("(", _) if called == "bind" && path.last_uncalled.is_some() && self.grammar.names_functions => {
-                path.last_uncalled?
-            }
-            ("(", _) if library::wraps_a_function(called) => return self.handed_within(path.end + 1, hops),
+            ("(", _) if self.means(called, Meaning::BindsAFunction) => path.last_uncalled?,
+            ("(", _) if self.means(called, Meaning::WrapsAFunction) => return self.handed_within(path.end + 1, hops),
             (after, _) if self.ends_operand(after, path.end) => path.last_uncalled?,
             _ => return None,
         };
@@ -111,9 +108,9 @@ impl Reader<'_> {
         let syntax = self.syntax;
         let mut steps = on.steps();
         let made = match [steps.next(), steps.next(), steps.next()] {
-            // Go's `NewShop()` may give any type.
+            // A function such as `NewShop()` may give any type.
             [Some(Step::Name(made)), Some(Step::Call), None] => {
-                return made.starts_with(char::is_uppercase) && !self.grammar.structural_interfaces;
+                return made.starts_with(char::is_uppercase) && !self.grammar.capitalises_functions;
             }
             [Some(Step::Name(declared)), None, _] if !self.is_separator(name.wrapping_sub(3)) => declared,
             _ => return false,
@@ -121,13 +118,15 @@ impl Reader<'_> {
         let Some(Origin::Expression(start)) = name.checked_sub(2).and_then(|variable| self.origin(variable)) else {
             return false;
         };
-        let start = start + usize::from(syntax.word(start) == "new");
+        let start = start + usize::from(self.means(start, Meaning::New));
         syntax.word(start) == made
             && syntax.closer(start + 1).is_some_and(|end| self.ends_operand(syntax.word(end + 1), end + 1))
     }
 
     fn ends_operand(&self, word: &str, token: usize) -> bool {
-        matches!(word, "," | ")" | "]" | "}" | ";" | "" | "as") || self.syntax.starts_line(token)
+        matches!(word, "," | ")" | "]" | "}" | ";" | "")
+            || self.means(token, Meaning::Cast)
+            || self.syntax.starts_line(token)
     }
 
     /// The closure that starts at this token.
@@ -149,8 +148,9 @@ impl Reader<'_> {
             last_uncalled = Some(last);
             let separator = last + 1 + usize::from(matches!(syntax.word(last + 1), "?" | "!"));
             // Ruby needs no brackets to call a method of the collection.
-            let is_method =
-                |name: usize| self.grammar.calls_without_brackets && library::is_common_method(syntax.word(name));
+            let is_method = |name: usize| {
+                self.grammar.calls_without_brackets && self.grammar.vocabulary.is_common_method(syntax.word(name))
+            };
             if !self.is_separator(separator) || !syntax.is_name(separator + 1) || is_method(separator + 1) {
                 break;
             }
@@ -160,7 +160,12 @@ impl Reader<'_> {
     }
 
     fn without_prefixes(&self, start: usize) -> usize {
-        (start..start + MAX_HOPS).find(|&token| !PREFIXES.contains(&self.syntax.word(token))).unwrap_or(start)
+        (start..start + MAX_HOPS).find(|&token| !self.is_prefix(token)).unwrap_or(start)
+    }
+
+    fn is_prefix(&self, token: usize) -> bool {
+        let word = self.syntax.word(token);
+        PREFIXES.contains(&word) || self.is_prefix_word(word)
     }
 
     /// `None` unless the token is a local variable.
@@ -170,10 +175,9 @@ impl Reader<'_> {
 
     pub fn reference(&self, token: usize) -> Option<Reference> {
         let word = self.syntax.word(token);
-        let on = if word.starts_with('@') { Some(self.own_type(token)) } else { self.receiver(token) };
-        let is_name = !self.is_own_word(word)
-            && !library::is_absence(word)
-            && !matches!(word, "true" | "false" | "True" | "False");
+        let on = if self.is_own_field(word) { Some(self.own_type(token)) } else { self.receiver(token) };
+        let is_name =
+            !self.is_own_word(word) && !self.grammar.vocabulary.has_any(word, &[Meaning::Absence, Meaning::Boolean]);
         is_name.then(|| Reference { on, name: self.field_name(word).to_owned() })
     }
 

@@ -3,16 +3,11 @@
 use super::expressions::Reader;
 use super::scopes::Scope;
 use super::syntax::Tokens;
-use crate::lang::{Step, Value, library};
+use crate::lang::{Meaning, Step, Value, is_type_parameter};
 
 const MAX_NESTING: usize = 4;
 const MAX_HEAD_TOKENS: usize = 80;
 const MAX_TYPE_TOKENS: usize = 200;
-/// Words before a type that say nothing about which type it is.
-const QUALIFIERS: [&str; 14] = [
-    "mut", "dyn", "impl", "const", "struct", "enum", "union", "class", "typename", "readonly", "typeof", "inout",
-    "some", "out",
-];
 
 impl Reader<'_> {
     pub fn written_type(&self, span: Tokens) -> Value {
@@ -20,7 +15,7 @@ impl Reader<'_> {
     }
 
     fn alternatives(&self, span: Tokens, nesting: usize) -> Value {
-        let is_absence = |part: &Tokens| part.len() == 1 && library::is_absence(self.syntax.word(part.start));
+        let is_absence = |part: &Tokens| part.len() == 1 && self.means(part.start, Meaning::Absence);
         let parts = self.syntax.split(span, &["|", "&", "+"]).into_iter().filter(|part| !is_absence(part));
         let types = parts.filter_map(|part| self.one_type(part, nesting.checked_sub(1)?));
         types.reduce(Value::or).unwrap_or_else(|| Value::unknown(""))
@@ -34,10 +29,8 @@ impl Reader<'_> {
             let (word, closer) = (syntax.word(at), syntax.closer(at));
             let is_last = closer.unwrap_or(at) + 1 == span.end;
             match (word, closer) {
-                ("func" | "fn", _) => return Some(Value::foreign()),
-                ("(", Some(closer))
-                    if matches!(syntax.word(closer + 1), "->" | "=>" | "throws" | "async") && !is_last =>
-                {
+                _ if self.means(at, Meaning::StartsAFunctionType) => return Some(Value::foreign()),
+                ("(", Some(closer)) if self.follows_parameters(closer + 1) && !is_last => {
                     return Some(Value::foreign());
                 }
                 ("(", Some(closer)) => {
@@ -49,13 +42,12 @@ impl Reader<'_> {
                     return Some(many(syntax.split(element, &[":"]).pop()?));
                 }
                 ("[", Some(closer)) => return Some(many(closer + 1..span.end)),
-                ("chan", _) => return Some(many(at + 1..span.end)),
+                _ if self.means(at, Meaning::StartsAChannelType) => return Some(many(at + 1..span.end)),
                 ("{", _) => return None,
                 // A lifetime, unless it opens a type in quotes.
                 ("'", _) if syntax.word(at + 2) != "'" => at += 1,
-                ("any" | "map", _) if !is_last => {}
-                _ if QUALIFIERS.contains(&word) => {}
-                _ if library::is_plain_type(word) && is_last => return Some(Value::foreign()),
+                _ if self.grammar.vocabulary.has_any(word, &[Meaning::Qualifier, Meaning::StartsAMapType]) => {}
+                _ if self.means(at, Meaning::PlainType) && is_last => return Some(Value::foreign()),
                 _ if syntax.is_name(at) || self.is_self_type(word) => return self.named_type(at..span.end, nesting),
                 _ => {}
             }
@@ -64,8 +56,13 @@ impl Reader<'_> {
         None
     }
 
+    /// Whether this token makes the brackets before it the parameters of a function's type.
+    fn follows_parameters(&self, token: usize) -> bool {
+        matches!(self.syntax.word(token), "->" | "=>") || self.means(token, Meaning::Effect)
+    }
+
     fn is_self_type(&self, word: &str) -> bool {
-        word == "Self" || self.grammar.self_words.contains(&word)
+        self.grammar.vocabulary.has(word, Meaning::OwnType) || self.grammar.self_words.contains(&word)
     }
 
     fn named_type(&self, span: Tokens, nesting: usize) -> Option<Value> {
@@ -77,13 +74,18 @@ impl Reader<'_> {
             (at, last) = (at + 2, syntax.word(at + 2));
             value = value.then(Step::Member(last));
         }
-        if let Some(bound) = (at == span.start && library::is_type_parameter(last)).then(|| self.bound(at)).flatten() {
-            value = self.alternatives(bound, nesting);
+        if at == span.start && (self.is_type_parameter(at) || is_type_parameter(last)) {
+            match self.bound(at) {
+                Some(bound) => value = self.alternatives(bound, nesting),
+                None if self.is_type_parameter(at) => value = Value::type_parameter(last),
+                None => {}
+            }
         } else if self.is_self_type(last) {
             value = self.own_type(span.start);
-        } else if library::says_nothing(last) {
+        } else if self.means(at, Meaning::OpenType) {
             return None;
         }
+        let name = at;
         at += 1;
         let Some(closer) = syntax.closer(at).filter(|&closer| closer < span.end && closer > at + 1) else {
             return Some(self.with_array_marks(value, at..span.end));
@@ -91,11 +93,14 @@ impl Reader<'_> {
         let mut arguments = syntax.split(at + 1..closer, &[","]);
         arguments.retain(|argument| syntax.word(argument.start) != "'" || argument.len() > 2);
         let argument = |span: Option<&Tokens>| Some(self.alternatives(span?.clone(), nesting));
-        let held = match library::holding(last) {
-            Some(library::Holding::One) => argument(arguments.first()),
-            Some(library::Holding::Many) => argument(arguments.first()).map(|it| it.then(Step::Many)),
-            Some(library::Holding::ByKey) => argument(arguments.get(1)).map(|it| it.then(Step::Many)),
-            None => None,
+        let held = if self.means(name, Meaning::HoldsOne) {
+            argument(arguments.first())
+        } else if self.means(name, Meaning::HoldsMany) {
+            argument(arguments.first()).map(|it| it.then(Step::Many))
+        } else if self.means(name, Meaning::HoldsByKey) {
+            argument(arguments.get(1)).map(|it| it.then(Step::Many))
+        } else {
+            None
         };
         // The repository may define the holder itself, so both meanings are kept.
         Some(self.with_array_marks(held.into_iter().fold(value, Value::or), closer + 1..span.end))
@@ -105,13 +110,11 @@ impl Reader<'_> {
     fn bound(&self, parameter: usize) -> Option<Tokens> {
         let (syntax, name) = (self.syntax, self.syntax.word(parameter));
         let in_head = |scope: &Scope| {
-            let head = syntax
+            let mut head = syntax
                 .tokens_of(scope.item)
                 .take(MAX_HEAD_TOKENS)
                 .take_while(|&it| !matches!(syntax.word(it), "{" | ";"));
-            let mut declarations =
-                head.filter(|&it| syntax.word(it) == name && matches!(syntax.word(it + 1), ":" | "extends"));
-            let start = declarations.find(|&it| matches!(syntax.word(it.wrapping_sub(1)), "<" | "," | "where"))? + 2;
+            let start = head.find(|&it| syntax.word(it) == name && self.is_given_a_bound(it))? + 2;
             let mut rest = syntax.top_level(start..start + MAX_TYPE_TOKENS);
             Some(start..rest.find(|&it| matches!(syntax.word(it), "," | ">" | "{" | ";" | "=" | ")" | ""))?)
         };
@@ -120,6 +123,13 @@ impl Reader<'_> {
             .take(2)
             .find_map(in_head)
             .filter(|_| name.starts_with(char::is_uppercase))
+    }
+
+    fn is_given_a_bound(&self, name: usize) -> bool {
+        let before = name.wrapping_sub(1);
+        let starts_an_entry =
+            matches!(self.syntax.word(before), "<" | ",") || self.means(before, Meaning::StartsBounds);
+        starts_an_entry && (self.syntax.word(name + 1) == ":" || self.means(name + 1, Meaning::Bounds))
     }
 
     fn with_array_marks(&self, value: Value, rest: Tokens) -> Value {

@@ -4,7 +4,7 @@
 use super::captures::Found;
 use super::expressions::Reader;
 use super::syntax::Tokens;
-use crate::lang::{Event, Handed, Handover, Position, Reference, Sink, Source, Trigger, Usage, library};
+use crate::lang::{Event, Handed, Handover, Meaning, Position, Reference, Sink, Source, Trigger, Usage};
 
 /// So many arguments of a call, or entries of a table, are looked at.
 const MAX_ENTRIES: usize = 64;
@@ -59,36 +59,37 @@ impl<'a> Wires<'a> {
         let arguments = self.arguments(name);
         let runs_each =
             || arguments.first().is_some_and(|it| it.value.clone().take(3).any(|it| self.names_invoking(it)));
-        if library::invokes(word) || (library::iterates(word) && runs_each()) {
+        if reader.means(name, Meaning::Invokes) || (reader.means(name, Meaning::Iterates) && runs_each()) {
             receiver().into_iter().for_each(|start| self.run_holders_of(start, name));
-        } else if reader.grammar.has_functional_interfaces && library::may_be_a_listeners_method(word) {
+        } else if reader.grammar.has_functional_interfaces && !reader.grammar.vocabulary.is_common_method(word) {
             let mut holders = receiver().map(|start| reader.holders(start)).unwrap_or_default();
             holders.retain(|it| !it.name.starts_with(char::is_uppercase));
             holders.into_iter().for_each(|holder| self.trigger(Source::Object(holder), name));
         }
-        if library::raises_an_event(word) {
+        if reader.means(name, Meaning::Raises) {
             let events = self.named_event(name, &arguments, 1).into_iter().chain(self.signal(name));
             events.collect::<Vec<_>>().into_iter().for_each(|event| self.trigger(Source::Event(event), name));
         }
         for argument in &arguments {
             for what in self.functions_in(argument.value.clone()) {
-                if argument.position.is_last && library::adds_to_a_collection(word) {
-                    // Go's `append` takes the collection first.
+                if argument.position.is_last && reader.means(name, Meaning::AddsAnItem) {
+                    // A function, as opposed to a method, takes the collection first.
                     let start = receiver().or((arguments.len() > 1).then(|| arguments[0].value.start));
                     for holder in start.map(|start| reader.holders(start)).unwrap_or_default() {
                         self.hand(what.clone(), Sink::Collection(holder), name);
                     }
                 }
                 // In `connect(handler, sender)`, the first argument names no event.
-                let is_first = argument.position.number == Some(0) && arguments.iter().all(|it| !names_an_event(it));
+                let is_first =
+                    argument.position.number == Some(0) && arguments.iter().all(|it| !self.names_an_event(it));
                 let heard =
                     || self.named_event(name, &arguments, 2).filter(|_| !is_first).or_else(|| self.signal(name));
-                let event = library::listens_for_an_event(word).then(heard).flatten();
+                let event = reader.means(name, Meaning::Listens).then(heard).flatten();
                 match (event, &what) {
                     (_, Handed::Parameter(_)) => continue,
                     (Some(event), _) => self.hand(what.clone(), Sink::Event(event), name),
                     // Such a closure runs on the spot.
-                    (None, Handed::Closure(..)) if library::iterates(word) => continue,
+                    (None, Handed::Closure(..)) if reader.means(name, Meaning::Iterates) => continue,
                     (None, _) => {}
                 }
                 if let Some(callee) = reader.reference(name) {
@@ -101,12 +102,13 @@ impl<'a> Wires<'a> {
     /// As in `each(&:call)` and `forEach(Runnable::run)`.
     fn names_invoking(&self, token: usize) -> bool {
         let (word, before) = (self.reader.syntax.word(token), self.reader.syntax.word(token - 1));
-        matches!(before, "&" | "::") && library::invokes(word.trim_start_matches(':'))
+        matches!(before, "&" | "::")
+            && self.reader.grammar.vocabulary.has(word.trim_start_matches(':'), Meaning::Invokes)
     }
 
     /// A decorator is given the function below it.
     fn read_decorator(&mut self, name: usize, decorated: usize) -> Option<()> {
-        let (reader, word) = (self.reader, self.reader.syntax.word(name));
+        let reader = self.reader;
         let on = reader
             .scopes
             .around(reader.syntax.item_of(name))
@@ -115,7 +117,7 @@ impl<'a> Wires<'a> {
             .map(|_| reader.own_type(name));
         let what = Handed::Named(Reference { on, name: reader.syntax.word(decorated).to_owned() });
         let to = match reader.syntax.word(name + 1) {
-            "(" if library::listens_for_an_event(word) => {
+            "(" if reader.means(name, Meaning::Listens) => {
                 Sink::Event(self.named_event(name, &self.arguments(name), 1)?)
             }
             "(" => return None,
@@ -144,7 +146,7 @@ impl<'a> Wires<'a> {
         let sinks = match (kind, syntax.word(end - 1)) {
             // A label or a default is no variable that outlives the call.
             _ if kind.contains("argument") || kind.contains("parameter") => return None,
-            ("jsx_attribute", label) => {
+            (_, label) if reader.grammar.attribute_kind == Some(kind) => {
                 let position = Position { number: None, label: label.to_owned(), is_last: false };
                 vec![Sink::Argument(Reference { on: None, name: label.to_owned() }, position)]
             }
@@ -223,8 +225,7 @@ impl<'a> Wires<'a> {
     fn table_at(&self, value: Tokens) -> Option<Tokens> {
         let syntax = self.reader.syntax;
         let opener = syntax.opener(value.clone().last()?).filter(|&it| it >= value.start)?;
-        // Go writes the type first.
-        let is_typed = matches!(syntax.word(value.start), "map" | "[") && syntax.word(opener) == "{";
+        let is_typed = self.reader.starts_a_collection_type(value.start) && syntax.word(opener) == "{";
         let is_table = (opener == value.start || is_typed) && self.reader.closure_at(value.start).is_none();
         is_table.then_some(opener + 1..value.end - 1)
     }
@@ -243,10 +244,10 @@ impl<'a> Wires<'a> {
         let (reader, syntax) = (self.reader, self.reader.syntax);
 
         let first = arguments.first().filter(|it| it.position.label.is_empty() && arguments.len() >= least);
-        let labelled = arguments.iter().find(|it| names_an_event(it));
+        let labelled = arguments.iter().find(|it| self.names_an_event(it));
         let mut key = labelled.or(first)?.value.clone();
         // As in `dispatchEvent(new CustomEvent("saved"))`.
-        if syntax.word(key.start) == "new" && syntax.word(key.start + 2) == "(" {
+        if reader.means(key.start, Meaning::New) && syntax.word(key.start + 2) == "(" {
             key = syntax.parts(key.start + 3..key.end - 1, &[","]).next()?;
         }
         let written = syntax.text.get(syntax.token_bytes(key.start).start..syntax.token_bytes(key.end - 1).end)?;
@@ -276,8 +277,8 @@ impl<'a> Wires<'a> {
         let item = self.reader.syntax.item_of(token);
         (self.reader.syntax.line(item), self.reader.scopes.symbol(item))
     }
-}
 
-fn names_an_event(argument: &Argument) -> bool {
-    matches!(argument.position.label.as_str(), "signal" | "event" | "name" | "forName")
+    fn names_an_event(&self, argument: &Argument) -> bool {
+        self.reader.grammar.vocabulary.has(&argument.position.label, Meaning::EventLabel)
+    }
 }

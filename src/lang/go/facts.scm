@@ -45,3 +45,5 @@
 (type_switch_statement alias: (expression_list (identifier) @variable) value: (_) @value @binding)
 
 (import_spec) @import
+
+(type_parameter_list) @type_parameters

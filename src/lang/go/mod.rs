@@ -1,5 +1,7 @@
 //! Go. A package is a folder, and an import path leads to one through the repository's `go.mod` files.
 
+mod words;
+
 use std::cell::OnceCell;
 
 use tree_sitter::Node;
@@ -8,6 +10,7 @@ use super::{Binds, Facts, Files, Grammar, Import, Module, Reach, Resolver, Token
 use crate::repo::RepoPath;
 
 pub const GO: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
     read_import,
     finish: name_package_by_folder,
     new_resolver: |files| Box::new(Packages { files, modules: OnceCell::new() }),
@@ -22,6 +25,7 @@ pub const GO: Grammar = Grammar {
     imports_by_naming: true,
     declares_apart: true,
     structural_interfaces: true,
+    capitalises_functions: true,
     has_type_assertions: true,
     types_lead_collections: true,
     ..Grammar::new("go", || tree_sitter_go::LANGUAGE.into(), &[include_str!("facts.scm")])

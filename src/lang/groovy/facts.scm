@@ -63,3 +63,5 @@
 (closure_parameter type: (_)? @type name: (_) @variable)
 
 (import_declaration) @import
+
+(type_parameters) @type_parameters

@@ -1,6 +1,7 @@
 //! Groovy, and Gradle builds: their tasks, their blocks, and the scripts and projects that they name.
 
 mod mask;
+mod words;
 
 use std::sync::LazyLock;
 
@@ -10,6 +11,7 @@ use super::{By, Facts, Grammar, Import, TokenRules, java};
 use crate::repo::RepoPath;
 
 pub const GROOVY: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
     mask: mask::simplified,
     read_import: java::read_import,
     finish: link_gradle_files,

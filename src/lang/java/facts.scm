@@ -47,3 +47,5 @@
 (enum_declaration name: (_) @type body: (enum_body (enum_constant name: (_) @variable)))
 
 (import_declaration) @import
+
+(type_parameters) @type_parameters

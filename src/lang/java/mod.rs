@@ -1,10 +1,13 @@
 //! Java. It shares its packages with Kotlin, Scala and Groovy, and they are found by what files declare.
 
+pub(super) mod words;
+
 use tree_sitter::Node;
 
 use super::{Grammar, Import, TokenRules, node_text};
 
 pub const JAVA: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
     read_import,
     token_rules: TokenRules::literals(&["string_literal", "character_literal"]),
     separators: &[".", "::"],
@@ -15,7 +18,7 @@ pub const JAVA: Grammar = Grammar {
 };
 
 pub const fn on_the_jvm(parser: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Grammar {
-    Grammar { has_scope_functions: true, ..Grammar::with_classes("jvm", parser, queries) }
+    Grammar::with_classes("jvm", parser, queries)
 }
 
 /// `import static a.b.C as D;`, which Kotlin and Groovy write in the same way.

@@ -3,6 +3,7 @@
 mod angular;
 mod imports;
 mod modules;
+mod words;
 
 use tree_sitter::Node;
 
@@ -35,7 +36,11 @@ const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'sta
         },
         read_import: imports::read,
         new_resolver: |files| Box::new(modules::Modules::new(files)),
-        dollar_is_a_letter: true,
+        vocabulary: &words::VOCABULARY,
+        constructor_names: &["constructor"],
+        entry_points: &["index", "mod"],
+        default_export: Some("default"),
+        attribute_kind: Some("jsx_attribute"),
         injects_only_services: true,
         ..Grammar::new("javascript", parser, queries)
     }

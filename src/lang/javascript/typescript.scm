@@ -33,3 +33,5 @@
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_)? @type value: (_)? @value)
 (optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
 (variable_declarator type: (type_annotation (_) @implemented) value: (object))
+
+(type_parameters) @type_parameters

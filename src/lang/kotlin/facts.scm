@@ -62,3 +62,5 @@
 
 (import_header) @import
 (object_literal (delegation_specifier (user_type) @implemented))
+
+(type_parameters) @type_parameters

@@ -1,5 +1,7 @@
 //! Kotlin. An extension function is a member of the type that it extends.
 
+mod words;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,6 +10,8 @@ use super::grammar::blanked;
 use super::{Grammar, TokenRules, groovy, java};
 
 pub const KOTLIN: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    constructor_names: &["constructor"],
     is_too_tangled: super::tangles::kotlin,
     mask: without_misread_modifiers,
     read_import: java::read_import,

@@ -1,13 +1,20 @@
 //! Lua. A module is the table that its file returns, and `require` finds it under any source root.
 
+mod words;
+
 use tree_sitter::Node;
 
+use super::engine::{Gives, Syntax, Tokens};
 use super::{
     Binds, Facts, Files, Grammar, Import, Kind, Module, Reach, Resolver, TokenRules, Value, field_text, node_text,
 };
 use crate::repo::RepoPath;
 
 pub const LUA: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    read_helper_call: read_setmetatable,
+    entry_points: &["init"],
+    default_export: Some("default"),
     read_import,
     finish,
     new_resolver: |files| Box::new(Roots { files }),
@@ -18,6 +25,17 @@ pub const LUA: Grammar = Grammar {
     reach: Reach::Loaded,
     ..Grammar::new("lua", || tree_sitter_lua::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
+
+/// A table has the members of its metatable, or of what that gives as `__index`.
+fn read_setmetatable(syntax: &Syntax, name: &str, arguments: Tokens) -> Option<Gives> {
+    if name != "setmetatable" {
+        return None;
+    }
+    let metatable = syntax.parts(arguments, &[","]).nth(1)?;
+    let mut entries = syntax.parts(metatable.start + 1..metatable.end - 1, &[","]);
+    let index = entries.find(|entry| syntax.word(entry.start) == "__index");
+    Some(Gives::Value(index.map_or(metatable, |entry| entry.start + 2..entry.end)))
+}
 
 /// A constructor often sets the metatable in one statement and returns the table in another.
 fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {

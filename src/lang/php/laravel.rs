@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::lang::engine::{Gives, Syntax, Tokens};
 use crate::lang::{Binds, By, Call, Facts, Import, Step, Usage, Value, Variable, line_finder};
 use crate::repo::RepoPath;
 
@@ -24,6 +25,12 @@ pub fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
     if path.name().ends_with(".blade.php") {
         read_blade(text, facts);
     }
+}
+
+/// The container gives a value of the class in `app(Shop::class)`.
+pub fn read_container_call(syntax: &Syntax, name: &str, arguments: Tokens) -> Option<Gives> {
+    let names_a_class = matches!(name, "app" | "resolve") && syntax.word(arguments.end - 1) == "class";
+    names_a_class.then(|| Gives::Type(arguments.start..arguments.end - 2))
 }
 
 fn read_names(text: &str, facts: &mut Facts) {

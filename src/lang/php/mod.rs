@@ -3,6 +3,7 @@
 
 mod docblocks;
 mod laravel;
+mod words;
 
 use tree_sitter::Node;
 
@@ -10,6 +11,11 @@ use super::{Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, 
 use crate::repo::RepoPath;
 
 pub const PHP: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    read_helper_call: laravel::read_container_call,
+    constructor_names: &["__construct"],
+    entry_points: &["index"],
+    sigils: &['$'],
     read_import,
     finish: |path, text, facts| {
         laravel::finish(path, text, facts);

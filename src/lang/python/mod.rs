@@ -1,6 +1,7 @@
 //! Python: `import` statements, and modules found through packages, script folders and `src/` layouts.
 
 mod django;
+mod words;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -11,6 +12,10 @@ use super::{Binds, Files, Grammar, Import, Module, Resolver, TokenRules, field_t
 use crate::repo::RepoPath;
 
 pub const PYTHON: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    constructor_names: &["__init__", "__new__"],
+    entry_points: &["__init__"],
+    docstring_quotes: Some("\"\"\""),
     is_too_tangled: super::tangles::python,
     self_words: &["self", "cls"],
     token_rules: TokenRules {

@@ -4,6 +4,7 @@ mod erb;
 mod rails;
 mod routes;
 mod sides;
+mod words;
 
 use tree_sitter::Node;
 
@@ -17,6 +18,9 @@ pub use rails::rendered;
 const MAX_LINE_BYTES: usize = 1000;
 
 pub const RUBY: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    constructor_names: &["initialize"],
+    sigils: &['$', '@', ':'],
     is_too_tangled: super::tangles::ruby,
     read_import,
     finish,
@@ -34,12 +38,11 @@ pub const RUBY: Grammar = Grammar {
     overloads: true,
     names_functions: false,
     calls_without_brackets: true,
-    new_is_a_method: true,
     owners_open_no_scope: true,
     ..Grammar::new("ruby", || tree_sitter_ruby::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 
-pub const ERB: Grammar = Grammar { mask: erb::code, ..RUBY };
+pub const ERB: Grammar = Grammar { mask: erb::code, entry_points: &["index"], ..RUBY };
 
 fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
     sides::tell_apart(text, facts);

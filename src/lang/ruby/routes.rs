@@ -69,7 +69,7 @@ fn reached<'a>(block: &'a Block, method: &str, arguments: &'a str) -> Option<(&'
         let is_routed = |action: &&str| lists("only", action).unwrap_or(true) && lists("except", action) != Some(true);
         return Some((block.controller.as_deref()?, RESOURCE_ACTIONS.into_iter().filter(is_routed).collect()));
     }
-    if !VERBS.contains(&method) || arguments.contains("redirect") {
+    if !VERBS.contains(&method) || redirects(arguments) {
         return None;
     }
     let named = option(arguments, "action").or(option(arguments, "to")).or(first_name(arguments));
@@ -77,4 +77,10 @@ fn reached<'a>(block: &'a Block, method: &str, arguments: &'a str) -> Option<(&'
         .or_else(|| block.controller.as_deref().zip(named.map(|name| name.trim_start_matches('/'))))
         .or_else(|| named?.trim_start_matches('/').rsplit_once('/'))?;
     Some((controller, vec![action]))
+}
+
+/// Whether a route calls `redirect`, as opposed to having the word in a path or in an action's name.
+fn redirects(arguments: &str) -> bool {
+    let mut outside_strings = arguments.split(['"', '\'']).step_by(2);
+    outside_strings.any(|code| code.split([' ', '(', '{', '>']).any(|word| word == "redirect"))
 }

@@ -46,3 +46,5 @@
 (use_declaration) @import
 (mod_item !body) @import
 (extern_crate_declaration) @import
+
+(type_parameters) @type_parameters

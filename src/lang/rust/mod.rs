@@ -1,6 +1,8 @@
 //! Rust. `mod x;` binds `x` to a file, so a path such as `crate::a::b` is followed member by member
 //! and only its first segment needs the resolver.
 
+mod words;
+
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -17,6 +19,9 @@ use super::{
 use crate::repo::RepoPath;
 
 pub const RUST: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    entry_points: &["mod"],
+    test_module: Some("tests"),
     separators: &[".", "::"],
     self_words: &["self", "Self"],
     super_word: None,
@@ -74,7 +79,8 @@ fn finish(_path: &RepoPath, _text: &str, facts: &mut Facts) {
 fn stated_path<'a>(item: Node, text: &'a str) -> Option<&'a str> {
     let before = std::iter::successors(item.prev_named_sibling(), Node::prev_named_sibling);
     let attributes = before.take_while(|it| it.kind() == "attribute_item").filter_map(|it| it.named_child(0));
-    let mut paths = attributes.filter(|&attribute| node_text(attribute, text).starts_with("path"));
+    let mut paths =
+        attributes.filter(|&attribute| attribute.named_child(0).is_some_and(|name| node_text(name, text) == "path"));
     paths.find_map(|attribute| field_text(attribute, "value", text)).map(unquoted)
 }
 

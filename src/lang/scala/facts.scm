@@ -61,3 +61,5 @@
 (enumerator . (identifier) @variable "=" . (_) @value) @binding
 
 (import_declaration) @import
+
+(type_parameters) @type_parameters

@@ -1,10 +1,13 @@
 //! Scala 2 and 3. A class and its companion object count as one type.
 
+mod words;
+
 use tree_sitter::Node;
 
 use super::{Grammar, Import, TokenRules, java, node_text};
 
 pub const SCALA: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
     read_import,
     token_rules: TokenRules {
         indented_blocks: &["indented_block", "indented_cases", "template_body"],
@@ -12,7 +15,7 @@ pub const SCALA: Grammar = Grammar {
         ..TokenRules::literals(&["string", "interpolated_string_expression", "character_literal"])
     },
     chains_packages: true,
-    calls_apply: true,
+    call_method: Some("apply"),
     ..java::on_the_jvm(|| tree_sitter_scala::LANGUAGE.into(), &[include_str!("facts.scm")])
 };
 

@@ -1,11 +1,15 @@
 //! Shell scripts. A sourced path usually starts with a variable, so its written end has to identify it.
 
+mod words;
+
 use tree_sitter::Node;
 
 use super::{Binds, By, Facts, Files, Grammar, Import, Kind, Module, Reach, Resolver, TokenRules, node_text};
 use crate::repo::RepoPath;
 
 pub const SHELL: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    sigils: &['$'],
     read_import,
     finish,
     new_resolver: |files| Box::new(Scripts { files }),

@@ -46,3 +46,5 @@
 (switch_pattern (pattern (pattern (simple_identifier) @variable)))
 
 (import_declaration) @import
+
+(type_parameters) @type_parameters

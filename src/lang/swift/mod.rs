@@ -1,11 +1,16 @@
 //! Swift. Files name each other's types without imports, and extensions add to a type from anywhere.
 
+mod words;
+
 use tree_sitter::Node;
 
 use super::{Binds, Files, Grammar, Import, Module, Resolver, TokenRules, node_text};
 use crate::repo::RepoPath;
 
 pub const SWIFT: Grammar = Grammar {
+    vocabulary: &words::VOCABULARY,
+    constructor_names: &["init"],
+    sigils: &['$'],
     read_import,
     new_resolver: |files| Box::new(Targets { files }),
     token_rules: TokenRules {

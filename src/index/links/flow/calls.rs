@@ -8,11 +8,9 @@ use crate::index::links::callees::Callees;
 use crate::index::links::callers::plain;
 use crate::index::links::{SymbolId, Target};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Call, Kind, Step, Symbol, Usage, library};
+use crate::lang::{Call, Kind, Step, Symbol, Usage};
 use crate::text;
 
-/// What a constructor is called where it does not repeat the name of its type.
-const CONSTRUCTOR_NAMES: [&str; 5] = ["__init__", "constructor", "init", "initialize", "__construct"];
 /// So many files are searched for the overrides of one method.
 const MAX_OVERRIDING_FILES: usize = 60;
 /// A name that more source files define is no ground for a link.
@@ -58,7 +56,7 @@ impl Flow<'_> {
     pub(super) fn calls_into(&self, id: SymbolId, found: &mut Incoming) {
         let facts = self.links.facts(id.file);
         let symbol = facts.symbol(id.number);
-        for name in names_called_by(symbol) {
+        for name in self.names_called_by(id.file, symbol) {
             let (mut files, unread) = match symbol.local_to.is_some() && symbol.kind != Kind::Method {
                 true => (vec![id.file], 0),
                 false => self.files_near(id.file, Field::Calls, name),
@@ -135,9 +133,16 @@ impl Flow<'_> {
             let facts = links.facts(id.file);
             let symbol = facts.symbol(id.number);
             let own = [Target::Symbol(id.file, symbol.qualified.as_str().into())];
-            let names = CONSTRUCTOR_NAMES.into_iter().chain([symbol.name()]).filter(|_| symbol.kind.is_type());
+            let names = self
+                .constructor_names(id.file)
+                .iter()
+                .copied()
+                .chain([symbol.name()])
+                .filter(|_| symbol.kind.is_type());
             let mut constructors = names.map(|name| links.fitting(links.members(&own, name), file, call));
-            let is_one = |id: &SymbolId| links.test(*id, is_constructor) && links.are_of_one_family(file, id.file);
+            let is_one = |id: &SymbolId| {
+                links.test(*id, |it| self.is_constructor(id.file, it)) && links.are_of_one_family(file, id.file)
+            };
             constructors.find(|all| all.iter().any(is_one)).unwrap_or(vec![id])
         };
         let mut named: Vec<SymbolId> = callees.symbols.iter().flat_map(run_by).collect();
@@ -165,8 +170,10 @@ impl Flow<'_> {
 
     /// It is wired where the method's type says what it extends, or failing that, at the method.
     fn dispatched(&self, from: Node, to: SymbolId, call: &Call, callees: &Callees) -> Option<Link> {
-        let named =
-            self.links.dispatch_to(to, callees).filter(|_| may_dispatch(call) && !self.is_bypassed(from, to, call))?;
+        let named = self
+            .links
+            .dispatch_to(to, callees)
+            .filter(|_| self.may_dispatch(to.file, call) && !self.is_bypassed(from, to, call))?;
         let facts = self.links.facts(to.file);
         let method = facts.symbol(to.number);
         let stated = facts.bases.iter().filter(|base| Some(base.of.as_str()) == method.owner());
@@ -178,14 +185,19 @@ impl Flow<'_> {
 
     fn overrides(&self, call: &Call, callees: &Callees) -> Rc<[SymbolId]> {
         let named = callees.symbols.iter().find(|&&id| self.links.test(id, |it| it.kind == Kind::Method));
-        named.filter(|_| may_dispatch(call)).map(|&named| self.overrides_of(named, callees)).unwrap_or_default()
+        named
+            .filter(|named| self.may_dispatch(named.file, call))
+            .map(|&named| self.overrides_of(named, callees))
+            .unwrap_or_default()
     }
 
     /// The methods that may run in place of this one.
     pub fn implementations(&self, id: SymbolId) -> Rc<[SymbolId]> {
         let facts = self.links.facts(id.file);
         let symbol = facts.symbol(id.number);
-        let Some(owner) = symbol.owner().filter(|_| symbol.kind == Kind::Method && !is_constructor(symbol)) else {
+        let Some(owner) =
+            symbol.owner().filter(|_| symbol.kind == Kind::Method && !self.is_constructor(id.file, symbol))
+        else {
             return Rc::default();
         };
         let receivers = self.links.own_type(id.file, owner);
@@ -252,7 +264,7 @@ impl Flow<'_> {
             let symbol = facts.symbol(id.number);
             // A library may have the name too, so something must tie the caller to this definition.
             let is_tied = || id.file == file || links.uses(file, id.file);
-            let is_telling = || is_only && text::is_code_shaped(&call.name) && !library::is_accessor(&call.name);
+            let is_telling = || is_only && text::is_code_shaped(&call.name);
             // A method that calls its own name on something else is a wrapper, not a recursion.
             (id.file, Some(id.number)) != (file, call.within)
                 && symbol.has_body
@@ -274,7 +286,30 @@ impl Flow<'_> {
         let calls_base =
             |number: u32| theirs.calls.iter().any(|it| it.within == Some(number) && it.name == caller.name());
         let is_same = |it: &Symbol| it.arity.as_ref().zip(caller.arity.as_ref()).is_none_or(|(a, b)| a.has_most_of(b));
-        !is_constructor(caller) && theirs.defining(&qualified).any(|(number, it)| is_same(it) && !calls_base(number))
+        !self.is_constructor(from.file, caller)
+            && theirs.defining(&qualified).any(|(number, it)| is_same(it) && !calls_base(number))
+    }
+
+    fn constructor_names(&self, file: FileId) -> &'static [&'static str] {
+        self.links.grammar(file).map_or(&[], |grammar| grammar.constructor_names)
+    }
+
+    fn is_constructor(&self, file: FileId, symbol: &Symbol) -> bool {
+        symbol.kind == Kind::Constructor
+            || (symbol.kind == Kind::Method && self.constructor_names(file).contains(&symbol.name()))
+    }
+
+    /// Its own name, and for a constructor its type's.
+    pub(super) fn names_called_by<'s>(&self, file: FileId, symbol: &'s Symbol) -> Vec<&'s str> {
+        match symbol.owner().map(Symbol::last_name) {
+            Some(owner) if owner != symbol.name() && self.is_constructor(file, symbol) => vec![owner, symbol.name()],
+            _ => vec![symbol.name()],
+        }
+    }
+
+    /// A constructor is never overridden, and a value that was just constructed has no subtype.
+    fn may_dispatch(&self, file: FileId, call: &Call) -> bool {
+        !call.is_on_new && !self.constructor_names(file).contains(&call.name.as_str())
     }
 }
 
@@ -290,21 +325,4 @@ fn is_named_after(call: &Call, owner: &str) -> bool {
 
 pub(super) fn is_function(symbol: &Symbol) -> bool {
     symbol.kind.is_callable() && !symbol.is_getter
-}
-
-fn is_constructor(symbol: &Symbol) -> bool {
-    let is_named_so = symbol.name() != "init" && CONSTRUCTOR_NAMES.contains(&symbol.name());
-    symbol.kind == Kind::Constructor || (symbol.kind == Kind::Method && is_named_so)
-}
-
-/// Its own name, and for a constructor its type's.
-pub(super) fn names_called_by(symbol: &Symbol) -> impl Iterator<Item = &str> {
-    let owner = symbol.owner().filter(|_| is_constructor(symbol)).map(Symbol::last_name);
-    owner.filter(|&owner| owner != symbol.name()).into_iter().chain([symbol.name()])
-}
-
-/// A constructor is never overridden, and a value that was just constructed has no subtype.
-fn may_dispatch(call: &Call) -> bool {
-    !call.is_on_new
-        && !matches!(call.name.as_str(), "__init__" | "__new__" | "constructor" | "initialize" | "__construct")
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::Flow;
 use crate::index::links::SymbolId;
 use crate::index::{Field, FileId};
-use crate::lang::{Kind, Symbol, library};
+use crate::lang::{Kind, Meaning, Symbol};
 
 /// So many of the files that define a name are read before a search. It still knows the rest on meeting them.
 const MAX_FILES: usize = 40;
@@ -113,11 +113,17 @@ impl Flow<'_> {
         let text = end.texts.borrow_mut().entry(file).or_insert_with(|| self.links.index.text(file).into()).clone();
         let body = text.get(symbol.header.end as usize..symbol.bytes.end as usize).unwrap_or_default();
         // A docstring is not code.
-        let code = body.rsplit_once("\"\"\"").map_or(body, |(_, rest)| rest);
+        let quotes = self.links.grammar(file).and_then(|grammar| grammar.docstring_quotes);
+        let code = quotes.and_then(|quotes| body.rsplit_once(quotes)).map_or(body, |(_, rest)| rest);
         let is_code =
             |line: &&str| line.contains(char::is_alphanumeric) && !line.trim_start().starts_with(['#', '/', '*']);
         let statements: Vec<&str> = code.lines().filter(is_code).take(2).collect();
-        !symbol.has_body || statements.is_empty() || (statements.len() == 1 && library::is_placeholder(statements[0]))
+        !symbol.has_body || statements.is_empty() || (statements.len() == 1 && self.is_placeholder(file, statements[0]))
+    }
+
+    fn is_placeholder(&self, file: FileId, statement: &str) -> bool {
+        let first = statement.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty());
+        first.is_some_and(|word| self.links.vocabulary(file).has(word, Meaning::Placeholder))
     }
 }
 

@@ -138,13 +138,14 @@ impl<'a> Flow<'a> {
         self.calls_resolved.get() + self.links.facts.borrow().len() * WORK_OF_A_FILE
     }
 
-    /// Rust keeps tests in the file that they test.
+    /// Some languages keep tests in the file that they test.
     pub fn is_test(&self, node: Node) -> bool {
         let facts = || self.links.facts(node.file);
         let is_in_test_module = |number| {
             let facts = facts();
             facts.scope(Some(number)).split_once('.').is_some_and(|(outermost, _)| {
-                outermost == "tests" && facts.defining(outermost).any(|(_, it)| it.kind == Kind::Module)
+                self.links.has(node.file, |grammar| grammar.test_module == Some(outermost))
+                    && facts.defining(outermost).any(|(_, it)| it.kind == Kind::Module)
             })
         };
         self.links.index.role(node.file).is_test || node.symbol.is_some_and(is_in_test_module)

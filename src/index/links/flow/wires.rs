@@ -3,11 +3,11 @@
 
 use std::rc::Rc;
 
-use super::calls::{is_function, names_called_by};
+use super::calls::is_function;
 use super::{Flow, How, Incoming, Link, Node, Part, Site};
 use crate::index::links::{SymbolId, Target, Targets};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Call, Event, Handed, Handover, Position, Reference, Sink, Source, Symbol, Trigger, Usage, library};
+use crate::lang::{Call, Event, Handed, Handover, Meaning, Position, Reference, Sink, Source, Symbol, Trigger, Usage};
 
 /// A field or a variable, as far as it could be told which.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -95,7 +95,8 @@ impl Flow<'_> {
         let links = functions.map(|id| Link::new(from, id, How::Callback, site.line).through(&callee.name, site));
         // In the body of a type, it is a method that is being decorated.
         let is_in_a_type = from.id().is_some_and(|id| self.links.test(id, |it| it.kind.is_type()));
-        let is_run = || !library::only_looks_at_a_function(&callee.name) && !self.is_only_kept(from.file, handover);
+        let is_looked_at = self.links.vocabulary(from.file).has(&callee.name, Meaning::LooksAtAFunction);
+        let is_run = || !is_looked_at && !self.is_only_kept(from.file, handover);
         found.extend(links.filter(|_| !is_in_a_type && is_run()));
     }
 
@@ -171,13 +172,14 @@ impl Flow<'_> {
             types.retain(|it| matches!(it, Target::Symbol(..)));
             types
         };
+        let is_common = links.vocabulary(file).has(&raised.name, Meaning::CommonEvent);
         let (raisers, mut found) = (emitter(file, within, raised), Vec::new());
         for other in self.files_near(file, Field::Members, &keys::stored_in(&raised.name)).0 {
             for handover in links.facts(other).handovers.iter() {
                 let Sink::Event(heard) = &handover.to else { continue };
                 let is_same_emitter = || match emitter(other, handover.within, heard) {
                     theirs if !theirs.is_empty() && !raisers.is_empty() => self.are_related(&raisers, &theirs),
-                    _ => !library::is_common_event(&raised.name) || (other == file && heard.emitter == raised.emitter),
+                    _ => !is_common || (other == file && heard.emitter == raised.emitter),
                 };
                 if heard.name == raised.name && is_same_emitter() {
                     self.add_handed(other, handover, How::Event, &mut found);
@@ -225,7 +227,7 @@ impl Flow<'_> {
     /// What the callers of `taker` pass for one of its parameters.
     fn add_arguments(&self, taker: SymbolId, parameter: &Position, how: How, found: &mut Vec<Stored>) {
         let facts = self.links.facts(taker.file);
-        for name in names_called_by(facts.symbol(taker.number)) {
+        for name in self.names_called_by(taker.file, facts.symbol(taker.number)) {
             for file in self.files_near(taker.file, Field::Members, &keys::given_a_function(name)).0 {
                 let theirs = self.links.facts(file);
                 for handover in theirs.handovers.iter() {

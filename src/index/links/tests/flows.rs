@@ -4,7 +4,7 @@ use super::*;
 use crate::index::flow::{Flow, Node, Part};
 
 /// The links out of `name`. Each must also be among the links into its target.
-fn runs(name: &str, files: &[(&str, &str)]) -> String {
+pub(super) fn runs(name: &str, files: &[(&str, &str)]) -> String {
     let index = Indexed::new(files);
     let index = index.open();
     let flow = Flow::new(&index);
@@ -155,6 +155,12 @@ fn a_value_of_another_class_rules_an_overload_out() {
     let source =
         "class Own {}\nclass A { void go(Own a) {}\n void go(Reader a) {}\n void fire() { go(new StringReader()); } }";
     check(&[("A.java", source, "Call A.go")]);
+    for argument in ["all", "\"text\""] {
+        let source = format!(
+            "class Own {{}}\nclass A {{ void go(Own a) {{}}\n void go(Object a) {{}}\n void fire(List<Own> all) {{ go({argument}); }} }}"
+        );
+        check(&[("A.java", &source, "Call A.go")]);
+    }
 }
 
 #[test]

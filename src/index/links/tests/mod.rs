@@ -3,6 +3,7 @@
 mod compiled;
 mod flows;
 mod scripted;
+mod words;
 
 use super::*;
 use crate::index::tests::Indexed;
