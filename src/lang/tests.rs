@@ -81,6 +81,13 @@ fn deep_nesting_costs_only_what_lies_in_it() {
     assert_eq!(facts_of(&path("a.js"), &nested).unwrap().symbols[0].qualified, "good");
 }
 
+#[test]
+fn a_symbol_beyond_the_last_numbered_package_is_not_put_into_another() {
+    let packages: String = (0..=u16::MAX).map(|number| format!("namespace a{number}{{}}\n")).collect();
+    let facts = facts_of(&path("a.cs"), &format!("{packages}namespace z {{ class Last {{}} }}")).unwrap();
+    assert_eq!(facts.full_name(facts.symbols.last().unwrap()), "Last");
+}
+
 /// A grammar may give up on such text, but nothing may crash, and what is reported must lie in the file.
 #[test]
 fn every_language_survives_nesting_and_damage() {

@@ -1,6 +1,6 @@
 //! Turns what a query captured into the facts of one file.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use tree_sitter::Tree;
 
 use super::bindings::{Bindings, blocks_in_order};
@@ -63,15 +63,18 @@ impl File<'_> {
     /// Where each package holds, by its number among the facts.
     fn read_packages(&mut self) -> Nest<usize> {
         let mut nest: Nest<usize> = Nest::new();
+        let mut numbers: HashMap<String, usize> = HashMap::default();
         for package in &self.found.packages {
             let Some(name) = self.package_name_at(package.name) else { continue };
             let span = package.block.map_or(package.name..ItemId::MAX, |block| block..self.syntax.after(block));
             let outer =
                 nest.around(span.start).next().filter(|_| package.block.is_some() || self.grammar.chains_packages);
             let full = outer.map_or(name.clone(), |&outer| format!("{}.{name}", self.facts.packages[outer]));
-            let known = self.facts.packages.iter().position(|known| *known == full);
-            nest.push(span, known.unwrap_or(self.facts.packages.len()));
-            self.facts.packages.extend(known.is_none().then_some(full));
+            let number = *numbers.entry(full.clone()).or_insert(self.facts.packages.len());
+            if number == self.facts.packages.len() {
+                self.facts.packages.push(full);
+            }
+            nest.push(span, number);
         }
         nest
     }
@@ -112,7 +115,7 @@ impl File<'_> {
                     Kind::Function if is_member => Kind::Method,
                     kind => kind,
                 };
-                let package = packages.around(item).next().map(|&number| number as u16);
+                let package = packages.around(item).next().and_then(|&number| u16::try_from(number).ok());
                 let is_private =
                     definition.is_private || (parent.is_none() && blocks.around(item).any(|&it| it < item));
                 let placed = self.symbol(name, definition, Symbol::new(qualified.clone(), kind));
