@@ -86,6 +86,8 @@ static LANGUAGES: [(&str, Reader); 31] = [
     ("haml slim", Reader::Links(templates::rails)),
 ];
 static QUERIES: [OnceLock<engine::Query>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
+/// For pages, style sheets and other files without a grammar.
+const WEB_ENTRY_POINTS: &[&str] = &["index"];
 
 #[derive(Clone, Copy)]
 enum Reader {
@@ -93,6 +95,15 @@ enum Reader {
     Outline(fn(&str) -> Vec<Symbol>),
     /// A template, of which only the files that it names are read.
     Links(fn(&RepoPath, &str) -> Vec<Import>),
+}
+
+impl Reader {
+    fn entry_points(self) -> &'static [&'static str] {
+        match self {
+            Reader::Grammar(grammar) => grammar.entry_points,
+            _ => WEB_ENTRY_POINTS,
+        }
+    }
 }
 
 /// A position in the list of languages.
@@ -215,10 +226,14 @@ pub fn vocabulary(path: &RepoPath) -> &'static Vocabulary {
 }
 
 pub fn is_entry_point(path: &RepoPath) -> bool {
-    match Language::of(path, "").and_then(Language::grammar) {
-        Some(grammar) => grammar.entry_points.contains(&path.stem()),
-        // Pages and style sheets follow the web's convention.
-        None => path.stem() == "index",
+    let stem = path.stem();
+    // Ranking asks this of many files, and telling the language costs more than ruling the stem out.
+    if !LANGUAGES.iter().any(|(_, reader)| reader.entry_points().contains(&stem)) {
+        return false;
+    }
+    match Language::of(path, "") {
+        Some(language) => language.reader().entry_points().contains(&stem),
+        None => WEB_ENTRY_POINTS.contains(&stem),
     }
 }
 
