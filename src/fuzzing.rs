@@ -7,3 +7,4 @@ pub use crate::session::shell::{effects, effects_ending_in, patched_files};
 pub use crate::session::tail::{Continuity, Position};
 pub use crate::text::parse_json;
 pub use crate::wiring::{Added, Wire};
+pub use crate::{lang::Language, repo::RepoPath};
