@@ -8,3 +8,4 @@ pub use crate::session::tail::{Continuity, Position};
 pub use crate::text::parse_json;
 pub use crate::text::{find_secret, redact, redact_part, redact_settings, secret_spans};
 pub use crate::wiring::{Added, Wire};
+pub use crate::{lang::Language, repo::RepoPath};

@@ -5,11 +5,11 @@ mod arity;
 mod engine;
 mod facts;
 mod grammar;
-pub mod library;
 mod resolve;
 mod symbol;
 mod tangles;
 mod value;
+mod vocabulary;
 mod wires;
 
 mod c;
@@ -47,7 +47,8 @@ pub use facts::{Base, Binds, By, Call, Facts, Import, Usage, Variable};
 pub use grammar::{Grammar, Reach};
 pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};
 pub use symbol::{Kind, Symbol};
-pub use value::{Step, Value};
+pub use value::{Step, Value, is_type_parameter};
+pub use vocabulary::{Meaning, Vocabulary};
 pub use wires::{Event, Handed, Handover, Position, Reference, Sink, Source, Trigger};
 
 /// Each language with the extensions, or else the whole names, of its files.
@@ -85,6 +86,8 @@ static LANGUAGES: [(&str, Reader); 31] = [
     ("haml slim", Reader::Links(templates::rails)),
 ];
 static QUERIES: [OnceLock<engine::Query>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
+/// For pages, style sheets and other files without a grammar.
+const WEB_ENTRY_POINTS: &[&str] = &["index"];
 
 #[derive(Clone, Copy)]
 enum Reader {
@@ -92,6 +95,15 @@ enum Reader {
     Outline(fn(&str) -> Vec<Symbol>),
     /// A template, of which only the files that it names are read.
     Links(fn(&RepoPath, &str) -> Vec<Import>),
+}
+
+impl Reader {
+    fn entry_points(self) -> &'static [&'static str] {
+        match self {
+            Reader::Grammar(grammar) => grammar.entry_points,
+            _ => WEB_ENTRY_POINTS,
+        }
+    }
 }
 
 /// A position in the list of languages.
@@ -208,8 +220,21 @@ pub fn family(path: &RepoPath) -> Option<&'static str> {
     Some(Language::of(path, "")?.grammar()?.family)
 }
 
+/// The words of a file's language, as far as its name tells.
+pub fn vocabulary(path: &RepoPath) -> &'static Vocabulary {
+    Vocabulary::of(Language::of(path, "").and_then(Language::grammar))
+}
+
 pub fn is_entry_point(path: &RepoPath) -> bool {
-    matches!(path.stem(), "index" | "mod" | "__init__") || path.name() == "init.lua"
+    let stem = path.stem();
+    // Ranking asks this of many files, and telling the language costs more than ruling the stem out.
+    if !LANGUAGES.iter().any(|(_, reader)| reader.entry_points().contains(&stem)) {
+        return false;
+    }
+    match Language::of(path, "") {
+        Some(language) => language.reader().entry_points().contains(&stem),
+        None => WEB_ENTRY_POINTS.contains(&stem),
+    }
 }
 
 fn node_text<'a>(node: Node, text: &'a str) -> &'a str {
