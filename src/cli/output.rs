@@ -56,6 +56,7 @@ pub fn end_now(exit: Exit) -> ! {
     signal_hook::low_level::exit(exit as i32)
 }
 
+/// Later lines are marked, so that none that a name or a note adds can pass for a message of its own.
 pub fn warn(message: &str) {
-    let _ = writeln!(io::stderr(), "coldstart: {}", text::inert(message));
+    let _ = writeln!(io::stderr(), "coldstart: {}", text::inert(message).replace('\n', "\n  | "));
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::read_settings;
-use crate::repo::{Fence, native_path};
+use super::{Host, read_settings};
+use crate::repo::{Fence, Repo, git, native_path};
 
 /// A command that runs unasked cannot ask, so a file that the user wants to be asked about is fenced off too.
 const LISTS: [&str; 2] = ["deny", "ask"];
@@ -19,6 +19,12 @@ pub struct Anchors<'a> {
     pub slash: Option<&'a Path>,
     /// For `~/x`.
     pub home: Option<&'a Path>,
+}
+
+/// The root and the repositories around it. A client that was started in any of them can reach the root.
+pub fn projects<'a>(repo: &'a Repo, host: &Host) -> Vec<&'a Path> {
+    let above = repo.root().ancestors().skip(1).take_while(|&it| Some(it) != host.surroundings.home.as_deref());
+    [repo.root()].into_iter().chain(above.filter(|folder| git::is_top(folder))).collect()
 }
 
 pub fn add(fence: &mut Fence, settings_file: &Path, anchors: &Anchors) {

@@ -131,15 +131,17 @@ pub fn of_import(import: &Import) -> impl Iterator<Item = &str> {
 
 /// Any file that imports this one has one of these among its import keys.
 pub fn of_module<'a>(path: &'a RepoPath, grammar: Option<&Grammar>, facts: &'a Facts) -> BTreeSet<&'a str> {
-    let mut keys: BTreeSet<&str> = module_parts(path.stem()).collect();
-    keys.extend(facts.symbols.iter().filter(|symbol| is_nameable(symbol)).map(Symbol::name));
+    let mut keys: BTreeSet<&str> =
+        facts.symbols.iter().filter(|symbol| is_nameable(symbol)).map(Symbol::name).collect();
     keys.extend(
         facts.imports.iter().filter(|import| import.module.is_empty()).filter_map(|import| import.binds.name()),
     );
     if grammar.is_some_and(|it| it.imports_extensions) {
         keys.extend(extensions(facts));
     }
+    // As a member it narrows nothing down, but a file may have that name.
     keys.remove("default");
+    keys.extend(module_parts(path.stem()));
     let stands_for_folder = lang::is_entry_point(path) || matches!(path.stem(), "lib" | "main");
     if stands_for_folder || grammar.is_some_and(|it| it.imports_by_position) {
         keys.insert(UNNAMED_MODULE);

@@ -33,7 +33,7 @@ impl<'a> ChangeSet<'a> {
         // A shallow clone may have both commits and no history between them.
         let base = ask(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
         let edited = git::changed_since(repo, &base).with_context(|| not_fetched(&base))?;
-        let base_seconds = ask(&["show", "--no-patch", "--no-show-signature", "--format=%ct", &base])?.parse()?;
+        let base_seconds = ask(&["log", "-1", "--no-show-signature", "--format=%ct", &base, "--"])?.parse()?;
         Ok(ChangeSet { repo, base: Some(base), base_seconds, paths: edited.into_iter().chain(new).collect() })
     }
 

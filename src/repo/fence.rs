@@ -29,9 +29,9 @@ impl Fence {
         }
     }
 
-    /// Heeds the files of this name in `root`, above it and below it.
-    pub fn add_rule_files(&mut self, root: &Path, name: &'static str) {
-        for folder in root.ancestors() {
+    /// Heeds the files of this name in `folders`, and in any folder below the root.
+    pub fn add_rule_files(&mut self, folders: &[&Path], name: &'static str) {
+        for folder in folders {
             self.add(folder, &read_rules(&folder.join(name)));
         }
         self.rule_file_names.push(name);
@@ -90,7 +90,7 @@ mod tests {
             repo_with(&[(".noread", "\u{feff}*.sql\r\n!schema.sql\r\n!private/\r\n"), ("app/.noread", "/keys.py\n")]);
         let mut fence = Fence::default();
         fence.add(repo.root(), "private/\n");
-        fence.add_rule_files(repo.root(), ".noread");
+        fence.add_rule_files(&[repo.root()], ".noread");
         let covers = |path: &&str| fence.covers(repo.root(), &repo.root().join(path));
         let fenced = ["db/dump.sql", "Private/a/b.py", "app/keys.py"];
         let open = ["db/schema.sql", "private.py", "keys.py", "app/deep/keys.py"];

@@ -1,5 +1,6 @@
 """What is particular to Claude Code: permissions, settings files, commands and mentions."""
 
+import json
 import re
 
 import pytest
@@ -50,6 +51,75 @@ def test_our_settings_allow_the_daily_commands_and_no_others(
     history = flask.sh(f"cat .coldstart/notebook/.raw/{note_id}.jsonl")
     assert "Written in the shell." in history
     assert "Written over MCP." in history
+
+
+def test_leaving_the_project_needs_approval(flask: Sandbox, claude: Claude) -> None:
+    claude.init()
+    flask.sh("mkdir ../other && echo 'def outside(): return 1' >../other/o.py")
+    refused = [
+        bash(f"coldstart {arguments}")
+        for arguments in [
+            "gs o.py --symbol outside --root ../other",
+            "find outside --root=../other",
+            "find outside '--root' ../other",
+            'find outside --ro""ot ../other',
+            r"find outside --ro\ot ../other",
+            "find outside --ro{o,o}t=../other",
+            "kb write --root ../other",
+            "find Blueprint --cache-dir ../other",
+        ]
+    ]
+    with claude.session(allow=()) as session:
+        session.prompt("Look next door.", *refused, bash("coldstart find root"))
+
+    assert claude.denials() == refused
+    assert flask.sh("ls -A ../other") == "o.py\n"
+
+
+FENCED_FILES = [
+    "vault/a.py",
+    "vault/deep/b.py",
+    "src/vault/c.py",
+    "src/keys/d.py",
+    "lib/src/keys/e.py",
+    "top/f.py",
+    "src/top/g.py",
+    "Plan.py",
+    "src/plan.py",
+    "src/h.gen.py",
+    "src/open.gen.py",
+    "mine/i.py",
+    "all/j.py",
+]
+
+
+def test_we_withhold_the_files_that_it_does(flask: Sandbox, claude: Claude) -> None:
+    rules = ["./vault/**", "src/keys/**", "/top/**", "./plan.py", "*.gen.py", "!open.gen.py"]
+    rules += [f"~/{flask.project.name}/mine", "//**/all/*.py"]
+    deny = [f"Read({rule})" for rule in rules]
+    flask.write(".claude/settings.json", json.dumps({"permissions": {"deny": deny}}))
+    for path in FENCED_FILES:
+        flask.write(path, "def merger():\n    return 'ACME'\n")
+    claude.init("mcp")
+    calls = [
+        call
+        for path in FENCED_FILES
+        for call in [
+            read(path),
+            bash(f"coldstart gs {path} --symbol merger"),
+            mcp("gs", file_path=path, symbol="merger"),
+        ]
+    ]
+    with claude.session() as session:
+        turn = session.prompt("Read them.", *calls)
+
+    shown = ["ACME" in output for output in turn.outputs]
+    by_client, by_command, by_tool = (
+        [path for path, is_shown in zip(FENCED_FILES, shown[way::3], strict=True) if is_shown]
+        for way in range(3)
+    )
+    assert by_client == ["lib/src/keys/e.py", "src/top/g.py", "src/open.gen.py"]
+    assert by_command == by_tool == by_client
 
 
 @pytest.mark.parametrize("cwd", ["src/flask", "../worktree"])

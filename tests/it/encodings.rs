@@ -147,6 +147,6 @@ fn source_with_a_stray_nul_is_source() {
         "keys.py",
         "def pair_key(a, b):\n    return a + '\0' + b\n\n\ndef later():\n    return pair_key(1, 2)\n",
     );
-    world.run("gs keys.py").ok().has("pair_key [L1-2] (a, b) ← L6 in later");
+    world.run("gs keys.py").ok().has("pair_key [L1-2] (a, b) ← L6");
     world.run("gs keys.py --symbol pair_key").ok().has("a + '␀' + b");
 }

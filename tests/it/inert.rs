@@ -40,7 +40,7 @@ fn odd_project() -> (World, String) {
             {"type": "lesson", "kind": "absence", "title": "No redis_client", "body": tricky("None."),
                 "scope": {"terms": ["redis", tricky("term")]}},
         ]),
-        "",
+        "--new",
     ).ok();
     world.replace(&odd, "redis", "redis, 1");
     (world, odd)

@@ -1,7 +1,5 @@
 """The first index and `find` on many copies of the corpus, against one."""
 
-import os
-import shutil
 from contextlib import ExitStack
 from functools import partial
 
@@ -35,11 +33,9 @@ def measure(stage: Stage) -> list[Verdict]:
 
 def _filled(stage: Stage, box: Sandbox, copies: int) -> Sandbox:
     progress(f"making a tree of {copies} x the corpus")
-    # Links go to the sandbox's own copy, because making one changes the original's ctime.
-    first = box.repo / "copy0"
-    copy_tree(stage.corpus, first)
-    for number in range(1, copies):
-        shutil.copytree(first, box.repo / f"copy{number}", symlinks=True, copy_function=os.link)
+    # Not hard links, for which a keeper does not vouch.
+    for number in range(copies):
+        copy_tree(stage.corpus, box.repo / f"copy{number}")
     box.commit(".")
     return box
 

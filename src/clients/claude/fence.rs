@@ -33,12 +33,16 @@ pub fn add(fence: &mut Fence, repo: &Repo, host: &Host) {
     if let Some(main) = repo.main_checkout() {
         deny_rules::add(fence, &main.join(super::PERSONAL_SETTINGS), &in_project(repo.root()));
     }
-    if let Some(folder) = host.config_dir("CLAUDE_CONFIG_DIR", ".claude") {
-        let anchors = Anchors { start: repo.root(), slash: Some(&folder), home };
-        deny_rules::add(fence, &folder.join("settings.json"), &anchors);
-    }
-    for file in managed_files() {
-        deny_rules::add(fence, &file, &in_project(repo.root()));
+    let user_folder = host.config_dir("CLAUDE_CONFIG_DIR", ".claude");
+    let managed_files = managed_files();
+    for project in deny_rules::projects(repo, host) {
+        if let Some(folder) = &user_folder {
+            let anchors = Anchors { start: project, slash: Some(folder), home };
+            deny_rules::add(fence, &folder.join("settings.json"), &anchors);
+        }
+        for file in &managed_files {
+            deny_rules::add(fence, file, &in_project(project));
+        }
     }
 }
 

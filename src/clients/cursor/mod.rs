@@ -79,12 +79,16 @@ impl Client for Cursor {
     }
 
     fn add_to_fence(&self, fence: &mut Fence, repo: &Repo, host: &Host) {
-        fence.add_rule_files(repo.root(), ".cursorignore");
+        let projects = deny_rules::projects(repo, host);
+        fence.add_rule_files(&projects, ".cursorignore");
         // Its command-line agent has permission rules too.
-        let anchors = Anchors { start: repo.root(), slash: None, home: host.surroundings.home.as_deref() };
-        deny_rules::add(fence, &repo.root().join(".cursor/cli.json"), &anchors);
-        if let Some(folder) = host.config_dir("CURSOR_CONFIG_DIR", ".cursor") {
-            deny_rules::add(fence, &folder.join("cli-config.json"), &anchors);
+        let user_folder = host.config_dir("CURSOR_CONFIG_DIR", ".cursor");
+        for project in projects {
+            let anchors = Anchors { start: project, slash: None, home: host.surroundings.home.as_deref() };
+            deny_rules::add(fence, &project.join(".cursor/cli.json"), &anchors);
+            if let Some(folder) = &user_folder {
+                deny_rules::add(fence, &folder.join("cli-config.json"), &anchors);
+            }
         }
     }
 

@@ -65,7 +65,7 @@ impl File<'_> {
         let mut nest: Nest<usize> = Nest::new();
         let mut numbers: HashMap<String, usize> = HashMap::default();
         for package in &self.found.packages {
-            let Some(name) = self.package_name_at(package.name) else { continue };
+            let Some(name) = self.name_at(package.name) else { continue };
             let span = package.block.map_or(package.name..ItemId::MAX, |block| block..self.syntax.after(block));
             let outer =
                 nest.around(span.start).next().filter(|_| package.block.is_some() || self.grammar.chains_packages);
@@ -146,22 +146,15 @@ impl File<'_> {
             return None;
         }
         let tokens = syntax.tokens_of(item);
+        let is_operator_keyword = |token| syntax.word(token) == "operator" && !syntax.is_name(token);
         let name = if written.starts_with(['"', '\'', '`']) {
             written.trim_matches(['"', '\'', '`']).replace('.', "_").split_whitespace().collect::<Vec<_>>().join(" ")
-        } else if tokens.len() <= 1 || written.contains("operator") {
-            // Notes hold these names, so even one that merely has the word in it keeps this spelling.
+        } else if tokens.len() <= 1 || tokens.clone().any(is_operator_keyword) {
             written.trim_start_matches(':').replace("::", ".").split_whitespace().collect()
         } else {
             self.dotted(tokens)
         };
         (!name.is_empty()).then_some(name)
-    }
-
-    /// A package is never an operator.
-    fn package_name_at(&self, item: ItemId) -> Option<String> {
-        let name = self.name_at(item)?;
-        let tokens = self.syntax.tokens_of(item);
-        Some(if tokens.len() > 1 { self.dotted(tokens) } else { name })
     }
 
     fn dotted(&self, tokens: Tokens) -> String {

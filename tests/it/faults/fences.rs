@@ -25,6 +25,7 @@ fn every_source_of_rules_applies_at_once_and_is_lifted_at_once(world: &World) {
         ("../home/.claude/settings.json", denying(&format!("Read(/{}/**)", absolute.display()))),
         ("../home/.claude/settings.json", denying("Read(~/../repo/vault)")),
         ("../.claude/settings.json", denying("Read(repo/vault/**)")),
+        ("../home/.claude/settings.json", denying("Read(vault/deep/**)")),
         (".cursorignore", "\u{feff}# Mine.\r\nvault/\r\n".to_owned()),
         ("vault/.cursorignore", "/deep/*.py\n".to_owned()),
         (".cursor/cli.json", denying("Read(vault/**/*.py)")),

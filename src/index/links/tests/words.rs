@@ -206,3 +206,15 @@ fn a_route_may_have_the_word_redirect_in_its_name() {
     ]);
     assert_eq!(found, ["RedirectsController.show <- config/routes.rb:1", "imported by config/routes.rb"]);
 }
+
+#[test]
+fn a_module_called_default_has_importers() {
+    let found = references(&[("default.py", "LIMIT = 1\n"), ("app.py", "import default\n")]);
+    assert_eq!(found, ["imported by app.py"]);
+}
+
+#[test]
+fn a_name_that_merely_holds_the_word_operator_is_a_plain_name() {
+    let module = "local M = {}\nfunction M:operator_add() end\nfunction M:run() self:operator_add() end\nreturn M\n";
+    assert_eq!(references(&[("calc.lua", module)]), ["M.operator_add <- calc.lua:3"]);
+}
