@@ -34,7 +34,7 @@ const SETTINGS_EXTENSIONS: &[&str] = &[
     "plist", "tfvars", "npmrc",
 ];
 /// Here `"password": "Passwort"` is a label on a form.
-const TRANSLATION_FOLDERS: &[&str] = &["i18n", "l10n", "locale", "locales", "translations"];
+const TRANSLATION_FOLDERS: &[&str] = &["i18n", "intl", "l10n", "lang", "locale", "locales", "translations"];
 const MAX_VARIABLE_NAME_BYTES: usize = 80;
 
 impl RepoPath {
