@@ -190,13 +190,27 @@ fn start_state(repo: &Repo, share: bool) -> Result<String> {
     let ignore_file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
     let start = || {
         repo.local_dir().create_ignored_dir()?;
-        // An earlier release left its copies open to other users.
-        let _ = wiring::backup_folder(repo).restrict();
         sharing::hide_personal_files(repo)?;
         if ignore_file.exists() { Ok(()) } else { ignore_file.write_durably(CAPTURE_IGNORE.as_bytes()) }
     };
     start().with_context(|| format!("cannot write in {}", repo.state_dir().display()))?;
+    restrict_copies(repo);
     Ok(standing)
+}
+
+/// Release 3.0.0 left these open to other users. Any of them may be absent.
+fn restrict_copies(repo: &Repo) {
+    let notebook = Notebook::of(repo);
+    let copies = [
+        wiring::backup_folder(repo),
+        layout::copies_folder(notebook.folder()),
+        layout::rendered_folder(notebook.folder()),
+        layout::viewer_file(repo),
+        answers::pages::graph::default_file(repo),
+    ];
+    for copy in copies {
+        let _ = copy.restrict();
+    }
 }
 
 fn remove_state(repo: &Repo, with_notebook: bool, purge: bool) -> io::Result<()> {

@@ -59,9 +59,9 @@ pub struct FenceMark {
 }
 
 impl FenceMark {
-    pub fn of(fence: &Fence, files: &[TreeFile]) -> FenceMark {
-        let rule_files = files.iter().filter(|file| fence.is_rule_file(file.path.name()));
-        FenceMark { digest: fence.digest(), rule_files: rule_files.map(|it| (it.path.clone(), it.stamp)).collect() }
+    pub fn of(fence: &Fence, tree: &Tree) -> FenceMark {
+        let rule_files = tree.fence_files().into_iter();
+        FenceMark { digest: fence.digest(), rule_files: rule_files.map(|it| (it.path, it.stamp)).collect() }
     }
 
     pub fn proves_same_as(&self, earlier: &FenceMark) -> bool {
@@ -109,7 +109,7 @@ impl Manifest {
             skipped: Skipped::of(tree, files, entries),
             sweep_size: files.len() + tree.folders().len(),
             unwatched,
-            fence: FenceMark::of(fence, files),
+            fence: FenceMark::of(fence, tree),
         };
         let mut bytes = Seal::default().to_vec();
         put_section(&encode(&head), &mut bytes);

@@ -105,7 +105,7 @@ impl Survey {
     fn plan<'a>(&self, repo: &Repo, files: &'a [TreeFile]) -> (Vec<Entry>, Vec<Job<'a>>) {
         let stamps = self.stored.tree().stamps();
         let is_usable = |entry: &Entry| entry.location.is_none_or(|at| self.segments[at.segment as usize].is_some());
-        let has_same_fence = FenceMark::of(repo.fence(), files).proves_same_as(&self.stored.head.fence);
+        let has_same_fence = FenceMark::of(repo.fence(), &self.tree).proves_same_as(&self.stored.head.fence);
         // Why a file could not be read, or must not be, does not show in its stamp.
         let still_holds = |file: &TreeFile, entry: Entry| {
             entry.content != Content::Unreadable

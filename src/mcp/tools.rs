@@ -174,7 +174,7 @@ fn is_empty(value: &Value) -> bool {
         Value::Bool(is_set) => !is_set,
         Value::Number(number) => number.as_f64() == Some(0.0),
         Value::String(text) => text.trim().is_empty(),
-        Value::Array(items) => items.is_empty(),
+        Value::Array(items) => items.iter().all(is_empty),
         Value::Object(fields) => fields.is_empty(),
     }
 }

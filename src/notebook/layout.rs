@@ -60,6 +60,10 @@ pub fn local_folder(notebook: &ConfinedPath) -> ConfinedPath {
     notebook.join(".local")
 }
 
+pub fn copies_folder(notebook: &ConfinedPath) -> ConfinedPath {
+    local_folder(notebook).join("verified").private()
+}
+
 /// Creates what is missing of a notebook. A new one is hidden from git until someone shares it.
 pub fn create(notebook: &ConfinedPath) -> io::Result<()> {
     // Checking out a branch from before the notebook was shared leaves its folder behind, empty of notes.

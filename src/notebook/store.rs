@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
 use super::freshness::Source;
+use super::layout::copies_folder;
 use super::{LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render, safe_copies};
 use crate::repo::disk::Lock;
 use crate::repo::{self, ConfinedPath, MAX_FILE_BYTES, Repo};
@@ -204,10 +205,6 @@ impl Desk {
             }
         }
     }
-}
-
-fn copies_folder(notebook: &ConfinedPath) -> ConfinedPath {
-    layout::local_folder(notebook).join("verified").private()
 }
 
 /// A stored hash is foreign text, so only its letters and digits may name a file.

@@ -52,14 +52,7 @@ impl Config {
     }
 
     fn read(&mut self, text: &str) {
-        let document: DocumentMut = match text.parse() {
-            Ok(document) => document,
-            Err(error) => {
-                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-                let line = before.matches('\n').count() + 1;
-                return self.report(&format!("line {line} is not TOML, so the defaults apply: {}", error.message()));
-            }
-        };
+        let document = self.parse_good_lines(text);
         for (section, item) in document.iter() {
             let Some(table) = item.as_table_like() else {
                 self.set(section, item);
@@ -69,6 +62,25 @@ impl Config {
                 self.set(&format!("{section}.{key}"), value);
             }
         }
+    }
+
+    /// Drops each line that does not parse, so that it cannot undo what the others turn off.
+    fn parse_good_lines(&mut self, text: &str) -> DocumentMut {
+        let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+        for attempt in 0..MAX_PROBLEMS {
+            let text = lines.join("\n");
+            let error = match text.parse::<DocumentMut>() {
+                Ok(document) => return document,
+                Err(error) => error,
+            };
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let at = before.matches('\n').count();
+            self.report(&format!("line {} is not TOML, and is ignored: {}", at + 1, error.message()));
+            // The keys under a broken heading must not pass for those of the section above.
+            let is_heading = lines[at].trim_start().starts_with('[');
+            lines[at] = if is_heading { format!("[unread-{attempt}]") } else { String::new() };
+        }
+        DocumentMut::new()
     }
 
     fn set(&mut self, name: &str, value: &Item) {
@@ -129,8 +141,13 @@ mod tests {
     }
 
     #[test]
-    fn a_syntax_error_leaves_the_defaults() {
-        let config = read("[recall]\ntouch = off\n");
-        assert!(config.recall_on_prompt && config.problems[0].contains("line 2 is not TOML"), "{config:?}");
+    fn a_syntax_error_costs_its_own_line() {
+        let config = read("[capture]\nat_stop = True\n[nudges\nenabled = false\n[recall]\ntouch = false\n");
+        assert_eq!(
+            Config { problems: Vec::new(), ..config.clone() },
+            Config { recall_on_touch: false, ..Config::default() }
+        );
+        assert!(config.problems.concat().contains("line 2 is not TOML"), "{config:?}");
+        assert!(!read("a = \"\"\"\n".repeat(3).as_str()).problems.is_empty());
     }
 }

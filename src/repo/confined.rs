@@ -212,17 +212,18 @@ impl ConfinedPath {
         if rules.is_file() { Ok(()) } else { rules.write_disposable(b"*\n") }
     }
 
-    /// Takes other users' rights to a private folder away.
+    /// Takes other users' rights to a private file or folder away.
     #[cfg(unix)]
     pub fn restrict(&self) -> io::Result<()> {
         use std::os::unix::fs::PermissionsExt;
         if self.private_from != Some(self.depth) {
             return Ok(());
         }
-        let folder = self.open_dir()?.open(".")?.into_std();
-        if folder.metadata()?.permissions().mode() & 0o077 != 0 {
+        let opened = self.open()?;
+        let mode = opened.metadata()?.permissions().mode();
+        if mode & 0o077 != 0 {
             // Some file systems have no modes, and only the owner may change one.
-            let _ = folder.set_permissions(PermissionsExt::from_mode(0o700));
+            let _ = opened.set_permissions(PermissionsExt::from_mode(mode & 0o700));
         }
         Ok(())
     }
@@ -322,7 +323,11 @@ fn explained(error: io::Error, path: &Path) -> io::Error {
     if error.kind() == io::ErrorKind::NotFound || !path.is_symlink() {
         return error;
     }
-    io::Error::other(format!("{} is a symbolic link, which coldstart does not follow; delete the link", path.display()))
+    let remedy = match path.ends_with(super::STATE_DIR) {
+        true => "delete it, or if you made it, take it out of git's index, which must not be split",
+        false => "delete it, or if you made it, move what it points to into its place",
+    };
+    io::Error::other(format!("{} is a symbolic link, which coldstart does not follow; {remedy}", path.display()))
 }
 
 #[cfg(all(test, unix))]

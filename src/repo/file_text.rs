@@ -1,5 +1,5 @@
 //! The one value that a file's text is. The index parses it and pages quote from it, so an offset means
-//! the same to both, and a quotation is masked with the whole file in view.
+//! the same to both, and a quotation is masked with what surrounds it in view.
 
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
@@ -7,6 +7,9 @@ use std::sync::OnceLock;
 
 use super::{RepoPath, sensitive};
 use crate::text;
+
+/// Far more than lies between a secret and its name.
+const CONTEXT_BYTES: usize = 2048;
 
 /// With line feeds, and without what a file of its kind must hide. Other secrets are masked as it is shown.
 #[derive(Debug, Default)]
@@ -38,15 +41,25 @@ impl FileText {
         self.shown(0..self.text.len())
     }
 
-    /// From 1, inclusive, and without the last line's end.
+    /// From 1, inclusive, and without the last line's end. A page quotes few lines of a file, so only
+    /// their surroundings are searched for secrets.
     pub fn shown_lines(&self, first: u32, last: u32) -> Cow<'_, str> {
-        let line_ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
+        let bytes = self.text.as_bytes();
+        let line_ends = || memchr::memchr_iter(b'\n', bytes);
         let start = match (first as usize).checked_sub(2) {
-            Some(before) => line_ends().nth(before).map_or(self.text.len(), |end| end + 1),
+            Some(before) => line_ends().nth(before).map_or(bytes.len(), |end| end + 1),
             None => 0,
         };
-        let end = line_ends().nth((last as usize).saturating_sub(1)).unwrap_or(self.text.len());
-        self.shown(start..end)
+        let end = line_ends().nth((last as usize).saturating_sub(1)).unwrap_or(bytes.len());
+        // A key is the one secret that can run on for any number of lines.
+        if end < start || memchr::memmem::find(&bytes[..start], b"PRIVATE KEY").is_some() {
+            return self.shown(start..end);
+        }
+        let from = memchr::memrchr(b'\n', &bytes[..start.saturating_sub(CONTEXT_BYTES)]).unwrap_or(0);
+        let beyond = bytes.len().min(end + CONTEXT_BYTES);
+        let to = memchr::memchr(b'\n', &bytes[beyond..]).map_or(bytes.len(), |line_end| beyond + line_end);
+        let around = &self.text[from..to];
+        text::redact_part(around, &text::secret_spans(around), start - from..end - from)
     }
 
     /// The line, from 1, that holds a byte.

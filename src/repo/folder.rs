@@ -34,6 +34,8 @@ pub struct Folder {
     /// One stamp for each file of ignore rules that starts to apply here.
     pub rule_stamps: Vec<Stamp>,
     pub files: Vec<Entry>,
+    /// The files that hold rules of the fence. They count although git ignores them.
+    pub fence_files: Vec<Entry>,
     folders: Vec<Folder>,
     pub ignored_folders: Vec<CompactString>,
     pub unlisted: Unlisted,
@@ -143,7 +145,8 @@ impl Place<'_> {
             self.list(folder, &rules);
         }
         let restamp = |may_differ, file: &mut Entry| file.restamp(here.file(&file.name)) | may_differ;
-        let anything = folder.files.iter_mut().fold(must_list || settings.anything, restamp);
+        let anything =
+            folder.files.iter_mut().chain(&mut folder.fence_files).fold(must_list || settings.anything, restamp);
         drop(here);
         let sweep_inner = |inner: &mut Folder| {
             let path = [self.path.as_str(), &inner.name, "/"].concat();
@@ -181,6 +184,7 @@ impl Place<'_> {
         let rules = rules.within(&self.absolute());
         let earlier_folders = std::mem::take(&mut folder.folders);
         folder.files.clear();
+        folder.fence_files.clear();
         folder.ignored_folders.clear();
         folder.unlisted = Unlisted { binary: 0, odd: entries.is_none().into() };
         folder.is_second_checkout = self.depth > 0
@@ -195,6 +199,9 @@ impl Place<'_> {
             let is_internal = name == STATE_DIR || VERSION_CONTROL_DIRS.iter().any(|dir| name == *dir);
             if is_internal {
                 continue;
+            }
+            if let Some(name) = name.to_str().filter(|name| self.repo.fence().is_rule_file(name)) {
+                folder.fence_files.push(Entry { name: name.into(), stamp: Stamp::Unproven });
             }
             let is_ignored = rules.ignores(&name.to_string_lossy(), kind.is_dir());
             match name.into_string().map(CompactString::from) {

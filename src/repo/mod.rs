@@ -224,7 +224,7 @@ fn tracks_no_state_link(git: &GitDirs) -> bool {
         let name = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         tracks_one |= name.eq_ignore_ascii_case(STATE_DIR.as_bytes());
     });
-    is_read.is_some() && !tracks_one
+    !tracks_one && (is_read.is_some() || !git.own.join("index").exists())
 }
 
 fn existing_folder(path: &Path) -> Result<PathBuf> {

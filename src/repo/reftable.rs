@@ -87,7 +87,8 @@ fn take_record(records: &mut &[u8], name: &mut Vec<u8>, id_bytes: usize) -> Opti
     }
 }
 
-fn take_varint(bytes: &mut &[u8]) -> Option<usize> {
+/// Git's index has the same numbers.
+pub(super) fn take_varint(bytes: &mut &[u8]) -> Option<usize> {
     let mut value = 0usize;
     loop {
         let byte = *bytes.split_off_first()?;

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::git::GitDirs;
+use super::reftable::take_varint;
 use super::{ConfinedPath, Stamp};
 
 /// Before a name: ten numbers of stat data, then the object's id, then two bytes of flags.
@@ -48,21 +49,27 @@ pub fn for_each_tracked(git: &GitDirs, visit: impl FnMut(&[u8])) -> Option<()> {
 
 fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) -> Option<()> {
     let number = |at: usize| Some(u32::from_be_bytes(*index.get(at..)?.first_chunk()?));
-    // Version 4 abbreviates its names.
-    if !index.starts_with(b"DIRC") || !matches!(number(4)?, 2 | 3) {
+    let version = number(4)?;
+    if !index.starts_with(b"DIRC") || !matches!(version, 2..=4) {
         return None;
     }
     let mut at = 12;
+    let mut name = Vec::new();
     for _ in 0..number(8)? {
         let flags_at = at + STAT_BYTES + id_bytes;
         let flags = u16::from_be_bytes(*index.get(flags_at..)?.first_chunk()?);
-        let name_at = flags_at + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
-        let length = memchr::memchr(0, index.get(name_at..)?)?;
-        if length.min(0xfff) != usize::from(flags & 0xfff) {
+        let mut rest = index.get(flags_at + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 }..)?;
+        // Version 4 gives a name as a change to the one before, and pads no entry.
+        let kept = if version == 4 { name.len().checked_sub(take_varint(&mut rest)?)? } else { 0 };
+        let length = memchr::memchr(0, rest)?;
+        name.truncate(kept);
+        name.extend_from_slice(&rest[..length]);
+        if name.len().min(0xfff) != usize::from(flags & 0xfff) {
             return None;
         }
-        visit(&index[name_at..name_at + length]);
-        at += (name_at - at + length + 1).next_multiple_of(8);
+        visit(&name);
+        let entry_bytes = index.len() - rest.len() + length + 1 - at;
+        at += if version == 4 { entry_bytes } else { entry_bytes.next_multiple_of(8) };
     }
     // A split index keeps most of its names in another file.
     while at + id_bytes < index.len() {
@@ -93,6 +100,9 @@ mod tests {
         assert_eq!(names_after(&["add", "a.py", "src"]).unwrap(), "a.py|src/é è.py");
         assert_eq!(names_after(&["add", "--intent-to-add", "later.py"]).unwrap(), "a.py|later.py|src/é è.py");
         assert_eq!(names_after(&["update-index", "--split-index"]), None);
-        assert_eq!(names_after(&["update-index", "--no-split-index", "--index-version=4"]), None);
+        assert_eq!(
+            names_after(&["update-index", "--no-split-index", "--index-version=4"]).unwrap(),
+            "a.py|later.py|src/é è.py"
+        );
     }
 }

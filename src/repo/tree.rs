@@ -51,6 +51,14 @@ impl Tree {
         self.force_added.values().any(|it| it.was_refused)
     }
 
+    pub fn fence_files(&self) -> Vec<TreeFile> {
+        let mut files = Vec::new();
+        self.root.visit("", &mut |path, folder| {
+            files.extend(folder.fence_files.iter().map(|entry| TreeFile::new(path, entry)));
+        });
+        files
+    }
+
     fn force_added_files(&self) -> impl Iterator<Item = &Entry> {
         self.force_added.values().flat_map(|it| &it.files)
     }
@@ -95,6 +103,9 @@ impl Tree {
                     rule_stamps: folder.rule_stamps.clone(),
                     git_index: force_added.is_answered.then_some(force_added.git_index),
                 });
+            }
+            for file in &folder.fence_files {
+                unwatched.add_file(path, file);
             }
             if folder.is_unreadable {
                 unwatched.unreadable.push(path.to_owned());

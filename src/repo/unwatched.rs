@@ -16,7 +16,7 @@ const MAX_FILES: usize = 10_000;
 pub struct Unwatched {
     /// The root and each repository in it.
     pub(super) repositories: Vec<Repository>,
-    /// Those that are tracked although ignored, and those that have another hard link.
+    /// Those that are tracked although ignored, have another hard link, or hold rules of the fence.
     files: Vec<(String, Stamp)>,
     has_too_many_files: bool,
     /// Files and folders that could not be opened. A sandbox refuses without a change on disk.

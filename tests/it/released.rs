@@ -39,6 +39,11 @@ fn its_wiring_is_upgraded_and_then_undone_byte_for_byte() {
     world.run("doctor").has("permission rules are missing");
     world.run("init --client claude").ok();
     assert!(world.read(".claude/settings.json").contains("Bash(coldstart *--root*)"));
+    #[cfg(unix)]
+    for copies in [".coldstart/local", ".coldstart/notebook/.local/verified", ".coldstart/notebook/notes"] {
+        let mode = std::os::unix::fs::MetadataExt::mode(&world.path(copies).metadata().unwrap());
+        assert_eq!(mode & 0o777, 0o700, "{copies}");
+    }
     world.run("unwire --purge").ok();
     let files = world.snapshot().into_keys().filter(|path| !path.starts_with(".git/") && world.path(path).is_file());
     assert_eq!(files.map(|path| (path.clone(), world.read(&path))).collect::<BTreeMap<_, _>>(), stored.before);

@@ -120,7 +120,7 @@ impl Picker<'_> {
             Some(symbol) if symbol.last_line - symbol.first_line < MAX_RANGE_LINES => Place::of(symbol),
             _ => {
                 let (low, high) =
-                    within.map_or((1, self.reading.text.lines().count() as u32), |it| (it.first_line, it.last_line));
+                    within.map_or((1, self.reading.text().lines().count() as u32), |it| (it.first_line, it.last_line));
                 let first = hits[0].number.saturating_sub(CONTEXT_LINES / 4).max(low);
                 let last = (hits[hits.len() - 1].number + CONTEXT_LINES / 2).min(high);
                 Place { name: within.map_or(String::new(), |it| Place::of(it).name), lines: format!("L{first}-{last}") }
@@ -135,7 +135,7 @@ impl Picker<'_> {
     }
 
     fn lines(&self) -> Vec<Line> {
-        let text_of = |hit: &Hit| self.reading.text[hit.bytes.clone()].trim();
+        let text_of = |hit: &Hit| self.reading.text()[hit.bytes.clone()].trim();
         let mut candidates: Vec<&Hit> = self.reading.lines.iter().filter(|hit| !hit.is_import).collect();
         if candidates.is_empty() {
             candidates.extend(self.reading.lines.first());

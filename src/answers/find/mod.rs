@@ -71,6 +71,8 @@ struct Ranked {
     defines: Vec<String>,
     in_path: Vec<String>,
     defines_discriminating: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    fenced: bool,
     #[serde(flatten)]
     evidence: Evidence,
     /// Other files near the top of the page.
@@ -129,6 +131,7 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
                 defines_discriminating: words_where(&query, |word| {
                     terms.defines(file, word) && is_within(word, DISCRIMINATING_SHARE)
                 }),
+                fenced: index.is_fenced(file),
                 evidence,
                 uses: wired(&|other| (file, other)),
                 used_by: wired(&|other| (other, file)),

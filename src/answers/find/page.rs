@@ -130,7 +130,8 @@ impl Found {
 
     fn heading(&self, f: &fmt::Formatter<'_>, file: &Ranked) -> String {
         let via = if self.request.name_terms { format!(" via {}", term_list(&file.covers)) } else { String::new() };
-        format!("{} [{}/{}]{via}", painted(f, BOLD, &file.path.to_string()), file.coverage, self.terms.len())
+        let fenced = if file.fenced { " (denied by client settings)" } else { "" };
+        format!("{} [{}/{}]{via}{fenced}", painted(f, BOLD, &file.path.to_string()), file.coverage, self.terms.len())
     }
 
     /// Its name alone, if no other file on the page has it.

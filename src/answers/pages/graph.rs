@@ -13,7 +13,7 @@ use crate::answers::kb::short;
 use crate::answers::{Answer, Workspace};
 use crate::index::{FileId, History, Index, Links, Progress};
 use crate::notebook::{Checker, Note, layout, sharing};
-use crate::repo::{ConfinedPath, RepoPath};
+use crate::repo::{ConfinedPath, Repo, RepoPath};
 use crate::text::count;
 
 const FILE: &str = "graph.html";
@@ -65,10 +65,14 @@ struct GraphNote {
     files: Vec<usize>,
 }
 
+pub fn default_file(repo: &Repo) -> ConfinedPath {
+    repo.state_dir().join(FILE).private()
+}
+
 pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress) -> Result<Drawn> {
     let path = match out {
         Some(out) => ConfinedPath::chosen(&workspace.cwd.join(out)),
-        None => workspace.repo().state_dir().join(FILE).private(),
+        None => default_file(workspace.repo()),
     };
     ensure!(!path.path().is_dir(), "{} is a folder; give --out the name of a file", path.display());
     let (index, notes, checker) = (workspace.index()?, workspace.notebook.load()?, workspace.checker());

@@ -118,10 +118,10 @@ impl Bodies {
 
 impl Draft {
     fn new(places: &Places, wanted: Wanted) -> Draft {
-        let (facts, lines) = (places.facts(wanted.id.file), places.lines(wanted.id.file));
+        let facts = places.facts(wanted.id.file);
+        let source = places.text(wanted.id.file);
         let symbol = facts.symbol(wanted.id.number);
-        let written =
-            lines.get(symbol.first_line as usize - 1..symbol.last_line as usize).unwrap_or_default().join("\n");
+        let written = source.shown_lines(symbol.first_line, symbol.last_line);
         let numbered = || (symbol.first_line..).zip(written.lines()).filter(|(_, line)| !line.trim().is_empty());
         let indentation = |line: &str| line.len() - line.trim_ascii_start().len();
         let shared = numbered().next().map_or(0, |(_, line)| indentation(line));
@@ -154,10 +154,10 @@ impl Draft {
 fn neighbours(places: &Places, bodies: &[Body]) -> Vec<Neighbour> {
     let ids = || bodies.iter().map(|body| body.id);
     let files: BTreeSet<_> =
-        ids().map(|id| id.file).filter(|&file| places.lines(file).len() >= LARGE_FILE_LINES).collect();
+        ids().map(|id| id.file).filter(|&file| places.text(file).lines().count() >= LARGE_FILE_LINES).collect();
     let mut found = Vec::new();
     for file in files {
-        let (facts, text) = (places.facts(file), places.index.text(file));
+        let (facts, text) = (places.facts(file), places.text(file));
         let own = || ids().filter(move |id| id.file == file);
         let called = own().flat_map(|id| places.flow.outgoing(id.into())).filter_map(|link| link.to.id());
         let adjacent = own().flat_map(|id| {

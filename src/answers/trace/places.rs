@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::index::flow::{self, Flow, How, Node, Part};
 use crate::index::{FileFacts, FileId, Index};
-use crate::repo::RepoPath;
+use crate::repo::{FileText, RepoPath};
 use crate::text;
 
 const SITE_BYTES: usize = 160;
@@ -19,7 +19,7 @@ const TOP_OF_FILE: &str = "(top of file)";
 pub struct Places<'a> {
     pub index: &'a Index,
     pub flow: Flow<'a>,
-    lines: RefCell<HashMap<FileId, Rc<[String]>>>,
+    texts: RefCell<HashMap<FileId, Rc<FileText>>>,
 }
 
 #[derive(Clone, Serialize)]
@@ -55,17 +55,15 @@ pub struct Link {
 
 impl<'a> Places<'a> {
     pub fn new(index: &'a Index) -> Places<'a> {
-        Places { index, flow: Flow::new(index), lines: RefCell::default() }
+        Places { index, flow: Flow::new(index), texts: RefCell::default() }
     }
 
     pub fn facts(&self, file: FileId) -> Rc<FileFacts> {
         self.flow.links().facts(file)
     }
 
-    /// As they may be shown.
-    pub fn lines(&self, file: FileId) -> Rc<[String]> {
-        let read = || self.index.text(file).shown_whole().lines().map(str::to_owned).collect();
-        self.lines.borrow_mut().entry(file).or_insert_with(read).clone()
+    pub fn text(&self, file: FileId) -> Rc<FileText> {
+        self.texts.borrow_mut().entry(file).or_insert_with(|| self.index.text(file).into()).clone()
     }
 
     pub fn place(&self, node: impl Into<Node>) -> Place {
@@ -89,9 +87,7 @@ impl<'a> Places<'a> {
     }
 
     pub fn site(&self, file: FileId, line: u32) -> Site {
-        let lines = self.lines(file);
-        let written = lines.get(line as usize - 1).map_or("", |it| it.trim());
-        let text = text::inert(&text::clip(written, SITE_BYTES));
+        let text = text::inert(&text::clip(self.text(file).shown_lines(line, line).trim(), SITE_BYTES));
         Site { path: self.index.path(file).clone(), line, text }
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a file for the query's terms: which lines and names hold them, and which stand side by side.
 //! Only words that a substring search points at are tokenised, so it costs little more than that search.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
@@ -48,8 +49,8 @@ pub struct Reader {
 pub struct Reading {
     /// What the offsets of the symbols count in, and what a page quotes.
     pub source: FileText,
-    /// What was searched: its start, composed as a query is. The lines are the same, but not the offsets.
-    pub text: String,
+    /// What was searched instead, if the source would not do. The lines are the same, but not the offsets.
+    altered: Option<String>,
     pub symbols: Vec<Symbol>,
     /// For each symbol, the terms in its own name.
     pub names: Vec<Held>,
@@ -61,6 +62,17 @@ pub struct Reading {
     pub quotation: (usize, u32),
     /// Whether a line says what the query says and no more, as a heading would.
     pub has_query_as_line: bool,
+}
+
+impl Reading {
+    /// What the bytes of its lines count in.
+    pub fn text(&self) -> &str {
+        self.altered.as_deref().unwrap_or(start_of(&self.source))
+    }
+}
+
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_READ_BYTES)]
 }
 
 #[derive(Clone)]
@@ -152,10 +164,14 @@ impl Reader {
 
     fn read(&self, index: &Index, file: FileId, known: &mut KnownWords) -> Reading {
         let source = index.text(file);
-        let mut text = text::nfc(&source[..source.floor_char_boundary(MAX_READ_BYTES)]).into_owned();
+        let mut altered = match text::nfc(start_of(&source)) {
+            Cow::Owned(composed) => Some(composed),
+            Cow::Borrowed(_) => None,
+        };
         // A key's lines would otherwise match, and crowd out others that can be shown.
+        let text = altered.as_deref().unwrap_or(start_of(&source));
         if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
-            text = text::redact(&text).into_owned();
+            altered = Some(text::redact(text).into_owned());
         }
         let symbols = index.symbols(file);
         let held_by = |name: &str| match self.first_clue(name).is_some() {
@@ -163,9 +179,17 @@ impl Reader {
             false => 0,
         };
         let names = symbols.iter().map(Symbol::name).map(held_by).collect();
-        let (lines, pair_counts) = self.scan(&text, known);
-        let mut reading =
-            Reading { source, text, symbols, names, lines, pair_counts, quotation: (0, 0), has_query_as_line: false };
+        let (lines, pair_counts) = self.scan(altered.as_deref().unwrap_or(start_of(&source)), known);
+        let mut reading = Reading {
+            source,
+            altered,
+            symbols,
+            names,
+            lines,
+            pair_counts,
+            quotation: (0, 0),
+            has_query_as_line: false,
+        };
         self.compare_lines(&mut reading);
         reading
     }
@@ -220,7 +244,7 @@ impl Reader {
     fn compare_lines(&self, reading: &mut Reading) {
         let mut best: Vec<(f32, &Line)> = reading.lines.iter().map(|line| (self.weight(line.held), line)).collect();
         best.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.bytes.len().cmp(&b.1.bytes.len())));
-        let text = &reading.text;
+        let text = reading.altered.as_deref().unwrap_or(start_of(&reading.source));
         let lowered = |bytes: std::ops::Range<usize>| {
             text::words(&text[bytes]).take(200).map(str::to_lowercase).collect::<Vec<_>>()
         };

@@ -78,7 +78,7 @@ fn a_killed_builder_costs_only_its_work(world: &World) {
     for point in 0..POINTS {
         // A first build, and then an update of an index that describes other text.
         if point % 2 == 0 {
-            fs::remove_dir_all(&cache).unwrap();
+            eventually("the cache is deleted", || fs::remove_dir_all(&cache).is_ok());
         } else {
             (0..30).for_each(|number| world.replace(&module_path(number), "settle", "rattle"));
             world.run("index").ok();

@@ -17,6 +17,7 @@ fn denying(rule: &str) -> String {
 fn every_source_of_rules_applies_at_once_and_is_lifted_at_once(world: &World) {
     populate(world, 1);
     world.write(PLAN, TEXT);
+    world.write(".gitignore", ".cursorignore\n");
     let absolute = world.path("vault").canonicalize().unwrap();
     let sources = [
         (".claude/settings.json", denying("Read(./vault/**)")),
@@ -35,7 +36,7 @@ fn every_source_of_rules_applies_at_once_and_is_lifted_at_once(world: &World) {
         assert_eq!(world.holders("lantern"), [PLAN]);
         world.write(file, &rules);
         world.run("find lantern").ok().has("In no file").has("1 denied by client settings");
-        assert!(world.holders("plan").contains(&PLAN.to_owned()), "{rules}");
+        world.run("find plan").ok().has(&format!("{PLAN} [1/1] (denied by client settings)"));
         for command in [format!("gs {PLAN}"), "gs deep/plan.py --root vault".to_owned()] {
             world.run(&command).exits(2).complains("denied to agents");
         }

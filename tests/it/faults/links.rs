@@ -99,7 +99,10 @@ fn the_users_own_link_to_our_folder_is_followed() {
     symlink("../kept", world.path(".coldstart")).unwrap();
     world.put(single("Converts to cents."));
     assert!(world.read(&format!("../kept/notebook/.raw/{BILLING_ID}.jsonl")).contains("cents"));
+    world.git(&["update-index", "--index-version=4"]);
     assert_eq!(world.ids(), [BILLING_ID]);
+    world.commit();
+    world.run("kb list").exits(1).complains("take it out of git's index");
 }
 
 #[test]

@@ -210,7 +210,7 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
 fn an_empty_optional_argument_counts_as_absent() {
     let world = shop();
     let mut server = Server::of(&world);
-    let written = server.write(json!({"spec": single(NOTE), "specs": [], "into": "", "session": "", "agent": " "}));
+    let written = server.write(json!({"spec": single(NOTE), "specs": [{}], "into": "", "session": "", "agent": " "}));
     assert_eq!(written["id"], BILLING_ID);
     let calls = [
         ("find", json!({"query": "charge_card"}), json!({"path": "", "page": 0, "tests": false, "unknown": null})),
