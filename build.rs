@@ -5,15 +5,31 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const INDEX_INPUTS: [&str; 6] = ["Cargo.lock", "src/index", "src/lang", "src/notebook", "src/repo", "src/text"];
+const INDEX_INPUTS: [&str; 8] = [
+    "Cargo.lock",
+    "src/history",
+    "src/index",
+    "src/lang",
+    "src/notebook",
+    "src/repo",
+    "src/store",
+    "src/text",
+];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for input in INDEX_INPUTS.map(Path::new).into_iter().filter(|input| input.exists()) {
+    for input in INDEX_INPUTS
+        .map(Path::new)
+        .into_iter()
+        .filter(|input| input.exists())
+    {
         println!("cargo::rerun-if-changed={}", input.display());
         hash_tree(input, &mut hasher)?;
     }
-    println!("cargo::rustc-env=COLDSTART_INDEX_VERSION={:016x}", hasher.finish());
+    println!(
+        "cargo::rustc-env=COLDSTART_INDEX_VERSION={:016x}",
+        hasher.finish()
+    );
     // The main thread parses too, and Windows gives it an eighth of the usual stack.
     if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc") {
         println!("cargo::rustc-link-arg-bins=/STACK:8388608");
@@ -26,7 +42,11 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         fs::read(path)?.hash(hasher);
         return Ok(());
     }
-    let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut children = fs::read_dir(path)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     children.sort();
-    children.iter().try_for_each(|child| hash_tree(child, hasher))
+    children
+        .iter()
+        .try_for_each(|child| hash_tree(child, hasher))
 }

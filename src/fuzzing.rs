@@ -1,6 +1,6 @@
 //! Opens the private parsers to the targets in `fuzz/`. No other build has this module.
 
-pub use crate::clients::{CLIENTS, Choices, Experience};
+pub use crate::clients::{CLIENTS, Choices, Transport};
 pub use crate::notebook::{fold::fold, log::parse as parse_log, record::in_fold_order};
 pub use crate::repo::Repo;
 pub use crate::session::shell::{effects, effects_ending_in, patched_files};

@@ -5,13 +5,17 @@ pub mod cli;
 mod clients;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod history;
 mod index;
 #[cfg(target_os = "linux")]
 mod keeper;
 mod lang;
+mod links;
 mod mcp;
 mod notebook;
+mod rank;
 mod repo;
 mod session;
+mod store;
 mod text;
 mod wiring;

@@ -27,21 +27,34 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let planted = format!("{before}\n{form}\n{after}");
     assert!(find_secret(&planted).is_some(), "{planted:?}");
     assert!(!redact(&planted).contains("zY8"), "{planted:?}");
-    assert!(!redact_settings(planted.clone()).contains("zY8"), "{planted:?}");
+    assert!(
+        !redact_settings(planted.clone()).contains("zY8"),
+        "{planted:?}"
+    );
 });
 
 fn check_masks(text: &str) {
     let spans = secret_spans(text);
     let mut done = 0;
     for span in &spans {
-        assert!(done <= span.start && !span.is_empty() && text.get(span.clone()).is_some(), "{spans:?}");
+        assert!(
+            done <= span.start && !span.is_empty() && text.get(span.clone()).is_some(),
+            "{spans:?}"
+        );
         done = span.end;
     }
     assert_eq!(find_secret(text).is_some(), !spans.is_empty());
     assert_eq!(line_breaks(&redact(text)), line_breaks(text));
-    assert_eq!(line_breaks(&redact_settings(text.to_owned())), line_breaks(text));
-    let part = text.floor_char_boundary(text.len() / 3)..text.floor_char_boundary(text.len() * 2 / 3);
-    assert_eq!(line_breaks(&redact_part(text, &spans, part.clone())), line_breaks(&text[part]));
+    assert_eq!(
+        line_breaks(&redact_settings(text.to_owned())),
+        line_breaks(text)
+    );
+    let part =
+        text.floor_char_boundary(text.len() / 3)..text.floor_char_boundary(text.len() * 2 / 3);
+    assert_eq!(
+        line_breaks(&redact_part(text, &spans, part.clone())),
+        line_breaks(&text[part])
+    );
 }
 
 fn line_breaks(text: &str) -> usize {

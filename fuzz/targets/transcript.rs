@@ -1,4 +1,5 @@
-//! However a transcript grows, the tail yields each whole line once, and every client's reader copes with it.
+//! However a transcript grows, the tail yields each whole line once, and every client's reader
+//! copes with it.
 #![no_main]
 
 use std::io::Write;
@@ -12,19 +13,33 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let deadline = Instant::now() + Duration::from_secs(3600);
     for part in bytes.chunks(bytes.len() / 3 + 1) {
         file.write_all(part).unwrap();
-        let continuity = position.advance(file.path(), deadline, |line| read.push(line.to_vec())).unwrap();
+        let continuity = position
+            .advance(file.path(), deadline, |line| read.push(line.to_vec()))
+            .unwrap();
         assert_eq!(continuity, Continuity::Continued);
     }
-    let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
-    assert!(lines.map(|line| line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)).eq(&read));
+    let lines = bytes
+        .split_inclusive(|&byte| byte == b'\n')
+        .filter(|line| line.ends_with(b"\n"));
+    assert!(
+        lines
+            .map(|line| line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
+            .eq(&read)
+    );
 
     for hooks in CLIENTS.iter().filter_map(|client| client.hooks()) {
-        bytes.split_inclusive(|&byte| byte == b'\n').for_each(|line| drop(hooks.read_line(line)));
+        bytes
+            .split_inclusive(|&byte| byte == b'\n')
+            .for_each(|line| drop(hooks.read_line(line)));
     }
 
     if !read.is_empty() {
         file.as_file().set_len(0).unwrap();
-        let continuity = position.advance(file.path(), deadline, |_| panic!("an empty file has no line")).unwrap();
+        let continuity = position
+            .advance(file.path(), deadline, |_| {
+                panic!("an empty file has no line")
+            })
+            .unwrap();
         assert_eq!(continuity, Continuity::Rewritten);
     }
 });

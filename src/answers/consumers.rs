@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::{Answer, Workspace};
-use crate::index::Links;
+use crate::links::Links;
 use crate::text;
 
 #[derive(Serialize)]
@@ -24,13 +24,32 @@ struct Counted {
 }
 
 pub fn consumers(workspace: &Workspace, paths: Vec<String>) -> Result<Consumers> {
-    ensure!(!paths.is_empty(), "name at least one file, as in `coldstart consumers src/app.py`");
+    ensure!(
+        !paths.is_empty(),
+        "name at least one file, as in `coldstart consumers src/app.py`"
+    );
     let index = workspace.index_if_built()?;
     let links = index.map(Links::new);
-    let count =
-        |typed: &str| Some(links.as_ref()?.importers(index?.find(&workspace.resolve(typed).ok()?)?).files.len());
-    let paths = paths.into_iter().map(|path| Counted { consumers: count(&path), path }).collect();
-    Ok(Consumers { paths, has_index: index.is_some() })
+    let count = |typed: &str| {
+        Some(
+            links
+                .as_ref()?
+                .importers(index?.find(&workspace.resolve(typed).ok()?)?)
+                .files
+                .len(),
+        )
+    };
+    let paths = paths
+        .into_iter()
+        .map(|path| Counted {
+            consumers: count(&path),
+            path,
+        })
+        .collect();
+    Ok(Consumers {
+        paths,
+        has_index: index.is_some(),
+    })
 }
 
 impl fmt::Display for Consumers {
@@ -43,7 +62,11 @@ impl fmt::Display for Consumers {
                 consumers.map_or("not indexed".to_owned(), |it| it.to_string())
             )?;
         }
-        if self.has_index { Ok(()) } else { writeln!(f, "There is no index yet; `coldstart index` builds it.") }
+        if self.has_index {
+            Ok(())
+        } else {
+            writeln!(f, "There is no index yet; `coldstart index` builds it.")
+        }
     }
 }
 

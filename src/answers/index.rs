@@ -7,8 +7,9 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{Answer, Workspace, keeper};
-use crate::index::vouch::KeeperFolder;
-use crate::index::{History, Skipped};
+use crate::history::History;
+use crate::index::Skipped;
+use crate::index::keeper_protocol::KeeperFolder;
 use crate::lang::Language;
 use crate::repo::Config;
 use crate::text::{count, one_line};
@@ -43,7 +44,7 @@ struct Contents {
 }
 
 pub fn build(workspace: &Workspace) -> Result<IndexState> {
-    if let Some(error) = &workspace.index()?.upkeep.save_error {
+    if let Some(error) = &workspace.index()?.refresh.save_error {
         bail!(
             "cannot save the index in {}: {error}; free some space, or pass --cache-dir",
             workspace.cache().display()
@@ -62,10 +63,11 @@ pub fn status(workspace: &Workspace) -> Result<IndexState> {
         wired: workspace.repo().is_wired(),
         index: index.map(|index| Contents {
             files: index.count_files(|_, _| true),
-            files_with_symbols: index.count_files(|_, language| language.is_some_and(Language::has_symbols)),
-            just_indexed: index.upkeep.files_indexed,
+            files_with_symbols: index
+                .count_files(|_, language| language.is_some_and(Language::has_symbols)),
+            just_indexed: index.refresh.files_indexed,
             skipped: index.skipped(),
-            save_error: index.upkeep.save_error.clone(),
+            save_error: index.refresh.save_error.clone(),
         }),
         notes: workspace.notebook.load()?.active().count(),
         keeper: keeper::running(workspace.cache()),
@@ -84,15 +86,18 @@ impl IndexState {
     }
 
     pub fn summary(&self) -> String {
-        self.index.as_ref().map_or("not built yet; the first query or `coldstart index` builds it".to_owned(), |it| {
-            format!(
-                "{}, {} with symbols, {} indexed just now{}",
-                count(it.files, "file"),
-                it.files_with_symbols,
-                it.just_indexed,
-                it.skipped
-            )
-        })
+        self.index.as_ref().map_or(
+            "not built yet; the first query or `coldstart index` builds it".to_owned(),
+            |it| {
+                format!(
+                    "{}, {} with symbols, {} indexed just now{}",
+                    count(it.files, "file"),
+                    it.files_with_symbols,
+                    it.just_indexed,
+                    it.skipped
+                )
+            },
+        )
     }
 }
 
@@ -102,15 +107,31 @@ impl fmt::Display for IndexState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "root:   {}", self.root.display())?;
         writeln!(f, "index:  {}", self.summary())?;
-        let unsaved = self.save_error().map(|error| format!(" (cannot be saved: {error})"));
-        writeln!(f, "cache:  {}{}", self.cache.display(), unsaved.unwrap_or_default())?;
+        let unsaved = self
+            .save_error()
+            .map(|error| format!(" (cannot be saved: {error})"));
+        writeln!(
+            f,
+            "cache:  {}{}",
+            self.cache.display(),
+            unsaved.unwrap_or_default()
+        )?;
         match (&self.keeper, &self.keeper_aside) {
-            (Some(it), _) => {
-                writeln!(f, "keeper: process {}, {}", it.pid, if it.current { "watching" } else { "catching up" })?
-            }
-            (None, Some(reason)) => {
-                writeln!(f, "keeper: stepped aside ({}); `coldstart restart` tries again", one_line(reason))?
-            }
+            (Some(it), _) => writeln!(
+                f,
+                "keeper: process {}, {}",
+                it.pid,
+                if it.current {
+                    "watching"
+                } else {
+                    "catching up"
+                }
+            )?,
+            (None, Some(reason)) => writeln!(
+                f,
+                "keeper: stepped aside ({}); `coldstart restart` tries again",
+                one_line(reason)
+            )?,
             (None, None) => writeln!(f, "keeper: none, so each query checks the tree itself")?,
         }
         writeln!(f, "notes:  {}", self.notes)?;

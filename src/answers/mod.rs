@@ -16,12 +16,13 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::text;
-pub use workspace::{Surroundings, Workspace};
+pub use workspace::{Environment, Workspace};
 
 /// A query is at most an issue or a stack trace. Anything larger is a mistake.
 pub const MAX_QUERY_BYTES: usize = 1 << 20;
 
-/// A door prints an answer through these methods, so that no text in it, whoever wrote it, is more than text.
+/// A door prints an answer through these methods, so that no text in it, whoever wrote it, is more
+/// than text.
 pub trait Answer: Serialize + fmt::Display {
     fn page(&self) -> String {
         text::inert(&self.to_string())
@@ -70,7 +71,9 @@ pub struct Message {
 
 impl Message {
     pub fn new(message: impl Into<String>) -> Message {
-        Message { message: message.into() }
+        Message {
+            message: message.into(),
+        }
     }
 }
 
@@ -89,7 +92,10 @@ fn parse_query(typed: &str, example: &str) -> anyhow::Result<crate::index::Query
         MAX_QUERY_BYTES >> 20
     );
     let query = crate::index::Query::parse(typed);
-    anyhow::ensure!(!query.words.is_empty(), "nothing to search for; give words or identifiers, as in `{example}`");
+    anyhow::ensure!(
+        !query.words.is_empty(),
+        "nothing to search for; give words or identifiers, as in `{example}`"
+    );
     Ok(query)
 }
 

@@ -8,11 +8,11 @@ use anyhow::{Result, bail};
 use super::{NotFound, keeper};
 use crate::index::{Index, LazyIndex, Patience, StoredIndex};
 use crate::notebook::{Catalog, Checker, Notebook, Notes};
-use crate::repo::{ConfinedPath, Fence, Repo, RepoPath, Stamp};
+use crate::repo::{ConfinedPath, Fence, FileStamp, Repo, RepoPath};
 
 /// What the process was told and where it stands. Only the command layer reads the environment.
 #[derive(Debug, Clone)]
-pub struct Surroundings {
+pub struct Environment {
     pub cwd: PathBuf,
     pub home: Option<PathBuf>,
     /// Holds the indexes of repositories that are not wired, and the list of keepers.
@@ -23,25 +23,29 @@ pub struct Surroundings {
     /// `None` if no keeper may be started.
     pub keeper: Option<keeper::Policy>,
     /// Reads from the clients' settings what agents must not read in the repository.
-    pub fence: fn(&Repo, &Surroundings) -> Fence,
+    pub fence: fn(&Repo, &Environment) -> Fence,
 }
 
 pub struct Workspace {
     pub cwd: PathBuf,
     pub notebook: Notebook,
-    surroundings: Surroundings,
+    environment: Environment,
     index: LazyIndex,
     catalog: OnceCell<Catalog>,
 }
 
-impl Surroundings {
+impl Environment {
     pub fn repo(&self) -> Result<Repo> {
         let repo = match &self.root {
             Some(root) => Repo::at(&self.cwd.join(root), self.home.as_deref())?,
             None => Repo::containing(&self.cwd, self.home.as_deref())?,
         };
-        let is_home =
-            self.home.as_ref().and_then(|home| dunce::canonicalize(home).ok()).as_deref() == Some(repo.root());
+        let is_home = self
+            .home
+            .as_ref()
+            .and_then(|home| dunce::canonicalize(home).ok())
+            .as_deref()
+            == Some(repo.root());
         if is_home || repo.root().parent().is_none() {
             bail!(
                 "{} holds far more than one project; run coldstart inside a project, or pass --root",
@@ -49,13 +53,19 @@ impl Surroundings {
             );
         }
         let unfenced = repo.clone();
-        let surroundings = self.clone();
-        Ok(repo.fenced_by(move || (surroundings.fence)(&unfenced, &surroundings)))
+        let environment = self.clone();
+        Ok(repo.fenced_by(move || (environment.fence)(&unfenced, &environment)))
     }
 
     /// Any keeper that is started from here ends with this process.
-    pub fn owned_by(mut self, process: Option<u32>) -> Surroundings {
-        self.keeper = self.keeper.zip(process).map(|(policy, owner)| keeper::Policy { owner: Some(owner), ..policy });
+    pub fn owned_by(mut self, process: Option<u32>) -> Environment {
+        self.keeper = self
+            .keeper
+            .zip(process)
+            .map(|(policy, owner)| keeper::Policy {
+                owner: Some(owner),
+                ..policy
+            });
         self
     }
 
@@ -63,7 +73,9 @@ impl Surroundings {
     /// outside it, so that a query leaves no litter.
     pub fn cache_for(&self, repo: &Repo) -> ConfinedPath {
         let cache = match (&self.cache_dir, self.user_folder("indexes")) {
-            (Some(chosen), _) => ConfinedPath::trusting(self.cwd.join(chosen)).join(cache_name(repo.root())),
+            (Some(chosen), _) => {
+                ConfinedPath::trusting(self.cwd.join(chosen)).join(cache_name(repo.root()))
+            }
             (None, Some(indexes)) if !repo.is_wired() => indexes.join(cache_name(repo.root())),
             _ => repo.state_dir().join("cache"),
         };
@@ -72,27 +84,40 @@ impl Surroundings {
 
     /// Even the names in it tell of the user's projects.
     pub(super) fn user_folder(&self, name: &str) -> Option<ConfinedPath> {
-        Some(ConfinedPath::trusting(self.user_cache.as_ref()?).join(name).private())
+        Some(
+            ConfinedPath::trusting(self.user_cache.as_ref()?)
+                .join(name)
+                .private(),
+        )
     }
 }
 
 fn cache_name(root: &Path) -> String {
     let hash = blake3::hash(root.as_os_str().as_encoded_bytes());
-    format!("{}-{}", root.file_name().unwrap_or_default().to_string_lossy(), &hash.to_hex()[..16])
+    format!(
+        "{}-{}",
+        root.file_name().unwrap_or_default().to_string_lossy(),
+        &hash.to_hex()[..16]
+    )
 }
 
 impl Workspace {
-    pub fn open(surroundings: &Surroundings, patience: Patience) -> Result<Workspace> {
-        let repo = surroundings.repo()?;
-        let cache = surroundings.cache_for(&repo);
-        Ok(Workspace::of(repo, cache, surroundings, patience))
+    pub fn open(environment: &Environment, patience: Patience) -> Result<Workspace> {
+        let repo = environment.repo()?;
+        let cache = environment.cache_for(&repo);
+        Ok(Workspace::of(repo, cache, environment, patience))
     }
 
-    pub fn of(repo: Repo, cache: ConfinedPath, surroundings: &Surroundings, patience: Patience) -> Workspace {
+    pub fn of(
+        repo: Repo,
+        cache: ConfinedPath,
+        environment: &Environment,
+        patience: Patience,
+    ) -> Workspace {
         Workspace {
-            cwd: surroundings.cwd.clone(),
+            cwd: environment.cwd.clone(),
             notebook: Notebook::of(&repo),
-            surroundings: surroundings.clone(),
+            environment: environment.clone(),
             index: LazyIndex::new(repo, cache, patience),
             catalog: OnceCell::new(),
         }
@@ -109,19 +134,21 @@ impl Workspace {
     /// The same for a query, which others are likely to follow.
     pub fn index_for_query(&self) -> Result<&Index> {
         self.index().inspect(|index| {
-            if index.upkeep.save_error.is_none() {
+            if index.refresh.save_error.is_none() {
                 self.start_keeper();
             }
         })
     }
 
     pub fn start_keeper(&self) {
-        keeper::start_if_useful(&self.surroundings, self.repo(), self.cache());
+        keeper::start_if_useful(&self.environment, self.repo(), self.cache());
     }
 
     /// For operations that must not start a first build.
     pub fn index_if_built(&self) -> Result<Option<&Index>> {
-        (StoredIndex::stamp(self.cache()) != Stamp::Absent).then(|| self.index()).transpose()
+        (StoredIndex::stamp(self.cache()) != FileStamp::Absent)
+            .then(|| self.index())
+            .transpose()
     }
 
     pub fn cache(&self) -> &ConfinedPath {
@@ -140,13 +167,20 @@ impl Workspace {
     pub fn catalog(&self) -> Result<&Catalog> {
         match self.catalog.get() {
             Some(catalog) => Ok(catalog),
-            None => Catalog::open(&self.notebook, self.repo(), self.cache()).map(|it| self.catalog.get_or_init(|| it)),
+            None => Catalog::open(&self.notebook, self.repo(), self.cache())
+                .map(|it| self.catalog.get_or_init(|| it)),
         }
     }
 
     /// The notes that may have something to say about these files. An unreadable notebook has none.
-    pub fn notes_on<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>, checker: &Checker) -> Notes {
-        self.catalog().map(|catalog| catalog.notes_on(paths, checker)).unwrap_or_default()
+    pub fn notes_on<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p RepoPath>,
+        checker: &Checker,
+    ) -> Notes {
+        self.catalog()
+            .map(|catalog| catalog.notes_on(paths, checker))
+            .unwrap_or_default()
     }
 
     /// The notes, for an operation that makes no sense without a notebook.
@@ -158,6 +192,9 @@ impl Workspace {
     }
 
     pub fn no_notebook(&self) -> String {
-        format!("{} has no notebook yet; the first `coldstart kb write` starts one", self.repo().root().display())
+        format!(
+            "{} has no notebook yet; the first `coldstart kb write` starts one",
+            self.repo().root().display()
+        )
     }
 }

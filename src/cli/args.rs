@@ -9,12 +9,14 @@ use super::browser::Opening;
 use super::kb::Verb;
 use super::output::Format;
 use crate::answers::{find, gs, trace};
-use crate::clients::Experience;
+use crate::clients::Transport;
 
 /// Codebase memory for AI coding agents: a fast index, and notes that are checked against the code.
 #[derive(Parser)]
 #[command(name = "coldstart", bin_name = "coldstart", max_term_width = 110)]
-#[command(after_help = "Example:\n  coldstart find session cookie\n  coldstart init --client claude --experience cli")]
+#[command(
+    after_help = "Example:\n  coldstart find session cookie\n  coldstart init --client claude --experience cli"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -46,7 +48,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  coldstart find save_session cookie --path 'src/**'")]
     Find(Find),
     /// Show a file's symbols, callers, imports and importers
-    #[command(after_help = "Example:\n  coldstart gs src/app.py\n  coldstart gs app.py --symbol App.run,main")]
+    #[command(
+        after_help = "Example:\n  coldstart gs src/app.py\n  coldstart gs app.py --symbol App.run,main"
+    )]
     Gs(Gs),
     /// Show the call path between symbols, what surrounds one, or what a change touches
     #[command(
@@ -57,7 +61,10 @@ pub enum Command {
     #[command(after_help = "Example:\n  coldstart consumers src/app.py src/cli.py")]
     Consumers(Consumers),
     /// Read and write the notebook
-    #[command(subcommand, after_help = "Example:\n  coldstart kb search session cookie")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  coldstart kb search session cookie"
+    )]
     Kb(Verb),
     /// Draw the folders and files, with their links and notes, as a web page, and open it
     #[command(after_help = "Example:\n  coldstart graph --out graph.html")]
@@ -119,7 +126,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Find {
-    /// Words, identifiers, a path, an error message or a whole issue; - reads them from standard input
+    /// Words, identifiers, a path, an error message or a whole issue; - reads them from standard
+    /// input
     #[arg(required = true)]
     pub terms: Vec<String>,
     /// Only files that match these globs, set off by commas; a leading ! excludes
@@ -195,7 +203,7 @@ pub struct Init {
     pub client: Vec<String>,
     /// How the agent calls coldstart [default: as before, or else cli]
     #[arg(long, value_enum)]
-    pub experience: Option<Experience>,
+    pub experience: Option<Transport>,
     /// For you alone: change no tracked file, and hide the new ones from git
     #[arg(long, conflicts_with = "commit_notebook")]
     pub local: bool,

@@ -29,18 +29,33 @@ struct Run {
 }
 
 pub fn run(client: &str) {
-    let (Some(client), Ok(host)) = (clients::named(client), Place::default().host()) else { return };
+    let (Some(client), Ok(host)) = (clients::named(client), Place::default().host()) else {
+        return;
+    };
     panic::set_hook(Box::new(|_| {}));
-    let run = Arc::new(Run { client, host, has_payload: AtomicBool::new(false) });
+    let run = Arc::new(Run {
+        client,
+        host,
+        has_payload: AtomicBool::new(false),
+    });
     let watched = run.clone();
     // The work stays on this thread, so that nothing waits for another to wake.
-    if thread::Builder::new().spawn(move || watched.end_if_stalled()).is_err() {
+    if thread::Builder::new()
+        .spawn(move || watched.end_if_stalled())
+        .is_err()
+    {
         return;
     }
-    let Some(payload) = read_payload(io::stdin().lock()) else { run.fail(NO_PAYLOAD) };
+    let Some(payload) = read_payload(io::stdin().lock()) else {
+        run.fail(NO_PAYLOAD)
+    };
     run.has_payload.store(true, Ordering::Relaxed);
-    match panic::catch_unwind(AssertUnwindSafe(|| clients::hook::respond(client, &payload, &run.host))) {
-        Ok(reply) => reply.iter().for_each(|reply| drop(output::emit(&format!("{reply}\n")))),
+    match panic::catch_unwind(AssertUnwindSafe(|| {
+        clients::hook::respond(client, &payload, &run.host)
+    })) {
+        Ok(reply) => reply
+            .iter()
+            .for_each(|reply| drop(output::emit(&format!("{reply}\n")))),
         Err(_) => run.fail("the hook crashed; please report this"),
     }
     output::end_now(Exit::Success)
@@ -70,7 +85,12 @@ fn read_payload(mut input: impl Read) -> Option<Value> {
     while bytes.len() <= MAX_PAYLOAD_BYTES {
         let length = input.read(&mut chunk).ok().filter(|&length| length > 0)?;
         bytes.extend_from_slice(&chunk[..length]);
-        if let Some(payload) = bytes.trim_ascii_end().ends_with(b"}").then(|| parse(&bytes)).flatten() {
+        if let Some(payload) = bytes
+            .trim_ascii_end()
+            .ends_with(b"}")
+            .then(|| parse(&bytes))
+            .flatten()
+        {
             return Some(payload);
         }
     }
@@ -91,7 +111,10 @@ mod tests {
 
     #[test]
     fn odd_encodings_are_read() {
-        for sent in [&b"\xef\xbb\xbf\xef\xbb\xbf{\"a\":\"\xff\"}\r\n"[..], br#"{"a":"\ud83d"}"#] {
+        for sent in [
+            &b"\xef\xbb\xbf\xef\xbb\xbf{\"a\":\"\xff\"}\r\n"[..],
+            br#"{"a":"\ud83d"}"#,
+        ] {
             assert_eq!(read_payload(sent), Some(json!({"a": "\u{fffd}"})));
         }
         assert_eq!(read_payload(&br#"{"a":{}"#[..]), None);

@@ -26,14 +26,25 @@ pub struct Args {
 }
 
 pub fn execute(args: Args, place: &Place) -> Result<Exit> {
-    ensure!(place.root.is_some(), "only coldstart runs this command; a query starts the keeper");
-    let surroundings = place.surroundings()?;
+    ensure!(
+        place.root.is_some(),
+        "only coldstart runs this command; a query starts the keeper"
+    );
+    let environment = place.environment()?;
     let cache = ConfinedPath::chosen(&args.cache).private();
     if args.refresh {
-        return Format::default().print(&Message::new(keeper::refresh(&surroundings, &cache)?));
+        return Format::default().print(&Message::new(keeper::refresh(&environment, &cache)?));
     }
-    let idle = Duration::from_secs(number_in("COLDSTART_KEEPER_IDLE_SECONDS").unwrap_or(IDLE_SECONDS) as u64);
+    let idle = Duration::from_secs(
+        number_in("COLDSTART_KEEPER_IDLE_SECONDS").unwrap_or(IDLE_SECONDS) as u64,
+    );
     let program = program().context("cannot find this program's file")?;
-    keeper::run(Orders { repo: surroundings.repo()?, cache, program, owner: args.owner, idle });
+    keeper::run(Orders {
+        repo: environment.repo()?,
+        cache,
+        program,
+        owner: args.owner,
+        idle,
+    });
     Ok(Exit::Success)
 }

@@ -20,7 +20,10 @@ pub fn completions(shell: Shell) -> Result<Exit> {
 pub fn man() -> Result<Exit> {
     let mut top = Cli::command().disable_help_subcommand(true);
     top.build();
-    let (man, mut page) = (Man::new(top.clone()).source(concat!("coldstart ", env!("CARGO_PKG_VERSION"))), Vec::new());
+    let (man, mut page) = (
+        Man::new(top.clone()).source(concat!("coldstart ", env!("CARGO_PKG_VERSION"))),
+        Vec::new(),
+    );
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;
@@ -32,9 +35,17 @@ pub fn man() -> Result<Exit> {
 }
 
 fn describe_commands(parent: &mut Command, page: &mut Roff) {
-    for command in parent.get_subcommands_mut().filter(|command| !command.is_hide_set()) {
-        page.control("SS", [command.get_bin_name().unwrap_or_default()]).control("nf", []);
-        command.render_help().to_string().lines().for_each(|line| _ = page.text([line.into()]));
+    for command in parent
+        .get_subcommands_mut()
+        .filter(|command| !command.is_hide_set())
+    {
+        page.control("SS", [command.get_bin_name().unwrap_or_default()])
+            .control("nf", []);
+        command
+            .render_help()
+            .to_string()
+            .lines()
+            .for_each(|line| _ = page.text([line.into()]));
         describe_commands(command, page.control("fi", []));
     }
 }

@@ -30,22 +30,28 @@ impl Format {
     /// For commands whose callers expect a failure as JSON too.
     pub fn print_or_error(self, answer: Result<impl Answer>) -> Result<Exit> {
         if let (Err(error), true) = (&answer, self.json) {
-            emit(&format!("{}\n", text::inert_json(&json!({"error": format!("{error:#}")}).to_string())))?;
+            emit(&format!(
+                "{}\n",
+                text::inert_json(&json!({"error": format!("{error:#}")}).to_string())
+            ))?;
         }
         self.print(&answer?)
     }
 }
 
 fn wants_colour() -> bool {
-    let is_refused =
-        env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty()) || env::var_os("TERM").is_some_and(|it| it == "dumb");
+    let is_refused = env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
+        || env::var_os("TERM").is_some_and(|it| it == "dumb");
     io::stdout().is_terminal() && !is_refused
 }
 
 /// A closed pipe means that the reader has what it wanted.
 pub fn emit(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write the answer"),
     }
@@ -56,7 +62,12 @@ pub fn end_now(exit: Exit) -> ! {
     signal_hook::low_level::exit(exit as i32)
 }
 
-/// Later lines are marked, so that none that a name or a note adds can pass for a message of its own.
+/// Later lines are marked, so that none that a name or a note adds can pass for a message of its
+/// own.
 pub fn warn(message: &str) {
-    let _ = writeln!(io::stderr(), "coldstart: {}", text::inert(message).replace('\n', "\n  | "));
+    let _ = writeln!(
+        io::stderr(),
+        "coldstart: {}",
+        text::inert(message).replace('\n', "\n  | ")
+    );
 }

@@ -1,4 +1,5 @@
-//! A progress bar for work on many files. It draws only on a terminal, and only for work that takes a while.
+//! A progress bar for work on many files. It draws only on a terminal, and only for work that takes
+//! a while.
 
 use std::sync::OnceLock;
 
@@ -17,9 +18,13 @@ pub fn on_terminal(activity: &'static str) -> Box<dyn Progress> {
 impl Progress for Bar {
     fn start(&self, files: usize) {
         if files >= MIN_FILES {
-            let style =
-                ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} files").expect("the template is valid");
-            self.0.get_or_init(|| ProgressBar::new(files as u64).with_style(style).with_message(self.1));
+            let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} files")
+                .expect("the template is valid");
+            self.0.get_or_init(|| {
+                ProgressBar::new(files as u64)
+                    .with_style(style)
+                    .with_message(self.1)
+            });
         }
     }
 

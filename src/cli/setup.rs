@@ -13,7 +13,7 @@ use super::args::{self, Place};
 use super::output::Format;
 use super::progress;
 use crate::answers::Exit;
-use crate::clients::{self, CLIENTS, Client, Experience, Host, setup};
+use crate::clients::{self, CLIENTS, Client, Host, Transport, setup};
 
 const CANCELLED: &str = "cancelled; nothing was changed";
 
@@ -26,7 +26,8 @@ pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
         names => names
             .iter()
             .map(|name| {
-                clients::named(name).with_context(|| format!("`{name}` is not a client; use {}", known_names()))
+                clients::named(name)
+                    .with_context(|| format!("`{name}` is not a client; use {}", known_names()))
             })
             .collect::<Result<_>>()?,
     };
@@ -37,8 +38,9 @@ pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
         "no client was chosen or seen in use here; pass --client with any of {}",
         known_names()
     );
-    let asked =
-        (can_ask && args.client.is_empty() && args.experience.is_none()).then(ask_for_experience).transpose()?;
+    let asked = (can_ask && args.client.is_empty() && args.experience.is_none())
+        .then(ask_for_experience)
+        .transpose()?;
     let request = setup::Init {
         clients,
         experience: args.experience.or(asked),
@@ -46,12 +48,21 @@ pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
         share_notebook: args.commit_notebook,
         dry_run: args.dry_run,
     };
-    Format::default().print(&setup::init(&host, &request, progress::on_terminal("Indexing"))?)
+    Format::default().print(&setup::init(
+        &host,
+        &request,
+        progress::on_terminal("Indexing"),
+    )?)
 }
 
 pub fn unwire(args: &args::Unwire, place: &Place) -> Result<Exit> {
-    Format::default()
-        .print(&setup::unwire(&place.host()?, &setup::Unwire { purge: args.purge, dry_run: args.dry_run })?)
+    Format::default().print(&setup::unwire(
+        &place.host()?,
+        &setup::Unwire {
+            purge: args.purge,
+            dry_run: args.dry_run,
+        },
+    )?)
 }
 
 fn known_names() -> String {
@@ -59,24 +70,36 @@ fn known_names() -> String {
 }
 
 fn clients_in_use(host: &Host) -> Result<Vec<&'static dyn Client>> {
-    let repo = host.surroundings.repo()?;
-    Ok(CLIENTS.into_iter().filter(|client| client.is_in_use(&repo, host)).collect())
+    let repo = host.environment.repo()?;
+    Ok(CLIENTS
+        .into_iter()
+        .filter(|client| client.is_in_use(&repo, host))
+        .collect())
 }
 
 fn ask_for_clients(host: &Host) -> Result<Vec<&'static dyn Client>> {
     let in_use = clients_in_use(host)?;
-    let items = CLIENTS.map(|client| (client.name(), in_use.iter().any(|used| used.name() == client.name())));
-    let question =
-        MultiSelect::new().with_prompt("Which clients? (space chooses, enter confirms)").items_checked(items);
-    Ok(answer_to(|| question.interact_opt())?.into_iter().map(|chosen| CLIENTS[chosen]).collect())
+    let items = CLIENTS.map(|client| {
+        (
+            client.name(),
+            in_use.iter().any(|used| used.name() == client.name()),
+        )
+    });
+    let question = MultiSelect::new()
+        .with_prompt("Which clients? (space chooses, enter confirms)")
+        .items_checked(items);
+    Ok(answer_to(|| question.interact_opt())?
+        .into_iter()
+        .map(|chosen| CLIENTS[chosen])
+        .collect())
 }
 
-fn ask_for_experience() -> Result<Experience> {
+fn ask_for_experience() -> Result<Transport> {
     let question = Select::new()
         .with_prompt("How should the agent call coldstart?")
         .items(["as shell commands", "as MCP tools too"])
         .default(0);
-    Ok([Experience::Cli, Experience::Mcp][answer_to(|| question.interact_opt())?])
+    Ok([Transport::Cli, Transport::Mcp][answer_to(|| question.interact_opt())?])
 }
 
 /// A menu hides the cursor, so Ctrl-C must cancel the question and not end the process in it.
@@ -91,7 +114,9 @@ fn answer_to<T>(question: impl FnOnce() -> dialoguer::Result<Option<T>>) -> Resu
     let _ = Term::stderr().show_cursor();
     INTERRUPT_ENDS_US.store(true, Ordering::SeqCst);
     match answer {
-        Err(dialoguer::Error::IO(error)) if error.kind() == io::ErrorKind::Interrupted => bail!(CANCELLED),
+        Err(dialoguer::Error::IO(error)) if error.kind() == io::ErrorKind::Interrupted => {
+            bail!(CANCELLED)
+        }
         answer => answer?.context(CANCELLED),
     }
 }

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::{Host, read_settings};
 use crate::repo::{Fence, Repo, git, native_path};
 
-/// A command that runs unasked cannot ask, so a file that the user wants to be asked about is fenced off too.
+/// A command that runs unasked cannot ask, so a file that the user wants to be asked about is
+/// fenced off too.
 const LISTS: [&str; 2] = ["deny", "ask"];
 
 /// The folders from which a client reads the forms of a pattern.
@@ -21,10 +22,18 @@ pub struct Anchors<'a> {
     pub home: Option<&'a Path>,
 }
 
-/// The root and the repositories around it. A client that was started in any of them can reach the root.
+/// The root and the repositories around it. A client that was started in any of them can reach the
+/// root.
 pub fn projects<'a>(repo: &'a Repo, host: &Host) -> Vec<&'a Path> {
-    let above = repo.root().ancestors().skip(1).take_while(|&it| Some(it) != host.surroundings.home.as_deref());
-    [repo.root()].into_iter().chain(above.filter(|folder| git::is_top(folder))).collect()
+    let above = repo
+        .root()
+        .ancestors()
+        .skip(1)
+        .take_while(|&it| Some(it) != host.environment.home.as_deref());
+    [repo.root()]
+        .into_iter()
+        .chain(above.filter(|folder| git::is_top(folder)))
+        .collect()
 }
 
 pub fn add(fence: &mut Fence, settings_file: &Path, anchors: &Anchors) {
@@ -36,8 +45,15 @@ pub fn add(fence: &mut Fence, settings_file: &Path, anchors: &Anchors) {
     let settings = crate::text::parse_json(&text).unwrap_or_default();
     for list in LISTS {
         let mut lines: BTreeMap<PathBuf, String> = BTreeMap::new();
-        for rule in settings["permissions"][list].as_array().into_iter().flatten().filter_map(Value::as_str) {
-            if let Some((folder, line)) = pattern_of(rule).and_then(|pattern| anchored(&pattern, anchors)) {
+        for rule in settings["permissions"][list]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+        {
+            if let Some((folder, line)) =
+                pattern_of(rule).and_then(|pattern| anchored(&pattern, anchors))
+            {
                 *lines.entry(folder).or_default() += &format!("{line}\n");
             }
         }
@@ -62,7 +78,9 @@ fn anchored(pattern: &str, anchors: &Anchors) -> Option<(PathBuf, String)> {
     } else if let Some(rest) = pattern.strip_prefix("~/") {
         (anchors.home?, rest)
     } else if let Some(rest) = pattern.strip_prefix('/') {
-        let Some(folder) = anchors.slash else { return Some(absolute(rest)) };
+        let Some(folder) = anchors.slash else {
+            return Some(absolute(rest));
+        };
         (folder, rest)
     } else if pattern.starts_with("../") {
         (anchors.start, pattern)
@@ -74,7 +92,9 @@ fn anchored(pattern: &str, anchors: &Anchors) -> Option<(PathBuf, String)> {
 
 /// `./x/**` is read as `x`, which matches at any depth if it is one name.
 fn relative_line(pattern: &str) -> String {
-    let (sign, pattern) = pattern.strip_prefix('!').map_or(("", pattern), |rest| ("!", rest));
+    let (sign, pattern) = pattern
+        .strip_prefix('!')
+        .map_or(("", pattern), |rest| ("!", rest));
     let pattern = pattern.strip_prefix("./").unwrap_or(pattern);
     let pattern = pattern.strip_suffix("/**").unwrap_or(pattern);
     let escape = if pattern.starts_with('#') { "\\" } else { "" };
@@ -84,16 +104,19 @@ fn relative_line(pattern: &str) -> String {
 /// On Windows, `c/x` stands for `C:\x`.
 fn absolute(pattern: &str) -> (PathBuf, String) {
     match pattern.split_once('/') {
-        Some((drive, rest)) if cfg!(windows) => {
-            below(&native_path(&format!("{}:/", drive.trim_end_matches(':'))), rest)
-        }
+        Some((drive, rest)) if cfg!(windows) => below(
+            &native_path(&format!("{}:/", drive.trim_end_matches(':'))),
+            rest,
+        ),
         _ => below(Path::new("/"), pattern),
     }
 }
 
 /// The pattern's leading plain names go into the folder, where links among them can be resolved.
 fn below(folder: &Path, pattern: &str) -> (PathBuf, String) {
-    let plain = &pattern[..pattern.find(['*', '?', '[', '\\']).unwrap_or(pattern.trim_end_matches('/').len())];
+    let plain = &pattern[..pattern
+        .find(['*', '?', '[', '\\'])
+        .unwrap_or(pattern.trim_end_matches('/').len())];
     let (names, rest) = pattern.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
     (folder.join(names), format!("/{rest}"))
 }
@@ -104,8 +127,11 @@ mod tests {
 
     #[test]
     fn each_form_of_rule_applies_from_its_own_folder() {
-        let anchors =
-            Anchors { start: Path::new("/start"), slash: Some(Path::new("/top")), home: Some(Path::new("/me")) };
+        let anchors = Anchors {
+            start: Path::new("/start"),
+            slash: Some(Path::new("/top")),
+            home: Some(Path::new("/me")),
+        };
         for (rule, folder, line) in [
             ("Read(./private/**)", "/start", "private"),
             ("Read(*.pem)", "/start", "*.pem"),
@@ -118,8 +144,15 @@ mod tests {
             ("Read(../other/x)", "/start/../other/", "/x"),
         ] {
             let read = anchored(&pattern_of(rule).unwrap(), &anchors);
-            assert_eq!(read, Some((PathBuf::from(folder), line.to_owned())), "{rule}");
+            assert_eq!(
+                read,
+                Some((PathBuf::from(folder), line.to_owned())),
+                "{rule}"
+            );
         }
-        assert_eq!([pattern_of("ReadMcpResource"), pattern_of("Edit(x)")], [None, None]);
+        assert_eq!(
+            [pattern_of("ReadMcpResource"), pattern_of("Edit(x)")],
+            [None, None]
+        );
     }
 }

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Experience, npm_tool};
+use super::{Transport, npm_tool};
 use crate::wiring::{Edit, JsonEdit, JsonPart, OwnFile, Wire, Without};
 
 const GUIDE: &str = include_str!("../../templates/guide.md");
@@ -31,8 +31,16 @@ const COMMANDS: [[&str; 4]; 3] = [
     ],
 ];
 
-pub fn guide(experience: Experience) -> String {
-    [GUIDE, if experience == Experience::Mcp { GUIDE_FOR_MCP } else { "" }].concat()
+pub fn guide(experience: Transport) -> String {
+    [
+        GUIDE,
+        if experience == Transport::Mcp {
+            GUIDE_FOR_MCP
+        } else {
+            ""
+        },
+    ]
+    .concat()
 }
 
 pub fn names_the_server(guide: &str) -> bool {
@@ -40,49 +48,101 @@ pub fn names_the_server(guide: &str) -> bool {
 }
 
 pub fn guide_file(path: &str, text: String) -> Wire {
-    Wire::new(path, OwnFile { text, is_old: npm_tool::is_guide })
+    Wire::new(
+        path,
+        OwnFile {
+            text,
+            is_old: npm_tool::is_guide,
+        },
+    )
 }
 
 /// `path` and `template` hold placeholders for a command's name and texts.
 pub fn commands(path: &str, template: &str) -> impl Iterator<Item = Wire> {
     COMMANDS.into_iter().map(move |values| {
         let fill = |text: &str| {
-            let placeholders = ["{{NAME}}", "{{DESCRIPTION}}", "{{COMMAND}}", "{{THEN}}"].into_iter().zip(values);
-            placeholders.fold(text.to_owned(), |text, (placeholder, value)| text.replace(placeholder, value))
+            let placeholders = ["{{NAME}}", "{{DESCRIPTION}}", "{{COMMAND}}", "{{THEN}}"]
+                .into_iter()
+                .zip(values);
+            placeholders.fold(text.to_owned(), |text, (placeholder, value)| {
+                text.replace(placeholder, value)
+            })
         };
-        Wire::new(fill(path), OwnFile { text: fill(template), is_old: npm_tool::is_command })
+        Wire::new(
+            fill(path),
+            OwnFile {
+                text: fill(template),
+                is_old: npm_tool::is_command,
+            },
+        )
     })
 }
 
 /// The edit that merges `template` into a file. `commands` fill its placeholders.
-pub fn hook_table(template: &str, commands: &[(&str, String)], is_ours: fn(&Value) -> bool) -> JsonEdit {
-    let filled = commands.iter().fold(template.to_owned(), |text, (name, command)| {
-        text.replace(&format!("\"{name}\""), &json!(command).to_string())
-    });
+pub fn hook_table(
+    template: &str,
+    commands: &[(&str, String)],
+    is_ours: fn(&Value) -> bool,
+) -> JsonEdit {
+    let filled = commands
+        .iter()
+        .fold(template.to_owned(), |text, (name, command)| {
+            text.replace(&format!("\"{name}\""), &json!(command).to_string())
+        });
     let table: Value = serde_json::from_str(&filled).expect("a test installs every table");
     let mut parts = Vec::new();
     for (key, section) in table.as_object().into_iter().flatten() {
-        parts.extend((!section.is_object()).then(|| JsonPart::Preamble(key.clone(), section.clone())));
+        parts.extend(
+            (!section.is_object()).then(|| JsonPart::Preamble(key.clone(), section.clone())),
+        );
         for (name, items) in section.as_object().into_iter().flatten() {
-            let part = if key == "hooks" { JsonPart::Item } else { JsonPart::PlainItem };
+            let part = if key == "hooks" {
+                JsonPart::Item
+            } else {
+                JsonPart::PlainItem
+            };
             parts.extend(
-                items.as_array().into_iter().flatten().map(|item| part(vec![key.clone(), name.clone()], item.clone())),
+                items
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|item| part(vec![key.clone(), name.clone()], item.clone())),
             );
         }
     }
-    JsonEdit { parts, is_ours, is_old: npm_tool::is_hook }
+    JsonEdit {
+        parts,
+        is_ours,
+        is_old: npm_tool::is_hook,
+    }
 }
 
 /// The entry of our MCP server in a JSON file of servers.
-pub fn server_entry(path: &str, entry: Value, is_ours: fn(&Value) -> bool, experience: Experience) -> Wire {
-    let parts = vec![JsonPart::Entry(vec!["mcpServers".to_owned(), "coldstart".to_owned()], entry)];
-    server(path, JsonEdit { parts, is_ours, is_old: npm_tool::is_server }, experience)
+pub fn server_entry(
+    path: &str,
+    entry: Value,
+    is_ours: fn(&Value) -> bool,
+    experience: Transport,
+) -> Wire {
+    let parts = vec![JsonPart::Entry(
+        vec!["mcpServers".to_owned(), "coldstart".to_owned()],
+        entry,
+    )];
+    server(
+        path,
+        JsonEdit {
+            parts,
+            is_ours,
+            is_old: npm_tool::is_server,
+        },
+        experience,
+    )
 }
 
-pub fn server(path: &str, registration: impl Edit + 'static, experience: Experience) -> Wire {
+pub fn server(path: &str, registration: impl Edit + 'static, experience: Transport) -> Wire {
     match experience {
-        Experience::Mcp => Wire::new(path, registration),
-        Experience::Cli => Wire::new(path, Without(registration)),
+        Transport::Mcp => Wire::new(path, registration),
+        Transport::Cli => Wire::new(path, Without(registration)),
     }
 }
 

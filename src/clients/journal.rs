@@ -1,5 +1,6 @@
-//! When each hook last fired, each client's last error, and the last payload that went unanswered. Hooks
-//! never print an error, so this is where `doctor` finds it. No prompt, and no value of a payload, is ever kept.
+//! When each hook last fired, each client's last error, and the last payload that went unanswered.
+//! Hooks never print an error, so this is where `doctor` finds it. No prompt, and no value of a
+//! payload, is ever kept.
 
 use std::io::Write;
 use std::time::SystemTime;
@@ -27,20 +28,41 @@ pub fn note_fired(repo: &Repo, client: &str, event: &str) {
 }
 
 pub fn note_error(repo: &Repo, client: &str, message: &str) {
-    write(repo, client, ERROR, &text::clip(&text::redact(message), MESSAGE_BYTES));
+    write(
+        repo,
+        client,
+        ERROR,
+        &text::clip(&text::redact(message), MESSAGE_BYTES),
+    );
 }
 
 pub fn note_unanswered(repo: &Repo, client: &str, payload: &Value, reason: &str) {
-    let event = payload["hook_event_name"].as_str().filter(|name| is_plain_name(name)).unwrap_or("no event name");
-    let keys = payload.as_object().into_iter().flat_map(|fields| fields.keys()).filter(|key| is_plain_name(key));
+    let event = payload["hook_event_name"]
+        .as_str()
+        .filter(|name| is_plain_name(name))
+        .unwrap_or("no event name");
+    let keys = payload
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.keys())
+        .filter(|key| is_plain_name(key));
     let keys = Some(text::list_some(keys, KEYS_NAMED)).filter(|keys| !keys.is_empty());
-    write(repo, client, UNANSWERED, &format!("{reason} ({event}; keys: {})", keys.as_deref().unwrap_or("none")));
+    write(
+        repo,
+        client,
+        UNANSWERED,
+        &format!(
+            "{reason} ({event}; keys: {})",
+            keys.as_deref().unwrap_or("none")
+        ),
+    );
 }
 
 /// Each event that has fired, and when it last did.
 pub fn fired(repo: &Repo, client: &str) -> Vec<(String, SystemTime)> {
     let mut fired = folder(repo, client).list_with_times().unwrap_or_default();
-    fired.retain(|(name, _)| name != ERROR && name != UNANSWERED && !name.starts_with(DRAFT_PREFIX));
+    fired
+        .retain(|(name, _)| name != ERROR && name != UNANSWERED && !name.starts_with(DRAFT_PREFIX));
     fired.sort();
     fired
 }
@@ -54,7 +76,10 @@ pub fn last_unanswered(repo: &Repo, client: &str) -> Option<(String, SystemTime)
 }
 
 fn is_plain_name(name: &str) -> bool {
-    (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
 }
 
 fn read(repo: &Repo, client: &str, name: &str) -> Option<(String, SystemTime)> {

@@ -1,5 +1,5 @@
-//! One module for each coding client: how to read its events and transcript, how to answer, and what
-//! to install for it.
+//! One module for each coding client: how to read its events and transcript, how to answer, and
+//! what to install for it.
 
 mod claude;
 mod codex;
@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::answers::Surroundings;
+use crate::answers::Environment;
 use crate::repo::{Fence, Repo, disk};
 use crate::session::{Event, Logged, Reply, Who};
 use crate::text;
@@ -29,11 +29,16 @@ use crate::wiring::Wire;
 
 const MAX_SETTINGS_BYTES: u64 = 64 << 20;
 
-pub static CLIENTS: [&dyn Client; 4] = [&claude::Claude, &codex::Codex, &cursor::Cursor, &other::Other];
+pub static CLIENTS: [&dyn Client; 4] = [
+    &claude::Claude,
+    &codex::Codex,
+    &cursor::Cursor,
+    &other::Other,
+];
 
 /// The machine, as the command layer found it.
 pub struct Host {
-    pub surroundings: Surroundings,
+    pub environment: Environment,
     /// Looks up an environment variable. An empty one counts as unset.
     pub variable: fn(&str) -> Option<String>,
     /// The running executable.
@@ -41,7 +46,7 @@ pub struct Host {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Experience {
+pub enum Transport {
     /// Shell commands
     #[default]
     #[value(alias = "1")]
@@ -53,13 +58,14 @@ pub enum Experience {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Choices {
-    pub experience: Experience,
+    pub experience: Transport,
     /// Nothing that the team would see may change.
     pub is_local: bool,
 }
 
 pub trait Client: Sync {
-    /// As given to `--client` and to `coldstart hook`, then the other spellings that `--client` accepts.
+    /// As given to `--client` and to `coldstart hook`, then the other spellings that `--client`
+    /// accepts.
     fn names(&self) -> &'static [&'static str];
 
     fn name(&self) -> &'static str {
@@ -82,7 +88,7 @@ pub trait Client: Sync {
     }
 
     /// What the user has still to do or approve in the client, as far as its files tell.
-    fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Experience) -> Vec<String>;
+    fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Transport) -> Vec<String>;
 
     /// Adds the files that its settings keep from agents.
     fn add_to_fence(&self, _fence: &mut Fence, _repo: &Repo, _host: &Host) {}
@@ -96,7 +102,8 @@ pub trait Hooks: Sync {
     /// The files that may register the command, the shared one first.
     fn files(&self) -> &'static [&'static str];
 
-    /// Whether the payload is in this client's form. It goes by what is there, never by what is not.
+    /// Whether the payload is in this client's form. It goes by what is there, never by what is
+    /// not.
     fn speaks(&self, payload: &Value) -> bool;
 
     /// `Ok(None)` for an event that means nothing to us.
@@ -124,10 +131,13 @@ pub trait Hooks: Sync {
 
 pub fn named(name: &str) -> Option<&'static dyn Client> {
     let name = name.trim().to_lowercase();
-    CLIENTS.into_iter().find(|client| client.names().contains(&name.as_str()))
+    CLIENTS
+        .into_iter()
+        .find(|client| client.names().contains(&name.as_str()))
 }
 
-/// What any client's settings deny holds for every caller: they share one index, and a shell does not say whose it is.
+/// What any client's settings deny holds for every caller: they share one index, and a shell does
+/// not say whose it is.
 pub fn fence(repo: &Repo, host: &Host) -> Fence {
     let mut fence = Fence::default();
     for client in CLIENTS {
@@ -138,12 +148,17 @@ pub fn fence(repo: &Repo, host: &Host) -> Fence {
 
 /// The conversation whose agent is running this command, if the environment says so.
 pub fn calling_session(host: &Host) -> Option<Who> {
-    CLIENTS.iter().find_map(|client| client.hooks()?.shell_session(host))
+    CLIENTS
+        .iter()
+        .find_map(|client| client.hooks()?.shell_session(host))
 }
 
 fn is_wired(hooks: &dyn Hooks, repo: &Repo) -> bool {
     let command = Value::from(hooks.command()).to_string();
-    hooks.files().iter().any(|file| read_settings(&repo.root().join(file)).contains(&command))
+    hooks
+        .files()
+        .iter()
+        .any(|file| read_settings(&repo.root().join(file)).contains(&command))
 }
 
 /// Whether the main checkout is wired. A client may load its personal settings from there.
@@ -153,15 +168,31 @@ fn is_wired_from_main(hooks: &dyn Hooks, repo: &Repo) -> bool {
         .is_some_and(|main| main.is_wired() && is_wired(hooks, &main))
 }
 
-/// How the client was last wired here, by us or by the npm tool: whether its guide names our server, or a file registers it.
-fn experience_of(client: &dyn Client, repo: &Repo) -> Experience {
+/// How the client was last wired here, by us or by the npm tool: whether its guide names our
+/// server, or a file registers it.
+fn transport_of(client: &dyn Client, repo: &Repo) -> Transport {
     let shows_server = |wire: &Wire| {
         let text = read_settings(&repo.root().join(&wire.path));
-        let is_registered = || wire.edit.remove(&text, None).is_ok_and(|rest| rest.as_ref() != Some(&text));
-        installed::names_the_server(&text) || (client.server_file() == Some(&wire.path) && is_registered())
+        let is_registered = || {
+            wire.edit
+                .remove(&text, None)
+                .is_ok_and(|rest| rest.as_ref() != Some(&text))
+        };
+        installed::names_the_server(&text)
+            || (client.server_file() == Some(&wire.path) && is_registered())
     };
-    let wires = client.wires(repo, Choices { experience: Experience::Mcp, is_local: false });
-    if wires.iter().any(shows_server) { Experience::Mcp } else { Experience::Cli }
+    let wires = client.wires(
+        repo,
+        Choices {
+            experience: Transport::Mcp,
+            is_local: false,
+        },
+    );
+    if wires.iter().any(shows_server) {
+        Transport::Mcp
+    } else {
+        Transport::Cli
+    }
 }
 
 /// The text of a client's file; empty if it cannot be read.
@@ -172,18 +203,26 @@ fn read_settings(file: &Path) -> String {
 
 /// Whether `line` holds any of the fragments. Most transcript lines fail this and are never parsed.
 fn mentions(line: &[u8], fragments: &[&str]) -> bool {
-    fragments.iter().any(|fragment| memchr::memmem::find(line, fragment.as_bytes()).is_some())
+    fragments
+        .iter()
+        .any(|fragment| memchr::memmem::find(line, fragment.as_bytes()).is_some())
 }
 
 impl Host {
     /// Whether any of the paths exists in the repository, or the first in the home folder.
     fn has_any(&self, repo: &Repo, paths: &[&str]) -> bool {
         paths.iter().any(|path| repo.root().join(path).exists())
-            || self.surroundings.home.as_ref().is_some_and(|home| home.join(paths[0]).exists())
+            || self
+                .environment
+                .home
+                .as_ref()
+                .is_some_and(|home| home.join(paths[0]).exists())
     }
 
     /// The folder that `variable` names, or else `default` in the home folder.
     fn config_dir(&self, variable: &str, default: &str) -> Option<PathBuf> {
-        (self.variable)(variable).map(PathBuf::from).or_else(|| Some(self.surroundings.home.as_ref()?.join(default)))
+        (self.variable)(variable)
+            .map(PathBuf::from)
+            .or_else(|| Some(self.environment.home.as_ref()?.join(default)))
     }
 }

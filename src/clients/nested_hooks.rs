@@ -36,14 +36,26 @@ impl Payload {
             ("PostToolUse", _) => Moment::ToolUsed(call?),
             ("SubagentStart", _) => Moment::SubagentStart,
             ("SubagentStop", _) => Moment::SubagentEnd,
-            ("Stop", _) => Moment::TurnEnd { was_prolonged: self.stop_hook_active },
+            ("Stop", _) => Moment::TurnEnd {
+                was_prolonged: self.stop_hook_active,
+            },
             ("SessionEnd", _) => Moment::SessionEnd,
             _ => return None,
         };
         // Within a subagent, `transcript_path` may be the parent's.
         let is_subagents = self.agent_id.is_some() || moment == Moment::SubagentEnd;
-        let transcript = if is_subagents { self.agent_transcript_path } else { self.transcript_path };
-        Some(Event { session: self.session_id, agent: self.agent_id, cwd: self.cwd, transcript, moment })
+        let transcript = if is_subagents {
+            self.agent_transcript_path
+        } else {
+            self.transcript_path
+        };
+        Some(Event {
+            session: self.session_id,
+            agent: self.agent_id,
+            cwd: self.cwd,
+            transcript,
+            moment,
+        })
     }
 }
 
@@ -57,5 +69,7 @@ pub fn output(payload: &Value, reply: &Reply) -> Value {
 }
 
 pub fn is_in_this_form(payload: &Value) -> bool {
-    payload["hook_event_name"].as_str().is_some_and(|name| name.starts_with(char::is_uppercase))
+    payload["hook_event_name"]
+        .as_str()
+        .is_some_and(|name| name.starts_with(char::is_uppercase))
 }

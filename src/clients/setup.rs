@@ -6,7 +6,9 @@ use std::{fs, io};
 use anyhow::{Context, Result, ensure};
 
 use super::setup_report::{Report, describe};
-use super::{CLIENTS, Choices, Client, Experience, Host, experience_of, launcher, npm_tool, read_settings};
+use super::{
+    CLIENTS, Choices, Client, Host, Transport, launcher, npm_tool, read_settings, transport_of,
+};
 use crate::answers::{self, Message, Workspace};
 use crate::index::{Patience, Progress};
 use crate::notebook::{Notebook, layout, sharing};
@@ -18,12 +20,15 @@ use crate::wiring::{self, Added, MarkedBlock, Plan, Wire};
 const CAPTURE_IGNORE: &str = include_str!("../../templates/coldstartignore");
 const UNCHANGED: &str = "nothing was changed";
 /// With these, the wires reach every file that any choice writes to.
-const WIDEST: Choices = Choices { experience: Experience::Mcp, is_local: false };
+const WIDEST: Choices = Choices {
+    experience: Transport::Mcp,
+    is_local: false,
+};
 
 pub struct Init {
     pub clients: Vec<&'static dyn Client>,
     /// `None` keeps each client's as it is.
-    pub experience: Option<Experience>,
+    pub experience: Option<Transport>,
     pub is_local: bool,
     pub share_notebook: bool,
     pub dry_run: bool,
@@ -35,16 +40,25 @@ pub struct Unwire {
 }
 
 pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<Report> {
-    let repo = host.surroundings.repo()?;
+    let repo = host.environment.repo()?;
     let choices = |client: &dyn Client| Choices {
-        experience: request.experience.unwrap_or_else(|| experience_of(client, &repo)),
+        experience: request
+            .experience
+            .unwrap_or_else(|| transport_of(client, &repo)),
         is_local: request.is_local,
     };
-    let mut wires: Vec<Wire> =
-        request.clients.iter().flat_map(|&client| client.wires(&repo, choices(client))).collect();
+    let mut wires: Vec<Wire> = request
+        .clients
+        .iter()
+        .flat_map(|&client| client.wires(&repo, choices(client)))
+        .collect();
     let mut report = String::new();
-    let mut hidden: Vec<String> =
-        request.clients.iter().flat_map(|client| client.personal_files()).map(|&file| file.to_owned()).collect();
+    let mut hidden: Vec<String> = request
+        .clients
+        .iter()
+        .flat_map(|client| client.personal_files())
+        .map(|&file| file.to_owned())
+        .collect();
     if request.is_local {
         for path in drop_tracked(&repo, &mut wires)? {
             writeln!(
@@ -64,7 +78,11 @@ pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<
     wires.extend(exclusions(&repo, hidden));
     let plan = Plan::to_wire(&repo, &wires).context(UNCHANGED)?;
     if request.dry_run {
-        let sharing = if request.share_notebook { " with a notebook that git sees" } else { "" };
+        let sharing = if request.share_notebook {
+            " with a notebook that git sees"
+        } else {
+            ""
+        };
         return Ok(Report::rehearsal(
             &plan,
             &format!(
@@ -75,13 +93,23 @@ pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<
     plan.apply()?;
     report.insert_str(0, &describe(&plan, &repo));
     writeln!(report, "{}", start_state(&repo, request.share_notebook)?)?;
-    let workspace = Workspace::open(&host.surroundings, Patience::Wait(progress))?;
-    writeln!(report, "Indexed {}.", count(answers::index::build(&workspace)?.files(), "file"))?;
+    let workspace = Workspace::open(&host.environment, Patience::Wait(progress))?;
+    writeln!(
+        report,
+        "Indexed {}.",
+        count(answers::index::build(&workspace)?.files(), "file")
+    )?;
     if let Some(link) = launcher::link_if_hidden(host) {
-        writeln!(report, "Linked {} to this program, so that hooks find it from any editor.", link.display())?;
+        writeln!(
+            report,
+            "Linked {} to this program, so that hooks find it from any editor.",
+            link.display()
+        )?;
     }
     writeln!(report, "Still to do:")?;
-    super::doctor::program_problem(host).iter().try_for_each(|problem| writeln!(report, "- {problem}"))?;
+    super::doctor::program_problem(host)
+        .iter()
+        .try_for_each(|problem| writeln!(report, "- {problem}"))?;
     if let Some(notice) = checklist::notice(&repo) {
         writeln!(report, "- {notice}")?;
     }
@@ -91,25 +119,43 @@ pub fn init(host: &Host, request: &Init, progress: Box<dyn Progress>) -> Result<
             .iter()
             .try_for_each(|step| writeln!(report, "- {}: {step}", client.name()))?;
     }
-    Ok(Report::of(report + "- start a new session; `coldstart doctor` then shows whether the hooks fire"))
+    Ok(Report::of(
+        report + "- start a new session; `coldstart doctor` then shows whether the hooks fire",
+    ))
 }
 
 /// `kb init`: the notebook and, unless a client is wired already, the hooks of the first client.
 pub fn init_notebook(host: &Host, share: bool) -> Result<Message> {
-    let (repo, client) = (host.surroundings.repo()?, CLIENTS[0]);
+    let (repo, client) = (host.environment.repo()?, CLIENTS[0]);
     let mut wires = client.wires(&repo, WIDEST);
-    wires.retain(|wire| !repo.is_wired() && client.hooks().is_some_and(|hooks| hooks.files()[0] == wire.path));
+    wires.retain(|wire| {
+        !repo.is_wired()
+            && client
+                .hooks()
+                .is_some_and(|hooks| hooks.files()[0] == wire.path)
+    });
     let plan = Plan::to_wire(&repo, &wires).context(UNCHANGED)?;
     plan.apply()?;
-    let changes = if plan.changes.is_empty() { String::new() } else { describe(&plan, &repo) };
+    let changes = if plan.changes.is_empty() {
+        String::new()
+    } else {
+        describe(&plan, &repo)
+    };
     Ok(Message::new(changes + &start_state(&repo, share)?))
 }
 
 pub fn unwire(host: &Host, request: &Unwire) -> Result<Report> {
-    let repo = host.surroundings.repo()?;
-    let mut wires: Vec<Wire> = CLIENTS.iter().flat_map(|client| client.wires(&repo, WIDEST)).collect();
+    let repo = host.environment.repo()?;
+    let mut wires: Vec<Wire> = CLIENTS
+        .iter()
+        .flat_map(|client| client.wires(&repo, WIDEST))
+        .collect();
     wires.extend(exclusions(&repo, Vec::new()));
-    wires.extend(if request.purge { npm_tool::git_lines(&repo) } else { Vec::new() });
+    wires.extend(if request.purge {
+        npm_tool::git_lines(&repo)
+    } else {
+        Vec::new()
+    });
     let plan = Plan::to_unwire(&repo, &wires).context(UNCHANGED)?;
     // Notes that a sandbox left in a worktree belong to the main checkout.
     ensure!(
@@ -120,8 +166,14 @@ pub fn unwire(host: &Host, request: &Unwire) -> Result<Report> {
     let logs = listed.as_ref().map_or(0, Vec::len);
     let fate = match (logs, request.purge, request.dry_run) {
         (0, ..) => String::new(),
-        (_, false, _) => format!("The notebook stays, with {}; --purge deletes it.", count(logs, "note")),
-        (_, true, true) => format!("The notebook would be deleted, with {}.", count(logs, "note")),
+        (_, false, _) => format!(
+            "The notebook stays, with {}; --purge deletes it.",
+            count(logs, "note")
+        ),
+        (_, true, true) => format!(
+            "The notebook would be deleted, with {}.",
+            count(logs, "note")
+        ),
         (_, true, false) => format!("Deleted the notebook, with {}.", count(logs, "note")),
     };
     if request.dry_run {
@@ -129,10 +181,15 @@ pub fn unwire(host: &Host, request: &Unwire) -> Result<Report> {
     }
     plan.apply()?;
     // One that does not answer ends when its folder goes.
-    let _ = answers::keeper::end(&host.surroundings.cache_for(&repo));
-    let drops_notebook = request.purge || (listed.is_ok() && logs == 0 && !sharing::is_tracked(&repo));
-    remove_state(&repo, drops_notebook, request.purge)
-        .with_context(|| format!("cannot clear {}; delete it by hand", repo.state_dir().display()))?;
+    let _ = answers::keeper::end(&host.environment.cache_for(&repo));
+    let drops_notebook =
+        request.purge || (listed.is_ok() && logs == 0 && !sharing::is_tracked(&repo));
+    remove_state(&repo, drops_notebook, request.purge).with_context(|| {
+        format!(
+            "cannot clear {}; delete it by hand",
+            repo.state_dir().display()
+        )
+    })?;
     Ok(Report::of(describe(&plan, &repo) + &fate))
 }
 
@@ -140,16 +197,31 @@ pub fn unwire(host: &Host, request: &Unwire) -> Result<Report> {
 fn drop_tracked(repo: &Repo, wires: &mut Vec<Wire>) -> Result<Vec<String>> {
     // Through a link, an untracked name can lead to a tracked file.
     let real_path = |wire: &Wire| repo.relative(&repo.root().join(&wire.path));
-    let paths: Vec<String> =
-        wires.iter().filter_map(real_path).map(|path| format!(":(literal){}", path.as_str())).collect();
-    let arguments: Vec<&str> = ["ls-files", "-z", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
-    let tracked = if repo.git().is_some() { git::paths(repo, &arguments)? } else { Vec::new() };
+    let paths: Vec<String> = wires
+        .iter()
+        .filter_map(real_path)
+        .map(|path| format!(":(literal){}", path.as_str()))
+        .collect();
+    let arguments: Vec<&str> = ["ls-files", "-z", "--"]
+        .into_iter()
+        .chain(paths.iter().map(String::as_str))
+        .collect();
+    let tracked = if repo.git().is_some() {
+        git::paths(repo, &arguments)?
+    } else {
+        Vec::new()
+    };
     let would_change = |wire: &Wire| {
         let file = repo.root().join(&wire.path);
         let current = file.exists().then(|| read_settings(&file));
-        !wire.edit.add(current.as_deref()).is_ok_and(|added| added == Added::Done(current))
+        !wire
+            .edit
+            .add(current.as_deref())
+            .is_ok_and(|added| added == Added::Done(current))
     };
-    let dropped = wires.extract_if(.., |wire| real_path(wire).is_some_and(|path| tracked.contains(&path)));
+    let dropped = wires.extract_if(.., |wire| {
+        real_path(wire).is_some_and(|path| tracked.contains(&path))
+    });
     Ok(dropped.filter(would_change).map(|wire| wire.path).collect())
 }
 
@@ -165,22 +237,42 @@ fn exclusions(repo: &Repo, files: Vec<String>) -> Option<Wire> {
         .map(|part| format!("{}/", part.to_string_lossy()))
         .collect::<String>();
     // Worktrees share the file, so each checkout marks a block of its own.
-    let worktree =
-        git.own.strip_prefix(&git.common).ok().and_then(|own| own.file_name()).unwrap_or_default().to_string_lossy();
-    let [start, end] = ["start", "end"].map(|edge| format!("# coldstart:{edge} {worktree}/{prefix}"));
+    let worktree = git
+        .own
+        .strip_prefix(&git.common)
+        .ok()
+        .and_then(|own| own.file_name())
+        .unwrap_or_default()
+        .to_string_lossy();
+    let [start, end] =
+        ["start", "end"].map(|edge| format!("# coldstart:{edge} {worktree}/{prefix}"));
     let had = fs::read_to_string(&file).unwrap_or_default();
     let block = had
         .split_once(&format!("{start}\n"))
         .and_then(|(_, rest)| rest.split_once(&end))
         .map_or("", |(block, _)| block);
-    let mut lines: Vec<String> =
-        block.lines().map(str::to_owned).chain(files.iter().map(|file| format!("/{prefix}{file}"))).collect();
+    let mut lines: Vec<String> = block
+        .lines()
+        .map(str::to_owned)
+        .chain(files.iter().map(|file| format!("/{prefix}{file}")))
+        .collect();
     lines.sort();
     lines.dedup();
-    let path =
-        repo.relative(&file).map_or_else(|| file.to_string_lossy().into_owned(), |path| path.as_str().to_owned());
+    let path = repo.relative(&file).map_or_else(
+        || file.to_string_lossy().into_owned(),
+        |path| path.as_str().to_owned(),
+    );
     (!lines.is_empty()).then(|| {
-        Wire::new(path, MarkedBlock { start, end, text: lines.join("\n"), is_old: |_| false, old_heading: "" })
+        Wire::new(
+            path,
+            MarkedBlock {
+                start,
+                end,
+                text: lines.join("\n"),
+                is_old: |_| false,
+                old_heading: "",
+            },
+        )
     })
 }
 
@@ -191,7 +283,11 @@ fn start_state(repo: &Repo, share: bool) -> Result<String> {
     let start = || {
         repo.local_dir().create_ignored_dir()?;
         sharing::hide_personal_files(repo)?;
-        if ignore_file.exists() { Ok(()) } else { ignore_file.write_durably(CAPTURE_IGNORE.as_bytes()) }
+        if ignore_file.exists() {
+            Ok(())
+        } else {
+            ignore_file.write_durably(CAPTURE_IGNORE.as_bytes())
+        }
     };
     start().with_context(|| format!("cannot write in {}", repo.state_dir().display()))?;
     restrict_copies(repo);
@@ -229,12 +325,20 @@ fn remove_state(repo: &Repo, with_notebook: bool, purge: bool) -> io::Result<()>
         folder.remove_all()?;
     }
     let ignore_file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
-    if purge || ignore_file.read_text().is_ok_and(|text| text == CAPTURE_IGNORE) {
+    if purge
+        || ignore_file
+            .read_text()
+            .is_ok_and(|text| text == CAPTURE_IGNORE)
+    {
         ignore_file.remove_all()?;
     }
     // The ignore file stays for as long as it hides something of the user's.
     let state = repo.state_dir();
-    if state.list()?.iter().all(|name| state.join(name) == layout::privacy_file(&notebook)) {
+    if state
+        .list()?
+        .iter()
+        .all(|name| state.join(name) == layout::privacy_file(&notebook))
+    {
         state.remove_all()?;
     }
     Ok(())

@@ -18,13 +18,19 @@ pub struct Report {
 
 impl Report {
     pub fn of(message: String) -> Report {
-        Report { patch: String::new(), message }
+        Report {
+            patch: String::new(),
+            message,
+        }
     }
 
     pub fn rehearsal(plan: &Plan, besides: &str) -> Report {
         Report {
             patch: plan.changes.iter().map(Change::diff).collect(),
-            message: format!("{}Dry run: nothing was changed. {besides}", left_alone(plan)),
+            message: format!(
+                "{}Dry run: nothing was changed. {besides}",
+                left_alone(plan)
+            ),
         }
     }
 }

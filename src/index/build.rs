@@ -13,7 +13,7 @@ use super::manifest::SegmentInfo;
 use super::segment::{Segment, SegmentWriter};
 use super::{Progress, Role};
 use crate::lang::Language;
-use crate::repo::{FileText, NoText, Repo, RepoPath, Stamp};
+use crate::repo::{FileStamp, FileText, NoText, Repo, RepoPath};
 use crate::text::Tokeniser;
 
 /// Fewer files than this do not repay another worker's segment.
@@ -55,12 +55,18 @@ pub struct NewSegment {
 
 impl Build<'_> {
     pub fn run(&self, jobs: &[Job]) -> Result<Vec<Output>> {
-        let workers = jobs.len().div_ceil(FILES_PER_WORKER).min(rayon::current_num_threads());
+        let workers = jobs
+            .len()
+            .div_ceil(FILES_PER_WORKER)
+            .min(rayon::current_num_threads());
         let taken = AtomicUsize::new(0);
         let queue = || std::iter::from_fn(|| jobs.get(taken.fetch_add(1, Ordering::Relaxed)));
         self.progress.start(jobs.len());
-        let outputs =
-            (0..workers).into_par_iter().with_max_len(1).map(|_| self.work(queue(), WRITER_BYTES / workers)).collect();
+        let outputs = (0..workers)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|_| self.work(queue(), WRITER_BYTES / workers))
+            .collect();
         self.progress.finish();
         outputs
     }
@@ -74,10 +80,20 @@ impl Build<'_> {
             let (content, text) = self.read(job.path);
             let unchanged = job.earlier.filter(|earlier| earlier.content == content);
             let Some(text) = text.filter(|_| unchanged.is_none()) else {
-                output.settled.push((job.slot, unchanged.unwrap_or(Entry { content, ..Entry::default() })));
+                output.settled.push((
+                    job.slot,
+                    unchanged.unwrap_or(Entry {
+                        content,
+                        ..Entry::default()
+                    }),
+                ));
                 continue;
             };
-            let language = if content == Content::Fenced { None } else { Language::of(job.path, &text) };
+            let language = if content == Content::Fenced {
+                None
+            } else {
+                Language::of(job.path, &text)
+            };
             let document = Document::new(job.path, &text, language);
             let (mut writer, mut entries) = open.take().unwrap_or_default();
             let (doc, terms) = writer.add(&document, &mut tokeniser);
@@ -123,10 +139,13 @@ impl Build<'_> {
 
     fn finish(&self, writer: SegmentWriter, entries: Vec<(usize, Entry)>) -> Result<NewSegment> {
         let bytes = writer.finish();
-        let source_bytes = entries.iter().map(|(_, entry)| u64::from(entry.bytes)).sum();
+        let source_bytes = entries
+            .iter()
+            .map(|(_, entry)| u64::from(entry.bytes))
+            .sum();
         let info = SegmentInfo {
             checksum: cache::checksum(&bytes),
-            stamp: Stamp::Unproven,
+            stamp: FileStamp::Unproven,
             batch: self.batch,
             docs: entries.len() as u32,
             source_bytes,
@@ -135,7 +154,13 @@ impl Build<'_> {
             Some(Ok(mapped)) => (mapped, None),
             unsaved => (bytes.into(), unsaved.and_then(Result::err)),
         };
-        let segment = Segment::open(bytes).context("a new index segment does not open; please report this")?;
-        Ok(NewSegment { info, segment, entries, save_error })
+        let segment = Segment::open(bytes)
+            .context("a new index segment does not open; please report this")?;
+        Ok(NewSegment {
+            info,
+            segment,
+            entries,
+            save_error,
+        })
     }
 }

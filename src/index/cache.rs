@@ -8,7 +8,7 @@ use bytes::Bytes;
 use super::manifest::{Manifest, SegmentInfo};
 use super::segment::Segment;
 use crate::repo::disk::{self, Lock};
-use crate::repo::{ConfinedPath, DRAFT_PREFIX, Stamp};
+use crate::repo::{ConfinedPath, DRAFT_PREFIX, FileStamp};
 
 pub const MANIFEST: &str = "index.manifest";
 const SEGMENT_ENDING: &str = ".segment";
@@ -22,16 +22,22 @@ impl Cache<'_> {
     }
 
     pub fn manifest_other_than(self, known: &Manifest) -> Option<Manifest> {
-        Manifest::read(self.stamped_manifest().filter(|(_, bytes)| !bytes.starts_with(&known.seal))?.1)
+        Manifest::read(
+            self.stamped_manifest()
+                .filter(|(_, bytes)| !bytes.starts_with(&known.seal))?
+                .1,
+        )
     }
 
     /// Skips the hashing, if the file still has the stamp under which someone else checked it.
-    pub fn unchecked_manifest(self, checked: Stamp) -> Option<(Stamp, Manifest)> {
-        let (stamp, bytes) = self.stamped_manifest().filter(|(stamp, _)| stamp.proves_same_as(checked))?;
+    pub fn unchecked_manifest(self, checked: FileStamp) -> Option<(FileStamp, Manifest)> {
+        let (stamp, bytes) = self
+            .stamped_manifest()
+            .filter(|(stamp, _)| stamp.proves_same_as(checked))?;
         Some((stamp, Manifest::read_unchecked(bytes)?))
     }
 
-    pub fn stamped_manifest(self) -> Option<(Stamp, Bytes)> {
+    pub fn stamped_manifest(self) -> Option<(FileStamp, Bytes)> {
         disk::load_stamped(&self.0.join(MANIFEST)).ok()
     }
 
@@ -59,7 +65,8 @@ impl Cache<'_> {
         Segment::open(bytes)
     }
 
-    /// Returns the bytes as mapped from the new file, so that a large build does not keep them in memory.
+    /// Returns the bytes as mapped from the new file, so that a large build does not keep them in
+    /// memory.
     pub fn write_segment(self, info: &SegmentInfo, bytes: &[u8]) -> io::Result<Bytes> {
         let name = segment_name(info);
         // A stamp outlives a power cut, so the bytes that it vouches for must too.
@@ -72,7 +79,9 @@ impl Cache<'_> {
         self.0.join(MANIFEST).write_perishable(manifest)?;
         let needed: Vec<String> = segments.iter().map(segment_name).collect();
         for name in self.0.list()? {
-            if name.starts_with(DRAFT_PREFIX) || (name.ends_with(SEGMENT_ENDING) && !needed.contains(&name)) {
+            if name.starts_with(DRAFT_PREFIX)
+                || (name.ends_with(SEGMENT_ENDING) && !needed.contains(&name))
+            {
                 // Windows refuses while a reader has it mapped; a later commit tries again.
                 let _ = self.0.join(name).remove_file();
             }
@@ -82,9 +91,15 @@ impl Cache<'_> {
 }
 
 pub fn checksum(bytes: &[u8]) -> [u8; 16] {
-    *blake3::hash(bytes).as_bytes().first_chunk().expect("a blake3 hash has 32 bytes")
+    *blake3::hash(bytes)
+        .as_bytes()
+        .first_chunk()
+        .expect("a blake3 hash has 32 bytes")
 }
 
 fn segment_name(info: &SegmentInfo) -> String {
-    format!("{:032x}{SEGMENT_ENDING}", u128::from_be_bytes(info.checksum))
+    format!(
+        "{:032x}{SEGMENT_ENDING}",
+        u128::from_be_bytes(info.checksum)
+    )
 }

@@ -1,14 +1,16 @@
-//! Every refresh adds a batch of segments. This picks the batches whose files should be indexed again
-//! together, so that the number of segments and the share of dead documents both stay small.
+//! Every refresh adds a batch of segments. This picks the batches whose files should be indexed
+//! again together, so that the number of segments and the share of dead documents both stay small.
 
 use std::collections::BTreeMap;
 
 use super::FileId;
 use super::manifest::Manifest;
 
-/// This many batches of similar size are folded into one, which is then about this many times larger.
+/// This many batches of similar size are folded into one, which is then about this many times
+/// larger.
 const BATCHES_PER_TIER: usize = 8;
-/// Batches below each of these sizes form a tier. Larger ones would take too long to redo during a query.
+/// Batches below each of these sizes form a tier. Larger ones would take too long to redo during a
+/// query.
 const TIER_LIMITS: [u64; 3] = [64 << 10, 512 << 10, 4 << 20];
 
 /// For each segment, whether to retire it.
@@ -24,11 +26,17 @@ pub fn segments_to_retire(manifest: &Manifest) -> Vec<bool> {
         *batch_bytes.entry(segment.batch).or_default() += live;
     }
     let tier_of = |bytes: u64| TIER_LIMITS.iter().position(|&limit| bytes < limit);
-    let is_crowded =
-        |tier| batch_bytes.values().filter(|&&bytes| tier_of(bytes) == Some(tier)).count() >= BATCHES_PER_TIER;
+    let is_crowded = |tier| {
+        batch_bytes
+            .values()
+            .filter(|&&bytes| tier_of(bytes) == Some(tier))
+            .count()
+            >= BATCHES_PER_TIER
+    };
     (manifest.head.segments.iter().zip(live_bytes))
         .map(|(segment, live)| {
-            live < segment.source_bytes / 4 || tier_of(batch_bytes[&segment.batch]).is_some_and(is_crowded)
+            live < segment.source_bytes / 4
+                || tier_of(batch_bytes[&segment.batch]).is_some_and(is_crowded)
         })
         .collect()
 }

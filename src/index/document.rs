@@ -20,7 +20,8 @@ pub enum Field {
     Calls,
     /// Keys that narrow down which files can be importing a given one.
     Imports,
-    /// Keys for what it adds to packages and to other files' types, and for the functions it hands over or runs.
+    /// Keys for what it adds to packages and to other files' types, and for the functions it hands
+    /// over or runs.
     Members,
 }
 
@@ -53,25 +54,60 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(path: &'a RepoPath, text: &'a str, language: Option<Language>) -> Document<'a> {
-        let facts =
-            language.map_or_else(Facts::default, |language| language.facts(path, text).unwrap_or_else(Facts::unread));
-        Document { texts: [text, path.as_str()], branches: branches(text), facts, path, language }
+        let facts = language.map_or_else(Facts::default, |language| {
+            language.facts(path, text).unwrap_or_else(Facts::unread)
+        });
+        Document {
+            texts: [text, path.as_str()],
+            branches: branches(text),
+            facts,
+            path,
+            language,
+        }
     }
 
     /// The terms of every field but [`Field::Text`], with repeats.
     pub fn for_each_term(&self, tokeniser: &mut Tokeniser, mut visit: impl FnMut(Field, &str)) {
         let Document { facts, path, .. } = self;
-        let symbols = || facts.symbols.iter().filter(|symbol| !symbol.kind.is_outline());
-        let named = [(Field::Name, lang::module_name(path)), (Field::Path, path.as_str())];
-        for (field, text) in named.into_iter().chain(symbols().map(|symbol| (Field::Defines, symbol.name()))) {
+        let symbols = || {
+            facts
+                .symbols
+                .iter()
+                .filter(|symbol| !symbol.kind.is_outline())
+        };
+        let named = [
+            (Field::Name, lang::module_name(path)),
+            (Field::Path, path.as_str()),
+        ];
+        for (field, text) in named
+            .into_iter()
+            .chain(symbols().map(|symbol| (Field::Defines, symbol.name())))
+        {
             tokeniser.for_each_term(text, |term| visit(field, term));
         }
-        let members = self.language.and_then(Language::grammar).map(|grammar| keys::members(grammar, facts));
-        let names = facts.symbols.iter().map(Symbol::name).chain(symbols().map(|it| it.qualified.as_str()));
+        let members = self
+            .language
+            .and_then(Language::grammar)
+            .map(|grammar| keys::members(grammar, facts));
+        let names = facts
+            .symbols
+            .iter()
+            .map(Symbol::name)
+            .chain(symbols().map(|it| it.qualified.as_str()));
         names.for_each(|name| visit(Field::Symbols, name));
-        facts.calls.iter().for_each(|call| visit(Field::Calls, &call.name));
-        facts.imports.iter().flat_map(keys::of_import).for_each(|key| visit(Field::Imports, key));
-        members.iter().flatten().for_each(|key| visit(Field::Members, key));
+        facts
+            .calls
+            .iter()
+            .for_each(|call| visit(Field::Calls, &call.name));
+        facts
+            .imports
+            .iter()
+            .flat_map(keys::of_import)
+            .for_each(|key| visit(Field::Imports, key));
+        members
+            .iter()
+            .flatten()
+            .for_each(|key| visit(Field::Members, key));
     }
 }
 
@@ -82,5 +118,9 @@ fn branches(text: &str) -> u16 {
             .find_map(|word| line.trim_ascii_start().strip_prefix(word));
         after.is_some_and(|rest| rest.starts_with([' ', '(']))
     };
-    text.lines().filter(opens_one).count().try_into().unwrap_or(u16::MAX)
+    text.lines()
+        .filter(opens_one)
+        .count()
+        .try_into()
+        .unwrap_or(u16::MAX)
 }

@@ -50,14 +50,36 @@ impl Entry {
             Content::Fenced => (5, [0; 12]),
             Content::Gone => (6, [0; 12]),
         };
-        let Location { segment, doc } = self.location.unwrap_or(Location { segment: NO_SEGMENT, doc: 0 });
-        let Role { is_test, is_doc, is_derived, is_code } = self.role;
-        let role = [is_test, is_doc, is_derived, is_code].into_iter().fold(0, |bits, it| bits << 1 | u8::from(it));
+        let Location { segment, doc } = self.location.unwrap_or(Location {
+            segment: NO_SEGMENT,
+            doc: 0,
+        });
+        let Role {
+            is_test,
+            is_doc,
+            is_derived,
+            is_code,
+        } = self.role;
+        let role = [is_test, is_doc, is_derived, is_code]
+            .into_iter()
+            .fold(0, |bits, it| bits << 1 | u8::from(it));
         let mut record = [0; BYTES];
         record[..12].copy_from_slice(&hash);
-        record[12..24].copy_from_slice([self.bytes, self.terms, doc].map(u32::to_le_bytes).as_flattened());
-        record[24..28].copy_from_slice([segment, self.branches].map(u16::to_le_bytes).as_flattened());
-        record[28..31].copy_from_slice(&[kind, role, self.language.map_or(u8::MAX, Language::number)]);
+        record[12..24].copy_from_slice(
+            [self.bytes, self.terms, doc]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
+        );
+        record[24..28].copy_from_slice(
+            [segment, self.branches]
+                .map(u16::to_le_bytes)
+                .as_flattened(),
+        );
+        record[28..31].copy_from_slice(&[
+            kind,
+            role,
+            self.language.map_or(u8::MAX, Language::number),
+        ]);
         record
     }
 
@@ -80,9 +102,17 @@ impl Entry {
             bytes: long(12),
             terms: long(16),
             branches: short(26),
-            role: Role { is_test: has(8), is_doc: has(4), is_derived: has(2), is_code: has(1) },
+            role: Role {
+                is_test: has(8),
+                is_doc: has(4),
+                is_derived: has(2),
+                is_code: has(1),
+            },
             language: Language::numbered(record[30]),
-            location: (short(24) != NO_SEGMENT).then(|| Location { segment: short(24), doc: long(20) }),
+            location: (short(24) != NO_SEGMENT).then(|| Location {
+                segment: short(24),
+                doc: long(20),
+            }),
         }
     }
 }
@@ -98,9 +128,17 @@ mod tests {
             bytes: 70_001,
             terms: 70_002,
             branches: 300,
-            role: Role { is_test: true, is_doc: false, is_derived: false, is_code: true },
+            role: Role {
+                is_test: true,
+                is_doc: false,
+                is_derived: false,
+                is_code: true,
+            },
             language: Language::numbered(3),
-            location: Some(Location { segment: 301, doc: 70_003 }),
+            location: Some(Location {
+                segment: 301,
+                doc: 70_003,
+            }),
         };
         for entry in [entry, Entry::default()] {
             assert_eq!(Entry::from_bytes(&entry.to_bytes()), entry);

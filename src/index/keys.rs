@@ -1,4 +1,5 @@
-//! The exact terms under which a file is indexed so that links can find it, and the terms to look for.
+//! The exact terms under which a file is indexed so that links can find it, and the terms to look
+//! for.
 
 use std::collections::BTreeSet;
 
@@ -60,7 +61,8 @@ pub fn nameable(name: &str) -> String {
 
 /// Whether naming the symbol amounts to using its file, as opposed to calling a method on a value.
 pub fn is_nameable(symbol: &Symbol) -> bool {
-    symbol.local_to.is_none() && (symbol.owner().is_none() || symbol.kind.is_type() || symbol.kind == Kind::Module)
+    symbol.local_to.is_none()
+        && (symbol.owner().is_none() || symbol.kind.is_type() || symbol.kind == Kind::Module)
 }
 
 /// The names of the functions that stand outside of any type, yet are called on values of one.
@@ -71,40 +73,84 @@ pub fn extensions(facts: &Facts) -> impl Iterator<Item = &str> {
         covered = covered.max(symbol.bytes.end);
         is_outermost
     });
-    outermost.filter(|symbol| symbol.owner().is_some() && !symbol.is_private).map(Symbol::name)
+    outermost
+        .filter(|symbol| symbol.owner().is_some() && !symbol.is_private)
+        .map(Symbol::name)
 }
 
-/// What the file contributes to packages, to types that other files define, and to calls made at run time.
+/// What the file contributes to packages, to types that other files define, and to calls made at
+/// run time.
 pub fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
     let mut keys = Vec::new();
-    let defined: BTreeSet<&str> = facts.symbols.iter().map(|symbol| symbol.qualified.as_str()).collect();
-    for symbol in facts.symbols.iter().filter(|it| it.local_to.is_none() && !it.is_private && !it.kind.is_outline()) {
+    let defined: BTreeSet<&str> = facts
+        .symbols
+        .iter()
+        .map(|symbol| symbol.qualified.as_str())
+        .collect();
+    for symbol in facts
+        .symbols
+        .iter()
+        .filter(|it| it.local_to.is_none() && !it.is_private && !it.kind.is_outline())
+    {
         let outside_owner = symbol.owner().filter(|owner| !defined.contains(owner));
         keys.extend(outside_owner.map(|owner| attached(Symbol::last_name(owner), symbol.name())));
         if grammar.reach.has_packages() && (grammar.open_types || symbol.owner().is_none()) {
             let full_name = facts.full_name(symbol);
-            let package = full_name.rsplit_once('.').map_or("", |(package, _)| package);
+            let package = full_name
+                .rsplit_once('.')
+                .map_or("", |(package, _)| package);
             keys.push(in_package(package, symbol.name()));
             if symbol.owner().is_none() || (outside_owner.is_some() && is_nameable(symbol)) {
-                let ends = package.match_indices('.').map(|(at, _)| at).chain([package.len()]);
-                keys.extend(ends.filter(|&end| end > 0).map(|end| in_package(&package[..end], "")));
+                let ends = package
+                    .match_indices('.')
+                    .map(|(at, _)| at)
+                    .chain([package.len()]);
+                keys.extend(
+                    ends.filter(|&end| end > 0)
+                        .map(|end| in_package(&package[..end], "")),
+                );
             }
         }
     }
-    let named = facts.symbols.iter().filter(|it| grammar.imports_by_naming && is_nameable(it));
+    let named = facts
+        .symbols
+        .iter()
+        .filter(|it| grammar.imports_by_naming && is_nameable(it));
     keys.extend(named.map(|symbol| nameable(symbol.name())));
-    let given = facts.bases.iter().filter(|base| grammar.open_types || !defined.contains(base.of.as_str()));
+    let given = facts
+        .bases
+        .iter()
+        .filter(|base| grammar.open_types || !defined.contains(base.of.as_str()));
     keys.extend(given.map(|base| given_bases(Symbol::last_name(&base.of))));
     for import in &facts.imports {
         match &import.binds {
             Binds::Everywhere => keys.push(EVERYWHERE.to_owned()),
-            Binds::Name(name) if import.module.is_empty() && name.contains('.') => keys.push(name.clone()),
-            Binds::Name(name) => keys.extend(import.members.last().filter(|&it| it != name).map(|it| renamed(it))),
+            Binds::Name(name) if import.module.is_empty() && name.contains('.') => {
+                keys.push(name.clone())
+            }
+            Binds::Name(name) => keys.extend(
+                import
+                    .members
+                    .last()
+                    .filter(|&it| it != name)
+                    .map(|it| renamed(it)),
+            ),
             _ => {}
         }
     }
-    keys.extend(facts.bases.iter().filter_map(|it| it.base.leading_path()).map(|it| extended(Symbol::last_name(&it))));
-    keys.extend(facts.triggers.iter().map(|trigger| triggered(trigger.of.name())));
+    keys.extend(
+        facts
+            .bases
+            .iter()
+            .filter_map(|it| it.base.leading_path())
+            .map(|it| extended(Symbol::last_name(&it))),
+    );
+    keys.extend(
+        facts
+            .triggers
+            .iter()
+            .map(|trigger| triggered(trigger.of.name())),
+    );
     for handover in &facts.handovers {
         keys.extend(handover.holder().map(|holder| stored_in(&holder.name)));
         match &handover.to {
@@ -121,20 +167,39 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
 /// The last parts of the module's name, the members taken from it, and the name that it binds.
 pub fn of_import(import: &Import) -> impl Iterator<Item = &str> {
     let mut keys: Vec<&str> = module_parts(&import.module).rev().take(2).collect();
-    if (keys.is_empty() && !import.module.is_empty()) || matches!(import.module.as_str(), "super" | "crate") {
+    if (keys.is_empty() && !import.module.is_empty())
+        || matches!(import.module.as_str(), "super" | "crate")
+    {
         keys.push(UNNAMED_MODULE);
     }
-    let members =
-        import.members.iter().map(String::as_str).filter(|_| !import.module.is_empty() || import.by == By::Definition);
-    keys.into_iter().chain(members.filter(|&member| member != "default")).chain(import.binds.name())
+    let members = import
+        .members
+        .iter()
+        .map(String::as_str)
+        .filter(|_| !import.module.is_empty() || import.by == By::Definition);
+    keys.into_iter()
+        .chain(members.filter(|&member| member != "default"))
+        .chain(import.binds.name())
 }
 
 /// Any file that imports this one has one of these among its import keys.
-pub fn of_module<'a>(path: &'a RepoPath, grammar: Option<&Grammar>, facts: &'a Facts) -> BTreeSet<&'a str> {
-    let mut keys: BTreeSet<&str> =
-        facts.symbols.iter().filter(|symbol| is_nameable(symbol)).map(Symbol::name).collect();
+pub fn of_module<'a>(
+    path: &'a RepoPath,
+    grammar: Option<&Grammar>,
+    facts: &'a Facts,
+) -> BTreeSet<&'a str> {
+    let mut keys: BTreeSet<&str> = facts
+        .symbols
+        .iter()
+        .filter(|symbol| is_nameable(symbol))
+        .map(Symbol::name)
+        .collect();
     keys.extend(
-        facts.imports.iter().filter(|import| import.module.is_empty()).filter_map(|import| import.binds.name()),
+        facts
+            .imports
+            .iter()
+            .filter(|import| import.module.is_empty())
+            .filter_map(|import| import.binds.name()),
     );
     if grammar.is_some_and(|it| it.imports_extensions) {
         keys.extend(extensions(facts));
@@ -156,5 +221,7 @@ pub fn of_module<'a>(path: &'a RepoPath, grammar: Option<&Grammar>, facts: &'a F
 }
 
 fn module_parts(module: &str) -> impl DoubleEndedIterator<Item = &str> {
-    module.split(['/', '.', ' ', '@', ':', '<', '>']).filter(|part| !part.is_empty())
+    module
+        .split(['/', '.', ' ', '@', ':', '<', '>'])
+        .filter(|part| !part.is_empty())
 }

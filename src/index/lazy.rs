@@ -23,7 +23,12 @@ pub struct LazyIndex {
 
 impl LazyIndex {
     pub fn new(repo: Repo, cache: ConfinedPath, patience: Patience) -> LazyIndex {
-        LazyIndex { repo, cache, patience, opened: OnceCell::new() }
+        LazyIndex {
+            repo,
+            cache,
+            patience,
+            opened: OnceCell::new(),
+        }
     }
 
     pub fn repo(&self) -> &Repo {
@@ -41,10 +46,14 @@ impl LazyIndex {
     pub fn get(&self) -> Result<&Index> {
         let opened = self.opened.get_or_init(|| match &self.patience {
             Patience::Wait(progress) => Index::open(&self.repo, &self.cache, progress.as_ref()),
-            Patience::Hurry => {
-                Index::open_if_quick(&self.repo, &self.cache).ok_or_else(|| anyhow!("it is out of date"))
-            }
+            Patience::Hurry => Index::open_if_quick(&self.repo, &self.cache)
+                .ok_or_else(|| anyhow!("it is out of date")),
         });
-        opened.as_ref().map_err(|error| anyhow!("cannot open the index in {}: {error:#}", self.cache.display()))
+        opened.as_ref().map_err(|error| {
+            anyhow!(
+                "cannot open the index in {}: {error:#}",
+                self.cache.display()
+            )
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! The index's table of contents. Replacing it is the one step that commits a change, so a builder
-//! killed at any point leaves either the old index or the new one. It is read in place: opening it does
-//! no work for each file.
+//! killed at any point leaves either the old index or the new one. It is read in place: opening it
+//! does no work for each file.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::{self, Content, Entry};
 use super::lookup::Lookup;
-use super::stored::{decode, encode};
-use super::table::{Numbers, Slices, SlicesWriter, put_section, take_section};
 use super::{FileId, Role, Skipped};
 use crate::lang::{Language, bare_name};
-use crate::repo::{Fence, RepoPath, Stamp, Tree, TreeFile, Unwatched};
+use crate::repo::{Fence, FileStamp, RepoPath, Tree, TreeFile, Unwatched};
+use crate::store::table::{Numbers, Slices, SlicesWriter, put_section, take_section};
+use crate::store::{VERSION, decode, encode};
 
-/// Differs between any two builds that could index a file differently. See `build.rs`.
-pub const VERSION: &str = env!("COLDSTART_INDEX_VERSION");
 /// In place of the file of a document whose file has since changed or gone.
 const NO_FILE: u32 = u32::MAX;
 
@@ -55,17 +53,24 @@ pub struct Head {
 pub struct FenceMark {
     pub digest: u64,
     /// The tree's files that hold rules for their own folders.
-    rule_files: Vec<(RepoPath, Stamp)>,
+    rule_files: Vec<(RepoPath, FileStamp)>,
 }
 
 impl FenceMark {
     pub fn of(fence: &Fence, tree: &Tree) -> FenceMark {
         let rule_files = tree.fence_files().into_iter();
-        FenceMark { digest: fence.digest(), rule_files: rule_files.map(|it| (it.path, it.stamp)).collect() }
+        FenceMark {
+            digest: fence.digest(),
+            rule_files: rule_files.map(|it| (it.path, it.stamp)).collect(),
+        }
     }
 
     pub fn proves_same_as(&self, earlier: &FenceMark) -> bool {
-        self == earlier && self.rule_files.iter().all(|(_, stamp)| *stamp != Stamp::Unproven)
+        self == earlier
+            && self
+                .rule_files
+                .iter()
+                .all(|(_, stamp)| *stamp != FileStamp::Unproven)
     }
 }
 
@@ -74,7 +79,7 @@ pub struct SegmentInfo {
     /// The hash of the segment's bytes, which also names its file.
     pub checksum: [u8; 16],
     /// While the file keeps this stamp, it need not be hashed again.
-    pub stamp: Stamp,
+    pub stamp: FileStamp,
     /// Segments written by one refresh share a batch.
     pub batch: u32,
     pub docs: u32,
@@ -90,7 +95,10 @@ impl Manifest {
         segments: Vec<SegmentInfo>,
         fence: &Fence,
     ) -> Vec<u8> {
-        let mut owners: Vec<Vec<u32>> = segments.iter().map(|info| vec![NO_FILE; info.docs as usize]).collect();
+        let mut owners: Vec<Vec<u32>> = segments
+            .iter()
+            .map(|info| vec![NO_FILE; info.docs as usize])
+            .collect();
         let (mut census, mut paths) = (BTreeMap::new(), SlicesWriter::default());
         for ((file, entry), number) in files.iter().zip(entries).zip(0..) {
             paths.push(file.path.as_str().as_bytes());
@@ -100,11 +108,19 @@ impl Manifest {
             }
         }
         let mut unwatched = tree.unwatched();
-        let unreadable = files.iter().zip(entries).filter(|(_, entry)| entry.content == Content::Unreadable);
-        unwatched.unreadable.extend(unreadable.map(|(file, _)| file.path.as_str().to_owned()));
+        let unreadable = files
+            .iter()
+            .zip(entries)
+            .filter(|(_, entry)| entry.content == Content::Unreadable);
+        unwatched
+            .unreadable
+            .extend(unreadable.map(|(file, _)| file.path.as_str().to_owned()));
         let head = Head {
             segments,
-            census: census.into_iter().map(|((role, language), files)| (role, language, files)).collect(),
+            census: census
+                .into_iter()
+                .map(|((role, language), files)| (role, language, files))
+                .collect(),
             total_terms: entries.iter().map(|entry| u64::from(entry.terms)).sum(),
             skipped: Skipped::of(tree, files, entries),
             sweep_size: files.len() + tree.folders().len(),
@@ -113,12 +129,34 @@ impl Manifest {
         };
         let mut bytes = Seal::default().to_vec();
         put_section(&encode(&head), &mut bytes);
-        put_section(entries.iter().copied().map(Entry::to_bytes).collect::<Vec<_>>().as_flattened(), &mut bytes);
+        put_section(
+            entries
+                .iter()
+                .copied()
+                .map(Entry::to_bytes)
+                .collect::<Vec<_>>()
+                .as_flattened(),
+            &mut bytes,
+        );
         paths.write(&mut bytes);
-        owners.into_iter().for_each(|files| Numbers::write(files, &mut bytes));
-        let searched = || files.iter().zip(entries).zip(0..).filter(|((_, entry), _)| entry.location.is_some());
-        Lookup::write(files.iter().map(|file| file.path.as_str()).zip(0..), &mut bytes);
-        Lookup::write(searched().map(|((file, _), number)| (bare_name(file.path.name()), number)), &mut bytes);
+        owners
+            .into_iter()
+            .for_each(|files| Numbers::write(files, &mut bytes));
+        let searched = || {
+            files
+                .iter()
+                .zip(entries)
+                .zip(0..)
+                .filter(|((_, entry), _)| entry.location.is_some())
+        };
+        Lookup::write(
+            files.iter().map(|file| file.path.as_str()).zip(0..),
+            &mut bytes,
+        );
+        Lookup::write(
+            searched().map(|((file, _), number)| (bare_name(file.path.name()), number)),
+            &mut bytes,
+        );
         put_section(&encode(tree), &mut bytes);
         let (stored_seal, body) = bytes.split_at_mut(blake3::OUT_LEN);
         stored_seal.copy_from_slice(&seal(body));
@@ -140,7 +178,11 @@ impl Manifest {
             seal,
             entries: take_section(rest)?,
             paths: Slices::read(rest)?,
-            owners: head.segments.iter().map(|_| Numbers::read(rest)).collect::<Option<_>>()?,
+            owners: head
+                .segments
+                .iter()
+                .map(|_| Numbers::read(rest))
+                .collect::<Option<_>>()?,
             by_path: Lookup::read(rest)?,
             by_bare_name: Lookup::read(rest)?,
             tree: take_section(rest)?,
@@ -171,15 +213,22 @@ impl Manifest {
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
-        self.by_path.candidates(path).find(|&file| self.path(file) == path.as_bytes())
+        self.by_path
+            .candidates(path)
+            .find(|&file| self.path(file) == path.as_bytes())
     }
 
     #[inline]
     pub fn owner(&self, segment: usize, doc: u32) -> Option<FileId> {
-        Some(self.owners[segment].get(doc as usize)).filter(|&file| file != NO_FILE).map(FileId)
+        Some(self.owners[segment].get(doc as usize))
+            .filter(|&file| file != NO_FILE)
+            .map(FileId)
     }
 }
 
 fn seal(body: &[u8]) -> Seal {
-    blake3::Hasher::new_derive_key(VERSION).update_rayon(body).finalize().into()
+    blake3::Hasher::new_derive_key(VERSION)
+        .update_rayon(body)
+        .finalize()
+        .into()
 }

@@ -5,24 +5,19 @@ mod cache;
 mod compaction;
 mod document;
 mod entry;
-mod history;
-mod keys;
+pub mod keeper_protocol;
+pub mod keys;
 mod lazy;
-mod links;
 mod lookup;
 mod manifest;
 mod query;
-mod rank;
 mod refresh;
 mod role;
-pub mod sealed;
 mod segment;
 mod skipped;
 mod spelling;
-mod stored;
-pub mod table;
-mod unrefreshed;
-pub mod vouch;
+pub mod stored_facts;
+mod stored_index;
 
 use std::sync::OnceLock;
 
@@ -31,39 +26,37 @@ use bytes::Bytes;
 
 use crate::lang::{Files, Language, Symbol, bare_name};
 use crate::repo::{ConfinedPath, FileText, Repo, RepoPath};
+use crate::store;
 pub use document::{ContentHash, Field};
 use entry::{Content, Entry};
-pub use history::History;
 pub use lazy::{LazyIndex, Patience};
-pub use links::{Basis, Caller, Callers, FileFacts, Importers, Imports, Links, SymbolId, flow};
 use manifest::Manifest;
-pub use query::{Query, Word};
-pub use rank::{Line, Match, Ranking, Reader, Reading, Search, Signals, Standing, idf};
+pub use query::{Query, Term, Word};
 pub use refresh::{Progress, Quiet};
 pub use role::Role;
 use segment::Segment;
 pub use skipped::Skipped;
-use stored::Part;
-pub use unrefreshed::StoredIndex;
+use stored_facts::Part;
+pub use stored_index::StoredIndex;
 
 /// Paths are made for so many neighbouring files at once, when one is first asked for.
 const PATHS_AT_ONCE: usize = 16;
 
 /// A file's position in one opened index. It means nothing to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(u32);
+pub struct FileId(pub u32);
 
 pub struct Index {
     repo: Repo,
     manifest: Manifest,
     segments: Vec<Segment>,
     paths: Vec<OnceLock<Box<[RepoPath]>>>,
-    pub upkeep: Upkeep,
+    pub refresh: RefreshReport,
 }
 
 /// What it took to bring the index up to date.
 #[derive(Debug, Default)]
-pub struct Upkeep {
+pub struct RefreshReport {
     pub files_indexed: usize,
     /// Why the changes are held in memory only.
     pub save_error: Option<String>,
@@ -72,23 +65,43 @@ pub struct Upkeep {
 impl Index {
     /// The index of the tree as it is at this moment. `cache` is where it is kept between calls.
     pub fn open(repo: &Repo, cache: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
-        refresh::open_if_vouched_for(repo, cache).map_or_else(|| refresh::open(repo, cache, progress), Ok)
+        refresh::open_if_vouched_for(repo, cache)
+            .map_or_else(|| refresh::open(repo, cache, progress), Ok)
     }
 
-    /// The same, for callers that cannot wait: `None` if more than a few files would have to be indexed.
+    /// The same, for callers that cannot wait: `None` if more than a few files would have to be
+    /// indexed.
     pub fn open_if_quick(repo: &Repo, cache: &ConfinedPath) -> Option<Index> {
         refresh::open_if_vouched_for(repo, cache).or_else(|| refresh::open_if_quick(repo, cache))
     }
 
-    fn new(repo: &Repo, manifest: Manifest, segments: Vec<Segment>, upkeep: Upkeep) -> Index {
-        let paths = (0..manifest.len().div_ceil(PATHS_AT_ONCE)).map(|_| OnceLock::new()).collect();
-        Index { repo: repo.clone(), manifest, segments, paths, upkeep }
+    fn new(
+        repo: &Repo,
+        manifest: Manifest,
+        segments: Vec<Segment>,
+        refresh: RefreshReport,
+    ) -> Index {
+        let paths = (0..manifest.len().div_ceil(PATHS_AT_ONCE))
+            .map(|_| OnceLock::new())
+            .collect();
+        Index {
+            repo: repo.clone(),
+            manifest,
+            segments,
+            paths,
+            refresh,
+        }
     }
 
     pub fn path(&self, file: FileId) -> &RepoPath {
-        let (group, at) = (file.0 as usize / PATHS_AT_ONCE, file.0 as usize % PATHS_AT_ONCE);
+        let (group, at) = (
+            file.0 as usize / PATHS_AT_ONCE,
+            file.0 as usize % PATHS_AT_ONCE,
+        );
         let files = group * PATHS_AT_ONCE..self.manifest.len().min((group + 1) * PATHS_AT_ONCE);
-        let path = |file: usize| RepoPath::listed(String::from_utf8_lossy(self.path_order(FileId(file as u32))).into());
+        let path = |file: usize| {
+            RepoPath::listed(String::from_utf8_lossy(self.path_order(FileId(file as u32))).into())
+        };
         &self.paths[group].get_or_init(|| files.map(path).collect())[at]
     }
 
@@ -98,12 +111,16 @@ impl Index {
     }
 
     pub fn find(&self, path: &RepoPath) -> Option<FileId> {
-        self.manifest.find(path.as_str()).filter(|&file| self.entry(file).location.is_some())
+        self.manifest
+            .find(path.as_str())
+            .filter(|&file| self.entry(file).location.is_some())
     }
 
     /// Every file that a search can find.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        (0..self.manifest.len() as u32).map(FileId).filter(|&file| self.entry(file).location.is_some())
+        (0..self.manifest.len() as u32)
+            .map(FileId)
+            .filter(|&file| self.entry(file).location.is_some())
     }
 
     /// How many of them pass a test.
@@ -153,37 +170,72 @@ impl Index {
 
     /// What the offsets of its facts count in. Empty if it cannot be read.
     pub fn text(&self, file: FileId) -> FileText {
-        self.repo.text_of_listed(self.path(file)).unwrap_or_default()
+        self.repo
+            .text_of_listed(self.path(file))
+            .unwrap_or_default()
     }
 
     pub fn symbols(&self, file: FileId) -> Vec<Symbol> {
-        stored::decode(&self.stored(file, Part::Symbols))
+        store::decode(&self.stored(file, Part::Symbols))
     }
 
-    fn stored(&self, file: FileId, part: Part) -> Bytes {
-        self.entry(file).location.map(|at| self.segments[at.segment as usize].stored(at.doc, part)).unwrap_or_default()
+    pub fn stored(&self, file: FileId, part: Part) -> Bytes {
+        self.entry(file)
+            .location
+            .map(|at| self.segments[at.segment as usize].stored(at.doc, part))
+            .unwrap_or_default()
     }
 
     /// The files whose `field` holds `term`, in order, each with how often it does.
     pub fn postings(&self, field: Field, term: &str) -> Vec<(FileId, u32)> {
         let mut found = Vec::new();
-        self.unordered_postings(field, term).for_each(|posting| found.push(posting));
+        self.unordered_postings(field, term)
+            .for_each(|posting| found.push(posting));
         // Each segment's are in order already, which the stable sort makes use of.
         found.sort_by_key(|&(file, _)| file);
         found
     }
 
     /// The same at less cost, for counting. Their order depends on how the index came to be.
-    pub fn unordered_postings(&self, field: Field, term: &str) -> impl Iterator<Item = (FileId, u32)> {
-        self.segments.iter().enumerate().flat_map(move |(number, segment)| {
-            segment
-                .postings(field, term)
-                .filter_map(move |(doc, count)| Some((self.manifest.owner(number, doc)?, count)))
-        })
+    pub fn unordered_postings(
+        &self,
+        field: Field,
+        term: &str,
+    ) -> impl Iterator<Item = (FileId, u32)> {
+        self.segments
+            .iter()
+            .enumerate()
+            .flat_map(move |(number, segment)| {
+                segment
+                    .postings(field, term)
+                    .filter_map(move |(doc, count)| {
+                        Some((self.manifest.owner(number, doc)?, count))
+                    })
+            })
     }
 
     pub fn files_with(&self, field: Field, term: &str) -> impl Iterator<Item = FileId> + use<> {
         self.postings(field, term).into_iter().map(|(file, _)| file)
+    }
+
+    /// How many terms a file has.
+    #[inline]
+    pub fn length(&self, file: FileId) -> u32 {
+        self.entry(file).terms
+    }
+
+    pub fn total_length(&self) -> u64 {
+        self.manifest.head.total_terms
+    }
+
+    /// How many of its lines open a condition or a loop.
+    pub fn branches(&self, file: FileId) -> u16 {
+        self.entry(file).branches
+    }
+
+    /// One more than the highest file id.
+    pub fn capacity(&self) -> usize {
+        self.manifest.len()
     }
 
     pub fn skipped(&self) -> Skipped {
@@ -218,4 +270,4 @@ impl Files for Index {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod testing;

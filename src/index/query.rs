@@ -1,4 +1,5 @@
-//! A query as words, which are what the page reports on, and weighted terms, which are what is scored.
+//! A query as words, which are what the page reports on, and weighted terms, which are what is
+//! scored.
 
 use crate::text::{self, Tokeniser};
 
@@ -10,8 +11,17 @@ const REPEAT_SATURATION: f32 = 7.0;
 const MAX_WORDS: usize = 400;
 /// Up to this many words, each was chosen; beyond, the query is prose.
 const SHORT_WORDS: usize = 8;
-const DOC_WORDS: [&str; 9] =
-    ["doc", "docs", "documentation", "documented", "readme", "guide", "tutorial", "changelog", "howto"];
+const DOC_WORDS: [&str; 9] = [
+    "doc",
+    "docs",
+    "documentation",
+    "documented",
+    "readme",
+    "guide",
+    "tutorial",
+    "changelog",
+    "howto",
+];
 
 #[derive(Debug, Default)]
 pub struct Query {
@@ -46,11 +56,29 @@ impl Query {
     pub fn parse(typed: &str) -> Query {
         let (title, body) = typed.trim().split_once('\n').unwrap_or((typed, ""));
         let title_weight = if body.is_empty() { 1.0 } else { TITLE_WEIGHT };
-        let placed = || text::words(title).map(|word| (word, true)).chain(text::words(body).map(|word| (word, false)));
-        let telling = Query::of_words(placed().filter(|(word, _)| !text::is_stop_word(word)), title_weight);
-        let query = if telling.words.is_empty() { Query::of_words(placed(), title_weight) } else { telling };
-        let phrase = text::words(typed).take(MAX_WORDS * 2).map(str::to_lowercase).collect();
-        Query { typed: typed.to_owned(), phrase, ..query }
+        let placed = || {
+            text::words(title)
+                .map(|word| (word, true))
+                .chain(text::words(body).map(|word| (word, false)))
+        };
+        let telling = Query::of_words(
+            placed().filter(|(word, _)| !text::is_stop_word(word)),
+            title_weight,
+        );
+        let query = if telling.words.is_empty() {
+            Query::of_words(placed(), title_weight)
+        } else {
+            telling
+        };
+        let phrase = text::words(typed)
+            .take(MAX_WORDS * 2)
+            .map(str::to_lowercase)
+            .collect();
+        Query {
+            typed: typed.to_owned(),
+            phrase,
+            ..query
+        }
     }
 
     pub fn has_term(&self, text: &str) -> bool {
@@ -62,7 +90,11 @@ impl Query {
     }
 
     pub fn is_about_docs(&self) -> bool {
-        self.is_short() && self.phrase.iter().any(|word| DOC_WORDS.contains(&word.as_str()))
+        self.is_short()
+            && self
+                .phrase
+                .iter()
+                .any(|word| DOC_WORDS.contains(&word.as_str()))
     }
 
     fn of_words<'a>(words: impl Iterator<Item = (&'a str, bool)>, title_weight: f32) -> Query {
@@ -81,14 +113,23 @@ impl Query {
             let is_compound = needs.len() > 1 && !word.starts_with(text::is_unspaced);
             query.sequence.extend(&needs[usize::from(is_compound)..]);
             if is_compound {
-                // Underscores may stand anywhere in the whole, so only its longest part is a sure clue.
+                // Underscores may stand anywhere in the whole, so only its longest part is a sure
+                // clue.
                 let clues = needs[1..].iter().map(|&part| &query.terms[part].clue);
-                query.terms[needs[0]].clue = clues.max_by_key(|clue| clue.len()).cloned().unwrap_or_default();
+                query.terms[needs[0]].clue = clues
+                    .max_by_key(|clue| clue.len())
+                    .cloned()
+                    .unwrap_or_default();
                 needs.truncate(1);
             }
-            needs.iter().for_each(|&number| query.terms[number].is_whole = true);
+            needs
+                .iter()
+                .for_each(|&number| query.terms[number].is_whole = true);
             if !needs.is_empty() && query.words.iter().all(|earlier| earlier.needs != needs) {
-                query.words.push(Word { text: word.to_owned(), needs });
+                query.words.push(Word {
+                    text: word.to_owned(),
+                    needs,
+                });
             }
         }
         for term in &mut query.terms {
@@ -101,18 +142,35 @@ impl Query {
     pub fn terms_in(&self, text: &str, tokeniser: &mut Tokeniser) -> Vec<bool> {
         let mut held = vec![false; self.terms.len()];
         tokeniser.for_each_term(text, |found| {
-            self.terms.iter().position(|term| term.text == found).into_iter().for_each(|at| held[at] = true)
+            self.terms
+                .iter()
+                .position(|term| term.text == found)
+                .into_iter()
+                .for_each(|at| held[at] = true)
         });
         held
     }
 
     fn term_index(&mut self, text: String) -> usize {
-        self.terms.iter().position(|term| term.text == text).unwrap_or_else(|| {
-            // A stem's last letter may be the stemmer's own.
-            let clue = text.strip_suffix(['i', 'e']).filter(|start| start.len() > 2).unwrap_or(&text).to_owned();
-            self.terms.push(Term { text, weight: 0.0, clue, is_whole: false, is_in_title: false });
-            self.terms.len() - 1
-        })
+        self.terms
+            .iter()
+            .position(|term| term.text == text)
+            .unwrap_or_else(|| {
+                // A stem's last letter may be the stemmer's own.
+                let clue = text
+                    .strip_suffix(['i', 'e'])
+                    .filter(|start| start.len() > 2)
+                    .unwrap_or(&text)
+                    .to_owned();
+                self.terms.push(Term {
+                    text,
+                    weight: 0.0,
+                    clue,
+                    is_whole: false,
+                    is_in_title: false,
+                });
+                self.terms.len() - 1
+            })
     }
 }
 
@@ -121,14 +179,21 @@ mod tests {
     use super::*;
 
     fn terms(typed: &str) -> Vec<(String, f32)> {
-        Query::parse(typed).terms.into_iter().map(|term| (term.text, term.weight)).collect()
+        Query::parse(typed)
+            .terms
+            .into_iter()
+            .map(|term| (term.text, term.weight))
+            .collect()
     }
 
     #[test]
     fn the_title_weighs_more_and_stop_words_go() {
         assert_eq!(
             terms("The card\nis a lost card"),
-            [("card".to_owned(), 4.0 * (8.0 / 11.0)), ("lost".to_owned(), 1.0)]
+            [
+                ("card".to_owned(), 4.0 * (8.0 / 11.0)),
+                ("lost".to_owned(), 1.0)
+            ]
         );
     }
 

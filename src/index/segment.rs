@@ -1,5 +1,6 @@
 //! An immutable piece of the index: the postings of some files, and their facts. Nothing is deleted
-//! from a segment. The manifest says which documents still count, so statistics equal a fresh build's.
+//! from a segment. The manifest says which documents still count, so statistics equal a fresh
+//! build's.
 
 use bytes::Bytes;
 use compact_str::CompactString;
@@ -7,8 +8,8 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::document::{Document, Field};
-use super::stored::{self, PARTS, Part};
-use super::table::{Slices, SlicesWriter, Table, put_number, take_number};
+use super::stored_facts::{self, PARTS, Part};
+use crate::store::table::{Slices, SlicesWriter, Table, put_number, take_number};
 use crate::text::{self, Tokeniser};
 
 /// About what a term or a word takes in a writer's maps.
@@ -51,7 +52,10 @@ impl SegmentWriter {
                 Some(lists) => lists,
                 None => {
                     let terms = text::joined_terms_of(word);
-                    let lists = terms.split_terminator(' ').map(|it| self.list_of(Field::Text, it)).collect();
+                    let lists = terms
+                        .split_terminator(' ')
+                        .map(|it| self.list_of(Field::Text, it))
+                        .collect();
                     self.words.entry(word.into()).or_insert(lists)
                 }
             };
@@ -61,15 +65,25 @@ impl SegmentWriter {
             }
         }
         document.for_each_term(tokeniser, |field, term| {
-            count(self.list_of(field, term), &mut self.lists, &mut self.touched)
+            count(
+                self.list_of(field, term),
+                &mut self.lists,
+                &mut self.touched,
+            )
         });
         for list in self.touched.drain(..) {
-            let List { bytes, last_doc, count } = &mut self.lists[list as usize];
+            let List {
+                bytes,
+                last_doc,
+                count,
+            } = &mut self.lists[list as usize];
             put_number(self.docs - std::mem::replace(last_doc, self.docs), bytes);
             put_number(std::mem::take(count), bytes);
             self.posting_bytes += 2;
         }
-        stored::parts(&document.facts).iter().for_each(|part| self.facts.push(part));
+        stored_facts::parts(&document.facts)
+            .iter()
+            .for_each(|part| self.facts.push(part));
         self.docs += 1;
         (self.docs - 1, length)
     }
@@ -82,7 +96,9 @@ impl SegmentWriter {
     }
 
     pub fn memory(&self) -> usize {
-        (self.terms.len() + self.words.len()) * BYTES_OF_AN_ENTRY + self.posting_bytes + self.facts.size()
+        (self.terms.len() + self.words.len()) * BYTES_OF_AN_ENTRY
+            + self.posting_bytes
+            + self.facts.size()
     }
 
     pub fn finish(self) -> Vec<u8> {
@@ -91,7 +107,9 @@ impl SegmentWriter {
         terms.sort_unstable();
         let mut bytes = Vec::new();
         Table::write(
-            terms.iter().map(|(term, list)| (term.as_bytes(), &self.lists[*list as usize].bytes[..])),
+            terms
+                .iter()
+                .map(|(term, list)| (term.as_bytes(), &self.lists[*list as usize].bytes[..])),
             &mut bytes,
         );
         drop((terms, self.lists));
@@ -113,7 +131,10 @@ pub struct Segment {
 
 impl Segment {
     pub fn open(mut bytes: Bytes) -> Option<Segment> {
-        Some(Segment { postings: Table::read(&mut bytes)?, facts: Slices::read(&mut bytes)? })
+        Some(Segment {
+            postings: Table::read(&mut bytes)?,
+            facts: Slices::read(&mut bytes)?,
+        })
     }
 
     /// Each document that holds `term`, and how often it does.
@@ -125,12 +146,14 @@ impl Segment {
         })
     }
 
-    /// Calls `visit` with each term that starts with `first`, whether or not a live document holds it.
+    /// Calls `visit` with each term that starts with `first`, whether or not a live document holds
+    /// it.
     pub fn for_each_term(&self, field: Field, first: char, mut visit: impl FnMut(&str)) {
         let prefix = key(field, &first.to_string());
-        self.postings.for_each_starting_with(prefix.as_bytes(), |key, _| {
-            str::from_utf8(&key[1..]).into_iter().for_each(&mut visit)
-        });
+        self.postings
+            .for_each_starting_with(prefix.as_bytes(), |key, _| {
+                str::from_utf8(&key[1..]).into_iter().for_each(&mut visit)
+            });
     }
 
     pub fn stored(&self, doc: u32, part: Part) -> Bytes {

@@ -1,4 +1,5 @@
-//! What a search did not look into, or could not read in full. "In no file" is said with this beside it.
+//! What a search did not look into, or could not read in full. "In no file" is said with this
+//! beside it.
 
 use std::fmt;
 
@@ -63,7 +64,12 @@ impl Skipped {
 
     /// Only what may be source, and so may define a name.
     pub fn unread_text(self) -> Skipped {
-        Skipped { binary: 0, other: 0, ignored_folders: Vec::new(), ..self }
+        Skipped {
+            binary: 0,
+            other: 0,
+            ignored_folders: Vec::new(),
+            ..self
+        }
     }
 }
 
@@ -76,25 +82,41 @@ impl fmt::Display for Skipped {
             (self.fenced, "denied by client settings"),
             (self.other, "links or unreadable"),
         ];
-        let mut listed: Vec<String> =
-            kinds.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
+        let mut listed: Vec<String> = kinds
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, kind)| format!("{count} {kind}"))
+            .collect();
         if !self.ignored_folders.is_empty() {
-            let folders = self.ignored_folders.iter().map(|it| text::clip(&text::escaped(it), NAME_BYTES).into_owned());
-            listed.push(format!("ignored {}", text::list_some(folders, NAMES_ON_A_PAGE)));
+            let folders = self
+                .ignored_folders
+                .iter()
+                .map(|it| text::clip(&text::escaped(it), NAME_BYTES).into_owned());
+            listed.push(format!(
+                "ignored {}",
+                text::list_some(folders, NAMES_ON_A_PAGE)
+            ));
         }
         if !listed.is_empty() {
             write!(f, "; skipped {}", listed.join(", "))?;
         }
         if self.not_utf8 > 0 {
-            let named: Vec<String> =
-                self.not_utf8_files.iter().take(NAMES_ON_A_PAGE).map(RepoPath::to_string).collect();
+            let named: Vec<String> = self
+                .not_utf8_files
+                .iter()
+                .take(NAMES_ON_A_PAGE)
+                .map(RepoPath::to_string)
+                .collect();
             write!(f, "; not UTF-8, so read only in part: {}", named.join(", "))?;
             if self.not_utf8 > named.len() {
                 write!(f, " (+{} more)", self.not_utf8 - named.len())?;
             }
         }
         if self.git_refused {
-            write!(f, "; `git ls-files` fails here, so tracked files that a rule ignores may be missing")?;
+            write!(
+                f,
+                "; `git ls-files` fails here, so tracked files that a rule ignores may be missing"
+            )?;
         }
         Ok(())
     }

@@ -22,14 +22,29 @@ impl Index {
         }
         let mut tokeniser = Tokeniser::default();
         // A slip near the end changes what the stemmer cuts off, so the word as typed is tried too.
-        let near = self.near_terms(Field::Text, &[&tokeniser.whole_term(word), &word.to_lowercase().replace('_', "")]);
+        let near = self.near_terms(
+            Field::Text,
+            &[
+                &tokeniser.whole_term(word),
+                &word.to_lowercase().replace('_', ""),
+            ],
+        );
         let as_spelt = |term: &String| {
             let holders = self.files_with(Field::Text, term);
-            let file =
-                holders.min_by_key(|&file| (self.role(file).is_secondary(), self.size(file), self.path(file)))?;
+            let file = holders.min_by_key(|&file| {
+                (
+                    self.role(file).is_secondary(),
+                    self.size(file),
+                    self.path(file),
+                )
+            })?;
             let all = format!("{} {}", self.path(file), self.text(file).shown_whole());
-            let holding = text::words(&all).filter(|word| tokeniser.terms_of_word(word).contains(term));
-            holding.take(MAX_COMPARED).min_by_key(|spelt| strsim::osa_distance(spelt, word)).map(str::to_owned)
+            let holding =
+                text::words(&all).filter(|word| tokeniser.terms_of_word(word).contains(term));
+            holding
+                .take(MAX_COMPARED)
+                .min_by_key(|spelt| strsim::osa_distance(spelt, word))
+                .map(str::to_owned)
         };
         let mut found: Vec<String> = near.iter().filter_map(as_spelt).collect();
         found.dedup();
@@ -38,19 +53,44 @@ impl Index {
 
     fn near_terms(&self, field: Field, typed: &[&str]) -> Vec<String> {
         let letters = typed[0].chars().count();
-        let Some(first) = typed[0].chars().next().filter(|_| letters >= MIN_LETTERS) else { return Vec::new() };
-        let allowed = if letters < LETTERS_FOR_TWO_SLIPS { 1 } else { 2 };
+        let Some(first) = typed[0].chars().next().filter(|_| letters >= MIN_LETTERS) else {
+            return Vec::new();
+        };
+        let allowed = if letters < LETTERS_FOR_TWO_SLIPS {
+            1
+        } else {
+            2
+        };
         let mut near = BTreeSet::new();
         for segment in &self.segments {
             segment.for_each_term(field, first, |term| {
-                let is_close = |form: &&&str| form.len().abs_diff(term.len()) <= allowed * first.len_utf8();
-                let distance = typed.iter().filter(is_close).map(|form| strsim::osa_distance(form, term)).min();
-                near.extend(distance.filter(|&it| it <= allowed).map(|distance| (distance, term.to_owned())));
+                let is_close =
+                    |form: &&&str| form.len().abs_diff(term.len()) <= allowed * first.len_utf8();
+                let distance = typed
+                    .iter()
+                    .filter(is_close)
+                    .map(|form| strsim::osa_distance(form, term))
+                    .min();
+                near.extend(
+                    distance
+                        .filter(|&it| it <= allowed)
+                        .map(|distance| (distance, term.to_owned())),
+                );
             });
         }
-        let counted = |(distance, term): (usize, String)| (distance, Reverse(self.postings(field, &term).len()), term);
-        let mut ranked: Vec<_> = near.into_iter().map(counted).filter(|(_, holders, _)| holders.0 > 0).collect();
+        let counted = |(distance, term): (usize, String)| {
+            (distance, Reverse(self.postings(field, &term).len()), term)
+        };
+        let mut ranked: Vec<_> = near
+            .into_iter()
+            .map(counted)
+            .filter(|(_, holders, _)| holders.0 > 0)
+            .collect();
         ranked.sort();
-        ranked.into_iter().take(MAX_SUGGESTIONS).map(|(.., term)| term).collect()
+        ranked
+            .into_iter()
+            .take(MAX_SUGGESTIONS)
+            .map(|(.., term)| term)
+            .collect()
     }
 }

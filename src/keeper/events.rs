@@ -1,5 +1,6 @@
-//! What the keeper does with each event, in their order: a change withdraws the claim, and a reader's
-//! marker is deleted. That order is the whole proof, so both happen on the watcher's own thread.
+//! What the keeper does with each event, in their order: a change withdraws the claim, and a
+//! reader's marker is deleted. That order is the whole proof, so both happen on the watcher's own
+//! thread.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use notify::{Event, EventKind};
 
 use super::Ending;
 use crate::index::StoredIndex;
-use crate::index::vouch::{KeeperFolder, MARKER_PREFIX};
+use crate::index::keeper_protocol::{KeeperFolder, MARKER_PREFIX};
 use crate::notebook::layout;
 use crate::repo::ConfinedPath;
 
@@ -38,7 +39,8 @@ pub struct Seen {
     is_claimed: bool,
     /// Tells the files that matter from those that are ignored, such as a log.
     index: Option<StoredIndex>,
-    /// Files that it does not list and that were written since the refresh began, which may list them.
+    /// Files that it does not list and that were written since the refresh began, which may list
+    /// them.
     written: HashSet<String>,
     ending: Option<Ending>,
 }
@@ -56,8 +58,18 @@ impl Events {
             written: HashSet::new(),
             ending: None,
         };
-        let (root, cache, folder) = (root.to_owned(), cache.path().to_owned(), KeeperFolder::of(cache));
-        Events { root, cache, folder, seen: Mutex::new(seen), news: Condvar::new() }
+        let (root, cache, folder) = (
+            root.to_owned(),
+            cache.path().to_owned(),
+            KeeperFolder::of(cache),
+        );
+        Events {
+            root,
+            cache,
+            folder,
+            seen: Mutex::new(seen),
+            news: Condvar::new(),
+        }
     }
 
     pub fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -69,19 +81,29 @@ impl Events {
         match event {
             _ if seen.ending.is_some() => {}
             Err(error) => self.end(seen, Ending::Aside(format!("watching failed: {error}"))),
-            Ok(event) if event.need_rescan() => self.end(seen, Ending::Aside("the queue of events overflowed".into())),
-            Ok(event) => event.paths.iter().for_each(|path| self.handle_path(seen, event.kind, path)),
+            Ok(event) if event.need_rescan() => {
+                self.end(seen, Ending::Aside("the queue of events overflowed".into()))
+            }
+            Ok(event) => event
+                .paths
+                .iter()
+                .for_each(|path| self.handle_path(seen, event.kind, path)),
         }
     }
 
     fn handle_path(&self, seen: &mut Seen, kind: EventKind, path: &Path) {
         if path.starts_with(&self.cache) {
-            let is_marker =
-                path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(MARKER_PREFIX.as_bytes()));
+            let is_marker = path
+                .file_name()
+                .is_some_and(|it| it.as_encoded_bytes().starts_with(MARKER_PREFIX.as_bytes()));
             if kind.is_create() && is_marker {
                 seen.asked = Instant::now();
                 // Its reader may have given up already.
-                let _ = self.folder.0.join(path.file_name().unwrap_or_default()).remove_file();
+                let _ = self
+                    .folder
+                    .0
+                    .join(path.file_name().unwrap_or_default())
+                    .remove_file();
             } else if path == self.folder.stop_file().path() && kind.is_create() {
                 self.end(seen, Ending::Unwanted);
             }
@@ -90,13 +112,17 @@ impl Events {
         let relative = path.strip_prefix(&self.root).unwrap_or(path);
         let is_folder = seen.watched.contains(relative);
         seen.are_watches_in_doubt |= is_folder;
-        let keeps_names =
-            matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)));
+        let keeps_names = matches!(
+            kind,
+            EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_))
+        );
         if !keeps_names {
             seen.watched_files.remove(relative);
         }
         let name = relative.to_string_lossy();
-        let is_log = path.parent().is_some_and(|folder| folder.ends_with(layout::LOGS_FOLDER));
+        let is_log = path
+            .parent()
+            .is_some_and(|folder| folder.ends_with(layout::LOGS_FOLDER));
         let matters = is_folder || !keeps_names || is_log || relative.ends_with(".gitignore");
         if matters
             || seen.index.as_ref().is_none_or(|it| it.lists(&name))
@@ -140,7 +166,9 @@ impl Events {
             self.change(seen);
         }
         if seen.changed.is_none() {
-            self.folder.claim(index.stamp).map_err(|error| Ending::Aside(format!("it cannot write: {error}")))?;
+            self.folder
+                .claim(index.stamp)
+                .map_err(|error| Ending::Aside(format!("it cannot write: {error}")))?;
             seen.is_claimed = true;
         }
         seen.index = Some(index);
@@ -159,7 +187,11 @@ impl Events {
     pub fn wait(&self, time: Duration) -> Result<(), Ending> {
         let mut seen = self.seen();
         if seen.ending.is_none() {
-            seen = self.news.wait_timeout(seen, time).unwrap_or_else(PoisonError::into_inner).0;
+            seen = self
+                .news
+                .wait_timeout(seen, time)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
         seen.ending.clone().map_or(Ok(()), Err)
     }

@@ -1,4 +1,5 @@
-//! The keeper refreshes the index, and any viewer, in a child process, whose memory goes back to the system when it ends.
+//! The keeper refreshes the index, and any viewer, in a child process, whose memory goes back to
+//! the system when it ends.
 
 use std::io;
 use std::process::{Child, Command, Stdio};
@@ -9,7 +10,7 @@ use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::{Ending, Orders};
 use crate::answers::pages::view;
-use crate::answers::{Surroundings, Workspace};
+use crate::answers::{Environment, Workspace};
 use crate::index::{Index, Patience, Quiet};
 use crate::repo::ConfinedPath;
 
@@ -19,20 +20,25 @@ const SETTLING: Duration = Duration::from_millis(30);
 pub struct Refresher(Child);
 
 /// The child's work. Returns the seal of the manifest that it found current.
-pub fn refresh(surroundings: &Surroundings, cache: &ConfinedPath) -> Result<String> {
-    let repo = &surroundings.repo()?;
+pub fn refresh(environment: &Environment, cache: &ConfinedPath) -> Result<String> {
+    let repo = &environment.repo()?;
     set_parent_process_death_signal(Some(Signal::KILL))?;
     let mut index = Index::open(repo, cache, &Quiet)?;
-    if index.upkeep.files_indexed > 0 {
+    if index.refresh.files_indexed > 0 {
         // Stores the stamps of the new segments, without which each reader would hash them.
         std::thread::sleep(SETTLING);
         index = Index::open(repo, cache, &Quiet)?;
     }
-    match &index.upkeep.save_error {
+    match &index.refresh.save_error {
         Some(error) => bail!("the index cannot be saved: {error}"),
         None => {
             let patience = Patience::Wait(Box::new(Quiet));
-            view::follow_notes_and_code(&Workspace::of(repo.clone(), cache.to_owned(), surroundings, patience));
+            view::follow_notes_and_code(&Workspace::of(
+                repo.clone(),
+                cache.to_owned(),
+                environment,
+                patience,
+            ));
             Ok(index.seal())
         }
     }
@@ -41,14 +47,26 @@ pub fn refresh(surroundings: &Surroundings, cache: &ConfinedPath) -> Result<Stri
 impl Refresher {
     pub(super) fn start(orders: &Orders) -> Result<Refresher, Ending> {
         let mut command = Command::new(&orders.program);
-        command.args(["keeper", "--refresh", "--root"]).arg(orders.repo.root()).arg("--cache").arg(orders.cache.path());
-        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        child.map(Refresher).map_err(|error| Ending::Aside(format!("it cannot start a refresh: {error}")))
+        command
+            .args(["keeper", "--refresh", "--root"])
+            .arg(orders.repo.root())
+            .arg("--cache")
+            .arg(orders.cache.path());
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn();
+        child
+            .map(Refresher)
+            .map_err(|error| Ending::Aside(format!("it cannot start a refresh: {error}")))
     }
 
     /// `None` while it is still at work.
     pub(super) fn outcome(&mut self) -> Result<Option<String>, Ending> {
-        let Some(status) = self.0.try_wait().map_err(|_| Ending::Unwanted)? else { return Ok(None) };
+        let Some(status) = self.0.try_wait().map_err(|_| Ending::Unwanted)? else {
+            return Ok(None);
+        };
         match status.code() {
             Some(0) => Ok(Some(said(self.0.stdout.take()))),
             Some(_) => Err(Ending::Aside(said(self.0.stderr.take()))),
@@ -58,7 +76,10 @@ impl Refresher {
 }
 
 fn said(pipe: Option<impl io::Read>) -> String {
-    pipe.and_then(|pipe| io::read_to_string(pipe).ok()).unwrap_or_default().trim().to_owned()
+    pipe.and_then(|pipe| io::read_to_string(pipe).ok())
+        .unwrap_or_default()
+        .trim()
+        .to_owned()
 }
 
 impl Drop for Refresher {

@@ -1,5 +1,5 @@
-//! One watch on each folder that is not ignored, as far as the system has watches to spare. Each file gets
-//! one too, because its folder is not told when it gains a hard link.
+//! One watch on each folder that is not ignored, as far as the system has watches to spare. Each
+//! file gets one too, because its folder is not told when it gains a hard link.
 
 use std::collections::HashSet;
 use std::io;
@@ -10,19 +10,34 @@ use notify::{Config, ErrorKind, EventKindMask, INotifyWatcher, RecursiveMode, Wa
 
 use super::{Ending, Events, Orders};
 use crate::index::StoredIndex;
-use crate::index::vouch::KeeperFolder;
-use crate::repo::Stamp;
+use crate::index::keeper_protocol::KeeperFolder;
+use crate::repo::FileStamp;
 
-/// Those on which every change passes through this kernel: ext2 to 4, XFS, Btrfs, F2FS, ZFS, bcachefs,
-/// tmpfs and overlayfs.
-const LOCAL_FILE_SYSTEMS: [u32; 8] =
-    [0xef53, 0x5846_5342, 0x9123_683e, 0xf2f5_2010, 0x2fc1_2fc1, 0xca45_1a4e, 0x0102_1994, 0x794c_7630];
+/// Those on which every change passes through this kernel: ext2 to 4, XFS, Btrfs, F2FS, ZFS,
+/// bcachefs, tmpfs and overlayfs.
+const LOCAL_FILE_SYSTEMS: [u32; 8] = [
+    0xef53,
+    0x5846_5342,
+    0x9123_683e,
+    0xf2f5_2010,
+    0x2fc1_2fc1,
+    0xca45_1a4e,
+    0x0102_1994,
+    0x794c_7630,
+];
 /// The second holds the limit of a container, where there is one.
-const WATCH_LIMITS: [&str; 2] = ["/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"];
-/// Files are watched only where they and the folders take no more than one in so many of the watches allowed.
+const WATCH_LIMITS: [&str; 2] = [
+    "/proc/sys/fs/inotify/max_user_watches",
+    "/proc/sys/user/max_inotify_watches",
+];
+/// Files are watched only where they and the folders take no more than one in so many of the
+/// watches allowed.
 const FILE_WATCH_SHARE: usize = 4;
-const UNWATCHABLE: [io::ErrorKind; 3] =
-    [io::ErrorKind::NotFound, io::ErrorKind::NotADirectory, io::ErrorKind::PermissionDenied];
+const UNWATCHABLE: [io::ErrorKind; 3] = [
+    io::ErrorKind::NotFound,
+    io::ErrorKind::NotADirectory,
+    io::ErrorKind::PermissionDenied,
+];
 
 pub struct Watches<'a> {
     orders: &'a Orders,
@@ -32,31 +47,47 @@ pub struct Watches<'a> {
 
 impl<'a> Watches<'a> {
     pub fn new(orders: &'a Orders, events: &'a Arc<Events>) -> Watches<'a> {
-        Watches { orders, events, watcher: None }
+        Watches {
+            orders,
+            events,
+            watcher: None,
+        }
     }
 
-    /// Watches the folders and files of the index, any logs that a viewer shows, and nothing else. Returns how many watches are new. No claim may stand.
+    /// Watches the folders and files of the index, any logs that a viewer shows, and nothing else.
+    /// Returns how many watches are new. No claim may stand.
     pub fn cover(&mut self, index: &StoredIndex) -> Result<usize, Ending> {
         let tree = index.tree();
         let folders = tree.folders().into_iter().map(PathBuf::from);
         let wanted: HashSet<PathBuf> = folders.chain(self.orders.logs_to_follow()).collect();
         // Editors and other tools need watches too.
-        let limits = WATCH_LIMITS.iter().filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
+        let limits = WATCH_LIMITS
+            .iter()
+            .filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
         let limit: usize = limits.min().unwrap_or(usize::MAX);
         if wanted.len() > limit / 2 {
-            let reason = format!("{} folders would take over half of the {limit} watches allowed", wanted.len());
-            return Err(Ending::Aside(format!("{reason}; raise fs.inotify.max_user_watches")));
+            let reason = format!(
+                "{} folders would take over half of the {limit} watches allowed",
+                wanted.len()
+            );
+            return Err(Ending::Aside(format!(
+                "{reason}; raise fs.inotify.max_user_watches"
+            )));
         }
         let mut seen = self.events.seen();
-        let starts_afresh = std::mem::take(&mut seen.are_watches_in_doubt) || !seen.watched.is_subset(&wanted);
-        let new: Vec<PathBuf> =
-            wanted.iter().filter(|it| starts_afresh || !seen.watched.contains(*it)).cloned().collect();
+        let starts_afresh =
+            std::mem::take(&mut seen.are_watches_in_doubt) || !seen.watched.is_subset(&wanted);
+        let new: Vec<PathBuf> = wanted
+            .iter()
+            .filter(|it| starts_afresh || !seen.watched.contains(*it))
+            .cloned()
+            .collect();
         let mut files = tree.files();
         if wanted.len() + files.len() > limit / FILE_WATCH_SHARE {
             files.clear();
         }
         // Readers check those that have a link already.
-        files.retain(|file| !matches!(file.stamp, Stamp::Linked(_) | Stamp::Absent));
+        files.retain(|file| !matches!(file.stamp, FileStamp::Linked(_) | FileStamp::Absent));
         if starts_afresh {
             seen.watched_files.clear();
         }
@@ -69,20 +100,32 @@ impl<'a> Watches<'a> {
         seen.watched = wanted;
         // The watcher's thread takes this lock, and answers each request for a watch.
         drop(seen);
-        let mut watcher = self.watcher.take().filter(|_| !starts_afresh).map_or_else(|| self.new_watcher(), Ok)?;
+        let mut watcher = self
+            .watcher
+            .take()
+            .filter(|_| !starts_afresh)
+            .map_or_else(|| self.new_watcher(), Ok)?;
         for folder in &new {
             match watch(&mut watcher, &self.orders.repo.root().join(folder)) {
                 Ok(()) => {}
                 // A change of its mode shows in the folder above.
                 Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
-                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                    ) =>
+                {
                     self.events.seen().are_watches_in_doubt = true;
                 }
                 Err(error) => return Err(aside(error)),
             }
         }
         for file in &new_files {
-            match watcher.watch(file, RecursiveMode::NonRecursive).map_err(plain) {
+            match watcher
+                .watch(file, RecursiveMode::NonRecursive)
+                .map_err(plain)
+            {
                 // Its folder's watch shows when it comes back or becomes readable.
                 Err(error) if UNWATCHABLE.contains(&error.kind()) => {}
                 watched => watched.map_err(aside)?,
@@ -95,9 +138,11 @@ impl<'a> Watches<'a> {
     fn new_watcher(&self) -> Result<INotifyWatcher, Ending> {
         let events = Arc::clone(self.events);
         // A write through a memory map shows only when the file is closed.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let mut watcher =
-            INotifyWatcher::new(move |event| events.handle(event), config).map_err(plain).map_err(aside)?;
+        let config =
+            Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let mut watcher = INotifyWatcher::new(move |event| events.handle(event), config)
+            .map_err(plain)
+            .map_err(aside)?;
         watch(&mut watcher, KeeperFolder::of(&self.orders.cache).0.path()).map_err(aside)?;
         Ok(watcher)
     }
@@ -111,7 +156,9 @@ fn watch(watcher: &mut INotifyWatcher, folder: &Path) -> io::Result<()> {
         )));
     }
     // Without its last slash, which the events' paths would keep.
-    watcher.watch(folder.components().as_path(), RecursiveMode::NonRecursive).map_err(plain)
+    watcher
+        .watch(folder.components().as_path(), RecursiveMode::NonRecursive)
+        .map_err(plain)
 }
 
 fn plain(error: notify::Error) -> io::Error {

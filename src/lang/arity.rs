@@ -1,4 +1,5 @@
-//! Tells overloads apart, by the number, labels and types of what a function takes and a call passes.
+//! Tells overloads apart, by the number, labels and types of what a function takes and a call
+//! passes.
 
 use std::ops::RangeInclusive;
 
@@ -27,28 +28,50 @@ impl Arity {
     pub(super) fn new(count: RangeInclusive<usize>, labels: impl Iterator<Item = String>) -> Arity {
         let small = |count: &usize| u8::try_from(*count).unwrap_or(u8::MAX);
         let labels = labels.join_compact(" ");
-        Arity { least: small(count.start()), most: small(count.end()), labels, types: CompactString::default() }
+        Arity {
+            least: small(count.start()),
+            most: small(count.end()),
+            labels,
+            types: CompactString::default(),
+        }
     }
 
     /// They are kept only if there is one for each parameter or argument.
     pub(super) fn set_types(&mut self, types: &[Option<String>]) {
         if types.len() == usize::from(self.most) && types.iter().any(Option::is_some) {
-            self.types = types.iter().map(|it| it.as_deref().unwrap_or("_")).join_compact(" ");
+            self.types = types
+                .iter()
+                .map(|it| it.as_deref().unwrap_or("_"))
+                .join_compact(" ");
         }
     }
 
     /// Whether the arguments have exactly this function's types, wherever its rivals have others.
     pub fn is_exact_for(&self, passed: &Arity, rivals: &[Arity]) -> bool {
         let is_comparable = |it: &Arity| it.most == passed.most && !it.types.is_empty();
-        let is_shared = |at: usize, own: &str| rivals.iter().all(|it| it.types.split(' ').nth(at) == Some(own));
-        let mut pairs = self.types.split(' ').zip(passed.types.split(' ')).enumerate();
+        let is_shared = |at: usize, own: &str| {
+            rivals
+                .iter()
+                .all(|it| it.types.split(' ').nth(at) == Some(own))
+        };
+        let mut pairs = self
+            .types
+            .split(' ')
+            .zip(passed.types.split(' '))
+            .enumerate();
         rivals.iter().chain([passed]).all(is_comparable)
             && pairs.all(|(at, (own, given))| (own == given && own != "_") || is_shared(at, own))
     }
 
     /// Each parameter's type with its argument's, where both are known and not the same.
-    pub fn differing_types<'a>(&'a self, passed: &'a Arity) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let pairs = self.types.split_whitespace().zip(passed.types.split_whitespace());
+    pub fn differing_types<'a>(
+        &'a self,
+        passed: &'a Arity,
+    ) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let pairs = self
+            .types
+            .split_whitespace()
+            .zip(passed.types.split_whitespace());
         pairs.filter(|&(own, given)| own != given && own != "_" && given != "_")
     }
 
@@ -56,16 +79,20 @@ impl Arity {
         self.types.split(' ').any(|own| own == type_name)
     }
 
-    /// Whether a method with these parameters can override `base`, where a type parameter fits any type.
+    /// Whether a method with these parameters can override `base`, where a type parameter fits any
+    /// type.
     pub fn can_override(&self, base: &Arity) -> bool {
-        let plain =
-            |written: &'_ str| Symbol::last_name(written.split(['<', '[']).next().unwrap_or_default()).to_owned();
+        let plain = |written: &'_ str| {
+            Symbol::last_name(written.split(['<', '[']).next().unwrap_or_default()).to_owned()
+        };
         let is_open = |name: &str| {
             let is_of_a_literal = [Arity::STRING, Arity::INTEGER, Arity::BOOLEAN].contains(&name);
             is_type_parameter(name) || !(is_of_a_literal || name.chars().all(char::is_alphanumeric))
         };
         self.has_most_of(base)
-            && base.differing_types(self).all(|(general, own)| is_open(&plain(general)) || plain(general) == plain(own))
+            && base
+                .differing_types(self)
+                .all(|(general, own)| is_open(&plain(general)) || plain(general) == plain(own))
     }
 
     /// Whether two functions have as many parameters.
@@ -74,7 +101,9 @@ impl Arity {
     }
 
     pub fn accepts(&self, passed: &Arity) -> bool {
-        passed.least <= self.most && self.least <= passed.most && (self.labels.is_empty() || self.has_labels_of(passed))
+        passed.least <= self.most
+            && self.least <= passed.most
+            && (self.labels.is_empty() || self.has_labels_of(passed))
     }
 
     /// Labels come in the order of the parameters, and only those with a default may be left out.

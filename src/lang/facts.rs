@@ -1,4 +1,5 @@
-//! What one file says about itself. Nothing here depends on another file, so an edit rewrites one entry.
+//! What one file says about itself. Nothing here depends on another file, so an edit rewrites one
+//! entry.
 
 use serde::{Deserialize, Serialize};
 
@@ -99,19 +100,34 @@ pub enum Usage {
 
 impl Facts {
     pub fn unread() -> Facts {
-        Facts { is_unread: true, ..Facts::default() }
+        Facts {
+            is_unread: true,
+            ..Facts::default()
+        }
     }
 
     /// A symbol's qualified name with its package before it.
     pub fn full_name(&self, symbol: &Symbol) -> String {
-        Symbol::join(symbol.package.map_or("", |number| &self.packages[usize::from(number)]), &symbol.qualified)
+        Symbol::join(
+            symbol
+                .package
+                .map_or("", |number| &self.packages[usize::from(number)]),
+            &symbol.qualified,
+        )
     }
 
     /// Replaces each receiver, result and variable's value for which `change` has another.
     pub(super) fn change_values(&mut self, change: impl Fn(&Value) -> Option<Value>) {
         let receivers = self.calls.iter_mut().filter_map(|call| call.on.as_mut());
-        let results = self.symbols.iter_mut().filter_map(|symbol| symbol.returns.as_mut());
-        for value in receivers.chain(results).chain(self.variables.iter_mut().map(|variable| &mut variable.value)) {
+        let results = self
+            .symbols
+            .iter_mut()
+            .filter_map(|symbol| symbol.returns.as_mut());
+        for value in receivers.chain(results).chain(
+            self.variables
+                .iter_mut()
+                .map(|variable| &mut variable.value),
+        ) {
             if let Some(changed) = change(value) {
                 *value = changed;
             }
@@ -131,18 +147,29 @@ impl Facts {
 impl Import {
     pub(super) fn new(module: &str, members: &[&str], binds: Binds) -> Import {
         let members = members.iter().map(|&name| name.to_owned()).collect();
-        Import { module: module.to_owned(), members, binds, by: By::Language, scope: String::new() }
+        Import {
+            module: module.to_owned(),
+            members,
+            binds,
+            by: By::Language,
+            scope: String::new(),
+        }
     }
 
     /// Imports the last name of a dotted path, or with `*` as that name, everything before it.
     pub(super) fn dotted(path: &str, alias: Option<&str>) -> Import {
         match path.rsplit_once('.').unwrap_or((".", path)) {
             (module, "*") => Import::new(module, &[], Binds::Everything),
-            (module, name) => Import::new(module, &[name], Binds::Name(alias.unwrap_or(name).to_owned())),
+            (module, name) => Import::new(
+                module,
+                &[name],
+                Binds::Name(alias.unwrap_or(name).to_owned()),
+            ),
         }
     }
 
-    /// A module that is used where it is required, as in `require("a").b()`, under a name that no code can spell.
+    /// A module that is used where it is required, as in `require("a").b()`, under a name that no
+    /// code can spell.
     pub(super) fn in_place(module: &str) -> Import {
         Import::new(module, &[], Binds::Name(Import::name_in_place(module)))
     }
@@ -152,7 +179,10 @@ impl Import {
     }
 
     pub(super) fn link(by: By, module: &str, members: &[&str]) -> Import {
-        Import { by, ..Import::new(module, members, Binds::Nothing) }
+        Import {
+            by,
+            ..Import::new(module, members, Binds::Nothing)
+        }
     }
 }
 
@@ -180,11 +210,18 @@ impl Call {
     }
 
     pub fn of_reference(callee: &Reference, line: u32, within: Option<u32>) -> Call {
-        Call { on: callee.on.clone(), within, ..Call::plain(&callee.name, Usage::Call, line) }
+        Call {
+            on: callee.on.clone(),
+            within,
+            ..Call::plain(&callee.name, Usage::Call, line)
+        }
     }
 
     /// A call that a framework makes, or that stands outside the grammar.
     pub(super) fn of_member(on: Value, name: &str, line: u32) -> Call {
-        Call { on: Some(on), ..Call::plain(name, Usage::Call, line) }
+        Call {
+            on: Some(on),
+            ..Call::plain(name, Usage::Call, line)
+        }
     }
 }

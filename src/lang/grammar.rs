@@ -1,5 +1,5 @@
-//! Everything that the engine and the index need to know about a language with a tree-sitter grammar.
-//! They ask for a trait by its field here, and never which language it is.
+//! Everything that the engine and the index need to know about a language with a tree-sitter
+//! grammar. They ask for a trait by its field here, and never which language it is.
 
 use tree_sitter::Node;
 
@@ -25,7 +25,8 @@ pub struct Grammar {
     pub(super) token_rules: TokenRules,
 
     pub vocabulary: &'static Vocabulary,
-    /// What a helper function gives, by its name and arguments, where no meaning in the vocabulary says it.
+    /// What a helper function gives, by its name and arguments, where no meaning in the vocabulary
+    /// says it.
     pub(super) read_helper_call: fn(&Syntax, &str, Tokens) -> Option<Gives>,
     /// What a constructor is called where it does not repeat the name of its type.
     pub constructor_names: &'static [&'static str],
@@ -211,12 +212,18 @@ impl Grammar {
 }
 
 /// `text` with the given byte ranges turned into blanks. Line breaks stay.
-pub(super) fn blanked(text: &str, ranges: impl IntoIterator<Item = std::ops::Range<usize>>) -> Option<String> {
+pub(super) fn blanked(
+    text: &str,
+    ranges: impl IntoIterator<Item = std::ops::Range<usize>>,
+) -> Option<String> {
     let mut ranges = ranges.into_iter().peekable();
     ranges.peek()?;
     let mut bytes = text.as_bytes().to_vec();
     for range in ranges {
-        bytes[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        bytes[range]
+            .iter_mut()
+            .filter(|byte| **byte != b'\n')
+            .for_each(|byte| *byte = b' ');
     }
     String::from_utf8(bytes).ok()
 }

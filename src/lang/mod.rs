@@ -2,15 +2,15 @@
 //! import resolver, or for documents and settings, one function that gives their outline.
 
 mod arity;
+mod callbacks;
 mod engine;
 mod facts;
 mod grammar;
 mod resolve;
+mod scanner_limits;
 mod symbol;
-mod tangles;
 mod value;
 mod vocabulary;
-mod wires;
 
 mod c;
 mod components;
@@ -41,6 +41,9 @@ use tree_sitter::{Node, Tree};
 
 use crate::repo::RepoPath;
 pub use arity::Arity;
+pub use callbacks::{
+    EventName, Handed, Handover, Position, Reference, Sink, Trigger, TriggerSource,
+};
 use engine::TokenRules;
 pub use engine::{Fingerprints, parse};
 pub use facts::{Base, Binds, By, Call, Facts, Import, Usage, Variable};
@@ -49,7 +52,6 @@ pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};
 pub use symbol::{Kind, Symbol};
 pub use value::{Step, Value, is_type_parameter};
 pub use vocabulary::{Meaning, Vocabulary};
-pub use wires::{Event, Handed, Handover, Position, Reference, Sink, Source, Trigger};
 
 /// Each language with the extensions, or else the whole names, of its files.
 static LANGUAGES: [(&str, Reader); 31] = [
@@ -63,11 +65,20 @@ static LANGUAGES: [(&str, Reader); 31] = [
     ("java", Reader::Grammar(&java::JAVA)),
     ("kt kts", Reader::Grammar(&kotlin::KOTLIN)),
     ("scala sc sbt", Reader::Grammar(&scala::SCALA)),
-    ("groovy gradle gvy Jenkinsfile", Reader::Grammar(&groovy::GROOVY)),
+    (
+        "groovy gradle gvy Jenkinsfile",
+        Reader::Grammar(&groovy::GROOVY),
+    ),
     ("cs", Reader::Grammar(&csharp::CSHARP)),
     ("c h", Reader::Grammar(&c::C)),
-    ("cpp cc cxx c++ hpp hh hxx h++ ipp inl cu cuh", Reader::Grammar(&c::CPP)),
-    ("rb rake gemspec ru jbuilder Rakefile Gemfile", Reader::Grammar(&ruby::RUBY)),
+    (
+        "cpp cc cxx c++ hpp hh hxx h++ ipp inl cu cuh",
+        Reader::Grammar(&c::CPP),
+    ),
+    (
+        "rb rake gemspec ru jbuilder Rakefile Gemfile",
+        Reader::Grammar(&ruby::RUBY),
+    ),
     ("erb", Reader::Grammar(&ruby::ERB)),
     ("php phtml", Reader::Grammar(&php::PHP)),
     ("swift", Reader::Grammar(&swift::SWIFT)),
@@ -80,12 +91,16 @@ static LANGUAGES: [(&str, Reader); 31] = [
     ("md markdown mdx", Reader::Outline(outlines::markdown)),
     ("yml yaml", Reader::Outline(outlines::yaml)),
     ("toml", Reader::Outline(outlines::toml)),
-    ("xml xsd xsl xslt wsdl csproj props targets xaml", Reader::Outline(outlines::xml)),
+    (
+        "xml xsd xsl xslt wsdl csproj props targets xaml",
+        Reader::Outline(outlines::xml),
+    ),
     ("env", Reader::Outline(outlines::environment)),
     ("html htm jinja jinja2 j2", Reader::Links(templates::django)),
     ("haml slim", Reader::Links(templates::rails)),
 ];
-static QUERIES: [OnceLock<engine::Query>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
+static QUERIES: [OnceLock<engine::Query>; LANGUAGES.len()] =
+    [const { OnceLock::new() }; LANGUAGES.len()];
 /// For pages, style sheets and other files without a grammar.
 const WEB_ENTRY_POINTS: &[&str] = &["index"];
 
@@ -120,11 +135,18 @@ impl Language {
             extension => extension,
         };
         let has_key = |(keys, _): &(&str, Reader)| {
-            // An extension is lower case and a whole name is not, so that a file called `go` is no Go.
-            let is_comparable = |known: &&str| key != path.name() || known.starts_with(char::is_uppercase);
-            keys.split(' ').filter(is_comparable).any(|known| known.eq_ignore_ascii_case(key))
+            // An extension is lower case and a whole name is not, so that a file called `go` is no
+            // Go.
+            let is_comparable =
+                |known: &&str| key != path.name() || known.starts_with(char::is_uppercase);
+            keys.split(' ')
+                .filter(is_comparable)
+                .any(|known| known.eq_ignore_ascii_case(key))
         };
-        LANGUAGES.iter().position(has_key).map(|position| Language(position as u8))
+        LANGUAGES
+            .iter()
+            .position(has_key)
+            .map(|position| Language(position as u8))
     }
 
     pub fn number(self) -> u8 {
@@ -155,8 +177,14 @@ impl Language {
         match self.reader() {
             Reader::Grammar(grammar) => self.read(grammar, path, text, |_, facts| facts),
             _ if text.len() > engine::MAX_PARSE_BYTES => None,
-            Reader::Outline(outline) => Some(Facts { symbols: outline(text), ..Facts::default() }),
-            Reader::Links(links) => Some(Facts { imports: links(path, text), ..Facts::default() }),
+            Reader::Outline(outline) => Some(Facts {
+                symbols: outline(text),
+                ..Facts::default()
+            }),
+            Reader::Links(links) => Some(Facts {
+                imports: links(path, text),
+                ..Facts::default()
+            }),
         }
     }
 
@@ -165,7 +193,10 @@ impl Language {
             Reader::Grammar(grammar) => self.read(grammar, path, text, |tree, facts| {
                 Fingerprints::of_tokens(&grammar.token_rules, tree, text, facts.symbols)
             }),
-            Reader::Outline(_) => Some(Fingerprints::of_lines(text, self.facts(path, text)?.symbols)),
+            Reader::Outline(_) => Some(Fingerprints::of_lines(
+                text,
+                self.facts(path, text)?.symbols,
+            )),
             Reader::Links(_) => None,
         }
     }
@@ -182,7 +213,8 @@ impl Language {
         }
         let (parser, masked) = ((grammar.parser)(), (grammar.mask)(text));
         let code = masked.as_deref().unwrap_or(text);
-        let query = QUERIES[usize::from(self.0)].get_or_init(|| engine::Query::new(&parser, grammar.queries));
+        let query = QUERIES[usize::from(self.0)]
+            .get_or_init(|| engine::Query::new(&parser, grammar.queries));
         engine::with_tree(&parser, code, |tree| {
             let mut facts = engine::facts(grammar, query, tree, code);
             (grammar.finish)(path, text, &mut facts);
@@ -198,21 +230,28 @@ impl Language {
 /// The usual extension for the program that a script's `#!` line names.
 fn interpreter_extension(text: &str) -> Option<&'static str> {
     let mut programs = text.strip_prefix("#!")?.lines().next()?.split([' ', '/']);
-    programs.find_map(|program| match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-        "sh" | "bash" | "zsh" | "ksh" | "dash" => Some("sh"),
-        "python" => Some("py"),
-        "node" => Some("js"),
-        "ruby" => Some("rb"),
-        "php" => Some("php"),
-        "lua" => Some("lua"),
-        _ => None,
+    programs.find_map(|program| {
+        match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+            "sh" | "bash" | "zsh" | "ksh" | "dash" => Some("sh"),
+            "python" => Some("py"),
+            "node" => Some("js"),
+            "ruby" => Some("rb"),
+            "php" => Some("php"),
+            "lua" => Some("lua"),
+            _ => None,
+        }
     })
 }
 
-/// The name by which others know a file: its own, or its folder's if it is the folder's entry point.
+/// The name by which others know a file: its own, or its folder's if it is the folder's entry
+/// point.
 pub fn module_name(path: &RepoPath) -> &str {
     let folder_name = path.folder().rsplit('/').next().unwrap_or_default();
-    if is_entry_point(path) && !folder_name.is_empty() { folder_name } else { path.stem() }
+    if is_entry_point(path) && !folder_name.is_empty() {
+        folder_name
+    } else {
+        path.stem()
+    }
 }
 
 /// The family of a file's language, as far as its name tells.
@@ -227,8 +266,12 @@ pub fn vocabulary(path: &RepoPath) -> &'static Vocabulary {
 
 pub fn is_entry_point(path: &RepoPath) -> bool {
     let stem = path.stem();
-    // Ranking asks this of many files, and telling the language costs more than ruling the stem out.
-    if !LANGUAGES.iter().any(|(_, reader)| reader.entry_points().contains(&stem)) {
+    // Ranking asks this of many files, and telling the language costs more than ruling the stem
+    // out.
+    if !LANGUAGES
+        .iter()
+        .any(|(_, reader)| reader.entry_points().contains(&stem))
+    {
         return false;
     }
     match Language::of(path, "") {
@@ -242,7 +285,8 @@ fn node_text<'a>(node: Node, text: &'a str) -> &'a str {
 }
 
 fn field_text<'a>(node: Node, field: &str, text: &'a str) -> Option<&'a str> {
-    node.child_by_field_name(field).map(|child| node_text(child, text))
+    node.child_by_field_name(field)
+        .map(|child| node_text(child, text))
 }
 
 /// Gives the line, from 1, of any byte of `text`.

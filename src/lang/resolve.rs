@@ -20,7 +20,8 @@ pub enum Module {
 pub trait Resolver {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module>;
 
-    /// Where the project's settings say that a class of this full name is, when several files define one.
+    /// Where the project's settings say that a class of this full name is, when several files
+    /// define one.
     fn home(&self, _user: &RepoPath, _full_name: &str) -> Option<RepoPath> {
         None
     }
@@ -33,7 +34,11 @@ pub trait Resolver {
 
 /// A file's name up to its first dot, or all of it if it starts with one.
 pub fn bare_name(file_name: &str) -> &str {
-    file_name.bytes().position(|byte| byte == b'.').filter(|&at| at > 0).map_or(file_name, |at| &file_name[..at])
+    file_name
+        .bytes()
+        .position(|byte| byte == b'.')
+        .filter(|&at| at > 0)
+        .map_or(file_name, |at| &file_name[..at])
 }
 
 /// How many leading folders two paths share.
@@ -43,14 +48,22 @@ pub fn nearness(a: &RepoPath, b: &RepoPath) -> usize {
 
 /// The same for paths as the index stores them.
 pub fn nearness_of(a: &[u8], b: &[u8]) -> usize {
-    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).filter(|(byte, _)| **byte == b'/').count();
+    let shared = a
+        .iter()
+        .zip(b)
+        .take_while(|(a, b)| a == b)
+        .filter(|(byte, _)| **byte == b'/')
+        .count();
     // The root is a folder to two files that lie in it.
     shared.max(usize::from(!a.contains(&b'/') && !b.contains(&b'/')))
 }
 
 impl dyn Files + '_ {
     pub fn named(&self, file_name: &str) -> Vec<&RepoPath> {
-        self.namesakes(file_name).into_iter().filter(|path| path.name() == file_name).collect()
+        self.namesakes(file_name)
+            .into_iter()
+            .filter(|path| path.name() == file_name)
+            .collect()
     }
 
     pub(super) fn existing(&self, folder: &str, rest: &str) -> Option<RepoPath> {
@@ -59,11 +72,17 @@ impl dyn Files + '_ {
 
     /// Each file at `rest` under a folder around `from`, nearest first.
     pub(super) fn upwards(&self, from: &RepoPath, rest: &str) -> Vec<RepoPath> {
-        from.folders().filter_map(|folder| self.existing(folder, rest)).collect()
+        from.folders()
+            .filter_map(|folder| self.existing(folder, rest))
+            .collect()
     }
 
     pub(super) fn text(&self, path: &RepoPath) -> Option<String> {
-        Some(crate::text::decode_source(&self.repo().read(path).ok()?)?.text.into_owned())
+        Some(
+            crate::text::decode_source(&self.repo().read(path).ok()?)?
+                .text
+                .into_owned(),
+        )
     }
 
     /// The files nearest to `from` whose path ends with `ending`, or with it and some extensions.
@@ -71,7 +90,9 @@ impl dyn Files + '_ {
         let (folder, name) = ending.rsplit_once('/').unwrap_or(("", ending));
         let mut found = self.namesakes(name);
         found.retain(|path| {
-            path.name().strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            path.name()
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
                 && (folder.is_empty() || crate::repo::ends_with_parts(path.folder(), folder))
         });
         let best = found.iter().map(|path| nearness(path, from)).max();

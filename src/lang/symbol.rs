@@ -89,7 +89,11 @@ impl Symbol {
 
     /// Joins dotted names, either of which may be empty.
     pub fn join(owner: &str, name: &str) -> String {
-        if owner.is_empty() || name.is_empty() { [owner, name].concat() } else { [owner, ".", name].concat() }
+        if owner.is_empty() || name.is_empty() {
+            [owner, name].concat()
+        } else {
+            [owner, ".", name].concat()
+        }
     }
 
     /// Its header on one line, as a page may show it.
@@ -99,14 +103,22 @@ impl Symbol {
 
     /// The same unmasked, from the text that is being parsed.
     pub(super) fn header_in(&self, text: &str) -> String {
-        on_one_line(text.get(self.header.start as usize..self.header.end as usize).unwrap_or_default())
+        on_one_line(
+            text.get(self.header.start as usize..self.header.end as usize)
+                .unwrap_or_default(),
+        )
     }
 
     /// The part of the signature after the name.
     pub fn parameters(&self, text: &FileText) -> String {
-        // Where the name is an argument, as in `has_many :items, ..`, the other arguments are no parameters.
+        // Where the name is an argument, as in `has_many :items, ..`, the other arguments are no
+        // parameters.
         let parameters = on_one_line(&text.shown(self.name_end as usize..self.header.end as usize));
-        if parameters.starts_with(',') { String::new() } else { parameters }
+        if parameters.starts_with(',') {
+            String::new()
+        } else {
+            parameters
+        }
     }
 
     pub fn name_line(&self, text: &FileText) -> u32 {
@@ -115,7 +127,8 @@ impl Symbol {
 
     /// All of it, from the text of its file.
     pub(super) fn source<'a>(&self, text: &'a str) -> &'a str {
-        text.get(self.bytes.start as usize..self.bytes.end as usize).unwrap_or_default()
+        text.get(self.bytes.start as usize..self.bytes.end as usize)
+            .unwrap_or_default()
     }
 
     pub fn name(&self) -> &str {
@@ -143,29 +156,45 @@ impl Symbol {
         let name = name.trim().trim_end_matches("()").replace("::", ".");
         // After a dot or at the start, `#` is part of a private JavaScript name.
         match name.split_once('#') {
-            Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => format!("{owner}.{member}"),
+            Some((owner, member)) if !owner.is_empty() && !owner.ends_with('.') => {
+                format!("{owner}.{member}")
+            }
             _ => name,
         }
     }
 
-    /// The qualified names that `name` means: the one it spells in full, or else those that end with it.
+    /// The qualified names that `name` means: the one it spells in full, or else those that end
+    /// with it.
     pub fn meant_by<'a>(name: &str, qualified: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
         // In a shell function's name, `::` is part of the word.
         let (written, name) = (name, Symbol::dotted(name));
-        let ending: Vec<&str> = qualified.filter(|&it| it == written || Symbol::ends_with_name(it, &name)).collect();
-        ending.iter().find(|&&qualified| qualified == name).map(|&exact| vec![exact]).unwrap_or(ending)
+        let ending: Vec<&str> = qualified
+            .filter(|&it| it == written || Symbol::ends_with_name(it, &name))
+            .collect();
+        ending
+            .iter()
+            .find(|&&qualified| qualified == name)
+            .map(|&exact| vec![exact])
+            .unwrap_or(ending)
     }
 
     /// Whether `qualified` is `name`, alone or behind its owners.
     pub fn ends_with_name(qualified: &str, name: &str) -> bool {
-        qualified.strip_suffix(name).is_some_and(|owners| owners.is_empty() || owners.ends_with('.'))
+        qualified
+            .strip_suffix(name)
+            .is_some_and(|owners| owners.is_empty() || owners.ends_with('.'))
     }
 }
 
 fn on_one_line(written: &str) -> String {
     let joined = written.split_whitespace().collect::<Vec<_>>().join(" ");
-    let tidy = joined.replace("( ", "(").replace(", )", ")").replace(" )", ")");
-    tidy.trim_end_matches("=>").trim_end_matches([':', '=', ',', ' ']).to_owned()
+    let tidy = joined
+        .replace("( ", "(")
+        .replace(", )", ")")
+        .replace(" )", ")");
+    tidy.trim_end_matches("=>")
+        .trim_end_matches([':', '=', ',', ' '])
+        .to_owned()
 }
 
 impl Kind {
@@ -202,7 +231,10 @@ impl Kind {
     ];
 
     pub(super) fn from_name(name: &str) -> Option<Kind> {
-        Kind::NAMES.into_iter().find(|&(_, known)| known == name).map(|(kind, _)| kind)
+        Kind::NAMES
+            .into_iter()
+            .find(|&(_, known)| known == name)
+            .map(|(kind, _)| kind)
     }
 
     pub fn name(self) -> &'static str {
@@ -210,7 +242,15 @@ impl Kind {
     }
 
     pub fn is_callable(self) -> bool {
-        matches!(self, Kind::Function | Kind::Method | Kind::Constructor | Kind::Property | Kind::Macro | Kind::Task)
+        matches!(
+            self,
+            Kind::Function
+                | Kind::Method
+                | Kind::Constructor
+                | Kind::Property
+                | Kind::Macro
+                | Kind::Task
+        )
     }
 
     pub fn is_value(self) -> bool {
@@ -219,11 +259,17 @@ impl Kind {
 
     pub fn is_type(self) -> bool {
         use Kind::*;
-        matches!(self, Class | Struct | Enum | Interface | Trait | Type | Component | Service | Table | View)
+        matches!(
+            self,
+            Class | Struct | Enum | Interface | Trait | Type | Component | Service | Table | View
+        )
     }
 
     /// Part of a document or of settings, which code does not refer to by that name.
     pub fn is_outline(self) -> bool {
-        matches!(self, Kind::Column | Kind::Section | Kind::Key | Kind::Element)
+        matches!(
+            self,
+            Kind::Column | Kind::Section | Kind::Key | Kind::Element
+        )
     }
 }

@@ -40,9 +40,16 @@ pub enum Step<'a> {
 
 impl Value {
     pub fn path(dotted: &str) -> Value {
-        let mut names = dotted.split(['.', ':', '\\']).map(str::trim).filter(|name| !name.is_empty());
-        let Some(first) = names.next() else { return Value::unknown("") };
-        names.fold(Value::from(Step::Name(first)), |value, name| value.then(Step::Member(name)))
+        let mut names = dotted
+            .split(['.', ':', '\\'])
+            .map(str::trim)
+            .filter(|name| !name.is_empty());
+        let Some(first) = names.next() else {
+            return Value::unknown("");
+        };
+        names.fold(Value::from(Step::Name(first)), |value, name| {
+            value.then(Step::Member(name))
+        })
     }
 
     pub fn type_parameter(name: &str) -> Value {
@@ -73,7 +80,9 @@ impl Value {
     pub fn then(mut self, step: Step) -> Value {
         use fmt::Write;
         match step {
-            Step::Member(name) if !self.is_known() || self.0.len() > MAX_BYTES => return Value::unknown(name),
+            Step::Member(name) if !self.is_known() || self.0.len() > MAX_BYTES => {
+                return Value::unknown(name);
+            }
             Step::Call | Step::Element if !self.is_known() => return Value::unknown(""),
             _ => drop(write!(self.0, " {step}")),
         }
@@ -104,13 +113,23 @@ impl Value {
         self.steps().skip(1).fold(start, Value::then)
     }
 
-    /// In `Shop.where(..).first`, a library's `narrowing` and `finding` methods lead from a model to one of its records.
+    /// In `Shop.where(..).first`, a library's `narrowing` and `finding` methods lead from a model
+    /// to one of its records.
     pub fn through_query(&self, narrowing: &[&str], finding: &[&str]) -> Option<Value> {
         let steps: Vec<Step> = self.steps().collect();
         let is_model = |step: &Step| matches!(step, Step::Name(name) | Step::Member(name) if is_type_name(name));
-        let path = steps.iter().take_while(|step| matches!(step, Step::Name(_) | Step::Root | Step::Member(_)));
-        let query = path.enumerate().filter(|(_, step)| is_model(step)).last()?.0 + 1;
-        let narrows = |step: &Step| *step == Step::Call || matches!(step, Step::Member(it) if narrowing.contains(it));
+        let path = steps
+            .iter()
+            .take_while(|step| matches!(step, Step::Name(_) | Step::Root | Step::Member(_)));
+        let query = path
+            .enumerate()
+            .filter(|(_, step)| is_model(step))
+            .last()?
+            .0
+            + 1;
+        let narrows = |step: &Step| {
+            *step == Step::Call || matches!(step, Step::Member(it) if narrowing.contains(it))
+        };
         let last = query + steps[query..].iter().position(|step| !narrows(step))?;
         let end = match steps[last] {
             Step::Member(name) if finding.contains(&name) => {
@@ -119,9 +138,19 @@ impl Value {
             Step::Element if last > query => last,
             _ => return None,
         };
-        let up_to = |end: usize| steps[1..end].iter().copied().fold(steps[0].into(), Value::then);
+        let up_to = |end: usize| {
+            steps[1..end]
+                .iter()
+                .copied()
+                .fold(steps[0].into(), Value::then)
+        };
         // The repository may define the method itself, so both meanings are kept.
-        Some(steps[end + 1..].iter().copied().fold(up_to(end + 1).or(up_to(query)), Value::then))
+        Some(
+            steps[end + 1..]
+                .iter()
+                .copied()
+                .fold(up_to(end + 1).or(up_to(query)), Value::then),
+        )
     }
 
     pub fn is_known(&self) -> bool {
@@ -130,7 +159,8 @@ impl Value {
 
     /// Whether it is nothing but names.
     pub fn is_path(&self) -> bool {
-        self.steps().all(|step| matches!(step, Step::Name(_) | Step::Root | Step::Member(_)))
+        self.steps()
+            .all(|step| matches!(step, Step::Name(_) | Step::Root | Step::Member(_)))
     }
 
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = Step<'_>> {
@@ -139,7 +169,13 @@ impl Value {
 
     /// The value without its last step, if that is `last`.
     pub fn before(&self, last: Step) -> Option<Value> {
-        Some(Value(self.0.rsplit_once(' ').filter(|(_, word)| Step::read(word) == last)?.0.into()))
+        Some(Value(
+            self.0
+                .rsplit_once(' ')
+                .filter(|(_, word)| Step::read(word) == last)?
+                .0
+                .into(),
+        ))
     }
 
     pub fn last_step(&self) -> Option<Step<'_>> {
@@ -148,11 +184,15 @@ impl Value {
 
     /// The dotted name that it starts with.
     pub fn leading_path(&self) -> Option<String> {
-        let names = self.steps().filter(|step| *step != Step::Root).enumerate().map_while(|(at, step)| match step {
-            Step::Name(name) if at == 0 => Some(name),
-            Step::Member(name) => Some(name),
-            _ => None,
-        });
+        let names = self
+            .steps()
+            .filter(|step| *step != Step::Root)
+            .enumerate()
+            .map_while(|(at, step)| match step {
+                Step::Name(name) if at == 0 => Some(name),
+                Step::Member(name) => Some(name),
+                _ => None,
+            });
         Some(names.collect::<Vec<_>>().join(".")).filter(|path| !path.is_empty())
     }
 }

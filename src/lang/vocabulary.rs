@@ -1,6 +1,7 @@
 //! What the words of one language mean: its keywords, and the names in its standard library. That
 //! library's code is not in the repository, yet values pass through it on the way to most calls.
-//! Each language lists its own words in its folder, and a word that it does not list is a plain name.
+//! Each language lists its own words in its folder, and a word that it does not list is a plain
+//! name.
 
 use std::sync::OnceLock;
 
@@ -126,7 +127,10 @@ pub(super) static NO_WORDS: Vocabulary = Vocabulary::new(&[]);
 impl Vocabulary {
     /// Languages that share a library share its list.
     pub(super) const fn new(lists: &'static [Words]) -> Vocabulary {
-        Vocabulary { lists, table: OnceLock::new() }
+        Vocabulary {
+            lists,
+            table: OnceLock::new(),
+        }
     }
 
     /// A file without a grammar has no words.
@@ -139,14 +143,27 @@ impl Vocabulary {
     }
 
     pub fn has_any(&self, word: &str, meanings: &[Meaning]) -> bool {
-        let Some(bits) = self.table.get_or_init(|| self.build_table()).get(word) else { return false };
+        let Some(bits) = self.table.get_or_init(|| self.build_table()).get(word) else {
+            return false;
+        };
         meanings.iter().any(|meaning| bits & meaning.bit() != 0)
     }
 
-    /// Whether so many library types have this method that a call of it says nothing about its receiver.
+    /// Whether so many library types have this method that a call of it says nothing about its
+    /// receiver.
     pub fn is_common_method(&self, name: &str) -> bool {
         use Meaning::*;
-        self.has_any(name, &[Common, Iterates, GivesAnItem, GivesTheItems, GivesTheSame, AddsAnItem])
+        self.has_any(
+            name,
+            &[
+                Common,
+                Iterates,
+                GivesAnItem,
+                GivesTheItems,
+                GivesTheSame,
+                AddsAnItem,
+            ],
+        )
     }
 
     fn build_table(&self) -> HashMap<&'static str, u64> {

@@ -1,5 +1,6 @@
-//! The MCP door: the same operations as the command line, over standard input and output. Nothing is
-//! opened before the first tool call, so the handshake is as quick on a huge tree as on an empty one.
+//! The MCP door: the same operations as the command line, over standard input and output. Nothing
+//! is opened before the first tool call, so the handshake is as quick on a huge tree as on an empty
+//! one.
 
 mod tools;
 
@@ -9,14 +10,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 
-use crate::answers::Surroundings;
+use crate::answers::Environment;
 use crate::repo::native_path;
 
 const INSTRUCTIONS: &str = "Finds code in this repository and keeps notes about it between sessions. Use find before grep, gs for a \
@@ -24,21 +25,33 @@ const INSTRUCTIONS: &str = "Finds code in this repository and keeps notes about 
 const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
 
 struct Server {
-    surroundings: Surroundings,
+    environment: Environment,
     /// Only a client that completed the older handshake can be asked for its roots.
     can_ask_client: AtomicBool,
 }
 
 /// Serves until the client closes its end.
-pub fn serve(surroundings: Surroundings) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+pub fn serve(environment: Environment) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?;
     let outcome = runtime.block_on(async {
-        match (Server { surroundings, can_ask_client: AtomicBool::new(false) }).serve(rmcp::transport::stdio()).await {
-            Ok(running) => running.waiting().await.map(drop).context("the MCP server failed"),
+        match (Server {
+            environment,
+            can_ask_client: AtomicBool::new(false),
+        })
+        .serve(rmcp::transport::stdio())
+        .await
+        {
+            Ok(running) => running
+                .waiting()
+                .await
+                .map(drop)
+                .context("the MCP server failed"),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => {
-                Err(error).context("the client did not open an MCP session; for the commands, run `coldstart --help`")
-            }
+            Err(error) => Err(error).context(
+                "the client did not open an MCP session; for the commands, run `coldstart --help`",
+            ),
         }
     });
     // A build that is still running must not outlive the client. It is safe to abandon.
@@ -47,24 +60,40 @@ pub fn serve(surroundings: Surroundings) -> Result<()> {
 }
 
 impl Server {
-    // Later revisions of the protocol drop roots, but editors that speak the earlier ones rely on them.
+    // Later revisions of the protocol drop roots, but editors that speak the earlier ones rely on
+    // them.
     #[allow(deprecated)]
     async fn client_root(&self, peer: &Peer<RoleServer>) -> Option<PathBuf> {
-        let has_roots = peer.peer_info().is_some_and(|client| client.capabilities.roots.is_some());
-        if self.surroundings.root.is_some() || !has_roots || !self.can_ask_client.load(Ordering::Relaxed) {
+        let has_roots = peer
+            .peer_info()
+            .is_some_and(|client| client.capabilities.roots.is_some());
+        if self.environment.root.is_some()
+            || !has_roots
+            || !self.can_ask_client.load(Ordering::Relaxed)
+        {
             return None;
         }
-        let answer = tokio::time::timeout(ROOTS_PATIENCE, peer.list_roots()).await.ok().and_then(Result::ok);
-        self.can_ask_client.store(answer.is_some(), Ordering::Relaxed);
+        let answer = tokio::time::timeout(ROOTS_PATIENCE, peer.list_roots())
+            .await
+            .ok()
+            .and_then(Result::ok);
+        self.can_ask_client
+            .store(answer.is_some(), Ordering::Relaxed);
         Some(native_path(&answer?.roots.first()?.uri)).filter(|root| root.is_dir())
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts().build())
-            .with_server_info(Implementation::new("coldstart", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_resources()
+                .enable_prompts()
+                .build(),
+        )
+        .with_server_info(Implementation::new("coldstart", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
     }
 
     async fn on_initialized(&self, _: NotificationContext<RoleServer>) {
@@ -84,13 +113,31 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut surroundings = self.surroundings.clone();
-        surroundings.cwd = self.client_root(&context.peer).await.unwrap_or(surroundings.cwd);
-        let work = move || tools::call(&request.name, request.arguments.unwrap_or_default(), &surroundings);
-        let answer = tokio::task::spawn_blocking(work).await.context("the tool failed; please report this").flatten();
+        let mut environment = self.environment.clone();
+        environment.cwd = self
+            .client_root(&context.peer)
+            .await
+            .unwrap_or(environment.cwd);
+        let work = move || {
+            tools::call(
+                &request.name,
+                request.arguments.unwrap_or_default(),
+                &environment,
+            )
+        };
+        let answer = tokio::task::spawn_blocking(work)
+            .await
+            .context("the tool failed; please report this")
+            .flatten();
         Ok(match answer {
-            Ok(tools::Reply { text, is_error: false }) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Ok(tools::Reply { text, is_error: true }) => CallToolResult::error(vec![ContentBlock::text(text)]),
+            Ok(tools::Reply {
+                text,
+                is_error: false,
+            }) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Ok(tools::Reply {
+                text,
+                is_error: true,
+            }) => CallToolResult::error(vec![ContentBlock::text(text)]),
             Err(error) => {
                 let reply = json!({"error": format!("{error:#}")}).to_string();
                 CallToolResult::error(vec![ContentBlock::text(crate::text::inert_json(&reply))])

@@ -8,11 +8,14 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::answers::kb::{diff, lookup, repair, repair_aliases, search, show, status, verify, write};
+use crate::answers::kb::{
+    diff, lookup, repair, repair_aliases, search, show, status, verify, write,
+};
 use crate::answers::pages::view;
-use crate::answers::{Answer, Surroundings, Workspace, find, gs, trace};
-use crate::index::{Patience, Quiet, Standing};
+use crate::answers::{Answer, Environment, Workspace, find, gs, trace};
+use crate::index::{Patience, Quiet};
 use crate::notebook::write::Reuse;
+use crate::rank::Standing;
 use crate::{session, text};
 
 #[derive(Deserialize)]
@@ -66,14 +69,19 @@ pub fn list() -> Vec<Tool> {
     let descriptions: Vec<Description> =
         serde_json::from_str(include_str!("tools.json")).expect("a test lists the tools");
     let tool = |it: Description| {
-        let required = (!it.required.is_empty()).then(|| ("required".to_owned(), json!(it.required)));
-        let schema: JsonObject =
-            [("type".to_owned(), json!("object")), ("properties".to_owned(), json!(it.parameters))]
-                .into_iter()
-                .chain(required)
-                .collect();
+        let required =
+            (!it.required.is_empty()).then(|| ("required".to_owned(), json!(it.required)));
+        let schema: JsonObject = [
+            ("type".to_owned(), json!("object")),
+            ("properties".to_owned(), json!(it.parameters)),
+        ]
+        .into_iter()
+        .chain(required)
+        .collect();
         // A write only ever appends, so even a retraction destroys nothing.
-        let annotations = ToolAnnotations::new().read_only(!it.writes).open_world(false);
+        let annotations = ToolAnnotations::new()
+            .read_only(!it.writes)
+            .open_world(false);
         Tool::new(it.name, it.description, schema).with_annotations(if it.writes {
             annotations.destructive(false)
         } else {
@@ -83,7 +91,7 @@ pub fn list() -> Vec<Tool> {
     descriptions.into_iter().map(tool).collect()
 }
 
-pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> Result<Reply> {
+pub fn call(name: &str, mut given: JsonObject, environment: &Environment) -> Result<Reply> {
     given.retain(|_, value| {
         if let Value::Array(items) = value {
             items.retain(|item| item != "");
@@ -92,16 +100,23 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
     });
     let it: Arguments = serde_json::from_value(given.into())
         .with_context(|| format!("the arguments of {name} do not fit its schema"))?;
-    let workspace = &Workspace::open(surroundings, Patience::Wait(Box::new(Quiet)))?;
-    let need =
-        |value: &Option<String>, parameter: &str| value.clone().with_context(|| format!("{name} needs `{parameter}`"));
+    let workspace = &Workspace::open(environment, Patience::Wait(Box::new(Quiet)))?;
+    let need = |value: &Option<String>, parameter: &str| {
+        value
+            .clone()
+            .with_context(|| format!("{name} needs `{parameter}`"))
+    };
     let file = it.file_path.clone().or(it.path.clone());
     let text = match name {
         "find" => {
             let request = find::Request {
                 query: need(&it.query, "query")?,
                 paths: it.path.iter().cloned().collect(),
-                standing: if it.tests { Standing::TestsLevel } else { Standing::TestsLower },
+                standing: if it.tests {
+                    Standing::TestsLevel
+                } else {
+                    Standing::TestsLower
+                },
                 max: find::DEFAULT_MAX,
                 page: it.page.map_or(1, NonZeroUsize::get),
                 name_terms: false,
@@ -110,8 +125,9 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
         }
         "gs" => {
             let view = it.view.map(|view| {
-                gs::View::from_str(&view, true)
-                    .map_err(|_| anyhow!("`view` must be full, symbols, imports, importers or callers"))
+                gs::View::from_str(&view, true).map_err(|_| {
+                    anyhow!("`view` must be full, symbols, imports, importers or callers")
+                })
             });
             let symbols = it
                 .symbol
@@ -130,28 +146,54 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
             gs::gs(workspace, request)?.page()
         }
         "trace" => {
-            let (names, budget) = (it.symbols.into_iter().chain(it.symbol), it.budget.unwrap_or(trace::DEFAULT_BUDGET));
+            let (names, budget) = (
+                it.symbols.into_iter().chain(it.symbol),
+                it.budget.unwrap_or(trace::DEFAULT_BUDGET),
+            );
             let names: Vec<String> = names.collect();
             let diff = match it.diff {
                 Some(Value::String(commit)) => Some(commit),
                 None => None,
                 Some(_) => names.is_empty().then(|| "HEAD".to_owned()),
             };
-            trace::trace(workspace, &trace::Request { names, diff, depth: it.depth, budget })?.page()
+            trace::trace(
+                workspace,
+                &trace::Request {
+                    names,
+                    diff,
+                    depth: it.depth,
+                    budget,
+                },
+            )?
+            .page()
         }
         "kb_search" => search::search(
             workspace,
-            &search::Request { query: need(&it.query, "query")?, max: search::DEFAULT_MAX, seen: Vec::new() },
+            &search::Request {
+                query: need(&it.query, "query")?,
+                max: search::DEFAULT_MAX,
+                seen: Vec::new(),
+            },
         )?
         .page(),
-        "kb_lookup" => lookup::lookup(workspace, &need(&file, "path")?, it.symbol.as_deref())?.page(),
+        "kb_lookup" => {
+            lookup::lookup(workspace, &need(&file, "path")?, it.symbol.as_deref())?.page()
+        }
         "kb_show" => show::show(workspace, &need(&it.id, "id")?)?.page(),
         "kb_diff" => diff::diff(workspace, &need(&it.id, "id")?)?.page(),
         "kb_verify" => {
-            let (paths, symbols) = (it.paths.into_iter().chain(file), it.symbols.into_iter().chain(it.symbol));
-            let request =
-                verify::Request { id: need(&it.id, "id")?, paths: paths.collect(), symbols: symbols.collect() };
-            verify::verify(workspace, &request).inspect(|_| view::follow_notes(workspace))?.page()
+            let (paths, symbols) = (
+                it.paths.into_iter().chain(file),
+                it.symbols.into_iter().chain(it.symbol),
+            );
+            let request = verify::Request {
+                id: need(&it.id, "id")?,
+                paths: paths.collect(),
+                symbols: symbols.collect(),
+            };
+            verify::verify(workspace, &request)
+                .inspect(|_| view::follow_notes(workspace))?
+                .page()
         }
         "kb_write" => return write_notes(workspace, it).inspect(|_| view::follow_notes(workspace)),
         "kb_status" => status::for_programs(workspace, &it.paths)?.json()?,
@@ -159,12 +201,16 @@ pub fn call(name: &str, mut given: JsonObject, surroundings: &Surroundings) -> R
         "kb_repair_aliases" => repair_aliases::review(
             workspace,
             it.offset,
-            it.limit.map_or(repair_aliases::DEFAULT_LIMIT, NonZeroUsize::get),
+            it.limit
+                .map_or(repair_aliases::DEFAULT_LIMIT, NonZeroUsize::get),
         )?
         .page(),
         _ => bail!("there is no tool `{name}`; tools/list names them"),
     };
-    Ok(Reply { text, is_error: false })
+    Ok(Reply {
+        text,
+        is_error: false,
+    })
 }
 
 /// Some models fill in every optional argument, with the emptiest value of its type.
@@ -182,15 +228,30 @@ fn is_empty(value: &Value) -> bool {
 /// Answers in the JSON that callers of the npm tool expect.
 fn write_notes(workspace: &Workspace, it: Arguments) -> Result<Reply> {
     let specs = match (it.spec, it.specs) {
-        (None, None) => return Ok(Reply { text: write::GUIDE.to_owned(), is_error: false }),
+        (None, None) => {
+            return Ok(Reply {
+                text: write::GUIDE.to_owned(),
+                is_error: false,
+            });
+        }
         (Some(_), Some(_)) => bail!("give `spec` or `specs`, not both"),
         // Models sometimes send an object as its JSON text.
-        (Some(Value::String(text)), _) | (_, Some(Value::String(text))) => write::parse_specs(text.as_bytes())?,
+        (Some(Value::String(text)), _) | (_, Some(Value::String(text))) => {
+            write::parse_specs(text.as_bytes())?
+        }
         (Some(specs), _) | (_, Some(specs)) => specs,
     };
     let mut written = write::write(
         workspace,
-        &write::Request { specs, reuse: Reuse { into: it.into, is_new: it.is_new, force: false }, dry_run: false },
+        &write::Request {
+            specs,
+            reuse: Reuse {
+                into: it.into,
+                is_new: it.is_new,
+                force: false,
+            },
+            dry_run: false,
+        },
     )?;
     written.coverage = session::coverage(workspace, it.session.map(|session| (session, it.agent)));
     let mut reply = json!(written);
@@ -200,7 +261,13 @@ fn write_notes(workspace: &Workspace, it: Arguments) -> Result<Reply> {
         bail!("{}", written.to_string().trim_end());
     } else {
         reply = json!(written.results[0].outcome);
-        written.coverage.iter().for_each(|coverage| reply["coverage"] = json!(coverage));
+        written
+            .coverage
+            .iter()
+            .for_each(|coverage| reply["coverage"] = json!(coverage));
     }
-    Ok(Reply { text: text::inert_json(&reply.to_string()), is_error: written.written == 0 && written.errors > 0 })
+    Ok(Reply {
+        text: text::inert_json(&reply.to_string()),
+        is_error: written.written == 0 && written.errors > 0,
+    })
 }

@@ -29,7 +29,11 @@ pub fn of_title(title: &str) -> String {
 /// `stem`, then the first 8 hex digits of the SHA-1 of `text`.
 pub fn with_hash(stem: &str, text: &str) -> String {
     let hash = hex(&Sha1::digest(text)[..4]);
-    if stem.is_empty() { hash } else { format!("{stem}-{hash}") }
+    if stem.is_empty() {
+        hash
+    } else {
+        format!("{stem}-{hash}")
+    }
 }
 
 pub fn is_tag(text: &str) -> bool {
@@ -42,12 +46,18 @@ pub fn hex(bytes: &[u8]) -> String {
 
 fn slug(text: &str) -> String {
     let whole = uncut_slug(text);
-    whole[..whole.len().min(MAX_SLUG_BYTES)].trim_end_matches('-').to_owned()
+    whole[..whole.len().min(MAX_SLUG_BYTES)]
+        .trim_end_matches('-')
+        .to_owned()
 }
 
 fn uncut_slug(text: &str) -> String {
     let lower = text.to_lowercase();
-    lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+    lower
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
 }
 
 #[cfg(test)]
@@ -57,7 +67,10 @@ mod tests {
     #[test]
     fn ids_match_the_npm_tools() {
         assert_eq!(of_file("src/flask/app.py"), "src-flask-app-py-a0402e78");
-        assert_eq!(of_title("The request lifecycle, WSGI → response!"), "the-request-lifecycle-wsgi-response");
+        assert_eq!(
+            of_title("The request lifecycle, WSGI → response!"),
+            "the-request-lifecycle-wsgi-response"
+        );
     }
 
     #[test]
@@ -76,6 +89,10 @@ mod tests {
 
     #[test]
     fn an_id_cannot_name_another_folder() {
-        assert!(!["", "../a", "a/b", "-a", "A", "a.b"].into_iter().any(is_valid));
+        assert!(
+            !["", "../a", "a/b", "-a", "A", "a.b"]
+                .into_iter()
+                .any(is_valid)
+        );
     }
 }

@@ -44,12 +44,14 @@ pub fn rendered_file(notebook: &ConfinedPath, id: &str) -> ConfinedPath {
     rendered_folder(notebook).join(format!("{id}.md"))
 }
 
-/// In the checkout itself, since its labels are about that checkout's code. It quotes that code too.
+/// In the checkout itself, since its labels are about that checkout's code. It quotes that code
+/// too.
 pub fn viewer_file(repo: &Repo) -> ConfinedPath {
     notebook_folder(repo).join(VIEWER).private()
 }
 
-/// The rule is added only now, and in the npm tool's words, so that no write dirties a shared notebook.
+/// The rule is added only now, and in the npm tool's words, so that no write dirties a shared
+/// notebook.
 pub fn make_room_for_viewer(repo: &Repo) -> io::Result<()> {
     create(&notebook_folder(repo))?;
     add_lines(&notebook_folder(repo).join(".gitignore"), &[VIEWER])
@@ -66,7 +68,8 @@ pub fn copies_folder(notebook: &ConfinedPath) -> ConfinedPath {
 
 /// Creates what is missing of a notebook. A new one is hidden from git until someone shares it.
 pub fn create(notebook: &ConfinedPath) -> io::Result<()> {
-    // Checking out a branch from before the notebook was shared leaves its folder behind, empty of notes.
+    // Checking out a branch from before the notebook was shared leaves its folder behind, empty of
+    // notes.
     if !notebook.join(FORMAT_FILE).exists() && !logs_folder(notebook).exists() {
         notebook.parent().create_dir_all()?;
         add_lines(&privacy_file(notebook), &[HIDE_EVERYTHING])?;
@@ -74,33 +77,44 @@ pub fn create(notebook: &ConfinedPath) -> io::Result<()> {
     logs_folder(notebook).create_dir_all()?;
     local_folder(notebook).create_ignored_dir()?;
     if !notebook.join(FORMAT_FILE).exists() {
-        notebook.join(FORMAT_FILE).write_durably(FORMAT_TEXT.as_bytes())?;
+        notebook
+            .join(FORMAT_FILE)
+            .write_durably(FORMAT_TEXT.as_bytes())?;
     }
     add_lines(&notebook.join(".gitignore"), &DERIVED_FILES)
 }
 
-/// The ignore file beside the notebook. While it hides everything, itself included, the notebook is private.
+/// The ignore file beside the notebook. While it hides everything, itself included, the notebook is
+/// private.
 pub fn privacy_file(notebook: &ConfinedPath) -> ConfinedPath {
     notebook.parent().join(".gitignore")
 }
 
 pub fn is_shared(notebook: &ConfinedPath) -> bool {
     let has_any = |file: &ConfinedPath, rules: &[&str]| {
-        file.read_text().is_ok_and(|text| text.lines().any(|line| rules.contains(&line.trim())))
+        file.read_text()
+            .is_ok_and(|text| text.lines().any(|line| rules.contains(&line.trim())))
     };
-    let is_hidden_from_root = notebook
-        .path()
-        .ancestors()
-        .nth(2)
-        .is_some_and(|root| has_any(&ConfinedPath::trusting(root).join(".gitignore"), &NPM_TOOL_PRIVACY_RULES));
-    notebook.join(FORMAT_FILE).exists() && !has_any(&privacy_file(notebook), &[HIDE_EVERYTHING]) && !is_hidden_from_root
+    let is_hidden_from_root = notebook.path().ancestors().nth(2).is_some_and(|root| {
+        has_any(
+            &ConfinedPath::trusting(root).join(".gitignore"),
+            &NPM_TOOL_PRIVACY_RULES,
+        )
+    });
+    notebook.join(FORMAT_FILE).exists()
+        && !has_any(&privacy_file(notebook), &[HIDE_EVERYTHING])
+        && !is_hidden_from_root
 }
 
 /// Appends those of `lines` that the file lacks.
 pub fn add_lines(file: &ConfinedPath, lines: &[&str]) -> io::Result<()> {
     let mut bytes = disk::if_found(file.read(MAX_FILE_BYTES))?.unwrap_or_default();
     let text = crate::text::decode(&bytes).text;
-    let missing: Vec<&str> = lines.iter().copied().filter(|&line| text.lines().all(|had| had.trim() != line)).collect();
+    let missing: Vec<&str> = lines
+        .iter()
+        .copied()
+        .filter(|&line| text.lines().all(|had| had.trim() != line))
+        .collect();
     if missing.is_empty() {
         return Ok(());
     }
@@ -118,6 +132,14 @@ pub fn remove_lines(file: &ConfinedPath, lines: &[&str]) -> io::Result<()> {
     }
     let text = file.read(MAX_FILE_BYTES)?;
     let is_kept = |had: &&[u8]| lines.iter().all(|line| had.trim_ascii() != line.as_bytes());
-    let kept = text.split_inclusive(|&byte| byte == b'\n').filter(is_kept).collect::<Vec<_>>().concat();
-    if kept == text { Ok(()) } else { file.write_durably(&kept) }
+    let kept = text
+        .split_inclusive(|&byte| byte == b'\n')
+        .filter(is_kept)
+        .collect::<Vec<_>>()
+        .concat();
+    if kept == text {
+        Ok(())
+    } else {
+        file.write_durably(&kept)
+    }
 }

@@ -21,8 +21,13 @@ const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"]
 
 pub fn ids_in(folder: &ConfinedPath) -> io::Result<BTreeSet<String>> {
     let names = folder.list()?;
-    let ids = names.iter().filter_map(|name| name.strip_suffix(LOG_ENDING));
-    Ok(ids.filter(|id| super::id::is_valid(id)).map(str::to_owned).collect())
+    let ids = names
+        .iter()
+        .filter_map(|name| name.strip_suffix(LOG_ENDING));
+    Ok(ids
+        .filter(|id| super::id::is_valid(id))
+        .map(str::to_owned)
+        .collect())
 }
 
 /// The same, with an error for the user.
@@ -32,7 +37,11 @@ pub fn listed_ids(folder: &ConfinedPath) -> anyhow::Result<BTreeSet<String>> {
 
 pub fn read(file: &ConfinedPath, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
     match disk::if_found(file.read(MAX_LOG_BYTES)) {
-        Ok(bytes) => parse(&crate::text::decode(&bytes.unwrap_or_default()).text, id, problems),
+        Ok(bytes) => parse(
+            &crate::text::decode(&bytes.unwrap_or_default()).text,
+            id,
+            problems,
+        ),
         Err(error) => {
             problems.push(format!("cannot read the log: {error}"));
             Vec::new()
@@ -50,7 +59,11 @@ pub fn parse(text: &str, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
             Ok(Ok(record)) => records.push(record),
             Ok(Err(problem)) => report(&format!("skipped: {problem}")),
             Err(_) if line.is_empty() => {}
-            Err(_) if CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker)) => {
+            Err(_)
+                if CONFLICT_MARKERS
+                    .iter()
+                    .any(|marker| line.starts_with(marker)) =>
+            {
                 report("merge conflict marker; both sides were read, so delete the marker lines");
             }
             Err(_) => {
@@ -66,7 +79,8 @@ pub fn parse(text: &str, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
     records
 }
 
-/// The npm tool appends without looking for a final newline, so a torn line may run into a whole record.
+/// The npm tool appends without looking for a final newline, so a torn line may run into a whole
+/// record.
 fn salvage(line: &str, id: &str) -> Vec<Record> {
     let mut records = Vec::new();
     let mut resume_at = 0;
@@ -75,7 +89,10 @@ fn salvage(line: &str, id: &str) -> Vec<Record> {
             continue;
         }
         let mut values = serde_json::Deserializer::from_str(&line[start..]).into_iter::<Value>();
-        if let Some(record) = values.next().and_then(|value| Record::new(value.ok()?, id).ok()) {
+        if let Some(record) = values
+            .next()
+            .and_then(|value| Record::new(value.ok()?, id).ok())
+        {
             records.push(record);
             resume_at = start + values.byte_offset();
         }
@@ -102,10 +119,17 @@ pub fn obstacle(file: &ConfinedPath, records: &[Record]) -> Option<String> {
         ));
     }
     let lines: Vec<String> = records.iter().map(Record::to_line).collect();
-    if lines.iter().any(|line| serde_json::from_str::<Value>(line).is_err()) {
+    if lines
+        .iter()
+        .any(|line| serde_json::from_str::<Value>(line).is_err())
+    {
         return Some("its values are nested too deeply to be read back; flatten them".to_owned());
     }
-    let reserved = if records.iter().any(|record| record.op == Op::Put) { RESERVED_BYTES } else { 1 };
+    let reserved = if records.iter().any(|record| record.op == Op::Put) {
+        RESERVED_BYTES
+    } else {
+        1
+    };
     let added: usize = lines.iter().map(String::len).sum();
     (length + added as u64 + reserved > MAX_LOG_BYTES).then(|| {
         format!(
@@ -129,7 +153,11 @@ pub fn append(file: &ConfinedPath, records: &[Record]) -> io::Result<()> {
     }
     log.write_all(text.as_bytes())?;
     log.sync_data()?;
-    if is_new { file.parent().sync_dir() } else { Ok(()) }
+    if is_new {
+        file.parent().sync_dir()
+    } else {
+        Ok(())
+    }
 }
 
 fn ends_with_newline(log: &mut File) -> io::Result<bool> {
@@ -144,24 +172,45 @@ mod tests {
     use super::*;
 
     fn line(time: &str) -> String {
-        format!(r#"{{"v":1,"ts":"{time}","op":"put","type":"flow","steps":[{{"path":"a","role":"b"}}]}}"#)
+        format!(
+            r#"{{"v":1,"ts":"{time}","op":"put","type":"flow","steps":[{{"path":"a","role":"b"}}]}}"#
+        )
     }
 
     fn times_and_problems(text: &str) -> (Vec<String>, usize) {
         let mut problems = Vec::new();
-        (parse(text, "n", &mut problems).into_iter().map(|record| record.time).collect(), problems.len())
+        (
+            parse(text, "n", &mut problems)
+                .into_iter()
+                .map(|record| record.time)
+                .collect(),
+            problems.len(),
+        )
     }
 
     #[test]
     fn damage_costs_no_other_record() {
         let (a, b) = (line("a"), line("b"));
         let both = vec!["a".to_owned(), "b".to_owned()];
-        assert_eq!(times_and_problems(&format!("{a}\r\n\r\n\u{feff}{b}")), (both.clone(), 0));
-        assert_eq!(times_and_problems(&format!("<<<<<<< HEAD\n{a}\n=======\n{b}\n>>>>>>> x\n")), (both.clone(), 3));
+        assert_eq!(
+            times_and_problems(&format!("{a}\r\n\r\n\u{feff}{b}")),
+            (both.clone(), 0)
+        );
+        assert_eq!(
+            times_and_problems(&format!("<<<<<<< HEAD\n{a}\n=======\n{b}\n>>>>>>> x\n")),
+            (both.clone(), 3)
+        );
         assert_eq!(times_and_problems(&format!("{a}{b}\n")), (both.clone(), 1));
-        assert_eq!(times_and_problems(&format!("{}\n{b}", a.replace(r#""b""#, r#""\ud83d""#))), (both.clone(), 0));
+        assert_eq!(
+            times_and_problems(&format!("{}\n{b}", a.replace(r#""b""#, r#""\ud83d""#))),
+            (both.clone(), 0)
+        );
         for cut in 1..a.len() {
-            assert_eq!(times_and_problems(&format!("{a}\n{}{b}\n", &a[..cut])), (both.clone(), 1), "cut at {cut}");
+            assert_eq!(
+                times_and_problems(&format!("{a}\n{}{b}\n", &a[..cut])),
+                (both.clone(), 1),
+                "cut at {cut}"
+            );
         }
     }
 
@@ -176,13 +225,20 @@ mod tests {
         }
     }
 
-    /// Whether the append of `b` to a log that starts so succeeds, and the times that are then read.
+    /// Whether the append of `b` to a log that starts so succeeds, and the times that are then
+    /// read.
     fn after_append(start: &[u8], b: &Record) -> (bool, Vec<String>) {
         let folder = tempfile::tempdir().unwrap();
         let file = ConfinedPath::trusting(folder.path()).join("n.jsonl");
         file.write_disposable(start).unwrap();
         let is_appended = append(&file, std::slice::from_ref(b)).is_ok();
-        (is_appended, read(&file, "n", &mut Vec::new()).into_iter().map(|record| record.time).collect())
+        (
+            is_appended,
+            read(&file, "n", &mut Vec::new())
+                .into_iter()
+                .map(|record| record.time)
+                .collect(),
+        )
     }
 
     #[test]
@@ -190,11 +246,20 @@ mod tests {
         let a = line("a");
         let b = parse(&line("b"), "n", &mut Vec::new()).remove(0);
         let refused = (false, vec!["a".to_owned()]);
-        assert_eq!(after_append(format!("{a}\n{{\"cut").as_bytes(), &b), (true, vec!["a".into(), "b".into()]));
-        let utf16: Vec<u8> = format!("\u{feff}{a}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(
+            after_append(format!("{a}\n{{\"cut").as_bytes(), &b),
+            (true, vec!["a".into(), "b".into()])
+        );
+        let utf16: Vec<u8> = format!("\u{feff}{a}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(after_append(&utf16, &b), refused);
         let mut deep = b.clone();
-        deep.fields.insert("own".to_owned(), (0..200).fold(Value::Null, |inner, _| Value::Array(vec![inner])));
+        deep.fields.insert(
+            "own".to_owned(),
+            (0..200).fold(Value::Null, |inner, _| Value::Array(vec![inner])),
+        );
         assert_eq!(after_append(a.as_bytes(), &deep), refused);
     }
 }

@@ -43,15 +43,24 @@ pub struct LogProblem {
 
 impl Notes {
     pub fn get(&self, id: &str) -> Option<&Note> {
-        self.all.binary_search_by(|note| note.id.as_str().cmp(id)).ok().map(|at| &self.all[at])
+        self.all
+            .binary_search_by(|note| note.id.as_str().cmp(id))
+            .ok()
+            .map(|at| &self.all[at])
     }
 
-    /// By its id or, where only one note fits, by that id without the tag that a shared notebook adds.
+    /// By its id or, where only one note fits, by that id without the tag that a shared notebook
+    /// adds.
     pub fn named(&self, id: &str) -> Option<&Note> {
-        let is_tagged =
-            |note: &&Note| note.id.strip_prefix(id).and_then(|rest| rest.strip_prefix('-')).is_some_and(id::is_tag);
+        let is_tagged = |note: &&Note| {
+            note.id
+                .strip_prefix(id)
+                .and_then(|rest| rest.strip_prefix('-'))
+                .is_some_and(id::is_tag)
+        };
         let mut tagged = self.all.iter().filter(is_tagged);
-        self.get(id).or_else(|| tagged.next().filter(|_| tagged.next().is_none()))
+        self.get(id)
+            .or_else(|| tagged.next().filter(|_| tagged.next().is_none()))
     }
 
     pub fn active(&self) -> impl Iterator<Item = &Note> {
@@ -60,9 +69,14 @@ impl Notes {
 
     /// The active note that was written for the file at `path`.
     pub fn file_note(&self, path: &RepoPath) -> Option<&Note> {
-        let by_id = self.get(&id::of_file(path.as_str())).filter(|note| note.is_active());
+        let by_id = self
+            .get(&id::of_file(path.as_str()))
+            .filter(|note| note.is_active());
         // The npm tool derives the id from the path as typed, so `./a.py` has an id of its own.
-        by_id.or_else(|| self.active().find(|note| note.file().as_ref() == Some(path)))
+        by_id.or_else(|| {
+            self.active()
+                .find(|note| note.file().as_ref() == Some(path))
+        })
     }
 
     fn put(&mut self, note: Note) {

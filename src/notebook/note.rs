@@ -55,7 +55,19 @@ pub struct Note {
     pub extra: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum NoteType {
     #[default]
@@ -157,11 +169,31 @@ impl Note {
 
     /// The note itself if it is active; otherwise only its name and what became of it.
     pub fn without_withdrawn_text(&self) -> Note {
-        let Note { id, note_type, kind, title, status, superseded_by, updated, edits, .. } = self.clone();
+        let Note {
+            id,
+            note_type,
+            kind,
+            title,
+            status,
+            superseded_by,
+            updated,
+            edits,
+            ..
+        } = self.clone();
         if self.is_active() {
             self.clone()
         } else {
-            Note { id, note_type, kind, title, status, superseded_by, updated, edits, ..Note::default() }
+            Note {
+                id,
+                note_type,
+                kind,
+                title,
+                status,
+                superseded_by,
+                updated,
+                edits,
+                ..Note::default()
+            }
         }
     }
 
@@ -177,17 +209,31 @@ impl Note {
 
     /// The summary and the body, where they are not blank, the main one first.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        let texts =
-            if self.note_type == NoteType::Lesson { [&self.body, &self.summary] } else { [&self.summary, &self.body] };
-        texts.into_iter().flatten().map(|text| text.trim()).filter(|text| !text.is_empty())
+        let texts = if self.note_type == NoteType::Lesson {
+            [&self.body, &self.summary]
+        } else {
+            [&self.summary, &self.body]
+        };
+        texts
+            .into_iter()
+            .flatten()
+            .map(|text| text.trim())
+            .filter(|text| !text.is_empty())
     }
 
     /// The anchor on the file that a file note describes.
     pub fn own_anchor(&self) -> Option<&Anchor> {
-        let anchors = if self.note_type == NoteType::File { self.anchors.as_slice() } else { &[] };
+        let anchors = if self.note_type == NoteType::File {
+            self.anchors.as_slice()
+        } else {
+            &[]
+        };
         match anchors {
             [only] => Some(only),
-            _ => anchors.iter().find(|anchor| id::of_file(&anchor.path) == self.id).or(anchors.first()),
+            _ => anchors
+                .iter()
+                .find(|anchor| id::of_file(&anchor.path) == self.id)
+                .or(anchors.first()),
         }
     }
 
@@ -198,7 +244,12 @@ impl Note {
     /// Each path that the note names, once.
     pub fn paths(&self) -> Vec<&str> {
         let mut paths = Vec::new();
-        for path in self.steps.iter().map(|step| &step.path).chain(self.anchors.iter().map(|anchor| &anchor.path)) {
+        for path in self
+            .steps
+            .iter()
+            .map(|step| &step.path)
+            .chain(self.anchors.iter().map(|anchor| &anchor.path))
+        {
             if !paths.contains(&path.as_str()) {
                 paths.push(path.as_str());
             }
@@ -213,12 +264,18 @@ impl Note {
             .iter()
             .flat_map(|anchor| &anchor.symbols)
             .chain(self.steps.iter().flat_map(|step| &step.symbols));
-        listed.chain(self.facets.iter().map(|facet| &facet.symbol)).map(String::as_str)
+        listed
+            .chain(self.facets.iter().map(|facet| &facet.symbol))
+            .map(String::as_str)
     }
 
     /// The title and the aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [&self.title].into_iter().chain(&self.identity_aliases).chain(&self.incident_aliases).map(String::as_str)
+        [&self.title]
+            .into_iter()
+            .chain(&self.identity_aliases)
+            .chain(&self.incident_aliases)
+            .map(String::as_str)
     }
 
     /// `flow`, `file`, or a lesson's kind.

@@ -35,12 +35,16 @@ pub struct Record {
 impl Record {
     /// `id` is the name of the log that the value was found in.
     pub fn new(value: Value, id: &str) -> Result<Record, String> {
-        let Value::Object(fields) = value else { return Err("not a JSON object".to_owned()) };
+        let Value::Object(fields) = value else {
+            return Err("not a JSON object".to_owned());
+        };
         let field = |name: &str| fields.get(name).unwrap_or(&Value::Null);
         match field("v").as_f64() {
             None => return Err("no format version `v`".to_owned()),
             Some(version) if version > FORMAT_VERSION as f64 => {
-                return Err(format!("format version {version} is newer than this release reads; upgrade coldstart"));
+                return Err(format!(
+                    "format version {version} is newer than this release reads; upgrade coldstart"
+                ));
             }
             Some(_) => {}
         }
@@ -78,7 +82,11 @@ impl Record {
 
 /// By time, whatever the order of the lines, and with each repeated record once.
 pub fn in_fold_order(mut records: Vec<Record>) -> Vec<Record> {
-    let order = |a: &Record, b: &Record| a.time.cmp(&b.time).then_with(|| a.canonical().cmp(&b.canonical()));
+    let order = |a: &Record, b: &Record| {
+        a.time
+            .cmp(&b.time)
+            .then_with(|| a.canonical().cmp(&b.canonical()))
+    };
     records.sort_by(order);
     records.dedup_by(|a, b| order(a, b) == Ordering::Equal);
     records
@@ -87,14 +95,20 @@ pub fn in_fold_order(mut records: Vec<Record>) -> Vec<Record> {
 /// The time for a new record: `now`, unless a clock that ran ahead wrote `latest`.
 pub fn time_after(latest: Option<&str>, now: DateTime<Utc>) -> String {
     let format = |time: DateTime<Utc>| time.to_rfc3339_opts(SecondsFormat::Millis, true);
-    let Some(latest) = latest else { return format(now) };
+    let Some(latest) = latest else {
+        return format(now);
+    };
     let just_after = latest
         .parse::<DateTime<Utc>>()
         .ok()
         .and_then(|time| time.checked_add_signed(TimeDelta::milliseconds(1)))
         .map(format);
     // Times are ordered as text, so even one that is no date at all has a successor.
-    [format(now)].into_iter().chain(just_after).find(|time| time.as_str() > latest).unwrap_or(format!("{latest}0"))
+    [format(now)]
+        .into_iter()
+        .chain(just_after)
+        .find(|time| time.as_str() > latest)
+        .unwrap_or(format!("{latest}0"))
 }
 
 fn secret_in(value: &Value) -> Option<&'static str> {
@@ -113,10 +127,22 @@ mod tests {
     #[test]
     fn a_new_record_always_sorts_last() {
         let now = "2026-01-02T03:04:05.678Z".parse().unwrap();
-        assert_eq!(time_after(Some("2020-01-01T00:00:00.000Z"), now), "2026-01-02T03:04:05.678Z");
-        assert_eq!(time_after(Some("2026-01-02T03:04:05.678Z"), now), "2026-01-02T03:04:05.679Z");
-        assert_eq!(time_after(Some("2099-12-31T23:59:59.999Z"), now), "2100-01-01T00:00:00.000Z");
-        assert_eq!(time_after(Some("+262142-12-31T23:59:59.999Z"), now), "2026-01-02T03:04:05.678Z");
+        assert_eq!(
+            time_after(Some("2020-01-01T00:00:00.000Z"), now),
+            "2026-01-02T03:04:05.678Z"
+        );
+        assert_eq!(
+            time_after(Some("2026-01-02T03:04:05.678Z"), now),
+            "2026-01-02T03:04:05.679Z"
+        );
+        assert_eq!(
+            time_after(Some("2099-12-31T23:59:59.999Z"), now),
+            "2100-01-01T00:00:00.000Z"
+        );
+        assert_eq!(
+            time_after(Some("+262142-12-31T23:59:59.999Z"), now),
+            "2026-01-02T03:04:05.678Z"
+        );
         assert_eq!(time_after(Some("tomorrow"), now), "tomorrow0");
     }
 }

@@ -1,5 +1,6 @@
-//! Git overwrites an ignored file without a word, so a pull that brings a shared log would destroy a
-//! private one of the same id. Each private log therefore has a second name, a hard link that git never sees.
+//! Git overwrites an ignored file without a word, so a pull that brings a shared log would destroy
+//! a private one of the same id. Each private log therefore has a second name, a hard link that git
+//! never sees.
 
 use super::{Record, layout, log};
 use crate::repo::ConfinedPath;
@@ -8,7 +9,9 @@ use crate::repo::ConfinedPath;
 pub fn keep(notebook: &ConfinedPath, id: &str) {
     let copy = copy_of(notebook, id);
     let _ = copy.remove_file();
-    let _ = folder(notebook).create_dir().and_then(|()| layout::log_file(notebook, id).hard_link(&copy));
+    let _ = folder(notebook)
+        .create_dir()
+        .and_then(|()| layout::log_file(notebook, id).hard_link(&copy));
 }
 
 /// The records of a private log that was replaced by `current`. A log that shares any record with
@@ -19,7 +22,14 @@ pub fn displaced(notebook: &ConfinedPath, id: &str, current: &[Record]) -> Vec<R
         return Vec::new();
     }
     let kept = log::read(&copy, id, &mut Vec::new());
-    if kept.iter().any(|record| current.iter().any(|other| other.time == record.time)) { Vec::new() } else { kept }
+    if kept
+        .iter()
+        .any(|record| current.iter().any(|other| other.time == record.time))
+    {
+        Vec::new()
+    } else {
+        kept
+    }
 }
 
 /// Drops the copies of deleted logs, which may have held a secret.
@@ -41,7 +51,9 @@ pub fn discard_all(notebook: &ConfinedPath) {
 
 #[cfg(unix)]
 fn is_only_name(file: &ConfinedPath) -> bool {
-    file.path().symlink_metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) == 1)
+    file.path()
+        .symlink_metadata()
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) == 1)
 }
 
 #[cfg(not(unix))]

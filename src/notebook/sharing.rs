@@ -1,5 +1,5 @@
-//! A notebook is private until someone shares it. Sharing is git's work: the logs are committed, and
-//! a merge rule beside them makes branches unite their lines.
+//! A notebook is private until someone shares it. Sharing is git's work: the logs are committed,
+//! and a merge rule beside them makes branches unite their lines.
 
 use anyhow::{Context, Result, bail};
 
@@ -10,21 +10,39 @@ const MERGE_RULE: &str = ".raw/*.jsonl merge=union";
 /// What stays out of git once the notebook is shared, besides the folders that ignore themselves.
 const PERSONAL_FILES: [&str; 1] = [CAPTURE_IGNORE_FILE];
 const NOTEBOOK: &str = ".coldstart/notebook";
-const PUBLISHED: [&str; 4] = [layout::LOGS_FOLDER, layout::FORMAT_FILE, ".gitignore", ".gitattributes"];
+const PUBLISHED: [&str; 4] = [
+    layout::LOGS_FOLDER,
+    layout::FORMAT_FILE,
+    ".gitignore",
+    ".gitattributes",
+];
 
-/// Creates the notebook if there is none, and shares it if asked. Returns a sentence on how it stands.
+/// Creates the notebook if there is none, and shares it if asked. Returns a sentence on how it
+/// stands.
 pub fn start(repo: &Repo, share: bool) -> Result<String> {
     let notebook = Notebook::of(repo);
-    if share && *notebook.folder() != layout::notebook_folder(repo) && !notebook.load()?.all.is_empty() {
+    if share
+        && *notebook.folder() != layout::notebook_folder(repo)
+        && !notebook.load()?.all.is_empty()
+    {
         bail!(
             "the notes are in {}; share them from the main checkout, then merge that branch here",
             notebook.folder().display()
         );
     }
-    let folder = if share { layout::notebook_folder(repo) } else { notebook.folder().to_owned() };
+    let folder = if share {
+        layout::notebook_folder(repo)
+    } else {
+        notebook.folder().to_owned()
+    };
     layout::create(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     if share {
-        stop_hiding(repo).with_context(|| format!("cannot write in {}; check the permissions", folder.display()))?;
+        stop_hiding(repo).with_context(|| {
+            format!(
+                "cannot write in {}; check the permissions",
+                folder.display()
+            )
+        })?;
     }
     Ok(match layout::is_shared(&folder).then(|| hiding_rule(repo)) {
         None => "The notebook is private; `coldstart kb init --commit-notebook` shares it through git.".to_owned(),
@@ -44,7 +62,10 @@ fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
     let privacy_file = layout::privacy_file(&folder);
     layout::add_lines(&privacy_file, &PERSONAL_FILES)?;
     layout::remove_lines(&privacy_file, &[layout::HIDE_EVERYTHING])?;
-    layout::remove_lines(&ConfinedPath::trusting(repo.root()).join(".gitignore"), &layout::NPM_TOOL_PRIVACY_RULES)
+    layout::remove_lines(
+        &ConfinedPath::trusting(repo.root()).join(".gitignore"),
+        &layout::NPM_TOOL_PRIVACY_RULES,
+    )
 }
 
 /// A notebook that came from a clone or from the npm tool may lack the rule for these.
@@ -53,7 +74,10 @@ pub fn hide_personal_files(repo: &Repo) -> std::io::Result<()> {
     if privacy_file.exists() {
         Ok(())
     } else {
-        layout::add_lines(&privacy_file, &[&PERSONAL_FILES[..], &["/.gitignore"]].concat())
+        layout::add_lines(
+            &privacy_file,
+            &[&PERSONAL_FILES[..], &["/.gitignore"]].concat(),
+        )
     }
 }
 
@@ -71,7 +95,10 @@ pub fn hide_generated_file(repo: &Repo, name: &str) -> std::io::Result<()> {
 fn hiding_rule(repo: &Repo) -> Option<String> {
     let probe = format!("{NOTEBOOK}/.raw/any{}", layout::LOG_ENDING);
     let said = git::ask(repo, &["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
-    let rule = String::from_utf8_lossy(&said).split('\t').next()?.to_owned();
+    let rule = String::from_utf8_lossy(&said)
+        .split('\t')
+        .next()?
+        .to_owned();
     (!rule.contains(":!")).then_some(rule)
 }
 
@@ -79,10 +106,14 @@ pub fn is_tracked(repo: &Repo) -> bool {
     git::paths(repo, &["ls-files", "-z", "--", NOTEBOOK]).is_ok_and(|paths| !paths.is_empty())
 }
 
-/// Commits the notebook and nothing else; other staged work stays staged. Returns how many logs changed.
+/// Commits the notebook and nothing else; other staged work stays staged. Returns how many logs
+/// changed.
 pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
     if repo.git().is_none() {
-        bail!("{} is not in a git repository; run `git init` first", repo.root().display());
+        bail!(
+            "{} is not in a git repository; run `git init` first",
+            repo.root().display()
+        );
     }
     let folder = layout::notebook_folder(repo);
     if !layout::is_shared(&folder) {
@@ -99,16 +130,45 @@ pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
     // Git refuses a path that matches no file, as an empty `.raw` does.
     let listed = git::paths(
         repo,
-        &[&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"], &paths[..]].concat(),
+        &[
+            &[
+                "ls-files",
+                "-z",
+                "--cached",
+                "--others",
+                "--exclude-standard",
+                "--",
+            ],
+            &paths[..],
+        ]
+        .concat(),
     )?;
     paths.retain(|path| listed.iter().any(|file| file.as_str().starts_with(path)));
     let with_paths = |args: &[&str]| git::run(repo, &[args, &["--"], &paths].concat());
     with_paths(&["add", "--all"])?;
-    let changed =
-        git::paths(repo, &[&["diff", "--cached", "--name-only", "--no-renames", "-z", "--"], &paths[..]].concat())?;
+    let changed = git::paths(
+        repo,
+        &[
+            &[
+                "diff",
+                "--cached",
+                "--name-only",
+                "--no-renames",
+                "-z",
+                "--",
+            ],
+            &paths[..],
+        ]
+        .concat(),
+    )?;
     if changed.is_empty() {
         return Ok(None);
     }
     with_paths(&["commit", "--quiet", "--only", "--message", message])?;
-    Ok(Some(changed.iter().filter(|path| path.as_str().ends_with(layout::LOG_ENDING)).count()))
+    Ok(Some(
+        changed
+            .iter()
+            .filter(|path| path.as_str().ends_with(layout::LOG_ENDING))
+            .count(),
+    ))
 }

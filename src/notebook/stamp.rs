@@ -40,7 +40,8 @@ pub struct Evidence {
     /// Whether those are all the symbols that the file had.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub all_symbols: bool,
-    /// The hashes of a sample of lines, by which the file is known again after a rename and an edit.
+    /// The hashes of a sample of lines, by which the file is known again after a rename and an
+    /// edit.
     pub lines: String,
     /// Files that already resembled this one, so that they are never taken for where it went.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -53,11 +54,15 @@ impl Evidence {
     pub const ANY_FILE: &str = "*";
 
     pub fn from_stored(value: &Value) -> Option<Evidence> {
-        Evidence::deserialize(value).ok().filter(|evidence| evidence.v == Evidence::VERSION)
+        Evidence::deserialize(value)
+            .ok()
+            .filter(|evidence| evidence.v == Evidence::VERSION)
     }
 
     pub fn had_twin(&self, path: &str) -> bool {
-        self.twins.iter().any(|twin| twin == path || twin == Evidence::ANY_FILE)
+        self.twins
+            .iter()
+            .any(|twin| twin == path || twin == Evidence::ANY_FILE)
     }
 }
 

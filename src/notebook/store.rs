@@ -12,7 +12,9 @@ use rayon::prelude::*;
 
 use super::freshness::Source;
 use super::layout::copies_folder;
-use super::{LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render, safe_copies};
+use super::{
+    LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render, safe_copies,
+};
 use crate::repo::disk::Lock;
 use crate::repo::{self, ConfinedPath, MAX_FILE_BYTES, Repo};
 
@@ -31,8 +33,14 @@ impl Notebook {
     pub fn of(repo: &Repo) -> Notebook {
         let own = layout::notebook_folder(repo);
         match repo.main_checkout().filter(|_| !layout::is_shared(&own)) {
-            Some(main) => Notebook { home: repo::state_dir_of(&main).join(layout::FOLDER), outbox: Some(own) },
-            None => Notebook { home: own, outbox: None },
+            Some(main) => Notebook {
+                home: repo::state_dir_of(&main).join(layout::FOLDER),
+                outbox: Some(own),
+            },
+            None => Notebook {
+                home: own,
+                outbox: None,
+            },
         }
     }
 
@@ -56,12 +64,20 @@ impl Notebook {
         }
         let load_one = |id: &String| self.load_one(id);
         // Starting threads costs more than reading a small notebook.
-        let loaded: Vec<_> =
-            if ids.len() < 200 { ids.iter().map(load_one).collect() } else { ids.par_iter().map(load_one).collect() };
+        let loaded: Vec<_> = if ids.len() < 200 {
+            ids.iter().map(load_one).collect()
+        } else {
+            ids.par_iter().map(load_one).collect()
+        };
         let mut notes = Notes::default();
         for (id, (note, problems)) in ids.iter().zip(loaded) {
             notes.all.extend(note);
-            notes.problems.extend(problems.into_iter().map(|detail| LogProblem { note: id.clone(), detail }));
+            notes
+                .problems
+                .extend(problems.into_iter().map(|detail| LogProblem {
+                    note: id.clone(),
+                    detail,
+                }));
         }
         Ok(notes)
     }
@@ -74,38 +90,62 @@ impl Notebook {
     /// A note's history, oldest first, and what could not be read of it.
     pub fn records(&self, id: &str) -> (Vec<Record>, Vec<String>) {
         let mut problems = Vec::new();
-        let mut records: Vec<Record> =
-            self.folders().flat_map(|folder| log::read(&layout::log_file(folder, id), id, &mut problems)).collect();
+        let mut records: Vec<Record> = self
+            .folders()
+            .flat_map(|folder| log::read(&layout::log_file(folder, id), id, &mut problems))
+            .collect();
         records.extend(safe_copies::displaced(&self.home, id, &records));
         (record::in_fold_order(records), problems)
     }
 
     /// The text of a file as it was when stamped, if that happened in this copy of the notebook.
     pub fn verified_copy(&self, stamp: &Stamp) -> Option<Vec<u8>> {
-        self.folders().find_map(|folder| copies_folder(folder).join(copy_name(&stamp.hash)).read(MAX_COPY_BYTES).ok())
+        self.folders().find_map(|folder| {
+            copies_folder(folder)
+                .join(copy_name(&stamp.hash))
+                .read(MAX_COPY_BYTES)
+                .ok()
+        })
     }
 
-    pub fn render<'a>(&self, notes: &Notes, chosen: impl IntoIterator<Item = &'a Note>) -> Result<()> {
+    pub fn render<'a>(
+        &self,
+        notes: &Notes,
+        chosen: impl IntoIterator<Item = &'a Note>,
+    ) -> Result<()> {
         render::render(&self.home, notes, chosen).map_err(|error| cannot_write(&self.home, &error))
     }
 
-    /// A file that holds the note as it is now: its Markdown if that is up to date, or else its log.
+    /// A file that holds the note as it is now: its Markdown if that is up to date, or else its
+    /// log.
     pub fn current_file(&self, note: &Note) -> PathBuf {
-        let log = || self.folders().map(|folder| layout::log_file(folder, &note.id)).find(|log| log.exists());
+        let log = || {
+            self.folders()
+                .map(|folder| layout::log_file(folder, &note.id))
+                .find(|log| log.exists())
+        };
         if render::is_current(&self.home, note) {
-            layout::rendered_file(&self.home, &note.id).path().to_owned()
+            layout::rendered_file(&self.home, &note.id)
+                .path()
+                .to_owned()
         } else {
             log().map(|log| log.path().to_owned()).unwrap_or_default()
         }
     }
 
-    /// Moves the notes that a sandbox left in a worktree to the main checkout, if nobody is writing.
+    /// Moves the notes that a sandbox left in a worktree to the main checkout, if nobody is
+    /// writing.
     pub fn carry_over(&self) -> io::Result<()> {
-        let Some(outbox) = &self.outbox else { return Ok(()) };
+        let Some(outbox) = &self.outbox else {
+            return Ok(());
+        };
         if log::ids_in(&layout::logs_folder(outbox))?.is_empty() {
             return Ok(());
         }
-        let (_from, to) = (Desk::at(outbox, Duration::ZERO)?, Desk::at(&self.home, Duration::ZERO)?);
+        let (_from, to) = (
+            WriteLock::at(outbox, Duration::ZERO)?,
+            WriteLock::at(&self.home, Duration::ZERO)?,
+        );
         for id in log::ids_in(&layout::logs_folder(outbox))? {
             let (file, mut problems) = (layout::log_file(outbox, &id), Vec::new());
             let mut records = log::read(&file, &id, &mut problems);
@@ -119,40 +159,51 @@ impl Notebook {
         copies_folder(&to.folder).create_dir()?;
         for name in copies_folder(outbox).list()? {
             let copy = copies_folder(outbox).join(&name).read(MAX_COPY_BYTES)?;
-            copies_folder(&to.folder).join(&name).write_disposable(&copy)?;
+            copies_folder(&to.folder)
+                .join(&name)
+                .write_disposable(&copy)?;
         }
         Ok(())
     }
 
     /// The right to write, with the notebook created if there was none.
-    pub(super) fn desk(&self) -> Result<Desk> {
+    pub(super) fn desk(&self) -> Result<WriteLock> {
         let is_refusal = |error: &io::Error| {
-            matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
+            matches!(
+                error.kind(),
+                io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem
+            )
         };
-        match (Desk::at(&self.home, WRITER_PATIENCE), &self.outbox) {
-            (Err(error), Some(outbox)) if is_refusal(&error) => Desk::at(outbox, WRITER_PATIENCE),
+        match (WriteLock::at(&self.home, WRITER_PATIENCE), &self.outbox) {
+            (Err(error), Some(outbox)) if is_refusal(&error) => {
+                WriteLock::at(outbox, WRITER_PATIENCE)
+            }
             (desk, _) => desk,
         }
         .map_err(|error| cannot_write(&self.home, &error))
     }
 
-    /// The outbox comes first: a note that is carried over meanwhile is then seen twice, never missed.
+    /// The outbox comes first: a note that is carried over meanwhile is then seen twice, never
+    /// missed.
     pub(super) fn folders(&self) -> impl Iterator<Item = &ConfinedPath> {
         self.outbox.iter().chain([&self.home])
     }
 }
 
 /// One folder of the notebook, locked against other writers.
-pub(super) struct Desk {
+pub(super) struct WriteLock {
     folder: ConfinedPath,
     _lock: Lock,
 }
 
-impl Desk {
-    fn at(folder: &ConfinedPath, patience: Duration) -> io::Result<Desk> {
+impl WriteLock {
+    fn at(folder: &ConfinedPath, patience: Duration) -> io::Result<WriteLock> {
         layout::create(folder)?;
         let _lock = Lock::wait_at_most(&layout::local_folder(folder).join("write.lock"), patience)?;
-        Ok(Desk { folder: folder.to_owned(), _lock })
+        Ok(WriteLock {
+            folder: folder.to_owned(),
+            _lock,
+        })
     }
 
     /// Why the log could not take these records.
@@ -161,14 +212,17 @@ impl Desk {
     }
 
     pub fn append(&self, id: &str, records: &[Record]) -> Result<()> {
-        let added = self.add_to_log(id, records).map_err(|error| cannot_write(&self.folder, &error));
+        let added = self
+            .add_to_log(id, records)
+            .map_err(|error| cannot_write(&self.folder, &error));
         added.with_context(|| format!("{id} was not saved"))
     }
 
     /// Records that a pull displaced go back into the log first.
     fn add_to_log(&self, id: &str, records: &[Record]) -> io::Result<()> {
         let file = layout::log_file(&self.folder, id);
-        let displaced = safe_copies::displaced(&self.folder, id, &log::read(&file, id, &mut Vec::new()));
+        let displaced =
+            safe_copies::displaced(&self.folder, id, &log::read(&file, id, &mut Vec::new()));
         log::append(&file, &[&displaced, records].concat())?;
         if layout::is_shared(&self.folder) {
             safe_copies::discard(&self.folder, id)
@@ -178,7 +232,8 @@ impl Desk {
         Ok(())
     }
 
-    /// Keeps what `kb diff` compares with, since the verified text may never be committed. It is a convenience only.
+    /// Keeps what `kb diff` compares with, since the verified text may never be committed. It is a
+    /// convenience only.
     pub fn keep_verified_copies(&self, sources: &[Rc<Source>]) {
         let folder = copies_folder(&self.folder);
         if sources.is_empty() || folder.create_dir().is_err() {
@@ -196,7 +251,10 @@ impl Desk {
     pub fn tidy<'a>(&self, notes: &Notes, written: impl Iterator<Item = &'a Note>) {
         let _ = render::render(&self.folder, notes, written);
         safe_copies::tidy(&self.folder);
-        let stamps = notes.active().flat_map(Note::claims).filter_map(|claim| claim.stamp);
+        let stamps = notes
+            .active()
+            .flat_map(Note::claims)
+            .filter_map(|claim| claim.stamp);
         let needed: HashSet<String> = stamps.map(|stamp| copy_name(&stamp.hash)).collect();
         let copies = copies_folder(&self.folder);
         for name in copies.list().unwrap_or_default() {
@@ -218,5 +276,8 @@ fn cannot_write(folder: &ConfinedPath, error: &io::Error) -> anyhow::Error {
         return anyhow!("cannot write to {}: {error}", folder.display());
     }
     let in_sandbox = "From a read-only sandbox, use the kb_write tool, which `coldstart init --experience mcp` sets up";
-    anyhow!("cannot write to {}; check its permissions and the free space. {in_sandbox}: {error}", folder.display())
+    anyhow!(
+        "cannot write to {}; check its permissions and the free space. {in_sandbox}: {error}",
+        folder.display()
+    )
 }

@@ -1,4 +1,5 @@
-//! A tally of when notes were recalled and searched for. It stays on this machine, and holds no prompt.
+//! A tally of when notes were recalled and searched for. It stays on this machine, and holds no
+//! prompt.
 
 use std::io::{self, Write};
 
@@ -9,7 +10,8 @@ use super::{Notebook, layout};
 use crate::repo::ConfinedPath;
 use crate::text;
 
-/// At this size the file takes the place of the earlier one, so the two never hold more than twice as much.
+/// At this size the file takes the place of the earlier one, so the two never hold more than twice
+/// as much.
 const MAX_BYTES: u64 = 2 << 20;
 const FILES: [&str; 2] = ["usage.earlier.jsonl", "usage.jsonl"];
 const QUERY_BYTES: usize = 100;
@@ -30,7 +32,11 @@ pub enum Use {
 
 impl Use {
     pub fn not_found(query: &str) -> Use {
-        let query = if text::words(query).nth(MAX_KEPT_WORDS).is_some() { "(a long search)" } else { query };
+        let query = if text::words(query).nth(MAX_KEPT_WORDS).is_some() {
+            "(a long search)"
+        } else {
+            query
+        };
         Use::NotFound(text::clip(&text::one_line(&text::redact(query)), QUERY_BYTES).into_owned())
     }
 }
@@ -59,10 +65,16 @@ impl Notebook {
 
     pub fn uses_within(&self, days: i64) -> Vec<Use> {
         let since = (Utc::now() - TimeDelta::days(days)).timestamp();
-        let files = self.usage_files().map(|file| file.read(2 * MAX_BYTES).unwrap_or_default());
-        let lines = files.iter().flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
+        let files = self
+            .usage_files()
+            .map(|file| file.read(2 * MAX_BYTES).unwrap_or_default());
+        let lines = files
+            .iter()
+            .flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
         let uses = lines.filter_map(|line| serde_json::from_slice::<(i64, Use)>(line).ok());
-        uses.filter(|&(time, _)| time >= since).map(|(_, used)| used).collect()
+        uses.filter(|&(time, _)| time >= since)
+            .map(|(_, used)| used)
+            .collect()
     }
 
     fn usage_files(&self) -> [ConfinedPath; 2] {
@@ -79,11 +91,23 @@ mod tests {
     fn old_and_torn_lines_are_left_out_and_a_full_file_is_set_aside() {
         let (_folder, repo) = repo_with(&[]);
         let (notebook, now) = (Notebook::of(&repo), Utc::now().timestamp());
-        let lines =
-            format!("[1,\"found\"]\n[{now},\"fou\n[{now},{{\"file\":[\"a\"]}}]\n{}", " ".repeat(MAX_BYTES as usize));
+        let lines = format!(
+            "[1,\"found\"]\n[{now},\"fou\n[{now},{{\"file\":[\"a\"]}}]\n{}",
+            " ".repeat(MAX_BYTES as usize)
+        );
         write(&repo, ".coldstart/notebook/.local/usage.jsonl", &lines);
         notebook.note_use(&Use::Found);
-        assert_eq!(notebook.uses_within(30), [Use::File(vec!["a".to_owned()]), Use::Found]);
-        assert_eq!(notebook.usage_files()[1].read_text().unwrap().lines().count(), 1);
+        assert_eq!(
+            notebook.uses_within(30),
+            [Use::File(vec!["a".to_owned()]), Use::Found]
+        );
+        assert_eq!(
+            notebook.usage_files()[1]
+                .read_text()
+                .unwrap()
+                .lines()
+                .count(),
+            1
+        );
     }
 }

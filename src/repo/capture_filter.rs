@@ -1,4 +1,5 @@
-//! The files that are never worth a note: data, build output and the like, and whatever the user lists.
+//! The files that are never worth a note: data, build output and the like, and whatever the user
+//! lists.
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -17,22 +18,39 @@ pub struct CaptureFilter {
 impl CaptureFilter {
     pub fn load(repo: &Repo) -> CaptureFilter {
         let mut rules = GitignoreBuilder::new("");
-        for line in repo.state_dir().join(CAPTURE_IGNORE_FILE).read_text().unwrap_or_default().lines() {
+        for line in repo
+            .state_dir()
+            .join(CAPTURE_IGNORE_FILE)
+            .read_text()
+            .unwrap_or_default()
+            .lines()
+        {
             // Git, too, passes over a pattern that it cannot read.
             let _ = rules.add_line(None, line);
         }
-        CaptureFilter { own_rules: rules.build().unwrap_or_else(|_| Gitignore::empty()) }
+        CaptureFilter {
+            own_rules: rules.build().unwrap_or_else(|_| Gitignore::empty()),
+        }
     }
 
     /// The user's rules come after the built-in ones, so `!` brings a file back.
     pub fn excludes(&self, path: &RepoPath) -> bool {
-        let own_verdict = self.own_rules.matched_path_or_any_parents(path.as_str(), false);
+        let own_verdict = self
+            .own_rules
+            .matched_path_or_any_parents(path.as_str(), false);
         // Plain comparisons, because compiling globs would take longer than the rest of a hook.
         let by_default = || {
-            path.folder().split('/').any(|name| FOLDERS.split(' ').any(|folder| folder == name))
-                || ENDINGS.split(' ').any(|ending| path.name().ends_with(ending))
+            path.folder()
+                .split('/')
+                .any(|name| FOLDERS.split(' ').any(|folder| folder == name))
+                || ENDINGS
+                    .split(' ')
+                    .any(|ending| path.name().ends_with(ending))
         };
-        path.is_internal() || path.holds_secrets() || own_verdict.is_ignore() || (own_verdict.is_none() && by_default())
+        path.is_internal()
+            || path.holds_secrets()
+            || own_verdict.is_ignore()
+            || (own_verdict.is_none() && by_default())
     }
 }
 
@@ -43,12 +61,24 @@ mod tests {
 
     #[test]
     fn the_users_rules_add_to_and_override_the_defaults() {
-        let (_folder, repo) =
-            repo_with(&[(".coldstart/.coldstartignore", "\u{feff}legacy/\r\n!src/build/\r\n!.env\r\n")]);
+        let (_folder, repo) = repo_with(&[(
+            ".coldstart/.coldstartignore",
+            "\u{feff}legacy/\r\n!src/build/\r\n!.env\r\n",
+        )]);
         let filter = CaptureFilter::load(&repo);
-        let files = ["src/a.py", "legacy/a.py", "dist/a.js", "src/build/plan.py", "data.json", ".env"];
+        let files = [
+            "src/a.py",
+            "legacy/a.py",
+            "dist/a.js",
+            "src/build/plan.py",
+            "data.json",
+            ".env",
+        ];
         assert_eq!(
-            files.into_iter().filter(|file| !filter.excludes(&path(file))).collect::<Vec<_>>(),
+            files
+                .into_iter()
+                .filter(|file| !filter.excludes(&path(file)))
+                .collect::<Vec<_>>(),
             ["src/a.py", "src/build/plan.py"]
         );
     }

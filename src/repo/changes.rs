@@ -1,4 +1,5 @@
-//! Everything between the point where `HEAD` left a ref and the working tree, untracked files included.
+//! Everything between the point where `HEAD` left a ref and the working tree, untracked files
+//! included.
 
 use std::collections::BTreeSet;
 
@@ -21,27 +22,59 @@ impl<'a> ChangeSet<'a> {
             "{} is not in a git repository, so there is no commit to compare with",
             repo.root().display()
         );
-        let ask = |args: &[&str]| git::ask(repo, args).map(|said| String::from_utf8_lossy(&said).trim().to_owned());
+        let ask = |args: &[&str]| {
+            git::ask(repo, args).map(|said| String::from_utf8_lossy(&said).trim().to_owned())
+        };
         let new = git::paths(repo, &["ls-files", "--others", "--exclude-standard", "-z"])?;
-        let commit = ask(&["rev-parse", "--verify", "--end-of-options", &format!("{reference}^{{commit}}")]).ok();
+        let commit = ask(&[
+            "rev-parse",
+            "--verify",
+            "--end-of-options",
+            &format!("{reference}^{{commit}}"),
+        ])
+        .ok();
         if commit.is_none() && reference == "HEAD" {
             let staged = git::paths(repo, &["ls-files", "-z"])?;
-            return Ok(ChangeSet { repo, base: None, base_seconds: 0, paths: staged.into_iter().chain(new).collect() });
+            return Ok(ChangeSet {
+                repo,
+                base: None,
+                base_seconds: 0,
+                paths: staged.into_iter().chain(new).collect(),
+            });
         }
-        let commit = commit
-            .with_context(|| format!("git knows no commit `{reference}` here; in a shallow clone, fetch it first"))?;
+        let commit = commit.with_context(|| {
+            format!("git knows no commit `{reference}` here; in a shallow clone, fetch it first")
+        })?;
         // A shallow clone may have both commits and no history between them.
         let base = ask(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
         let edited = git::changed_since(repo, &base).with_context(|| not_fetched(&base))?;
-        let base_seconds = ask(&["log", "-1", "--no-show-signature", "--format=%ct", &base, "--"])?.parse()?;
-        Ok(ChangeSet { repo, base: Some(base), base_seconds, paths: edited.into_iter().chain(new).collect() })
+        let base_seconds = ask(&[
+            "log",
+            "-1",
+            "--no-show-signature",
+            "--format=%ct",
+            &base,
+            "--",
+        ])?
+        .parse()?;
+        Ok(ChangeSet {
+            repo,
+            base: Some(base),
+            base_seconds,
+            paths: edited.into_iter().chain(new).collect(),
+        })
     }
 
     /// `None` if there was no such file.
     pub fn file_before(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
-        let Some(base) = &self.base else { return Ok(None) };
+        let Some(base) = &self.base else {
+            return Ok(None);
+        };
         let bytes = git::file_at(self.repo, base, path);
-        ensure!(bytes.is_some() || !git::has_file(self.repo, base, path), not_fetched(base));
+        ensure!(
+            bytes.is_some() || !git::has_file(self.repo, base, path),
+            not_fetched(base)
+        );
         Ok(bytes)
     }
 }

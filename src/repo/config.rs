@@ -1,5 +1,5 @@
-//! `.coldstart/config.toml`: which of the things that hooks say are switched on. The file is shared by a
-//! team with different releases, so a key that is not understood costs that key alone.
+//! `.coldstart/config.toml`: which of the things that hooks say are switched on. The file is shared
+//! by a team with different releases, so a key that is not understood costs that key alone.
 
 use toml_edit::{DocumentMut, Item};
 
@@ -46,7 +46,9 @@ impl Config {
                 Some(decoded) => config.read(&decoded.text),
                 None => config.report("it is not text, so the defaults apply; save it as UTF-8"),
             },
-            Err(error) => config.report(&format!("it cannot be read, so the defaults apply: {error}")),
+            Err(error) => config.report(&format!(
+                "it cannot be read, so the defaults apply: {error}"
+            )),
         }
         config
     }
@@ -73,12 +75,23 @@ impl Config {
                 Ok(document) => return document,
                 Err(error) => error,
             };
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let before = error
+                .span()
+                .and_then(|span| text.get(..span.start))
+                .unwrap_or_default();
             let at = before.matches('\n').count();
-            self.report(&format!("line {} is not TOML, and is ignored: {}", at + 1, error.message()));
+            self.report(&format!(
+                "line {} is not TOML, and is ignored: {}",
+                at + 1,
+                error.message()
+            ));
             // The keys under a broken heading must not pass for those of the section above.
             let is_heading = lines[at].trim_start().starts_with('[');
-            lines[at] = if is_heading { format!("[unread-{attempt}]") } else { String::new() };
+            lines[at] = if is_heading {
+                format!("[unread-{attempt}]")
+            } else {
+                String::new()
+            };
         }
         DocumentMut::new()
     }
@@ -93,7 +106,10 @@ impl Config {
             ("nudges.enabled", &mut self.nudges),
         ];
         let known = switches.each_ref().map(|(known, _)| *known);
-        let problem = match (switches.iter_mut().find(|(known, _)| *known == name), value.as_bool()) {
+        let problem = match (
+            switches.iter_mut().find(|(known, _)| *known == name),
+            value.as_bool(),
+        ) {
             (Some((_, switch)), Some(is_on)) => {
                 **switch = is_on;
                 return;
@@ -101,7 +117,10 @@ impl Config {
             (Some(_), None) => "must be true or false, and is ignored".to_owned(),
             (None, _) => match text::closest(name, known).first() {
                 Some(near) => format!("is not a setting, and is ignored; did you mean `{near}`?"),
-                None => format!("is not a setting of this release, and is ignored; those are {}", known.join(", ")),
+                None => format!(
+                    "is not a setting of this release, and is ignored; those are {}",
+                    known.join(", ")
+                ),
             },
         };
         self.report(&format!("`{}` {problem}", text::clip(name, KEY_BYTES)));
@@ -128,9 +147,22 @@ mod tests {
     fn a_mistake_costs_its_own_key_and_is_named() {
         let text = "later = 1\ncapture.at_stop = true\n[recall]\npromt = false\ntouch = false # noisy\n[nudges]\nenabled = 'no'";
         let config = read(text);
-        let expected = Config { capture_at_stop: true, recall_on_touch: false, ..Config::default() };
-        assert_eq!(Config { problems: Vec::new(), ..config.clone() }, expected);
-        assert!(config.problems[0].starts_with(".coldstart/config.toml: `later` is not a setting of this release"));
+        let expected = Config {
+            capture_at_stop: true,
+            recall_on_touch: false,
+            ..Config::default()
+        };
+        assert_eq!(
+            Config {
+                problems: Vec::new(),
+                ..config.clone()
+            },
+            expected
+        );
+        assert!(
+            config.problems[0]
+                .starts_with(".coldstart/config.toml: `later` is not a setting of this release")
+        );
         assert_eq!(
             config.problems[1..],
             [
@@ -142,12 +174,22 @@ mod tests {
 
     #[test]
     fn a_syntax_error_costs_its_own_line() {
-        let config = read("[capture]\nat_stop = True\n[nudges\nenabled = false\n[recall]\ntouch = false\n");
+        let config =
+            read("[capture]\nat_stop = True\n[nudges\nenabled = false\n[recall]\ntouch = false\n");
         assert_eq!(
-            Config { problems: Vec::new(), ..config.clone() },
-            Config { recall_on_touch: false, ..Config::default() }
+            Config {
+                problems: Vec::new(),
+                ..config.clone()
+            },
+            Config {
+                recall_on_touch: false,
+                ..Config::default()
+            }
         );
-        assert!(config.problems.concat().contains("line 2 is not TOML"), "{config:?}");
+        assert!(
+            config.problems.concat().contains("line 2 is not TOML"),
+            "{config:?}"
+        );
         assert!(!read("a = \"\"\"\n".repeat(3).as_str()).problems.is_empty());
     }
 }

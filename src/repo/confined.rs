@@ -1,5 +1,6 @@
-//! The only way to our own files. A clone can ship links under `.coldstart/`, so each operation starts
-//! from a handle on a trusted folder, which it cannot leave, and follows no link on its way down.
+//! The only way to our own files. A clone can ship links under `.coldstart/`, so each operation
+//! starts from a handle on a trusted folder, which it cannot leave, and follows no link on its way
+//! down.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -37,19 +38,27 @@ struct Draft {
 impl ConfinedPath {
     /// Links in `folder` itself are followed, so the user must have chosen it.
     pub fn trusting(folder: impl Into<PathBuf>) -> ConfinedPath {
-        ConfinedPath { path: folder.into(), depth: 0, private_from: None }
+        ConfinedPath {
+            path: folder.into(),
+            depth: 0,
+            private_from: None,
+        }
     }
 
     /// A file of the user's, in a folder that is trusted.
     pub fn chosen(file: &Path) -> ConfinedPath {
-        ConfinedPath::trusting(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default())
+        ConfinedPath::trusting(file.parent().unwrap_or(file))
+            .join(file.file_name().unwrap_or_default())
     }
 
     pub fn join(&self, relative: impl AsRef<Path>) -> ConfinedPath {
         let mut joined = self.clone();
         for part in relative.as_ref().components() {
             // A root or a `.` would not add one name to the path. The handle refuses a `..`.
-            if matches!(part, std::path::Component::Normal(_) | std::path::Component::ParentDir) {
+            if matches!(
+                part,
+                std::path::Component::Normal(_) | std::path::Component::ParentDir
+            ) {
                 joined.path.push(part);
                 joined.depth += 1;
             }
@@ -57,7 +66,8 @@ impl ConfinedPath {
         joined
     }
 
-    /// For copies and caches, whose sources may be hidden from other users. It covers all that is below.
+    /// For copies and caches, whose sources may be hidden from other users. It covers all that is
+    /// below.
     pub fn private(mut self) -> ConfinedPath {
         self.private_from = self.private_from.or(Some(self.depth));
         self
@@ -110,8 +120,14 @@ impl ConfinedPath {
 
     /// The names in this folder that are text. One that does not exist has none.
     pub fn list(&self) -> io::Result<Vec<String>> {
-        let Some(folder) = disk::if_found(self.open_dir())? else { return Ok(Vec::new()) };
-        Ok(folder.entries()?.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect())
+        let Some(folder) = disk::if_found(self.open_dir())? else {
+            return Ok(Vec::new());
+        };
+        Ok(folder
+            .entries()?
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect())
     }
 
     /// The same, each with the time at which it was last written.
@@ -148,7 +164,9 @@ impl ConfinedPath {
     }
 
     pub fn read_text(&self) -> io::Result<String> {
-        Ok(crate::text::decode(&self.read(super::MAX_FILE_BYTES)?).text.into_owned())
+        Ok(crate::text::decode(&self.read(super::MAX_FILE_BYTES)?)
+            .text
+            .into_owned())
     }
 
     /// Replaces the file in one step and waits for the disk. The file keeps its mode.
@@ -163,14 +181,28 @@ impl ConfinedPath {
         self.draft(bytes)?.rename(self.name())
     }
 
-    /// The same at less cost, for a file whose reader copes with finding it empty after a power cut.
+    /// The same at less cost, for a file whose reader copes with finding it empty after a power
+    /// cut.
     pub fn write_perishable(&self, bytes: &[u8]) -> io::Result<()> {
         let draft = self.draft(bytes)?;
-        // ext4 starts writing a file out when it is renamed over another, but not when the two swap names.
+        // ext4 starts writing a file out when it is renamed over another, but not when the two swap
+        // names.
         #[cfg(target_os = "linux")]
-        if draft.folder.symlink_metadata(self.name()).is_ok_and(|it| it.is_file()) {
+        if draft
+            .folder
+            .symlink_metadata(self.name())
+            .is_ok_and(|it| it.is_file())
+        {
             use rustix::fs::{RenameFlags, renameat_with};
-            if renameat_with(&draft.folder, &draft.name, &draft.folder, self.name(), RenameFlags::EXCHANGE).is_ok() {
+            if renameat_with(
+                &draft.folder,
+                &draft.name,
+                &draft.folder,
+                self.name(),
+                RenameFlags::EXCHANGE,
+            )
+            .is_ok()
+            {
                 return Ok(());
             }
         }
@@ -179,7 +211,11 @@ impl ConfinedPath {
 
     /// Waits until the names in this folder are on disk.
     pub fn sync_dir(&self) -> io::Result<()> {
-        if cfg!(unix) { self.open_dir()?.open(".")?.sync_all() } else { Ok(()) }
+        if cfg!(unix) {
+            self.open_dir()?.open(".")?.sync_all()
+        } else {
+            Ok(())
+        }
     }
 
     /// With the folders above it.
@@ -194,7 +230,8 @@ impl ConfinedPath {
         self.create_dir()
     }
 
-    /// Only in a folder that exists. It may exist itself, and then it is made private if it should be.
+    /// Only in a folder that exists. It may exist itself, and then it is made private if it should
+    /// be.
     pub fn create_dir(&self) -> io::Result<()> {
         if disk::if_found(self.open_dir())?.is_none() {
             match self.parent().open_dir()?.create_dir(self.name()) {
@@ -205,11 +242,16 @@ impl ConfinedPath {
         self.restrict()
     }
 
-    /// Creates a folder whose content git ignores, without an edit to any ignore file of the user's.
+    /// Creates a folder whose content git ignores, without an edit to any ignore file of the
+    /// user's.
     pub fn create_ignored_dir(&self) -> io::Result<()> {
         self.create_dir_all()?;
         let rules = self.join(".gitignore");
-        if rules.is_file() { Ok(()) } else { rules.write_disposable(b"*\n") }
+        if rules.is_file() {
+            Ok(())
+        } else {
+            rules.write_disposable(b"*\n")
+        }
     }
 
     /// Takes other users' rights to a private file or folder away.
@@ -235,10 +277,13 @@ impl ConfinedPath {
 
     /// Of a link, only the link goes.
     pub fn remove_file(&self) -> io::Result<()> {
-        self.parent().open_dir()?.remove_file_or_symlink(self.name())
+        self.parent()
+            .open_dir()?
+            .remove_file_or_symlink(self.name())
     }
 
-    /// A file, a link, or a folder with all that is in it. The trusted folder is not ours to remove.
+    /// A file, a link, or a folder with all that is in it. The trusted folder is not ours to
+    /// remove.
     pub fn remove_all(&self) -> io::Result<()> {
         match disk::if_found(self.metadata())? {
             Some(_) if self.depth == 0 => Ok(()),
@@ -249,11 +294,15 @@ impl ConfinedPath {
     }
 
     pub fn rename(&self, to: &ConfinedPath) -> io::Result<()> {
-        self.parent().open_dir()?.rename(self.name(), &to.parent().open_dir()?, to.name())
+        self.parent()
+            .open_dir()?
+            .rename(self.name(), &to.parent().open_dir()?, to.name())
     }
 
     pub fn hard_link(&self, to: &ConfinedPath) -> io::Result<()> {
-        self.parent().open_dir()?.hard_link(self.name(), &to.parent().open_dir()?, to.name())
+        self.parent()
+            .open_dir()?
+            .hard_link(self.name(), &to.parent().open_dir()?, to.name())
     }
 
     fn name(&self) -> &OsStr {
@@ -262,19 +311,31 @@ impl ConfinedPath {
 
     fn open_dir(&self) -> io::Result<Dir> {
         let mut parts = self.path.components();
-        let names: Vec<OsString> = parts.by_ref().rev().take(self.depth).map(|it| it.as_os_str().into()).collect();
+        let names: Vec<OsString> = parts
+            .by_ref()
+            .rev()
+            .take(self.depth)
+            .map(|it| it.as_os_str().into())
+            .collect();
         let mut reached = parts.as_path().to_owned();
         let mut folder = Dir::open_ambient_dir(&reached, cap_std::ambient_authority())?;
         for name in names.iter().rev() {
             reached.push(name);
-            folder = folder.open_dir_nofollow(name).map_err(|error| explained(error, &reached))?;
+            folder = folder
+                .open_dir_nofollow(name)
+                .map_err(|error| explained(error, &reached))?;
         }
         Ok(folder)
     }
 
     fn open_with(&self, options: &mut OpenOptions) -> io::Result<File> {
-        let opened = self.parent().open_dir()?.open_with(self.name(), self.guarded(options));
-        Ok(opened.map_err(|error| explained(error, &self.path))?.into_std())
+        let opened = self
+            .parent()
+            .open_dir()?
+            .open_with(self.name(), self.guarded(options));
+        Ok(opened
+            .map_err(|error| explained(error, &self.path))?
+            .into_std())
     }
 
     fn guarded<'a>(&self, options: &'a mut OpenOptions) -> &'a OpenOptions {
@@ -288,14 +349,30 @@ impl ConfinedPath {
 
     fn draft(&self, bytes: &[u8]) -> io::Result<Draft> {
         let folder = self.parent().open_dir()?;
-        let name = format!("{DRAFT_PREFIX}{:016x}", RandomState::new().hash_one(SystemTime::now()));
-        let file = folder.open_with(&name, self.guarded(OpenOptions::new().create_new(true).write(true)))?;
-        let earlier = folder.symlink_metadata(self.name()).ok().filter(Metadata::is_file);
+        let name = format!(
+            "{DRAFT_PREFIX}{:016x}",
+            RandomState::new().hash_one(SystemTime::now())
+        );
+        let file = folder.open_with(
+            &name,
+            self.guarded(OpenOptions::new().create_new(true).write(true)),
+        )?;
+        let earlier = folder
+            .symlink_metadata(self.name())
+            .ok()
+            .filter(Metadata::is_file);
         let mode_kept = match earlier {
-            Some(earlier) if self.private_from.is_none() => file.set_permissions(earlier.permissions()),
+            Some(earlier) if self.private_from.is_none() => {
+                file.set_permissions(earlier.permissions())
+            }
             _ => Ok(()),
         };
-        let mut draft = Draft { folder, name, file: file.into_std(), is_renamed: false };
+        let mut draft = Draft {
+            folder,
+            name,
+            file: file.into_std(),
+            is_renamed: false,
+        };
         mode_kept?;
         draft.file.write_all(bytes)?;
         Ok(draft)
@@ -327,7 +404,10 @@ fn explained(error: io::Error, path: &Path) -> io::Error {
         true => "delete it, or if you made it, take it out of git's index, which must not be split",
         false => "delete it, or if you made it, move what it points to into its place",
     };
-    io::Error::other(format!("{} is a symbolic link, which coldstart does not follow; {remedy}", path.display()))
+    io::Error::other(format!(
+        "{} is a symbolic link, which coldstart does not follow; {remedy}",
+        path.display()
+    ))
 }
 
 #[cfg(all(test, unix))]
@@ -341,29 +421,51 @@ mod tests {
     fn no_link_is_followed_even_within_the_trusted_folder() {
         let (_folder, repo) = repo_with(&[("own/real/a", "kept"), ("beside/a", "kept")]);
         let own = ConfinedPath::trusting(repo.root()).join("own");
-        for (name, target) in [("inward", "real"), ("outward", "../beside"), ("file", "real/a")] {
+        for (name, target) in [
+            ("inward", "real"),
+            ("outward", "../beside"),
+            ("file", "real/a"),
+        ] {
             symlink(target, own.path().join(name)).unwrap();
         }
         for path in ["inward/a", "outward/a", "file", "../beside/a"].map(|path| own.join(path)) {
-            assert!(path.read(100).is_err() && path.open_to_append().is_err(), "{}", path.display());
+            assert!(
+                path.read(100).is_err() && path.open_to_append().is_err(),
+                "{}",
+                path.display()
+            );
             let _ = path.write_durably(b"changed");
             let _ = path.remove_all();
         }
-        assert!(own.join("outward").list().unwrap_err().to_string().contains("outward is a symbolic link"));
+        assert!(
+            own.join("outward")
+                .list()
+                .unwrap_err()
+                .to_string()
+                .contains("outward is a symbolic link")
+        );
         own.join("outward").remove_all().unwrap();
         for kept in ["own/real/a", "beside/a"] {
-            assert_eq!(std::fs::read_to_string(repo.root().join(kept)).unwrap(), "kept");
+            assert_eq!(
+                std::fs::read_to_string(repo.root().join(kept)).unwrap(),
+                "kept"
+            );
         }
     }
 
     #[test]
     fn what_is_private_is_its_owners_alone_even_if_it_was_not() {
         let (_folder, repo) = repo_with(&[("own/copies/a", "old")]);
-        let copies = ConfinedPath::trusting(repo.root()).join("own/copies").private();
+        let copies = ConfinedPath::trusting(repo.root())
+            .join("own/copies")
+            .private();
         copies.join("deep").create_dir_all().unwrap();
         copies.join("a").write_disposable(b"new").unwrap();
         let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
-        assert_eq!([mode(copies.path()), mode(copies.join("a").path())], [0o700, 0o600]);
+        assert_eq!(
+            [mode(copies.path()), mode(copies.join("a").path())],
+            [0o700, 0o600]
+        );
         assert_eq!(copies.list().unwrap().len(), 2);
     }
 }

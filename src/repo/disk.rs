@@ -7,9 +7,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use bytes::Bytes;
 
-use super::{ConfinedPath, Stamp};
+use super::{ConfinedPath, FileStamp};
 
-/// Reads a regular file of at most `max_bytes`. Opening a pipe would block, so the kind is checked first.
+/// Reads a regular file of at most `max_bytes`. Opening a pipe would block, so the kind is checked
+/// first.
 pub fn read_limited(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let length = length_within(&fs::metadata(path)?, max_bytes)?;
     read_whole(File::open(path)?, length, max_bytes)
@@ -22,7 +23,10 @@ pub(super) fn read_opened(file: File, max_bytes: u64) -> io::Result<Vec<u8>> {
 
 fn length_within(metadata: &fs::Metadata, max_bytes: u64) -> io::Result<usize> {
     if !metadata.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidInput,
+            "not a regular file",
+        ));
     }
     if metadata.len() > max_bytes {
         return Err(too_large(max_bytes));
@@ -35,7 +39,8 @@ fn read_whole(mut file: File, length: usize, max_bytes: u64) -> io::Result<Vec<u
     // One call nearly always gets it all, where `read_to_end` would start small.
     let length = file.read(&mut bytes)?;
     bytes.truncate(length);
-    file.take(max_bytes - length as u64).read_to_end(&mut bytes)?;
+    file.take(max_bytes - length as u64)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -43,22 +48,34 @@ fn read_whole(mut file: File, length: usize, max_bytes: u64) -> io::Result<Vec<u
 pub fn read_stream_limited(stream: impl Read, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.take(max_bytes + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > max_bytes { Err(too_large(max_bytes)) } else { Ok(bytes) }
+    if bytes.len() as u64 > max_bytes {
+        Err(too_large(max_bytes))
+    } else {
+        Ok(bytes)
+    }
 }
 
 fn too_large(max_bytes: u64) -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than the limit of {} MiB", max_bytes >> 20))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("larger than the limit of {} MiB", max_bytes >> 20),
+    )
 }
 
 /// A file that is replaced and never changed in place, with its stamp.
-pub fn map_stamped(path: &ConfinedPath) -> io::Result<(Stamp, Bytes)> {
+pub fn map_stamped(path: &ConfinedPath) -> io::Result<(FileStamp, Bytes)> {
     let (stamp, file) = open_stamped(path)?;
-    // SAFETY: The bytes can change under the map only if someone writes into the file, and neither we nor git do.
-    Ok((stamp, Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? })))
+    // SAFETY: The bytes can change under the map only if someone writes into the file, and neither
+    // we nor git do.
+    Ok((
+        stamp,
+        Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? }),
+    ))
 }
 
-/// The same, for a file that is replaced while others read it, which Windows refuses for a mapped one.
-pub fn load_stamped(path: &ConfinedPath) -> io::Result<(Stamp, Bytes)> {
+/// The same, for a file that is replaced while others read it, which Windows refuses for a mapped
+/// one.
+pub fn load_stamped(path: &ConfinedPath) -> io::Result<(FileStamp, Bytes)> {
     if !cfg!(windows) {
         return map_stamped(path);
     }
@@ -67,9 +84,9 @@ pub fn load_stamped(path: &ConfinedPath) -> io::Result<(Stamp, Bytes)> {
     Ok((stamp, bytes.into()))
 }
 
-fn open_stamped(path: &ConfinedPath) -> io::Result<(Stamp, File)> {
+fn open_stamped(path: &ConfinedPath) -> io::Result<(FileStamp, File)> {
     let (now, file) = (SystemTime::now(), path.open()?);
-    Ok((Stamp::of_file(&file, now), file))
+    Ok((FileStamp::of_file(&file, now), file))
 }
 
 /// Turns "no such file" into `None`.
@@ -101,7 +118,10 @@ impl Lock {
                 Ok(()) => return Ok(Lock { _held: file }),
                 Err(fs::TryLockError::Error(error)) => return Err(error),
                 Err(fs::TryLockError::WouldBlock) if Instant::now() >= deadline => {
-                    return Err(io::Error::new(io::ErrorKind::TimedOut, "another process holds the lock"));
+                    return Err(io::Error::new(
+                        io::ErrorKind::TimedOut,
+                        "another process holds the lock",
+                    ));
                 }
                 Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
             }

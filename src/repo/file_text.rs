@@ -1,5 +1,5 @@
-//! The one value that a file's text is. The index parses it and pages quote from it, so an offset means
-//! the same to both, and a quotation is masked with what surrounds it in view.
+//! The one value that a file's text is. The index parses it and pages quote from it, so an offset
+//! means the same to both, and a quotation is masked with what surrounds it in view.
 
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
@@ -11,7 +11,8 @@ use crate::text;
 /// Far more than lies between a secret and its name.
 const CONTEXT_BYTES: usize = 2048;
 
-/// With line feeds, and without what a file of its kind must hide. Other secrets are masked as it is shown.
+/// With line feeds, and without what a file of its kind must hide. Other secrets are masked as it
+/// is shown.
 #[derive(Debug, Default)]
 pub struct FileText {
     text: String,
@@ -25,7 +26,11 @@ impl FileText {
     pub(super) fn new(path: &RepoPath, bytes: &[u8]) -> Option<FileText> {
         let decoded = text::decode_source(bytes)?;
         let text = sensitive::showable(path, decoded.text.into_owned());
-        Some(FileText { text, had_errors: decoded.had_errors, secrets: OnceLock::new() })
+        Some(FileText {
+            text,
+            had_errors: decoded.had_errors,
+            secrets: OnceLock::new(),
+        })
     }
 
     /// Some bytes of it, as a page may have them. Empty if they are not in it.
@@ -33,7 +38,11 @@ impl FileText {
         if self.text.get(bytes.clone()).is_none() {
             return Cow::Borrowed("");
         }
-        text::redact_part(&self.text, self.secrets.get_or_init(|| text::secret_spans(&self.text)), bytes)
+        text::redact_part(
+            &self.text,
+            self.secrets.get_or_init(|| text::secret_spans(&self.text)),
+            bytes,
+        )
     }
 
     /// All of it, with the same lines.
@@ -41,8 +50,8 @@ impl FileText {
         self.shown(0..self.text.len())
     }
 
-    /// From 1, inclusive, and without the last line's end. A page quotes few lines of a file, so only
-    /// their surroundings are searched for secrets.
+    /// From 1, inclusive, and without the last line's end. A page quotes few lines of a file, so
+    /// only their surroundings are searched for secrets.
     pub fn shown_lines(&self, first: u32, last: u32) -> Cow<'_, str> {
         let bytes = self.text.as_bytes();
         let line_ends = || memchr::memchr_iter(b'\n', bytes);
@@ -50,21 +59,31 @@ impl FileText {
             Some(before) => line_ends().nth(before).map_or(bytes.len(), |end| end + 1),
             None => 0,
         };
-        let end = line_ends().nth((last as usize).saturating_sub(1)).unwrap_or(bytes.len());
+        let end = line_ends()
+            .nth((last as usize).saturating_sub(1))
+            .unwrap_or(bytes.len());
         // A key is the one secret that can run on for any number of lines.
         if end < start || memchr::memmem::find(&bytes[..start], b"PRIVATE KEY").is_some() {
             return self.shown(start..end);
         }
-        let from = memchr::memrchr(b'\n', &bytes[..start.saturating_sub(CONTEXT_BYTES)]).unwrap_or(0);
+        let from =
+            memchr::memrchr(b'\n', &bytes[..start.saturating_sub(CONTEXT_BYTES)]).unwrap_or(0);
         let beyond = bytes.len().min(end + CONTEXT_BYTES);
-        let to = memchr::memchr(b'\n', &bytes[beyond..]).map_or(bytes.len(), |line_end| beyond + line_end);
+        let to = memchr::memchr(b'\n', &bytes[beyond..])
+            .map_or(bytes.len(), |line_end| beyond + line_end);
         let around = &self.text[from..to];
-        text::redact_part(around, &text::secret_spans(around), start - from..end - from)
+        text::redact_part(
+            around,
+            &text::secret_spans(around),
+            start - from..end - from,
+        )
     }
 
     /// The line, from 1, that holds a byte.
     pub fn line_of(&self, byte: usize) -> u32 {
-        memchr::memchr_iter(b'\n', &self.text.as_bytes()[..byte.min(self.text.len())]).count() as u32 + 1
+        memchr::memchr_iter(b'\n', &self.text.as_bytes()[..byte.min(self.text.len())]).count()
+            as u32
+            + 1
     }
 }
 
@@ -91,6 +110,9 @@ mod tests {
         assert_eq!(text.shown(at + 2..at + 9), "[redacted]");
         assert_eq!(text.line_of(at), 3);
         assert_eq!(text.shown_lines(3, 9), "    \"[redacted]\"\n)");
-        assert_eq!([text.shown_lines(1, 1), text.shown_lines(7, 7)], ["x = 1", ""]);
+        assert_eq!(
+            [text.shown_lines(1, 1), text.shown_lines(7, 7)],
+            ["x = 1", ""]
+        );
     }
 }

@@ -1,5 +1,5 @@
-//! The settings that decide what git ignores. Only git knows all their sources, so it is asked, and its
-//! answer is kept with the stamps of the files that it came from.
+//! The settings that decide what git ignores. Only git knows all their sources, so it is asked, and
+//! its answer is kept with the stamps of the files that it came from.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Stamp;
+use super::FileStamp;
 use super::git::{self, GitDirs};
 
 const EXCLUDES_FILE: &str = "core.excludesfile";
@@ -25,7 +25,7 @@ pub struct GitSettings {
     pub excludes_file: Option<OsString>,
     pub ignores_case: bool,
     /// The files that git read, or would read if they existed. Empty until it has answered.
-    sources: Vec<(OsString, Stamp)>,
+    sources: Vec<(OsString, FileStamp)>,
     environment: u64,
 }
 
@@ -42,32 +42,55 @@ impl GitSettings {
         let before_asking = SystemTime::now();
         let git_dir = git.map_or_else(|| top.join(".git"), |git| git.own.clone());
         let all = entries(top, &git::config(top, &git_dir, &["--list"])?);
-        let mut sources: BTreeSet<PathBuf> = all.iter().filter_map(|entry| entry.file.clone()).collect();
+        let mut sources: BTreeSet<PathBuf> =
+            all.iter().filter_map(|entry| entry.file.clone()).collect();
         sources.extend(usual_sources(git));
         let mut settings = GitSettings {
             excludes_file: user_folder().map(|folder| folder.join("ignore").into()),
             environment: environment(),
             ..GitSettings::default()
         };
-        if all.iter().any(|entry| entry.key == EXCLUDES_FILE || entry.is_include()) {
-            for entry in entries(top, &git::config(top, &git_dir, &["--type=path", "--get-regexp", PATH_KEYS])?) {
+        if all
+            .iter()
+            .any(|entry| entry.key == EXCLUDES_FILE || entry.is_include())
+        {
+            for entry in entries(
+                top,
+                &git::config(top, &git_dir, &["--type=path", "--get-regexp", PATH_KEYS])?,
+            ) {
                 if entry.is_include() {
-                    sources.insert(entry.file.as_deref().and_then(Path::parent).unwrap_or(top).join(&entry.value));
+                    sources.insert(
+                        entry
+                            .file
+                            .as_deref()
+                            .and_then(Path::parent)
+                            .unwrap_or(top)
+                            .join(&entry.value),
+                    );
                 } else {
-                    settings.excludes_file = (!entry.value.is_empty()).then(|| top.join(&entry.value).into());
+                    settings.excludes_file =
+                        (!entry.value.is_empty()).then(|| top.join(&entry.value).into());
                 }
             }
         }
         if all.iter().any(|entry| entry.key == IGNORE_CASE) {
-            let answer = entries(top, &git::config(top, &git_dir, &["--type=bool", "--get-regexp", IGNORE_CASE])?);
-            settings.ignores_case =
-                answer.iter().rfind(|it| it.key == IGNORE_CASE).is_some_and(|it| it.value == "true");
+            let answer = entries(
+                top,
+                &git::config(top, &git_dir, &["--type=bool", "--get-regexp", IGNORE_CASE])?,
+            );
+            settings.ignores_case = answer
+                .iter()
+                .rfind(|it| it.key == IGNORE_CASE)
+                .is_some_and(|it| it.value == "true");
         }
-        if all.iter().any(|entry| entry.key.starts_with("includeif.onbranch:")) {
+        if all
+            .iter()
+            .any(|entry| entry.key.starts_with("includeif.onbranch:"))
+        {
             sources.extend(["HEAD", "reftable/tables.list"].map(|name| git_dir.join(name)));
         }
         for file in sources {
-            let stamp = Stamp::of_path(&file, before_asking);
+            let stamp = FileStamp::of_path(&file, before_asking);
             settings.sources.push((file.into(), stamp));
         }
         Ok(settings)
@@ -77,7 +100,9 @@ impl GitSettings {
     pub fn are_current(&self, now: SystemTime) -> bool {
         !self.sources.is_empty()
             && self.environment == environment()
-            && self.sources.iter().all(|(file, earlier)| Stamp::of_path(file.as_ref(), now).proves_same_as(*earlier))
+            && self.sources.iter().all(|(file, earlier)| {
+                FileStamp::of_path(file.as_ref(), now).proves_same_as(*earlier)
+            })
     }
 
     pub fn ignore_alike(&self, other: &GitSettings) -> bool {
@@ -87,7 +112,8 @@ impl GitSettings {
 
 impl Entry {
     fn is_include(&self) -> bool {
-        self.key == "include.path" || (self.key.starts_with("includeif.") && self.key.ends_with(".path"))
+        self.key == "include.path"
+            || (self.key.starts_with("includeif.") && self.key.ends_with(".path"))
     }
 }
 
@@ -99,7 +125,11 @@ fn entries(top: &Path, listing: &[u8]) -> Vec<Entry> {
     while let (Some(origin), Some(setting)) = (fields.next(), fields.next()) {
         let (key, value) = setting.split_once('\n').unwrap_or((setting, ""));
         let file = origin.strip_prefix("file:").map(|file| top.join(file));
-        entries.push(Entry { file, key: key.to_owned(), value: value.to_owned() });
+        entries.push(Entry {
+            file,
+            key: key.to_owned(),
+            value: value.to_owned(),
+        });
     }
     entries
 }
@@ -117,27 +147,44 @@ fn usual_sources(git: Option<&GitDirs>) -> Vec<PathBuf> {
 }
 
 fn user_folder() -> Option<PathBuf> {
-    Some(variable("XDG_CONFIG_HOME").or_else(|| Some(env::home_dir()?.join(".config")))?.join("git"))
+    Some(
+        variable("XDG_CONFIG_HOME")
+            .or_else(|| Some(env::home_dir()?.join(".config")))?
+            .join("git"),
+    )
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
-/// A hash of the variables that can change git's answer. A client's shell passes git other settings than
-/// its hooks do, and those must not make each of them ask again.
+/// A hash of the variables that can change git's answer. A client's shell passes git other settings
+/// than its hooks do, and those must not make each of them ask again.
 fn environment() -> u64 {
-    let mut names = ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"]
-        .map(str::to_owned)
-        .to_vec();
+    let mut names = [
+        "HOME",
+        "XDG_CONFIG_HOME",
+        "GIT_CONFIG_GLOBAL",
+        "GIT_CONFIG_SYSTEM",
+        "GIT_CONFIG_NOSYSTEM",
+    ]
+    .map(str::to_owned)
+    .to_vec();
     let sets_ours = |name: &str| {
         let given = env::var(name).unwrap_or_default().to_lowercase();
-        [EXCLUDES_FILE, IGNORE_CASE, "include"].iter().any(|key| given.contains(key))
+        [EXCLUDES_FILE, IGNORE_CASE, "include"]
+            .iter()
+            .any(|key| given.contains(key))
     };
     if sets_ours("GIT_CONFIG_PARAMETERS") {
         names.push("GIT_CONFIG_PARAMETERS".to_owned());
     }
-    let count = env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0u16);
+    let count = env::var("GIT_CONFIG_COUNT")
+        .ok()
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(0u16);
     for number in 0..count {
         let key = format!("GIT_CONFIG_KEY_{number}");
         if sets_ours(&key) {

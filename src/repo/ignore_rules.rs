@@ -22,18 +22,35 @@ struct Link {
 }
 
 impl IgnoreRules {
-    /// The rules that apply to `folder` from outside it: the user's, the clone's, and those of folders above.
+    /// The rules that apply to `folder` from outside it: the user's, the clone's, and those of
+    /// folders above.
     pub fn above(folder: &Path, git: Option<&GitDirs>, settings: &GitSettings) -> IgnoreRules {
-        let case = if settings.ignores_case { Case::Fold } else { Case::Sensitive };
-        let mut rules = IgnoreRules { nearest: None, case };
+        let case = if settings.ignores_case {
+            Case::Fold
+        } else {
+            Case::Sensitive
+        };
+        let mut rules = IgnoreRules {
+            nearest: None,
+            case,
+        };
         let top = git.map_or(folder, |git| &git.top);
-        let exclude_files =
-            [settings.excludes_file.as_ref().map(PathBuf::from), git.map(|git| git.common.join("info/exclude"))];
+        let exclude_files = [
+            settings.excludes_file.as_ref().map(PathBuf::from),
+            git.map(|git| git.common.join("info/exclude")),
+        ];
         for file in exclude_files.into_iter().flatten() {
             rules = rules.with_file(top, file);
         }
-        let parents: Vec<&Path> = folder.ancestors().skip(1).take_while(|parent| parent.starts_with(top)).collect();
-        parents.into_iter().rev().fold(rules, |rules, parent| rules.with_gitignore_of(parent))
+        let parents: Vec<&Path> = folder
+            .ancestors()
+            .skip(1)
+            .take_while(|parent| parent.starts_with(top))
+            .collect();
+        parents
+            .into_iter()
+            .rev()
+            .fold(rules, |rules, parent| rules.with_gitignore_of(parent))
     }
 
     pub fn with_gitignore_of(&self, folder: &Path) -> IgnoreRules {
@@ -41,8 +58,16 @@ impl IgnoreRules {
     }
 
     fn with_file(&self, folder: &Path, file: PathBuf) -> IgnoreRules {
-        let link = Link { folder: folder.to_owned(), file, patterns: OnceLock::new(), outer: self.nearest.clone() };
-        IgnoreRules { nearest: Some(Arc::new(link)), case: self.case }
+        let link = Link {
+            folder: folder.to_owned(),
+            file,
+            patterns: OnceLock::new(),
+            outer: self.nearest.clone(),
+        };
+        IgnoreRules {
+            nearest: Some(Arc::new(link)),
+            case: self.case,
+        }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
@@ -54,9 +79,19 @@ impl IgnoreRules {
         let mut lists = Vec::new();
         for link in self.links().filter(|link| !link.patterns().is_empty()) {
             let way = relative_to(&link.folder, folder).unwrap_or_default();
-            lists.push((if way.is_empty() { way } else { format!("{}/", way.trim_end_matches('/')) }, link.patterns()));
+            lists.push((
+                if way.is_empty() {
+                    way
+                } else {
+                    format!("{}/", way.trim_end_matches('/'))
+                },
+                link.patterns(),
+            ));
         }
-        FolderRules { lists, case: self.case }
+        FolderRules {
+            lists,
+            case: self.case,
+        }
     }
 
     fn links(&self) -> impl Iterator<Item = &Link> {
@@ -72,8 +107,9 @@ pub struct FolderRules<'a> {
 
 impl FolderRules<'_> {
     pub fn ignores(&self, name: &str, is_dir: bool) -> bool {
-        let verdict =
-            |(way, patterns): &(String, &Patterns)| patterns.verdict(&[way, name].concat(), is_dir, self.case);
+        let verdict = |(way, patterns): &(String, &Patterns)| {
+            patterns.verdict(&[way, name].concat(), is_dir, self.case)
+        };
         self.lists.iter().find_map(verdict).unwrap_or(false)
     }
 }
@@ -82,11 +118,14 @@ impl Link {
     fn patterns(&self) -> &Patterns {
         self.patterns.get_or_init(|| {
             // Git does not follow a `.gitignore` that is a link, unless the settings name it.
-            let is_unfollowed = self.outer.is_some() && self.file.ends_with(".gitignore") && self.file.is_symlink();
+            let is_unfollowed =
+                self.outer.is_some() && self.file.ends_with(".gitignore") && self.file.is_symlink();
             if is_unfollowed {
                 return Patterns::default();
             }
-            Patterns::parse(&super::disk::read_limited(&self.file, super::MAX_FILE_BYTES).unwrap_or_default())
+            Patterns::parse(
+                &super::disk::read_limited(&self.file, super::MAX_FILE_BYTES).unwrap_or_default(),
+            )
         })
     }
 }

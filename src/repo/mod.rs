@@ -6,6 +6,7 @@ mod config;
 mod confined;
 pub mod disk;
 mod fence;
+mod file_stamp;
 mod file_text;
 mod folder;
 mod force_added;
@@ -17,7 +18,6 @@ mod path_filter;
 mod patterns;
 mod reftable;
 mod sensitive;
-mod stamp;
 mod tracked;
 mod tree;
 mod unwatched;
@@ -33,12 +33,12 @@ pub use changes::ChangeSet;
 pub use config::Config;
 pub use confined::{ConfinedPath, DRAFT_PREFIX};
 pub use fence::Fence;
+pub use file_stamp::{FileStamp, FileStamper};
 pub use file_text::FileText;
 pub use folder::GitUse;
 use git::GitDirs;
 pub use path::{RepoPath, ends_with_parts};
 pub use path_filter::PathFilter;
-pub use stamp::{Stamp, Stamper};
 pub use tree::{Tree, TreeFile};
 pub use unwatched::Unwatched;
 
@@ -66,7 +66,12 @@ impl Repo {
         let root = start
             .ancestors()
             .take_while(|folder| Some(*folder) != home.as_deref())
-            .find(|folder| git::is_top(folder) || ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists()));
+            .find(|folder| {
+                git::is_top(folder)
+                    || ROOT_MARKERS
+                        .iter()
+                        .any(|marker| folder.join(marker).exists())
+            });
         Repo::at(root.unwrap_or(&start), home.as_deref())
     }
 
@@ -81,21 +86,30 @@ impl Repo {
                 git = None;
             }
         }
-        Ok(Repo { root, git, fence: Arc::new(LazyLock::new(Box::new(Fence::default))) })
+        Ok(Repo {
+            root,
+            git,
+            fence: Arc::new(LazyLock::new(Box::new(Fence::default))),
+        })
     }
 
     pub fn fenced_by(self, load: impl FnOnce() -> Fence + Send + 'static) -> Repo {
-        Repo { fence: Arc::new(LazyLock::new(Box::new(load))), ..self }
+        Repo {
+            fence: Arc::new(LazyLock::new(Box::new(load))),
+            ..self
+        }
     }
 
     pub fn fence(&self) -> &Fence {
         &self.fence
     }
 
-    /// Whether the user's settings keep agents from reading the file, by this name or by its real one.
+    /// Whether the user's settings keep agents from reading the file, by this name or by its real
+    /// one.
     pub fn is_fenced(&self, file: &Path) -> bool {
         self.fence.covers(&self.root, file)
-            || dunce::canonicalize(file).is_ok_and(|real| real != file && self.fence.covers(&self.root, &real))
+            || dunce::canonicalize(file)
+                .is_ok_and(|real| real != file && self.fence.covers(&self.root, &real))
     }
 
     /// The same for a file that a sweep has just listed, and which is therefore behind no link.
@@ -113,17 +127,26 @@ impl Repo {
 
     /// Of the root, or of a repository nested at `folder`.
     fn git_at(&self, folder: &str) -> Option<GitDirs> {
-        if folder.is_empty() { self.git.clone() } else { GitDirs::at(&self.root.join(folder)) }
+        if folder.is_empty() {
+            self.git.clone()
+        } else {
+            GitDirs::at(&self.root.join(folder))
+        }
     }
 
     pub fn head(&self) -> Option<String> {
         self.git.as_ref()?.head()
     }
 
-    /// In a linked git worktree: this root's counterpart in the main checkout, or the bare repository.
+    /// In a linked git worktree: this root's counterpart in the main checkout, or the bare
+    /// repository.
     pub fn main_checkout(&self) -> Option<PathBuf> {
         let git = self.git.as_ref().filter(|git| git.own != git.common)?;
-        let top = if git.common.ends_with(".git") { git.common.parent()? } else { &git.common };
+        let top = if git.common.ends_with(".git") {
+            git.common.parent()?
+        } else {
+            &git.common
+        };
         Some(top.join(self.root.strip_prefix(&git.top).ok()?))
     }
 
@@ -131,7 +154,8 @@ impl Repo {
         state_dir_of(&self.root)
     }
 
-    /// For what belongs to this checkout alone and is not disposable: sessions, and the record of `init`.
+    /// For what belongs to this checkout alone and is not disposable: sessions, and the record of
+    /// `init`.
     pub fn local_dir(&self) -> ConfinedPath {
         self.state_dir().join("local").private()
     }
@@ -148,11 +172,21 @@ impl Repo {
     /// The name of `absolute` within the repository, or `None` if it lies outside.
     pub fn relative(&self, absolute: &Path) -> Option<RepoPath> {
         let tidy = without_dots(absolute);
-        // Links are resolved first, so that one file has one name and a link out of the tree has none.
-        let real = tidy
-            .ancestors()
-            .find_map(|existing| Some(dunce::canonicalize(existing).ok()?.join(tidy.strip_prefix(existing).ok()?)))?;
-        let parts: Option<Vec<&str>> = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
+        // Links are resolved first, so that one file has one name and a link out of the tree has
+        // none.
+        let real = tidy.ancestors().find_map(|existing| {
+            Some(
+                dunce::canonicalize(existing)
+                    .ok()?
+                    .join(tidy.strip_prefix(existing).ok()?),
+            )
+        })?;
+        let parts: Option<Vec<&str>> = real
+            .strip_prefix(&self.root)
+            .ok()?
+            .iter()
+            .map(|part| part.to_str())
+            .collect();
         RepoPath::new(&parts?.join("/"))
     }
 
@@ -161,20 +195,38 @@ impl Repo {
         let typed = typed.trim();
         let slashed = typed.replace('\\', "/");
         let says_here = slashed.starts_with("./") || slashed.starts_with("../");
-        let cwd = if self.relative(cwd).is_some() { cwd } else { &self.root };
-        let bases = if says_here { [cwd, &self.root] } else { [&self.root, cwd] };
+        let cwd = if self.relative(cwd).is_some() {
+            cwd
+        } else {
+            &self.root
+        };
+        let bases = if says_here {
+            [cwd, &self.root]
+        } else {
+            [&self.root, cwd]
+        };
         let readings = bases.map(|base| base.join(&slashed));
-        let chosen = readings.iter().find(|reading| reading.exists()).unwrap_or(&readings[0]);
+        let chosen = readings
+            .iter()
+            .find(|reading| reading.exists())
+            .unwrap_or(&readings[0]);
         self.relative(chosen).with_context(|| {
-            format!("`{typed}` is not a file inside {}; give a path within the repository", self.root.display())
+            format!(
+                "`{typed}` is not a file inside {}; give a path within the repository",
+                self.root.display()
+            )
         })
     }
 
-    /// Reads a regular file of the tree. Links that leave the tree, pipes and oversized files are errors.
+    /// Reads a regular file of the tree. Links that leave the tree, pipes and oversized files are
+    /// errors.
     pub fn read(&self, path: &RepoPath) -> io::Result<Vec<u8>> {
         let real = dunce::canonicalize(self.absolute(path))?;
         if !real.starts_with(&self.root) {
-            return Err(io::Error::new(io::ErrorKind::NotFound, "the link leaves the repository"));
+            return Err(io::Error::new(
+                io::ErrorKind::NotFound,
+                "the link leaves the repository",
+            ));
         }
         disk::read_limited(&real, MAX_FILE_BYTES)
     }
@@ -186,7 +238,11 @@ impl Repo {
 
     /// The same for bytes that the file has, or once had.
     pub fn text_from(&self, path: &RepoPath, bytes: &[u8]) -> Option<FileText> {
-        if self.is_fenced(&self.absolute(path)) { None } else { FileText::new(path, bytes) }
+        if self.is_fenced(&self.absolute(path)) {
+            None
+        } else {
+            FileText::new(path, bytes)
+        }
     }
 
     /// The same for a file that a sweep has just listed, with the reason if it has no text.
@@ -194,7 +250,8 @@ impl Repo {
         if self.is_listed_file_fenced(path) {
             return Err(NoText::Fenced);
         }
-        let bytes = disk::read_limited(&self.absolute(path), MAX_FILE_BYTES).map_err(NoText::Unread)?;
+        let bytes =
+            disk::read_limited(&self.absolute(path), MAX_FILE_BYTES).map_err(NoText::Unread)?;
         FileText::new(path, &bytes).ok_or(NoText::Binary)
     }
 
@@ -209,7 +266,8 @@ pub enum NoText {
     Unread(io::Error),
 }
 
-/// The folder may be a link to another place, if that link is known to be the user's and not a clone's.
+/// The folder may be a link to another place, if that link is known to be the user's and not a
+/// clone's.
 pub fn state_dir_of(root: &Path) -> ConfinedPath {
     let folder = root.join(STATE_DIR);
     if folder.is_symlink() && GitDirs::find(root).is_some_and(|git| tracks_no_state_link(&git)) {
@@ -236,16 +294,22 @@ fn existing_folder(path: &Path) -> Result<PathBuf> {
     Ok(real)
 }
 
-/// A path as a client may spell it: a `file://` URL, `/c:/x`, or with backslashes. `C:\x` and `c:/x` come out alike.
+/// A path as a client may spell it: a `file://` URL, `/c:/x`, or with backslashes. `C:\x` and
+/// `c:/x` come out alike.
 pub fn native_path(spelled: &str) -> PathBuf {
     let plain = match spelled.strip_prefix("file://") {
-        Some(encoded) => percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned(),
+        Some(encoded) => percent_encoding::percent_decode_str(encoded)
+            .decode_utf8_lossy()
+            .into_owned(),
         None => spelled.replace('\\', "/"),
     };
     match plain.trim_start_matches('/').as_bytes() {
-        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
-            format!("{}{}", drive.to_ascii_uppercase() as char, &plain.trim_start_matches('/')[1..]).into()
-        }
+        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => format!(
+            "{}{}",
+            drive.to_ascii_uppercase() as char,
+            &plain.trim_start_matches('/')[1..]
+        )
+        .into(),
         _ => plain.into(),
     }
 }
@@ -271,7 +335,9 @@ pub mod testing {
     pub fn repo_with(files: &[(&str, &str)]) -> (tempfile::TempDir, Repo) {
         let folder = tempfile::tempdir().unwrap();
         let repo = Repo::at(folder.path(), None).unwrap();
-        files.iter().for_each(|(path, text)| write(&repo, path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| write(&repo, path, text));
         (folder, repo)
     }
 
@@ -300,7 +366,11 @@ mod tests {
             ("loose/a", ""),
             ("app/src/.git/stray", ""),
         ]);
-        let root_of = |start: &str| Repo::containing(&home.root().join(start), Some(home.root())).unwrap().root;
+        let root_of = |start: &str| {
+            Repo::containing(&home.root().join(start), Some(home.root()))
+                .unwrap()
+                .root
+        };
         assert_eq!(root_of("app/src"), home.root().join("app"));
         assert_eq!(root_of("loose"), home.root().join("loose"));
     }
@@ -308,19 +378,31 @@ mod tests {
     #[test]
     fn typed_paths_are_normalised_and_confined() {
         let (_folder, repo) = repo_with(&[("a.py", ""), ("src/a.py", ""), ("src/b.py", "")]);
-        let resolve = |typed: &str| repo.resolve(typed, &repo.root().join("src")).map(|path| path.to_string()).ok();
+        let resolve = |typed: &str| {
+            repo.resolve(typed, &repo.root().join("src"))
+                .map(|path| path.to_string())
+                .ok()
+        };
         assert_eq!(resolve("a.py").unwrap(), "a.py");
         assert_eq!(resolve("./a.py").unwrap(), "src/a.py");
         assert_eq!(resolve("b.py").unwrap(), "src/b.py");
         assert_eq!(resolve("src\\b.py").unwrap(), "src/b.py");
         assert_eq!(resolve("src/../new/c.py").unwrap(), "new/c.py");
-        assert_eq!(resolve(repo.root().join("a.py").to_str().unwrap()).unwrap(), "a.py");
+        assert_eq!(
+            resolve(repo.root().join("a.py").to_str().unwrap()).unwrap(),
+            "a.py"
+        );
         assert_eq!(resolve("../../outside"), None);
     }
 
     #[test]
     fn clients_spellings_of_one_path_agree() {
-        for spelled in [r"C:\Jane Doe\é", "c:/Jane Doe/é", "/c:/Jane Doe/é", "file:///c%3A/Jane%20Doe/%C3%A9"] {
+        for spelled in [
+            r"C:\Jane Doe\é",
+            "c:/Jane Doe/é",
+            "/c:/Jane Doe/é",
+            "file:///c%3A/Jane%20Doe/%C3%A9",
+        ] {
             assert_eq!(native_path(spelled), Path::new("C:/Jane Doe/é"));
         }
         assert_eq!(native_path("file:///home/a%20b"), Path::new("/home/a b"));

@@ -12,7 +12,10 @@ pub struct RepoPath(String);
 impl RepoPath {
     /// Normalises `path`; `None` if it is absolute, empty or climbs out of the root.
     pub fn new(path: &str) -> Option<RepoPath> {
-        if path.starts_with('/') || path.contains('\0') || (cfg!(windows) && path.contains([':', '\\'])) {
+        if path.starts_with('/')
+            || path.contains('\0')
+            || (cfg!(windows) && path.contains([':', '\\']))
+        {
             return None;
         }
         let mut parts = Vec::new();
@@ -47,7 +50,10 @@ impl RepoPath {
 
     /// Every folder above this path, nearest first, ending with the root.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
-        self.0.rmatch_indices('/').map(|(at, _)| &self.0[..at]).chain([""])
+        self.0
+            .rmatch_indices('/')
+            .map(|(at, _)| &self.0[..at])
+            .chain([""])
     }
 
     pub fn name(&self) -> &str {
@@ -66,12 +72,16 @@ impl RepoPath {
 
     fn split_name(&self) -> (&str, &str) {
         let name = self.name();
-        name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+        name.rsplit_once('.')
+            .filter(|(stem, _)| !stem.is_empty())
+            .unwrap_or((name, ""))
     }
 
     /// Whether the path lies in our own folder or in git's.
     pub fn is_internal(&self) -> bool {
-        self.0.split('/').any(|part| part == super::STATE_DIR || part == ".git")
+        self.0
+            .split('/')
+            .any(|part| part == super::STATE_DIR || part == ".git")
     }
 }
 
@@ -92,7 +102,8 @@ impl fmt::Display for RepoPath {
 
 /// Whether `ending` is all of `path` or its last parts.
 pub fn ends_with_parts(path: &str, ending: &str) -> bool {
-    path.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    path.strip_suffix(ending)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
 #[cfg(test)]
@@ -110,7 +121,10 @@ mod tests {
     #[test]
     fn parts() {
         let path = RepoPath::new("a/b/c.test.ts").unwrap();
-        assert_eq!((path.folder(), path.stem(), path.extension()), ("a/b", "c.test", "ts"));
+        assert_eq!(
+            (path.folder(), path.stem(), path.extension()),
+            ("a/b", "c.test", "ts")
+        );
         assert_eq!(path.folders().collect::<Vec<_>>(), ["a/b", "a", ""]);
         assert_eq!(RepoPath::new(".env").unwrap().extension(), "");
     }

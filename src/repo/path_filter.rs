@@ -5,7 +5,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::RepoPath;
 
-/// Admits a file that matches a plain pattern, or any file if there is none, unless it matches a `!` pattern.
+/// Admits a file that matches a plain pattern, or any file if there is none, unless it matches a
+/// `!` pattern.
 pub struct PathFilter {
     wanted: Gitignore,
     unwanted: Gitignore,
@@ -15,16 +16,28 @@ impl PathFilter {
     pub fn new<S: AsRef<str>>(patterns: &[S]) -> Result<PathFilter> {
         let (mut wanted, mut unwanted) = (GitignoreBuilder::new(""), GitignoreBuilder::new(""));
         for pattern in patterns.iter().map(|pattern| pattern.as_ref().trim()) {
-            let (builder, glob) =
-                pattern.strip_prefix('!').map_or((&mut wanted, pattern), |glob| (&mut unwanted, glob));
-            let glob = glob.strip_prefix("./").map_or(glob.to_owned(), |from_root| format!("/{from_root}"));
-            let glob = if glob == "." || glob == "/" { "**" } else { &glob };
+            let (builder, glob) = pattern
+                .strip_prefix('!')
+                .map_or((&mut wanted, pattern), |glob| (&mut unwanted, glob));
+            let glob = glob
+                .strip_prefix("./")
+                .map_or(glob.to_owned(), |from_root| format!("/{from_root}"));
+            let glob = if glob == "." || glob == "/" {
+                "**"
+            } else {
+                &glob
+            };
             builder
                 .allow_unclosed_class(false)
                 .add_line(None, glob)
-                .with_context(|| format!("`{pattern}` is not a usable glob; write it as in .gitignore"))?;
+                .with_context(|| {
+                    format!("`{pattern}` is not a usable glob; write it as in .gitignore")
+                })?;
         }
-        Ok(PathFilter { wanted: wanted.build()?, unwanted: unwanted.build()? })
+        Ok(PathFilter {
+            wanted: wanted.build()?,
+            unwanted: unwanted.build()?,
+        })
     }
 
     /// Splits a comma list of patterns, leaving the commas of `{a,b}` alone.
@@ -38,7 +51,11 @@ impl PathFilter {
     }
 
     pub fn admits(&self, path: &RepoPath) -> bool {
-        let matches = |patterns: &Gitignore| patterns.matched_path_or_any_parents(path.as_str(), false).is_ignore();
+        let matches = |patterns: &Gitignore| {
+            patterns
+                .matched_path_or_any_parents(path.as_str(), false)
+                .is_ignore()
+        };
         (self.wanted.is_empty() || matches(&self.wanted)) && !matches(&self.unwanted)
     }
 }

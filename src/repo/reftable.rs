@@ -19,7 +19,8 @@ pub enum Target {
 /// `git_dir` holds the folder `reftable`.
 pub fn find(git_dir: &Path, name: &str) -> Option<Target> {
     let folder = ConfinedPath::trusting(git_dir.join("reftable"));
-    // Git may merge the tables, and delete the old ones, between our reading their list and opening them.
+    // Git may merge the tables, and delete the old ones, between our reading their list and opening
+    // them.
     (0..3).find_map(|_| find_in_stack(&folder, name).ok())?
 }
 
@@ -33,7 +34,8 @@ fn find_in_stack(folder: &ConfinedPath, name: &str) -> std::io::Result<Option<Ta
     Ok(None)
 }
 
-/// Refs are in order, and the branches come before the many remote ones and tags, so it reads from the start.
+/// Refs are in order, and the branches come before the many remote ones and tags, so it reads from
+/// the start.
 fn find_in_table(table: &[u8], wanted: &[u8]) -> Option<Target> {
     let (header_bytes, id_bytes) = match table.strip_prefix(b"REFT")?.first()? {
         1 => (24, 20),
@@ -47,7 +49,8 @@ fn find_in_table(table: &[u8], wanted: &[u8]) -> Option<Target> {
     while *table.get(at)? == REF_BLOCK {
         let block_end = block_start + number(table.get(at + 1..at + BLOCK_HEADER_BYTES)?);
         let restarts = number(table.get(block_end.checked_sub(2)?..block_end)?);
-        let mut records = table.get(at + BLOCK_HEADER_BYTES..block_end.checked_sub(2 + 3 * restarts)?)?;
+        let mut records =
+            table.get(at + BLOCK_HEADER_BYTES..block_end.checked_sub(2 + 3 * restarts)?)?;
         let mut name = Vec::new();
         while !records.is_empty() {
             let target = take_record(&mut records, &mut name, id_bytes)?;
@@ -81,7 +84,9 @@ fn take_record(records: &mut &[u8], name: &mut Vec<u8>, id_bytes: usize) -> Opti
         }
         3 => {
             let length = take_varint(records)?;
-            Some(Target::Ref(String::from_utf8_lossy(records.split_off(..length)?).into_owned()))
+            Some(Target::Ref(
+                String::from_utf8_lossy(records.split_off(..length)?).into_owned(),
+            ))
         }
         _ => None,
     }
@@ -101,7 +106,9 @@ pub(super) fn take_varint(bytes: &mut &[u8]) -> Option<usize> {
 }
 
 fn number(big_endian: &[u8]) -> usize {
-    big_endian.iter().fold(0, |value, &byte| value << 8 | usize::from(byte))
+    big_endian
+        .iter()
+        .fold(0, |value, &byte| value << 8 | usize::from(byte))
 }
 
 #[cfg(test)]
@@ -109,7 +116,9 @@ mod tests {
     use super::*;
 
     fn fixture(name: &str) -> std::path::PathBuf {
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/reftable").join(name)
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/fixtures/reftable")
+            .join(name)
     }
 
     #[test]
@@ -118,9 +127,16 @@ mod tests {
             let listed = std::fs::read_to_string(git_dir.join("refs.txt")).unwrap();
             assert!(listed.lines().count() > 30);
             for (id, name) in listed.lines().filter_map(|line| line.split_once(' ')) {
-                assert_eq!(find(&git_dir, name), Some(Target::Commit(id.to_owned())), "{name}");
+                assert_eq!(
+                    find(&git_dir, name),
+                    Some(Target::Commit(id.to_owned())),
+                    "{name}"
+                );
             }
-            assert_eq!(find(&git_dir, "HEAD"), Some(Target::Ref("refs/heads/main".to_owned())));
+            assert_eq!(
+                find(&git_dir, "HEAD"),
+                Some(Target::Ref("refs/heads/main".to_owned()))
+            );
             assert_eq!(find(&git_dir, "refs/heads/topic-7"), Some(Target::Deleted));
             assert_eq!(find(&git_dir, "refs/heads/never"), None);
         }

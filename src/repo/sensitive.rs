@@ -20,21 +20,49 @@ const CREDENTIAL_FILES: &[&str] = &[
     ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml", "gh/hosts.yml",
 ];
 /// Each file below one of these may hold a login.
-const CREDENTIAL_FOLDERS: &[&str] = &[".gnupg/", ".aws/sso/", ".aws/cli/cache/", "gcloud/legacy_credentials/"];
+const CREDENTIAL_FOLDERS: &[&str] = &[
+    ".gnupg/",
+    ".aws/sso/",
+    ".aws/cli/cache/",
+    "gcloud/legacy_credentials/",
+];
 const SSH_KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 /// How cloud consoles start the names of the JSON keys that they hand out.
-const CLOUD_KEYS: &[&str] = &["client_secret", "service-account", "service_account", "serviceaccountkey"];
+const CLOUD_KEYS: &[&str] = &[
+    "client_secret",
+    "service-account",
+    "service_account",
+    "serviceaccountkey",
+];
 const ENV_FILES: &[&str] = &[".envrc", ".flaskenv", ".renviron", ".secrets"];
 /// What follows `.env` in `app.env.local`. In `app.env.js`, it is code.
-const ENV_STAGES: &[&str] = &["local", "dev", "development", "test", "staging", "prod", "production"];
-const BACKUP_EXTENSIONS: &[&str] = &["bak", "backup", "bkp", "old", "orig", "save", "copy", "tmp", "swp"];
+const ENV_STAGES: &[&str] = &[
+    "local",
+    "dev",
+    "development",
+    "test",
+    "staging",
+    "prod",
+    "production",
+];
+const BACKUP_EXTENSIONS: &[&str] = &[
+    "bak", "backup", "bkp", "old", "orig", "save", "copy", "tmp", "swp",
+];
 #[rustfmt::skip]
 const SETTINGS_EXTENSIONS: &[&str] = &[
     "yml", "yaml", "json", "jsonc", "json5", "toml", "ini", "properties", "conf", "config", "cfg", "cnf", "xml",
     "plist", "tfvars", "npmrc",
 ];
 /// Here `"password": "Passwort"` is a label on a form.
-const TRANSLATION_FOLDERS: &[&str] = &["i18n", "intl", "l10n", "lang", "locale", "locales", "translations"];
+const TRANSLATION_FOLDERS: &[&str] = &[
+    "i18n",
+    "intl",
+    "l10n",
+    "lang",
+    "locale",
+    "locales",
+    "translations",
+];
 const MAX_VARIABLE_NAME_BYTES: usize = 80;
 
 impl RepoPath {
@@ -53,25 +81,34 @@ impl RepoPath {
 pub fn showable(path: &RepoPath, text: String) -> String {
     let path = original_path(path);
     if is_env_name(file_name(&path)) {
-        text.lines().map(|line| variable_name(line).map_or("\n".to_owned(), |name| format!("{name}=\n"))).collect()
+        text.lines()
+            .map(|line| variable_name(line).map_or("\n".to_owned(), |name| format!("{name}=\n")))
+            .collect()
     } else if is_credential_file(&path) {
         String::new()
     } else if !SETTINGS_EXTENSIONS.contains(&extension(&path)) {
         text
-    } else if path.split('/').any(|folder| TRANSLATION_FOLDERS.contains(&folder)) {
+    } else if path
+        .split('/')
+        .any(|folder| TRANSLATION_FOLDERS.contains(&folder))
+    {
         crate::text::redact(&text).into_owned()
     } else {
         crate::text::redact_settings(text)
     }
 }
 
-/// The path in lower case, or that of the file of which it is a backup: `Server.KEY.1.bak` is `server.key`.
+/// The path in lower case, or that of the file of which it is a backup: `Server.KEY.1.bak` is
+/// `server.key`.
 fn original_path(path: &RepoPath) -> String {
     let mut path = path.as_str().to_ascii_lowercase();
     loop {
         path.truncate(path.trim_end_matches('~').len());
         let last = extension(&path);
-        let is_date_or_number = !last.is_empty() && last.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let is_date_or_number = !last.is_empty()
+            && last
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'-');
         if !is_date_or_number && !BACKUP_EXTENSIONS.contains(&last) {
             return path;
         }
@@ -83,32 +120,44 @@ fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// Unlike `RepoPath::extension`, this counts a leading dot: `.npmrc` and `ci.npmrc` are one kind of file.
+/// Unlike `RepoPath::extension`, this counts a leading dot: `.npmrc` and `ci.npmrc` are one kind of
+/// file.
 fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    file_name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }
 
 fn is_env_name(name: &str) -> bool {
-    let is_variant_of = |base| name.strip_prefix(base).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
+    let is_variant_of = |base| {
+        name.strip_prefix(base)
+            .is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+    };
     is_variant_of(".env")
         || is_variant_of(".dev.vars")
         || ENV_FILES.contains(&name)
         || extension(name) == "env"
-        || name
-            .rsplit_once('.')
-            .is_some_and(|(stem, stage)| (stem.ends_with(".env") || stem == ".envrc") && ENV_STAGES.contains(&stage))
+        || name.rsplit_once('.').is_some_and(|(stem, stage)| {
+            (stem.ends_with(".env") || stem == ".envrc") && ENV_STAGES.contains(&stage)
+        })
 }
 
 fn is_credential_file(path: &str) -> bool {
     let name = file_name(path);
     let extension = extension(name);
-    let is_ssh_key = extension.is_empty() && SSH_KEYS.iter().any(|key| name.starts_with(key) || name.ends_with(key));
+    let is_ssh_key = extension.is_empty()
+        && SSH_KEYS
+            .iter()
+            .any(|key| name.starts_with(key) || name.ends_with(key));
     let is_cloud_key = extension == "json"
-        && (CLOUD_KEYS.iter().any(|start| name.starts_with(start)) || name.contains("-firebase-adminsdk-"));
+        && (CLOUD_KEYS.iter().any(|start| name.starts_with(start))
+            || name.contains("-firebase-adminsdk-"));
     let folder = path[..path.len() - name.len()].trim_end_matches('/');
     let is_login = match file_name(folder) {
         ".kube" => name.starts_with("config"),
-        ".ssh" => !["config", "known_hosts", "authorized_keys"].contains(&name) && extension.is_empty(),
+        ".ssh" => {
+            !["config", "known_hosts", "authorized_keys"].contains(&name) && extension.is_empty()
+        }
         // Pipelines are kept here too.
         ".azure" => name.contains("token") || name.starts_with("service_principal"),
         _ => false,
@@ -118,8 +167,13 @@ fn is_credential_file(path: &str) -> bool {
         || is_login
         || CREDENTIAL_EXTENSIONS.contains(&extension)
         || name.ends_with(".tfstate.json")
-        || CREDENTIAL_FILES.iter().any(|file| path.strip_suffix(file).is_some_and(is_whole_folder))
-        || CREDENTIAL_FOLDERS.iter().any(|folder| path.find(folder).is_some_and(|at| is_whole_folder(&path[..at])))
+        || CREDENTIAL_FILES
+            .iter()
+            .any(|file| path.strip_suffix(file).is_some_and(is_whole_folder))
+        || CREDENTIAL_FOLDERS.iter().any(|folder| {
+            path.find(folder)
+                .is_some_and(|at| is_whole_folder(&path[..at]))
+        })
 }
 
 fn is_whole_folder(prefix: &str) -> bool {
@@ -127,10 +181,17 @@ fn is_whole_folder(prefix: &str) -> bool {
 }
 
 fn variable_name(line: &str) -> Option<&str> {
-    let name = line.trim_start().trim_start_matches("export ").split_once('=')?.0.trim();
+    let name = line
+        .trim_start()
+        .trim_start_matches("export ")
+        .split_once('=')?
+        .0
+        .trim();
     // A line of a base64 value can end in `=` too, but it mixes the cases.
     let is_one_case = !name.contains(char::is_lowercase) || !name.contains(char::is_uppercase);
-    let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_name = name
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     (is_name && is_one_case && (1..=MAX_VARIABLE_NAME_BYTES).contains(&name.len())).then_some(name)
 }
 
@@ -142,8 +203,19 @@ mod tests {
     #[test]
     fn only_variable_names_survive() {
         let text = "# from vault\nexport API_KEY=abc\nCERT=\"one\nTWl4ZWQ=\"\ndb_url = x\n";
-        for name in [".env", "app/.env.local", "prod.ENV", ".envrc", ".dev.vars.staging", "a.env.local", "a.env.bak"] {
-            assert_eq!(showable(&path(name), text.to_owned()), "\nAPI_KEY=\nCERT=\n\ndb_url=\n");
+        for name in [
+            ".env",
+            "app/.env.local",
+            "prod.ENV",
+            ".envrc",
+            ".dev.vars.staging",
+            "a.env.local",
+            "a.env.bak",
+        ] {
+            assert_eq!(
+                showable(&path(name), text.to_owned()),
+                "\nAPI_KEY=\nCERT=\n\ndb_url=\n"
+            );
         }
         assert_eq!(showable(&path("tls/server.key"), text.to_owned()), "");
         assert_eq!(showable(&path("env.py"), text.to_owned()), text);
@@ -192,12 +264,21 @@ mod tests {
     #[test]
     fn settings_count_in_any_case_and_as_backups() {
         for name in ["Web.Config", "app.YML.orig", ".npmrc"] {
-            assert_eq!(showable(&path(name), "password=plain".to_owned()), "password=[redacted]");
+            assert_eq!(
+                showable(&path(name), "password=plain".to_owned()),
+                "password=[redacted]"
+            );
         }
     }
 
     #[test]
     fn translations_keep_their_labels() {
-        assert_eq!(showable(&path("config/locales/de.yml"), "password: Passwort".to_owned()), "password: Passwort");
+        assert_eq!(
+            showable(
+                &path("config/locales/de.yml"),
+                "password: Passwort".to_owned()
+            ),
+            "password: Passwort"
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! Reads the names in git's index, so that a commit, which changes none, costs no sweep and no process.
+//! Reads the names in git's index, so that a commit, which changes none, costs no sweep and no
+//! process.
 
 use std::hash::{BuildHasher, Hasher};
 use std::time::SystemTime;
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git::GitDirs;
 use super::reftable::take_varint;
-use super::{ConfinedPath, Stamp};
+use super::{ConfinedPath, FileStamp};
 
 /// Before a name: ten numbers of stat data, then the object's id, then two bytes of flags.
 const STAT_BYTES: usize = 40;
@@ -15,23 +16,27 @@ const HAS_MORE_FLAGS: u16 = 0x4000;
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct GitIndex {
-    pub stamp: Stamp,
+    pub stamp: FileStamp,
     /// A hash of them all.
     names: Option<u64>,
 }
 
 impl GitIndex {
     pub fn of(git: &GitDirs, now: SystemTime) -> GitIndex {
-        GitIndex { stamp: stamp(git, now), names: hash_names(git) }
+        GitIndex {
+            stamp: stamp(git, now),
+            names: hash_names(git),
+        }
     }
 
     pub fn has_same_names(&self, git: &GitDirs, now: SystemTime) -> bool {
-        stamp(git, now).proves_same_as(self.stamp) || (self.names.is_some() && hash_names(git) == self.names)
+        stamp(git, now).proves_same_as(self.stamp)
+            || (self.names.is_some() && hash_names(git) == self.names)
     }
 }
 
-fn stamp(git: &GitDirs, now: SystemTime) -> Stamp {
-    Stamp::of_path(&git.own.join("index"), now)
+fn stamp(git: &GitDirs, now: SystemTime) -> FileStamp {
+    FileStamp::of_path(&git.own.join("index"), now)
 }
 
 fn hash_names(git: &GitDirs) -> Option<u64> {
@@ -40,10 +45,12 @@ fn hash_names(git: &GitDirs) -> Option<u64> {
     Some(hasher.finish())
 }
 
-/// Calls `visit` with each name. `None` if the index has a form that only git can be trusted to read.
+/// Calls `visit` with each name. `None` if the index has a form that only git can be trusted to
+/// read.
 pub fn for_each_tracked(git: &GitDirs, visit: impl FnMut(&[u8])) -> Option<()> {
     // Git, too, replaces this file and never writes into it.
-    let (_, index) = super::disk::load_stamped(&ConfinedPath::trusting(&git.own).join("index")).ok()?;
+    let (_, index) =
+        super::disk::load_stamped(&ConfinedPath::trusting(&git.own).join("index")).ok()?;
     for_each_name(&index, git.head().map_or(20, |id| id.len() / 2), visit)
 }
 
@@ -60,7 +67,11 @@ fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) ->
         let flags = u16::from_be_bytes(*index.get(flags_at..)?.first_chunk()?);
         let mut rest = index.get(flags_at + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 }..)?;
         // Version 4 gives a name as a change to the one before, and pads no entry.
-        let kept = if version == 4 { name.len().checked_sub(take_varint(&mut rest)?)? } else { 0 };
+        let kept = if version == 4 {
+            name.len().checked_sub(take_varint(&mut rest)?)?
+        } else {
+            0
+        };
         let length = memchr::memchr(0, rest)?;
         name.truncate(kept);
         name.extend_from_slice(&rest[..length]);
@@ -69,7 +80,11 @@ fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) ->
         }
         visit(&name);
         let entry_bytes = index.len() - rest.len() + length + 1 - at;
-        at += if version == 4 { entry_bytes } else { entry_bytes.next_multiple_of(8) };
+        at += if version == 4 {
+            entry_bytes
+        } else {
+            entry_bytes.next_multiple_of(8)
+        };
     }
     // A split index keeps most of its names in another file.
     while at + id_bytes < index.len() {
@@ -92,13 +107,24 @@ mod tests {
         let (_folder, repo) = repo_with(&[("a.py", ""), ("src/é è.py", ""), ("later.py", "")]);
         let names_after = |args: &[&str]| {
             git::run(&repo, args).unwrap();
-            let (index, mut names) = (std::fs::read(repo.root().join(".git/index")).ok()?, Vec::new());
-            for_each_name(&index, 20, |name| names.push(String::from_utf8_lossy(name).into_owned()))?;
+            let (index, mut names) = (
+                std::fs::read(repo.root().join(".git/index")).ok()?,
+                Vec::new(),
+            );
+            for_each_name(&index, 20, |name| {
+                names.push(String::from_utf8_lossy(name).into_owned())
+            })?;
             Some(names.join("|"))
         };
         assert_eq!(names_after(&["init", "--object-format=sha1"]), None);
-        assert_eq!(names_after(&["add", "a.py", "src"]).unwrap(), "a.py|src/é è.py");
-        assert_eq!(names_after(&["add", "--intent-to-add", "later.py"]).unwrap(), "a.py|later.py|src/é è.py");
+        assert_eq!(
+            names_after(&["add", "a.py", "src"]).unwrap(),
+            "a.py|src/é è.py"
+        );
+        assert_eq!(
+            names_after(&["add", "--intent-to-add", "later.py"]).unwrap(),
+            "a.py|later.py|src/é è.py"
+        );
         assert_eq!(names_after(&["update-index", "--split-index"]), None);
         assert_eq!(
             names_after(&["update-index", "--no-split-index", "--index-version=4"]).unwrap(),

@@ -1,5 +1,5 @@
-//! The files that git would track, with their stamps: those that the folders list, and those that git
-//! tracks although a rule ignores them.
+//! The files that git would track, with their stamps: those that the folders list, and those that
+//! git tracks although a rule ignores them.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::folder::{Entry, Folder, GitUse, Unlisted};
 use super::force_added::{ForceAdded, Swept};
 use super::unwatched::{Repository, Unwatched};
-use super::{Repo, RepoPath, Stamp, Stamper};
+use super::{FileStamp, FileStamper, Repo, RepoPath};
 
 const MAX_IGNORED_FOLDERS: usize = 20;
 
@@ -22,25 +22,32 @@ pub struct Tree {
 #[derive(Debug, Clone)]
 pub struct TreeFile {
     pub path: RepoPath,
-    pub stamp: Stamp,
+    pub stamp: FileStamp,
 }
 
 impl Tree {
     /// Brings the tree up to date. Returns whether anything may have changed.
     pub fn sweep(&mut self, repo: &Repo, git_use: GitUse) -> bool {
-        let stamper = Stamper::new(repo.root());
+        let stamper = FileStamper::new(repo.root());
         let doubt = self.root.sweep(repo, &stamper, git_use);
         if doubt.anything {
             let mut known = std::mem::take(&mut self.force_added);
             self.root.visit("", &mut |path, folder| {
                 if folder.git_settings.is_some() && !folder.is_second_checkout {
-                    self.force_added.insert(path.to_owned(), known.remove(path).unwrap_or_default());
+                    self.force_added
+                        .insert(path.to_owned(), known.remove(path).unwrap_or_default());
                 }
             });
         }
         let mut may_differ = doubt.anything;
         for (folder, force_added) in &mut self.force_added {
-            let swept = Swept { repo, root: &self.root, stamper: &stamper, folder, rules_changed: doubt.rules };
+            let swept = Swept {
+                repo,
+                root: &self.root,
+                stamper: &stamper,
+                folder,
+                rules_changed: doubt.rules,
+            };
             may_differ |= force_added.update(&swept, git_use);
         }
         may_differ
@@ -54,7 +61,12 @@ impl Tree {
     pub fn fence_files(&self) -> Vec<TreeFile> {
         let mut files = Vec::new();
         self.root.visit("", &mut |path, folder| {
-            files.extend(folder.fence_files.iter().map(|entry| TreeFile::new(path, entry)));
+            files.extend(
+                folder
+                    .fence_files
+                    .iter()
+                    .map(|entry| TreeFile::new(path, entry)),
+            );
         });
         files
     }
@@ -64,9 +76,11 @@ impl Tree {
     }
 
     /// Those of the files, in the same order.
-    pub fn stamps(&self) -> Vec<Stamp> {
+    pub fn stamps(&self) -> Vec<FileStamp> {
         let mut stamps = Vec::new();
-        self.root.visit("", &mut |_, folder| stamps.extend(folder.files.iter().map(|file| file.stamp)));
+        self.root.visit("", &mut |_, folder| {
+            stamps.extend(folder.files.iter().map(|file| file.stamp))
+        });
         stamps.extend(self.force_added_files().map(|file| file.stamp));
         stamps
     }
@@ -74,7 +88,8 @@ impl Tree {
     /// Every folder that is not ignored, by a path that is empty or ends in `/`.
     pub fn folders(&self) -> Vec<String> {
         let mut folders = Vec::new();
-        self.root.visit("", &mut |path, _| folders.push(path.to_owned()));
+        self.root
+            .visit("", &mut |path, _| folders.push(path.to_owned()));
         folders
     }
 
@@ -82,7 +97,12 @@ impl Tree {
     pub fn ignored_folders(&self) -> Vec<String> {
         let mut paths = Vec::new();
         self.root.visit("", &mut |path, folder| {
-            paths.extend(folder.ignored_folders.iter().map(|name| format!("{path}{name}/")));
+            paths.extend(
+                folder
+                    .ignored_folders
+                    .iter()
+                    .map(|name| format!("{path}{name}/")),
+            );
             if folder.is_second_checkout {
                 paths.push(path.to_owned());
             }
@@ -96,7 +116,9 @@ impl Tree {
     pub fn unwatched(&self) -> Unwatched {
         let mut unwatched = Unwatched::default();
         self.root.visit("", &mut |path, folder| {
-            if let (Some(settings), Some(force_added)) = (&folder.git_settings, self.force_added.get(path)) {
+            if let (Some(settings), Some(force_added)) =
+                (&folder.git_settings, self.force_added.get(path))
+            {
                 unwatched.repositories.push(Repository {
                     folder: path.to_owned(),
                     settings: settings.as_ref().clone(),
@@ -111,7 +133,11 @@ impl Tree {
                 unwatched.unreadable.push(path.to_owned());
             }
             // One that was stamped too soon after a change may have gained a link by it.
-            for file in folder.files.iter().filter(|file| matches!(file.stamp, Stamp::Linked(_) | Stamp::Unproven)) {
+            for file in folder
+                .files
+                .iter()
+                .filter(|file| matches!(file.stamp, FileStamp::Linked(_) | FileStamp::Unproven))
+            {
                 unwatched.add_file(path, file);
             }
         });
@@ -124,9 +150,13 @@ impl Tree {
     /// In an order that depends on the paths alone.
     pub fn files(&self) -> Vec<TreeFile> {
         let mut files = Vec::new();
-        self.root
-            .visit("", &mut |path, folder| files.extend(folder.files.iter().map(|entry| TreeFile::new(path, entry))));
-        files.extend(self.force_added_files().map(|entry| TreeFile::new("", entry)));
+        self.root.visit("", &mut |path, folder| {
+            files.extend(folder.files.iter().map(|entry| TreeFile::new(path, entry)))
+        });
+        files.extend(
+            self.force_added_files()
+                .map(|entry| TreeFile::new("", entry)),
+        );
         files
     }
 
@@ -141,7 +171,10 @@ impl Tree {
 
 impl TreeFile {
     fn new(folder: &str, entry: &Entry) -> TreeFile {
-        TreeFile { path: RepoPath::listed([folder, entry.name.as_str()].concat()), stamp: entry.stamp }
+        TreeFile {
+            path: RepoPath::listed([folder, entry.name.as_str()].concat()),
+            stamp: entry.stamp,
+        }
     }
 }
 
@@ -156,7 +189,10 @@ mod tests {
     }
 
     fn names(tree: &Tree) -> Vec<String> {
-        tree.files().iter().map(|file| file.path.to_string()).collect()
+        tree.files()
+            .iter()
+            .map(|file| file.path.to_string())
+            .collect()
     }
 
     #[test]
@@ -173,13 +209,23 @@ mod tests {
             ("sub/.git/HEAD", ""),
             ("sub/b.log", ""),
         ]);
-        let expected = [".gitignore", ".github/ci.yml", "src/.gitignore", "src/keep.log", "sub/b.log"];
+        let expected = [
+            ".gitignore",
+            ".github/ci.yml",
+            "src/.gitignore",
+            "src/keep.log",
+            "sub/b.log",
+        ];
         assert_eq!(names(&swept(Tree::default(), &repo)), expected);
     }
 
     #[test]
     fn an_edited_rule_reaches_folders_that_did_not_change() {
-        let (_folder, repo) = repo_with(&[(".gitignore", "*.aa\n"), ("src/deep/x.aa", ""), ("src/deep/x.bb", "")]);
+        let (_folder, repo) = repo_with(&[
+            (".gitignore", "*.aa\n"),
+            ("src/deep/x.aa", ""),
+            ("src/deep/x.bb", ""),
+        ]);
         // Lets the stamps settle, so that the second sweep relies on them.
         std::thread::sleep(std::time::Duration::from_millis(60));
         let first = swept(Tree::default(), &repo);

@@ -1,5 +1,5 @@
-//! What the list of a tree's files rests on, yet a watch on its folders does not cover. It is little,
-//! so each reader checks it for itself.
+//! What the list of a tree's files rests on, yet a watch on its folders does not cover. It is
+//! little, so each reader checks it for itself.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use super::folder::Entry;
 use super::git_settings::GitSettings;
 use super::ignore_rules::IgnoreRules;
 use super::tracked::GitIndex;
-use super::{Repo, Stamp, Stamper};
+use super::{FileStamp, FileStamper, Repo};
 
 /// Checking more files than this, one after another, is no quicker than a sweep.
 const MAX_FILES: usize = 10_000;
@@ -17,7 +17,7 @@ pub struct Unwatched {
     /// The root and each repository in it.
     pub(super) repositories: Vec<Repository>,
     /// Those that are tracked although ignored, have another hard link, or hold rules of the fence.
-    files: Vec<(String, Stamp)>,
+    files: Vec<(String, FileStamp)>,
     has_too_many_files: bool,
     /// Files and folders that could not be opened. A sandbox refuses without a change on disk.
     pub unreadable: Vec<String>,
@@ -28,7 +28,7 @@ pub(super) struct Repository {
     pub folder: String,
     pub settings: GitSettings,
     /// Of its rule files, the nearest first.
-    pub rule_stamps: Vec<Stamp>,
+    pub rule_stamps: Vec<FileStamp>,
     /// `None` if git has still to say which ignored files it tracks.
     pub git_index: Option<GitIndex>,
 }
@@ -44,11 +44,18 @@ impl Unwatched {
     }
 
     pub fn is_unchanged(&self, repo: &Repo) -> bool {
-        let stamper = Stamper::new(repo.root());
+        let stamper = FileStamper::new(repo.root());
         let stamps = stamper.distant_files(self.files.iter().map(|(path, _)| path.as_str()));
         !self.has_too_many_files
-            && self.repositories.iter().all(|repository| repository.is_unchanged(repo, &stamper))
-            && self.files.iter().zip(stamps).all(|((_, earlier), stamp)| stamp.proves_same_as(*earlier))
+            && self
+                .repositories
+                .iter()
+                .all(|repository| repository.is_unchanged(repo, &stamper))
+            && self
+                .files
+                .iter()
+                .zip(stamps)
+                .all(|((_, earlier), stamp)| stamp.proves_same_as(*earlier))
             && !self.can_read_more(repo)
     }
 
@@ -56,24 +63,34 @@ impl Unwatched {
         let can_open = |path: &String| {
             let path = repo.root().join(path);
             // Opening a pipe would block.
-            if path.is_file() { std::fs::File::open(path).is_ok() } else { std::fs::read_dir(path).is_ok() }
+            if path.is_file() {
+                std::fs::File::open(path).is_ok()
+            } else {
+                std::fs::read_dir(path).is_ok()
+            }
         };
         self.unreadable.iter().any(can_open)
     }
 }
 
 impl Repository {
-    fn is_unchanged(&self, repo: &Repo, stamper: &Stamper) -> bool {
+    fn is_unchanged(&self, repo: &Repo, stamper: &FileStamper) -> bool {
         let folder = repo.root().join(&self.folder);
         let git = repo.git_at(&self.folder);
         let mut rules = IgnoreRules::above(&folder, git.as_ref(), &self.settings);
         if folder.join(".gitignore").exists() {
             rules = rules.with_gitignore_of(&folder);
         }
-        let rule_stamps: Vec<Stamp> = rules.files().map(|file| Stamp::of_path(file, stamper.now)).collect();
+        let rule_stamps: Vec<FileStamp> = rules
+            .files()
+            .map(|file| FileStamp::of_path(file, stamper.now))
+            .collect();
         self.settings.are_current(stamper.now)
             && rule_stamps == self.rule_stamps
-            && !rule_stamps.contains(&Stamp::Unproven)
-            && git.is_none_or(|git| self.git_index.is_some_and(|index| index.has_same_names(&git, stamper.now)))
+            && !rule_stamps.contains(&FileStamp::Unproven)
+            && git.is_none_or(|git| {
+                self.git_index
+                    .is_some_and(|index| index.has_same_names(&git, stamper.now))
+            })
     }
 }

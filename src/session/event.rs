@@ -123,7 +123,12 @@ impl Action {
     /// The edits that a patch in the `*** Begin Patch` format makes.
     pub fn patch(text: &str) -> Action {
         Action::Files(
-            shell::patched_files(text).map(|path| Touch { path: path.into(), access: Access::Edit }).collect(),
+            shell::patched_files(text)
+                .map(|path| Touch {
+                    path: path.into(),
+                    access: Access::Edit,
+                })
+                .collect(),
         )
     }
 }

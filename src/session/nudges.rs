@@ -8,7 +8,7 @@ use super::Access;
 use super::evidence::Observation;
 use super::state::{State, digest};
 use crate::answers::Workspace;
-use crate::index::History;
+use crate::history::History;
 use crate::repo::RepoPath;
 use crate::text;
 
@@ -16,7 +16,8 @@ const EMPTY_SEARCHES_IN_A_RUN: u32 = 3;
 /// Of each kind, in one session.
 const MAX_NUDGES: u32 = 3;
 const MAX_REMEMBERED_FINDS: usize = 200;
-/// A file is usually edited with another if it was in this many of its commits, and this share of them.
+/// A file is usually edited with another if it was in this many of its commits, and this share of
+/// them.
 const MIN_SHARED_COMMITS: usize = 3;
 const MIN_SHARE: f32 = 0.5;
 
@@ -47,8 +48,20 @@ impl Habits {
         if self.finds.len() >= MAX_REMEMBERED_FINDS {
             self.finds.clear();
         }
-        let key = |query: &String| digest(query.to_lowercase().split_whitespace().collect::<BTreeSet<_>>());
-        queries.iter().map(key).filter(|&key| !self.finds.insert(key) && self.mentioned.insert(key)).count() > 0
+        let key = |query: &String| {
+            digest(
+                query
+                    .to_lowercase()
+                    .split_whitespace()
+                    .collect::<BTreeSet<_>>(),
+            )
+        };
+        queries
+            .iter()
+            .map(key)
+            .filter(|&key| !self.finds.insert(key) && self.mentioned.insert(key))
+            .count()
+            > 0
     }
 
     fn may_give(&self, kind: Kind) -> bool {
@@ -56,15 +69,28 @@ impl Habits {
     }
 }
 
-pub fn after(seen: &Observation, found_nothing: bool, state: &mut State, workspace: &Workspace) -> Option<String> {
-    let edited: Vec<&RepoPath> =
-        seen.touches.iter().filter(|(_, access)| *access == Access::Edit).map(|(path, _)| path).collect();
+pub fn after(
+    seen: &Observation,
+    found_nothing: bool,
+    state: &mut State,
+    workspace: &Workspace,
+) -> Option<String> {
+    let edited: Vec<&RepoPath> = seen
+        .touches
+        .iter()
+        .filter(|(_, access)| *access == Access::Edit)
+        .map(|(path, _)| path)
+        .collect();
     let habits = &mut state.habits;
     if !edited.is_empty() {
         habits.forget_searches();
     }
     if seen.effects.searches || !seen.touches.is_empty() || !seen.effects.finds.is_empty() {
-        habits.empty_searches = if seen.effects.searches && found_nothing { habits.empty_searches + 1 } else { 0 };
+        habits.empty_searches = if seen.effects.searches && found_nothing {
+            habits.empty_searches + 1
+        } else {
+            0
+        };
     }
     let (kind, advice) = if habits.repeats_a_find(&seen.effects.finds) {
         (Kind::RepeatedFind, "You ran this same find earlier and have edited nothing since. Other terms, --path or --page 2 would show something new.".to_owned())
@@ -80,8 +106,11 @@ pub fn after(seen: &Observation, found_nothing: bool, state: &mut State, workspa
 }
 
 fn companions(edited: &[&RepoPath], state: &mut State, workspace: &Workspace) -> Option<String> {
-    let newly_edited: Vec<&RepoPath> =
-        edited.iter().copied().filter(|path| state.habits.mentioned.insert(digest(path))).collect();
+    let newly_edited: Vec<&RepoPath> = edited
+        .iter()
+        .copied()
+        .filter(|path| state.habits.mentioned.insert(digest(path)))
+        .collect();
     if newly_edited.is_empty() || !state.habits.may_give(Kind::EditedTogether) {
         return None;
     }
@@ -89,11 +118,18 @@ fn companions(edited: &[&RepoPath], state: &mut State, workspace: &Workspace) ->
     newly_edited.into_iter().find_map(|path| {
         let (commits, mut others) = history.edited_with(path);
         others.retain(|&(other, shared)| {
-            let is_usual = shared >= MIN_SHARED_COMMITS && shared as f32 >= MIN_SHARE * commits as f32;
-            is_usual && state.files.get(other).is_none_or(|work| work.edits == 0) && workspace.repo().is_file(other)
+            let is_usual =
+                shared >= MIN_SHARED_COMMITS && shared as f32 >= MIN_SHARE * commits as f32;
+            is_usual
+                && state.files.get(other).is_none_or(|work| work.edits == 0)
+                && workspace.repo().is_file(other)
         });
-        let named =
-            text::list_some(others.iter().map(|(other, shared)| format!("{other} ({shared} of {commits} commits)")), 3);
+        let named = text::list_some(
+            others
+                .iter()
+                .map(|(other, shared)| format!("{other} ({shared} of {commits} commits)")),
+            3,
+        );
         (!others.is_empty()).then(|| format!("{path} is usually edited together with {named}."))
     })
 }

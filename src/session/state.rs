@@ -1,5 +1,5 @@
-//! What is remembered of a conversation between hooks: one small file for each agent in it. It holds
-//! paths, ids and counts, and never a prompt.
+//! What is remembered of a conversation between hooks: one small file for each agent in it. It
+//! holds paths, ids and counts, and never a prompt.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash};
@@ -71,12 +71,23 @@ impl Session {
         let _ = folder.create_dir();
         let lock = Lock::wait_at_most(&folder.join(format!("{name}{LOCK_ENDING}")), LOCK_PATIENCE);
         let file = folder.join(name + STATE_ENDING);
-        Session { state: State { who: who.clone(), ..read(&file).unwrap_or_default() }, file, lock }
+        Session {
+            state: State {
+                who: who.clone(),
+                ..read(&file).unwrap_or_default()
+            },
+            file,
+            lock,
+        }
     }
 
     pub fn save(self) -> Result<()> {
-        let _held = self.lock.with_context(|| format!("cannot lock a session in {}", self.file.parent().display()))?;
-        let written = self.file.write_perishable(&serde_json::to_vec(&self.state)?);
+        let _held = self.lock.with_context(|| {
+            format!("cannot lock a session in {}", self.file.parent().display())
+        })?;
+        let written = self
+            .file
+            .write_perishable(&serde_json::to_vec(&self.state)?);
         written.with_context(|| format!("cannot write {}", self.file.display()))
     }
 }
@@ -89,16 +100,25 @@ pub fn peek(repo: &Repo, who: &Who) -> Option<State> {
 /// The states that changed within `period`, latest first.
 pub fn recent(repo: &Repo, period: Duration) -> impl Iterator<Item = State> {
     let folder = folder(repo);
-    let mut files: Vec<(Duration, String)> = ages_in(&folder).into_iter().map(|(name, age)| (age, name)).collect();
+    let mut files: Vec<(Duration, String)> = ages_in(&folder)
+        .into_iter()
+        .map(|(name, age)| (age, name))
+        .collect();
     files.retain(|(age, name)| *age <= period && name.ends_with(STATE_ENDING));
     files.sort();
-    files.into_iter().filter_map(move |(_, name)| read(&folder.join(name)))
+    files
+        .into_iter()
+        .filter_map(move |(_, name)| read(&folder.join(name)))
 }
 
-/// Deletes old states, and the old worklists in `notebook`. On most days it only looks at one marker.
+/// Deletes old states, and the old worklists in `notebook`. On most days it only looks at one
+/// marker.
 pub fn sweep(repo: &Repo, notebook: &ConfinedPath) {
     let marker = repo.local_dir().join("swept");
-    if marker.modified().is_ok_and(|time| age_of(time) < SWEPT_EVERY) {
+    if marker
+        .modified()
+        .is_ok_and(|time| age_of(time) < SWEPT_EVERY)
+    {
         return;
     }
     let sessions = folder(repo);
@@ -106,7 +126,9 @@ pub fn sweep(repo: &Repo, notebook: &ConfinedPath) {
     let mut old = Vec::new();
     for (name, age) in &ages {
         // A lock file is never written to, so it is as old as its state.
-        let state = name.strip_suffix(LOCK_ENDING).and_then(|stem| ages.get(&format!("{stem}{STATE_ENDING}")));
+        let state = name
+            .strip_suffix(LOCK_ENDING)
+            .and_then(|stem| ages.get(&format!("{stem}{STATE_ENDING}")));
         if *state.unwrap_or(age) > KEPT_FOR {
             old.push(sessions.join(name));
         }
@@ -136,7 +158,8 @@ fn folder(repo: &Repo) -> ConfinedPath {
 
 /// The ids are the client's text, so they name a file only through a hash.
 fn name_of((session, agent): &Who) -> String {
-    let hash = blake3::hash(format!("{session}\0{}", agent.as_deref().unwrap_or_default()).as_bytes());
+    let hash =
+        blake3::hash(format!("{session}\0{}", agent.as_deref().unwrap_or_default()).as_bytes());
     hash.to_hex()[..24].to_owned()
 }
 
@@ -145,7 +168,12 @@ fn read(file: &ConfinedPath) -> Option<State> {
 }
 
 fn ages_in(folder: &ConfinedPath) -> BTreeMap<String, Duration> {
-    folder.list_with_times().unwrap_or_default().into_iter().map(|(name, time)| (name, age_of(time))).collect()
+    folder
+        .list_with_times()
+        .unwrap_or_default()
+        .into_iter()
+        .map(|(name, time)| (name, age_of(time)))
+        .collect()
 }
 
 fn age_of(time: SystemTime) -> Duration {

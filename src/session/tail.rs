@@ -1,5 +1,5 @@
-//! Reads the lines that a transcript has gained, one at a time, and notices when it is no longer the
-//! file that was read before.
+//! Reads the lines that a transcript has gained, one at a time, and notices when it is no longer
+//! the file that was read before.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -33,23 +33,33 @@ pub enum Continuity {
 }
 
 impl Position {
-    /// Calls `visit` with each new whole line. What `deadline` leaves unread waits for the next call.
-    pub fn advance(&mut self, path: &Path, deadline: Instant, mut visit: impl FnMut(&[u8])) -> io::Result<Continuity> {
+    /// Calls `visit` with each new whole line. What `deadline` leaves unread waits for the next
+    /// call.
+    pub fn advance(
+        &mut self,
+        path: &Path,
+        deadline: Instant,
+        mut visit: impl FnMut(&[u8]),
+    ) -> io::Result<Continuity> {
         // Opening a pipe would block.
         if !path.is_file() {
             return Ok(Continuity::Continued);
         }
         let mut file = File::open(path)?;
         let (length, inode) = (file.metadata()?.len(), inode_of(&file)?);
-        let is_same_text =
-            self.offset == 0 || (self.offset <= length && guard_of(&mut file, self.offset)? == self.guard);
+        let is_same_text = self.offset == 0
+            || (self.offset <= length && guard_of(&mut file, self.offset)? == self.guard);
         if !is_same_text || inode != self.inode {
-            *self = Position { inode, ..Position::default() };
+            *self = Position {
+                inode,
+                ..Position::default()
+            };
         }
         if self.offset < length {
             file.seek(SeekFrom::Start(self.offset))?;
             let mut lines = BufReader::with_capacity(BUFFER_BYTES, &file);
-            let (mut line, mut next_look_at_clock) = (Vec::new(), self.offset + BUFFER_BYTES as u64);
+            let (mut line, mut next_look_at_clock) =
+                (Vec::new(), self.offset + BUFFER_BYTES as u64);
             while let Some(length) = next_line(&mut lines, &mut line)? {
                 visit(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line));
                 self.offset += length;
@@ -62,16 +72,24 @@ impl Position {
             }
             self.guard = guard_of(&mut file, self.offset)?;
         }
-        Ok(if is_same_text { Continuity::Continued } else { Continuity::Rewritten })
+        Ok(if is_same_text {
+            Continuity::Continued
+        } else {
+            Continuity::Rewritten
+        })
     }
 }
 
-/// The length of the next line; `None` if it is still being written. An overlong line leaves `line` empty.
+/// The length of the next line; `None` if it is still being written. An overlong line leaves `line`
+/// empty.
 fn next_line(lines: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<Option<u64>> {
     let mut passed_over = 0;
     loop {
         line.clear();
-        let length = lines.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', line)? as u64;
+        let length = lines
+            .by_ref()
+            .take(MAX_LINE_BYTES)
+            .read_until(b'\n', line)? as u64;
         if line.ends_with(b"\n") {
             line.truncate(if passed_over == 0 { line.len() } else { 0 });
             return Ok(Some(passed_over + length));
@@ -87,7 +105,9 @@ fn guard_of(file: &mut File, offset: u64) -> io::Result<u64> {
     let mut bytes = Vec::new();
     for start in [0, offset.saturating_sub(GUARD_BYTES)] {
         file.seek(SeekFrom::Start(start))?;
-        file.by_ref().take(offset.min(GUARD_BYTES)).read_to_end(&mut bytes)?;
+        file.by_ref()
+            .take(offset.min(GUARD_BYTES))
+            .read_to_end(&mut bytes)?;
     }
     Ok(digest(bytes))
 }
@@ -115,7 +135,10 @@ mod tests {
 
     impl Tailed {
         fn new() -> Tailed {
-            Tailed { file: tempfile::NamedTempFile::new().unwrap(), position: Position::default() }
+            Tailed {
+                file: tempfile::NamedTempFile::new().unwrap(),
+                position: Position::default(),
+            }
         }
 
         fn after(&mut self, text: &str) -> (String, Continuity) {
@@ -125,9 +148,11 @@ mod tests {
 
         fn read(&mut self, patience: Duration) -> (String, Continuity) {
             let mut seen = String::new();
-            let continuity = self
-                .position
-                .advance(self.file.path(), Instant::now() + patience, |line| seen += str::from_utf8(line).unwrap());
+            let continuity =
+                self.position
+                    .advance(self.file.path(), Instant::now() + patience, |line| {
+                        seen += str::from_utf8(line).unwrap()
+                    });
             (seen, continuity.unwrap())
         }
     }
@@ -135,17 +160,32 @@ mod tests {
     #[test]
     fn only_new_whole_lines_are_read() {
         let mut tailed = Tailed::new();
-        assert_eq!(tailed.after("\u{feff}a\nb"), ("a\n".into(), Continuity::Continued));
-        assert_eq!(tailed.after("\u{feff}a\nbc\nd\n"), ("bc\nd\n".into(), Continuity::Continued));
-        assert_eq!(tailed.after("\u{feff}a\nbc\nd\n"), ("".into(), Continuity::Continued));
+        assert_eq!(
+            tailed.after("\u{feff}a\nb"),
+            ("a\n".into(), Continuity::Continued)
+        );
+        assert_eq!(
+            tailed.after("\u{feff}a\nbc\nd\n"),
+            ("bc\nd\n".into(), Continuity::Continued)
+        );
+        assert_eq!(
+            tailed.after("\u{feff}a\nbc\nd\n"),
+            ("".into(), Continuity::Continued)
+        );
     }
 
     #[test]
     fn a_shorter_or_regrown_transcript_is_read_again() {
         let mut tailed = Tailed::new();
         tailed.after("one\ntwo\n");
-        assert_eq!(tailed.after("one\n"), ("one\n".into(), Continuity::Rewritten));
-        assert_eq!(tailed.after("six\nseven\n"), ("six\nseven\n".into(), Continuity::Rewritten));
+        assert_eq!(
+            tailed.after("one\n"),
+            ("one\n".into(), Continuity::Rewritten)
+        );
+        assert_eq!(
+            tailed.after("six\nseven\n"),
+            ("six\nseven\n".into(), Continuity::Rewritten)
+        );
     }
 
     #[test]

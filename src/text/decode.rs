@@ -45,11 +45,16 @@ impl Decoded<'_> {
     }
 }
 
-/// Among line feeds, a lone carriage return ends no line, so that lines keep the numbers that git and grep give them.
+/// Among line feeds, a lone carriage return ends no line, so that lines keep the numbers that git
+/// and grep give them.
 fn with_line_feeds(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
-    if count(b'\r') > count(b'\n') { text.replace('\r', "\n") } else { text }
+    if count(b'\r') > count(b'\n') {
+        text.replace('\r', "\n")
+    } else {
+        text
+    }
 }
 
 #[cfg(test)]
@@ -62,8 +67,13 @@ mod tests {
 
     #[test]
     fn marks_and_line_ends_leave_no_trace() {
-        let forms: [&[u8]; 5] =
-            [b"\xef\xbb\xbfa\nb\n", b"\xff\xfea\0\r\0\n\0b\0\n\0", b"a\r\nb\r\n", b"a\r\nb\n", b"a\rb\r"];
+        let forms: [&[u8]; 5] = [
+            b"\xef\xbb\xbfa\nb\n",
+            b"\xff\xfea\0\r\0\n\0b\0\n\0",
+            b"a\r\nb\r\n",
+            b"a\r\nb\n",
+            b"a\rb\r",
+        ];
         for form in forms {
             assert_eq!(source(form), Some(("a\nb\n".to_owned(), false)), "{form:?}");
         }
@@ -77,7 +87,10 @@ mod tests {
 
     #[test]
     fn a_nul_means_binary_unless_it_is_stray_in_valid_text() {
-        assert_eq!(source(b"const separator = '\0';").unwrap().0, "const separator = '\u{2400}';");
+        assert_eq!(
+            source(b"const separator = '\0';").unwrap().0,
+            "const separator = '\u{2400}';"
+        );
         assert_eq!(source(b"const separator = '\0\xe9';"), None);
         assert_eq!(source(b"d\0e\0f\0 \0f\0(\0)\0:\0 \0p\0a\0s\0s\0"), None);
     }

@@ -21,7 +21,10 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
 
 /// `text` as one word of a command that the reader may paste into a shell.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
-    match text.chars().all(|c| c.is_alphanumeric() || "_-./,:@+".contains(c)) {
+    match text
+        .chars()
+        .all(|c| c.is_alphanumeric() || "_-./,:@+".contains(c))
+    {
         true => Cow::Borrowed(text),
         false if escaped(text) == text => Cow::Owned(format!("'{}'", text.replace('\'', r"'\''"))),
         false => Cow::Owned(format!("$'{}'", text.as_bytes().escape_ascii())),
@@ -36,7 +39,12 @@ pub fn count(number: usize, noun: &str) -> String {
 /// The first `max` items joined by commas, then the number left out.
 pub fn list_some<S: AsRef<str>>(items: impl IntoIterator<Item = S>, max: usize) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(max).map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(", ");
+    let shown = items
+        .by_ref()
+        .take(max)
+        .map(|item| item.as_ref().to_owned())
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         rest => format!("{shown} (+{rest} more)"),

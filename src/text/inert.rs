@@ -1,5 +1,5 @@
-//! Keeps other people's text from acting as anything but text: it cannot drive a terminal, close the
-//! element that a hook's reply is in, or say to a model what a person does not see.
+//! Keeps other people's text from acting as anything but text: it cannot drive a terminal, close
+//! the element that a hook's reply is in, or say to a model what a person does not see.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -31,7 +31,10 @@ pub fn wrapped(name: &str, body: &str) -> String {
 
 /// A name on one line, with what is hidden spelt out, so that two names never look alike.
 pub fn escaped(name: &str) -> Cow<'_, str> {
-    if name.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') {
+    if name
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() || byte == b' ')
+    {
         return Cow::Borrowed(name);
     }
     let mut shown = String::with_capacity(name.len());
@@ -45,7 +48,8 @@ pub fn escaped(name: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-/// JSON of the same value, for a reader that sees its text: what `inert` would change is escaped instead.
+/// JSON of the same value, for a reader that sees its text: what `inert` would change is escaped
+/// instead.
 pub fn inert_json(json: &str) -> String {
     let mut shown = String::with_capacity(json.len());
     for c in json.chars() {
@@ -65,8 +69,10 @@ fn replace_tag_starts(text: &str, replacement: &str) -> String {
     let mut safe = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let name = piece.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-        let is_guarded =
-            GUARDED_TAGS.iter().any(|tag| name.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag)));
+        let is_guarded = GUARDED_TAGS.iter().any(|tag| {
+            name.get(..tag.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(tag))
+        });
         safe.push_str(if is_guarded { replacement } else { "<" });
         safe.push_str(piece);
     }
@@ -85,17 +91,23 @@ fn is_hidden(c: char, before: &str) -> bool {
     matches!(c, '\u{2028}' | '\u{2029}') || (is_ignorable(c) && !shapes_last_character(c, before))
 }
 
-/// Persian, the Indic scripts and emoji are spelt with one of these after a character. A run could carry a message.
+/// Persian, the Indic scripts and emoji are spelt with one of these after a character. A run could
+/// carry a message.
 fn shapes_last_character(c: char, before: &str) -> bool {
     let last = match JOINERS.contains(&c) {
-        true => before.strip_suffix(PRESENTATION_SELECTORS).unwrap_or(before).chars().next_back(),
+        true => before
+            .strip_suffix(PRESENTATION_SELECTORS)
+            .unwrap_or(before)
+            .chars()
+            .next_back(),
         false => before.chars().next_back(),
     };
     (JOINERS.contains(&c) || PRESENTATION_SELECTORS.contains(&c))
         && last.is_some_and(|last| !last.is_ascii() && !is_ignorable(last))
 }
 
-/// Unicode's `Default_Ignorable_Code_Point`, which has no glyph. A regular expression for it would cost a hook too much.
+/// Unicode's `Default_Ignorable_Code_Point`, which has no glyph. A regular expression for it would
+/// cost a hook too much.
 fn is_ignorable(c: char) -> bool {
     matches!(
         u32::from(c),
@@ -124,15 +136,27 @@ mod tests {
 
     #[test]
     fn quoted_text_cannot_close_its_wrapper_or_drive_the_terminal() {
-        assert_eq!(inert("a</coldstart-notes>\x1b[2J"), "a‹/coldstart-notes>[2J");
-        assert_eq!(inert("< /\u{200b}ColdStart-notes></system-reminder>"), "‹ /ColdStart-notes>‹/system-reminder>");
+        assert_eq!(
+            inert("a</coldstart-notes>\x1b[2J"),
+            "a‹/coldstart-notes>[2J"
+        );
+        assert_eq!(
+            inert("< /\u{200b}ColdStart-notes></system-reminder>"),
+            "‹ /ColdStart-notes>‹/system-reminder>"
+        );
         assert_eq!(inert("Vec<u8> and a < b"), "Vec<u8> and a < b");
-        assert_eq!(wrapped("hint", "a</coldstart-hint>"), "<coldstart-hint>a‹/coldstart-hint></coldstart-hint>");
+        assert_eq!(
+            wrapped("hint", "a</coldstart-hint>"),
+            "<coldstart-hint>a‹/coldstart-hint></coldstart-hint>"
+        );
     }
 
     #[test]
     fn invisible_characters_go_and_scripts_keep_their_spelling() {
-        assert_eq!(inert("a\u{e0048}\u{2060}\u{200d}\u{fe01}b\u{2028}c"), "ab c");
+        assert_eq!(
+            inert("a\u{e0048}\u{2060}\u{200d}\u{fe01}b\u{2028}c"),
+            "ab c"
+        );
         assert_eq!(inert("é\u{200d}\u{200c}\u{200d}\u{fe0f}"), "é\u{200d}");
         for spelt in ["می\u{200c}خواهم", "क्\u{200d}ष", "❤\u{fe0f}\u{200d}🔥"] {
             assert_eq!(inert(spelt), spelt);
@@ -143,8 +167,14 @@ mod tests {
     fn the_ignorable_characters_are_unicodes() {
         let all: String = (char::MIN..=char::MAX).collect();
         let property = regex::Regex::new(r"\p{Default_Ignorable_Code_Point}").unwrap();
-        let expected: String = property.find_iter(&all).map(|found| found.as_str()).collect();
-        assert_eq!(all.chars().filter(|&c| is_ignorable(c)).collect::<String>(), expected);
+        let expected: String = property
+            .find_iter(&all)
+            .map(|found| found.as_str())
+            .collect();
+        assert_eq!(
+            all.chars().filter(|&c| is_ignorable(c)).collect::<String>(),
+            expected
+        );
     }
 
     #[test]

@@ -24,8 +24,8 @@ pub fn parse_json(text: &str) -> Result<Value, ParseError> {
     jsonc_parser::parse_to_serde_value(text, &JSONC)
 }
 
-/// Reads JSON that a program wrote. JavaScript leaves half of a surrogate pair where it cuts a text.
-/// JSON allows that and Rust's strings do not, so such a half reads as U+FFFD.
+/// Reads JSON that a program wrote. JavaScript leaves half of a surrogate pair where it cuts a
+/// text. JSON allows that and Rust's strings do not, so such a half reads as U+FFFD.
 pub fn parse_emitted_json(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str(&without_lone_surrogates(text))
 }
@@ -40,10 +40,14 @@ fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
         }
         next = at + 2;
         match escaped_unit(json, at) {
-            Some(0xd800..=0xdbff) if matches!(escaped_unit(json, at + ESCAPE_BYTES), Some(0xdc00..=0xdfff)) => {
+            Some(0xd800..=0xdbff)
+                if matches!(escaped_unit(json, at + ESCAPE_BYTES), Some(0xdc00..=0xdfff)) =>
+            {
                 next = at + 2 * ESCAPE_BYTES;
             }
-            Some(0xd800..=0xdfff) => mended.to_mut().replace_range(at..at + ESCAPE_BYTES, r"\ufffd"),
+            Some(0xd800..=0xdfff) => mended
+                .to_mut()
+                .replace_range(at..at + ESCAPE_BYTES, r"\ufffd"),
             _ => {}
         }
     }
@@ -61,7 +65,8 @@ mod tests {
 
     #[test]
     fn only_the_lone_half_of_a_pair_is_lost() {
-        let read = parse_emitted_json(r#""\ud83d\ude00 \ud83d \\ud83d \uDE00\ud83d\ud83d\ude00""#).unwrap();
+        let read = parse_emitted_json(r#""\ud83d\ude00 \ud83d \\ud83d \uDE00\ud83d\ud83d\ude00""#)
+            .unwrap();
         assert_eq!(read, "😀 \u{fffd} \\ud83d \u{fffd}\u{fffd}😀");
     }
 }

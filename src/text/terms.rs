@@ -1,6 +1,6 @@
-//! The one tokeniser. A *word* is a run of letters, digits and underscores; its *terms* are what gets
-//! indexed: the stem of the whole word, then the stems of its parts. `chargeCard`, `charge_card` and
-//! `CHARGE_CARDS` all give `chargecard`, `charg` and `card`.
+//! The one tokeniser. A *word* is a run of letters, digits and underscores; its *terms* are what
+//! gets indexed: the stem of the whole word, then the stems of its parts. `chargeCard`,
+//! `charge_card` and `CHARGE_CARDS` all give `chargecard`, `charg` and `card`.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -19,8 +19,13 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         // Most text is ASCII, which needs no decoding.
         let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-        rest = &rest[rest.bytes().position(|byte| is_plain(&byte) || !byte.is_ascii())?..];
-        let plain = rest.bytes().position(|byte| !is_plain(&byte)).unwrap_or(rest.len());
+        rest = &rest[rest
+            .bytes()
+            .position(|byte| is_plain(&byte) || !byte.is_ascii())?..];
+        let plain = rest
+            .bytes()
+            .position(|byte| !is_plain(&byte))
+            .unwrap_or(rest.len());
         if rest.as_bytes().get(plain).is_none_or(u8::is_ascii) {
             let word;
             (word, rest) = rest.split_at(plain);
@@ -52,24 +57,37 @@ pub fn is_unspaced(c: char) -> bool {
             | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{3134f}')
 }
 
-/// Whether a word can only be an identifier: it has an underscore, an inner capital, or mixes letters and digits.
+/// Whether a word can only be an identifier: it has an underscore, an inner capital, or mixes
+/// letters and digits.
 pub fn is_code_shaped(word: &str) -> bool {
     let has_letter = word.chars().any(char::is_alphabetic);
-    has_letter && (word.contains('_') || word.chars().any(|c| c.is_ascii_digit()) || parts(word).len() > 1)
+    has_letter
+        && (word.contains('_') || word.chars().any(|c| c.is_ascii_digit()) || parts(word).len() > 1)
 }
 
 /// `LineItem` for `line_item` or `line-item`.
 pub fn pascal_case(name: &str) -> String {
     let capitalised = |part: &str| {
         let mut characters = part.chars();
-        characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect::<String>()
+        characters
+            .next()
+            .into_iter()
+            .flat_map(char::to_uppercase)
+            .chain(characters)
+            .collect::<String>()
     };
-    name.split(|c: char| !c.is_alphanumeric()).map(capitalised).collect()
+    name.split(|c: char| !c.is_alphanumeric())
+        .map(capitalised)
+        .collect()
 }
 
 /// The composed form, so that names from macOS file systems equal typed ones.
 pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+    if text.is_ascii() || is_nfc(text) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(text.nfc().collect())
+    }
 }
 
 /// Remembers each word's terms, because stemming is the costly step and code repeats its words.
@@ -82,14 +100,18 @@ impl Tokeniser {
     /// The terms of one word, the whole word first.
     pub fn terms_of_word(&mut self, word: &str) -> Vec<String> {
         let mut terms = Vec::new();
-        self.with_terms(word, |joined| terms.extend(joined.split_terminator(' ').map(str::to_owned)));
+        self.with_terms(word, |joined| {
+            terms.extend(joined.split_terminator(' ').map(str::to_owned))
+        });
         terms
     }
 
     /// The terms of a word's parts, without the one for the whole.
     pub fn parts_of_word(&mut self, word: &str) -> Vec<String> {
         let mut terms = self.terms_of_word(word);
-        terms.drain(usize::from(terms.len() > 1 && !word.starts_with(is_unspaced))..).collect()
+        terms
+            .drain(usize::from(terms.len() > 1 && !word.starts_with(is_unspaced))..)
+            .collect()
     }
 
     /// The first of a word's terms; empty if it has none.
@@ -102,7 +124,9 @@ impl Tokeniser {
     /// Calls `visit` with each term of `text`, repeats included.
     pub fn for_each_term(&mut self, text: &str, mut visit: impl FnMut(&str)) {
         for word in words(text) {
-            self.with_terms(word, |joined| joined.split_terminator(' ').for_each(&mut visit));
+            self.with_terms(word, |joined| {
+                joined.split_terminator(' ').for_each(&mut visit)
+            });
         }
     }
 
@@ -123,7 +147,11 @@ impl Tokeniser {
 
 /// The terms of one word, each followed by a blank.
 pub fn joined_terms_of(word: &str) -> String {
-    let word: Cow<str> = if word.is_ascii() { word.into() } else { word.nfkc().collect::<String>().into() };
+    let word: Cow<str> = if word.is_ascii() {
+        word.into()
+    } else {
+        word.nfkc().collect::<String>().into()
+    };
     let mut joined = String::new();
     if word.starts_with(is_unspaced) {
         let chars: Vec<char> = word.chars().collect();
@@ -152,8 +180,11 @@ fn parts(word: &str) -> Vec<&str> {
         let mut start = 0;
         for (index, &(at, c)) in chars.iter().enumerate().skip(1) {
             // The plural of an acronym, as in `URLs`, is not the start of a new part.
-            let is_plural = chars.get(index + 1).is_some_and(|&(_, next)| next == 's') && !is_lower_at(index + 2);
-            if c.is_uppercase() && (is_lower_at(index - 1) || (is_lower_at(index + 1) && !is_plural)) {
+            let is_plural = chars.get(index + 1).is_some_and(|&(_, next)| next == 's')
+                && !is_lower_at(index + 2);
+            if c.is_uppercase()
+                && (is_lower_at(index - 1) || (is_lower_at(index + 1) && !is_plural))
+            {
                 parts.push(&piece[start..at]);
                 start = at;
             }
@@ -169,7 +200,13 @@ mod tests {
 
     #[track_caller]
     fn check(text: &str, expected: &str) {
-        assert_eq!(words(text).map(joined_terms_of).collect::<String>().trim_end(), expected);
+        assert_eq!(
+            words(text)
+                .map(joined_terms_of)
+                .collect::<String>()
+                .trim_end(),
+            expected
+        );
     }
 
     #[test]
@@ -188,7 +225,10 @@ mod tests {
 
     #[test]
     fn unspaced_scripts_become_pairs() {
-        check("修复parseToken的错误", "修复 parsetoken pars token 的错 错误");
+        check(
+            "修复parseToken的错误",
+            "修复 parsetoken pars token 的错 错误",
+        );
         check("库", "库");
     }
 
@@ -206,7 +246,15 @@ mod tests {
 
     #[test]
     fn code_shape() {
-        assert!(["a_b", "getUser", "utf8", "_private"].into_iter().all(is_code_shaped));
-        assert!(!["Session", "JSON", "404", "card"].into_iter().any(is_code_shaped));
+        assert!(
+            ["a_b", "getUser", "utf8", "_private"]
+                .into_iter()
+                .all(is_code_shaped)
+        );
+        assert!(
+            !["Session", "JSON", "404", "card"]
+                .into_iter()
+                .any(is_code_shaped)
+        );
     }
 }

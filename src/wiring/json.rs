@@ -1,5 +1,5 @@
-//! Adds to and removes from a JSON file through its syntax tree, so that comments, order, indentation,
-//! line endings and the spelling of numbers stay as they are.
+//! Adds to and removes from a JSON file through its syntax tree, so that comments, order,
+//! indentation, line endings and the spelling of numbers stay as they are.
 
 use std::collections::HashSet;
 
@@ -22,7 +22,8 @@ pub struct JsonEdit {
 pub enum JsonPart {
     /// An item of a list. `is_ours` holds for it, or for an item of a list within it.
     Item(Vec<String>, Value),
-    /// An item that the user might have written too. It goes only when the file holds something that is surely ours.
+    /// An item that the user might have written too. It goes only when the file holds something
+    /// that is surely ours.
     PlainItem(Vec<String>, Value),
     /// The value of a key. `is_ours` holds for it.
     Entry(Vec<String>, Value),
@@ -43,13 +44,19 @@ impl Edit for JsonEdit {
         for part in &self.parts {
             match part {
                 JsonPart::Item(keys, item) | JsonPart::PlainItem(keys, item) => {
-                    // An item that the user has tuned, by its timeout say, is still ours and stays as it is.
-                    let is_there =
-                        |had: &Value| had == item || (matches!(part, JsonPart::Item(..)) && holds(had, self.is_ours));
-                    if !value_at(&before, keys).and_then(Value::as_array).is_some_and(|list| list.iter().any(is_there))
+                    // An item that the user has tuned, by its timeout say, is still ours and stays
+                    // as it is.
+                    let is_there = |had: &Value| {
+                        had == item
+                            || (matches!(part, JsonPart::Item(..)) && holds(had, self.is_ours))
+                    };
+                    if !value_at(&before, keys)
+                        .and_then(Value::as_array)
+                        .is_some_and(|list| list.iter().any(is_there))
                     {
                         let (object, key) = holder_of(&top, keys)?;
-                        // Appended, never inserted: a client may tie its trust in a hook to the hook's position.
+                        // Appended, never inserted: a client may tie its trust in a hook to the
+                        // hook's position.
                         object
                             .array_value_or_create(key)
                             .with_context(|| format!("`{key}` must be a list"))?
@@ -65,12 +72,17 @@ impl Edit for JsonEdit {
                         Some(_) => return Ok(Added::Taken),
                     }
                 }
-                JsonPart::Preamble(key, value) if top.get(key).is_none() => drop(top.append(key, input(value))),
+                JsonPart::Preamble(key, value) if top.get(key).is_none() => {
+                    drop(top.append(key, input(value)))
+                }
                 JsonPart::Preamble(..) => {}
             }
         }
-        Pruner { is_unwanted: &|_, value| (self.is_old)(value), original: &Value::Null }
-            .prune(&top.into(), &mut Vec::new());
+        Pruner {
+            is_unwanted: &|_, value| (self.is_old)(value),
+            original: &Value::Null,
+        }
+        .prune(&top.into(), &mut Vec::new());
         Ok(Added::Done(Some(tree.to_string())))
     }
 
@@ -81,26 +93,42 @@ impl Edit for JsonEdit {
         if !is_wired(&before) {
             return Ok(Some(current.to_owned()));
         }
-        let existed = original.is_some_and(|text| !parse_json(text).is_ok_and(|value| is_wired(&value)));
-        let original = original.filter(|_| existed).and_then(|text| parse_json(text).ok()).unwrap_or_default();
+        let existed =
+            original.is_some_and(|text| !parse_json(text).is_ok_and(|value| is_wired(&value)));
+        let original = original
+            .filter(|_| existed)
+            .and_then(|text| parse_json(text).ok())
+            .unwrap_or_default();
         let was_there = |keys: &[String], item: &Value| {
-            value_at(&original, keys).and_then(Value::as_array).is_some_and(|list| list.contains(item))
+            value_at(&original, keys)
+                .and_then(Value::as_array)
+                .is_some_and(|list| list.contains(item))
         };
         let has_plain_parts = holds(&before, self.is_ours);
         let is_unwanted = |keys: &[String], value: &Value| {
-            let is_plain_part =
-                |part: &JsonPart| matches!(part, JsonPart::PlainItem(at, item) if at == keys && item == value);
+            let is_plain_part = |part: &JsonPart| matches!(part, JsonPart::PlainItem(at, item) if at == keys && item == value);
             (self.is_ours)(value)
                 || (self.is_old)(value)
-                || (has_plain_parts && self.parts.iter().any(is_plain_part) && !was_there(keys, value))
+                || (has_plain_parts
+                    && self.parts.iter().any(is_plain_part)
+                    && !was_there(keys, value))
         };
-        Pruner { is_unwanted: &is_unwanted, original: &original }.prune(&top.clone().into(), &mut Vec::new());
+        Pruner {
+            is_unwanted: &is_unwanted,
+            original: &original,
+        }
+        .prune(&top.clone().into(), &mut Vec::new());
         let is_preamble = |name: Option<String>| {
-            self.parts.iter().any(|part| matches!(part, JsonPart::Preamble(key, _) if Some(key) == name.as_ref()))
+            self.parts.iter().any(
+                |part| matches!(part, JsonPart::Preamble(key, _) if Some(key) == name.as_ref()),
+            )
         };
         // A slash in what is left can only be a comment of the user's, which keeps the file.
-        let is_bare =
-            top.properties().iter().all(|field| is_preamble(field.decoded_name())) && !tree.to_string().contains('/');
+        let is_bare = top
+            .properties()
+            .iter()
+            .all(|field| is_preamble(field.decoded_name()))
+            && !tree.to_string().contains('/');
         Ok((existed || !is_bare).then(|| tree.to_string()))
     }
 
@@ -109,11 +137,16 @@ impl Edit for JsonEdit {
     }
 }
 
-/// The tree would spread a one-line object over several to add a key, and only a receipt could undo that.
+/// The tree would spread a one-line object over several to add a key, and only a receipt could undo
+/// that.
 fn start_list_in_line(text: &mut String, keys: &[String]) -> Option<()> {
     let (last, outer) = keys.split_last()?;
-    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &JSONC).ok()?.value?;
-    let object = outer.iter().try_fold(parsed.as_object()?, |object, key| object.get_object(key))?;
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &JSONC)
+        .ok()?
+        .value?;
+    let object = outer
+        .iter()
+        .try_fold(parsed.as_object()?, |object, key| object.get_object(key))?;
     let end = object.properties.last()?.range.end;
     if object.get(last).is_none() && !text[object.range.start..object.range.end].contains('\n') {
         text.insert_str(end, &format!(", {}: []", Value::from(last.as_str())));
@@ -149,10 +182,15 @@ impl Pruner<'_> {
         let mut removed = 0;
         if let Some(list) = node.as_array() {
             for item in list.elements() {
-                // A group, such as a matcher with its handlers, means nothing once its list has gone.
+                // A group, such as a matcher with its handlers, means nothing once its list has
+                // gone.
                 let lists = |item: &CstNode| {
-                    item.as_object()
-                        .map_or(0, |it| it.properties().iter().filter_map(|field| field.array_value()).count())
+                    item.as_object().map_or(0, |it| {
+                        it.properties()
+                            .iter()
+                            .filter_map(|field| field.array_value())
+                            .count()
+                    })
                 };
                 let lists_before = lists(&item);
                 if self.prune(&item, keys) || (lists_before > 0 && lists(&item) == 0) {
@@ -161,7 +199,11 @@ impl Pruner<'_> {
                 }
             }
         }
-        for field in node.as_object().map(|object| object.properties()).unwrap_or_default() {
+        for field in node
+            .as_object()
+            .map(|object| object.properties())
+            .unwrap_or_default()
+        {
             keys.push(field.decoded_name().unwrap_or_default());
             if field.value().is_some_and(|inner| self.prune(&inner, keys)) {
                 field.remove();
@@ -169,21 +211,30 @@ impl Pruner<'_> {
             }
             keys.pop();
         }
-        let is_empty =
-            node.children_exclude_trivia_and_tokens().is_empty() && !node.children().iter().any(CstNode::is_comment);
+        let is_empty = node.children_exclude_trivia_and_tokens().is_empty()
+            && !node.children().iter().any(CstNode::is_comment);
         removed > 0 && is_empty && value_at(self.original, keys).is_none()
     }
 }
 
 fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
-    let tree = CstRootNode::parse(text, &JSONC).map_err(|error| anyhow!("it is not valid JSON: {error}"))?;
-    let top = tree.object_value_or_create().context("it must hold a JSON object")?;
+    let tree = CstRootNode::parse(text, &JSONC)
+        .map_err(|error| anyhow!("it is not valid JSON: {error}"))?;
+    let top = tree
+        .object_value_or_create()
+        .context("it must hold a JSON object")?;
     // A client would read the last of two equal keys, and we would edit the first.
-    let inner = top.properties().into_iter().filter_map(|field| field.object_value());
+    let inner = top
+        .properties()
+        .into_iter()
+        .filter_map(|field| field.object_value());
     for object in [top.clone()].into_iter().chain(inner) {
         let mut seen = HashSet::new();
-        if let Some(key) =
-            object.properties().iter().filter_map(|field| field.decoded_name()).find(|key| !seen.insert(key.clone()))
+        if let Some(key) = object
+            .properties()
+            .iter()
+            .filter_map(|field| field.decoded_name())
+            .find(|key| !seen.insert(key.clone()))
         {
             bail!("it has the key `{key}` twice; merge the two");
         }
@@ -195,7 +246,9 @@ fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
 fn holder_of<'a>(top: &CstObject, keys: &'a [String]) -> Result<(CstObject, &'a str)> {
     let (last, outer) = keys.split_last().context("a part needs a key")?;
     let inner = |object: CstObject, key: &String| {
-        object.object_value_or_create(key).with_context(|| format!("`{key}` must be an object"))
+        object
+            .object_value_or_create(key)
+            .with_context(|| format!("`{key}` must be an object"))
     };
     Ok((outer.iter().try_fold(top.clone(), inner)?, last))
 }
@@ -211,8 +264,11 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, field)| (key.clone(), input(field))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, field)| (key.clone(), input(field)))
+                .collect(),
+        ),
     }
 }

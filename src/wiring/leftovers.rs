@@ -1,4 +1,5 @@
-//! What was once written, by an earlier tool or by us, and is no longer wanted. Wiring and unwiring both take it away.
+//! What was once written, by an earlier tool or by us, and is no longer wanted. Wiring and unwiring
+//! both take it away.
 
 use anyhow::Result;
 
@@ -16,7 +17,9 @@ pub struct OldLines {
 
 impl Edit for OldFile {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        Ok(Added::Done(current.filter(|text| !self.0(text)).map(str::to_owned)))
+        Ok(Added::Done(
+            current.filter(|text| !self.0(text)).map(str::to_owned),
+        ))
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
@@ -30,7 +33,12 @@ impl Edit for OldFile {
 
 impl Edit for OldLines {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        Ok(Added::Done(current.map(|text| self.remove(text, None)).transpose()?.flatten()))
+        Ok(Added::Done(
+            current
+                .map(|text| self.remove(text, None))
+                .transpose()?
+                .flatten(),
+        ))
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
@@ -46,7 +54,9 @@ impl Edit for OldLines {
     }
 
     fn has_old_wiring(&self, current: &str) -> bool {
-        current.lines().any(|line| self.lines.contains(&line.trim_end()))
+        current
+            .lines()
+            .any(|line| self.lines.contains(&line.trim_end()))
     }
 }
 

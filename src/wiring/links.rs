@@ -1,5 +1,5 @@
-//! People link their settings to a dotfiles folder, and we follow such a link. One that git tracks came
-//! with the clone, and must not lead an edit out of the working tree.
+//! People link their settings to a dotfiles folder, and we follow such a link. One that git tracks
+//! came with the clone, and must not lead an edit out of the working tree.
 
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
@@ -9,18 +9,22 @@ use crate::repo::{Repo, git};
 /// As many as a system follows.
 const MAX_LINKS: usize = 40;
 
-/// The tracked link by which `path`, from the root, leads out of the working tree or into git's folder.
+/// The tracked link by which `path`, from the root, leads out of the working tree or into git's
+/// folder.
 pub fn tracked_way_out(repo: &Repo, path: &str) -> Option<PathBuf> {
     let top = &repo.git()?.top;
     let mut links = Vec::new();
     let real = resolve(repo.root().to_owned(), Path::new(path), &mut links);
     let is_in_working_tree = |path: &Path| {
-        path.strip_prefix(top).is_ok_and(|inner| inner.iter().all(|name| !name.eq_ignore_ascii_case(".git")))
+        path.strip_prefix(top)
+            .is_ok_and(|inner| inner.iter().all(|name| !name.eq_ignore_ascii_case(".git")))
     };
     if is_in_working_tree(&real) {
         return None;
     }
-    links.into_iter().find(|link| is_in_working_tree(link) && may_be_tracked(link))
+    links
+        .into_iter()
+        .find(|link| is_in_working_tree(link) && may_be_tracked(link))
 }
 
 /// Like `canonicalize`, but it notes each link on the way, and the end need not exist.
@@ -42,9 +46,15 @@ fn resolve(mut reached: PathBuf, path: &Path, links: &mut Vec<PathBuf>) -> PathB
     reached
 }
 
-/// Git is asked in the link's own folder, which may be a submodule's. If it will not say, the link is not followed.
+/// Git is asked in the link's own folder, which may be a submodule's. If it will not say, the link
+/// is not followed.
 fn may_be_tracked(link: &Path) -> bool {
-    let Some((folder, name)) = link.parent().zip(link.file_name().and_then(OsStr::to_str)) else { return true };
-    let tracked = git::paths_below(folder, &["ls-files", "-z", "--", &format!(":(literal,icase){name}")]);
+    let Some((folder, name)) = link.parent().zip(link.file_name().and_then(OsStr::to_str)) else {
+        return true;
+    };
+    let tracked = git::paths_below(
+        folder,
+        &["ls-files", "-z", "--", &format!(":(literal,icase){name}")],
+    );
     tracked.map_or(true, |paths| !paths.is_empty())
 }

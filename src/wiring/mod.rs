@@ -1,5 +1,5 @@
-//! Reversible edits to the user's files. Everything is planned before anything is written, so a file
-//! that cannot be edited stops the whole. This module knows no client.
+//! Reversible edits to the user's files. Everything is planned before anything is written, so a
+//! file that cannot be edited stops the whole. This module knows no client.
 
 mod json;
 mod leftovers;
@@ -28,7 +28,10 @@ pub struct Wire {
 
 impl Wire {
     pub fn new(path: impl Into<String>, edit: impl Edit + 'static) -> Wire {
-        Wire { path: path.into(), edit: Box::new(edit) }
+        Wire {
+            path: path.into(),
+            edit: Box::new(edit),
+        }
     }
 }
 
@@ -57,9 +60,14 @@ fn names_us(content: &[u8]) -> bool {
     memchr::memmem::find(content, b"coldstart").is_some()
 }
 
-/// The line ending that `text` uses. After a last carriage return, even a plain one would make that pair.
+/// The line ending that `text` uses. After a last carriage return, even a plain one would make that
+/// pair.
 fn newline_of(text: &str) -> &'static str {
-    if text.contains("\r\n") || text.ends_with('\r') { "\r\n" } else { "\n" }
+    if text.contains("\r\n") || text.ends_with('\r') {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }
 
 /// `addition` after `text`, set off by a blank line and with the line endings of `text`.
@@ -72,10 +80,14 @@ fn appended(text: &str, addition: &str) -> String {
     text.to_owned() + &format!("{gap}{addition}").replace('\n', newline_of(text))
 }
 
-/// `text` without the whole lines in `bytes`, and without the blank line that `appended` put before them.
+/// `text` without the whole lines in `bytes`, and without the blank line that `appended` put before
+/// them.
 fn without_lines(text: &str, bytes: std::ops::Range<usize>) -> String {
     let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
-    let shorter = before.strip_suffix("\r\n").or(before.strip_suffix('\n')).filter(|rest| rest.ends_with('\n'));
+    let shorter = before
+        .strip_suffix("\r\n")
+        .or(before.strip_suffix('\n'))
+        .filter(|rest| rest.ends_with('\n'));
     [shorter.unwrap_or(before), after].concat()
 }
 

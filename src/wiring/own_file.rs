@@ -1,5 +1,6 @@
-//! A file that is ours from top to bottom. Its last line holds a checksum of the rest, which tells it
-//! from a file of the user's with the same name, and from one of ours that they have since made their own.
+//! A file that is ours from top to bottom. Its last line holds a checksum of the rest, which tells
+//! it from a file of the user's with the same name, and from one of ours that they have since made
+//! their own.
 
 use anyhow::Result;
 
@@ -34,11 +35,16 @@ impl Edit for OwnFile {
 
 fn sealed(text: &str) -> String {
     let text = unix(text.trim_end());
-    format!("{text}\n\n{SEAL_START}{} -->\n", &blake3::hash(text.as_bytes()).to_hex()[..8])
+    format!(
+        "{text}\n\n{SEAL_START}{} -->\n",
+        &blake3::hash(text.as_bytes()).to_hex()[..8]
+    )
 }
 
 fn is_ours(current: &str) -> bool {
-    current.rsplit_once(SEAL_START).is_some_and(|(text, _)| sealed(text).trim_end() == unix(current.trim_end()))
+    current
+        .rsplit_once(SEAL_START)
+        .is_some_and(|(text, _)| sealed(text).trim_end() == unix(current.trim_end()))
 }
 
 fn unix(text: &str) -> String {
@@ -51,13 +57,23 @@ mod tests {
 
     #[test]
     fn only_an_untouched_file_of_ours_is_replaced_or_removed() {
-        let [old, new] = ["old", "new"].map(|text| OwnFile { text: text.into(), is_old: |_| false });
+        let [old, new] = ["old", "new"].map(|text| OwnFile {
+            text: text.into(),
+            is_old: |_| false,
+        });
         let written = sealed("old");
         let checked_out_on_windows = written.replace('\n', "\r\n");
-        assert_eq!(old.add(Some(&checked_out_on_windows)).unwrap(), Added::Done(Some(checked_out_on_windows.clone())));
+        assert_eq!(
+            old.add(Some(&checked_out_on_windows)).unwrap(),
+            Added::Done(Some(checked_out_on_windows.clone()))
+        );
         assert_eq!(new.add(Some(&written)).unwrap(), new.add(None).unwrap());
         assert_eq!(new.remove(&checked_out_on_windows, None).unwrap(), None);
-        for theirs in ["mine".to_owned(), written.replacen("old", "edited", 1), format!("{written}more")] {
+        for theirs in [
+            "mine".to_owned(),
+            written.replacen("old", "edited", 1),
+            format!("{written}more"),
+        ] {
             assert_eq!(new.add(Some(&theirs)).unwrap(), Added::Taken);
             assert_eq!(new.remove(&theirs, None).unwrap().unwrap(), theirs);
         }

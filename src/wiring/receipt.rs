@@ -26,9 +26,14 @@ pub struct Edited {
 }
 
 impl Receipt {
-    /// Without a readable receipt, as in a teammate's clone, our parts are still removed one by one.
+    /// Without a readable receipt, as in a teammate's clone, our parts are still removed one by
+    /// one.
     pub fn load(repo: &Repo) -> Receipt {
-        file(repo).read(MAX_BYTES).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        file(repo)
+            .read(MAX_BYTES)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
     }
 
     pub fn save(&self, repo: &Repo) -> io::Result<()> {

@@ -1,4 +1,5 @@
-//! The text editors on the awkward cases. Whole round trips are tested with the real clients' wires.
+//! The text editors on the awkward cases. Whole round trips are tested with the real clients'
+//! wires.
 
 use super::*;
 
@@ -21,10 +22,25 @@ fn block() -> MarkedBlock {
 
 #[test]
 fn a_block_is_appended_once_and_replaced_in_place() {
-    assert_eq!(added(&block(), "a\r\nb"), "a\r\nb\r\n\r\n<s>\r\nours\r\n<e>\r\n");
-    assert_eq!(added(&block(), "a\n<s>\nold\n<e>\nb\n"), "a\n<s>\nours\n<e>\nb\n");
-    assert_eq!(block().remove("a\n\n<s>\nours\n<e>\nb\n", None).unwrap().unwrap(), "a\nb\n");
-    assert_eq!(block().remove("# H\n\n<s>\nold\n<e>\n", None).unwrap(), None);
+    assert_eq!(
+        added(&block(), "a\r\nb"),
+        "a\r\nb\r\n\r\n<s>\r\nours\r\n<e>\r\n"
+    );
+    assert_eq!(
+        added(&block(), "a\n<s>\nold\n<e>\nb\n"),
+        "a\n<s>\nours\n<e>\nb\n"
+    );
+    assert_eq!(
+        block()
+            .remove("a\n\n<s>\nours\n<e>\nb\n", None)
+            .unwrap()
+            .unwrap(),
+        "a\nb\n"
+    );
+    assert_eq!(
+        block().remove("# H\n\n<s>\nold\n<e>\n", None).unwrap(),
+        None
+    );
 }
 
 #[test]
@@ -36,12 +52,23 @@ fn a_file_that_ends_in_a_carriage_return_is_changed_once() {
 
 #[test]
 fn a_lost_or_quoted_marker_never_costs_the_users_text() {
-    assert_eq!(added(&block(), "<s>\nours\nmine\n"), "<s>\nours\n<e>\nmine\n");
-    for theirs in ["<s>\nedited\nmine\n", "mine\n<e>\n", "```\n<s>\nexample\n<e>\n```\n", "```\nnever closed\n"] {
+    assert_eq!(
+        added(&block(), "<s>\nours\nmine\n"),
+        "<s>\nours\n<e>\nmine\n"
+    );
+    for theirs in [
+        "<s>\nedited\nmine\n",
+        "mine\n<e>\n",
+        "```\n<s>\nexample\n<e>\n```\n",
+        "```\nnever closed\n",
+    ] {
         let once = added(&block(), theirs);
         assert_eq!(once, format!("{theirs}\n<s>\nours\n<e>\n"));
         assert_eq!(added(&block(), &once), once);
-        assert_eq!(block().remove(&once, Some(theirs)).unwrap().unwrap(), theirs);
+        assert_eq!(
+            block().remove(&once, Some(theirs)).unwrap().unwrap(),
+            theirs
+        );
     }
 }
 
@@ -56,15 +83,35 @@ fn table() -> TomlTable {
 
 #[test]
 fn a_table_is_cut_out_with_its_inner_tables_and_nothing_else() {
-    let text =
-        "a = '''\n[servers.us]\n'''\n\n[servers.us]\nold = [\n 1,\n]\n\n# Mine.\n[other]\n[servers.us.env]\nx = 1\n";
-    assert_eq!(table().remove(text, None).unwrap().unwrap(), "a = '''\n[servers.us]\n'''\n\n# Mine.\n[other]\n");
-    assert_eq!(added(&table(), "[servers.us]\r\nold = 1\r\n[other]\r\n"), "[servers.us]\r\nnew = 1\r\n[other]\r\n");
+    let text = "a = '''\n[servers.us]\n'''\n\n[servers.us]\nold = [\n 1,\n]\n\n# Mine.\n[other]\n[servers.us.env]\nx = 1\n";
+    assert_eq!(
+        table().remove(text, None).unwrap().unwrap(),
+        "a = '''\n[servers.us]\n'''\n\n# Mine.\n[other]\n"
+    );
+    assert_eq!(
+        added(&table(), "[servers.us]\r\nold = 1\r\n[other]\r\n"),
+        "[servers.us]\r\nnew = 1\r\n[other]\r\n"
+    );
 }
 
 #[test]
 fn a_table_of_the_users_is_left_and_a_bad_file_is_refused_by_line() {
-    assert_eq!(table().add(Some("[servers.us]\nmine = 1\n")).unwrap(), Added::Taken);
-    assert!(table().add(Some("a = 1\nb = = 2\n")).unwrap_err().to_string().ends_with("on line 2"));
-    assert!(table().add(Some("servers = { x = 1 }\n")).unwrap_err().to_string().contains("inline"));
+    assert_eq!(
+        table().add(Some("[servers.us]\nmine = 1\n")).unwrap(),
+        Added::Taken
+    );
+    assert!(
+        table()
+            .add(Some("a = 1\nb = = 2\n"))
+            .unwrap_err()
+            .to_string()
+            .ends_with("on line 2")
+    );
+    assert!(
+        table()
+            .add(Some("servers = { x = 1 }\n"))
+            .unwrap_err()
+            .to_string()
+            .contains("inline")
+    );
 }

@@ -23,7 +23,12 @@ impl Edit for TomlTable {
         let edited = match (self.item(&document), self.table(&document)) {
             (_, Some(old)) if (self.is_old)(old) => {
                 let bytes = own_lines(old, text);
-                [&text[..bytes.start], &self.text.replace('\n', newline_of(text)), &text[bytes.end..]].concat()
+                [
+                    &text[..bytes.start],
+                    &self.text.replace('\n', newline_of(text)),
+                    &text[bytes.end..],
+                ]
+                .concat()
             }
             (_, Some(table)) if (self.is_ours)(table) => {
                 return Ok(Added::Done(current.map(str::to_owned)));
@@ -41,18 +46,30 @@ impl Edit for TomlTable {
 
     fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
         let document = parse(current)?;
-        let Some(table) = self.table(&document).filter(|table| (self.is_ours)(table) || (self.is_old)(table)) else {
+        let Some(table) = self
+            .table(&document)
+            .filter(|table| (self.is_ours)(table) || (self.is_old)(table))
+        else {
             return Ok(Some(current.to_owned()));
         };
         // Tables within ours mean nothing without it, and would make the client reject the file.
         let (mut pending, mut sections) = (vec![table], Vec::new());
         while let Some(table) = pending.pop() {
-            sections.extend((!table.is_implicit() && !table.is_dotted()).then(|| own_lines(table, current)));
+            sections.extend(
+                (!table.is_implicit() && !table.is_dotted()).then(|| own_lines(table, current)),
+            );
             pending.extend(table.iter().filter_map(|(_, item)| item.as_table()));
         }
         sections.sort_by_key(|bytes| std::cmp::Reverse(bytes.start));
-        let rest = sections.into_iter().fold(current.to_owned(), |text, bytes| without_lines(&text, bytes));
-        Ok((!rest.trim().is_empty() || original.is_some_and(|text| text.trim().is_empty())).then_some(rest))
+        let rest = sections
+            .into_iter()
+            .fold(current.to_owned(), |text, bytes| {
+                without_lines(&text, bytes)
+            });
+        Ok(
+            (!rest.trim().is_empty() || original.is_some_and(|text| text.trim().is_empty()))
+                .then_some(rest),
+        )
     }
 
     fn has_old_wiring(&self, current: &str) -> bool {
@@ -67,22 +84,35 @@ impl TomlTable {
 
     /// Only a table with a header of its own can be one that a tool wrote.
     fn table<'a>(&self, document: &'a Document<&str>) -> Option<&'a Table> {
-        self.item(document)?.as_table().filter(|table| !table.is_dotted() && !table.is_implicit())
+        self.item(document)?
+            .as_table()
+            .filter(|table| !table.is_dotted() && !table.is_implicit())
     }
 }
 
 fn parse(text: &str) -> Result<Document<&str>> {
     Document::parse(text).map_err(|error| {
-        let line = error.span().map_or(1, |span| text[..span.start.min(text.len())].matches('\n').count() + 1);
-        anyhow!("it is not valid TOML: {} on line {line}", error.message().trim())
+        let line = error.span().map_or(1, |span| {
+            text[..span.start.min(text.len())].matches('\n').count() + 1
+        });
+        anyhow!(
+            "it is not valid TOML: {} on line {line}",
+            error.message().trim()
+        )
     })
 }
 
 /// From the table's header to the end of the line on which its last value ends.
 fn own_lines(table: &Table, text: &str) -> Range<usize> {
     let header = table.span().unwrap_or_default();
-    let last =
-        table.get_values().iter().filter_map(|(_, value)| value.span()).fold(header.end, |end, span| end.max(span.end));
+    let last = table
+        .get_values()
+        .iter()
+        .filter_map(|(_, value)| value.span())
+        .fold(header.end, |end, span| end.max(span.end));
     let start = text[..header.start].rfind('\n').map_or(0, |at| at + 1);
-    start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+    start
+        ..text[last..]
+            .find('\n')
+            .map_or(text.len(), |at| last + at + 1)
 }

@@ -13,7 +13,12 @@ use crate::world::{BINARY, Output, World, column};
 fn start_writer(world: &World, name: &str, spec: &Value, flags: &[&str]) -> Child {
     let file = format!("../{name}.json");
     world.write(&file, spec.to_string());
-    world.command(BINARY).args(["kb", "write", &file]).args(flags).spawn().unwrap()
+    world
+        .command(BINARY)
+        .args(["kb", "write", &file])
+        .args(flags)
+        .spawn()
+        .unwrap()
 }
 
 /// Adds to a log that all writers share, and starts a note whose title they all want.
@@ -21,19 +26,33 @@ fn contested(name: &str) -> Value {
     json!([{"type": "file-single", "path": BILLING, "invariants": [name]}, topic("Same title", name)])
 }
 
-/// The writers whose part of `contested` is in the shared log, and those that have a note of their own.
+/// The writers whose part of `contested` is in the shared log, and those that have a note of their
+/// own.
 fn survivors(world: &World) -> [BTreeSet<String>; 2] {
-    let flows = world.run("kb repair-aliases --limit 1000 --json").ok().json()["entries"].take();
-    let summaries = flows.as_array().unwrap().iter().filter_map(|entry| Some(entry["summary"].as_str()?.to_owned()));
-    [serde_json::from_value(world.note(BILLING_ID)["invariants"].take()).unwrap(), summaries.collect()]
+    let flows = world
+        .run("kb repair-aliases --limit 1000 --json")
+        .ok()
+        .json()["entries"]
+        .take();
+    let summaries = flows
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|entry| Some(entry["summary"].as_str()?.to_owned()));
+    [
+        serde_json::from_value(world.note(BILLING_ID)["invariants"].take()).unwrap(),
+        summaries.collect(),
+    ]
 }
 
 #[test]
 fn thirty_two_parallel_writers_lose_nothing() {
     let world = shop();
     let names: BTreeSet<String> = (0..32).map(|number| format!("writer{number}")).collect();
-    let writers: Vec<Child> =
-        names.iter().map(|name| start_writer(&world, name, &contested(name), &["--new"])).collect();
+    let writers: Vec<Child> = names
+        .iter()
+        .map(|name| start_writer(&world, name, &contested(name), &["--new"]))
+        .collect();
     for writer in writers {
         Output::wait_for(writer).ok();
     }
@@ -45,8 +64,13 @@ fn thirty_two_parallel_writers_lose_nothing() {
 #[test]
 fn the_gate_admits_one_of_many_parallel_duplicates() {
     let world = shop();
-    let writers: Vec<Child> = (0..8).map(|number| start_writer(&world, &number.to_string(), &flow(), &[])).collect();
-    let mut codes: Vec<i32> = writers.into_iter().map(|writer| Output::wait_for(writer).code).collect();
+    let writers: Vec<Child> = (0..8)
+        .map(|number| start_writer(&world, &number.to_string(), &flow(), &[]))
+        .collect();
+    let mut codes: Vec<i32> = writers
+        .into_iter()
+        .map(|writer| Output::wait_for(writer).code)
+        .collect();
     codes.sort();
     assert_eq!(codes, [0, 3, 3, 3, 3, 3, 3, 3]);
     assert_eq!(world.ids(), [FLOW_ID]);
@@ -58,7 +82,11 @@ fn killed_writers_lose_no_acknowledged_note() {
     let (mut acknowledged, mut seed) = (BTreeSet::new(), 0x2545_f491_u32);
     for round in 0..30 {
         // A whole write shows that the last kill blocked nothing, and how long a write takes here.
-        let (whole, killed, started) = (format!("whole{round}"), format!("killed{round}"), Instant::now());
+        let (whole, killed, started) = (
+            format!("whole{round}"),
+            format!("killed{round}"),
+            Instant::now(),
+        );
         Output::wait_for(start_writer(&world, &whole, &contested(&whole), &["--new"])).ok();
         let span = started.elapsed();
         acknowledged.insert(whole);
@@ -82,8 +110,14 @@ fn a_torn_line_costs_no_other_record_and_shows_in_lint() {
     world.put(single("First."));
     world.append(&log_of(BILLING_ID), r#"{"summary":"cut of"#);
     world.put(single("Second."));
-    let history = world.run(&format!("kb log {BILLING_ID} --json")).ok().json();
-    assert_eq!(column(&history["records"], "summary"), ["First.", "Second."]);
+    let history = world
+        .run(&format!("kb log {BILLING_ID} --json"))
+        .ok()
+        .json();
+    assert_eq!(
+        column(&history["records"], "summary"),
+        ["First.", "Second."]
+    );
     assert_eq!(
         world.lint("malformed"),
         ["line 2: not valid JSON, as after a torn write; whole records found in it: 0"]
@@ -103,11 +137,27 @@ fn a_log_without_its_last_newline_is_not_damaged_by_a_write() {
 #[test]
 fn conflict_markers_cost_neither_side_and_show_in_lint() {
     let world = shop();
-    world.put(json!([single("Base."), contested("ours")[0], contested("theirs")[0]]));
+    world.put(json!([
+        single("Base."),
+        contested("ours")[0],
+        contested("theirs")[0]
+    ]));
     let log = world.read(&log_of(BILLING_ID));
-    let [base, ours, theirs] = log.lines().collect::<Vec<_>>()[..] else { panic!("{log}") };
-    world.write(&log_of(BILLING_ID), format!("{base}\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> side\n"));
-    assert_eq!(world.note(BILLING_ID)["invariants"], json!(["ours", "theirs"]));
-    let marker = |line| format!("line {line}: merge conflict marker; both sides were read, so delete the marker lines");
+    let [base, ours, theirs] = log.lines().collect::<Vec<_>>()[..] else {
+        panic!("{log}")
+    };
+    world.write(
+        &log_of(BILLING_ID),
+        format!("{base}\n<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> side\n"),
+    );
+    assert_eq!(
+        world.note(BILLING_ID)["invariants"],
+        json!(["ours", "theirs"])
+    );
+    let marker = |line| {
+        format!(
+            "line {line}: merge conflict marker; both sides were read, so delete the marker lines"
+        )
+    };
     assert_eq!(world.lint("malformed"), [2, 4, 6].map(marker));
 }

@@ -9,7 +9,10 @@ use crate::world::{World, column};
 
 #[track_caller]
 fn found(world: &World, query: &str) -> Vec<String> {
-    column(&world.run(&format!("find {query} --json")).ok().json()["ranked"], "path")
+    column(
+        &world.run(&format!("find {query} --json")).ok().json()["ranked"],
+        "path",
+    )
 }
 
 #[test]
@@ -51,10 +54,19 @@ fn new_edited_renamed_and_deleted_files_are_seen_at_once() {
 fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
     let world = shop();
     let modified = world.path(BILLING).metadata().unwrap().modified().unwrap();
-    for (old, new) in [("refund", "revoke"), ("revoke", "cancel"), ("cancel", "refund")] {
+    for (old, new) in [
+        ("refund", "revoke"),
+        ("revoke", "cancel"),
+        ("cancel", "refund"),
+    ] {
         assert_eq!(found(&world, old), [BILLING]);
         world.replace(BILLING, old, new);
-        File::options().write(true).open(world.path(BILLING)).unwrap().set_modified(modified).unwrap();
+        File::options()
+            .write(true)
+            .open(world.path(BILLING))
+            .unwrap()
+            .set_modified(modified)
+            .unwrap();
         assert_eq!(found(&world, new), [BILLING]);
         assert!(found(&world, old).is_empty());
     }
@@ -64,12 +76,21 @@ fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
 fn an_updated_index_answers_as_a_new_one_does() {
     let world = shop();
     for round in 0..4 {
-        world.write(&format!("src/extra_{}.py", round % 2), "card = amount\n".repeat(round + 1));
+        world.write(
+            &format!("src/extra_{}.py", round % 2),
+            "card = amount\n".repeat(round + 1),
+        );
         world.run("index").ok();
     }
     world.remove("src/extra_0.py");
     let query = "find card amount --json";
-    assert_eq!(world.run(query).ok().json(), world.run(&format!("{query} --cache-dir ../new")).ok().json());
+    assert_eq!(
+        world.run(query).ok().json(),
+        world
+            .run(&format!("{query} --cache-dir ../new"))
+            .ok()
+            .json()
+    );
 }
 
 #[test]
@@ -77,7 +98,11 @@ fn a_damaged_cache_is_rebuilt() {
     let world = shop();
     let query = "find charge_card --cache-dir ../cache";
     let (answer, cache) = (world.run(query).ok().stdout, world.at("../cache"));
-    for name in cache.snapshot().into_keys().filter(|name| cache.path(name).is_file()) {
+    for name in cache
+        .snapshot()
+        .into_keys()
+        .filter(|name| cache.path(name).is_file())
+    {
         cache.write(&name, "damaged");
     }
     assert_eq!(world.run(query).ok().stdout, answer);
@@ -87,58 +112,108 @@ fn a_damaged_cache_is_rebuilt() {
 fn a_noted_file_has_a_labelled_summary() {
     let world = shop();
     world.put(single("Works in cents."));
-    world.run("find charge_card").has("\n  Summary: [fresh] Works in cents.\n");
-    world.replace(BILLING, "100", "7");
     world
         .run("find charge_card")
-        .has("\n  Summary: [evidence changed: src/billing.py] (charge_card L1-2) Works in cents.\n");
+        .has("\n  Summary: [fresh] Works in cents.\n");
+    world.replace(BILLING, "100", "7");
+    world.run("find charge_card").has(
+        "\n  Summary: [evidence changed: src/billing.py] (charge_card L1-2) Works in cents.\n",
+    );
 }
 
 #[test]
 fn paths_narrow_and_pages_divide_the_results() {
     let world = shop();
     assert_eq!(found(&world, "charge_card --path src/orders.py"), [ORDERS]);
-    assert_eq!(found(&world, "charge_card --path src/**,!**/orders.py"), [BILLING]);
+    assert_eq!(
+        found(&world, "charge_card --path src/**,!**/orders.py"),
+        [BILLING]
+    );
     assert_eq!(found(&world, "charge_card --max 1"), [BILLING]);
     assert_eq!(found(&world, "charge_card --max 1 --page 2"), [ORDERS]);
-    world.run("find charge_card --max 1").has("+1 weaker: --page 2");
-    world.run("find charge_card --page 9").ok().has("The last page is 1.");
+    world
+        .run("find charge_card --max 1")
+        .has("+1 weaker: --page 2");
+    world
+        .run("find charge_card --page 9")
+        .ok()
+        .has("The last page is 1.");
     world.run("find charge_card --max 0").exits(1);
 }
 
 #[test]
 fn tests_rank_below_source_unless_asked_for() {
     let world = World::new();
-    world.write("src/ledger.py", "def post(entry):\n    return rounding(entry) + other(entry)\n");
-    world.write("tests/test_ledger.py", "def check():\n    rounding(rounding(1))\n");
-    assert_eq!(found(&world, "rounding"), ["src/ledger.py", "tests/test_ledger.py"]);
-    assert_eq!(found(&world, "rounding --tests"), ["tests/test_ledger.py", "src/ledger.py"]);
+    world.write(
+        "src/ledger.py",
+        "def post(entry):\n    return rounding(entry) + other(entry)\n",
+    );
+    world.write(
+        "tests/test_ledger.py",
+        "def check():\n    rounding(rounding(1))\n",
+    );
+    assert_eq!(
+        found(&world, "rounding"),
+        ["src/ledger.py", "tests/test_ledger.py"]
+    );
+    assert_eq!(
+        found(&world, "rounding --tests"),
+        ["tests/test_ledger.py", "src/ledger.py"]
+    );
 }
 
 #[test]
 fn json_has_the_fields_of_the_npm_tool_even_when_nothing_matches() {
     let world = shop();
     let answer = world.run("find refund_card billing --json").ok().json();
-    assert_eq!((&answer["terms"], &answer["nFiles"]), (&json!(["refund_card", "billing"]), &json!(2)));
-    assert!(answer["rareTerms"].is_array() && answer["discTerms"].is_array() && answer["idf"]["billing"].is_f64());
+    assert_eq!(
+        (&answer["terms"], &answer["nFiles"]),
+        (&json!(["refund_card", "billing"]), &json!(2))
+    );
+    assert!(
+        answer["rareTerms"].is_array()
+            && answer["discTerms"].is_array()
+            && answer["idf"]["billing"].is_f64()
+    );
     let first = &answer["ranked"][0];
-    assert_eq!((&first["path"], &first["coverage"]), (&json!(BILLING), &json!(2)));
-    assert_eq!((&first["defines"], &first["inPath"]), (&json!(["refund_card"]), &json!(["billing"])));
+    assert_eq!(
+        (&first["path"], &first["coverage"]),
+        (&json!(BILLING), &json!(2))
+    );
+    assert_eq!(
+        (&first["defines"], &first["inPath"]),
+        (&json!(["refund_card"]), &json!(["billing"]))
+    );
     assert!(first["score"].is_f64() && first["definesDiscriminating"].is_array());
 
     let nothing = world.run("find zebra --json").ok().json();
-    assert_eq!((&nothing["ranked"], &nothing["absentTerms"]), (&json!([]), &json!(["zebra"])));
+    assert_eq!(
+        (&nothing["ranked"], &nothing["absentTerms"]),
+        (&json!([]), &json!(["zebra"]))
+    );
 }
 
 #[test]
 fn every_text_file_that_git_would_track_is_findable() {
     let world = World::new();
-    let mut visible = vec![".github/workflows/ci.yml", "App.swift", "deploy.sh", "src/build/plan.py"];
-    for path in visible.iter().chain(&["scratch/copy.py", "scratch/kept.py"]) {
+    let mut visible = vec![
+        ".github/workflows/ci.yml",
+        "App.swift",
+        "deploy.sh",
+        "src/build/plan.py",
+    ];
+    for path in visible
+        .iter()
+        .chain(&["scratch/copy.py", "scratch/kept.py"])
+    {
         world.write(path, "needle\n");
     }
     world.write(".gitignore", "scratch/\n");
-    let sorted = || found(&world, "needle").into_iter().collect::<std::collections::BTreeSet<_>>();
+    let sorted = || {
+        found(&world, "needle")
+            .into_iter()
+            .collect::<std::collections::BTreeSet<_>>()
+    };
     assert_eq!(Vec::from_iter(sorted()), visible);
     assert_eq!(found(&world, "src/build/plan.py")[0], "src/build/plan.py");
 
@@ -151,7 +226,10 @@ fn every_text_file_that_git_would_track_is_findable() {
 fn values_in_env_files_are_never_shown_or_stored() {
     let world = shop();
     world.write(".env", "PAYMENT_TOKEN=swordfish\n");
-    world.run("find PAYMENT_TOKEN").has("▸ .env").lacks("swordfish");
+    world
+        .run("find PAYMENT_TOKEN")
+        .has("▸ .env")
+        .lacks("swordfish");
     for line in ["find PAYMENT_TOKEN --json", "gs .env", "gs .env --json"] {
         world.run(line).ok().lacks("swordfish");
     }

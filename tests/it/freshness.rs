@@ -8,7 +8,10 @@ use crate::shop::*;
 fn an_edit_touches_only_the_claims_on_it_and_a_revert_heals_them() {
     let world = shop();
     world.put(hub());
-    world.write(BILLING, format!("import os\n\n{}", world.read(BILLING).replace("100", "7")));
+    world.write(
+        BILLING,
+        format!("import os\n\n{}", world.read(BILLING).replace("100", "7")),
+    );
     world.run("kb lookup src/billing.py").prints(&[
         "src/billing.py (file, id src-billing-py-004a1f78)",
         "  [evidence changed: src/billing.py] (charge_card L3-4) charge_card: Multiplies by 100.",
@@ -33,7 +36,9 @@ fn writing_one_claim_never_certifies_another() {
     let world = shop();
     world.put(hub());
     world.replace(BILLING, "100", "7");
-    world.put(json!({"id": BILLING_ID, "facets": [{"symbol": "refund_card", "detail": "Negates."}]}));
+    world.put(
+        json!({"id": BILLING_ID, "facets": [{"symbol": "refund_card", "detail": "Negates."}]}),
+    );
     world.put(json!({"id": BILLING_ID, "identityAliases": ["money"]}));
     assert_eq!(world.states(BILLING_ID), ["changed", "fresh"]);
 }
@@ -43,7 +48,9 @@ fn a_flow_is_as_fresh_as_its_weakest_step() {
     let world = shop();
     let mut spec = flow();
     spec["verified"] = json!([BILLING]);
-    world.put(spec).has("will read as never verified: src/orders.py");
+    world
+        .put(spec)
+        .has("will read as never verified: src/orders.py");
     assert_eq!(world.note(FLOW_ID)["state"], "unverified");
     world.replace(BILLING, "100", "7");
     assert_eq!(world.states(FLOW_ID), ["unverified", "changed"]);
@@ -74,7 +81,9 @@ fn a_moved_symbol_is_followed_unless_that_is_a_guess() {
     world.write(BILLING, CHARGE);
     assert_eq!(world.states(BILLING_ID), ["intact", "missing"]);
     world.write("src/refunds.py", REFUND);
-    world.run("kb lookup src/refunds.py refund_card").has("[moved → src/refunds.py] refund_card: Flips the sign.");
+    world
+        .run("kb lookup src/refunds.py refund_card")
+        .has("[moved → src/refunds.py] refund_card: Flips the sign.");
     world.write("src/returns.py", REFUND);
     assert_eq!(world.states(BILLING_ID), ["intact", "missing"]);
 }
@@ -83,9 +92,14 @@ fn a_moved_symbol_is_followed_unless_that_is_a_guess() {
 fn an_absence_is_searched_for_on_every_read() {
     let world = shop();
     world.put(absence());
-    world.run("kb search retry_policy").has("[absence holds: 2 files searched just now]");
+    world
+        .run("kb search retry_policy")
+        .has("[absence holds: 2 files searched just now]");
     world.write("deploy.sh", "retry_policy=3\n");
-    world.run("kb search retry_policy").has("[absence STALE").has("deploy.sh");
+    world
+        .run("kb search retry_policy")
+        .has("[absence STALE")
+        .has("deploy.sh");
     world.run(&format!("kb verify {ABSENCE_ID}")).exits(1);
     assert_eq!(world.lint("absence-stale").len(), 1);
     world.remove("deploy.sh");
@@ -98,7 +112,10 @@ fn a_put_that_renews_stale_claims_says_so() {
     world.put(hub());
     world.replace(BILLING, "100", "7");
     world
-        .try_put(json!({"id": BILLING_ID, "identityAliases": ["money"], "verified": [BILLING]}), "")
+        .try_put(
+            json!({"id": BILLING_ID, "identityAliases": ["money"], "verified": [BILLING]}),
+            "",
+        )
         .has("also renewed these stale claims")
         .has("facet charge_card");
 }

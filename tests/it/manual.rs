@@ -14,12 +14,21 @@ fn the_command_reference_is_what_the_help_says() {
             .to_owned();
     for command in commands(&world, "") {
         let help = world.run(&format!("{command} -h")).ok().stdout;
-        let is_everywhere =
-            |line: &&str| ["--root <", "--cache-dir <", "-h, --help"].iter().any(|it| line.trim().starts_with(it));
-        let lines: Vec<&str> =
-            help.lines().filter(|line| command.is_empty() || !is_everywhere(line)).map(str::trim_end).collect();
+        let is_everywhere = |line: &&str| {
+            ["--root <", "--cache-dir <", "-h, --help"]
+                .iter()
+                .any(|it| line.trim().starts_with(it))
+        };
+        let lines: Vec<&str> = help
+            .lines()
+            .filter(|line| command.is_empty() || !is_everywhere(line))
+            .map(str::trim_end)
+            .collect();
         let own = lines.join("\n").replace("Options:\n\n", "");
-        reference += &format!("\n## {}\n\n```text\n{own}\n```\n", format!("coldstart {command}").trim());
+        reference += &format!(
+            "\n## {}\n\n```text\n{own}\n```\n",
+            format!("coldstart {command}").trim()
+        );
     }
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/commands.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -35,8 +44,10 @@ fn the_command_reference_is_what_the_help_says() {
 fn the_man_page_has_every_command_that_the_help_lists() {
     let world = World::new();
     let page = world.run("man").ok().stdout.replace("\\-", "-");
-    let sections: Vec<&str> =
-        page.lines().filter_map(|line| line.strip_prefix(".SS \"coldstart ")?.strip_suffix('"')).collect();
+    let sections: Vec<&str> = page
+        .lines()
+        .filter_map(|line| line.strip_prefix(".SS \"coldstart ")?.strip_suffix('"'))
+        .collect();
     assert_eq!(sections, commands(&world, "")[1..]);
     assert!(page.contains("--no-open"));
 }
@@ -54,6 +65,9 @@ fn bash_completes_commands_and_flags() {
     complete("kb vi").prints(&["view"]);
     complete("trace --d").prints(&["--diff --depth"]);
     for shell in ["zsh", "fish", "powershell", "elvish"] {
-        world.run(&format!("completions {shell}")).ok().has("no-open");
+        world
+            .run(&format!("completions {shell}"))
+            .ok()
+            .has("no-open");
     }
 }

@@ -9,16 +9,31 @@ const VIEWER: &str = ".coldstart/notebook/index.html";
 #[test]
 fn the_viewer_is_written_only_on_request_and_then_follows_the_notes() {
     let world = shop();
-    world.run("kb view --no-open").exits(2).complains("has no notebook yet");
+    world
+        .run("kb view --no-open")
+        .exits(2)
+        .complains("has no notebook yet");
     world.put(single("Cents."));
     assert!(!world.path(VIEWER).exists());
-    world.run("kb view --no-open").ok().has("1 note in").has(VIEWER);
+    world
+        .run("kb view --no-open")
+        .ok()
+        .has("1 note in")
+        .has(VIEWER);
     world.put(trap());
-    assert!(world.read(VIEWER).contains("Callers must not negate again."));
+    assert!(
+        world
+            .read(VIEWER)
+            .contains("Callers must not negate again.")
+    );
 
     world.replace(&log_of(TRAP_ID), "negate again", "flip it twice");
     world.run("kb list").ok();
-    assert!(world.read(VIEWER).contains("Callers must not flip it twice."));
+    assert!(
+        world
+            .read(VIEWER)
+            .contains("Callers must not flip it twice.")
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -34,9 +49,13 @@ fn the_keeper_rewrites_the_viewer_after_a_pull_or_an_edit() {
     world.put(trap());
     world.commit();
     clone.git(&["pull", "-q"]);
-    eventually("the pulled note is shown", || clone.read(VIEWER).contains("Refunds are negative"));
+    eventually("the pulled note is shown", || {
+        clone.read(VIEWER).contains("Refunds are negative")
+    });
     clone.replace(BILLING, "100", "7");
-    eventually("the change is shown", || clone.read(VIEWER).contains("+    return amount * 7"));
+    eventually("the change is shown", || {
+        clone.read(VIEWER).contains("+    return amount * 7")
+    });
     clone.run("stop").ok().has("Stopped 1 keeper");
 }
 
@@ -47,7 +66,10 @@ fn git_sees_neither_page() {
             world.put(single("Cents."));
             world.run("kb view --no-open").ok();
         }
-        world.run("graph --no-open").ok().has(".coldstart/graph.html");
+        world
+            .run("graph --no-open")
+            .ok()
+            .has(".coldstart/graph.html");
         world.commit();
         assert!(!world.git(&["ls-files"]).contains(".html"));
     }
@@ -57,16 +79,24 @@ fn git_sees_neither_page() {
 fn the_graph_counts_its_links_as_the_npm_tool_does() {
     let world = shop();
     world.write("tools/lonely.py", "x = 1\n");
-    [BILLING, ORDERS].into_iter().for_each(|file| world.append(file, "# Again.\n"));
+    [BILLING, ORDERS]
+        .into_iter()
+        .for_each(|file| world.append(file, "# Again.\n"));
     world.commit();
     world.put(flow());
-    let drawn = world.at("tools").run("graph --json --out ../out/a.html").ok().json();
+    let drawn = world
+        .at("tools")
+        .run("graph --json --out ../out/a.html")
+        .ok()
+        .json();
     let path = world.path("tools/../out/a.html");
-    let counts =
-        json!({"path": path, "files": 3, "clusters": 2, "edges": 4, "byKind": [1, 1, 1, 1], "isolated": 1, "notes": 1});
+    let counts = json!({"path": path, "files": 3, "clusters": 2, "edges": 4, "byKind": [1, 1, 1, 1], "isolated": 1, "notes": 1});
     assert_eq!(drawn, counts);
     assert!(world.read("out/a.html").contains("How an order is paid"));
-    world.run("graph --out src").exits(1).complains("is a folder");
+    world
+        .run("graph --out src")
+        .exits(1)
+        .complains("is a folder");
 }
 
 #[cfg(target_os = "linux")]
@@ -78,16 +108,35 @@ fn a_browser_is_opened_unless_that_is_declined() {
     use crate::world::{BINARY, Output, World};
 
     let world = World::new();
-    world.write("../bin/xdg-open", "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n");
-    std::fs::set_permissions(world.path("../bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    world.write(
+        "../bin/xdg-open",
+        "#!/bin/sh\necho \"$1\" >> \"$HOME/opened\"\n",
+    );
+    std::fs::set_permissions(
+        world.path("../bin/xdg-open"),
+        PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
     let run = |line: &str, path: &str| {
-        Output::of(world.command(BINARY).args(line.split(' ')).env("PATH", world.path(path)), "")
+        Output::of(
+            world
+                .command(BINARY)
+                .args(line.split(' '))
+                .env("PATH", world.path(path)),
+            "",
+        )
     };
-    for line in ["graph --out a.html --no-open", "graph --out b.html --json", "graph --out c.html"] {
+    for line in [
+        "graph --out a.html --no-open",
+        "graph --out b.html --json",
+        "graph --out c.html",
+    ] {
         run(line, "../bin").ok();
     }
     let opened = || std::fs::read_to_string(world.home().path("opened")).unwrap_or_default();
     eventually("a page is opened", || opened().ends_with("c.html\n"));
     assert_eq!(opened().lines().count(), 1);
-    run("graph", "../nothing").ok().complains("open the file yourself");
+    run("graph", "../nothing")
+        .ok()
+        .complains("open the file yourself");
 }

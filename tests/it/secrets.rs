@@ -18,7 +18,10 @@ fn a_value_on_the_line_after_its_name_is_masked_on_every_page() {
     );
     world.write("db.py", &source);
     world.put(json!({"type": "file-single", "path": "db.py", "summary": "Connects."}));
-    world.write("db.py", source.replace("dial(password)", "dial(password, 1)"));
+    world.write(
+        "db.py",
+        source.replace("dial(password)", "dial(password, 1)"),
+    );
     let id = &world.ids()[0];
     let pages = [
         "find dial",
@@ -30,7 +33,11 @@ fn a_value_on_the_line_after_its_name_is_masked_on_every_page() {
     ];
     for page in pages {
         world.run(page).ok().lacks(&value[4..12]);
-        world.run(&format!("{page} --json")).ok().has("[redacted]").lacks(&value[4..12]);
+        world
+            .run(&format!("{page} --json"))
+            .ok()
+            .has("[redacted]")
+            .lacks(&value[4..12]);
     }
 }
 
@@ -40,9 +47,17 @@ fn a_dry_run_masks_the_settings_around_ours() {
     let servers = json!({"mcpServers": {"db": {"env": {"DB_PASSWORD": made_up()}}}});
     world.write(".mcp.json", servers.to_string());
     let init = "init --client claude --experience mcp";
-    world.run(&format!("{init} --dry-run")).ok().has("DB_PASSWORD").lacks(&made_up());
+    world
+        .run(&format!("{init} --dry-run"))
+        .ok()
+        .has("DB_PASSWORD")
+        .lacks(&made_up());
     world.run(init).ok();
-    world.run("unwire --dry-run").ok().has("DB_PASSWORD").lacks(&made_up());
+    world
+        .run("unwire --dry-run")
+        .ok()
+        .has("DB_PASSWORD")
+        .lacks(&made_up());
 }
 
 #[cfg(unix)]
@@ -51,9 +66,15 @@ fn copies_and_caches_are_their_owners_alone() {
     use std::os::unix::fs::PermissionsExt;
 
     let world = World::new();
-    world.write("local.py", format!("def vault_door():\n    return '{}'\n", made_up()));
+    world.write(
+        "local.py",
+        format!("def vault_door():\n    return '{}'\n", made_up()),
+    );
     let old_server = json!({"command": "npx", "args": ["-y", "@cstart/coldstart"]});
-    world.write(".mcp.json", json!({"mcpServers": {"coldstart": old_server, "db": {"key": made_up()}}}).to_string());
+    world.write(
+        ".mcp.json",
+        json!({"mcpServers": {"coldstart": old_server, "db": {"key": made_up()}}}).to_string(),
+    );
     world.run("find vault_door").ok();
     world.run("init --client claude --experience mcp").ok();
     world.put(json!({"type": "file-single", "path": "local.py", "summary": "Local."}));
@@ -64,10 +85,16 @@ fn copies_and_caches_are_their_owners_alone() {
     world.run("stop").ok();
     let mut copies = 0;
     for place in [world.at(".coldstart"), world.home()] {
-        for file in [made_up(), "vault_door".to_owned()].iter().flat_map(|text| place.files_holding(text)) {
+        for file in [made_up(), "vault_door".to_owned()]
+            .iter()
+            .flat_map(|text| place.files_holding(text))
+        {
             let mode = place.path(&file).metadata().unwrap().permissions().mode();
             // A log names symbols, and is no copy.
-            assert!(mode & 0o077 == 0 || file.ends_with(".jsonl"), "{file} has mode {mode:o}");
+            assert!(
+                mode & 0o077 == 0 || file.ends_with(".jsonl"),
+                "{file} has mode {mode:o}"
+            );
             copies += 1;
         }
     }

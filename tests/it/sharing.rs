@@ -16,9 +16,15 @@ fn a_notebook_is_private_without_any_set_up() {
     world.put(flow());
     world.run("find charge_card").ok();
     assert_eq!(world.git(&["status", "--porcelain", "-uall"]), "");
-    world.run("kb commit").exits(1).complains("--commit-notebook");
+    world
+        .run("kb commit")
+        .exits(1)
+        .complains("--commit-notebook");
     world.run("kb init").ok();
-    assert_eq!(world.git(&["status", "--porcelain", "-uall", ".coldstart"]), "");
+    assert_eq!(
+        world.git(&["status", "--porcelain", "-uall", ".coldstart"]),
+        ""
+    );
 }
 
 #[test]
@@ -28,9 +34,15 @@ fn commit_publishes_the_notebook_and_its_merge_rule_and_nothing_else() {
     world.run("kb init --commit-notebook").ok();
     world.append(ORDERS, "# Staged.\n");
     world.git(&["add", ORDERS]);
-    world.run("kb commit -m Notes").ok().prints(&["kb commit: committed the notebook, with 1 note changed"]);
+    world
+        .run("kb commit -m Notes")
+        .ok()
+        .prints(&["kb commit: committed the notebook, with 1 note changed"]);
     assert_eq!(
-        world.git(&["show", "--format=%s", "--name-only"]).split_whitespace().collect::<Vec<_>>(),
+        world
+            .git(&["show", "--format=%s", "--name-only"])
+            .split_whitespace()
+            .collect::<Vec<_>>(),
         [
             "Notes",
             ".coldstart/.gitignore",
@@ -40,8 +52,14 @@ fn commit_publishes_the_notebook_and_its_merge_rule_and_nothing_else() {
             ".coldstart/notebook/okf.yaml",
         ]
     );
-    assert_eq!(world.git(&["status", "--porcelain", ".coldstart", "src"]), "M  src/orders.py\n");
-    world.run("kb commit").ok().prints(&["kb commit: nothing to commit"]);
+    assert_eq!(
+        world.git(&["status", "--porcelain", ".coldstart", "src"]),
+        "M  src/orders.py\n"
+    );
+    world
+        .run("kb commit")
+        .ok()
+        .prints(&["kb commit: nothing to commit"]);
 }
 
 #[test]
@@ -52,7 +70,10 @@ fn a_crlf_clone_reads_fresh_notes_and_stays_clean() {
     world.git(&["clone", "-q", "-c", "core.autocrlf=true", ".", "../mate"]);
     let mate = world.at("../mate");
     assert!(mate.read(BILLING).contains('\r'));
-    assert_eq!(column(&mate.run("kb list --json").json()["notes"], "state"), ["fresh"; 2]);
+    assert_eq!(
+        column(&mate.run("kb list --json").json()["notes"], "state"),
+        ["fresh"; 2]
+    );
     mate.run("kb render").ok();
     mate.run("find charge_card").ok();
     assert_eq!(mate.git(&["status", "--porcelain", "-uall"]), "");
@@ -78,7 +99,10 @@ fn branches_merge_to_the_same_notes_in_either_order() {
     assert_eq!(merged("a", "b"), merged("b", "a"));
     assert_eq!(world.ids().len(), 3);
     let note = world.note(BILLING_ID);
-    assert_eq!((&note["summary"], &note["identityAliases"]), (&json!("b"), &json!(["card payments", "a", "b"])));
+    assert_eq!(
+        (&note["summary"], &note["identityAliases"]),
+        (&json!("b"), &json!(["card payments", "a", "b"]))
+    );
 }
 
 #[test]
@@ -88,7 +112,10 @@ fn worktrees_share_a_private_notebook_and_judge_it_by_their_own_code() {
     let side = worktree(&main);
     side.put(flow());
     side.replace(BILLING, "100", "7");
-    assert_eq!([main.states(BILLING_ID), side.states(BILLING_ID)], [["fresh"], ["changed"]]);
+    assert_eq!(
+        [main.states(BILLING_ID), side.states(BILLING_ID)],
+        [["fresh"], ["changed"]]
+    );
     side.git(&["checkout", BILLING]);
     main.git(&["worktree", "remove", "../side"]);
     assert_eq!(main.ids(), [FLOW_ID, BILLING_ID]);
@@ -115,13 +142,22 @@ fn a_worktree_keeps_its_notes_when_the_main_checkout_is_read_only() {
     let main = shop();
     main.put(single("Cents."));
     let side = worktree(&main);
-    let chmod = |mode: &str| Output::of(main.command("chmod").args(["-R", mode, ".coldstart"]), "").ok();
+    let chmod =
+        |mode: &str| Output::of(main.command("chmod").args(["-R", mode, ".coldstart"]), "").ok();
     // Permissions bind root only once it gives up the right to override them.
     let is_root = main.path(BILLING).metadata().unwrap().uid() == 0;
     let mut writer = side.command(if is_root { "setpriv" } else { "env" });
-    writer.args(is_root.then_some(["--bounding-set=-dac_override", "--inh-caps=-dac_override"]).into_iter().flatten());
+    writer.args(
+        is_root
+            .then_some(["--bounding-set=-dac_override", "--inh-caps=-dac_override"])
+            .into_iter()
+            .flatten(),
+    );
     chmod("a-w");
-    let written = Output::of(writer.args([BINARY, "kb", "write", "-"]), flow().to_string());
+    let written = Output::of(
+        writer.args([BINARY, "kb", "write", "-"]),
+        flow().to_string(),
+    );
     chmod("u+w");
 
     written.ok();
@@ -139,13 +175,18 @@ fn a_private_note_survives_a_pull_of_a_newly_shared_notebook() {
     world.put(single("Shared finding."));
     world.run("kb commit").ok();
     mate.git(&["pull", "-q"]);
-    mate.run(&format!("kb log {BILLING_ID}")).has("Shared finding.").has("Private finding.");
+    mate.run(&format!("kb log {BILLING_ID}"))
+        .has("Shared finding.")
+        .has("Private finding.");
 }
 
 #[test]
 fn unrelated_notes_with_one_title_on_two_branches_stay_two_notes() {
     let world = shared_shop();
-    for (branch, summary) in [("a", "Prices are cached for an hour."), ("b", "Templates compile once.")] {
+    for (branch, summary) in [
+        ("a", "Prices are cached for an hour."),
+        ("b", "Templates compile once."),
+    ] {
         world.git(&["checkout", "-qb", branch, "main"]);
         world.put(topic("Cache gotcha", summary));
         world.commit();
@@ -160,6 +201,8 @@ fn sharing_from_a_worktree_keeps_the_private_notes_in_view() {
     main.put(flow());
     main.git(&["worktree", "add", "-q", "../side"]);
     let side = main.at("../side");
-    side.run("kb init --commit-notebook").exits(1).complains("from the main checkout");
+    side.run("kb init --commit-notebook")
+        .exits(1)
+        .complains("from the main checkout");
     assert_eq!(side.ids(), [FLOW_ID]);
 }

@@ -98,7 +98,10 @@ impl World {
     /// The ids of the active notes, sorted.
     #[track_caller]
     pub fn ids(&self) -> Vec<String> {
-        let mut ids = column(&self.run("kb list --limit 10000 --json").ok().json()["notes"], "id");
+        let mut ids = column(
+            &self.run("kb list --limit 10000 --json").ok().json()["notes"],
+            "id",
+        );
         ids.sort();
         ids
     }
@@ -107,7 +110,10 @@ impl World {
     #[track_caller]
     pub fn lint(&self, check: &str) -> Vec<String> {
         let mut findings = self.run("kb lint --json").ok().json()["findings"].take();
-        findings.as_array_mut().unwrap().retain(|finding| finding["check"] == check);
+        findings
+            .as_array_mut()
+            .unwrap()
+            .retain(|finding| finding["check"] == check);
         column(&findings, "detail")
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// From the top down. A module imports only from the layers after its own.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 13] = [
     &["cli", "fuzzing"],
     &["mcp", "keeper"],
     &["clients"],
@@ -12,7 +12,9 @@ const LAYERS: [&[&str]; 11] = [
     &["session"],
     &["answers"],
     &["notebook"],
+    &["rank", "links", "history"],
     &["index"],
+    &["store"],
     &["lang"],
     &["repo"],
     &["text"],
@@ -23,11 +25,18 @@ fn sources(folder: &str) -> Vec<(String, String)> {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let (mut files, mut folders) = (Vec::new(), vec![top.clone()]);
     while let Some(folder) = folders.pop() {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        for path in fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
             if path.is_dir() {
                 folders.push(path);
             } else if path.extension().is_some_and(|extension| extension == "rs") {
-                let name = path.strip_prefix(&top).unwrap().to_string_lossy().replace('\\', "/");
+                let name = path
+                    .strip_prefix(&top)
+                    .unwrap()
+                    .to_string_lossy()
+                    .replace('\\', "/");
                 files.push((name, fs::read_to_string(path).unwrap()));
             }
         }
@@ -36,11 +45,16 @@ fn sources(folder: &str) -> Vec<(String, String)> {
 }
 
 fn modules() -> impl Iterator<Item = (String, String)> {
-    sources("src").into_iter().filter(|(path, _)| path != "lib.rs" && path != "main.rs")
+    sources("src")
+        .into_iter()
+        .filter(|(path, _)| path != "lib.rs" && path != "main.rs")
 }
 
 fn first_word(text: &str) -> &str {
-    text.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap()
+    text.trim_start()
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .next()
+        .unwrap()
 }
 
 fn layer(module: &str) -> Option<usize> {
@@ -68,7 +82,10 @@ fn imports(text: &str) -> Vec<&str> {
 
 #[test]
 fn imports_are_read_from_groups_too() {
-    assert_eq!(imports("use crate::{cli::{a, lang}, repo};\ncrate::text::clip(a, index)"), ["cli", "repo", "text"]);
+    assert_eq!(
+        imports("use crate::{cli::{a, lang}, repo};\ncrate::text::clip(a, index)"),
+        ["cli", "repo", "text"]
+    );
 }
 
 #[test]
@@ -77,20 +94,32 @@ fn a_module_imports_only_from_layers_below_it() {
         let own = first_word(&path);
         assert!(layer(own).is_some(), "give src/{own} a place in LAYERS");
         for import in imports(&text) {
-            assert!(import == own || layer(import) > layer(own), "src/{path} imports {import}, which is not below it");
+            assert!(
+                import == own || layer(import) > layer(own),
+                "src/{path} imports {import}, which is not below it"
+            );
         }
     }
 }
 
 #[test]
 fn no_client_is_named_below_clients() {
-    // A tree-sitter cursor is `cursor` or part of a longer name; the product is a word, a string or a folder.
+    // A tree-sitter cursor is `cursor` or part of a longer name; the product is a word, a string or
+    // a folder.
     let names_a_client = |line: &str| {
-        ["claude", "codex", "\"cursor\"", ".cursor/"].iter().any(|name| line.to_lowercase().contains(name))
-            || line.split(|c: char| !c.is_alphanumeric()).any(|word| word == "Cursor" && !line.contains("io::Cursor"))
+        ["claude", "codex", "\"cursor\"", ".cursor/"]
+            .iter()
+            .any(|name| line.to_lowercase().contains(name))
+            || line
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == "Cursor" && !line.contains("io::Cursor"))
     };
     for (path, text) in modules().filter(|(path, _)| layer(first_word(path)) > layer("clients")) {
-        assert_eq!(text.lines().find(|line| names_a_client(line)), None, "src/{path}");
+        assert_eq!(
+            text.lines().find(|line| names_a_client(line)),
+            None,
+            "src/{path}"
+        );
     }
 }
 
@@ -98,7 +127,10 @@ fn no_client_is_named_below_clients() {
 fn every_file_opens_with_why_it_exists() {
     for folder in ["src", "tests/it"] {
         for (path, text) in sources(folder) {
-            assert!(text.starts_with("//! "), "{folder}/{path} needs an opening `//!` comment");
+            assert!(
+                text.starts_with("//! "),
+                "{folder}/{path} needs an opening `//!` comment"
+            );
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A temporary home and repository in which the real binary runs, with nothing inherited but `PATH`.
+//! A temporary home and repository in which the real binary runs, with nothing inherited but
+//! `PATH`.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -28,7 +29,11 @@ impl World {
     /// An empty git repository, in a folder called `repo`.
     pub fn new() -> World {
         let top = Arc::new(tempfile::tempdir().unwrap());
-        let world = World { dir: top.path().join("repo"), top, keeps: false };
+        let world = World {
+            dir: top.path().join("repo"),
+            top,
+            keeps: false,
+        };
         for folder in ["repo", "home", "tmp"] {
             fs::create_dir(world.top.path().join(folder)).unwrap();
         }
@@ -40,16 +45,27 @@ impl World {
     /// Its keepers end when its folders go.
     #[cfg(target_os = "linux")]
     pub fn with_keepers() -> World {
-        World { keeps: true, ..World::new() }
+        World {
+            keeps: true,
+            ..World::new()
+        }
     }
 
     /// The same world from another directory: `src`, or `../clone`.
     pub fn at(&self, dir: &str) -> World {
-        World { top: self.top.clone(), dir: self.path(dir), keeps: self.keeps }
+        World {
+            top: self.top.clone(),
+            dir: self.path(dir),
+            keeps: self.keeps,
+        }
     }
 
     pub fn home(&self) -> World {
-        World { top: self.top.clone(), dir: self.top.path().join("home"), keeps: self.keeps }
+        World {
+            top: self.top.clone(),
+            dir: self.top.path().join("home"),
+            keeps: self.keeps,
+        }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -93,13 +109,25 @@ impl World {
     /// Any program, sealed. Use it for arguments with spaces or more variables, with `Output::of`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let (top, inherited) = (self.top.path(), env::var_os("PATH").unwrap_or_default());
-        let search = [Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(env::split_paths(&inherited));
+        let search = [Path::new(BINARY).parent().unwrap().to_owned()]
+            .into_iter()
+            .chain(env::split_paths(&inherited));
         let mut command = Command::new(program);
-        command.current_dir(&self.dir).env_clear().env("PATH", env::join_paths(search).unwrap());
-        command.env("HOME", top.join("home")).env("TMPDIR", top.join("tmp"));
-        command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", top);
+        command
+            .current_dir(&self.dir)
+            .env_clear()
+            .env("PATH", env::join_paths(search).unwrap());
+        command
+            .env("HOME", top.join("home"))
+            .env("TMPDIR", top.join("tmp"));
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CEILING_DIRECTORIES", top);
         command.envs(self.keeps.then_some(("COLDSTART_KEEPER_MIN_FILES", "0")));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -121,16 +149,26 @@ impl World {
         self.at(&dir)
     }
 
-    /// Every path below this directory, `.git` included, with its permissions and a hash of its content.
-    /// Git's index is left out, since any `git status` may rewrite it.
+    /// Every path below this directory, `.git` included, with its permissions and a hash of its
+    /// content. Git's index is left out, since any `git status` may rewrite it.
     pub fn snapshot(&self) -> BTreeMap<String, String> {
         let (mut listing, mut folders) = (BTreeMap::new(), vec![self.dir.clone()]);
         while let Some(folder) = folders.pop() {
-            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            for path in fs::read_dir(folder)
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+            {
                 let (metadata, mut hash) = (path.symlink_metadata().unwrap(), DefaultHasher::new());
                 (fs::read_link(&path).ok(), fs::read(&path).ok()).hash(&mut hash);
-                let name = path.strip_prefix(&self.dir).unwrap().to_string_lossy().into_owned();
-                listing.insert(name, format!("{:?} {:x}", metadata.permissions(), hash.finish()));
+                let name = path
+                    .strip_prefix(&self.dir)
+                    .unwrap()
+                    .to_string_lossy()
+                    .into_owned();
+                listing.insert(
+                    name,
+                    format!("{:?} {:x}", metadata.permissions(), hash.finish()),
+                );
                 folders.extend(metadata.is_dir().then_some(path));
             }
         }
@@ -141,7 +179,10 @@ impl World {
     /// The files below this directory that hold `text`.
     pub fn files_holding(&self, text: &str) -> Vec<String> {
         let holds = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains(text);
-        self.snapshot().into_keys().filter(|name| fs::read(self.path(name)).is_ok_and(holds)).collect()
+        self.snapshot()
+            .into_keys()
+            .filter(|name| fs::read(self.path(name)).is_ok_and(holds))
+            .collect()
     }
 }
 
@@ -166,8 +207,13 @@ impl Output {
 
     pub fn wait_for(child: Child) -> Output {
         let done = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [done.stdout, done.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Output { code: done.status.code().unwrap_or(-1), stdout, stderr }
+        let [stdout, stderr] =
+            [done.stdout, done.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Output {
+            code: done.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
@@ -191,21 +237,30 @@ impl Output {
     /// The standard output holds `text`.
     #[track_caller]
     pub fn has(self, text: &str) -> Output {
-        assert!(self.stdout.contains(text), "expected {text:?} on stdout: {self}");
+        assert!(
+            self.stdout.contains(text),
+            "expected {text:?} on stdout: {self}"
+        );
         self
     }
 
     /// The standard error holds `text`.
     #[track_caller]
     pub fn complains(self, text: &str) -> Output {
-        assert!(self.stderr.contains(text), "expected {text:?} on stderr: {self}");
+        assert!(
+            self.stderr.contains(text),
+            "expected {text:?} on stderr: {self}"
+        );
         self
     }
 
     /// Neither stream holds `text`.
     #[track_caller]
     pub fn lacks(self, text: &str) -> Output {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "unexpected {text:?}: {self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "unexpected {text:?}: {self}"
+        );
         self
     }
 
@@ -219,13 +274,22 @@ impl Output {
 
 impl fmt::Display for Output {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "exit {}\n--- stdout\n{}--- stderr\n{}", self.code, self.stdout, self.stderr)
+        write!(
+            f,
+            "exit {}\n--- stdout\n{}--- stderr\n{}",
+            self.code, self.stdout, self.stderr
+        )
     }
 }
 
 /// One text field of each object in a JSON list.
 #[track_caller]
 pub fn column(list: &Value, field: &str) -> Vec<String> {
-    let text = |item: &Value| item[field].as_str().unwrap_or_else(|| panic!("no {field} in {item}")).to_owned();
+    let text = |item: &Value| {
+        item[field]
+            .as_str()
+            .unwrap_or_else(|| panic!("no {field} in {item}"))
+            .to_owned()
+    };
     list.as_array().expect("a list").iter().map(text).collect()
 }

@@ -9,7 +9,10 @@ use crate::world::column;
 fn a_record_has_the_format_of_the_npm_tool() {
     let world = shop();
     world.write("../spec.json", single("Cents.").to_string());
-    world.run("kb write ../spec.json").ok().prints(&["kb write: put → src-billing-py-004a1f78"]);
+    world
+        .run("kb write ../spec.json")
+        .ok()
+        .prints(&["kb write: put → src-billing-py-004a1f78"]);
     let record: Value = serde_json::from_str(&world.read(&log_of(BILLING_ID))).unwrap();
     let head = &world.git(&["rev-parse", "HEAD"])[..12];
     let expected = json!({"v": 1, "id": BILLING_ID, "type": "file", "op": "put", "character": "single", "head": head});
@@ -17,17 +20,38 @@ fn a_record_has_the_format_of_the_npm_tool() {
         assert_eq!(&record[field], value, "{field}");
     }
     assert_eq!(record["anchors"][0]["hash"], "sha256:77b23296b545");
-    assert_eq!(record["ts"].as_str().unwrap().replace(char::is_numeric, "0"), "0000-00-00T00:00:00.000Z");
-    assert_eq!(world.read(".coldstart/notebook/okf.yaml"), "okf_version: \"0.1\"\ncoldstart_kb: 1\n");
+    assert_eq!(
+        record["ts"]
+            .as_str()
+            .unwrap()
+            .replace(char::is_numeric, "0"),
+        "0000-00-00T00:00:00.000Z"
+    );
+    assert_eq!(
+        world.read(".coldstart/notebook/okf.yaml"),
+        "okf_version: \"0.1\"\ncoldstart_kb: 1\n"
+    );
 }
 
 #[test]
 fn every_example_in_the_guide_is_accepted() {
     let world = shop();
-    world.write("src/cart.py", "class Cart:\n    def total(self):\n        return 1\n");
-    world.write("src/app.py", "class App:\n    def run(self):\n        return 1\n");
+    world.write(
+        "src/cart.py",
+        "class Cart:\n    def total(self):\n        return 1\n",
+    );
+    world.write(
+        "src/app.py",
+        "class App:\n    def run(self):\n        return 1\n",
+    );
     let guide = world.run("kb write").ok().stdout;
-    let example = |(at, _)| serde_json::Deserializer::from_str(&guide[at..]).into_iter().next().unwrap().unwrap();
+    let example = |(at, _)| {
+        serde_json::Deserializer::from_str(&guide[at..])
+            .into_iter()
+            .next()
+            .unwrap()
+            .unwrap()
+    };
     let examples: Vec<Value> = guide.match_indices("\n{").map(example).collect();
     assert!(examples.len() >= 5, "{guide}");
     world.put(examples.into()).lacks("warning");
@@ -49,7 +73,10 @@ fn every_kind_of_lesson_is_kept() {
 fn a_dry_run_writes_nothing() {
     let world = shop();
     let before = world.snapshot();
-    world.try_put(single("Cents."), "--dry-run").ok().prints(&["kb write (dry run): put → src-billing-py-004a1f78"]);
+    world
+        .try_put(single("Cents."), "--dry-run")
+        .ok()
+        .prints(&["kb write (dry run): put → src-billing-py-004a1f78"]);
     world.try_put(json!([flow(), flow()]), "--dry-run").exits(3);
     assert_eq!(world.snapshot(), before);
 }
@@ -58,10 +85,17 @@ fn a_dry_run_writes_nothing() {
 fn good_notes_of_a_batch_land_and_the_exit_code_tells_of_the_rest() {
     let world = shop();
     world.put(flow());
-    let batch = json!([{"type": "flow", "titel": "Exports"}, single("Cents."), flow(), {"type": "poem"}]);
+    let batch =
+        json!([{"type": "flow", "titel": "Exports"}, single("Cents."), flow(), {"type": "poem"}]);
     let answer = world.try_put(batch, "--json").exits(1).json();
-    assert_eq!(column(&answer["results"], "status"), ["error", "written", "candidates", "error"]);
-    assert_eq!(column(&answer["results"][0]["problems"], "field"), ["titel"]);
+    assert_eq!(
+        column(&answer["results"], "status"),
+        ["error", "written", "candidates", "error"]
+    );
+    assert_eq!(
+        column(&answer["results"][0]["problems"], "field"),
+        ["titel"]
+    );
     world.try_put(json!([flow(), absence()]), "").exits(3);
     assert_eq!(world.ids(), [FLOW_ID, ABSENCE_ID, BILLING_ID]);
 }
@@ -72,7 +106,10 @@ fn input_that_is_no_note_is_rejected() {
     for input in ["", "[]", "{}", "7", "[null]", r#"{"type": "flow""#] {
         world.pipe("kb write -", input).exits(1);
     }
-    world.run("kb write nowhere.json").exits(1).complains("nowhere.json");
+    world
+        .run("kb write nowhere.json")
+        .exits(1)
+        .complains("nowhere.json");
 }
 
 #[test]
@@ -87,8 +124,13 @@ fn a_misspelt_field_is_rejected_with_the_right_spelling() {
         (flow(), "verified", "verifed"),
         (absence(), "terms", "term"),
     ] {
-        let misspelt = spec.to_string().replace(&format!("\"{right}\""), &format!("\"{wrong}\""));
-        world.pipe("kb write -", misspelt).exits(1).has(&format!("did you mean `{right}`?"));
+        let misspelt = spec
+            .to_string()
+            .replace(&format!("\"{right}\""), &format!("\"{wrong}\""));
+        world
+            .pipe("kb write -", misspelt)
+            .exits(1)
+            .has(&format!("did you mean `{right}`?"));
     }
     assert!(world.files_holding("\"ts\"").is_empty());
 }
@@ -98,27 +140,43 @@ fn an_unknown_field_symbol_or_file_is_never_a_silent_success() {
     let world = shop();
     let mut spec = single("Cents.");
     spec["ticket"] = json!("PAY-1");
-    world.put(spec).has("warning: `ticket` is not a known field");
+    world
+        .put(spec)
+        .has("warning: `ticket` is not a known field");
     world
         .put(json!({"type": "file-single", "path": "src/gone.py", "summary": "Gone."}))
         .has("src/gone.py does not exist");
     let invented = json!({"type": "file-hub", "path": ORDERS, "facets": [{"symbol": "plaec", "detail": "Places."}]});
-    world.put(invented).has("src/orders.py has no symbol `plaec`; did you mean `place`?");
-    world.run("kb lookup src/orders.py plaec").has("[anchor missing: src/orders.py]").lacks("[fresh]");
+    world
+        .put(invented)
+        .has("src/orders.py has no symbol `plaec`; did you mean `place`?");
+    world
+        .run("kb lookup src/orders.py plaec")
+        .has("[anchor missing: src/orders.py]")
+        .lacks("[fresh]");
 }
 
 #[test]
 fn paths_are_normalised_and_confined_to_the_repository() {
     let world = shop();
     let spec = |path: &str| json!({"type": "file-single", "path": path, "summary": "Cents."});
-    for path in ["./src/billing.py", "src//../src/billing.py", "src\\billing.py", world.path(BILLING).to_str().unwrap()]
-    {
+    for path in [
+        "./src/billing.py",
+        "src//../src/billing.py",
+        "src\\billing.py",
+        world.path(BILLING).to_str().unwrap(),
+    ] {
         world.put(spec(path)).has(BILLING_ID);
     }
     world.at("src").put(spec("billing.py")).has(BILLING_ID);
     world.write("../outside.py", CHARGE);
     world.write(".env", "A=b\n");
-    for path in ["../outside.py", world.path("../outside.py").to_str().unwrap(), ".env", ".git/config"] {
+    for path in [
+        "../outside.py",
+        world.path("../outside.py").to_str().unwrap(),
+        ".env",
+        ".git/config",
+    ] {
         world.try_put(spec(path), "").exits(1).has("`path`");
     }
     assert_eq!(world.ids(), [BILLING_ID]);
@@ -130,10 +188,20 @@ fn the_gate_holds_a_paraphrase_until_the_writer_decides() {
     let world = shop();
     world.put(flow());
     let mut again = flow();
-    (again["title"], again["summary"]) = (json!("Paying for orders"), json!("Cents are charged for the whole cart."));
-    world.try_put(again.clone(), "").exits(3).has(FLOW_ID).has("--into").has("--new");
+    (again["title"], again["summary"]) = (
+        json!("Paying for orders"),
+        json!("Cents are charged for the whole cart."),
+    );
+    world
+        .try_put(again.clone(), "")
+        .exits(3)
+        .has(FLOW_ID)
+        .has("--into")
+        .has("--new");
     assert_eq!(world.ids(), [FLOW_ID]);
-    world.try_put(again.clone(), &format!("--into {FLOW_ID}")).ok();
+    world
+        .try_put(again.clone(), &format!("--into {FLOW_ID}"))
+        .ok();
     assert_eq!(world.note(FLOW_ID)["summary"], again["summary"]);
     world.try_put(again, "--new").ok();
     assert_eq!(world.ids(), [FLOW_ID, "paying-for-orders"]);
@@ -146,16 +214,28 @@ fn the_gate_lets_unrelated_notes_through() {
     same_code["title"] = json!("Audit trail");
     same_code["summary"] = json!("Nothing records who approved a purchase.");
     same_code["identityAliases"] = json!(["compliance"]);
-    (same_code["steps"][0]["role"], same_code["steps"][1]["role"]) = (json!("drops the user"), json!("logs nothing"));
+    (same_code["steps"][0]["role"], same_code["steps"][1]["role"]) =
+        (json!("drops the user"), json!("logs nothing"));
     world.put(topic("Card charging", "Converts every amount to cents."));
-    world.put(json!([topic("Nightly export", "Writes every table to disk."), flow(), trap(), absence(), same_code]));
+    world.put(json!([
+        topic("Nightly export", "Writes every table to disk."),
+        flow(),
+        trap(),
+        absence(),
+        same_code
+    ]));
 }
 
 #[test]
 fn into_cannot_swallow_a_batch() {
     let world = shop();
     world.put(flow());
-    world.try_put(json!([topic("A", "One."), topic("B", "Two.")]), &format!("--into {FLOW_ID}")).exits(1);
+    world
+        .try_put(
+            json!([topic("A", "One."), topic("B", "Two.")]),
+            &format!("--into {FLOW_ID}"),
+        )
+        .exits(1);
     assert_eq!(world.note(FLOW_ID)["edits"], 1);
 }
 
@@ -164,9 +244,15 @@ fn a_facet_is_replaced_only_on_purpose() {
     let world = shop();
     world.put(hub());
     let spec = json!({"type": "file-hub", "path": BILLING, "facets": [{"symbol": "charge_card", "detail": "Scales."}]});
-    world.try_put(spec.clone(), "--new").exits(3).has("Multiplies by 100.");
+    world
+        .try_put(spec.clone(), "--new")
+        .exits(3)
+        .has("Multiplies by 100.");
     world.try_put(spec, "--force").ok();
-    assert_eq!(column(&world.note(BILLING_ID)["facets"], "detail"), ["Scales.", "Flips the sign."]);
+    assert_eq!(
+        column(&world.note(BILLING_ID)["facets"], "detail"),
+        ["Scales.", "Flips the sign."]
+    );
 }
 
 #[test]
@@ -183,7 +269,11 @@ fn secrets_are_refused_and_never_repeated() {
         for field in ["/title", "/summary", "/identityAliases/0", "/steps/1/role"] {
             let mut spec = flow();
             *spec.pointer_mut(field).unwrap() = json!(format!("Uses {secret} today"));
-            world.try_put(spec, "").exits(1).has("looks like").lacks(secret);
+            world
+                .try_put(spec, "")
+                .exits(1)
+                .has("looks like")
+                .lacks(secret);
         }
         assert!(world.at("..").files_holding(secret).is_empty());
     }
@@ -214,8 +304,7 @@ fn a_correction_wins_over_a_record_from_a_fast_clock() {
 #[test]
 fn a_method_has_one_facet_however_it_is_spelt() {
     let world = shop();
-    let spec =
-        |symbol, detail| json!({"type": "file-hub", "path": ORDERS, "facets": [{"symbol": symbol, "detail": detail}]});
+    let spec = |symbol, detail| json!({"type": "file-hub", "path": ORDERS, "facets": [{"symbol": symbol, "detail": detail}]});
     world.put(spec("Order.place", "Old."));
     world.try_put(spec("place", "New."), "").exits(3);
 }
@@ -229,7 +318,13 @@ fn a_trap_is_no_duplicate_of_a_facet_that_shares_only_its_symbol() {
 
 #[test]
 fn a_note_too_deep_to_read_back_is_refused() {
-    let spec =
-        format!(r#"{{"type":"flow","title":"Deep","summary":"s","zzzz":{}{}}}"#, "[".repeat(130), "]".repeat(130));
-    shop().pipe("kb write -", &spec).exits(1).has("levels deep at most");
+    let spec = format!(
+        r#"{{"type":"flow","title":"Deep","summary":"s","zzzz":{}{}}}"#,
+        "[".repeat(130),
+        "]".repeat(130)
+    );
+    shop()
+        .pipe("kb write -", &spec)
+        .exits(1)
+        .has("levels deep at most");
 }

@@ -10,7 +10,9 @@ use serde_json::{Map, Value};
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Workspace, parse_query, rounded};
-use crate::index::{FileId, Index, Links, Match, Query, Ranking, Search, Signals, Skipped, Standing, Word};
+use crate::index::{FileId, Index, Query, Skipped, Word};
+use crate::links::Links;
+use crate::rank::{Match, Ranking, Search, Signals, Standing};
 use crate::repo::{PathFilter, RepoPath};
 use evidence::Evidence;
 
@@ -88,11 +90,18 @@ struct Ranked {
 
 pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     let query = parse_query(&request.query, "coldstart find session cookie")?;
-    let globs: Vec<String> = request.paths.iter().flat_map(|list| PathFilter::split(list)).map(str::to_owned).collect();
+    let globs: Vec<String> = request
+        .paths
+        .iter()
+        .flat_map(|list| PathFilter::split(list))
+        .map(str::to_owned)
+        .collect();
     let filter = PathFilter::new(&globs)?;
     let index = workspace.index_for_query()?;
     let (catalog, checker) = (workspace.catalog().ok(), workspace.checker());
-    let noted = catalog.map(|catalog| noted::noted(catalog, &query, index)).unwrap_or_default();
+    let noted = catalog
+        .map(|catalog| noted::noted(catalog, &query, index))
+        .unwrap_or_default();
     let admits = |file: FileId| globs.is_empty() || filter.admits(index.path(file));
     let ranking = Ranking::new(
         index,
@@ -107,16 +116,36 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     let terms = &ranking.terms;
 
     let is_within = |word: &Word, share: f32| {
-        (1..=(terms.files_searched as f32 * share).ceil() as usize).contains(&terms.files_holding(word))
+        (1..=(terms.files_searched as f32 * share).ceil() as usize)
+            .contains(&terms.files_holding(word))
     };
-    let on_page: Vec<&Match> =
-        ranking.matches.iter().skip((request.page - 1).saturating_mul(request.max)).take(request.max).collect();
+    let on_page: Vec<&Match> = ranking
+        .matches
+        .iter()
+        .skip((request.page - 1).saturating_mul(request.max))
+        .take(request.max)
+        .collect();
     let files: Vec<FileId> = on_page.iter().map(|it| it.file).collect();
-    let (uses, evidence) = rayon::join(|| uses_among(index, &files), || evidence::of_page(index, &ranking, &files));
-    let ranked =
-        on_page.iter().zip(evidence).enumerate().map(|(place, (&&Match { file, score, ref signals }, evidence))| {
+    let (uses, evidence) = rayon::join(
+        || uses_among(index, &files),
+        || evidence::of_page(index, &ranking, &files),
+    );
+    let ranked = on_page.iter().zip(evidence).enumerate().map(
+        |(
+            place,
+            (
+                &&Match {
+                    file,
+                    score,
+                    ref signals,
+                },
+                evidence,
+            ),
+        )| {
             let wired = |pair: &dyn Fn(FileId) -> (FileId, FileId)| {
-                let others = files.iter().filter(|&&other| place < PREVIEWED_FILES && uses.contains(&pair(other)));
+                let others = files
+                    .iter()
+                    .filter(|&&other| place < PREVIEWED_FILES && uses.contains(&pair(other)));
                 others.map(|&other| index.path(other).clone()).collect()
             };
             let covers = words_where(&query, |word| terms.holds(file, word));
@@ -135,11 +164,18 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
                 evidence,
                 uses: wired(&|other| (file, other)),
                 used_by: wired(&|other| (other, file)),
-                note: catalog
-                    .and_then(|it| FileSummary::of(path, &it.file_notes_on(path, &checker), &checker, Some(&query))),
+                note: catalog.and_then(|it| {
+                    FileSummary::of(
+                        path,
+                        &it.file_notes_on(path, &checker),
+                        &checker,
+                        Some(&query),
+                    )
+                }),
                 signals: signals.clone().filter(|_| request.name_terms),
             }
-        });
+        },
+    );
     let absent_terms = words_where(&query, |word| terms.files_holding(word) == 0);
     let respelt = absent_terms
         .iter()
@@ -148,15 +184,27 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         .map(|word| (word.clone(), index.near_spellings(word)));
     let found = Found {
         ranked: ranked.collect(),
-        notes: noted.notes.iter().filter(|_| request.page == 1).map(|note| NoteMention::of(note, &checker)).collect(),
+        notes: noted
+            .notes
+            .iter()
+            .filter(|_| request.page == 1)
+            .map(|note| NoteMention::of(note, &checker))
+            .collect(),
         terms: words_where(&query, |_| true),
         n_files: terms.files_searched,
         n_matches: ranking.matching,
         rare_terms: words_where(&query, |word| is_within(word, RARE_SHARE)),
         disc_terms: words_where(&query, |word| is_within(word, DISCRIMINATING_SHARE)),
-        near_spellings: respelt.filter(|(_, near)| !near.is_empty()).map(|(word, near)| (word, near.into())).collect(),
+        near_spellings: respelt
+            .filter(|(_, near)| !near.is_empty())
+            .map(|(word, near)| (word, near.into()))
+            .collect(),
         absent_terms,
-        idf: query.words.iter().map(|word| (word.text.clone(), rounded(terms.idf(word)).into())).collect(),
+        idf: query
+            .words
+            .iter()
+            .map(|word| (word.text.clone(), rounded(terms.idf(word)).into()))
+            .collect(),
         skipped: index.skipped(),
         outside_paths: ranking.left_out,
         request,
@@ -169,11 +217,21 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
 /// Which of a page's first files use which, as far as the page shows it.
 fn uses_among(index: &Index, files: &[FileId]) -> Vec<(FileId, FileId)> {
     let (links, places) = (Links::new(index), 0..files.len().min(WIRED_FILES));
-    let pairs = places.clone().flat_map(|a| places.clone().map(move |b| (a, b)));
+    let pairs = places
+        .clone()
+        .flat_map(|a| places.clone().map(move |b| (a, b)));
     let shown = pairs.filter(|&(a, b)| a != b && a.min(b) < PREVIEWED_FILES);
-    shown.map(|(a, b)| (files[a], files[b])).filter(|&(file, other)| links.uses(file, other)).collect()
+    shown
+        .map(|(a, b)| (files[a], files[b]))
+        .filter(|&(file, other)| links.uses(file, other))
+        .collect()
 }
 
 fn words_where(query: &Query, is_wanted: impl Fn(&Word) -> bool) -> Vec<String> {
-    query.words.iter().filter(|word| is_wanted(word)).map(|word| word.text.clone()).collect()
+    query
+        .words
+        .iter()
+        .filter(|word| is_wanted(word))
+        .map(|word| word.text.clone())
+        .collect()
 }

@@ -25,14 +25,21 @@ fn fenced(path: &RepoPath) -> NotFound {
 }
 
 fn indexed_file(workspace: &Workspace, index: &Index, typed: &str) -> Result<FileId> {
-    let path = workspace.resolve(typed).map_err(|error| NotFound(error.to_string()))?;
+    let path = workspace
+        .resolve(typed)
+        .map_err(|error| NotFound(error.to_string()))?;
     if let Some(file) = index.find(&path) {
         return Ok(file);
     }
     let on_disk = workspace.repo().absolute(&path);
     if on_disk.is_dir() {
-        let inside =
-            index.files().filter_map(|file| index.path(file).as_str().strip_prefix(path.as_str())?.strip_prefix('/'));
+        let inside = index.files().filter_map(|file| {
+            index
+                .path(file)
+                .as_str()
+                .strip_prefix(path.as_str())?
+                .strip_prefix('/')
+        });
         bail!(NotFound(format!(
             "{path} is a folder; name one of its files: {}",
             list_some(inside.map(text::escaped), MAX_LISTED)
@@ -43,20 +50,32 @@ fn indexed_file(workspace: &Workspace, index: &Index, typed: &str) -> Result<Fil
             bail!(fenced(&path));
         }
         let causes = "ignored by git, unreadable, binary, or UTF-16 without a byte-order mark";
-        bail!(NotFound(format!("{path} is not indexed, being {causes}; open it directly")));
+        bail!(NotFound(format!(
+            "{path} is not indexed, being {causes}; open it directly"
+        )));
     }
     let ending = text::nfc(typed.trim().trim_start_matches("./")).replace('\\', "/");
     let may_end_so = |path: &[u8]| path.ends_with(ending.as_bytes()) || !path.is_ascii();
     let ends_so = |&file: &FileId| {
-        may_end_so(index.path_order(file)) && ends_with_parts(&text::nfc(index.path(file).as_str()), &ending)
+        may_end_so(index.path_order(file))
+            && ends_with_parts(&text::nfc(index.path(file).as_str()), &ending)
     };
-    let shown = |files: &[FileId]| list_some(files.iter().map(|&file| index.path(file).to_string()), MAX_LISTED);
+    let shown = |files: &[FileId]| {
+        list_some(
+            files.iter().map(|&file| index.path(file).to_string()),
+            MAX_LISTED,
+        )
+    };
     match index.files().filter(ends_so).collect::<Vec<_>>().as_slice() {
         [only] => Ok(*only),
         [] => {
-            let near_names = text::closest(path.name(), index.files().map(|file| index.path(file).name()));
+            let near_names = text::closest(
+                path.name(),
+                index.files().map(|file| index.path(file).name()),
+            );
             let is_near = |&file: &FileId| {
-                near_names.first() == Some(&index.path(file).name()) || index.path(file).stem() == path.name()
+                near_names.first() == Some(&index.path(file).name())
+                    || index.path(file).stem() == path.name()
             };
             let hint = match index.files().filter(is_near).collect::<Vec<_>>().as_slice() {
                 [] => "`coldstart find` searches by name and content".to_owned(),
@@ -64,6 +83,10 @@ fn indexed_file(workspace: &Workspace, index: &Index, typed: &str) -> Result<Fil
             };
             bail!(NotFound(format!("no file is called {path}; {hint}")))
         }
-        several => bail!(NotFound(format!("{} files end in {ending}; name one: {}", several.len(), shown(several)))),
+        several => bail!(NotFound(format!(
+            "{} files end in {ending}; name one: {}",
+            several.len(),
+            shown(several)
+        ))),
     }
 }

@@ -14,8 +14,10 @@ use serde::Serialize;
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Answer, Workspace};
-use crate::index::{Callers, FileId, History, Importers, Imports, Links};
+use crate::history::History;
+use crate::index::FileId;
 use crate::lang::{Facts, Language};
+use crate::links::{Callers, Importers, Imports, Links};
 use crate::repo::RepoPath;
 pub(super) use locate::file as locate_file;
 use related::Related;
@@ -95,7 +97,11 @@ struct Companion {
 
 pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
     let pattern = request.matching.as_deref().map(name_pattern).transpose()?;
-    let is_match = |name: &str| pattern.as_ref().is_none_or(|pattern| pattern.is_match(name));
+    let is_match = |name: &str| {
+        pattern
+            .as_ref()
+            .is_none_or(|pattern| pattern.is_match(name))
+    };
     let index = workspace.index_for_query()?;
     let file = locate_file(workspace, index, &request.file)?;
     let (path, links) = (index.path(file), &Links::new(index));
@@ -110,7 +116,8 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         && pattern.is_none()
         && index.count_files(|role, _| role.is_code) >= LARGE_TREE_FILES;
     let own_facts: &Facts = facts;
-    let (mut imports, mut shared, mut importers, mut callers): (Imports, _, Importers, Callers) = Default::default();
+    let (mut imports, mut shared, mut importers, mut callers): (Imports, _, Importers, Callers) =
+        Default::default();
     rayon::in_place_scope(|scope| {
         if wants(&[View::Imports]) {
             scope.spawn(|_| imports = Links::new(index).imports(file));
@@ -119,26 +126,51 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
             scope.spawn(|_| shared = related::shared_tokens(index, own_facts, text));
         }
         if wants(&[View::Importers, View::Callers]) {
-            links.effort.allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
+            links
+                .budget
+                .allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
             importers = links.importers(file);
         }
         if wants(&[View::Callers]) {
-            links.effort.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
+            links.budget.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
             callers = links.callers(file, &chosen, &importers);
         }
     });
     let calling = callers.of.values().flatten().map(|caller| caller.file);
-    let known = importers.files.iter().chain(&importers.unread).chain(&imports.files).copied();
-    let mut related = related::related(index, shared, &calling.chain(known).chain([file]).collect());
+    let known = importers
+        .files
+        .iter()
+        .chain(&importers.unread)
+        .chain(&imports.files)
+        .copied();
+    let mut related =
+        related::related(index, shared, &calling.chain(known).chain([file]).collect());
     related.retain(|it| is_match(&it.token) || is_match(it.path.as_str()));
 
     let paths = |files: BTreeSet<FileId>| {
-        let mut files: Vec<FileId> = files.into_iter().filter(|&file| is_match(index.path(file).as_str())).collect();
+        let mut files: Vec<FileId> = files
+            .into_iter()
+            .filter(|&file| is_match(index.path(file).as_str()))
+            .collect();
         files.sort_by_key(|&file| (index.role(file).is_secondary(), index.path(file)));
-        files.into_iter().map(|file| index.path(file).clone()).collect()
+        files
+            .into_iter()
+            .map(|file| index.path(file).clone())
+            .collect()
     };
-    let mut describer = Describer { index, links, path, facts, text, callers: &mut callers };
-    let describe = if request.symbols.is_empty() { Describer::entry } else { Describer::entry_with_body };
+    let mut describer = Describer {
+        index,
+        links,
+        path,
+        facts,
+        text,
+        callers: &mut callers,
+    };
+    let describe = if request.symbols.is_empty() {
+        Describer::entry
+    } else {
+        Describer::entry_with_body
+    };
     let checker = workspace.checker();
     let notes = workspace.notes_on([path], &checker);
     let about = NoteMention::about(path, &notes, &checker);
@@ -148,15 +180,30 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         parsed: index.language(file).is_some_and(Language::has_symbols) && !facts.is_unread,
         not_utf8: text.had_errors,
         note: FileSummary::of(path, &notes, &checker, None),
-        notes: about.iter().take(MAX_NOTES).map(|note| NoteMention::of(note, &checker)).collect(),
-        symbols: chosen.into_iter().map(|number| describe(&mut describer, number)).collect(),
+        notes: about
+            .iter()
+            .take(MAX_NOTES)
+            .map(|note| NoteMention::of(note, &checker))
+            .collect(),
+        symbols: chosen
+            .into_iter()
+            .map(|number| describe(&mut describer, number))
+            .collect(),
         imports: paths(imports.files),
-        external_imports: imports.external.into_iter().filter(|name| is_match(name)).collect(),
+        external_imports: imports
+            .external
+            .into_iter()
+            .filter(|name| is_match(name))
+            .collect(),
         unread_importers: importers.unread.len(),
         unread_callers: callers.unread_files,
         importers: paths(importers.files),
         related,
-        edited_together: if is_whole { companions(workspace, path) } else { Vec::new() },
+        edited_together: if is_whole {
+            companions(workspace, path)
+        } else {
+            Vec::new()
+        },
         not_found,
         further_notes: about.len().saturating_sub(MAX_NOTES),
         language: index.language(file),
@@ -171,13 +218,26 @@ fn companions(workspace: &Workspace, path: &RepoPath) -> Vec<Companion> {
         .1
         .into_iter()
         .filter(|&(other, commits)| commits > 1 && workspace.repo().is_file(other));
-    others.take(MAX_COMPANIONS).map(|(other, commits)| Companion { path: other.clone(), commits }).collect()
+    others
+        .take(MAX_COMPANIONS)
+        .map(|(other, commits)| Companion {
+            path: other.clone(),
+            commits,
+        })
+        .collect()
 }
 
 fn name_pattern(typed: &str) -> Result<Regex> {
-    let source = match typed.strip_prefix('/').and_then(|rest| rest.strip_suffix("/i").or(rest.strip_suffix('/'))) {
+    let source = match typed
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix("/i").or(rest.strip_suffix('/')))
+    {
         Some(regex) => regex.to_owned(),
-        None => typed.split('|').map(regex::escape).collect::<Vec<_>>().join("|"),
+        None => typed
+            .split('|')
+            .map(regex::escape)
+            .collect::<Vec<_>>()
+            .join("|"),
     };
     RegexBuilder::new(&source)
         .case_insensitive(true)

@@ -30,19 +30,32 @@ pub struct Related {
 type Shared<'a> = BTreeMap<FileId, Vec<(usize, &'a str)>>;
 
 pub fn shared_tokens<'a>(index: &Index, facts: &Facts, text: &'a str) -> Shared<'a> {
-    let is_identifier =
-        |word: &&str| text::is_code_shaped(word) && word.bytes().filter(u8::is_ascii_digit).count() <= 3;
-    let distinct: HashSet<&str> = text::words(text).filter(|word| TOKEN_BYTES.contains(&word.len())).collect();
+    let is_identifier = |word: &&str| {
+        text::is_code_shaped(word) && word.bytes().filter(u8::is_ascii_digit).count() <= 3
+    };
+    let distinct: HashSet<&str> = text::words(text)
+        .filter(|word| TOKEN_BYTES.contains(&word.len()))
+        .collect();
     let mut tokens: BTreeSet<&str> = distinct.into_iter().filter(is_identifier).collect();
     // Two files that import the same thing are not related by that.
-    facts.imports.iter().filter_map(|import| import.binds.name()).for_each(|name| _ = tokens.remove(name));
+    facts
+        .imports
+        .iter()
+        .filter_map(|import| import.binds.name())
+        .for_each(|name| _ = tokens.remove(name));
     let mut tokeniser = Tokeniser::default();
     let mut shared = Shared::new();
     for token in tokens.into_iter().take(MAX_TOKENS) {
         let term = tokeniser.whole_term(token);
-        let holders: Vec<_> = index.unordered_postings(Field::Text, &term).take(MAX_HOLDERS + 1).collect();
+        let holders: Vec<_> = index
+            .unordered_postings(Field::Text, &term)
+            .take(MAX_HOLDERS + 1)
+            .collect();
         for &(other, _) in holders.iter().filter(|_| holders.len() <= MAX_HOLDERS) {
-            shared.entry(other).or_default().push((holders.len(), token));
+            shared
+                .entry(other)
+                .or_default()
+                .push((holders.len(), token));
         }
     }
     shared
@@ -52,16 +65,34 @@ pub fn related(index: &Index, mut shared: Shared, linked: &BTreeSet<FileId>) -> 
     shared.retain(|other, _| !linked.contains(other) && !index.role(*other).is_derived);
     let mut ranked: Vec<_> = shared.into_iter().collect();
     ranked.sort_by_key(|(other, tokens)| {
-        let rarity: usize = tokens.iter().map(|(holders, _)| 1 + MAX_HOLDERS - holders).sum();
-        (index.role(*other).is_secondary(), Reverse(rarity), index.path(*other))
+        let rarity: usize = tokens
+            .iter()
+            .map(|(holders, _)| 1 + MAX_HOLDERS - holders)
+            .sum();
+        (
+            index.role(*other).is_secondary(),
+            Reverse(rarity),
+            index.path(*other),
+        )
     });
-    // The index knows stems, which other words may share. The page shows only what both files spell alike.
+    // The index knows stems, which other words may share. The page shows only what both files spell
+    // alike.
     let confirmed = |(other, mut tokens): (FileId, Vec<(usize, &str)>)| {
         let theirs = index.text(other);
         let theirs = theirs.shown_whole();
         tokens.sort_by_key(|&(holders, token)| (holders, Reverse(token.len())));
-        let (_, token) = tokens.into_iter().find(|(_, token)| text::words(&theirs).any(|word| word == *token))?;
-        Some(Related { path: index.path(other).clone(), token: token.to_owned() })
+        let (_, token) = tokens
+            .into_iter()
+            .find(|(_, token)| text::words(&theirs).any(|word| word == *token))?;
+        Some(Related {
+            path: index.path(other).clone(),
+            token: token.to_owned(),
+        })
     };
-    ranked.into_iter().take(MAX_CONFIRMED).filter_map(confirmed).take(MAX_RELATED).collect()
+    ranked
+        .into_iter()
+        .take(MAX_CONFIRMED)
+        .filter_map(confirmed)
+        .take(MAX_RELATED)
+        .collect()
 }

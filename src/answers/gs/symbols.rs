@@ -4,8 +4,9 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::answers::NotFound;
-use crate::index::{Basis, Caller, Callers, FileFacts, Index, Links};
+use crate::index::Index;
 use crate::lang::{Kind, Symbol};
+use crate::links::{Basis, Caller, Callers, FileFacts, Links};
 use crate::repo::{FileText, RepoPath};
 use crate::text;
 
@@ -49,8 +50,13 @@ pub struct CallSite {
     pub is_local: bool,
 }
 
-/// The numbers of the symbols that `names` mean, or of all without any, and a word on each name that means none.
-pub fn chosen(facts: &FileFacts, names: &[String], path: &RepoPath) -> Result<(Vec<u32>, Vec<String>)> {
+/// The numbers of the symbols that `names` mean, or of all without any, and a word on each name
+/// that means none.
+pub fn chosen(
+    facts: &FileFacts,
+    names: &[String],
+    path: &RepoPath,
+) -> Result<(Vec<u32>, Vec<String>)> {
     if names.is_empty() {
         let mut all: Vec<u32> = facts.numbered().map(|(number, _)| number).collect();
         all.sort_by_key(|&number| facts.symbol(number).bytes.start);
@@ -58,18 +64,33 @@ pub fn chosen(facts: &FileFacts, names: &[String], path: &RepoPath) -> Result<(V
     }
     let (mut chosen, mut not_found) = (Vec::new(), Vec::new());
     for name in names {
-        let meant = Symbol::meant_by(name, facts.symbols.iter().map(|symbol| symbol.qualified.as_str()));
+        let meant = Symbol::meant_by(
+            name,
+            facts.symbols.iter().map(|symbol| symbol.qualified.as_str()),
+        );
         if meant.is_empty() {
-            let known = facts.symbols.iter().flat_map(|symbol| [symbol.name(), &symbol.qualified]);
+            let known = facts
+                .symbols
+                .iter()
+                .flat_map(|symbol| [symbol.name(), &symbol.qualified]);
             let hint = match text::closest(name, known).as_slice() {
                 [] => "run gs without --symbol to list what it does".to_owned(),
                 near => format!("did you mean {}?", near.join(" or ")),
             };
-            not_found.push(text::one_line(&format!("{path} does not define `{name}`; {hint}")));
+            not_found.push(text::one_line(&format!(
+                "{path} does not define `{name}`; {hint}"
+            )));
         }
-        let is_new =
-            |(number, symbol): &(u32, &Symbol)| meant.contains(&&*symbol.qualified) && !chosen.contains(number);
-        chosen.extend(facts.numbered().filter(is_new).map(|(number, _)| number).collect::<Vec<_>>());
+        let is_new = |(number, symbol): &(u32, &Symbol)| {
+            meant.contains(&&*symbol.qualified) && !chosen.contains(number)
+        };
+        chosen.extend(
+            facts
+                .numbered()
+                .filter(is_new)
+                .map(|(number, _)| number)
+                .collect::<Vec<_>>(),
+        );
     }
     if chosen.is_empty() {
         bail!(NotFound(not_found.join("\n")));
@@ -90,7 +111,11 @@ impl Describer<'_, '_> {
     pub fn entry(&mut self, number: u32) -> Entry {
         let symbol = self.facts.symbol(number);
         let shown = |written: String| text::one_line(&text::clip(&written, SIGNATURE_BYTES));
-        let bases = self.facts.bases.iter().filter(|base| symbol.kind.is_type() && base.of == symbol.qualified);
+        let bases = self
+            .facts
+            .bases
+            .iter()
+            .filter(|base| symbol.kind.is_type() && base.of == symbol.qualified);
         let callers = self.callers.of.remove(&number).unwrap_or_default();
         Entry {
             name: symbol.qualified.clone(),
@@ -110,7 +135,11 @@ impl Describer<'_, '_> {
     pub fn entry_with_body(&mut self, number: u32) -> Entry {
         let symbol = self.facts.symbol(number);
         Entry {
-            body: Some(self.text.shown_lines(symbol.first_line, symbol.last_line).into_owned()),
+            body: Some(
+                self.text
+                    .shown_lines(symbol.first_line, symbol.last_line)
+                    .into_owned(),
+            ),
             ..self.entry(number)
         }
     }
@@ -134,7 +163,11 @@ impl Describer<'_, '_> {
             line: caller.line,
             within: caller.within.map(|number| name_of(caller.file, number)),
             guess: caller.basis != Basis::Resolved,
-            via: if let Basis::Via(named) = caller.basis { Some(name_of(named.file, named.number)) } else { None },
+            via: if let Basis::Via(named) = caller.basis {
+                Some(name_of(named.file, named.number))
+            } else {
+                None
+            },
             is_local: index.path(caller.file) == self.path,
         };
         callers.into_iter().map(site).collect()

@@ -1,4 +1,5 @@
-//! `kb check`: the notes that are stale, or that a change set made stale. It fails if there are any, for CI.
+//! `kb check`: the notes that are stale, or that a change set made stale. It fails if there are
+//! any, for CI.
 
 use std::fmt;
 
@@ -46,52 +47,85 @@ struct StaleClaim {
 
 pub fn check(workspace: &Workspace, since: Option<&str>) -> Result<Checked> {
     let notes = workspace.notes()?;
-    let changes = since.map(|reference| ChangeSet::since(workspace.repo(), reference)).transpose()?;
+    let changes = since
+        .map(|reference| ChangeSet::since(workspace.repo(), reference))
+        .transpose()?;
     let stale = stale_notes(workspace, &notes, changes.as_ref())?;
-    Ok(Checked { since: since.map(str::to_owned), checked: notes.active().count(), stale })
+    Ok(Checked {
+        since: since.map(str::to_owned),
+        checked: notes.active().count(),
+        stale,
+    })
 }
 
-pub fn stale_notes(workspace: &Workspace, notes: &Notes, changes: Option<&ChangeSet>) -> Result<Vec<StaleNote>> {
+pub fn stale_notes(
+    workspace: &Workspace,
+    notes: &Notes,
+    changes: Option<&ChangeSet>,
+) -> Result<Vec<StaleNote>> {
     let checker = workspace.checker();
-    notes.active().filter_map(|note| StaleNote::of(&checker.report(note), changes).transpose()).collect()
+    notes
+        .active()
+        .filter_map(|note| StaleNote::of(&checker.report(note), changes).transpose())
+        .collect()
 }
 
 impl StaleNote {
     fn of(report: &Report, changes: Option<&ChangeSet>) -> Result<Option<StaleNote>> {
         let mut claims = Vec::new();
-        for (claim, verdict) in report.claims.iter().filter(|(_, verdict)| verdict.state.is_stale()) {
+        for (claim, verdict) in report
+            .claims
+            .iter()
+            .filter(|(_, verdict)| verdict.state.is_stale())
+        {
             if changes.map_or(Ok(true), |changes| made_stale(changes, claim, verdict))? {
-                claims.push(StaleClaim { claim: claim.part.to_string(), verdict: verdict.clone() });
+                claims.push(StaleClaim {
+                    claim: claim.part.to_string(),
+                    verdict: verdict.clone(),
+                });
             }
         }
         let is_broken = |absence: &&Absence| matches!(absence, Absence::Found(paths) if changes.is_none_or(|it| paths.iter().all(|path| it.paths.contains(path))));
-        let absence = report.absence.as_ref().filter(is_broken).map(Absence::to_string);
+        let absence = report
+            .absence
+            .as_ref()
+            .filter(is_broken)
+            .map(Absence::to_string);
         let note = report.note;
-        Ok((!claims.is_empty() || absence.is_some()).then(|| StaleNote {
-            id: note.id.clone(),
-            note_type: note.note_type,
-            title: note.title.clone(),
-            state: report.state(),
-            claims,
-            absence,
-            heading: heading(note),
-        }))
+        Ok(
+            (!claims.is_empty() || absence.is_some()).then(|| StaleNote {
+                id: note.id.clone(),
+                note_type: note.note_type,
+                title: note.title.clone(),
+                state: report.state(),
+                claims,
+                absence,
+                heading: heading(note),
+            }),
+        )
     }
 }
 
 /// A claim that was already stale at the base is not this change's doing.
 fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> Result<bool> {
-    let places: Vec<RepoPath> = RepoPath::new(claim.path).into_iter().chain(verdict.moved_to.clone()).collect();
+    let places: Vec<RepoPath> = RepoPath::new(claim.path)
+        .into_iter()
+        .chain(verdict.moved_to.clone())
+        .collect();
     if !places.iter().any(|place| changes.paths.contains(place)) {
         return Ok(false);
     }
-    let verified_at = claim.stamp.and_then(|stamp| stamp.time.parse::<DateTime<Utc>>().ok());
+    let verified_at = claim
+        .stamp
+        .and_then(|stamp| stamp.time.parse::<DateTime<Utc>>().ok());
     if verified_at.is_some_and(|time| time.timestamp() > changes.base_seconds) {
         return Ok(true);
     }
     for place in places {
         if let Some(bytes) = changes.file_before(&place)?
-            && !Source::new(changes.repo, place, bytes).state_of(claim).is_stale()
+            && !Source::new(changes.repo, place, bytes)
+                .state_of(claim)
+                .is_stale()
         {
             return Ok(true);
         }
@@ -102,7 +136,9 @@ fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> Result<b
 impl fmt::Display for StaleNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.heading)?;
-        self.absence.iter().try_for_each(|absence| writeln!(f, "  {absence}"))?;
+        self.absence
+            .iter()
+            .try_for_each(|absence| writeln!(f, "  {absence}"))?;
         let mut shown = self.claims.iter().take(CLAIMS_SHOWN);
         shown.try_for_each(|it| writeln!(f, "  {}: {}", one_line(&it.claim), it.verdict))?;
         match self.claims.len().saturating_sub(CLAIMS_SHOWN) {
@@ -114,18 +150,35 @@ impl fmt::Display for StaleNote {
 
 impl Answer for Checked {
     fn exit(&self) -> Exit {
-        if self.stale.is_empty() { Exit::Success } else { Exit::Failed }
+        if self.stale.is_empty() {
+            Exit::Success
+        } else {
+            Exit::Failed
+        }
     }
 }
 
 impl fmt::Display for Checked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let how =
-            self.since.as_ref().map_or("stale".to_owned(), |since| format!("made stale since {}", one_line(since)));
-        writeln!(f, "kb check: {} of {} {how}", self.stale.len(), count(self.checked, "note"))?;
-        self.stale.iter().take(NOTES_SHOWN).try_for_each(|note| write!(f, "{note}"))?;
+        let how = self.since.as_ref().map_or("stale".to_owned(), |since| {
+            format!("made stale since {}", one_line(since))
+        });
+        writeln!(
+            f,
+            "kb check: {} of {} {how}",
+            self.stale.len(),
+            count(self.checked, "note")
+        )?;
+        self.stale
+            .iter()
+            .take(NOTES_SHOWN)
+            .try_for_each(|note| write!(f, "{note}"))?;
         if self.stale.len() > NOTES_SHOWN {
-            writeln!(f, "+{} more notes: --json has them all", self.stale.len() - NOTES_SHOWN)?;
+            writeln!(
+                f,
+                "+{} more notes: --json has them all",
+                self.stale.len() - NOTES_SHOWN
+            )?;
         }
         match self.stale.is_empty() {
             true => Ok(()),

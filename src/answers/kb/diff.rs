@@ -45,7 +45,10 @@ pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
     let note = note_by_id(&notes, id)?;
     if let Some(withdrawal) = withdrawal(note) {
-        anyhow::bail!(NotFound(format!("{} is {withdrawal}, so it claims nothing to compare", note.id)));
+        anyhow::bail!(NotFound(format!(
+            "{} is {withdrawal}, so it claims nothing to compare",
+            note.id
+        )));
     }
     let report = checker.report(note);
     let mut differ = Differ::new(workspace, usize::MAX);
@@ -74,12 +77,18 @@ pub struct Differ<'a> {
 
 impl<'a> Differ<'a> {
     pub fn new(workspace: &'a Workspace, git_searches: usize) -> Differ<'a> {
-        Differ { workspace, verified: HashMap::new(), git_searches_left: git_searches }
+        Differ {
+            workspace,
+            verified: HashMap::new(),
+            git_searches_left: git_searches,
+        }
     }
 
     /// Empty if the claim's code is the same; `None` if the verified text cannot be had.
     pub fn of(&mut self, claim: &Claim, verdict: &Verdict, checker: &Checker) -> Option<String> {
-        if verdict.state == State::Unverified || (verdict.state.is_trusted() && verdict.findings.is_empty()) {
+        if verdict.state == State::Unverified
+            || (verdict.state.is_trusted() && verdict.findings.is_empty())
+        {
             return Some(String::new());
         }
         let (path, stamp) = RepoPath::new(claim.path).zip(claim.stamp)?;
@@ -94,19 +103,43 @@ impl<'a> Differ<'a> {
                 committed_source(repo, &path, stamp)
             }
         };
-        let then = self.verified.entry((path.clone(), stamp.hash.clone())).or_insert_with(find).as_ref()?;
-        Some(changes(claim, verdict, then, verdict.place().and_then(|place| checker.source(&place)).as_deref()))
+        let then = self
+            .verified
+            .entry((path.clone(), stamp.hash.clone()))
+            .or_insert_with(find)
+            .as_ref()?;
+        Some(changes(
+            claim,
+            verdict,
+            then,
+            verdict
+                .place()
+                .and_then(|place| checker.source(&place))
+                .as_deref(),
+        ))
     }
 }
 
 fn is_fenced(repo: &Repo, verdict: &Verdict) -> bool {
-    RepoPath::new(&verdict.path).iter().chain(&verdict.moved_to).any(|path| repo.is_fenced(&repo.absolute(path)))
+    RepoPath::new(&verdict.path)
+        .iter()
+        .chain(&verdict.moved_to)
+        .any(|path| repo.is_fenced(&repo.absolute(path)))
 }
 
 /// A clone has no copy of the verified text. Only a version with the stamped hash counts.
 fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<Source> {
-    let log = git::ask(repo, &["log", COMMITS_SEARCHED, "--format=%H", "--", &format!(":(literal){}", path.as_str())])
-        .unwrap_or_default();
+    let log = git::ask(
+        repo,
+        &[
+            "log",
+            COMMITS_SEARCHED,
+            "--format=%H",
+            "--",
+            &format!(":(literal){}", path.as_str()),
+        ],
+    )
+    .unwrap_or_default();
     let log = String::from_utf8_lossy(&log);
     let commits = stamp
         .head
@@ -115,19 +148,39 @@ fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<Sourc
         .into_iter()
         .chain(log.lines());
     let versions = commits.filter_map(|commit| git::file_at(repo, commit, path));
-    versions.map(|bytes| Source::new(repo, path.clone(), bytes)).find(|version| version.is_as_stamped(stamp))
+    versions
+        .map(|bytes| Source::new(repo, path.clone(), bytes))
+        .find(|version| version.is_as_stamped(stamp))
 }
 
 fn changes(claim: &Claim, verdict: &Verdict, then: &Source, now: Option<&Source>) -> String {
-    let stamped = |symbol: &&str| Some(then.fingerprints()?.named(symbol)).filter(|names| !names.is_empty());
-    let names: BTreeSet<&str> = match claim.symbols.iter().map(stamped).collect::<Option<Vec<_>>>() {
-        _ if verdict.state.is_trusted() => verdict.findings.iter().map(|finding| finding.symbol.as_str()).collect(),
+    let stamped =
+        |symbol: &&str| Some(then.fingerprints()?.named(symbol)).filter(|names| !names.is_empty());
+    let names: BTreeSet<&str> = match claim
+        .symbols
+        .iter()
+        .map(stamped)
+        .collect::<Option<Vec<_>>>()
+    {
+        _ if verdict.state.is_trusted() => verdict
+            .findings
+            .iter()
+            .map(|finding| finding.symbol.as_str())
+            .collect(),
         names => names.unwrap_or_default().concat().into_iter().collect(),
     };
     if names.is_empty() {
         return hunks(&numbered(Some(then), None), &numbered(now, None));
     }
-    names.into_iter().map(|name| hunks(&numbered(Some(then), Some(name)), &numbered(now, Some(name)))).collect()
+    names
+        .into_iter()
+        .map(|name| {
+            hunks(
+                &numbered(Some(then), Some(name)),
+                &numbered(now, Some(name)),
+            )
+        })
+        .collect()
 }
 
 struct Line<'a> {
@@ -139,26 +192,41 @@ struct Line<'a> {
 
 /// The lines of a symbol, or of the whole file.
 fn numbered<'a>(source: Option<&'a Source>, symbol: Option<&str>) -> Vec<Line<'a>> {
-    let Some(text) = source.and_then(Source::text) else { return Vec::new() };
-    let definitions =
-        symbol.map(|name| source.and_then(|it| it.fingerprints()?.get(name)).map_or(&[][..], |it| &it.definitions));
-    let is_wanted =
-        |line: u32| definitions.is_none_or(|all| all.iter().any(|it| (it.first_line..=it.last_line).contains(&line)));
+    let Some(text) = source.and_then(Source::text) else {
+        return Vec::new();
+    };
+    let definitions = symbol.map(|name| {
+        source
+            .and_then(|it| it.fingerprints()?.get(name))
+            .map_or(&[][..], |it| &it.definitions)
+    });
+    let is_wanted = |line: u32| {
+        definitions.is_none_or(|all| {
+            all.iter()
+                .any(|it| (it.first_line..=it.last_line).contains(&line))
+        })
+    };
     let mut lines = Vec::new();
     for ((number, written), shown) in (1..).zip(text.lines()).zip(text.shown_whole().split('\n')) {
         if is_wanted(number) {
-            lines.push(Line { number, written, shown: text::clip(shown, LINE_BYTES).into_owned() });
+            lines.push(Line {
+                number,
+                written,
+                shown: text::clip(shown, LINE_BYTES).into_owned(),
+            });
         }
     }
     lines
 }
 
 fn hunks(old: &[Line], new: &[Line]) -> String {
-    let [old_lines, new_lines] = [old, new].map(|side| side.iter().map(|line| line.written).collect::<Vec<_>>());
+    let [old_lines, new_lines] =
+        [old, new].map(|side| side.iter().map(|line| line.written).collect::<Vec<_>>());
     let diff = TextDiff::from_slices(&old_lines, &new_lines);
     let mut out = String::new();
     for group in diff.grouped_ops(CONTEXT_LINES) {
-        let number = |side: &[Line], at: usize| side.get(at).or(side.last()).map_or(0, |line| line.number);
+        let number =
+            |side: &[Line], at: usize| side.get(at).or(side.last()).map_or(0, |line| line.number);
         let _ = writeln!(
             out,
             "@@ -{} +{} @@",
@@ -181,29 +249,61 @@ impl Answer for Diff {}
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.heading)?;
-        self.absence.iter().try_for_each(|absence| writeln!(f, "{absence}"))?;
-        let distinct: BTreeSet<&str> =
-            self.claims.iter().filter_map(|it| it.diff.as_deref()).filter(|diff| !diff.is_empty()).collect();
+        self.absence
+            .iter()
+            .try_for_each(|absence| writeln!(f, "{absence}"))?;
+        let distinct: BTreeSet<&str> = self
+            .claims
+            .iter()
+            .filter_map(|it| it.diff.as_deref())
+            .filter(|diff| !diff.is_empty())
+            .collect();
         let allowance = PAGE_BYTES / distinct.len().max(1);
         let mut shown = BTreeSet::new();
-        for ClaimDiff { claim, verdict, diff, is_fenced } in &self.claims {
+        for ClaimDiff {
+            claim,
+            verdict,
+            diff,
+            is_fenced,
+        } in &self.claims
+        {
             writeln!(f, "{}: {verdict}", text::one_line(claim))?;
             match diff.as_deref() {
-                None if *is_fenced => writeln!(f, "The user's client settings deny this file to agents.")?,
-                None => writeln!(f, "The verified text is neither kept here nor in git; read the code as it is now.")?,
+                None if *is_fenced => {
+                    writeln!(f, "The user's client settings deny this file to agents.")?
+                }
+                None => writeln!(
+                    f,
+                    "The verified text is neither kept here nor in git; read the code as it is now."
+                )?,
                 Some("") => {}
                 Some(diff) if !shown.insert(diff) => writeln!(f, "The same change as above.")?,
                 Some(diff) if diff.len() <= allowance => f.write_str(diff)?,
                 Some(diff) => {
-                    let (kept, rest) =
-                        diff.split_at(diff[..diff.floor_char_boundary(allowance)].rfind('\n').map_or(0, |at| at + 1));
-                    writeln!(f, "{kept}… {} left out: --json has them", text::count(rest.lines().count(), "line"))?;
+                    let (kept, rest) = diff.split_at(
+                        diff[..diff.floor_char_boundary(allowance)]
+                            .rfind('\n')
+                            .map_or(0, |at| at + 1),
+                    );
+                    writeln!(
+                        f,
+                        "{kept}… {} left out: --json has them",
+                        text::count(rest.lines().count(), "line")
+                    )?;
                 }
             }
         }
-        match self.claims.iter().all(|it| it.verdict.state <= State::Intact) {
+        match self
+            .claims
+            .iter()
+            .all(|it| it.verdict.state <= State::Intact)
+        {
             true => Ok(()),
-            false => writeln!(f, "If the note still holds: coldstart kb verify {}", self.id),
+            false => writeln!(
+                f,
+                "If the note still holds: coldstart kb verify {}",
+                self.id
+            ),
         }
     }
 }

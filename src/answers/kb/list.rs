@@ -37,19 +37,34 @@ struct Entry {
 pub fn list(workspace: &Workspace, request: &Request) -> Result<Listed> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
     let is_wanted = |note: &&Note| {
-        (request.with_withdrawn || note.is_active()) && request.note_type.is_none_or(|it| it == note.note_type)
+        (request.with_withdrawn || note.is_active())
+            && request.note_type.is_none_or(|it| it == note.note_type)
     };
     let mut wanted: Vec<&Note> = notes.all.iter().filter(is_wanted).collect();
     wanted.sort_by(|a, b| b.updated.cmp(&a.updated));
     let entry = |note: &&Note| {
         let report = checker.report(note);
-        let line = format!("{} {}", heading(note), withdrawal(note).unwrap_or_else(|| report.label()));
-        Entry { identity: Identity::of(note), state: report.state(), updated: note.updated.clone(), line }
+        let line = format!(
+            "{} {}",
+            heading(note),
+            withdrawal(note).unwrap_or_else(|| report.label())
+        );
+        Entry {
+            identity: Identity::of(note),
+            state: report.state(),
+            updated: note.updated.clone(),
+            line,
+        }
     };
     Ok(Listed {
         total: wanted.len(),
         offset: request.offset,
-        notes: wanted.iter().skip(request.offset).take(request.limit).map(entry).collect(),
+        notes: wanted
+            .iter()
+            .skip(request.offset)
+            .take(request.limit)
+            .map(entry)
+            .collect(),
     })
 }
 
@@ -57,9 +72,13 @@ impl Answer for Listed {}
 
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.notes.iter().try_for_each(|note| writeln!(f, "{}", note.line))?;
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "{}", note.line))?;
         match self.offset.saturating_add(self.notes.len()) {
-            next if next < self.total => writeln!(f, "+{} more: --offset {next}", self.total - next),
+            next if next < self.total => {
+                writeln!(f, "+{} more: --offset {next}", self.total - next)
+            }
             _ => writeln!(f, "{} in all", count(self.total, "note")),
         }
     }

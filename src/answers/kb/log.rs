@@ -14,7 +14,9 @@ use crate::notebook::{Op, Record};
 const RECORDS_SHOWN: usize = 20;
 const FIELD_BYTES: usize = 300;
 /// Shown in a record's first line, or of no interest to a reader.
-const ENVELOPE: [&str; 9] = ["v", "ts", "id", "type", "op", "head", "anchors", "target", "by"];
+const ENVELOPE: [&str; 9] = [
+    "v", "ts", "id", "type", "op", "head", "anchors", "target", "by",
+];
 
 #[derive(Serialize)]
 pub struct History {
@@ -35,7 +37,12 @@ pub fn log(workspace: &Workspace, id: &str) -> Result<History> {
     Ok(History {
         id: note.id.clone(),
         heading: format!("{} {}", heading(note), withdrawal(note).unwrap_or_default()),
-        entries: records.iter().rev().take(RECORDS_SHOWN).map(describe).collect(),
+        entries: records
+            .iter()
+            .rev()
+            .take(RECORDS_SHOWN)
+            .map(describe)
+            .collect(),
         records: records.into_iter().map(|record| record.fields).collect(),
         warnings,
     })
@@ -47,16 +54,32 @@ fn describe(record: &Record) -> String {
         Op::Retract => record.fields.get("target").map(plain).unwrap_or_default(),
         Op::Supersede => format!("by {}", record.text("by").unwrap_or_default()),
     };
-    let commit = record.text("head").map(|head| format!("(at commit {head})")).unwrap_or_default();
-    let first = short(&format!("{} {} {object} {commit}", record.time, record.op), FIELD_BYTES);
-    let lines = written_fields(record).map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
-    [first].into_iter().chain(lines).collect::<Vec<_>>().join("\n  ")
+    let commit = record
+        .text("head")
+        .map(|head| format!("(at commit {head})"))
+        .unwrap_or_default();
+    let first = short(
+        &format!("{} {} {object} {commit}", record.time, record.op),
+        FIELD_BYTES,
+    );
+    let lines =
+        written_fields(record).map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
+    [first]
+        .into_iter()
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n  ")
 }
 
 /// What a record says, as plain text.
 pub fn written_fields(record: &Record) -> impl Iterator<Item = (&str, String)> {
-    let fields = record.fields.iter().filter(|(key, _)| !ENVELOPE.contains(&key.as_str()));
-    fields.map(|(key, value)| (key.as_str(), plain(value))).filter(|(_, text)| !text.is_empty())
+    let fields = record
+        .fields
+        .iter()
+        .filter(|(key, _)| !ENVELOPE.contains(&key.as_str()));
+    fields
+        .map(|(key, value)| (key.as_str(), plain(value)))
+        .filter(|(_, text)| !text.is_empty())
 }
 
 fn plain(value: &Value) -> String {
@@ -77,9 +100,15 @@ impl fmt::Display for History {
             "{}\nHistory, latest first. This is not the current text: `coldstart kb show` is.",
             self.heading.trim_end()
         )?;
-        self.entries.iter().try_for_each(|entry| writeln!(f, "{entry}"))?;
+        self.entries
+            .iter()
+            .try_for_each(|entry| writeln!(f, "{entry}"))?;
         if self.records.len() > self.entries.len() {
-            writeln!(f, "+{} earlier: --json has them all", self.records.len() - self.entries.len())?;
+            writeln!(
+                f,
+                "+{} earlier: --json has them all",
+                self.records.len() - self.entries.len()
+            )?;
         }
         self.warnings
             .iter()

@@ -35,7 +35,9 @@ impl NoteMention {
 
     /// The flows and lessons that say something about a file, lessons first.
     pub fn about<'a>(path: &RepoPath, notes: &'a Notes, checker: &Checker) -> Vec<&'a Note> {
-        let is_about = |note: &&Note| note.note_type != NoteType::File && !checker.claims_on(note, path).is_empty();
+        let is_about = |note: &&Note| {
+            note.note_type != NoteType::File && !checker.claims_on(note, path).is_empty()
+        };
         let mut found: Vec<&Note> = notes.active().filter(is_about).collect();
         found.sort_by_key(|note| note.note_type == NoteType::Flow);
         found
@@ -44,7 +46,15 @@ impl NoteMention {
 
 impl fmt::Display for NoteMention {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.note_type == NoteType::Flow { "Flow" } else { "Lesson" };
-        write!(f, "{kind}: {} {} (kb show {})", self.label, self.title, self.id)
+        let kind = if self.note_type == NoteType::Flow {
+            "Flow"
+        } else {
+            "Lesson"
+        };
+        write!(
+            f,
+            "{kind}: {} {} (kb show {})",
+            self.label, self.title, self.id
+        )
     }
 }

@@ -13,10 +13,10 @@ pub mod repair;
 pub mod repair_aliases;
 pub mod search;
 pub mod show;
+mod stats;
 pub mod status;
 pub mod upkeep;
 pub mod verify;
-mod worth;
 pub mod write;
 
 pub use excerpt::{FileSummary, claim_line, excerpt, heading, short};
@@ -27,5 +27,7 @@ use crate::notebook::{Note, Notes};
 use super::NotFound;
 
 fn note_by_id<'a>(notes: &'a Notes, id: &str) -> Result<&'a Note, NotFound> {
-    notes.named(id.trim().trim_matches(['[', ']'])).ok_or_else(|| NotFound(notes.explain_unknown(id)))
+    notes
+        .named(id.trim().trim_matches(['[', ']']))
+        .ok_or_else(|| NotFound(notes.explain_unknown(id)))
 }

@@ -60,7 +60,11 @@ impl Subject {
             note: note.id.clone(),
             note_type: note.note_type,
             title: note.title.clone(),
-            note_path: file.strip_prefix(workspace.repo().root()).unwrap_or(&file).to_string_lossy().into_owned(),
+            note_path: file
+                .strip_prefix(workspace.repo().root())
+                .unwrap_or(&file)
+                .to_string_lossy()
+                .into_owned(),
             paths: note.paths().into_iter().map(str::to_owned).collect(),
             heading: heading(note),
         }
@@ -69,18 +73,40 @@ impl Subject {
 
 pub fn repair(workspace: &Workspace) -> Result<Repairs> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
-    let mut repairs = Repairs { v: 1, notes: 0, findings: Vec::new(), mechanically_fixed: [] };
+    let mut repairs = Repairs {
+        v: 1,
+        notes: 0,
+        findings: Vec::new(),
+        mechanically_fixed: [],
+    };
     for note in notes.active() {
         let gaps: Vec<Gap> = [no_aliases, no_scope, no_symbols, no_steps, unverified_steps]
             .iter()
             .filter_map(|check| check(note, &checker))
             .collect();
         repairs.notes += usize::from(!gaps.is_empty());
-        repairs.findings.extend(gaps.into_iter().map(|Gap { check, detail, hint, fields }| {
-            let mut fix = json!({"id": note.id});
-            fields.as_object().into_iter().flatten().for_each(|(key, value)| fix[key] = value.clone());
-            Finding { check, subject: Subject::of(note, workspace), detail, hint, fix: fix.to_string() }
-        }));
+        repairs.findings.extend(gaps.into_iter().map(
+            |Gap {
+                 check,
+                 detail,
+                 hint,
+                 fields,
+             }| {
+                let mut fix = json!({"id": note.id});
+                fields
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|(key, value)| fix[key] = value.clone());
+                Finding {
+                    check,
+                    subject: Subject::of(note, workspace),
+                    detail,
+                    hint,
+                    fix: fix.to_string(),
+                }
+            },
+        ));
     }
     Ok(repairs)
 }
@@ -102,8 +128,14 @@ fn no_aliases(note: &Note, _: &Checker) -> Option<Gap> {
 }
 
 fn no_scope(note: &Note, _: &Checker) -> Option<Gap> {
-    let is_absence = note.note_type == NoteType::Lesson && note.kind.is_none_or(|kind| kind == LessonKind::Absence);
-    (is_absence && note.scope.as_ref().is_none_or(|scope| scope.terms.is_empty())).then(|| Gap {
+    let is_absence = note.note_type == NoteType::Lesson
+        && note.kind.is_none_or(|kind| kind == LessonKind::Absence);
+    (is_absence
+        && note
+            .scope
+            .as_ref()
+            .is_none_or(|scope| scope.terms.is_empty()))
+    .then(|| Gap {
         check: "missing-scope-terms",
         detail: "its search cannot be run again",
         hint: "Replace the example with the terms that any code doing this would contain.",
@@ -112,10 +144,16 @@ fn no_scope(note: &Note, _: &Checker) -> Option<Gap> {
 }
 
 fn no_symbols(note: &Note, checker: &Checker) -> Option<Gap> {
-    let path = note.file().filter(|path| note.symbols().next().is_none() && is_usable(path.as_str(), checker))?;
+    let path = note
+        .file()
+        .filter(|path| note.symbols().next().is_none() && is_usable(path.as_str(), checker))?;
     let source = checker.source(&path)?;
-    let symbols: Vec<&str> =
-        source.fingerprints()?.names().filter(|name| !name.contains('.')).take(SYMBOLS_SUGGESTED).collect();
+    let symbols: Vec<&str> = source
+        .fingerprints()?
+        .names()
+        .filter(|name| !name.contains('.'))
+        .take(SYMBOLS_SUGGESTED)
+        .collect();
     (!symbols.is_empty()).then(|| Gap {
         check: "file-no-symbols",
         detail: "it names no symbol",
@@ -125,10 +163,18 @@ fn no_symbols(note: &Note, checker: &Checker) -> Option<Gap> {
 }
 
 fn no_steps(note: &Note, checker: &Checker) -> Option<Gap> {
-    let anchored = note.anchors.iter().filter(|anchor| is_usable(&anchor.path, checker));
-    let mut steps: Vec<Value> =
-        anchored.map(|it| json!({"path": it.path, "symbols": it.symbols, "role": "takes part"})).collect();
-    steps.extend(steps.is_empty().then(|| json!({"path": "path/to/file", "role": "what happens here"})));
+    let anchored = note
+        .anchors
+        .iter()
+        .filter(|anchor| is_usable(&anchor.path, checker));
+    let mut steps: Vec<Value> = anchored
+        .map(|it| json!({"path": it.path, "symbols": it.symbols, "role": "takes part"}))
+        .collect();
+    steps.extend(
+        steps
+            .is_empty()
+            .then(|| json!({"path": "path/to/file", "role": "what happens here"})),
+    );
     (note.note_type == NoteType::Flow && note.steps.is_empty()).then(|| Gap {
         check: "flow-no-steps",
         detail: "it has no steps",
@@ -138,9 +184,17 @@ fn no_steps(note: &Note, checker: &Checker) -> Option<Gap> {
 }
 
 fn unverified_steps(note: &Note, checker: &Checker) -> Option<Gap> {
-    let is_unverified = |path: &&str| note.steps.iter().any(|step| step.path == *path && step.stamp.is_none());
-    let paths: Vec<&str> =
-        note.paths().into_iter().filter(is_unverified).filter(|path| is_usable(path, checker)).collect();
+    let is_unverified = |path: &&str| {
+        note.steps
+            .iter()
+            .any(|step| step.path == *path && step.stamp.is_none())
+    };
+    let paths: Vec<&str> = note
+        .paths()
+        .into_iter()
+        .filter(is_unverified)
+        .filter(|path| is_usable(path, checker))
+        .collect();
     (!paths.is_empty()).then(|| Gap {
         check: "flow-steps-unanchored",
         detail: "some steps were never verified",
@@ -151,16 +205,27 @@ fn unverified_steps(note: &Note, checker: &Checker) -> Option<Gap> {
 
 /// Whether a write may name this stored path.
 fn is_usable(path: &str, checker: &Checker) -> bool {
-    RepoPath::new(path)
-        .is_some_and(|path| !path.holds_secrets() && !path.is_internal() && checker.source(&path).is_some())
+    RepoPath::new(path).is_some_and(|path| {
+        !path.holds_secrets() && !path.is_internal() && checker.source(&path).is_some()
+    })
 }
 
 fn key_words(note: &Note) -> Vec<String> {
-    let name =
-        note.file().map_or(text::redact(&note.title).into_owned(), |file| crate::lang::module_name(&file).to_owned());
-    let words: Vec<String> =
-        text::words(&name).filter(|word| !text::is_stop_word(word)).take(4).map(str::to_lowercase).collect();
-    if words.is_empty() { vec![note.id.clone()] } else { words }
+    let name = note
+        .file()
+        .map_or(text::redact(&note.title).into_owned(), |file| {
+            crate::lang::module_name(&file).to_owned()
+        });
+    let words: Vec<String> = text::words(&name)
+        .filter(|word| !text::is_stop_word(word))
+        .take(4)
+        .map(str::to_lowercase)
+        .collect();
+    if words.is_empty() {
+        vec![note.id.clone()]
+    } else {
+        words
+    }
 }
 
 impl Answer for Repairs {}
@@ -168,7 +233,10 @@ impl Answer for Repairs {}
 impl fmt::Display for Repairs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.findings.is_empty() {
-            return writeln!(f, "kb repair: nothing to repair. `coldstart kb check` lists stale notes.");
+            return writeln!(
+                f,
+                "kb repair: nothing to repair. `coldstart kb check` lists stale notes."
+            );
         }
         let findings = count(self.findings.len(), "finding");
         writeln!(

@@ -1,4 +1,5 @@
-//! `kb repair-aliases`: the notes whose search words nobody has reviewed since the note last changed.
+//! `kb repair-aliases`: the notes whose search words nobody has reviewed since the note last
+//! changed.
 
 use std::fmt;
 
@@ -48,7 +49,9 @@ struct More {
 
 pub fn review(workspace: &Workspace, offset: usize, limit: usize) -> Result<AliasReview> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
-    let is_due = |note: &&Note| note.note_type != NoteType::Lesson && note.aliases_verified_at_edit != Some(note.edits);
+    let is_due = |note: &&Note| {
+        note.note_type != NoteType::Lesson && note.aliases_verified_at_edit != Some(note.edits)
+    };
     let due: Vec<&Note> = notes.active().filter(is_due).collect();
     let entry = |note: &&Note| Entry {
         subject: Subject::of(note, workspace),
@@ -59,7 +62,10 @@ pub fn review(workspace: &Workspace, offset: usize, limit: usize) -> Result<Alia
         label: checker.report(note).label(),
     };
     let next_offset = offset.saturating_add(limit);
-    let more = (next_offset < due.len()).then(|| More { remaining: due.len() - next_offset, next_offset });
+    let more = (next_offset < due.len()).then(|| More {
+        remaining: due.len() - next_offset,
+        next_offset,
+    });
     Ok(AliasReview {
         total: due.len(),
         offset,
@@ -72,9 +78,21 @@ impl Answer for AliasReview {}
 
 impl fmt::Display for AliasReview {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "kb repair-aliases: {} to review", count(self.total, "note"))?;
+        write!(
+            f,
+            "kb repair-aliases: {} to review",
+            count(self.total, "note")
+        )?;
         if self.entries.is_empty() {
-            return writeln!(f, "{}", if self.total == 0 { "." } else { ", all before that offset." });
+            return writeln!(
+                f,
+                "{}",
+                if self.total == 0 {
+                    "."
+                } else {
+                    ", all before that offset."
+                }
+            );
         }
         writeln!(f, ". {HOW}")?;
         for entry in &self.entries {
@@ -95,7 +113,10 @@ impl fmt::Display for AliasReview {
             }
         }
         match &self.more {
-            Some(More { remaining, next_offset }) => writeln!(
+            Some(More {
+                remaining,
+                next_offset,
+            }) => writeln!(
                 f,
                 "\n+{remaining} more: run this again once these are marked, or skip them with --offset {next_offset}"
             ),

@@ -70,13 +70,22 @@ pub fn search(workspace: &Workspace, request: &Request) -> Result<Results> {
     catalog.follow_renames(&checker);
     let nothing = match workspace.notebook.exists() {
         true => {
-            format!("No note matches; searched {}. `coldstart find` searches the code.", count(catalog.len(), "note"))
+            format!(
+                "No note matches; searched {}. `coldstart find` searches the code.",
+                count(catalog.len(), "note")
+            )
         }
         false => workspace.no_notebook(),
     };
     let hits = search::search(catalog, &query);
-    workspace.notebook.note_use(&if hits.is_empty() { Use::not_found(&request.query) } else { Use::Found });
-    Ok(Results::of(request, &query, hits, catalog, &checker, nothing))
+    workspace.notebook.note_use(&if hits.is_empty() {
+        Use::not_found(&request.query)
+    } else {
+        Use::Found
+    });
+    Ok(Results::of(
+        request, &query, hits, catalog, &checker, nothing,
+    ))
 }
 
 impl Results {
@@ -88,17 +97,28 @@ impl Results {
         checker: &Checker,
         nothing: String,
     ) -> Results {
-        hits.retain(|hit| request.seen.iter().all(|seen| seen != catalog.card(hit.note).id));
+        hits.retain(|hit| {
+            request
+                .seen
+                .iter()
+                .all(|seen| seen != catalog.card(hit.note).id)
+        });
         // Notes whose code is all gone go last, so checking goes on until enough others are found.
         let (mut shown, mut inactive, max) = (Vec::new(), Vec::new(), request.max);
         for hit in &hits {
             if shown.len() == max {
                 break;
             }
-            let Some(note) = catalog.load(hit.note) else { continue };
+            let Some(note) = catalog.load(hit.note) else {
+                continue;
+            };
             let report = checker.report(&note);
-            (if report.is_inactive() { &mut inactive } else { &mut shown })
-                .push(Listing::of(&report, hit.score, query));
+            (if report.is_inactive() {
+                &mut inactive
+            } else {
+                &mut shown
+            })
+            .push(Listing::of(&report, hit.score, query));
         }
         shown.extend(inactive.into_iter().take(max - shown.len()));
         let omitted = hits.len() - shown.len();
@@ -120,13 +140,21 @@ impl Listing {
         let anchor_state = |anchor: &Anchor| {
             let verdict = report.weakest_on(&anchor.path)?;
             Some(AnchorState {
-                anchor: Anchor { head: None, ..anchor.clone() },
+                anchor: Anchor {
+                    head: None,
+                    ..anchor.clone()
+                },
                 state: verdict.state,
                 moved_to: verdict.moved_to.clone(),
             })
         };
         let lines = withdrawal(note).map_or_else(
-            || excerpt(report, query, EXCERPT_BYTES).into_iter().map(|(_, line)| line).collect(),
+            || {
+                excerpt(report, query, EXCERPT_BYTES)
+                    .into_iter()
+                    .map(|(_, line)| line)
+                    .collect()
+            },
             |withdrawal| vec![withdrawal],
         );
         Listing {
@@ -150,7 +178,11 @@ fn tier(report: &Report) -> &'static str {
         "superseded"
     } else if report.state().is_stale() {
         "stale"
-    } else if report.claims.iter().any(|(_, verdict)| verdict.state == State::Moved) {
+    } else if report
+        .claims
+        .iter()
+        .any(|(_, verdict)| verdict.state == State::Moved)
+    {
         "moved"
     } else {
         "fresh"
@@ -162,7 +194,10 @@ impl Answer for Results {}
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.hits.is_empty() {
-            return self.nothing.lines().try_for_each(|line| writeln!(f, "{line}"));
+            return self
+                .nothing
+                .lines()
+                .try_for_each(|line| writeln!(f, "{line}"));
         }
         let total = self.hits.len() + self.omitted;
         writeln!(
@@ -174,6 +209,10 @@ impl fmt::Display for Results {
         for (number, hit) in (1..).zip(&self.hits) {
             writeln!(f, "{number}. {}", hit.preview.join("\n   "))?;
         }
-        if self.omitted > 0 { writeln!(f, "+{} weaker: --max {total}", self.omitted) } else { Ok(()) }
+        if self.omitted > 0 {
+            writeln!(f, "+{} weaker: --max {total}", self.omitted)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -45,7 +45,11 @@ fn claim_states(report: &Report) -> Vec<ClaimState> {
     (report.claims.iter())
         .map(|(claim, verdict)| ClaimState {
             claim: claim.part.to_string(),
-            symbols: claim.symbols.iter().map(|&symbol| symbol.to_owned()).collect(),
+            symbols: claim
+                .symbols
+                .iter()
+                .map(|&symbol| symbol.to_owned())
+                .collect(),
             verdict: verdict.clone(),
         })
         .collect()
@@ -58,9 +62,16 @@ impl fmt::Display for Page<'_> {
         let (report, note) = (self.0, self.0.note);
         writeln!(f, "{}", heading(note))?;
         if let Some(withdrawal) = withdrawal(note) {
-            return writeln!(f, "{withdrawal} `coldstart kb log {}` has what it said.", note.id);
+            return writeln!(
+                f,
+                "{withdrawal} `coldstart kb log {}` has what it said.",
+                note.id
+            );
         }
-        let summary = report.claims.iter().find(|(claim, _)| claim.part == Part::Summary);
+        let summary = report
+            .claims
+            .iter()
+            .find(|(claim, _)| claim.part == Part::Summary);
         // Indented, so that no line of it can pass for a label.
         let text = inert(&note.texts().collect::<Vec<_>>().join("\n")).replace('\n', "\n  | ");
         match summary {
@@ -70,19 +81,43 @@ impl fmt::Display for Page<'_> {
             }
             None => {}
         }
-        for (claim, verdict) in report.claims.iter().filter(|(claim, _)| claim.part != Part::Summary) {
-            let facet = note.facets.iter().find(|facet| claim.part == Part::Facet(&facet.symbol));
-            let links: String =
-                facet.iter().flat_map(|facet| &facet.flows).map(|flow| format!(" [[{}]]", one_line(flow))).collect();
+        for (claim, verdict) in report
+            .claims
+            .iter()
+            .filter(|(claim, _)| claim.part != Part::Summary)
+        {
+            let facet = note
+                .facets
+                .iter()
+                .find(|facet| claim.part == Part::Facet(&facet.symbol));
+            let links: String = facet
+                .iter()
+                .flat_map(|facet| &facet.flows)
+                .map(|flow| format!(" [[{}]]", one_line(flow)))
+                .collect();
             writeln!(f, "- {}{links}", claim_line(claim, verdict, usize::MAX))?;
         }
-        note.invariants.iter().try_for_each(|invariant| writeln!(f, "- invariant: {}", one_line(invariant)))?;
-        note.features
+        note.invariants
             .iter()
-            .try_for_each(|it| writeln!(f, "- {}", one_line(&format!("part of [[{}]] {}", it.concept_id, it.role))))?;
+            .try_for_each(|invariant| writeln!(f, "- invariant: {}", one_line(invariant)))?;
+        note.features.iter().try_for_each(|it| {
+            writeln!(
+                f,
+                "- {}",
+                one_line(&format!("part of [[{}]] {}", it.concept_id, it.role))
+            )
+        })?;
         if let Some(scope) = &note.scope {
-            let within = if scope.globs.is_empty() { String::new() } else { format!(" in {}", scope.globs.join(", ")) };
-            writeln!(f, "Searches for: {}", one_line(&(scope.terms.join(", ") + &within)))?;
+            let within = if scope.globs.is_empty() {
+                String::new()
+            } else {
+                format!(" in {}", scope.globs.join(", "))
+            };
+            writeln!(
+                f,
+                "Searches for: {}",
+                one_line(&(scope.terms.join(", ") + &within))
+            )?;
         }
         let aliases: Vec<&str> = note.names().skip(1).collect();
         if !aliases.is_empty() {

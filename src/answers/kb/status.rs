@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::worth::{Worth, worth};
+use super::stats::{Worth, worth};
 use crate::answers::{Answer, Workspace};
 use crate::notebook::{Note, NoteType, State, Status};
 use crate::repo::{Config, RepoPath};
@@ -64,17 +64,34 @@ struct NoteState {
 
 /// Of the whole notebook if no path is given.
 pub fn status(workspace: &Workspace, paths: &[String]) -> Result<Overview> {
-    if paths.is_empty() { counts(workspace) } else { of_paths(workspace, paths) }
+    if paths.is_empty() {
+        counts(workspace)
+    } else {
+        of_paths(workspace, paths)
+    }
 }
 
 /// The same, except that having no notebook is no error.
 pub fn for_programs(workspace: &Workspace, paths: &[String]) -> Result<Overview> {
-    if workspace.notebook.exists() { status(workspace, paths) } else { Ok(Overview::Empty { notes: [], paths: [] }) }
+    if workspace.notebook.exists() {
+        status(workspace, paths)
+    } else {
+        Ok(Overview::Empty {
+            notes: [],
+            paths: [],
+        })
+    }
 }
 
 fn counts(workspace: &Workspace) -> Result<Overview> {
     let (notes, checker) = (workspace.notes()?, workspace.checker());
-    let of_type = |wanted| notes.all.iter().filter(|note| note.note_type == wanted).count();
+    let of_type = |wanted| {
+        notes
+            .all
+            .iter()
+            .filter(|note| note.note_type == wanted)
+            .count()
+    };
     let reports: Vec<_> = notes.active().map(|note| checker.report(note)).collect();
     Ok(Overview::Counts {
         total: notes.all.len(),
@@ -83,7 +100,10 @@ fn counts(workspace: &Workspace) -> Result<Overview> {
             flow: of_type(NoteType::Flow),
             lesson: of_type(NoteType::Lesson),
         },
-        flagged: reports.iter().filter(|report| report.state().is_stale()).count(),
+        flagged: reports
+            .iter()
+            .filter(|report| report.state().is_stale())
+            .count(),
         superseded: notes.all.len() - notes.active().count(),
         warnings: notes.problems.len(),
         shared: workspace.notebook.is_shared(),
@@ -112,9 +132,18 @@ fn of_paths(workspace: &Workspace, typed: &[String]) -> Result<Overview> {
     };
     let of_path = |typed: &String| {
         let path = workspace.resolve(typed)?;
-        Ok(PathNotes { notes: notes.all.iter().filter_map(|note| state_on(note, &path)).collect(), path })
+        Ok(PathNotes {
+            notes: notes
+                .all
+                .iter()
+                .filter_map(|note| state_on(note, &path))
+                .collect(),
+            path,
+        })
     };
-    Ok(Overview::Paths { paths: typed.iter().map(of_path).collect::<Result<_>>()? })
+    Ok(Overview::Paths {
+        paths: typed.iter().map(of_path).collect::<Result<_>>()?,
+    })
 }
 
 impl Answer for Overview {}
@@ -133,11 +162,18 @@ impl fmt::Display for Overview {
                 worth,
             } => {
                 let sharing = if *shared { "shared" } else { "private" };
-                writeln!(f, "{} ({file} file, {flow} flow, {lesson} lesson), {sharing}", count(*total, "note"))?;
+                writeln!(
+                    f,
+                    "{} ({file} file, {flow} flow, {lesson} lesson), {sharing}",
+                    count(*total, "note")
+                )?;
                 let rows = [
                     (flagged, "stale: `coldstart kb check` lists them"),
                     (superseded, "retracted or superseded"),
-                    (warnings, "unreadable in the logs: `coldstart kb lint` lists them"),
+                    (
+                        warnings,
+                        "unreadable in the logs: `coldstart kb lint` lists them",
+                    ),
                 ];
                 rows.iter()
                     .filter(|(number, _)| **number > 0)
@@ -149,7 +185,9 @@ impl fmt::Display for Overview {
             }
             Overview::Paths { paths } => paths.iter().try_for_each(|PathNotes { path, notes }| {
                 writeln!(f, "{path}: {}", count(notes.len(), "note"))?;
-                notes.iter().try_for_each(|note| writeln!(f, "  {} {}", note.id, one_line(&note.label)))
+                notes
+                    .iter()
+                    .try_for_each(|note| writeln!(f, "  {} {}", note.id, one_line(&note.label)))
             }),
             Overview::Empty { .. } => writeln!(f, "There is no notebook yet."),
         }

@@ -34,18 +34,30 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
         bail!("{} is {withdrawal}; there is nothing to verify", note.id);
     }
     let report = checker.report(&note);
-    if let Some(absence) =
-        report.absence.as_ref().filter(|absence| absence.state().is_stale() || report.claims.is_empty())
+    if let Some(absence) = report
+        .absence
+        .as_ref()
+        .filter(|absence| absence.state().is_stale() || report.claims.is_empty())
     {
-        ensure!(absence.holds(), "{absence}: verifying cannot make it hold; correct its scope, or retract it");
-        return Ok(Message::new(format!("{absence} An absence is searched for on every read, so it needs no stamp.")));
+        ensure!(
+            absence.holds(),
+            "{absence}: verifying cannot make it hold; correct its scope, or retract it"
+        );
+        return Ok(Message::new(format!(
+            "{absence} An absence is searched for on every read, so it needs no stamp."
+        )));
     }
     let mut placed = Placed::new();
     for (claim, verdict) in chosen(workspace, &note, &report.claims, request)? {
         let is_all_there = |place: &RepoPath| {
-            checker.source(place).is_some_and(|it| claim.symbols.iter().all(|symbol| it.mentions(symbol)))
+            checker
+                .source(place)
+                .is_some_and(|it| claim.symbols.iter().all(|symbol| it.mentions(symbol)))
         };
-        let Some(place) = verdict.place().filter(|place| verdict.state != State::Missing && is_all_there(place)) else {
+        let Some(place) = verdict
+            .place()
+            .filter(|place| verdict.state != State::Missing && is_all_there(place))
+        else {
             bail!(
                 "nothing was verified, because of {}: {verdict}. Correct or retract that part, or choose others with --path or --symbol",
                 claim.part
@@ -56,10 +68,14 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
     // A flow is stamped file by file, and code may have moved into a file that holds other steps.
     let is_swept_along = |(claim, verdict): &&(Claim, Verdict)| {
         let chosen_there = verdict.place().and_then(|place| placed.get(&place));
-        verdict.state.is_stale() && chosen_there.is_some_and(|chosen| !chosen.iter().any(|it| std::ptr::eq(*it, claim)))
+        verdict.state.is_stale()
+            && chosen_there.is_some_and(|chosen| !chosen.iter().any(|it| std::ptr::eq(*it, claim)))
     };
-    if let Some((claim, verdict)) =
-        report.claims.iter().find(is_swept_along).filter(|_| note.note_type != NoteType::File)
+    if let Some((claim, verdict)) = report
+        .claims
+        .iter()
+        .find(is_swept_along)
+        .filter(|_| note.note_type != NoteType::File)
     {
         bail!(
             "nothing was verified, because it would also renew {}: {verdict}. Read that too, and add its file to --path",
@@ -73,7 +89,13 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
     };
     let mut ids = BTreeSet::new();
     for spec in specs {
-        match writer.write(&spec, &Reuse { force: true, ..Reuse::default() })? {
+        match writer.write(
+            &spec,
+            &Reuse {
+                force: true,
+                ..Reuse::default()
+            },
+        )? {
             Outcome::Written { id, .. } => drop(ids.insert(id)),
             Outcome::Rejected { message, .. } | Outcome::Held { message, .. } => {
                 bail!("cannot verify {}: {message}", note.id)
@@ -82,7 +104,11 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
     }
     writer.finish();
     ids.remove(&note.id);
-    let moved = if ids.is_empty() { String::new() } else { format!("; now in note {}", list_some(ids, 4)) };
+    let moved = if ids.is_empty() {
+        String::new()
+    } else {
+        format!("; now in note {}", list_some(ids, 4))
+    };
     let claims = count(placed.values().map(Vec::len).sum(), "claim");
     Ok(Message::new(format!(
         "kb verify: {claims} of {} stamped against {}{moved}",
@@ -107,16 +133,33 @@ fn chosen<'a>(
         "a {} is verified file by file; use --path",
         note.note_type
     );
-    let paths: Vec<RepoPath> = request.paths.iter().map(|typed| workspace.resolve(typed)).collect::<Result<_>>()?;
+    let paths: Vec<RepoPath> = request
+        .paths
+        .iter()
+        .map(|typed| workspace.resolve(typed))
+        .collect::<Result<_>>()?;
     let is_on = |(claim, verdict): &(Claim, Verdict), path: &RepoPath| {
         claim.path == path.as_str() || verdict.place().as_ref() == Some(path)
     };
     let is_of = |(claim, _): &(Claim, Verdict), symbol: &String| matches!(claim.part, Part::Facet(own) if Symbol::ends_with_name(&Symbol::dotted(own), &Symbol::dotted(symbol)));
-    if let Some(path) = paths.iter().find(|path| !claims.iter().any(|claim| is_on(claim, path))) {
-        bail!("{} makes no claim about {path}; `coldstart kb show` lists its claims", note.id);
+    if let Some(path) = paths
+        .iter()
+        .find(|path| !claims.iter().any(|claim| is_on(claim, path)))
+    {
+        bail!(
+            "{} makes no claim about {path}; `coldstart kb show` lists its claims",
+            note.id
+        );
     }
-    if let Some(symbol) = request.symbols.iter().find(|symbol| !claims.iter().any(|claim| is_of(claim, symbol))) {
-        bail!("{} has no facet on `{symbol}`; `coldstart kb show` lists its claims", note.id);
+    if let Some(symbol) = request
+        .symbols
+        .iter()
+        .find(|symbol| !claims.iter().any(|claim| is_of(claim, symbol)))
+    {
+        bail!(
+            "{} has no facet on `{symbol}`; `coldstart kb show` lists its claims",
+            note.id
+        );
     }
     let is_chosen = |claim: &&(Claim, Verdict)| {
         (paths.is_empty() && request.symbols.is_empty())
@@ -132,7 +175,9 @@ fn file_specs(note: &Note, placed: &Placed, notes: &Notes) -> Result<Vec<Value>>
     let (mut puts, mut withdrawals) = (Vec::new(), Vec::new());
     for (place, claims) in placed {
         let (is_home, is_whole) = (Some(place) == home.as_ref(), claims.len() == total);
-        if (is_home && is_whole) || (!is_whole && claims.iter().all(|claim| claim.part == Part::Anchor)) {
+        if (is_home && is_whole)
+            || (!is_whole && claims.iter().all(|claim| claim.part == Part::Anchor))
+        {
             puts.push(json!({"id": note.id, "verified": [place]}));
             continue;
         }
@@ -145,8 +190,12 @@ fn file_specs(note: &Note, placed: &Placed, notes: &Notes) -> Result<Vec<Value>>
             let title = Some(&note.title).filter(|&title| RepoPath::new(title) != home);
             let symbols = note.own_anchor().map(|anchor| &anchor.symbols);
             let rest = json!({"title": title, "identityAliases": note.identity_aliases, "invariants": note.invariants, "features": note.features, "anchors": [{"path": place, "symbols": symbols}]});
-            rest.as_object().into_iter().flatten().for_each(|(key, value)| put[key] = value.clone());
-            withdrawals.push(json!({"op": "supersede", "id": note.id, "by": id::of_file(place.as_str())}));
+            rest.as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(key, value)| put[key] = value.clone());
+            withdrawals
+                .push(json!({"op": "supersede", "id": note.id, "by": id::of_file(place.as_str())}));
         } else {
             withdrawals.extend(claims.iter().map(|claim| match claim.part {
                 Part::Facet(key) => json!({"op": "retract", "id": note.id, "target": {"kind": "facet", "key": key}}),
@@ -158,14 +207,21 @@ fn file_specs(note: &Note, placed: &Placed, notes: &Notes) -> Result<Vec<Value>>
         }
         if let Some(there) = notes.file_note(place).filter(|there| there.id != note.id) {
             let is_taken = |claim: &&Claim| {
-                there.claims().iter().any(|other| other.part == claim.part && other.text != claim.text)
+                there
+                    .claims()
+                    .iter()
+                    .any(|other| other.part == claim.part && other.text != claim.text)
             };
             ensure!(
                 !claims.iter().any(is_taken),
                 "{place} has a note of its own, {}; merge the two with `coldstart kb write`",
                 there.id
             );
-            put["type"] = json!(if there.facets.is_empty() && put["facets"].is_null() { "file" } else { "file-hub" });
+            put["type"] = json!(if there.facets.is_empty() && put["facets"].is_null() {
+                "file"
+            } else {
+                "file-hub"
+            });
         }
         puts.push(put);
     }
@@ -176,9 +232,14 @@ fn file_specs(note: &Note, placed: &Placed, notes: &Notes) -> Result<Vec<Value>>
 fn restatement(note: &Note, claims: &[&Claim]) -> Value {
     let has = |part: Part| claims.iter().any(|claim| claim.part == part);
     let facets = note.facets.iter().filter(|it| has(Part::Facet(&it.symbol)));
-    let facets: Vec<Value> =
-        facets.map(|it| json!({"symbol": it.symbol, "detail": it.detail, "flows": it.flows})).collect();
-    let behaviors: Vec<_> = note.behaviors.iter().filter(|it| has(Part::Behavior(&it.concept_id))).collect();
+    let facets: Vec<Value> = facets
+        .map(|it| json!({"symbol": it.symbol, "detail": it.detail, "flows": it.flows}))
+        .collect();
+    let behaviors: Vec<_> = note
+        .behaviors
+        .iter()
+        .filter(|it| has(Part::Behavior(&it.concept_id)))
+        .collect();
     let text = has(Part::Summary).then_some(note);
     json!({
         "type": if note.facets.is_empty() { "file-single" } else { "file-hub" },
@@ -190,11 +251,18 @@ fn restatement(note: &Note, claims: &[&Claim]) -> Value {
     })
 }
 
-/// An anchor cannot be edited, only retracted. The new ones are put first, so that a crash loses none.
+/// An anchor cannot be edited, only retracted. The new ones are put first, so that a crash loses
+/// none.
 fn flow_or_lesson_specs(note: &Note, placed: &Placed) -> Vec<Value> {
-    let all = || placed.iter().flat_map(|(place, claims)| claims.iter().map(move |claim| (place, claim)));
-    let left: BTreeSet<&str> =
-        all().filter(|(place, claim)| claim.path != place.as_str()).map(|(_, claim)| claim.path).collect();
+    let all = || {
+        placed
+            .iter()
+            .flat_map(|(place, claims)| claims.iter().map(move |claim| (place, claim)))
+    };
+    let left: BTreeSet<&str> = all()
+        .filter(|(place, claim)| claim.path != place.as_str())
+        .map(|(_, claim)| claim.path)
+        .collect();
     let mut put = json!({"id": note.id, "verified": placed.keys().collect::<Vec<_>>()});
     if left.is_empty() {
         return vec![put];
@@ -210,9 +278,15 @@ fn flow_or_lesson_specs(note: &Note, placed: &Placed) -> Vec<Value> {
         .filter(|(_, claim)| claim.part == Part::Anchor)
         .map(|(place, claim)| json!({"path": place, "symbols": claim.symbols}))
         .collect();
-    let stale_anchors = note.anchors.iter().filter(|anchor| left.contains(anchor.path.as_str()));
+    let stale_anchors = note
+        .anchors
+        .iter()
+        .filter(|anchor| left.contains(anchor.path.as_str()));
     let retractions = stale_anchors
         .map(|anchor| json!({"op": "retract", "id": note.id, "target": {"kind": "anchor", "key": anchor.path}}));
-    let again = placed.keys().any(|place| left.contains(place.as_str())).then(|| put.clone());
+    let again = placed
+        .keys()
+        .any(|place| left.contains(place.as_str()))
+        .then(|| put.clone());
     [put].into_iter().chain(retractions).chain(again).collect()
 }

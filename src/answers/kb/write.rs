@@ -45,24 +45,41 @@ pub struct Item {
     pub outcome: Outcome,
 }
 
-/// Reads JSON as people save it: with a byte-order mark, comments, trailing commas or a Markdown fence.
+/// Reads JSON as people save it: with a byte-order mark, comments, trailing commas or a Markdown
+/// fence.
 pub fn parse_specs(bytes: &[u8]) -> Result<Value> {
     let decoded = text::decode(bytes);
-    ensure!(!decoded.had_errors, "the notes are not UTF-8 text; save them as UTF-8");
+    ensure!(
+        !decoded.had_errors,
+        "the notes are not UTF-8 text; save them as UTF-8"
+    );
     let text = decoded.text;
-    ensure!(!text.trim().is_empty(), "no note was given; `coldstart kb write` with no argument shows the format");
-    let fenced = text
-        .trim()
-        .strip_prefix("```")
-        .and_then(|rest| rest.trim_start_matches(char::is_alphabetic).strip_suffix("```"));
-    text::parse_json(fenced.unwrap_or(&text))
-        .map_err(|error| anyhow!("the notes are not valid JSON: {error}. Give one object, or several in a list"))
+    ensure!(
+        !text.trim().is_empty(),
+        "no note was given; `coldstart kb write` with no argument shows the format"
+    );
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| {
+        rest.trim_start_matches(char::is_alphabetic)
+            .strip_suffix("```")
+    });
+    text::parse_json(fenced.unwrap_or(&text)).map_err(|error| {
+        anyhow!("the notes are not valid JSON: {error}. Give one object, or several in a list")
+    })
 }
 
 pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
-    let specs = request.specs.as_array().map_or(std::slice::from_ref(&request.specs), Vec::as_slice);
-    ensure!(!specs.is_empty(), "the list of notes is empty; give at least one");
-    ensure!(specs.len() <= MAX_BATCH, "a batch may hold {MAX_BATCH} notes at most; split it");
+    let specs = request
+        .specs
+        .as_array()
+        .map_or(std::slice::from_ref(&request.specs), Vec::as_slice);
+    ensure!(
+        !specs.is_empty(),
+        "the list of notes is empty; give at least one"
+    );
+    ensure!(
+        specs.len() <= MAX_BATCH,
+        "a batch may hold {MAX_BATCH} notes at most; split it"
+    );
     if request.reuse.into.is_some() && specs.len() > 1 {
         bail!(
             r#"--into names one note, but the batch has {}; give each note that is an update its own "id""#,
@@ -72,12 +89,20 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
     let checker = workspace.checker();
     // A write that is refused outright must not leave a new, empty notebook behind.
     if request.dry_run || !workspace.notebook.exists() {
-        let rehearsed = run(Writer::rehearsal(&workspace.notebook, &checker, &workspace.cwd)?, specs, request)?;
+        let rehearsed = run(
+            Writer::rehearsal(&workspace.notebook, &checker, &workspace.cwd)?,
+            specs,
+            request,
+        )?;
         if request.dry_run || rehearsed.written == 0 {
             return Ok(rehearsed);
         }
     }
-    let written = run(Writer::new(&workspace.notebook, &checker, &workspace.cwd)?, specs, request)?;
+    let written = run(
+        Writer::new(&workspace.notebook, &checker, &workspace.cwd)?,
+        specs,
+        request,
+    )?;
     if workspace.repo().is_wired() {
         // So that no hook has to make it. If this fails, so does that hook, and it says why.
         let _ = workspace.catalog();
@@ -88,13 +113,27 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
 fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written> {
     let mut results = Vec::new();
     for (index, spec) in specs.iter().enumerate() {
-        let stopped = || format!("stopped at note {} of {}; those before it were handled", index + 1, specs.len());
+        let stopped = || {
+            format!(
+                "stopped at note {} of {}; those before it were handled",
+                index + 1,
+                specs.len()
+            )
+        };
         let outcome = writer.write(spec, &request.reuse).with_context(stopped)?;
-        let name = ["title", "path", "id"].iter().find_map(|field| spec.get(field)?.as_str()).unwrap_or("unnamed");
-        results.push(Item { index, label: short(&text::redact(name), 80), outcome });
+        let name = ["title", "path", "id"]
+            .iter()
+            .find_map(|field| spec.get(field)?.as_str())
+            .unwrap_or("unnamed");
+        results.push(Item {
+            index,
+            label: short(&text::redact(name), 80),
+            outcome,
+        });
     }
     writer.finish();
-    let number = |is_it: fn(&Outcome) -> bool| results.iter().filter(|item| is_it(&item.outcome)).count();
+    let number =
+        |is_it: fn(&Outcome) -> bool| results.iter().filter(|item| is_it(&item.outcome)).count();
     Ok(Written {
         written: number(|outcome| matches!(outcome, Outcome::Written { .. })),
         errors: number(|outcome| matches!(outcome, Outcome::Rejected { .. })),
@@ -118,28 +157,55 @@ impl Answer for Written {
 
 impl fmt::Display for Written {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let prefix = if self.dry_run { "kb write (dry run):" } else { "kb write:" };
-        for Item { index, label, outcome } in &self.results {
-            let which = if self.is_batch { format!("note {} ({label})", index + 1) } else { "the note".to_owned() };
+        let prefix = if self.dry_run {
+            "kb write (dry run):"
+        } else {
+            "kb write:"
+        };
+        for Item {
+            index,
+            label,
+            outcome,
+        } in &self.results
+        {
+            let which = if self.is_batch {
+                format!("note {} ({label})", index + 1)
+            } else {
+                "the note".to_owned()
+            };
             match outcome {
                 Outcome::Written { op, id, warnings } => {
                     writeln!(f, "{prefix} {op} → {id}")?;
-                    warnings.iter().try_for_each(|warning| writeln!(f, "  warning: {}", one_line(warning)))?;
+                    warnings
+                        .iter()
+                        .try_for_each(|warning| writeln!(f, "  warning: {}", one_line(warning)))?;
                 }
-                Outcome::Held { candidates, message } => {
+                Outcome::Held {
+                    candidates,
+                    message,
+                } => {
                     writeln!(f, "{prefix} {which} was not written: {message}")?;
                     candidates.iter().try_for_each(|it| {
                         writeln!(
                             f,
                             "  {}: {}",
                             it.id,
-                            short(if it.summary.is_empty() { &it.title } else { &it.summary }, 300)
+                            short(
+                                if it.summary.is_empty() {
+                                    &it.title
+                                } else {
+                                    &it.summary
+                                },
+                                300
+                            )
                         )
                     })?;
                 }
                 Outcome::Rejected { problems, .. } => {
                     writeln!(f, "{prefix} {which} was not written:")?;
-                    problems.iter().try_for_each(|problem| writeln!(f, "  {problem}"))?;
+                    problems
+                        .iter()
+                        .try_for_each(|problem| writeln!(f, "  {problem}"))?;
                 }
             }
         }
@@ -150,6 +216,8 @@ impl fmt::Display for Written {
                 self.written, self.errors, self.candidates
             )?;
         }
-        self.coverage.iter().try_for_each(|coverage| writeln!(f, "{}", one_line(coverage)))
+        self.coverage
+            .iter()
+            .try_for_each(|coverage| writeln!(f, "{}", one_line(coverage)))
     }
 }

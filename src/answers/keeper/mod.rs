@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::{Message, Surroundings};
+use super::{Environment, Message};
 use crate::index::StoredIndex;
-use crate::index::vouch::KeeperFolder;
+use crate::index::keeper_protocol::KeeperFolder;
 use crate::notebook::layout::viewer_file;
 use crate::repo::{ConfinedPath, Repo};
 use crate::text::count;
@@ -38,50 +38,81 @@ pub struct Running {
 }
 
 /// A failure costs only speed, so none is reported.
-pub(super) fn start_if_useful(surroundings: &Surroundings, repo: &Repo, cache: &ConfinedPath) -> Option<()> {
-    let (policy, folder) = (surroundings.keeper.as_ref()?, KeeperFolder::of(cache));
-    let is_useful = || Some(StoredIndex::sweep_size(cache)? >= policy.min_sweep_size || viewer_file(repo).is_file());
+pub(super) fn start_if_useful(
+    environment: &Environment,
+    repo: &Repo,
+    cache: &ConfinedPath,
+) -> Option<()> {
+    let (policy, folder) = (environment.keeper.as_ref()?, KeeperFolder::of(cache));
+    let is_useful = || {
+        Some(
+            StoredIndex::sweep_size(cache)? >= policy.min_sweep_size || viewer_file(repo).is_file(),
+        )
+    };
     if folder.is_kept() || !is_useful()? || folder.reason_aside().is_some() {
         return None;
     }
-    let (lock, cache) = (folder.take_over().ok()?, dunce::canonicalize(cache.path()).ok()?);
+    let (lock, cache) = (
+        folder.take_over().ok()?,
+        dunce::canonicalize(cache.path()).ok()?,
+    );
     let mut command = Command::new(&policy.program);
-    command.args(["keeper", "--root"]).arg(repo.root()).arg("--cache").arg(&cache);
+    command
+        .args(["keeper", "--root"])
+        .arg(repo.root())
+        .arg("--cache")
+        .arg(&cache);
     command.args(policy.owner.map(|owner| format!("--owner={owner}")));
     // It must not keep a folder in use, or get the terminal's signals.
-    command.current_dir("/").stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .current_dir("/")
+        .stdin(lock)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut keeper = command.spawn().ok()?;
     folder.record_pid(keeper.id());
     // A server outlives its keepers, and must reap them.
     std::thread::spawn(move || keeper.wait());
-    let registry = registry(surroundings)?;
+    let registry = registry(environment)?;
     let name = blake3::hash(cache.as_os_str().as_encoded_bytes()).to_hex();
     registry.create_dir_all().ok()?;
-    registry.join(&name[..16]).write_disposable(cache.to_string_lossy().as_bytes()).ok()
+    registry
+        .join(&name[..16])
+        .write_disposable(cache.to_string_lossy().as_bytes())
+        .ok()
 }
 
 /// Names the cache of each keeper, for `stop --all`.
-fn registry(surroundings: &Surroundings) -> Option<ConfinedPath> {
-    surroundings.user_folder("keepers")
+fn registry(environment: &Environment) -> Option<ConfinedPath> {
+    environment.user_folder("keepers")
 }
 
 pub fn running(cache: &ConfinedPath) -> Option<Running> {
     let folder = KeeperFolder::of(cache);
-    Some(Running { pid: folder.pid().filter(|_| folder.is_kept())?, current: folder.current_claim().is_some() })
+    Some(Running {
+        pid: folder.pid().filter(|_| folder.is_kept())?,
+        current: folder.current_claim().is_some(),
+    })
 }
 
-pub fn stop(surroundings: &Surroundings) -> Result<Message> {
-    match surroundings.repo() {
-        Err(_) if surroundings.root.is_none() => Ok(stopped(0)),
-        repo => Ok(stopped(end(&surroundings.cache_for(&repo?))?.into())),
+pub fn stop(environment: &Environment) -> Result<Message> {
+    match environment.repo() {
+        Err(_) if environment.root.is_none() => Ok(stopped(0)),
+        repo => Ok(stopped(end(&environment.cache_for(&repo?))?.into())),
     }
 }
 
-pub fn stop_all(surroundings: &Surroundings) -> Result<Message> {
-    let mut ended = usize::from(surroundings.repo().map_or(Ok(false), |repo| end(&surroundings.cache_for(&repo)))?);
-    let Some(registry) = registry(surroundings) else { return Ok(stopped(ended)) };
+pub fn stop_all(environment: &Environment) -> Result<Message> {
+    let mut ended = usize::from(
+        environment
+            .repo()
+            .map_or(Ok(false), |repo| end(&environment.cache_for(&repo)))?,
+    );
+    let Some(registry) = registry(environment) else {
+        return Ok(stopped(ended));
+    };
     for name in registry.list().unwrap_or_default() {
         let entry = registry.join(name);
         if let Ok(cache) = entry.read_text() {
@@ -119,7 +150,11 @@ pub fn end(cache: &ConfinedPath) -> Result<bool> {
         .with_context(|| format!("cannot write to {}; {}", folder.0.display(), by_hand()))?;
     // A query may start the next keeper at once.
     while folder.is_kept() && folder.pid() == pid {
-        ensure!(Instant::now() < deadline, "the keeper does not answer; {}", by_hand());
+        ensure!(
+            Instant::now() < deadline,
+            "the keeper does not answer; {}",
+            by_hand()
+        );
         std::thread::sleep(Duration::from_millis(2));
     }
     Ok(true)

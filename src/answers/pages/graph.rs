@@ -11,7 +11,9 @@ use serde::Serialize;
 use super::{html, name_of};
 use crate::answers::kb::short;
 use crate::answers::{Answer, Workspace};
-use crate::index::{FileId, History, Index, Links, Progress};
+use crate::history::History;
+use crate::index::{FileId, Index, Progress};
+use crate::links::Links;
 use crate::notebook::{Checker, Note, layout, sharing};
 use crate::repo::{ConfinedPath, Repo, RepoPath};
 use crate::text::count;
@@ -74,27 +76,57 @@ pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress)
         Some(out) => ConfinedPath::chosen(&workspace.cwd.join(out)),
         None => default_file(workspace.repo()),
     };
-    ensure!(!path.path().is_dir(), "{} is a folder; give --out the name of a file", path.display());
-    let (index, notes, checker) = (workspace.index()?, workspace.notebook.load()?, workspace.checker());
-    let noted = notes.active().flat_map(Note::paths).filter_map(|path| index.find(&RepoPath::new(path)?));
-    let mut files: Vec<FileId> = index.files().filter(|&file| index.role(file).is_code).chain(noted).collect();
+    ensure!(
+        !path.path().is_dir(),
+        "{} is a folder; give --out the name of a file",
+        path.display()
+    );
+    let (index, notes, checker) = (
+        workspace.index()?,
+        workspace.notebook.load()?,
+        workspace.checker(),
+    );
+    let noted = notes
+        .active()
+        .flat_map(Note::paths)
+        .filter_map(|path| index.find(&RepoPath::new(path)?));
+    let mut files: Vec<FileId> = index
+        .files()
+        .filter(|&file| index.role(file).is_code)
+        .chain(noted)
+        .collect();
     files.sort_by_key(|&file| index.path_order(file));
     files.dedup();
     let positions: BTreeMap<FileId, usize> = files.iter().copied().zip(0..).collect();
     let position = |path: &RepoPath| positions.get(&index.find(path)?).copied();
 
-    let notes: Vec<GraphNote> = notes.active().map(|note| GraphNote::of(note, &checker, position)).collect();
+    let notes: Vec<GraphNote> = notes
+        .active()
+        .map(|note| GraphNote::of(note, &checker, position))
+        .collect();
     let (imports, calls) = resolved(index, &files, &positions, progress);
     let history = History::updated(workspace.repo(), workspace.cache());
-    let edited = history.pairs(COMPANIONS, MIN_SHARED_COMMITS).filter_map(|(a, b)| position(a).zip(position(b)));
+    let edited = history
+        .pairs(COMPANIONS, MIN_SHARED_COMMITS)
+        .filter_map(|(a, b)| position(a).zip(position(b)));
     // A flow's files are joined in the order of its steps.
-    let together = notes.iter().flat_map(|note| note.files.windows(2).map(|pair| (pair[0], pair[1])));
+    let together = notes
+        .iter()
+        .flat_map(|note| note.files.windows(2).map(|pair| (pair[0], pair[1])));
     let page = Page {
         name: name_of(workspace.repo()),
         files: files.iter().map(|&file| index.path(file)).collect(),
-        secondary: (0..files.len()).filter(|&at| index.role(files[at]).is_secondary()).collect(),
-        links: [imports, calls, undirected(files.len(), edited), undirected(files.len(), together)],
-        notebook: (out.is_none() && layout::viewer_file(workspace.repo()).is_file()).then_some("notebook/index.html"),
+        secondary: (0..files.len())
+            .filter(|&at| index.role(files[at]).is_secondary())
+            .collect(),
+        links: [
+            imports,
+            calls,
+            undirected(files.len(), edited),
+            undirected(files.len(), together),
+        ],
+        notebook: (out.is_none() && layout::viewer_file(workspace.repo()).is_file())
+            .then_some("notebook/index.html"),
         notes,
     };
     let text = html::GRAPH.filled(&page)?;
@@ -104,7 +136,12 @@ pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress)
     };
     prepared
         .and_then(|()| path.write_disposable(text.as_bytes()))
-        .with_context(|| format!("cannot write {}; name another file with --out", path.display()))?;
+        .with_context(|| {
+            format!(
+                "cannot write {}; name another file with --out",
+                path.display()
+            )
+        })?;
     Ok(Drawn::of(&page, path.path().to_owned()))
 }
 
@@ -115,17 +152,32 @@ fn resolved(
     positions: &BTreeMap<FileId, usize>,
     progress: &dyn Progress,
 ) -> (Targets, Targets) {
-    let placed = |targets: BTreeSet<FileId>| targets.iter().filter_map(|file| positions.get(file).copied()).collect();
+    let placed = |targets: BTreeSet<FileId>| {
+        targets
+            .iter()
+            .filter_map(|file| positions.get(file).copied())
+            .collect()
+    };
     let of_chunk = |chunk: &[FileId]| {
         let links = Links::new(index);
         let of_file = |&file: &FileId| {
             progress.advance();
-            (placed(links.imports(file).files), placed(links.called_files(file)))
+            (
+                placed(links.imports(file).files),
+                placed(links.called_files(file)),
+            )
         };
-        chunk.iter().map(of_file).collect::<Vec<(BTreeSet<usize>, BTreeSet<usize>)>>()
+        chunk
+            .iter()
+            .map(of_file)
+            .collect::<Vec<(BTreeSet<usize>, BTreeSet<usize>)>>()
     };
     progress.start(files.len());
-    let both = files.par_chunks(FILES_AT_ONCE).with_max_len(1).flat_map_iter(of_chunk).unzip();
+    let both = files
+        .par_chunks(FILES_AT_ONCE)
+        .with_max_len(1)
+        .flat_map_iter(of_chunk)
+        .unzip();
     progress.finish();
     both
 }
@@ -133,15 +185,24 @@ fn resolved(
 /// Each pair once, under its first file.
 fn undirected(files: usize, pairs: impl Iterator<Item = (usize, usize)>) -> Targets {
     let mut targets = vec![BTreeSet::new(); files];
-    pairs.filter(|(a, b)| a != b).for_each(|(a, b)| _ = targets[a.min(b)].insert(a.max(b)));
+    pairs
+        .filter(|(a, b)| a != b)
+        .for_each(|(a, b)| _ = targets[a.min(b)].insert(a.max(b)));
     targets
 }
 
 impl GraphNote {
-    fn of(note: &Note, checker: &Checker, position: impl Fn(&RepoPath) -> Option<usize>) -> GraphNote {
+    fn of(
+        note: &Note,
+        checker: &Checker,
+        position: impl Fn(&RepoPath) -> Option<usize>,
+    ) -> GraphNote {
         let report = checker.report(note);
-        let mut files: Vec<usize> =
-            report.claims.iter().filter_map(|(_, verdict)| position(&verdict.place()?)).collect();
+        let mut files: Vec<usize> = report
+            .claims
+            .iter()
+            .filter_map(|(_, verdict)| position(&verdict.place()?))
+            .collect();
         files.dedup();
         let first_claim = report.claims.first().map(|(claim, _)| claim.text);
         GraphNote {
@@ -157,15 +218,29 @@ impl GraphNote {
 
 impl Drawn {
     fn of(page: &Page, path: PathBuf) -> Drawn {
-        let by_kind = page.links.each_ref().map(|targets| targets.iter().map(BTreeSet::len).sum());
+        let by_kind = page
+            .links
+            .each_ref()
+            .map(|targets| targets.iter().map(BTreeSet::len).sum());
         let mut is_linked = vec![false; page.files.len()];
-        for (from, targets) in page.links.iter().flat_map(|targets| targets.iter().enumerate()) {
-            targets.iter().for_each(|&to| (is_linked[from], is_linked[to]) = (true, true));
+        for (from, targets) in page
+            .links
+            .iter()
+            .flat_map(|targets| targets.iter().enumerate())
+        {
+            targets
+                .iter()
+                .for_each(|&to| (is_linked[from], is_linked[to]) = (true, true));
         }
         Drawn {
             path,
             files: page.files.len(),
-            clusters: page.files.iter().map(|path| path.folder()).collect::<BTreeSet<_>>().len(),
+            clusters: page
+                .files
+                .iter()
+                .map(|path| path.folder())
+                .collect::<BTreeSet<_>>()
+                .len(),
             edges: by_kind.iter().sum(),
             by_kind,
             isolated: is_linked.iter().filter(|is_linked| !**is_linked).count(),
@@ -178,7 +253,15 @@ impl Answer for Drawn {}
 
 impl fmt::Display for Drawn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (files, links, notes) = (count(self.files, "file"), count(self.edges, "link"), count(self.notes, "note"));
-        writeln!(f, "graph: {files}, {links} and {notes} in {}", self.path.display())
+        let (files, links, notes) = (
+            count(self.files, "file"),
+            count(self.edges, "link"),
+            count(self.notes, "note"),
+        );
+        writeln!(
+            f,
+            "graph: {files}, {links} and {notes} in {}",
+            self.path.display()
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! Puts a page together as one file that needs nothing else, and that may fetch and run nothing else.
+//! Puts a page together as one file that needs nothing else, and that may fetch and run nothing
+//! else.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
@@ -32,7 +33,13 @@ pub const NOTEBOOK: Template = Template {
 pub const GRAPH: Template = Template {
     body: include_str!("../../../templates/viewer/graph.html"),
     styles: files!("page.css", "graph.css"),
-    scripts: files!("page.js", "folders.js", "graph-data.js", "graph-picture.js", "graph.js"),
+    scripts: files!(
+        "page.js",
+        "folders.js",
+        "graph-data.js",
+        "graph-picture.js",
+        "graph.js"
+    ),
 };
 
 impl Template {
@@ -42,9 +49,13 @@ impl Template {
         let style = lines_of(self.styles).collect::<Vec<_>>().join("\n");
         // A browser loads no modules from a local file, so they are joined into one script.
         let code = lines_of(self.scripts).filter(|line| !line.starts_with("import "));
-        let code = code.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect::<Vec<_>>().join("\n");
+        let code = code
+            .map(|line| line.strip_prefix("export ").unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join("\n");
         let script = format!("(() => {{\n\"use strict\";\n{code}\n}})();");
-        let [style_hash, script_hash] = [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+        let [style_hash, script_hash] =
+            [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
         Ok(format!(
             r#"<!doctype html>
 <html lang="en">
@@ -67,7 +78,8 @@ impl Template {
     }
 }
 
-/// Without the carriage returns of a Windows checkout, which a browser drops before it checks the hashes.
+/// Without the carriage returns of a Windows checkout, which a browser drops before it checks the
+/// hashes.
 fn lines_of(files: &'static [&'static str]) -> impl Iterator<Item = &'static str> {
     files.iter().flat_map(|file| file.lines())
 }

@@ -8,5 +8,9 @@ pub mod view;
 use crate::repo::Repo;
 
 fn name_of(repo: &Repo) -> String {
-    repo.root().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    repo.root()
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }

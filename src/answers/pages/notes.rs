@@ -96,22 +96,36 @@ impl<'a> Describer<'a> {
     pub fn describe(&mut self, note: &Note) -> PageNote {
         let note = &note.without_withdrawn_text();
         let report = self.checker.report(note);
-        let scope = note
-            .scope
-            .iter()
-            .flat_map(|it| it.terms.iter().cloned().chain(it.globs.iter().map(|glob| format!("in {glob}"))));
+        let scope = note.scope.iter().flat_map(|it| {
+            it.terms
+                .iter()
+                .cloned()
+                .chain(it.globs.iter().map(|glob| format!("in {glob}")))
+        });
         PageNote {
             id: note.id.clone(),
             note_type: note.note_type,
             sort: note.sort_name(),
             title: one_line(&note.title),
-            state: if note.is_active() { report.state().to_string() } else { note.status.to_string() },
+            state: if note.is_active() {
+                report.state().to_string()
+            } else {
+                note.status.to_string()
+            },
             updated: note.updated.clone(),
             superseded_by: note.superseded_by.clone(),
             text: inert(&note.texts().collect::<Vec<_>>().join("\n\n")),
-            claims: report.claims.iter().map(|(claim, verdict)| self.claim(note, claim, verdict)).collect(),
+            claims: report
+                .claims
+                .iter()
+                .map(|(claim, verdict)| self.claim(note, claim, verdict))
+                .collect(),
             invariants: note.invariants.iter().map(|it| inert(it)).collect(),
-            features: note.features.iter().map(|it| (it.concept_id.clone(), inert(&it.role))).collect(),
+            features: note
+                .features
+                .iter()
+                .map(|it| (it.concept_id.clone(), inert(&it.role)))
+                .collect(),
             aliases: note.names().skip(1).map(one_line).collect(),
             searches_for: scope.collect(),
             absence: report.absence.as_ref().map(ToString::to_string),
@@ -128,16 +142,29 @@ impl<'a> Describer<'a> {
             Part::Step(_) => ("step", None),
             Part::Anchor => ("anchor", None),
         };
-        let diff = (self.diff_bytes < ALL_DIFF_BYTES).then(|| self.differ.of(claim, verdict, &self.checker)).flatten();
-        let diff = diff.filter(|diff| !diff.is_empty()).map(|diff| text::clip(&diff, DIFF_BYTES).into_owned());
+        let diff = (self.diff_bytes < ALL_DIFF_BYTES)
+            .then(|| self.differ.of(claim, verdict, &self.checker))
+            .flatten();
+        let diff = diff
+            .filter(|diff| !diff.is_empty())
+            .map(|diff| text::clip(&diff, DIFF_BYTES).into_owned());
         self.diff_bytes += diff.as_ref().map_or(0, String::len);
-        let facet = note.facets.iter().find(|facet| claim.part == Part::Facet(&facet.symbol));
+        let facet = note
+            .facets
+            .iter()
+            .find(|facet| claim.part == Part::Facet(&facet.symbol));
         PageClaim {
             part,
             name: name.map(one_line),
             text: inert(claim.text),
-            path: verdict.place().map_or_else(|| one_line(claim.path), |place| place.as_str().to_owned()),
-            symbols: claim.symbols.iter().map(|symbol| one_line(symbol)).collect(),
+            path: verdict
+                .place()
+                .map_or_else(|| one_line(claim.path), |place| place.as_str().to_owned()),
+            symbols: claim
+                .symbols
+                .iter()
+                .map(|symbol| one_line(symbol))
+                .collect(),
             flows: facet.map(|facet| facet.flows.clone()).unwrap_or_default(),
             state: verdict.state.to_string(),
             label: verdict.to_string(),
@@ -155,17 +182,39 @@ fn history(records: &[Record]) -> Vec<Change> {
             Op::Put if at == 0 => "Written",
             Op::Put if fields.iter().all(|(key, _)| *key == "verified") => "Verified",
             Op::Put => "Updated",
-            Op::Retract if record.fields.get("target").is_some_and(|target| target["kind"] != "note") => {
+            Op::Retract
+                if record
+                    .fields
+                    .get("target")
+                    .is_some_and(|target| target["kind"] != "note") =>
+            {
                 "A part retracted"
             }
             Op::Retract => "Retracted",
             Op::Supersede => "Superseded",
         };
         // A note of one record says it all above.
-        let is_shown = records.len() > 1 && last_withdrawal.is_none_or(|withdrawal| at > withdrawal);
-        let lines = fields.iter().filter(|_| is_shown).map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
-        let commit = record.text("head").map(|head| one_line(&head.chars().take(12).collect::<String>()));
-        Change { time: record.time.clone(), what: what.to_owned(), commit, fields: lines.collect() }
+        let is_shown =
+            records.len() > 1 && last_withdrawal.is_none_or(|withdrawal| at > withdrawal);
+        let lines = fields
+            .iter()
+            .filter(|_| is_shown)
+            .map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
+        let commit = record
+            .text("head")
+            .map(|head| one_line(&head.chars().take(12).collect::<String>()));
+        Change {
+            time: record.time.clone(),
+            what: what.to_owned(),
+            commit,
+            fields: lines.collect(),
+        }
     };
-    records.iter().enumerate().rev().take(RECORDS_SHOWN).map(change).collect()
+    records
+        .iter()
+        .enumerate()
+        .rev()
+        .take(RECORDS_SHOWN)
+        .map(change)
+        .collect()
 }

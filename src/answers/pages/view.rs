@@ -34,7 +34,10 @@ struct Page<'a> {
 }
 
 pub fn view(workspace: &Workspace) -> Result<Viewer> {
-    ensure!(workspace.notebook.exists(), NotFound(workspace.no_notebook()));
+    ensure!(
+        workspace.notebook.exists(),
+        NotFound(workspace.no_notebook())
+    );
     let index = workspace.index()?;
     // Before the notes are read, so that a write meanwhile leaves the page marked as behind.
     let mark = format!("{}{} -->\n", mark_of_notes(workspace)?, index.seal());
@@ -43,23 +46,38 @@ pub fn view(workspace: &Workspace) -> Result<Viewer> {
     let mut describer = Describer::new(workspace);
     let notes: Vec<PageNote> = all.iter().map(|note| describer.describe(note)).collect();
     let noted = notes.iter().flat_map(PageNote::paths);
-    let noted = noted.filter(|path| RepoPath::new(path).is_some_and(|path| index.find(&path).is_some()));
-    let source = index.files().filter(|&file| index.role(file).is_code && !index.role(file).is_derived);
+    let noted =
+        noted.filter(|path| RepoPath::new(path).is_some_and(|path| index.find(&path).is_some()));
+    let source = index
+        .files()
+        .filter(|&file| index.role(file).is_code && !index.role(file).is_derived);
     let page = html::NOTEBOOK.filled(&Page {
         name: name_of(workspace.repo()),
         checked: Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true),
         shared: workspace.notebook.is_shared(),
-        files: source.map(|file| index.path(file).as_str()).chain(noted).collect(),
+        files: source
+            .map(|file| index.path(file).as_str())
+            .chain(noted)
+            .collect(),
         notes: &notes,
     })?;
     let path = layout::viewer_file(workspace.repo());
     layout::make_room_for_viewer(workspace.repo())
         .and_then(|()| path.write_disposable((mark + &page).as_bytes()))
-        .with_context(|| format!("cannot write {}; check the permissions and the free space", path.display()))?;
-    Ok(Viewer { path: path.path().to_owned(), notes: notes.len() })
+        .with_context(|| {
+            format!(
+                "cannot write {}; check the permissions and the free space",
+                path.display()
+            )
+        })?;
+    Ok(Viewer {
+        path: path.path().to_owned(),
+        notes: notes.len(),
+    })
 }
 
-/// Writes the page again if there is one and any log has changed. The notes are safe whatever happens here.
+/// Writes the page again if there is one and any log has changed. The notes are safe whatever
+/// happens here.
 pub fn follow_notes(workspace: &Workspace) {
     rewrite_unless_marked(workspace, || mark_of_notes(workspace));
 }
@@ -67,25 +85,43 @@ pub fn follow_notes(workspace: &Workspace) {
 /// The same, and also if the code has changed, which the labels rest on.
 #[cfg(target_os = "linux")]
 pub fn follow_notes_and_code(workspace: &Workspace) {
-    rewrite_unless_marked(workspace, || Ok(mark_of_notes(workspace)? + &workspace.index()?.seal()));
+    rewrite_unless_marked(workspace, || {
+        Ok(mark_of_notes(workspace)? + &workspace.index()?.seal())
+    });
 }
 
-fn rewrite_unless_marked(workspace: &Workspace, mark: impl FnOnce() -> Result<String>) -> Option<Viewer> {
+fn rewrite_unless_marked(
+    workspace: &Workspace,
+    mark: impl FnOnce() -> Result<String>,
+) -> Option<Viewer> {
     let path = Some(layout::viewer_file(workspace.repo())).filter(|path| path.is_file())?;
     let (mark, mut start) = (mark().ok()?, Vec::new());
-    path.open().ok()?.take(mark.len() as u64).read_to_end(&mut start).ok()?;
+    path.open()
+        .ok()?
+        .take(mark.len() as u64)
+        .read_to_end(&mut start)
+        .ok()?;
     (start != mark.as_bytes()).then(|| view(workspace).ok())?
 }
 
 /// How the page starts.
 fn mark_of_notes(workspace: &Workspace) -> Result<String> {
-    Ok(format!("<!-- coldstart {} {:x} ", env!("CARGO_PKG_VERSION"), workspace.notebook.digest(workspace.cache())?))
+    Ok(format!(
+        "<!-- coldstart {} {:x} ",
+        env!("CARGO_PKG_VERSION"),
+        workspace.notebook.digest(workspace.cache())?
+    ))
 }
 
 impl Answer for Viewer {}
 
 impl fmt::Display for Viewer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "kb view: {} in {}", count(self.notes, "note"), self.path.display())
+        writeln!(
+            f,
+            "kb view: {} in {}",
+            count(self.notes, "note"),
+            self.path.display()
+        )
     }
 }

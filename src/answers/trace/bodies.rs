@@ -7,7 +7,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::places::{Place, Places, distinct_paths};
-use crate::index::SymbolId;
+use crate::links::SymbolId;
 use crate::text;
 
 const LINE_BYTES: usize = 300;
@@ -90,17 +90,27 @@ impl Bodies {
                 None => {}
             }
         }
-        let mut shown = Bodies { bodies: drafts.iter().map(|it| it.body(places)).collect(), neighbours: Vec::new() };
+        let mut shown = Bodies {
+            bodies: drafts.iter().map(|it| it.body(places)).collect(),
+            neighbours: Vec::new(),
+        };
         while shown.to_string().len() > budget {
             let urgency = |&at: &usize| {
                 let (draft, bytes) = (&drafts[at], shown.bodies[at].bytes());
-                (draft.level + 1 < REACHES.len(), bytes >> draft.wanted.worth as u8)
+                (
+                    draft.level + 1 < REACHES.len(),
+                    bytes >> draft.wanted.worth as u8,
+                )
             };
             let can_shrink = |&at: &usize| {
-                drafts[at].level + usize::from(drafts[at].wanted.worth == Worth::Named) < REACHES.len()
-                    && shown.bodies[at].bytes() > SMALLEST_BYTES * usize::from(shown.bodies[at].is_whole)
+                drafts[at].level + usize::from(drafts[at].wanted.worth == Worth::Named)
+                    < REACHES.len()
+                    && shown.bodies[at].bytes()
+                        > SMALLEST_BYTES * usize::from(shown.bodies[at].is_whole)
             };
-            let Some(at) = (0..drafts.len()).filter(can_shrink).max_by_key(urgency) else { break };
+            let Some(at) = (0..drafts.len()).filter(can_shrink).max_by_key(urgency) else {
+                break;
+            };
             drafts[at].level += 1;
             shown.bodies[at] = drafts[at].body(places);
         }
@@ -110,8 +120,15 @@ impl Bodies {
     /// Fills what is left of the budget.
     pub fn with_neighbours(mut self, places: &Places, budget: usize) -> Bodies {
         let mut room = budget.saturating_sub(self.to_string().len());
-        let fits = |it: &Neighbour| room.checked_sub(it.to_string().len()).map(|left| room = left).is_some();
-        self.neighbours = neighbours(places, &self.bodies).into_iter().filter(fits).collect();
+        let fits = |it: &Neighbour| {
+            room.checked_sub(it.to_string().len())
+                .map(|left| room = left)
+                .is_some()
+        };
+        self.neighbours = neighbours(places, &self.bodies)
+            .into_iter()
+            .filter(fits)
+            .collect();
         self
     }
 }
@@ -122,60 +139,121 @@ impl Draft {
         let source = places.text(wanted.id.file);
         let symbol = facts.symbol(wanted.id.number);
         let written = source.shown_lines(symbol.first_line, symbol.last_line);
-        let numbered = || (symbol.first_line..).zip(written.lines()).filter(|(_, line)| !line.trim().is_empty());
+        let numbered = || {
+            (symbol.first_line..)
+                .zip(written.lines())
+                .filter(|(_, line)| !line.trim().is_empty())
+        };
         let indentation = |line: &str| line.len() - line.trim_ascii_start().len();
         let shared = numbered().next().map_or(0, |(_, line)| indentation(line));
         let line = |(line, written): (u32, &str)| {
-            let text = text::inert(&text::clip(written[shared.min(indentation(written))..].trim_end(), LINE_BYTES));
-            Line { line, text, follows_a_gap: false }
+            let text = text::inert(&text::clip(
+                written[shared.min(indentation(written))..].trim_end(),
+                LINE_BYTES,
+            ));
+            Line {
+                line,
+                text,
+                follows_a_gap: false,
+            }
         };
-        let is_head = |line: &str| line.contains(symbol.name()) && !line.trim_start().starts_with(['@', '#', '[']);
-        let name_line = numbered().find(|(_, line)| is_head(line)).map_or(symbol.first_line, |(number, _)| number);
-        Draft { all: numbered().map(line).collect(), name_line, level: 0, wanted }
+        let is_head = |line: &str| {
+            line.contains(symbol.name()) && !line.trim_start().starts_with(['@', '#', '['])
+        };
+        let name_line = numbered()
+            .find(|(_, line)| is_head(line))
+            .map_or(symbol.first_line, |(number, _)| number);
+        Draft {
+            all: numbered().map(line).collect(),
+            name_line,
+            level: 0,
+            wanted,
+        }
     }
 
     fn body(&self, places: &Places) -> Body {
         let keys = &self.wanted.key_lines;
         let is_kept = |line: u32| {
             // The start says little beside a call on the way, unless there is no such call.
-            let of_start = |reach: u32| if keys.is_empty() { reach.saturating_mul(2) } else { reach / 2 };
+            let of_start = |reach: u32| {
+                if keys.is_empty() {
+                    reach.saturating_mul(2)
+                } else {
+                    reach / 2
+                }
+            };
             REACHES.get(self.level).is_some_and(|&reach| {
-                line.abs_diff(self.name_line) <= of_start(reach) || keys.iter().any(|key| key.abs_diff(line) <= reach)
+                line.abs_diff(self.name_line) <= of_start(reach)
+                    || keys.iter().any(|key| key.abs_diff(line) <= reach)
             })
         };
         let follows_a_gap = |at: usize| at > 0 && !is_kept(self.all[at - 1].line);
-        let kept = self.all.iter().enumerate().filter(|(_, it)| is_kept(it.line));
-        let lines: Vec<Line> = kept.map(|(at, it)| Line { follows_a_gap: follows_a_gap(at), ..it.clone() }).collect();
-        Body { id: self.wanted.id, place: places.place(self.wanted.id), is_whole: lines.len() == self.all.len(), lines }
+        let kept = self
+            .all
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| is_kept(it.line));
+        let lines: Vec<Line> = kept
+            .map(|(at, it)| Line {
+                follows_a_gap: follows_a_gap(at),
+                ..it.clone()
+            })
+            .collect();
+        Body {
+            id: self.wanted.id,
+            place: places.place(self.wanted.id),
+            is_whole: lines.len() == self.all.len(),
+            lines,
+        }
     }
 }
 
 /// In each large file, what the bodies call there, and then the members next to them.
 fn neighbours(places: &Places, bodies: &[Body]) -> Vec<Neighbour> {
     let ids = || bodies.iter().map(|body| body.id);
-    let files: BTreeSet<_> =
-        ids().map(|id| id.file).filter(|&file| places.text(file).lines().count() >= LARGE_FILE_LINES).collect();
+    let files: BTreeSet<_> = ids()
+        .map(|id| id.file)
+        .filter(|&file| places.text(file).lines().count() >= LARGE_FILE_LINES)
+        .collect();
     let mut found = Vec::new();
     for file in files {
         let (facts, text) = (places.facts(file), places.text(file));
         let own = || ids().filter(move |id| id.file == file);
-        let called = own().flat_map(|id| places.flow.outgoing(id.into())).filter_map(|link| link.to.id());
+        let called = own()
+            .flat_map(|id| places.flow.outgoing(id.into()))
+            .filter_map(|link| link.to.id());
         let adjacent = own().flat_map(|id| {
-            let siblings = || facts.numbered().filter(|(_, it)| it.owner() == facts.symbol(id.number).owner());
-            let before = siblings().take_while(|&(number, _)| number < id.number).last();
+            let siblings = || {
+                facts
+                    .numbered()
+                    .filter(|(_, it)| it.owner() == facts.symbol(id.number).owner())
+            };
+            let before = siblings()
+                .take_while(|&(number, _)| number < id.number)
+                .last();
             before
                 .into_iter()
                 .chain(siblings().find(|&(number, _)| number > id.number))
                 .map(|(number, _)| SymbolId { file, number })
         });
         let is_in_a_body = |id: &SymbolId| {
-            own().any(|it| facts.symbol(it.number).bytes.contains(&facts.symbol(id.number).bytes.start))
+            own().any(|it| {
+                facts
+                    .symbol(it.number)
+                    .bytes
+                    .contains(&facts.symbol(id.number).bytes.start)
+            })
         };
         let mut seen = BTreeSet::new();
-        let new = called.chain(adjacent).filter(|id| id.file == file && !is_in_a_body(id) && seen.insert(*id));
+        let new = called
+            .chain(adjacent)
+            .filter(|id| id.file == file && !is_in_a_body(id) && seen.insert(*id));
         found.extend(new.take(NEIGHBOURS_OF_A_FILE).map(|id| {
             let written = facts.symbol(id.number).signature(&text);
-            Neighbour { place: places.place(id), signature: text::one_line(&text::clip(&written, SIGNATURE_BYTES)) }
+            Neighbour {
+                place: places.place(id),
+                signature: text::one_line(&text::clip(&written, SIGNATURE_BYTES)),
+            }
         }));
     }
     found
@@ -189,8 +267,17 @@ impl Body {
 
 impl fmt::Display for Body {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Line { line, text, follows_a_gap } in &self.lines {
-            writeln!(f, "{}{line}\t{text}", if *follows_a_gap { "…\n" } else { "" })?;
+        for Line {
+            line,
+            text,
+            follows_a_gap,
+        } in &self.lines
+        {
+            writeln!(
+                f,
+                "{}{line}\t{text}",
+                if *follows_a_gap { "…\n" } else { "" }
+            )?;
         }
         match self.lines.last() {
             Some(last) if last.line < self.place.last_line && !self.is_whole => writeln!(f, "…"),
@@ -201,7 +288,12 @@ impl fmt::Display for Body {
 
 impl fmt::Display for Neighbour {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\t{} …", self.place.first_line, self.signature.trim_end_matches('…'))
+        writeln!(
+            f,
+            "{}\t{} …",
+            self.place.first_line,
+            self.signature.trim_end_matches('…')
+        )
     }
 }
 
@@ -216,14 +308,19 @@ impl fmt::Display for Bodies {
             };
             let own = || bodies().filter(|inner| !bodies().any(|outer| is_shown_in(inner, outer)));
             let near = self.neighbours.iter().filter(|it| it.place.path == *path);
-            let mut parts: Vec<(u32, String)> = own().map(|it| (it.place.first_line, it.to_string())).collect();
+            let mut parts: Vec<(u32, String)> = own()
+                .map(|it| (it.place.first_line, it.to_string()))
+                .collect();
             parts.extend(near.map(|it| (it.place.first_line, it.to_string())));
             parts.sort();
             if own().any(|it| !it.lines.is_empty()) {
                 writeln!(f, "\n{path}")?;
                 parts.iter().try_for_each(|(_, part)| f.write_str(part))?;
             }
-            let mut cut: Vec<String> = own().filter(|it| !it.is_whole).map(|it| it.place.shown_name()).collect();
+            let mut cut: Vec<String> = own()
+                .filter(|it| !it.is_whole)
+                .map(|it| it.place.shown_name())
+                .collect();
             cut.dedup();
             if !cut.is_empty() {
                 writeln!(

@@ -48,33 +48,63 @@ pub struct Trace {
 }
 
 pub fn trace(workspace: &Workspace, request: &Request) -> Result<Trace> {
-    let Request { names, diff, depth, budget } = request;
-    ensure!(BUDGETS.contains(budget), "the budget must be from {} to {} bytes", BUDGETS.start(), BUDGETS.end());
+    let Request {
+        names,
+        diff,
+        depth,
+        budget,
+    } = request;
+    ensure!(
+        BUDGETS.contains(budget),
+        "the budget must be from {} to {} bytes",
+        BUDGETS.start(),
+        BUDGETS.end()
+    );
     ensure!(
         depth.is_none_or(|it| DEPTHS.contains(&it)),
         "the depth must be from {} to {}",
         DEPTHS.start(),
         DEPTHS.end()
     );
-    ensure!(names.len() <= MAX_NAMES, "a trace takes at most {MAX_NAMES} names; split the question");
+    ensure!(
+        names.len() <= MAX_NAMES,
+        "a trace takes at most {MAX_NAMES} names; split the question"
+    );
     match (names.len(), diff) {
         (0, None) => bail!("name a symbol, two for the path between them, or ask for the diff"),
         (1.., Some(_)) => bail!("give symbols or ask for the diff, not both"),
-        (2.., _) if depth.is_some() => bail!("a path has no depth; leave it out, or name one symbol"),
+        (2.., _) if depth.is_some() => {
+            bail!("a path has no depth; leave it out, or name one symbol")
+        }
         _ => {}
     }
     let places = &Places::new(workspace.index_for_query()?);
-    let named = names.iter().map(|typed| names::named(workspace, places, typed)).collect::<Result<Vec<_>>>()?;
+    let named = names
+        .iter()
+        .map(|typed| names::named(workspace, places, typed))
+        .collect::<Result<Vec<_>>>()?;
     let found = match (diff, &named[..]) {
-        (Some(since), _) => Found::Changes(changes::changes(workspace, places, since, depth.unwrap_or(1), *budget)?),
-        (_, [one]) => Found::Around(around::surroundings(workspace, places, one, depth.unwrap_or(2), *budget).into()),
+        (Some(since), _) => Found::Changes(changes::changes(
+            workspace,
+            places,
+            since,
+            depth.unwrap_or(1),
+            *budget,
+        )?),
+        (_, [one]) => Found::Around(
+            around::surroundings(workspace, places, one, depth.unwrap_or(2), *budget).into(),
+        ),
         _ => Found::Path(path::paths(workspace, places, &named, *budget)),
     };
-    Ok(Trace { found, budget: *budget })
+    Ok(Trace {
+        found,
+        budget: *budget,
+    })
 }
 
 impl fmt::Display for Trace {
-    /// Each page shrinks its parts to fit. This is for what is left over when they can shrink no further.
+    /// Each page shrinks its parts to fit. This is for what is left over when they can shrink no
+    /// further.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const CUT: &str = "… the rest is over the budget; raise it\n";
         let page = match &self.found {
@@ -86,7 +116,11 @@ impl fmt::Display for Trace {
             return f.write_str(&page);
         }
         let kept = &page[..page.floor_char_boundary(self.budget - CUT.len())];
-        write!(f, "{}{CUT}", &kept[..kept.rfind('\n').map_or(0, |at| at + 1)])
+        write!(
+            f,
+            "{}{CUT}",
+            &kept[..kept.rfind('\n').map_or(0, |at| at + 1)]
+        )
     }
 }
 

@@ -45,29 +45,68 @@ impl Riders {
             let mut weight = 0;
             for path in &paths {
                 for (claim, verdict) in checker.claims_on(note, path) {
-                    let names_one = places.iter().any(|place| place.path == **path && is_about(&claim, place));
-                    weight += if names_one { 2 } else { usize::from(claim.symbols.is_empty()) };
+                    let names_one = places
+                        .iter()
+                        .any(|place| place.path == **path && is_about(&claim, place));
+                    weight += if names_one {
+                        2
+                    } else {
+                        usize::from(claim.symbols.is_empty())
+                    };
                     let is_summary = claim.part == Part::Summary;
-                    if note.note_type == NoteType::File && !claim.text.is_empty() && (names_one || is_summary) {
-                        let about = if is_summary { path.to_string() } else { claim.symbols.join(", ") };
+                    if note.note_type == NoteType::File
+                        && !claim.text.is_empty()
+                        && (names_one || is_summary)
+                    {
+                        let about = if is_summary {
+                            path.to_string()
+                        } else {
+                            claim.symbols.join(", ")
+                        };
                         let (id, text) = (note.id.clone(), short(claim.text, CLAIM_BYTES));
-                        let shown = FileClaim { id, about, text, state: verdict.state, label: verdict.to_string() };
-                        (if is_summary { &mut summaries } else { &mut facets }).push(shown);
+                        let shown = FileClaim {
+                            id,
+                            about,
+                            text,
+                            state: verdict.state,
+                            label: verdict.to_string(),
+                        };
+                        (if is_summary {
+                            &mut summaries
+                        } else {
+                            &mut facets
+                        })
+                        .push(shown);
                     }
                 }
             }
-            others.extend((weight > 0 && note.note_type != NoteType::File).then_some((weight, note)));
+            others
+                .extend((weight > 0 && note.note_type != NoteType::File).then_some((weight, note)));
         }
         others.sort_by_key(|&(weight, _)| std::cmp::Reverse(weight));
         let mut riders = Riders::default();
         let mut room = budget / SHARE_OF_THE_BUDGET;
-        let mut fits = |line: String| room.checked_sub(line.len()).map(|left| room = left).is_some();
+        let mut fits = |line: String| {
+            room.checked_sub(line.len())
+                .map(|left| room = left)
+                .is_some()
+        };
         let total = others.len() + facets.len() + summaries.len();
-        let mut mentions = others.into_iter().map(|(_, note)| NoteMention::of(note, &checker));
-        riders.notes.extend(mentions.next().filter(|it| fits(it.to_string())));
-        riders.claims.extend(facets.into_iter().filter(|it| fits(it.to_string())));
-        riders.notes.extend(mentions.take_while(|it| fits(it.to_string())));
-        riders.claims.extend(summaries.into_iter().filter(|it| fits(it.to_string())));
+        let mut mentions = others
+            .into_iter()
+            .map(|(_, note)| NoteMention::of(note, &checker));
+        riders
+            .notes
+            .extend(mentions.next().filter(|it| fits(it.to_string())));
+        riders
+            .claims
+            .extend(facets.into_iter().filter(|it| fits(it.to_string())));
+        riders
+            .notes
+            .extend(mentions.take_while(|it| fits(it.to_string())));
+        riders
+            .claims
+            .extend(summaries.into_iter().filter(|it| fits(it.to_string())));
         riders.left_out = total - riders.notes.len() - riders.claims.len();
         riders
     }
@@ -76,20 +115,36 @@ impl Riders {
 /// A claim on a type is about its members too.
 fn is_about(claim: &Claim, place: &Place) -> bool {
     let owner = place.name.rsplit_once('.').map_or("", |(owner, _)| owner);
-    let is_it = |named: String| Symbol::ends_with_name(&place.name, &named) || Symbol::ends_with_name(owner, &named);
-    claim.symbols.iter().map(|named| Symbol::dotted(named)).any(is_it)
+    let is_it = |named: String| {
+        Symbol::ends_with_name(&place.name, &named) || Symbol::ends_with_name(owner, &named)
+    };
+    claim
+        .symbols
+        .iter()
+        .map(|named| Symbol::dotted(named))
+        .any(is_it)
 }
 
 impl fmt::Display for FileClaim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Note on {}: {} {}", one_line(&self.about), self.label, self.text)
+        write!(
+            f,
+            "Note on {}: {} {}",
+            one_line(&self.about),
+            self.label,
+            self.text
+        )
     }
 }
 
 impl fmt::Display for Riders {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
-        self.claims.iter().try_for_each(|claim| writeln!(f, "{claim}"))?;
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "{note}"))?;
+        self.claims
+            .iter()
+            .try_for_each(|claim| writeln!(f, "{claim}"))?;
         match self.left_out {
             0 => Ok(()),
             more => writeln!(f, "+{more} more in the notebook: kb lookup FILE"),

@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use crate::index::flow::{self, Flow, How, Node, Part};
-use crate::index::{FileFacts, FileId, Index};
+use crate::index::{FileId, Index};
+use crate::links::FileFacts;
+use crate::links::flow::{self, Flow, How, Node, Part};
 use crate::repo::{FileText, RepoPath};
 use crate::text;
 
@@ -55,7 +56,11 @@ pub struct Link {
 
 impl<'a> Places<'a> {
     pub fn new(index: &'a Index) -> Places<'a> {
-        Places { index, flow: Flow::new(index), texts: RefCell::default() }
+        Places {
+            index,
+            flow: Flow::new(index),
+            texts: RefCell::default(),
+        }
     }
 
     pub fn facts(&self, file: FileId) -> Rc<FileFacts> {
@@ -63,15 +68,29 @@ impl<'a> Places<'a> {
     }
 
     pub fn text(&self, file: FileId) -> Rc<FileText> {
-        self.texts.borrow_mut().entry(file).or_insert_with(|| self.index.text(file).into()).clone()
+        self.texts
+            .borrow_mut()
+            .entry(file)
+            .or_insert_with(|| self.index.text(file).into())
+            .clone()
     }
 
     pub fn place(&self, node: impl Into<Node>) -> Place {
         let node: Node = node.into();
         let (facts, path) = (self.facts(node.file), self.index.path(node.file).clone());
         match node.symbol.map(|number| facts.symbol(number)) {
-            Some(it) => Place { name: it.qualified.clone(), path, first_line: it.first_line, last_line: it.last_line },
-            None => Place { name: TOP_OF_FILE.to_owned(), path, first_line: 1, last_line: 1 },
+            Some(it) => Place {
+                name: it.qualified.clone(),
+                path,
+                first_line: it.first_line,
+                last_line: it.last_line,
+            },
+            None => Place {
+                name: TOP_OF_FILE.to_owned(),
+                path,
+                first_line: 1,
+                last_line: 1,
+            },
         }
     }
 
@@ -87,8 +106,15 @@ impl<'a> Places<'a> {
     }
 
     pub fn site(&self, file: FileId, line: u32) -> Site {
-        let text = text::inert(&text::clip(self.text(file).shown_lines(line, line).trim(), SITE_BYTES));
-        Site { path: self.index.path(file).clone(), line, text }
+        let text = text::inert(&text::clip(
+            self.text(file).shown_lines(line, line).trim(),
+            SITE_BYTES,
+        ));
+        Site {
+            path: self.index.path(file).clone(),
+            line,
+            text,
+        }
     }
 }
 
@@ -121,13 +147,21 @@ pub fn distinct_paths<'a>(places: impl IntoIterator<Item = &'a Place>) -> Vec<&'
 
 /// `L9` in the file that the reader is already in, and `path:9` elsewhere.
 pub fn position(path: &RepoPath, line: u32, current: &RepoPath) -> String {
-    if path == current { format!("L{line}") } else { format!("{path}:{line}") }
+    if path == current {
+        format!("L{line}")
+    } else {
+        format!("{path}:{line}")
+    }
 }
 
 impl Link {
-    /// Why the link is taken to exist; empty for a plain call. `with_text` quotes the line that wires it.
+    /// Why the link is taken to exist; empty for a plain call. `with_text` quotes the line that
+    /// wires it.
     pub fn mark(&self, with_text: bool) -> String {
-        let via = text::one_line(&text::clip(self.via.as_deref().unwrap_or_default(), NAME_BYTES));
+        let via = text::one_line(&text::clip(
+            self.via.as_deref().unwrap_or_default(),
+            NAME_BYTES,
+        ));
         let runs = match self.part {
             Part::Whole => "it",
             Part::Closure(..) => "its closure",
@@ -140,23 +174,31 @@ impl Link {
             How::Dispatch => format!("runs for {via}"),
             How::Collection => format!("`{via}` holds {runs}"),
             How::Event => format!("event `{via}` runs {runs}"),
-            How::Callback if self.is_wired_here() => return format!(" [inferred: passed to `{via}`]"),
+            How::Callback if self.is_wired_here() => {
+                return format!(" [inferred: passed to `{via}`]");
+            }
             How::Callback => format!("`{via}` is set to {runs}"),
             How::Guess => "by name only".to_owned(),
             How::Nested => "defined inside, and given away".to_owned(),
         };
-        let wired = self.wired_at.as_ref().filter(|_| !self.is_wired_here()).map(|site| {
-            let place = position(&site.path, site.line, &self.site.path);
-            match self.kind {
-                How::Closure => format!(" from {place}"),
-                _ if with_text => format!(", wired at {place} `{}`", site.text),
-                _ => format!(", wired at {place}"),
-            }
-        });
+        let wired = self
+            .wired_at
+            .as_ref()
+            .filter(|_| !self.is_wired_here())
+            .map(|site| {
+                let place = position(&site.path, site.line, &self.site.path);
+                match self.kind {
+                    How::Closure => format!(" from {place}"),
+                    _ if with_text => format!(", wired at {place} `{}`", site.text),
+                    _ => format!(", wired at {place}"),
+                }
+            });
         format!(" [inferred: {reason}{}]", wired.unwrap_or_default())
     }
 
     fn is_wired_here(&self) -> bool {
-        self.wired_at.as_ref().is_some_and(|it| (&it.path, it.line) == (&self.site.path, self.site.line))
+        self.wired_at
+            .as_ref()
+            .is_some_and(|it| (&it.path, it.line) == (&self.site.path, self.site.line))
     }
 }

@@ -38,7 +38,9 @@ pub enum Verb {
     #[command(after_help = "Example:\n  coldstart kb view")]
     View(Opening),
     /// Show how well the notes cover the code and what use they get, or the notes on some files
-    #[command(after_help = "Example:\n  coldstart kb status\n  coldstart kb status --paths src/app.py,src/cart.py")]
+    #[command(
+        after_help = "Example:\n  coldstart kb status\n  coldstart kb status --paths src/app.py,src/cart.py"
+    )]
     Status {
         /// The files to report on
         #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -71,7 +73,9 @@ pub enum Verb {
     #[command(after_help = "Example:\n  coldstart kb diff how-an-order-is-paid")]
     Diff(OneNote),
     /// Stamp a note again, after reading its code and finding that it holds
-    #[command(after_help = "Example:\n  coldstart kb verify how-an-order-is-paid --path src/cart.py")]
+    #[command(
+        after_help = "Example:\n  coldstart kb verify how-an-order-is-paid --path src/cart.py"
+    )]
     Verify {
         #[command(flatten)]
         note: OneNote,
@@ -139,7 +143,9 @@ pub enum Verb {
     #[command(after_help = "Example:\n  coldstart kb migrate")]
     Migrate,
     /// Record, on this machine, whether a piece of work called for a flow
-    #[command(after_help = "Example:\n  coldstart kb flow-decision --decision none --why 'one file only'")]
+    #[command(
+        after_help = "Example:\n  coldstart kb flow-decision --decision none --why 'one file only'"
+    )]
     FlowDecision {
         #[command(flatten)]
         decision: Decision,

@@ -12,7 +12,8 @@ use super::args::{Conversation, Place};
 use super::output::Format;
 use crate::answers::kb::decision::{self, FlowDecision};
 use crate::answers::kb::{
-    check, diff, lint, list, log, lookup, repair, repair_aliases, search, show, status, upkeep, verify, write,
+    check, diff, lint, list, log, lookup, repair, repair_aliases, search, show, status, upkeep,
+    verify, write,
 };
 use crate::answers::pages::view;
 use crate::answers::{Exit, Message, Workspace};
@@ -24,11 +25,14 @@ use crate::session::{self, recall};
 pub use args::Verb;
 
 pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
-    let may_index =
-        !matches!(&verb, Verb::Search(args::Search { index, .. }) | Verb::Lint { index, .. } if index.no_index);
+    let may_index = !matches!(&verb, Verb::Search(args::Search { index, .. }) | Verb::Lint { index, .. } if index.no_index);
     let exit = run(verb, place);
     // After any verb, since a pull or the npm tool may have changed the notes too.
-    place.workspace().iter().filter(|_| may_index).for_each(view::follow_notes);
+    place
+        .workspace()
+        .iter()
+        .filter(|_| may_index)
+        .for_each(view::follow_notes);
     exit
 }
 
@@ -36,9 +40,15 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
     let page = Format::default();
     match verb {
         Verb::Search(it) => search(it, place),
-        Verb::Lookup { path, symbol, format } => {
-            format.print(&lookup::lookup(&place.workspace()?, &path, symbol.as_deref())?)
-        }
+        Verb::Lookup {
+            path,
+            symbol,
+            format,
+        } => format.print(&lookup::lookup(
+            &place.workspace()?,
+            &path,
+            symbol.as_deref(),
+        )?),
         Verb::Show(it) => it.format.print(&show::show(&place.workspace()?, &it.id)?),
         Verb::Write(it) => write(it, place),
         Verb::View(opening) => {
@@ -51,38 +61,76 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
             format.print(&status::for_programs(&place.workspace()?, &paths)?)
         }
         Verb::Status { paths, .. } => page.print(&status::status(&place.workspace()?, &paths)?),
-        Verb::List { r#type, all, offset, limit, format } => {
-            let request = list::Request { note_type: r#type, with_withdrawn: all, offset, limit: limit.get() };
+        Verb::List {
+            r#type,
+            all,
+            offset,
+            limit,
+            format,
+        } => {
+            let request = list::Request {
+                note_type: r#type,
+                with_withdrawn: all,
+                offset,
+                limit: limit.get(),
+            };
             format.print(&list::list(&place.workspace()?, &request)?)
         }
         Verb::Log(it) => it.format.print(&log::log(&place.workspace()?, &it.id)?),
         Verb::Diff(it) => it.format.print(&diff::diff(&place.workspace()?, &it.id)?),
         Verb::Verify { note, path, symbol } => note.format.print(&verify::verify(
             &place.workspace()?,
-            &verify::Request { id: note.id, paths: path, symbols: symbol },
+            &verify::Request {
+                id: note.id,
+                paths: path,
+                symbols: symbol,
+            },
         )?),
-        Verb::Check { since, format } => format.print(&check::check(&place.workspace()?, since.as_deref())?),
+        Verb::Check { since, format } => {
+            format.print(&check::check(&place.workspace()?, since.as_deref())?)
+        }
         Verb::Lint { index, format } => format.print(&lint::lint(&index.workspace(place)?)?),
         Verb::Repair(format) => format.print(&repair::repair(&place.workspace()?)?),
-        Verb::RepairAliases { offset, limit, format } => {
-            format.print(&repair_aliases::review(&place.workspace()?, offset, limit.get())?)
-        }
+        Verb::RepairAliases {
+            offset,
+            limit,
+            format,
+        } => format.print(&repair_aliases::review(
+            &place.workspace()?,
+            offset,
+            limit.get(),
+        )?),
         Verb::Render { id } => page.print(&upkeep::render(&place.workspace()?, id.as_deref())?),
-        Verb::Commit { message } => page.print(&upkeep::commit(&place.workspace()?, message.as_deref())?),
-        Verb::Init { commit_notebook } => page.print(&clients::setup::init_notebook(&place.host()?, commit_notebook)?),
-        Verb::Migrate => page.print(&upkeep::migrate(&place.workspace()?)?),
-        Verb::FlowDecision { decision, conversation } => {
-            page.print(&decision::record(&place.workspace()?, &decision.parse(&conversation)?)?)
+        Verb::Commit { message } => {
+            page.print(&upkeep::commit(&place.workspace()?, message.as_deref())?)
         }
+        Verb::Init { commit_notebook } => page.print(&clients::setup::init_notebook(
+            &place.host()?,
+            commit_notebook,
+        )?),
+        Verb::Migrate => page.print(&upkeep::migrate(&place.workspace()?)?),
+        Verb::FlowDecision {
+            decision,
+            conversation,
+        } => page.print(&decision::record(
+            &place.workspace()?,
+            &decision.parse(&conversation)?,
+        )?),
     }
 }
 
 fn search(args: args::Search, place: &Place) -> Result<Exit> {
     let workspace = args.index.workspace(place)?;
     if args.explain {
-        return args.format.print(&recall::explain(&workspace, &args.words.join(" "))?);
+        return args
+            .format
+            .print(&recall::explain(&workspace, &args.words.join(" "))?);
     }
-    let default_max = if args.hook { recall::MAX_RECALLED } else { search::DEFAULT_MAX };
+    let default_max = if args.hook {
+        recall::MAX_RECALLED
+    } else {
+        search::DEFAULT_MAX
+    };
     let request = search::Request {
         query: args.words.join(" "),
         max: args.max.map_or(default_max, NonZeroUsize::get),
@@ -96,22 +144,38 @@ fn search(args: args::Search, place: &Place) -> Result<Exit> {
 }
 
 fn write(args: args::Write, place: &Place) -> Result<Exit> {
-    let Some(file) = &args.file else { return args.format.print(&Message::new(write::GUIDE)) };
+    let Some(file) = &args.file else {
+        return args.format.print(&Message::new(write::GUIDE));
+    };
     // A bad flag is a plain failure here, whatever it is for `flow-decision`.
     let decision = args
         .decision
         .decision
         .is_some()
-        .then(|| args.decision.parse(&args.conversation).map_err(|error| anyhow!("{error}")))
+        .then(|| {
+            args.decision
+                .parse(&args.conversation)
+                .map_err(|error| anyhow!("{error}"))
+        })
         .transpose()?;
     let workspace = place.workspace()?;
     // An error would quote from it.
-    let is_fenced = file.exists() && workspace.repo().is_fenced(&without_dots(&workspace.cwd.join(file)));
-    ensure!(!is_fenced, "the user's client settings deny that file to agents; give the notes as the argument itself");
+    let is_fenced = file.exists()
+        && workspace
+            .repo()
+            .is_fenced(&without_dots(&workspace.cwd.join(file)));
+    ensure!(
+        !is_fenced,
+        "the user's client settings deny that file to agents; give the notes as the argument itself"
+    );
     let specs = write::parse_specs(&read_input(file)?)?;
     let request = write::Request {
         specs,
-        reuse: Reuse { into: args.into, is_new: args.new, force: args.force },
+        reuse: Reuse {
+            into: args.into,
+            is_new: args.new,
+            force: args.force,
+        },
         dry_run: args.dry_run,
     };
     let mut written = write::write(&workspace, &request)?;
@@ -131,7 +195,11 @@ fn write(args: args::Write, place: &Place) -> Result<Exit> {
 
 impl args::IndexUse {
     fn workspace(&self, place: &Place) -> Result<Workspace> {
-        if self.no_index { Workspace::open(&place.surroundings()?, Patience::Hurry) } else { place.workspace() }
+        if self.no_index {
+            Workspace::open(&place.environment()?, Patience::Hurry)
+        } else {
+            place.workspace()
+        }
     }
 }
 
@@ -146,8 +214,8 @@ impl args::Decision {
     }
 }
 
-/// The argument may be the JSON itself: a client's permission check lets that through, and stops at a
-/// here-document with braces in it. A named pipe is read too, so that `<(command)` works.
+/// The argument may be the JSON itself: a client's permission check lets that through, and stops at
+/// a here-document with braces in it. A named pipe is read too, so that `<(command)` works.
 fn read_input(file: &Path) -> Result<Vec<u8>> {
     let argument = file.as_os_str().as_encoded_bytes();
     if matches!(argument.trim_ascii_start(), [b'{' | b'[' | b'`', ..]) && !file.exists() {
@@ -157,7 +225,8 @@ fn read_input(file: &Path) -> Result<Vec<u8>> {
         return disk::read_stream_limited(io::stdin().lock(), write::MAX_INPUT_BYTES)
             .context("cannot read the notes from standard input");
     }
-    let bytes = fs::File::open(file).and_then(|opened| disk::read_stream_limited(opened, write::MAX_INPUT_BYTES));
+    let bytes = fs::File::open(file)
+        .and_then(|opened| disk::read_stream_limited(opened, write::MAX_INPUT_BYTES));
     bytes.with_context(|| {
         format!(
             "cannot read {}; name a JSON file, or - for standard input",

@@ -10,14 +10,17 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::nested_hooks::{self, Payload};
-use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool, read_settings};
+use super::{
+    Choices, Client, Hooks, Host, Transport, installed, launcher, npm_tool, read_settings,
+};
 use crate::repo::{Fence, Repo};
 use crate::session::{Call, Event, Logged, Outcome, Reply, ShellDir, Who};
 use crate::wiring::Wire;
 
 const SETTINGS: &str = include_str!("../../../integrations/claude/settings.json");
 const COMMAND: &str = include_str!("../../../integrations/claude/command.md");
-/// Started in a subdirectory or a worktree, the client loads only the second. It runs a command that both list once.
+/// Started in a subdirectory or a worktree, the client loads only the second. It runs a command
+/// that both list once.
 const SETTINGS_FILES: [&str; 2] = [".claude/settings.json", PERSONAL_SETTINGS];
 const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
 const SERVER_FILE: &str = ".mcp.json";
@@ -39,10 +42,16 @@ impl Client for Claude {
                 handler["command"] == Claude.command()
             })
         };
-        let mut wires: Vec<Wire> =
-            SETTINGS_FILES[usize::from(choices.is_local)..].iter().map(|&file| Wire::new(file, settings())).collect();
-        // A rule loads beside either `CLAUDE.md` or `AGENTS.md`, whereas creating the first turns the second off.
-        wires.push(installed::guide_file(".claude/rules/coldstart.md", installed::guide(choices.experience)));
+        let mut wires: Vec<Wire> = SETTINGS_FILES[usize::from(choices.is_local)..]
+            .iter()
+            .map(|&file| Wire::new(file, settings()))
+            .collect();
+        // A rule loads beside either `CLAUDE.md` or `AGENTS.md`, whereas creating the first turns
+        // the second off.
+        wires.push(installed::guide_file(
+            ".claude/rules/coldstart.md",
+            installed::guide(choices.experience),
+        ));
         wires.extend(installed::commands(".claude/commands/{{NAME}}.md", COMMAND));
         wires.push(installed::server_entry(
             SERVER_FILE,
@@ -50,7 +59,11 @@ impl Client for Claude {
             |entry| *entry == installed::plain_server(),
             choices.experience,
         ));
-        wires.extend(npm_tool::imported_guide(repo, "CLAUDE.md", "# Project guidance"));
+        wires.extend(npm_tool::imported_guide(
+            repo,
+            "CLAUDE.md",
+            "# Project guidance",
+        ));
         wires
     }
 
@@ -62,14 +75,17 @@ impl Client for Claude {
         &[PERSONAL_SETTINGS]
     }
 
-    fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Experience) -> Vec<String> {
+    fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Transport) -> Vec<String> {
         let json = |file: PathBuf| crate::text::parse_json(&read_settings(&file)).ok();
         let state = host
             .config_dir("CLAUDE_CONFIG_DIR", "")
             .and_then(|folder| json(folder.join(".claude.json")))
             .unwrap_or_default();
-        let project = |folder: &std::path::Path| &state["projects"][folder.to_string_lossy().as_ref()];
-        let user_settings = host.config_dir("CLAUDE_CONFIG_DIR", ".claude").map(|folder| folder.join("settings.json"));
+        let project =
+            |folder: &std::path::Path| &state["projects"][folder.to_string_lossy().as_ref()];
+        let user_settings = host
+            .config_dir("CLAUDE_CONFIG_DIR", ".claude")
+            .map(|folder| folder.join("settings.json"));
         let settings: Vec<Value> = SETTINGS_FILES
             .map(|file| repo.root().join(file))
             .into_iter()
@@ -78,22 +94,37 @@ impl Client for Claude {
             .collect();
         let allows_server = |it: &Value| {
             it["enableAllProjectMcpServers"] == true
-                || it["enabledMcpjsonServers"].as_array().is_some_and(|names| names.contains(&"coldstart".into()))
+                || it["enabledMcpjsonServers"]
+                    .as_array()
+                    .is_some_and(|names| names.contains(&"coldstart".into()))
         };
-        let is_trusted = repo.root().ancestors().any(|folder| project(folder)["hasTrustDialogAccepted"] == true);
-        let has_server =
-            json(repo.root().join(SERVER_FILE)).is_some_and(|it| it["mcpServers"]["coldstart"].is_object());
+        let is_trusted = repo
+            .root()
+            .ancestors()
+            .any(|folder| project(folder)["hasTrustDialogAccepted"] == true);
+        let has_server = json(repo.root().join(SERVER_FILE))
+            .is_some_and(|it| it["mcpServers"]["coldstart"].is_object());
         let steps = [
             (!is_trusted, "start `claude` here and trust the folder"),
-            (settings.iter().any(|it| it["disableAllHooks"] == true), "remove `disableAllHooks` from its settings"),
             (
-                experience == Experience::Mcp
+                settings.iter().any(|it| it["disableAllHooks"] == true),
+                "remove `disableAllHooks` from its settings",
+            ),
+            (
+                experience == Transport::Mcp
                     && has_server
-                    && !settings.iter().chain([project(repo.root())]).any(allows_server),
+                    && !settings
+                        .iter()
+                        .chain([project(repo.root())])
+                        .any(allows_server),
                 "answer yes when it asks about the MCP server `coldstart`; no is preselected",
             ),
         ];
-        steps.into_iter().filter(|&(is_due, _)| is_due).map(|(_, step)| step.to_owned()).collect()
+        steps
+            .into_iter()
+            .filter(|&(is_due, _)| is_due)
+            .map(|(_, step)| step.to_owned())
+            .collect()
     }
 
     fn add_to_fence(&self, fence: &mut Fence, repo: &Repo, host: &Host) {
@@ -122,7 +153,11 @@ impl Hooks for Claude {
         let payload = Payload::deserialize(raw)?;
         let input = tools::Input::deserialize(&raw["tool_input"]).unwrap_or_default();
         // The event fires for successes only, and its directory is the one after the command.
-        let action = tools::action(&payload.tool_name, input, ShellDir::EndedIn(payload.cwd.clone()));
+        let action = tools::action(
+            &payload.tool_name,
+            input,
+            ShellDir::EndedIn(payload.cwd.clone()),
+        );
         let call = action.map(|action| Call {
             id: payload.tool_use_id.clone(),
             action,

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::session::{Access, Action, Output, ShellDir, Touch};
 
-/// Loosely typed, because other tools use these names for other things. File contents are never copied.
+/// Loosely typed, because other tools use these names for other things. File contents are never
+/// copied.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Input {
@@ -19,21 +20,36 @@ pub struct Input {
 
 pub fn action(tool: &str, input: Input, dir: ShellDir) -> Option<Action> {
     let access = match tool {
-        "Bash" => return Some(Action::Shell { command: input.command.as_str()?.to_owned(), dir }),
+        "Bash" => {
+            return Some(Action::Shell {
+                command: input.command.as_str()?.to_owned(),
+                dir,
+            });
+        }
         "Grep" | "Glob" => return Some(Action::Search),
         "mcp__coldstart__find" => return Some(Action::Find(input.query.as_str()?.to_owned())),
         "Read" => Access::read_from(input.offset.as_u64(), input.limit.as_u64()),
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Access::Edit,
         _ => return None,
     };
-    Some(Action::Files(vec![Touch { path: input.file_path.as_str()?.into(), access }]))
+    Some(Action::Files(vec![Touch {
+        path: input.file_path.as_str()?.into(),
+        access,
+    }]))
 }
 
 pub fn output(response: &Value) -> Output {
-    match (response["stdout"].as_str().map(Output::of), response["stderr"].as_str().map(Output::of)) {
+    match (
+        response["stdout"].as_str().map(Output::of),
+        response["stderr"].as_str().map(Output::of),
+    ) {
         (_, Some(Output::ReportsFailure)) => Output::ReportsFailure,
         (Some(printed), _) => printed,
-        _ if response["numFiles"] == 0 && response["content"].as_str().is_none_or(str::is_empty) => Output::Empty,
+        _ if response["numFiles"] == 0
+            && response["content"].as_str().is_none_or(str::is_empty) =>
+        {
+            Output::Empty
+        }
         _ => Output::Other,
     }
 }

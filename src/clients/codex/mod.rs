@@ -8,7 +8,9 @@ use serde_json::Value;
 use toml_edit::Table;
 
 use super::nested_hooks::{self, Payload};
-use super::{Choices, Client, Experience, Hooks, Host, installed, launcher, npm_tool, read_settings};
+use super::{
+    Choices, Client, Hooks, Host, Transport, installed, launcher, npm_tool, read_settings,
+};
 use crate::repo::Repo;
 use crate::session::{Action, Call, Event, Logged, Outcome, Output, Reply, ShellDir, Who};
 use crate::wiring::{MarkedBlock, TomlTable, Wire};
@@ -30,11 +32,16 @@ impl Client for Codex {
 
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
         host.has_any(repo, &[".codex"])
-            || ["CODEX_HOME", "CODEX_SESSION_ID"].iter().any(|name| (host.variable)(name).is_some())
+            || ["CODEX_HOME", "CODEX_SESSION_ID"]
+                .iter()
+                .any(|name| (host.variable)(name).is_some())
     }
 
     fn wires(&self, _: &Repo, choices: Choices) -> Vec<Wire> {
-        let commands = [("{{HOOK}}", self.command()), ("{{WINDOWS_HOOK}}", launcher::on_windows(self.name()))];
+        let commands = [
+            ("{{HOOK}}", self.command()),
+            ("{{WINDOWS_HOOK}}", launcher::on_windows(self.name())),
+        ];
         let server = TomlTable {
             keys: ["mcp_servers", "coldstart"],
             text: SERVER,
@@ -52,11 +59,19 @@ impl Client for Codex {
             is_old: npm_tool::is_guide,
             old_heading: "# AGENTS.md",
         };
-        let hooks = installed::hook_table(HOOKS, &commands, |handler| handler["command"] == Codex.command());
-        let mut wires = vec![Wire::new(HOOKS_FILE, hooks), installed::server(SERVER_FILE, server, choices.experience)];
+        let hooks = installed::hook_table(HOOKS, &commands, |handler| {
+            handler["command"] == Codex.command()
+        });
+        let mut wires = vec![
+            Wire::new(HOOKS_FILE, hooks),
+            installed::server(SERVER_FILE, server, choices.experience),
+        ];
         // Hiding this file from git would hide whatever the user writes in it later.
         wires.extend((!choices.is_local).then(|| Wire::new(GUIDE_FILE, guide)));
-        wires.extend(installed::commands(".agents/skills/{{NAME}}/SKILL.md", SKILL));
+        wires.extend(installed::commands(
+            ".agents/skills/{{NAME}}/SKILL.md",
+            SKILL,
+        ));
         wires
     }
 
@@ -64,7 +79,7 @@ impl Client for Codex {
         Some(SERVER_FILE)
     }
 
-    fn still_to_approve(&self, repo: &Repo, host: &Host, _: Experience) -> Vec<String> {
+    fn still_to_approve(&self, repo: &Repo, host: &Host, _: Transport) -> Vec<String> {
         trust::still_to_give(repo, host, &self.command())
     }
 
@@ -93,22 +108,39 @@ impl Hooks for Codex {
             // The event fires for failures too and has no exit code; the transcript has it.
             "Bash" => input("command").map(|it| {
                 (
-                    Action::Shell { command: it.to_owned(), dir: ShellDir::StartedIn(payload.cwd.clone()) },
+                    Action::Shell {
+                        command: it.to_owned(),
+                        dir: ShellDir::StartedIn(payload.cwd.clone()),
+                    },
                     Outcome::Unknown,
                 )
             }),
-            "apply_patch" => input("command").map(|patch| (Action::patch(patch), Outcome::Succeeded)),
-            "mcp__coldstart__find" => input("query").map(|query| (Action::Find(query.to_owned()), Outcome::Succeeded)),
+            "apply_patch" => {
+                input("command").map(|patch| (Action::patch(patch), Outcome::Succeeded))
+            }
+            "mcp__coldstart__find" => {
+                input("query").map(|query| (Action::Find(query.to_owned()), Outcome::Succeeded))
+            }
             _ => None,
         };
-        let output = raw["tool_response"].as_str().map_or(Output::Other, Output::of);
+        let output = raw["tool_response"]
+            .as_str()
+            .map_or(Output::Other, Output::of);
         // A patch that is applied through the shell is logged under the id of the shell call.
-        let outer_id = raw["parent_tool_use_id"].as_str().filter(|_| payload.tool_name == "apply_patch");
+        let outer_id = raw["parent_tool_use_id"]
+            .as_str()
+            .filter(|_| payload.tool_name == "apply_patch");
         let id = outer_id.map(str::to_owned).or(payload.tool_use_id.clone());
-        let call = action.map(|(action, outcome)| Call { id, action, outcome, output });
+        let call = action.map(|(action, outcome)| Call {
+            id,
+            action,
+            outcome,
+            output,
+        });
         let mut event = payload.into_event(call);
-        if let Some(event) =
-            event.as_mut().filter(|event| event.transcript.is_none() && raw["hook_event_name"] == "PostToolUse")
+        if let Some(event) = event
+            .as_mut()
+            .filter(|event| event.transcript.is_none() && raw["hook_event_name"] == "PostToolUse")
         {
             // Unlike Claude Code, it names a subagent's own transcript on tool events.
             event.transcript = raw["transcript_path"].as_str().map(Into::into);
@@ -118,11 +150,14 @@ impl Hooks for Codex {
 
     fn output(&self, payload: &Value, reply: &Reply) -> Value {
         match reply {
-            // Codex wraps this text in an element of its own and escapes it, so our tags would arrive garbled.
+            // Codex wraps this text in an element of its own and escapes it, so our tags would
+            // arrive garbled.
             Reply::KeepGoing(text) => {
                 let inner: Vec<&str> = text
                     .lines()
-                    .filter(|line| !line.starts_with("<coldstart-") && !line.starts_with("</coldstart-"))
+                    .filter(|line| {
+                        !line.starts_with("<coldstart-") && !line.starts_with("</coldstart-")
+                    })
                     .collect();
                 nested_hooks::output(payload, &Reply::KeepGoing(inner.join("\n")))
             }
@@ -146,9 +181,17 @@ impl Hooks for Codex {
 }
 
 fn command_of(server: &Table) -> &str {
-    server.get("command").and_then(|command| command.as_str()).unwrap_or_default()
+    server
+        .get("command")
+        .and_then(|command| command.as_str())
+        .unwrap_or_default()
 }
 
 fn arguments_of(server: &Table) -> impl Iterator<Item = &str> {
-    server.get("args").and_then(|list| list.as_array()).into_iter().flatten().filter_map(|argument| argument.as_str())
+    server
+        .get("args")
+        .and_then(|list| list.as_array())
+        .into_iter()
+        .flatten()
+        .filter_map(|argument| argument.as_str())
 }

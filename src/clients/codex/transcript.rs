@@ -1,5 +1,6 @@
-//! Reads Codex's rollout. Completed items hold each command as it really ran; what the model wrote may
-//! be a script, and a subagent's rollout repeats its parent's, so only plain calls are read from that.
+//! Reads Codex's rollout. Completed items hold each command as it really ran; what the model wrote
+//! may be a script, and a subagent's rollout repeats its parent's, so only plain calls are read
+//! from that.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -55,10 +56,17 @@ struct Arguments {
 }
 
 pub fn read_line(bytes: &[u8]) -> Option<Logged> {
-    if !mentions(bytes, &["\"CommandExecution\"", "\"FileChange\"", "\"call_id\""]) {
+    if !mentions(
+        bytes,
+        &["\"CommandExecution\"", "\"FileChange\"", "\"call_id\""],
+    ) {
         return None;
     }
-    let Line { r#type, ordinal, payload } = serde_json::from_slice(bytes).ok()?;
+    let Line {
+        r#type,
+        ordinal,
+        payload,
+    } = serde_json::from_slice(bytes).ok()?;
     match (r#type.as_str(), payload.r#type.as_str()) {
         ("event_msg", "item_completed") => completed(payload.item?).map(Logged::Whole),
         ("response_item", _) if ordinal.is_none() => plain_call(payload),
@@ -74,30 +82,55 @@ fn completed(mut item: Item) -> Option<Call> {
                 _ if item.status == "declined" => Outcome::NeverRan,
                 _ => Outcome::Failed,
             };
-            (Action::Shell { command: item.command.pop()?, dir: ShellDir::StartedIn(native_path(&item.cwd)) }, outcome)
+            (
+                Action::Shell {
+                    command: item.command.pop()?,
+                    dir: ShellDir::StartedIn(native_path(&item.cwd)),
+                },
+                outcome,
+            )
         }
         ("FileChange", _) if item.status == "completed" => {
-            let kept = item.changes.into_iter().filter(|(_, change)| change.r#type != "delete");
-            let touches =
-                kept.map(|(path, change)| Touch { path: change.move_path.unwrap_or(path), access: Access::Edit });
+            let kept = item
+                .changes
+                .into_iter()
+                .filter(|(_, change)| change.r#type != "delete");
+            let touches = kept.map(|(path, change)| Touch {
+                path: change.move_path.unwrap_or(path),
+                access: Access::Edit,
+            });
             (Action::Files(touches.collect()), Outcome::Succeeded)
         }
         _ => return None,
     };
-    Some(Call { id: Some(item.id), action, outcome, output: Output::Other })
+    Some(Call {
+        id: Some(item.id),
+        action,
+        outcome,
+        output: Output::Other,
+    })
 }
 
 fn plain_call(payload: Payload) -> Option<Logged> {
     let action = match (payload.r#type.as_str(), payload.name.as_str()) {
         ("function_call_output" | "custom_tool_call_output", _) => {
-            return Some(Logged::Ended { id: payload.call_id, outcome: Outcome::Unknown });
+            return Some(Logged::Ended {
+                id: payload.call_id,
+                outcome: Outcome::Unknown,
+            });
         }
         ("custom_tool_call", "apply_patch") => Action::patch(&payload.input),
         ("function_call", _) => {
             let Arguments { cmd, workdir } = serde_json::from_str(&payload.arguments).ok()?;
-            Action::Shell { command: cmd, dir: ShellDir::StartedIn(workdir.unwrap_or_default()) }
+            Action::Shell {
+                command: cmd,
+                dir: ShellDir::StartedIn(workdir.unwrap_or_default()),
+            }
         }
         _ => return None,
     };
-    Some(Logged::Begun { id: payload.call_id, action })
+    Some(Logged::Begun {
+        id: payload.call_id,
+        action,
+    })
 }

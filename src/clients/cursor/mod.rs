@@ -8,7 +8,7 @@ use serde::de::value::MapDeserializer;
 use serde_json::{Value, json};
 
 use super::deny_rules::{self, Anchors};
-use super::{Choices, Client, Experience, Hooks, Host, installed, launcher};
+use super::{Choices, Client, Hooks, Host, Transport, installed, launcher};
 use crate::repo::{Fence, Repo, native_path};
 use crate::session::{Event, Logged, Moment, Reply, Start, Who};
 use crate::wiring::Wire;
@@ -57,7 +57,12 @@ impl Client for Cursor {
                 ".cursor/rules/coldstart.mdc",
                 RULE.replace("{{GUIDE}}", &installed::guide(choices.experience)),
             ),
-            installed::server_entry(SERVER_FILE, server(), |entry| *entry == server(), choices.experience),
+            installed::server_entry(
+                SERVER_FILE,
+                server(),
+                |entry| *entry == server(),
+                choices.experience,
+            ),
         ];
         wires.extend(installed::commands(".cursor/commands/{{NAME}}.md", COMMAND));
         wires
@@ -68,10 +73,15 @@ impl Client for Cursor {
     }
 
     /// Cursor keeps its approvals where we cannot read them.
-    fn still_to_approve(&self, _: &Repo, _: &Host, experience: Experience) -> Vec<String> {
-        let server = if experience == Experience::Mcp { ", and enable the MCP server `coldstart`" } else { "" };
-        let shell =
-            cfg!(windows).then(|| "put the `sh` of Git for Windows on PATH; the hooks run through it".to_owned());
+    fn still_to_approve(&self, _: &Repo, _: &Host, experience: Transport) -> Vec<String> {
+        let server = if experience == Transport::Mcp {
+            ", and enable the MCP server `coldstart`"
+        } else {
+            ""
+        };
+        let shell = cfg!(windows).then(|| {
+            "put the `sh` of Git for Windows on PATH; the hooks run through it".to_owned()
+        });
         [format!("if you have not yet: trust the workspace, allow `coldstart` commands when asked{server}")]
             .into_iter()
             .chain(shell)
@@ -84,7 +94,11 @@ impl Client for Cursor {
         // Its command-line agent has permission rules too.
         let user_folder = host.config_dir("CURSOR_CONFIG_DIR", ".cursor");
         for project in projects {
-            let anchors = Anchors { start: project, slash: None, home: host.surroundings.home.as_deref() };
+            let anchors = Anchors {
+                start: project,
+                slash: None,
+                home: host.environment.home.as_deref(),
+            };
             deny_rules::add(fence, &project.join(".cursor/cli.json"), &anchors);
             if let Some(folder) = &user_folder {
                 deny_rules::add(fence, &folder.join("cli-config.json"), &anchors);
@@ -112,12 +126,20 @@ impl Hooks for Cursor {
     }
 
     fn speaks(&self, payload: &Value) -> bool {
-        payload["hook_event_name"].as_str().is_some_and(|name| name.starts_with(char::is_lowercase))
+        payload["hook_event_name"]
+            .as_str()
+            .is_some_and(|name| name.starts_with(char::is_lowercase))
     }
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {
-        let given = raw.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-        let payload = Payload::deserialize(MapDeserializer::new(given.map(|(key, value)| (key.as_str(), value))))?;
+        let given = raw
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| !value.is_null());
+        let payload = Payload::deserialize(MapDeserializer::new(
+            given.map(|(key, value)| (key.as_str(), value)),
+        ))?;
         let cwd = payload
             .cwd
             .iter()
@@ -128,31 +150,47 @@ impl Hooks for Cursor {
         let moment = match payload.hook_event_name.as_str() {
             "sessionStart" => Some(Moment::SessionStart(Start::Empty)),
             "beforeSubmitPrompt" => Some(Moment::Prompt(payload.prompt)),
-            "postToolUse" => {
-                tools::call(&payload.tool_name, &raw["tool_input"], &raw["tool_output"], &cwd).map(Moment::ToolUsed)
-            }
+            "postToolUse" => tools::call(
+                &payload.tool_name,
+                &raw["tool_input"],
+                &raw["tool_output"],
+                &cwd,
+            )
+            .map(Moment::ToolUsed),
             "preCompact" => Some(Moment::Compaction),
             "subagentStop" => Some(Moment::SubagentEnd),
             // A turn that the user broke off must not be prolonged either.
             "stop" => Some(Moment::TurnEnd {
-                was_prolonged: payload.loop_count > 0 || payload.status.is_some_and(|it| it != "completed"),
+                was_prolonged: payload.loop_count > 0
+                    || payload.status.is_some_and(|it| it != "completed"),
             }),
             "sessionEnd" => Some(Moment::SessionEnd),
             _ => None,
         };
-        let Some(moment) = moment else { return Ok(None) };
+        let Some(moment) = moment else {
+            return Ok(None);
+        };
         let session = payload
             .conversation_id
             .or(payload.session_id)
             .ok_or_else(|| serde::de::Error::missing_field("conversation_id"))?;
         let (agent, transcript) = match moment {
-            Moment::SubagentEnd => {
-                (payload.subagent_id.or(payload.agent_transcript_path.clone()), payload.agent_transcript_path)
-            }
+            Moment::SubagentEnd => (
+                payload
+                    .subagent_id
+                    .or(payload.agent_transcript_path.clone()),
+                payload.agent_transcript_path,
+            ),
             _ if payload.subagent_id.is_some() => (payload.subagent_id, None),
             _ => (None, payload.transcript_path),
         };
-        Ok(Some(Event { session, agent, cwd, transcript: transcript.as_deref().map(native_path), moment }))
+        Ok(Some(Event {
+            session,
+            agent,
+            cwd,
+            transcript: transcript.as_deref().map(native_path),
+            moment,
+        }))
     }
 
     fn output(&self, payload: &Value, reply: &Reply) -> Value {
@@ -174,6 +212,8 @@ impl Hooks for Cursor {
     }
 
     fn project_dir(&self, host: &Host) -> Option<std::path::PathBuf> {
-        (host.variable)("CURSOR_PROJECT_DIR").as_deref().map(native_path)
+        (host.variable)("CURSOR_PROJECT_DIR")
+            .as_deref()
+            .map(native_path)
     }
 }

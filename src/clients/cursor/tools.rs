@@ -1,4 +1,5 @@
-//! What Cursor's tools do. Its hooks and its transcript use different names for tools and for their inputs.
+//! What Cursor's tools do. Its hooks and its transcript use different names for tools and for their
+//! inputs.
 
 use std::path::Path;
 
@@ -9,25 +10,41 @@ use crate::session::{Access, Action, Call, Outcome, Output, ShellDir, Touch};
 
 /// It gets no id, since the transcript has none to match it with.
 pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<Call> {
-    let result: Value =
-        output.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| output.clone());
+    let result: Value = output
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok())
+        .unwrap_or_else(|| output.clone());
     let outcome = match (result["exitCode"].as_i64(), tool) {
         (None, "Shell") => Outcome::Unknown,
         (Some(0) | None, _) => Outcome::Succeeded,
         (Some(_), _) => Outcome::Failed,
     };
-    let output =
-        result["output"].as_str().or(result["stdout"].as_str()).or(result.as_str()).map_or(Output::Other, Output::of);
-    Some(Call { id: None, action: action(tool, input, cwd)?, outcome, output })
+    let output = result["output"]
+        .as_str()
+        .or(result["stdout"].as_str())
+        .or(result.as_str())
+        .map_or(Output::Other, Output::of);
+    Some(Call {
+        id: None,
+        action: action(tool, input, cwd)?,
+        outcome,
+        output,
+    })
 }
 
 pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {
-    let text = |keys: &[&str]| keys.iter().find_map(|&key| input[key].as_str().filter(|text| !text.is_empty()));
+    let text = |keys: &[&str]| {
+        keys.iter()
+            .find_map(|&key| input[key].as_str().filter(|text| !text.is_empty()))
+    };
     let access = match tool {
         "Shell" => {
-            let dir =
-                text(&["working_directory", "cwd"]).map_or(cwd.to_owned(), |folder| cwd.join(native_path(folder)));
-            return Some(Action::Shell { command: text(&["command"])?.to_owned(), dir: ShellDir::StartedIn(dir) });
+            let dir = text(&["working_directory", "cwd"])
+                .map_or(cwd.to_owned(), |folder| cwd.join(native_path(folder)));
+            return Some(Action::Shell {
+                command: text(&["command"])?.to_owned(),
+                dir: ShellDir::StartedIn(dir),
+            });
         }
         "ApplyPatch" => return Some(Action::patch(input.as_str()?)),
         "Grep" | "Glob" => return Some(Action::Search),
@@ -36,5 +53,8 @@ pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {
         "Write" | "Edit" | "MultiEdit" | "StrReplace" | "SearchReplace" => Access::Edit,
         _ => return None,
     };
-    Some(Action::Files(vec![Touch { path: native_path(text(&["file_path", "path"])?), access }]))
+    Some(Action::Files(vec![Touch {
+        path: native_path(text(&["file_path", "path"])?),
+        access,
+    }]))
 }

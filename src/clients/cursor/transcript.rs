@@ -28,10 +28,23 @@ struct Block {
 }
 
 pub fn read_line(line: &[u8]) -> Vec<Logged> {
-    let line = mentions(line, &["\"tool_use\""]).then(|| serde_json::from_slice::<Line>(line).ok()).flatten();
-    let blocks = line.into_iter().flat_map(|line| line.message.content).filter(|block| block.r#type == "tool_use");
-    let actions = blocks.filter_map(|block| tools::action(&block.name, &block.input, Path::new("")));
+    let line = mentions(line, &["\"tool_use\""])
+        .then(|| serde_json::from_slice::<Line>(line).ok())
+        .flatten();
+    let blocks = line
+        .into_iter()
+        .flat_map(|line| line.message.content)
+        .filter(|block| block.r#type == "tool_use");
+    let actions =
+        blocks.filter_map(|block| tools::action(&block.name, &block.input, Path::new("")));
     actions
-        .map(|action| Logged::Whole(Call { id: None, action, outcome: Outcome::Unknown, output: Output::Other }))
+        .map(|action| {
+            Logged::Whole(Call {
+                id: None,
+                action,
+                outcome: Outcome::Unknown,
+                output: Output::Other,
+            })
+        })
         .collect()
 }

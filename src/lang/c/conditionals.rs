@@ -1,4 +1,5 @@
-//! Grammars read `#if` only around whole statements and declarations. Elsewhere, one branch has to stand for all.
+//! Grammars read `#if` only around whole statements and declarations. Elsewhere, one branch has to
+//! stand for all.
 
 use std::ops::Range;
 
@@ -12,20 +13,31 @@ struct Group {
     is_whole: bool,
 }
 
-/// The directives that cut through a statement or a declaration, and all but the first of their branches.
+/// The directives that cut through a statement or a declaration, and all but the first of their
+/// branches.
 pub fn breaking_the_syntax(text: &str) -> Vec<Range<usize>> {
     let (mut open, mut cut): (Vec<Group>, _) = (Vec::new(), Vec::new());
     let (mut depth, mut last_mark, mut is_in_comment) = (0, b';', false);
     for span in logical_lines(text) {
         let line = text[span.clone()].trim_start();
-        let Some(directive) = line.strip_prefix('#').filter(|_| !is_in_comment).map(str::trim_start) else {
-            let is_first_in_branch =
-                open.last().and_then(|it| it.directives.last()).is_some_and(|it| it.end == span.start);
-            if let Some(group) = open.last_mut().filter(|_| is_first_in_branch && line.starts_with("else")) {
+        let Some(directive) = line
+            .strip_prefix('#')
+            .filter(|_| !is_in_comment)
+            .map(str::trim_start)
+        else {
+            let is_first_in_branch = open
+                .last()
+                .and_then(|it| it.directives.last())
+                .is_some_and(|it| it.end == span.start);
+            if let Some(group) = open
+                .last_mut()
+                .filter(|_| is_first_in_branch && line.starts_with("else"))
+            {
                 group.is_whole = false;
             }
             for mark in code_of(line, &mut is_in_comment) {
-                depth += isize::from(matches!(mark, b'{' | b'(')) - isize::from(matches!(mark, b'}' | b')'));
+                depth += isize::from(matches!(mark, b'{' | b'('))
+                    - isize::from(matches!(mark, b'}' | b')'));
                 last_mark = mark;
             }
             continue;
@@ -36,9 +48,15 @@ pub fn breaking_the_syntax(text: &str) -> Vec<Range<usize>> {
             // A colon ends a label.
             let is_whole = is_between_statements || last_mark == b':';
             last_mark = if is_whole { b';' } else { last_mark };
-            open.push(Group { directives: vec![span], depth, depth_after_first: None, is_whole });
-        } else if let Some(group) =
-            open.last_mut().filter(|_| directive.starts_with("el") || directive.starts_with("endif"))
+            open.push(Group {
+                directives: vec![span],
+                depth,
+                depth_after_first: None,
+                is_whole,
+            });
+        } else if let Some(group) = open
+            .last_mut()
+            .filter(|_| directive.starts_with("el") || directive.starts_with("endif"))
         {
             group.is_whole &= is_between_statements && depth == group.depth;
             let after_first = *group.depth_after_first.get_or_insert(depth);
@@ -47,7 +65,10 @@ pub fn breaking_the_syntax(text: &str) -> Vec<Range<usize>> {
             if let Some(group) = open.pop_if(|_| directive.starts_with("endif")) {
                 depth = after_first;
                 if !group.is_whole {
-                    cut.extend([group.directives[0].clone(), group.directives[1].start..span.end]);
+                    cut.extend([
+                        group.directives[0].clone(),
+                        group.directives[1].start..span.end,
+                    ]);
                 }
             }
         }
@@ -64,7 +85,8 @@ fn logical_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The bytes of a line that are neither blank nor in a comment, each literal standing as its opening quote.
+/// The bytes of a line that are neither blank nor in a comment, each literal standing as its
+/// opening quote.
 fn code_of(line: &str, is_in_comment: &mut bool) -> Vec<u8> {
     let (mut code, mut quote, mut rest) = (Vec::new(), None, line.as_bytes());
     while let Some(&byte) = rest.first() {

@@ -1,4 +1,5 @@
-//! Macros are not expanded, so they are known by their shape: capitals, in a place where no name can stand.
+//! Macros are not expanded, so they are known by their shape: capitals, in a place where no name
+//! can stand.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -9,14 +10,19 @@ use crate::lang::{Call, Facts, Kind, Usage};
 
 const MACRO: &str = r"_*[A-Z][A-Z0-9]*_[A-Z0-9_]*";
 const ARGUMENTS: &str = r"\((?:[^()\n]|\([^()\n]*\))*\)";
-const LEADING_WORDS: &str = r"^[ \t]*(?:(?:extern|static|inline|virtual|explicit|friend|constexpr|template *<.*>) +)*";
+const LEADING_WORDS: &str =
+    r"^[ \t]*(?:(?:extern|static|inline|virtual|explicit|friend|constexpr|template *<.*>) +)*";
 
 fn pattern(source: &str) -> Regex {
-    let source = source.replace("<macro>", MACRO).replace("<arguments>", ARGUMENTS).replace("<leading>", LEADING_WORDS);
+    let source = source
+        .replace("<macro>", MACRO)
+        .replace("<arguments>", ARGUMENTS)
+        .replace("<leading>", LEADING_WORDS);
     Regex::new(&format!("(?m-u){source}")).expect("a valid pattern")
 }
 
-/// Macros that only mark a declaration, which derail the parser. Each pattern is a pass, since they overlap.
+/// Macros that only mark a declaration, which derail the parser. Each pattern is a pass, since they
+/// overlap.
 pub fn markers(text: &str) -> Vec<Range<usize>> {
     static MARKERS: LazyLock<[Regex; 9]> = LazyLock::new(|| {
         [
@@ -40,25 +46,52 @@ pub fn markers(text: &str) -> Vec<Range<usize>> {
         ]
         .map(pattern)
     });
-    let found = MARKERS.iter().flat_map(|marker| marker.captures_iter(text.as_bytes()));
+    let found = MARKERS
+        .iter()
+        .flat_map(|marker| marker.captures_iter(text.as_bytes()));
     let is_defined_here = |span: &Range<usize>| text[..span.start].trim_end().ends_with("define");
-    found.filter_map(|found| Some(found.get(1)?.range())).filter(|span| !is_defined_here(span)).collect()
+    found
+        .filter_map(|found| Some(found.get(1)?.range()))
+        .filter(|span| !is_defined_here(span))
+        .collect()
 }
 
 /// The grammar leaves a macro's body as text.
 pub fn read_calls_in_bodies(text: &str, facts: &mut Facts) {
-    static CALL: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|(?:\.|->|::|## *)\w+|([A-Za-z_]\w*) *\("#));
-    for (symbol, number) in facts.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.kind == Kind::Macro) {
-        let after_name = text.get(symbol.name_end as usize..symbol.bytes.end as usize).unwrap_or_default();
-        let Some((parameters, body)) = after_name.split_once(')') else { continue };
-        let is_function = |name: &&str| {
-            !matches!(*name, "if" | "for" | "while" | "switch" | "return" | "sizeof")
-                && !parameters.split(['(', ',', ' ']).any(|parameter| parameter == *name)
+    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|(?:\.|->|::|## *)\w+|([A-Za-z_]\w*) *\("#)
+    });
+    for (symbol, number) in facts
+        .symbols
+        .iter()
+        .zip(0..)
+        .filter(|(symbol, _)| symbol.kind == Kind::Macro)
+    {
+        let after_name = text
+            .get(symbol.name_end as usize..symbol.bytes.end as usize)
+            .unwrap_or_default();
+        let Some((parameters, body)) = after_name.split_once(')') else {
+            continue;
         };
-        for (line, number_of_line) in body.lines().zip(symbol.first_line + parameters.matches('\n').count() as u32..) {
-            let names = CALL.captures_iter(line.as_bytes()).filter_map(|found| line.get(found.get(1)?.range()));
-            let call = |name| Call { within: Some(number), ..Call::plain(name, Usage::Call, number_of_line) };
+        let is_function = |name: &&str| {
+            !matches!(
+                *name,
+                "if" | "for" | "while" | "switch" | "return" | "sizeof"
+            ) && !parameters
+                .split(['(', ',', ' '])
+                .any(|parameter| parameter == *name)
+        };
+        for (line, number_of_line) in body
+            .lines()
+            .zip(symbol.first_line + parameters.matches('\n').count() as u32..)
+        {
+            let names = CALL
+                .captures_iter(line.as_bytes())
+                .filter_map(|found| line.get(found.get(1)?.range()));
+            let call = |name| Call {
+                within: Some(number),
+                ..Call::plain(name, Usage::Call, number_of_line)
+            };
             facts.calls.extend(names.filter(is_function).map(call));
         }
     }

@@ -21,9 +21,15 @@ pub const C: Grammar = Grammar {
     overloads: false,
     ..dialect(|| tree_sitter_c::LANGUAGE.into(), &[SHARED_QUERY])
 };
-pub const CPP: Grammar = dialect(|| tree_sitter_cpp::LANGUAGE.into(), &[SHARED_QUERY, include_str!("cpp.scm")]);
+pub const CPP: Grammar = dialect(
+    || tree_sitter_cpp::LANGUAGE.into(),
+    &[SHARED_QUERY, include_str!("cpp.scm")],
+);
 
-const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Grammar {
+const fn dialect(
+    parser: fn() -> tree_sitter::Language,
+    queries: &'static [&'static str],
+) -> Grammar {
     Grammar {
         vocabulary: &words::CPP,
         mask: without_preprocessing,
@@ -36,7 +42,12 @@ const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'sta
         token_rules: TokenRules {
             // A blank after a macro's name decides whether it takes arguments.
             statement_endings: &["preproc_params", "preproc_def", "preproc_function_def"],
-            ..TokenRules::literals(&["string_literal", "raw_string_literal", "char_literal", "preproc_arg"])
+            ..TokenRules::literals(&[
+                "string_literal",
+                "raw_string_literal",
+                "char_literal",
+                "preproc_arg",
+            ])
         },
         separators: &[".", "->", "::"],
         super_word: None,
@@ -50,9 +61,19 @@ const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'sta
 
 /// Headers of both languages end in `.h`.
 pub fn is_cpp(header: &str) -> bool {
-    let starts = ["class ", "namespace ", "template <", "template<", "public:", "using "];
-    header.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
-        || header.contains("std::")
+    let starts = [
+        "class ",
+        "namespace ",
+        "template <",
+        "template<",
+        "public:",
+        "using ",
+    ];
+    header.lines().any(|line| {
+        starts
+            .iter()
+            .any(|start| line.trim_start().starts_with(start))
+    }) || header.contains("std::")
 }
 
 fn without_preprocessing(text: &str) -> Option<String> {
@@ -67,8 +88,11 @@ fn read_import(node: Node, text: &str) -> Vec<Import> {
         return vec![Import::new(path.trim_matches('"'), &[], Binds::Nothing)];
     }
     let written = node_text(node, text).replace("::", ".");
-    let words: Vec<&str> =
-        written.split([' ', ';', '=']).map(|it| it.trim_matches('.')).filter(|it| !it.is_empty()).collect();
+    let words: Vec<&str> = written
+        .split([' ', ';', '='])
+        .map(|it| it.trim_matches('.'))
+        .filter(|it| !it.is_empty())
+        .collect();
     match words[..] {
         ["using", "namespace", path] => vec![Import::new(path, &[], Binds::Everything)],
         ["using", path] => vec![Import::dotted(path, None)],
@@ -77,13 +101,20 @@ fn read_import(node: Node, text: &str) -> Vec<Import> {
     }
 }
 
-/// What a header declares belongs to every file that includes it. Elsewhere, only some functions and variables do.
+/// What a header declares belongs to every file that includes it. Elsewhere, only some functions
+/// and variables do.
 fn hide_static_names(path: &RepoPath, text: &str, facts: &mut Facts) {
     if !matches!(path.extension(), "c" | "cpp" | "cc" | "cxx" | "c++" | "cu") {
         return;
     }
-    for symbol in facts.symbols.iter_mut().filter(|symbol| symbol.owner().is_none()) {
-        let before_name = text.get(symbol.bytes.start as usize..symbol.name_end as usize).unwrap_or_default();
+    for symbol in facts
+        .symbols
+        .iter_mut()
+        .filter(|symbol| symbol.owner().is_none())
+    {
+        let before_name = text
+            .get(symbol.bytes.start as usize..symbol.name_end as usize)
+            .unwrap_or_default();
         symbol.is_private |= !matches!(symbol.kind, Kind::Function | Kind::Variable)
             || before_name.split_whitespace().any(|word| word == "static");
     }

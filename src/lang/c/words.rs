@@ -12,7 +12,10 @@ const C_WORDS: Words = &[
     (ValuePrefix, "const"),
     (Qualifier, "const volatile struct enum union"),
     (NoArgument, "void"),
-    (PlainType, "void bool char short int long float double size_t"),
+    (
+        PlainType,
+        "void bool char short int long float double size_t",
+    ),
     (LooksAtAFunction, "assert sizeof printf"),
     (Placeholder, "abort"),
     // Structures of function pointers repeat the names of the system calls.

@@ -9,8 +9,8 @@ use regex::Regex;
 
 use super::grammar::blanked;
 use super::{
-    Binds, By, Call, Facts, Grammar, Import, Kind, Reach, Symbol, Usage, Value, bare_name, javascript, line_finder,
-    module_name,
+    Binds, By, Call, Facts, Grammar, Import, Kind, Reach, Symbol, Usage, Value, bare_name,
+    javascript, line_finder, module_name,
 };
 use crate::repo::RepoPath;
 use crate::text::pascal_case;
@@ -29,22 +29,41 @@ fn markup(text: &str) -> Vec<Range<usize>> {
         Regex::new(r#"(?s)\A\s*---(.*?)\n---|<!--.*?-->|<script\b((?:"[^"]*"|'[^']*'|[^>])*?)(?:/>|>(.*?)</script)"#)
             .expect("a valid pattern")
     });
-    let is_data = |found: &regex::Captures| found.get(2).is_some_and(|attributes| attributes.as_str().contains("json"));
-    let scripts = SCRIPT.captures_iter(text).filter(|found| !is_data(found)).filter_map(|it| it.get(1).or(it.get(3)));
+    let is_data = |found: &regex::Captures| {
+        found
+            .get(2)
+            .is_some_and(|attributes| attributes.as_str().contains("json"))
+    };
+    let scripts = SCRIPT
+        .captures_iter(text)
+        .filter(|found| !is_data(found))
+        .filter_map(|it| it.get(1).or(it.get(3)));
     let mut start = 0;
-    let edges = scripts.map(|script| script.range()).chain(std::iter::once(text.len()..text.len()));
-    edges.map(|script| std::mem::replace(&mut start, script.end)..script.start).collect()
+    let edges = scripts
+        .map(|script| script.range())
+        .chain(std::iter::once(text.len()..text.len()));
+    edges
+        .map(|script| std::mem::replace(&mut start, script.end)..script.start)
+        .collect()
 }
 
 fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
     let own_name = pascal_case(module_name(path));
     // A component may wrap an imported one of its own name.
     let is_taken = known_names(facts).contains(own_name.as_str()) || own_name.is_empty();
-    let name = if is_taken { own_name + "Component" } else { own_name };
+    let name = if is_taken {
+        own_name + "Component"
+    } else {
+        own_name
+    };
     adopt_options(&name, text, facts);
     read_markup(path, &name, text, facts);
-    facts.imports.retain(|import| import.binds.name() != Some("default"));
-    facts.imports.push(Import::new("", &[&name], Binds::Name("default".to_owned())));
+    facts
+        .imports
+        .retain(|import| import.binds.name() != Some("default"));
+    facts
+        .imports
+        .push(Import::new("", &[&name], Binds::Name("default".to_owned())));
     // It goes last, so that the numbers of the others stay as they are.
     facts.symbols.push(Symbol {
         first_line: 1,
@@ -55,17 +74,30 @@ fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
 }
 
 fn known_names(facts: &Facts) -> HashSet<&str> {
-    let imported = facts.imports.iter().filter_map(|import| import.binds.name());
-    let defined = facts.symbols.iter().map(|it| &it.qualified).chain(facts.variables.iter().map(|it| &it.qualified));
+    let imported = facts
+        .imports
+        .iter()
+        .filter_map(|import| import.binds.name());
+    let defined = facts
+        .symbols
+        .iter()
+        .map(|it| &it.qualified)
+        .chain(facts.variables.iter().map(|it| &it.qualified));
     imported.chain(defined.map(String::as_str)).collect()
 }
 
-/// The methods in Vue's `export default { .. }` are the component's, and `this` in them is the component.
+/// The methods in Vue's `export default { .. }` are the component's, and `this` in them is the
+/// component.
 fn adopt_options(component: &str, text: &str, facts: &mut Facts) {
-    let Some(options) = text.find("export default") else { return };
+    let Some(options) = text.find("export default") else {
+        return;
+    };
     let mut method = 0..0;
     for symbol in &mut facts.symbols {
-        if symbol.kind == Kind::Method && symbol.owner().is_none() && symbol.bytes.start as usize > options {
+        if symbol.kind == Kind::Method
+            && symbol.owner().is_none()
+            && symbol.bytes.start as usize > options
+        {
             method = symbol.bytes.clone();
         }
         if method.contains(&symbol.bytes.start) {
@@ -73,8 +105,15 @@ fn adopt_options(component: &str, text: &str, facts: &mut Facts) {
         }
     }
     let lines: Vec<&str> = text.lines().collect();
-    for call in facts.calls.iter_mut().filter(|call| call.on == Some(Value::unknown(""))) {
-        if lines.get(call.line as usize - 1).is_some_and(|line| line.contains(&format!("this.{}(", call.name))) {
+    for call in facts
+        .calls
+        .iter_mut()
+        .filter(|call| call.on == Some(Value::unknown("")))
+    {
+        if lines
+            .get(call.line as usize - 1)
+            .is_some_and(|line| line.contains(&format!("this.{}(", call.name)))
+        {
             call.on = Some(Value::own(component));
         }
     }
@@ -94,11 +133,15 @@ fn read_markup(path: &RepoPath, component: &str, text: &str, facts: &mut Facts) 
     let (mut calls, mut unimported) = (Vec::new(), BTreeSet::new());
     for part in markup(text) {
         for found in USED.captures_iter(&text[part.clone()]) {
-            let Some(word) = found.iter().skip(1).flatten().next() else { continue };
+            let Some(word) = found.iter().skip(1).flatten().next() else {
+                continue;
+            };
             let (written, is_tag) = (word.as_str(), found.name("tag").is_some());
             let (on, name) = match written.rsplit_once('.') {
                 _ if text[..part.start + word.start()].ends_with('.') => continue,
-                Some((owner, name)) if known.contains(bare_name(owner)) => (Some(Value::path(owner)), name.to_owned()),
+                Some((owner, name)) if known.contains(bare_name(owner)) => {
+                    (Some(Value::path(owner)), name.to_owned())
+                }
                 Some(_) => continue,
                 None if is_tag => (None, pascal_case(written)),
                 None if known.contains(Symbol::join(component, written).as_str()) => {
@@ -111,9 +154,17 @@ fn read_markup(path: &RepoPath, component: &str, text: &str, facts: &mut Facts) 
                 unimported.extend([format!("{name}.vue"), format!("{written}.vue")]);
             }
             let call = Call::plain(&name, Usage::Call, line_of(part.start + word.start()));
-            calls.push(Call { on, within: Some(facts.symbols.len() as u32), ..call });
+            calls.push(Call {
+                on,
+                within: Some(facts.symbols.len() as u32),
+                ..call
+            });
         }
     }
     facts.calls.extend(calls);
-    facts.imports.extend(unimported.iter().map(|file| Import::link(By::PathEnding, file, &[])));
+    facts.imports.extend(
+        unimported
+            .iter()
+            .map(|file| Import::link(By::PathEnding, file, &[])),
+    );
 }

@@ -26,23 +26,50 @@ pub const CSHARP: Grammar = Grammar {
     super_word: Some("base"),
     reach: Reach::OuterPackages,
     open_types: true,
-    ..Grammar::with_classes("csharp", || tree_sitter_c_sharp::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::with_classes(
+        "csharp",
+        || tree_sitter_c_sharp::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 fn read_import(directive: Node, text: &str) -> Vec<Import> {
     let written = node_text(directive, text).replace("global::", "");
-    let Some((before, rest)) = written.split_once("using") else { return Vec::new() };
-    let rest: String =
-        rest.split([';', '<']).take(1).flat_map(str::split_whitespace).filter(|&it| it != "static").collect();
+    let Some((before, rest)) = written.split_once("using") else {
+        return Vec::new();
+    };
+    let rest: String = rest
+        .split([';', '<'])
+        .take(1)
+        .flat_map(str::split_whitespace)
+        .filter(|&it| it != "static")
+        .collect();
     vec![match rest.split_once('=') {
         Some((alias, path)) => Import::dotted(path, Some(alias)),
-        None => Import::new(&rest, &[], if before.contains("global") { Binds::Everywhere } else { Binds::Everything }),
+        None => Import::new(
+            &rest,
+            &[],
+            if before.contains("global") {
+                Binds::Everywhere
+            } else {
+                Binds::Everything
+            },
+        ),
     }]
 }
 
 fn mention_other_parts(_path: &RepoPath, text: &str, facts: &mut Facts) {
-    let types = facts.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.kind.is_type());
-    let partial = types.filter(|(symbol, _)| symbol.header_in(text).split(' ').any(|word| word == "partial"));
+    let types = facts
+        .symbols
+        .iter()
+        .zip(0..)
+        .filter(|(symbol, _)| symbol.kind.is_type());
+    let partial = types.filter(|(symbol, _)| {
+        symbol
+            .header_in(text)
+            .split(' ')
+            .any(|word| word == "partial")
+    });
     let mention = |(symbol, number): (&super::Symbol, u32)| Call {
         within: Some(number),
         ..Call::plain(symbol.name(), Usage::Mention, symbol.first_line)

@@ -1,4 +1,5 @@
-//! Dart. An import brings in a whole library, and `package:` names are found through `pubspec.yaml`.
+//! Dart. An import brings in a whole library, and `package:` names are found through
+//! `pubspec.yaml`.
 
 mod words;
 
@@ -12,29 +13,47 @@ use crate::repo::RepoPath;
 pub const DART: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
     read_import,
-    new_resolver: |files| Box::new(Packages { files, names: OnceCell::new() }),
+    new_resolver: |files| {
+        Box::new(Packages {
+            files,
+            names: OnceCell::new(),
+        })
+    },
     token_rules: TokenRules::literals(&["string_literal"]),
     implicit_self: true,
     declares_apart: true,
     has_cascades: true,
-    ..Grammar::new("dart", || tree_sitter_dart::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::new(
+        "dart",
+        || tree_sitter_dart::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 fn read_import(directive: Node, text: &str) -> Vec<Import> {
     // A conditional import has several addresses, each of which may be the one.
     let parts: Vec<&str> = node_text(directive, text).split(['"', '\'']).collect();
-    let words: Vec<&str> =
-        parts[parts.len() - 1].split([' ', '\n', ',', ';']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = parts[parts.len() - 1]
+        .split([' ', '\n', ',', ';'])
+        .filter(|word| !word.is_empty())
+        .collect();
     let imports = |address: &&str| match words[..] {
         ["as", prefix, ..] | ["deferred", "as", prefix, ..] => {
             vec![Import::new(address, &[], Binds::Name(prefix.to_owned()))]
         }
-        ["show", ref names @ ..] => {
-            names.iter().map(|&name| Import::new(address, &[name], Binds::Name(name.to_owned()))).collect()
-        }
+        ["show", ref names @ ..] => names
+            .iter()
+            .map(|&name| Import::new(address, &[name], Binds::Name(name.to_owned())))
+            .collect(),
         _ => vec![Import::new(address, &[], Binds::Everything)],
     };
-    parts.iter().skip(1).step_by(2).filter(|part| part.contains(['.', ':'])).flat_map(imports).collect()
+    parts
+        .iter()
+        .skip(1)
+        .step_by(2)
+        .filter(|part| part.contains(['.', ':']))
+        .flat_map(imports)
+        .collect()
 }
 
 struct Packages<'a> {
@@ -44,17 +63,35 @@ struct Packages<'a> {
 
 impl Resolver for Packages<'_> {
     fn module(&self, importer: &RepoPath, address: &str) -> Option<Module> {
-        let Some((package, rest)) = address.strip_prefix("package:").and_then(|it| it.split_once('/')) else {
-            return self.files.existing(importer.folder(), address).map(Module::File);
+        let Some((package, rest)) = address
+            .strip_prefix("package:")
+            .and_then(|it| it.split_once('/'))
+        else {
+            return self
+                .files
+                .existing(importer.folder(), address)
+                .map(Module::File);
         };
         let named = |manifest| {
             let text = self.files.text(manifest)?;
-            let name = text.lines().find_map(|line| line.strip_prefix("name:")?.split_whitespace().next())?;
+            let name = text
+                .lines()
+                .find_map(|line| line.strip_prefix("name:")?.split_whitespace().next())?;
             Some((unquoted(name).to_owned(), manifest))
         };
-        let names = self.names.get_or_init(|| self.files.named("pubspec.yaml").into_iter().filter_map(named).collect());
-        let (_, manifest) =
-            names.iter().filter(|(name, _)| name == package).max_by_key(|(_, it)| super::nearness(it, importer))?;
-        self.files.existing(manifest.folder(), &format!("lib/{rest}")).map(Module::File)
+        let names = self.names.get_or_init(|| {
+            self.files
+                .named("pubspec.yaml")
+                .into_iter()
+                .filter_map(named)
+                .collect()
+        });
+        let (_, manifest) = names
+            .iter()
+            .filter(|(name, _)| name == package)
+            .max_by_key(|(_, it)| super::nearness(it, importer))?;
+        self.files
+            .existing(manifest.folder(), &format!("lib/{rest}"))
+            .map(Module::File)
     }
 }

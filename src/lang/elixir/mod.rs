@@ -4,7 +4,10 @@ mod words;
 
 use tree_sitter::Node;
 
-use super::{Binds, Facts, Grammar, Import, Reach, Symbol, TokenRules, Usage, field_text, named_children, node_text};
+use super::{
+    Binds, Facts, Grammar, Import, Reach, Symbol, TokenRules, Usage, field_text, named_children,
+    node_text,
+};
 use crate::repo::RepoPath;
 
 const MAX_NESTING: usize = 24;
@@ -16,7 +19,13 @@ pub const ELIXIR: Grammar = Grammar {
     finish,
     token_rules: TokenRules {
         statement_endings: &["call", "_operator"],
-        ..TokenRules::literals(&["string", "charlist", "sigil", "quoted_atom", "quoted_keyword"])
+        ..TokenRules::literals(&[
+            "string",
+            "charlist",
+            "sigil",
+            "quoted_atom",
+            "quoted_keyword",
+        ])
     },
     self_words: &["__MODULE__"],
     super_word: None,
@@ -27,22 +36,35 @@ pub const ELIXIR: Grammar = Grammar {
     names_functions: false,
     scopes_are_local: true,
     macros_pass_on_imports: true,
-    ..Grammar::new("elixir", || tree_sitter_elixir::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::new(
+        "elixir",
+        || tree_sitter_elixir::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
     join_clauses(facts);
     // A type is written like a call.
-    let is_type = |line: &str| TYPE_ATTRIBUTES.iter().any(|attribute| line.trim_start().starts_with(attribute));
+    let is_type = |line: &str| {
+        TYPE_ATTRIBUTES
+            .iter()
+            .any(|attribute| line.trim_start().starts_with(attribute))
+    };
     let type_lines: Vec<bool> = text.lines().map(is_type).collect();
-    facts.calls.retain(|call| call.usage != Usage::Call || type_lines.get(call.line as usize - 1) != Some(&true));
+    facts.calls.retain(|call| {
+        call.usage != Usage::Call || type_lines.get(call.line as usize - 1) != Some(&true)
+    });
 }
 
 /// Makes one symbol of the clauses of a function that follow each other.
 fn join_clauses(facts: &mut Facts) {
     let (mut joined, mut numbers) = (Vec::<Symbol>::new(), Vec::new());
     for symbol in facts.symbols.drain(..) {
-        match joined.last_mut().filter(|last| last.qualified == symbol.qualified && symbol.kind.is_callable()) {
+        match joined
+            .last_mut()
+            .filter(|last| last.qualified == symbol.qualified && symbol.kind.is_callable())
+        {
             Some(first) => {
                 (first.last_line, first.bytes.end) = (symbol.last_line, symbol.bytes.end);
                 first.is_private &= symbol.is_private;
@@ -53,8 +75,14 @@ fn join_clauses(facts: &mut Facts) {
     }
     let functions = joined.iter_mut().map(|symbol| &mut symbol.local_to);
     let (calls, triggers) = (facts.calls.iter_mut(), facts.triggers.iter_mut());
-    let uses = calls.map(|it| &mut it.within).chain(triggers.map(|it| &mut it.within));
-    for number in functions.chain(uses).chain(facts.handovers.iter_mut().map(|it| &mut it.within)).flatten() {
+    let uses = calls
+        .map(|it| &mut it.within)
+        .chain(triggers.map(|it| &mut it.within));
+    for number in functions
+        .chain(uses)
+        .chain(facts.handovers.iter_mut().map(|it| &mut it.within))
+        .flatten()
+    {
         *number = numbers[*number as usize];
     }
     facts.symbols = joined;
@@ -66,15 +94,23 @@ fn read_import(call: Node, text: &str) -> Vec<Import> {
         return vec![Import::new(node_text(call, text), &[], Binds::Everything)];
     }
     let (word, arguments) = (field_text(call, "target", text), arguments(call));
-    let Some(&module) = arguments.first() else { return Vec::new() };
+    let Some(&module) = arguments.first() else {
+        return Vec::new();
+    };
     let written = match node_text(module, text).strip_prefix("__MODULE__") {
         Some(rest) => enclosing_module(call, text) + rest,
         None => node_text(module, text).to_owned(),
     };
-    let renamed = arguments.get(1).and_then(|&options| node_text(options, text).strip_prefix("as:")).map(str::trim);
+    let renamed = arguments
+        .get(1)
+        .and_then(|&options| node_text(options, text).strip_prefix("as:"))
+        .map(str::trim);
     let (prefix, names) = written.split_once('{').unwrap_or(("", &written));
-    let paths =
-        names.split([',', '}']).map(str::trim).filter(|name| !name.is_empty()).map(|name| format!("{prefix}{name}"));
+    let paths = names
+        .split([',', '}'])
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(|name| format!("{prefix}{name}"));
     let import = |path: String| {
         let binds = match (word, renamed) {
             (Some("alias" | "require"), Some(name)) => Binds::Name(name.to_owned()),

@@ -12,5 +12,8 @@ const WORDS: Words = &[
     (EndsABlock, "end"),
     (Placeholder, "end raise"),
     (Iterates, "each map flat_map filter reject find any? all?"),
-    (Common, "get put new delete update insert keys values count join split replace"),
+    (
+        Common,
+        "get put new delete update insert keys values count join split replace",
+    ),
 ];

@@ -88,14 +88,24 @@ pub struct Package {
 impl Found {
     pub fn collect(query: &Query, syntax: &Syntax) -> Found {
         let mut found = Found::default();
-        for_each_match(query, syntax, |pattern, captured| found.record(query, syntax, pattern, captured));
+        for_each_match(query, syntax, |pattern, captured| {
+            found.record(query, syntax, pattern, captured)
+        });
         found.closures.sort_unstable();
         found
     }
 
     fn record(&mut self, query: &Query, syntax: &Syntax, pattern: usize, captured: &Captured) {
-        let captures = || captured.iter().map(|&(capture, item)| (query.capture_names[capture], item));
-        let get = |wanted: &str| captures().find(|&(name, _)| name == wanted).map(|(_, item)| item);
+        let captures = || {
+            captured
+                .iter()
+                .map(|&(capture, item)| (query.capture_names[capture], item))
+        };
+        let get = |wanted: &str| {
+            captures()
+                .find(|&(name, _)| name == wanted)
+                .map(|(_, item)| item)
+        };
         for (capture, item) in captures() {
             match capture {
                 "call" => self.record_use(item, Usage::Call),
@@ -114,10 +124,15 @@ impl Found {
                 "returned" => self.returned.push(item),
                 "import" => self.imports.push(item),
                 "prefix" => drop(self.prefixes.insert(syntax.after(item), item)),
-                "package" => self.packages.push(Package { name: item, block: get("within") }),
+                "package" => self.packages.push(Package {
+                    name: item,
+                    block: get("within"),
+                }),
                 _ if capture == "scope" || capture.starts_with("definition.") => {
                     let Some(name) = get("name") else { continue };
-                    let kind = capture.strip_prefix("definition.").and_then(Kind::from_name);
+                    let kind = capture
+                        .strip_prefix("definition.")
+                        .and_then(Kind::from_name);
                     self.record_definition(name, pattern, item, kind, get);
                 }
                 _ => {}
@@ -126,17 +141,35 @@ impl Found {
     }
 
     fn record_use(&mut self, name: ItemId, usage: Usage) {
-        self.uses.entry(name).and_modify(|known| *known = usage.min(*known)).or_insert(usage);
+        self.uses
+            .entry(name)
+            .and_modify(|known| *known = usage.min(*known))
+            .or_insert(usage);
     }
 
     /// Several patterns may each tell part of what is known about one name.
     fn record_variable(&mut self, name: ItemId, role: Role, get: impl Fn(&str) -> Option<ItemId>) {
-        let blank =
-            Variable { name, role, declared: None, value: None, each: None, from: None, binding: None, only_in: None };
-        let known = self.variables.entry(get("within").map_or(name, |within| within.max(name))).or_insert(blank);
+        let blank = Variable {
+            name,
+            role,
+            declared: None,
+            value: None,
+            each: None,
+            from: None,
+            binding: None,
+            only_in: None,
+        };
+        let known = self
+            .variables
+            .entry(get("within").map_or(name, |within| within.max(name)))
+            .or_insert(blank);
         *known = Variable {
             name,
-            role: if role == Role::Field { role } else { known.role },
+            role: if role == Role::Field {
+                role
+            } else {
+                known.role
+            },
             declared: known.declared.or(get("type")),
             value: known.value.or(get("value")),
             each: known.each.or(get("each")),

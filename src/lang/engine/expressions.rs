@@ -34,7 +34,9 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// What the name at this token is a member of; `None` if it stands alone.
     pub fn receiver(&self, name: usize) -> Option<Value> {
-        let separator = name.checked_sub(1).filter(|&token| self.is_separator(token))?;
+        let separator = name
+            .checked_sub(1)
+            .filter(|&token| self.is_separator(token))?;
         Some(match self.chain_start(separator) {
             Some(start) => self.value(start..separator),
             None if matches!(self.syntax.word(separator), "::" | "\\") => Value::root(),
@@ -47,7 +49,9 @@ impl Reader<'_> {
         let syntax = self.syntax;
         let (mut start, mut next) = (None, end);
         for _ in 0..MAX_PARTS * 3 {
-            let Some(token) = next.checked_sub(1) else { return start };
+            let Some(token) = next.checked_sub(1) else {
+                return start;
+            };
             let word = syntax.word(token);
             if start == Some(next) && syntax.starts_line(next) && !self.is_separator(token) {
                 return start;
@@ -67,14 +71,18 @@ impl Reader<'_> {
     }
 
     pub fn value(&self, span: Tokens) -> Value {
-        self.nested_value(span, MAX_NESTING).unwrap_or_else(|| Value::unknown(""))
+        self.nested_value(span, MAX_NESTING)
+            .unwrap_or_else(|| Value::unknown(""))
     }
 
     fn nested_value(&self, span: Tokens, nesting: usize) -> Option<Value> {
         let syntax = self.syntax;
         let nesting = nesting.checked_sub(1)?;
         if let Some((one, other)) = self.branches(span.clone()) {
-            return [one, other].into_iter().filter_map(|branch| self.nested_value(branch, nesting)).reduce(Value::or);
+            return [one, other]
+                .into_iter()
+                .filter_map(|branch| self.nested_value(branch, nesting))
+                .reduce(Value::or);
         }
         let first = span.clone().find(|&token| !self.is_leading(token))?;
         let (mut value, after) = self.start(first..span.end, nesting)?;
@@ -103,10 +111,16 @@ impl Reader<'_> {
                 _ if is_member && closer.is_none() => {
                     value.then(Step::Member(word.trim_start_matches(self.grammar.sigils)))
                 }
-                _ if self.means(token, Meaning::Cast) => return Some(self.written_type(token + 1..span.end)),
+                _ if self.means(token, Meaning::Cast) => {
+                    return Some(self.written_type(token + 1..span.end));
+                }
                 ("=", _) => return self.nested_value(token + 1..span.end, nesting),
                 _ if matches!(word, "||" | "??" | "?:") || self.means(token, Meaning::Or) => {
-                    return Some(self.nested_value(token + 1..span.end, nesting).into_iter().fold(value, Value::or));
+                    return Some(
+                        self.nested_value(token + 1..span.end, nesting)
+                            .into_iter()
+                            .fold(value, Value::or),
+                    );
                 }
                 _ => return None,
             };
@@ -120,23 +134,36 @@ impl Reader<'_> {
         let syntax = self.syntax;
         let (at, word) = (span.start, syntax.word(span.start));
         let value = match syntax.closer(at) {
-            Some(closer) if word == "(" && closer + 1 < span.end && self.starts_operand(closer + 1) => {
+            Some(closer)
+                if word == "(" && closer + 1 < span.end && self.starts_operand(closer + 1) =>
+            {
                 return Some((self.written_type(at + 1..closer), span.end));
             }
-            Some(closer) if word == "(" => return Some((self.nested_value(at + 1..closer, nesting)?, closer + 1)),
+            Some(closer) if word == "(" => {
+                return Some((self.nested_value(at + 1..closer, nesting)?, closer + 1));
+            }
             _ if self.starts_a_collection_type(at) => {
-                let body = syntax.top_level(span.clone()).find(|&token| matches!(syntax.word(token), "{" | "("))?;
+                let body = syntax
+                    .top_level(span.clone())
+                    .find(|&token| matches!(syntax.word(token), "{" | "("))?;
                 return Some((self.written_type(at..body), body));
             }
             Some(closer) if word == "[" => {
-                let first = syntax.top_level(at + 1..closer).find(|&token| syntax.word(token) == ",").unwrap_or(closer);
-                let element = self.nested_value(at + 1..first, nesting).unwrap_or_else(|| Value::unknown(""));
+                let first = syntax
+                    .top_level(at + 1..closer)
+                    .find(|&token| syntax.word(token) == ",")
+                    .unwrap_or(closer);
+                let element = self
+                    .nested_value(at + 1..first, nesting)
+                    .unwrap_or_else(|| Value::unknown(""));
                 return Some((element.then(Step::Many), closer + 1));
             }
             Some(_) => return None,
             None if syntax.is_literal(at) => return Some((Value::foreign(), span.end)),
             None if self.means(at, Meaning::Absence) => return None,
-            None if self.grammar.super_word == Some(word) => Value::bases_of(self.scopes.own_type(syntax.item_of(at))?),
+            None if self.grammar.super_word == Some(word) => {
+                Value::bases_of(self.scopes.own_type(syntax.item_of(at))?)
+            }
             None if self.is_own_word(word) && !self.is_module_path(at) => self.own_type(at),
             None if !syntax.is_name(at) => return None,
             None if self.means(at, Meaning::Requires) => return self.required(at + 1..span.end),
@@ -152,18 +179,29 @@ impl Reader<'_> {
     fn required(&self, span: Tokens) -> Option<(Value, usize)> {
         let syntax = self.syntax;
         let end = syntax.closer(span.start).unwrap_or(span.start + 2) + 1;
-        let written = syntax.text.get(syntax.token_bytes(span.start).start..syntax.token_bytes(end - 1).end)?;
+        let written = syntax
+            .text
+            .get(syntax.token_bytes(span.start).start..syntax.token_bytes(end - 1).end)?;
         let name = Import::name_in_place(written.trim_matches(['(', ')', '"', '\'']));
         (end <= span.end).then(|| (Step::Name(&name).into(), end))
     }
 
     fn name(&self, token: usize) -> Value {
-        let (word, before) = (self.syntax.word(token), self.syntax.word(token.wrapping_sub(1)));
-        let local = self.bindings.value(word, self.syntax.item_of(token), self.scopes);
+        let (word, before) = (
+            self.syntax.word(token),
+            self.syntax.word(token.wrapping_sub(1)),
+        );
+        let local = self
+            .bindings
+            .value(word, self.syntax.item_of(token), self.scopes);
         match local {
             Some(value) if !self.is_module_path(token) => value.clone(),
-            _ if self.is_own_field(word) => self.own_type(token).then(Step::Member(word.trim_start_matches('@'))),
-            _ if word.starts_with('$') && word.starts_with(self.grammar.sigils) => Value::unknown(word),
+            _ if self.is_own_field(word) => self
+                .own_type(token)
+                .then(Step::Member(word.trim_start_matches('@'))),
+            _ if word.starts_with('$') && word.starts_with(self.grammar.sigils) => {
+                Value::unknown(word)
+            }
             _ if self.is_type_parameter(token) => Value::type_parameter(word),
             _ => Value::path(word).then_if_rooted(before),
         }
@@ -172,7 +210,9 @@ impl Reader<'_> {
     /// For helpers such as `cast(Type, x)` and `sorted(items)`, whose arguments tell the result.
     fn argument_of_helper(&self, name: usize, nesting: usize) -> Option<Value> {
         let syntax = self.syntax;
-        let closer = syntax.closer(name + 1).filter(|_| syntax.word(name + 1) == "(")?;
+        let closer = syntax
+            .closer(name + 1)
+            .filter(|_| syntax.word(name + 1) == "(")?;
         let arguments = name + 2..closer;
         let gives = if self.means(name, Meaning::GivesTheTypeNamed) {
             Gives::Type(syntax.parts(arguments, &[","]).next()?)
@@ -188,7 +228,9 @@ impl Reader<'_> {
     }
 
     pub fn own_type(&self, token: usize) -> Value {
-        self.scopes.own_type(self.syntax.item_of(token)).map_or_else(|| Value::unknown(""), Value::own)
+        self.scopes
+            .own_type(self.syntax.item_of(token))
+            .map_or_else(|| Value::unknown(""), Value::own)
     }
 
     pub fn is_separator(&self, token: usize) -> bool {
@@ -197,11 +239,15 @@ impl Reader<'_> {
 
     /// Whether the word at this token has that meaning in the file's language.
     pub fn means(&self, token: usize, meaning: Meaning) -> bool {
-        self.grammar.vocabulary.has(self.syntax.word(token), meaning)
+        self.grammar
+            .vocabulary
+            .has(self.syntax.word(token), meaning)
     }
 
     pub fn is_prefix_word(&self, word: &str) -> bool {
-        self.grammar.vocabulary.has_any(word, &[Meaning::New, Meaning::ValuePrefix])
+        self.grammar
+            .vocabulary
+            .has_any(word, &[Meaning::New, Meaning::ValuePrefix])
     }
 
     fn is_leading(&self, token: usize) -> bool {
@@ -224,7 +270,8 @@ impl Reader<'_> {
     }
 
     pub fn is_type_parameter(&self, token: usize) -> bool {
-        self.type_parameters.contains(self.syntax.word(token), self.syntax.item_of(token))
+        self.type_parameters
+            .contains(self.syntax.word(token), self.syntax.item_of(token))
     }
 
     pub fn is_own_word(&self, word: &str) -> bool {
@@ -247,13 +294,29 @@ impl Reader<'_> {
     fn branches(&self, span: Tokens) -> Option<(Tokens, Tokens)> {
         let tokens = || self.syntax.top_level(span.clone()).take(MAX_PARTS * 3);
         let second = tokens().find(|&token| matches!(self.syntax.word(token), ":" | "else"))?;
-        let mark = if self.syntax.word(second) == ":" { "?" } else { "if" };
-        let first =
-            tokens().take_while(|&token| token < second).filter(|&token| self.syntax.word(token) == mark).last()?;
-        Some((if mark == "?" { first + 1..second } else { span.start..first }, second + 1..span.end))
+        let mark = if self.syntax.word(second) == ":" {
+            "?"
+        } else {
+            "if"
+        };
+        let first = tokens()
+            .take_while(|&token| token < second)
+            .filter(|&token| self.syntax.word(token) == mark)
+            .last()?;
+        Some((
+            if mark == "?" {
+                first + 1..second
+            } else {
+                span.start..first
+            },
+            second + 1..span.end,
+        ))
     }
 
     fn is_slice(&self, subscript: Tokens) -> bool {
-        self.syntax.top_level(subscript).take(MAX_PARTS).any(|token| matches!(self.syntax.word(token), ":" | ".."))
+        self.syntax
+            .top_level(subscript)
+            .take(MAX_PARTS)
+            .any(|token| matches!(self.syntax.word(token), ":" | ".."))
     }
 }

@@ -1,6 +1,6 @@
-//! Fingerprints of a file and of each symbol in it, which stay the same when only layout or comments
-//! change. They hash token text, never grammar node ids, so that they outlast grammar upgrades.
-//! Stored notes hold them: a change to what is hashed needs a new evidence version.
+//! Fingerprints of a file and of each symbol in it, which stay the same when only layout or
+//! comments change. They hash token text, never grammar node ids, so that they outlast grammar
+//! upgrades. Stored notes hold them: a change to what is hashed needs a new evidence version.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,18 +60,30 @@ pub struct SymbolPrint {
 }
 
 impl Fingerprints {
-    pub fn of_tokens(rules: &TokenRules, tree: &Tree, text: &str, all: Vec<Symbol>) -> Fingerprints {
+    pub fn of_tokens(
+        rules: &TokenRules,
+        tree: &Tree,
+        text: &str,
+        all: Vec<Symbol>,
+    ) -> Fingerprints {
         Fingerprints::new(&Tokens::of(rules, tree, text), text, all)
     }
 
     /// For an outline, which knows no tokens: each line counts as one, and blank lines as none.
     pub fn of_lines(text: &str, all: Vec<Symbol>) -> Fingerprints {
-        let mut tokens = Tokens { list: Vec::new(), errors: Vec::new() };
+        let mut tokens = Tokens {
+            list: Vec::new(),
+            errors: Vec::new(),
+        };
         let mut position = 0;
         for line in text.split_inclusive('\n') {
             let owner = position..position + line.trim_end().len();
             if !owner.is_empty() {
-                tokens.list.push(Token { text: line.trim_end().into(), position, owner });
+                tokens.list.push(Token {
+                    text: line.trim_end().into(),
+                    position,
+                    owner,
+                });
             }
             position += line.len();
         }
@@ -80,11 +92,21 @@ impl Fingerprints {
 
     fn new(tokens: &Tokens, text: &str, all: Vec<Symbol>) -> Fingerprints {
         let mut by_name: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
-        all.into_iter().for_each(|symbol| by_name.entry(symbol.qualified.clone()).or_default().push(symbol));
-        let symbols =
-            by_name.into_iter().map(|(name, definitions)| (name, tokens.print_of(definitions, text))).collect();
+        all.into_iter().for_each(|symbol| {
+            by_name
+                .entry(symbol.qualified.clone())
+                .or_default()
+                .push(symbol)
+        });
+        let symbols = by_name
+            .into_iter()
+            .map(|(name, definitions)| (name, tokens.print_of(definitions, text)))
+            .collect();
         Fingerprints {
-            file: tokens.errors.is_empty().then(|| hash(tokens.list.iter().map(|token| &*token.text))),
+            file: tokens
+                .errors
+                .is_empty()
+                .then(|| hash(tokens.list.iter().map(|token| &*token.text))),
             symbols,
         }
     }
@@ -118,7 +140,10 @@ struct Token<'a> {
 impl<'a> Tokens<'a> {
     /// Walks with a cursor, since a stack overflow on deep nesting could not be caught.
     fn of(rules: &TokenRules, tree: &Tree, text: &'a str) -> Tokens<'a> {
-        let mut tokens = Tokens { list: Vec::new(), errors: Vec::new() };
+        let mut tokens = Tokens {
+            list: Vec::new(),
+            errors: Vec::new(),
+        };
         let mut cursor = tree.walk();
         let mut ancestors: Vec<Node> = Vec::new();
         let mut covered = 0;
@@ -151,7 +176,11 @@ impl<'a> Tokens<'a> {
                 covered = covered.max(closed.end_byte());
                 if rules.indented_blocks.contains(&closed.kind()) {
                     tokens.push_mark("}", covered, closed);
-                } else if rules.statement_endings.iter().any(|ending| closed.kind().ends_with(ending)) {
+                } else if rules
+                    .statement_endings
+                    .iter()
+                    .any(|ending| closed.kind().ends_with(ending))
+                {
                     tokens.push_mark(";", covered, closed);
                 }
             }
@@ -161,13 +190,25 @@ impl<'a> Tokens<'a> {
     fn push_leaf(&mut self, rules: &TokenRules, node: Node, ancestors: &[Node], text: &'a str) {
         let written = node_text(node, text);
         if rules.literals.contains(&node.kind()) {
-            let text = if rules.either_quote { with_plain_quotes(written) } else { written.into() };
-            return self.list.push(Token { text, position: node.start_byte(), owner: node.byte_range() });
+            let text = if rules.either_quote {
+                with_plain_quotes(written)
+            } else {
+                written.into()
+            };
+            return self.list.push(Token {
+                text,
+                position: node.start_byte(),
+                owner: node.byte_range(),
+            });
         }
         let mut above = ancestors.iter().rev();
-        if let (Some(&parent), grandparent) = (above.next(), above.next().map_or("", |it| it.kind())) {
+        if let (Some(&parent), grandparent) =
+            (above.next(), above.next().map_or("", |it| it.kind()))
+        {
             let is_idle_comma = written == "," && is_idle_comma(rules, node, parent, text);
-            if is_idle_comma || (!node.is_named() && (rules.is_layout)(written, parent, grandparent)) {
+            if is_idle_comma
+                || (!node.is_named() && (rules.is_layout)(written, parent, grandparent))
+            {
                 return;
             }
         }
@@ -179,21 +220,39 @@ impl<'a> Tokens<'a> {
                 owner: node.byte_range(),
             })
         };
-        self.list.extend(blank(&written[..written.len() - written.trim_start().len()]));
+        self.list.extend(blank(
+            &written[..written.len() - written.trim_start().len()],
+        ));
         self.push_words(text, node.byte_range());
-        self.list.extend(blank(&written[written.trim_end().len()..]));
+        self.list
+            .extend(blank(&written[written.trim_end().len()..]));
     }
 
     /// Prose between tags is one node, which a formatter may wrap anywhere.
     fn push_words(&mut self, text: &'a str, bytes: Range<usize>) {
-        let words = text.get(bytes.clone()).unwrap_or_default().split_whitespace();
-        self.list.extend(words.map(|word| Token { text: word.into(), position: bytes.start, owner: bytes.clone() }));
+        let words = text
+            .get(bytes.clone())
+            .unwrap_or_default()
+            .split_whitespace();
+        self.list.extend(words.map(|word| Token {
+            text: word.into(),
+            position: bytes.start,
+            owner: bytes.clone(),
+        }));
     }
 
-    /// A mark belongs to the symbols around its node, not to one that merely starts where the node does.
+    /// A mark belongs to the symbols around its node, not to one that merely starts where the node
+    /// does.
     fn push_mark(&mut self, mark: &'static str, position: usize, node: Node) {
-        let owner = node.start_byte().checked_sub(1).map_or(0..usize::MAX, |before| before..node.end_byte());
-        self.list.push(Token { text: mark.into(), position, owner });
+        let owner = node
+            .start_byte()
+            .checked_sub(1)
+            .map_or(0..usize::MAX, |before| before..node.end_byte());
+        self.list.push(Token {
+            text: mark.into(),
+            position,
+            owner,
+        });
     }
 
     fn print_of(&self, definitions: Vec<Symbol>, text: &str) -> SymbolPrint {
@@ -202,37 +261,70 @@ impl<'a> Tokens<'a> {
         for symbol in &definitions {
             starts.push(pieces.len());
             let span = symbol.bytes.start as usize..symbol.bytes.end as usize;
-            if self.errors.iter().any(|error| error.start <= span.end && span.start <= error.end) {
+            if self
+                .errors
+                .iter()
+                .any(|error| error.start <= span.end && span.start <= error.end)
+            {
                 pieces.push(text.get(span).unwrap_or_default());
                 continue;
             }
-            let from = self.list.partition_point(|token| token.position < span.start);
-            let near = self.list[from..].iter().take_while(|token| token.position <= span.end);
-            pieces
-                .extend(near.filter(|it| span.start <= it.owner.start && it.owner.end <= span.end).map(|it| &*it.text));
+            let from = self
+                .list
+                .partition_point(|token| token.position < span.start);
+            let near = self.list[from..]
+                .iter()
+                .take_while(|token| token.position <= span.end);
+            pieces.extend(
+                near.filter(|it| span.start <= it.owner.start && it.owner.end <= span.end)
+                    .map(|it| &*it.text),
+            );
         }
-        let is_name = |piece: &&&str| piece.starts_with(|c: char| c.is_alphabetic() || "_$#".contains(c));
-        let uses =
-            pieces.iter().filter(is_name).collect::<BTreeSet<_>>().into_iter().map(|&name| name.to_owned()).collect();
+        let is_name =
+            |piece: &&&str| piece.starts_with(|c: char| c.is_alphabetic() || "_$#".contains(c));
+        let uses = pieces
+            .iter()
+            .filter(is_name)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|&name| name.to_owned())
+            .collect();
         let print = hash(pieces.iter().copied());
         starts.push(pieces.len());
         let alone = |ends: &[usize]| hash(pieces[ends[0]..ends[1]].iter().copied());
-        let each = if definitions.len() == 1 { vec![print.clone()] } else { starts.windows(2).map(alone).collect() };
-        SymbolPrint { print, definitions, each, uses }
+        let each = if definitions.len() == 1 {
+            vec![print.clone()]
+        } else {
+            starts.windows(2).map(alone).collect()
+        };
+        SymbolPrint {
+            print,
+            definitions,
+            each,
+            uses,
+        }
     }
 }
 
 /// A comma that ends a list, except where it makes a tuple of one item or a hole in an array.
 fn is_idle_comma(rules: &TokenRules, comma: Node, parent: Node, text: &str) -> bool {
-    let after = text.get(comma.end_byte()..parent.end_byte()).unwrap_or_default().trim_start();
+    let after = text
+        .get(comma.end_byte()..parent.end_byte())
+        .unwrap_or_default()
+        .trim_start();
     let may_be_last = after.len() == 1 || after.starts_with(['#', '/']);
     if !may_be_last {
         return false;
     }
-    let tokens: Vec<Node> = parent.children(&mut parent.walk()).filter(|child| !child.is_extra()).collect();
-    let [.., before, last_comma, closer] = tokens[..] else { return false };
-    let makes_a_tuple =
-        rules.one_item_tuples.contains(&parent.kind()) && tokens.iter().filter(|it| it.kind() == ",").count() == 1;
+    let tokens: Vec<Node> = parent
+        .children(&mut parent.walk())
+        .filter(|child| !child.is_extra())
+        .collect();
+    let [.., before, last_comma, closer] = tokens[..] else {
+        return false;
+    };
+    let makes_a_tuple = rules.one_item_tuples.contains(&parent.kind())
+        && tokens.iter().filter(|it| it.kind() == ",").count() == 1;
     last_comma == comma
         && matches!(closer.kind(), ")" | "]" | "}" | ">")
         && !matches!(before.kind(), "," | "[")
@@ -240,9 +332,17 @@ fn is_idle_comma(rules: &TokenRules, comma: Node, parent: Node, text: &str) -> b
 }
 
 fn with_plain_quotes(literal: &str) -> Cow<'_, str> {
-    let (prefix, quoted) = literal.split_at(literal.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or_default());
-    let inner = ["\"\"\"", "'''", "\"", "'"].iter().find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote));
-    inner.map_or(literal.into(), |inner| format!("{prefix}\"{inner}\"").into())
+    let (prefix, quoted) = literal.split_at(
+        literal
+            .find(|c: char| !c.is_ascii_alphabetic())
+            .unwrap_or_default(),
+    );
+    let inner = ["\"\"\"", "'''", "\"", "'"]
+        .iter()
+        .find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote));
+    inner.map_or(literal.into(), |inner| {
+        format!("{prefix}\"{inner}\"").into()
+    })
 }
 
 fn hash<'a>(pieces: impl Iterator<Item = &'a str>) -> String {
@@ -261,7 +361,10 @@ mod tests {
     use crate::repo::testing::path;
 
     fn print_of_f(file: &str, source: &str) -> String {
-        let prints = Language::of(&path(file), source).unwrap().fingerprints(&path(file), source).unwrap();
+        let prints = Language::of(&path(file), source)
+            .unwrap()
+            .fingerprints(&path(file), source)
+            .unwrap();
         prints.get(prints.named("f")[0]).unwrap().print.clone()
     }
 
@@ -273,7 +376,11 @@ mod tests {
                 "def f(a,b):\n  return g(a,'x')",
                 "def f(\n    a,\n    b,  # why\n):\n\n    return (\n        g(a, \"x\",)\n    )\n",
             ),
-            ("a.py", "def f(): a = 1; b = 2", "def f():\n\ta = 1\n\tb = \\\n 2\n\t# end\n"),
+            (
+                "a.py",
+                "def f(): a = 1; b = 2",
+                "def f():\n\ta = 1\n\tb = \\\n 2\n\t# end\n",
+            ),
             (
                 "a.py",
                 "class A:\n  def f(s): pass\n",
@@ -302,20 +409,56 @@ mod tests {
     #[test]
     fn meaning_counts() {
         for (file, before, after) in [
-            ("a.py", "def f():\n  if a:\n    b()\n    c()", "def f():\n  if a:\n    b()\n  c()"),
-            ("a.py", "def f(): return 'a b\\n'", "def f(): return 'a  b\\n'"),
+            (
+                "a.py",
+                "def f():\n  if a:\n    b()\n    c()",
+                "def f():\n  if a:\n    b()\n  c()",
+            ),
+            (
+                "a.py",
+                "def f(): return 'a b\\n'",
+                "def f(): return 'a  b\\n'",
+            ),
             ("a.py", "def f(): return (a,)", "def f(): return (a)"),
             ("a.py", "def f(): return a[1,]", "def f(): return a[1]"),
-            ("a.py", "def f(): return (a + b) * c", "def f(): return a + b * c"),
+            (
+                "a.py",
+                "def f(): return (a + b) * c",
+                "def f(): return a + b * c",
+            ),
             ("a.py", "def f():\n  return a", "def f():\n  return\n  a"),
             ("a.py", "def f(): return f'{a}'", "def f(): return '{a}'"),
             ("a.py", "@cached\ndef f(): pass", "def f(): pass"),
-            ("a.py", "def f(): pass\ndef f(): return 1", "def f(): pass\ndef f(): return 2"),
-            ("a.js", "function f() { return a }", "function f() { return\na }"),
-            ("a.js", "function f() { return [a,,] }", "function f() { return [a,] }"),
-            ("a.js", "function f() { return `a ${b}` }", "function f() { return `a  ${b}` }"),
-            ("a.js", "function f() { if (a) b() }", "function f() { if (a); b() }"),
-            ("a.jsx", "const f = () => <p>a <b>c</b></p>", "const f = () => <p>a<b>c</b></p>"),
+            (
+                "a.py",
+                "def f(): pass\ndef f(): return 1",
+                "def f(): pass\ndef f(): return 2",
+            ),
+            (
+                "a.js",
+                "function f() { return a }",
+                "function f() { return\na }",
+            ),
+            (
+                "a.js",
+                "function f() { return [a,,] }",
+                "function f() { return [a,] }",
+            ),
+            (
+                "a.js",
+                "function f() { return `a ${b}` }",
+                "function f() { return `a  ${b}` }",
+            ),
+            (
+                "a.js",
+                "function f() { if (a) b() }",
+                "function f() { if (a); b() }",
+            ),
+            (
+                "a.jsx",
+                "const f = () => <p>a <b>c</b></p>",
+                "const f = () => <p>a<b>c</b></p>",
+            ),
             ("a.rs", "fn f() -> u8 { g() }", "fn f() -> u8 { g(); }"),
             ("a.rs", "#[test]\nfn f() {}", "fn f() {}"),
         ] {

@@ -1,5 +1,5 @@
-//! Finds every match of a query in one pass over the tree, trying at each node only the patterns that
-//! start with its kind.
+//! Finds every match of a query in one pass over the tree, trying at each node only the patterns
+//! that start with its kind.
 
 use std::ops::Range;
 
@@ -23,14 +23,28 @@ struct Matcher<'a> {
 
 /// Calls `report` with the pattern's number for each match, outer nodes first.
 pub fn for_each_match(query: &Query, syntax: &Syntax, mut report: impl FnMut(usize, &Captured)) {
-    let mut matcher = Matcher { syntax, captured: Vec::new(), steps_left: syntax.items.len() * MAX_STEPS_PER_NODE };
+    let mut matcher = Matcher {
+        syntax,
+        captured: Vec::new(),
+        steps_left: syntax.items.len() * MAX_STEPS_PER_NODE,
+    };
     for (id, item) in syntax.items.iter().enumerate() {
-        for &number in query.by_kind.get(usize::from(item.kind)).into_iter().flatten() {
+        for &number in query
+            .by_kind
+            .get(usize::from(item.kind))
+            .into_iter()
+            .flatten()
+        {
             let pattern = &query.patterns[number];
             matcher.step(&pattern.root, id, &mut |matcher| {
                 let holds = pattern.conditions.iter().all(|condition| {
-                    let mut subjects = matcher.captured.iter().filter(|(capture, _)| *capture == condition.capture);
-                    subjects.all(|&(_, item)| condition.holds_for(syntax.text_of(item)) == condition.must_hold)
+                    let mut subjects = matcher
+                        .captured
+                        .iter()
+                        .filter(|(capture, _)| *capture == condition.capture);
+                    subjects.all(|&(_, item)| {
+                        condition.holds_for(syntax.text_of(item)) == condition.must_hold
+                    })
                 });
                 if holds {
                     report(number, &matcher.captured);
@@ -52,12 +66,17 @@ impl<'a> Matcher<'a> {
             return;
         }
         let outer_captures = self.captured.len();
-        self.captured.extend(step.captures.iter().map(|&capture| (capture, id)));
+        self.captured
+            .extend(step.captures.iter().map(|&capture| (capture, id)));
         match &step.form {
             Form::Anything => then(self),
             Form::AnyOf(steps) => steps.iter().for_each(|step| self.step(step, id, then)),
             Form::Node(form) => {
-                let has = |&field: &u16| self.syntax.children(id).any(|child| self.syntax.items[child].field == field);
+                let has = |&field: &u16| {
+                    self.syntax
+                        .children(id)
+                        .any(|child| self.syntax.items[child].field == field)
+                };
                 if !form.absent_fields.iter().any(has) {
                     self.children(form, &form.children, id + 1..self.syntax.after(id), then);
                 }
@@ -66,10 +85,18 @@ impl<'a> Matcher<'a> {
         self.captured.truncate(outer_captures);
     }
 
-    fn children(&mut self, form: &NodeForm, steps: &[Step], span: Range<ItemId>, then: Then<'_, 'a>) {
+    fn children(
+        &mut self,
+        form: &NodeForm,
+        steps: &[Step],
+        span: Range<ItemId>,
+        then: Then<'_, 'a>,
+    ) {
         let syntax = self.syntax;
         let Some((step, later)) = steps.split_first() else {
-            if !form.is_anchored_at_end || syntax.siblings(span).all(|id| !syntax.items[id].is_named) {
+            if !form.is_anchored_at_end
+                || syntax.siblings(span).all(|id| !syntax.items[id].is_named)
+            {
                 then(self);
             }
             return;

@@ -1,5 +1,6 @@
-//! Where tree-sitter's memory comes from. Parsing is mostly allocating, and freeing a tree takes a walk
-//! through it, so a tree that is only read once is laid out in one block, which the next tree reuses.
+//! Where tree-sitter's memory comes from. Parsing is mostly allocating, and freeing a tree takes a
+//! walk through it, so a tree that is only read once is laid out in one block, which the next tree
+//! reuses.
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
@@ -28,7 +29,14 @@ struct Arena {
 }
 
 const NONE: *mut u8 = ptr::null_mut();
-const IDLE: Arena = Arena { start: NONE, end: NONE, latest: NONE, free: NONE, is_open: false, has_spilled: false };
+const IDLE: Arena = Arena {
+    start: NONE,
+    end: NONE,
+    latest: NONE,
+    free: NONE,
+    is_open: false,
+    has_spilled: false,
+};
 
 thread_local! {
     static ARENA: Cell<Arena> = const { Cell::new(IDLE) };
@@ -39,14 +47,24 @@ thread_local! {
 pub(super) fn install() {
     static INSTALLED: Once = Once::new();
     // SAFETY: The four belong together, and no tree-sitter object is made before this returns.
-    INSTALLED.call_once(|| unsafe { tree_sitter::set_allocator(Some(Allocator { malloc, calloc, realloc, free })) });
+    INSTALLED.call_once(|| unsafe {
+        tree_sitter::set_allocator(Some(Allocator {
+            malloc,
+            calloc,
+            realloc,
+            free,
+        }))
+    });
 }
 
 /// Lends out the tree that `parse` makes.
 ///
-/// # Safety
-/// No other tree-sitter object that `parse` makes or changes may outlive it, and `read` must keep no clone of the tree.
-pub(super) unsafe fn with_tree<T>(parse: impl FnOnce() -> Option<Tree>, read: impl FnOnce(&Tree) -> T) -> Option<T> {
+/// # Safety No other tree-sitter object that `parse` makes or changes may outlive it, and `read`
+/// must keep no clone of the tree.
+pub(super) unsafe fn with_tree<T>(
+    parse: impl FnOnce() -> Option<Tree>,
+    read: impl FnOnce(&Tree) -> T,
+) -> Option<T> {
     struct Vacate;
     impl Drop for Vacate {
         fn drop(&mut self) {
@@ -55,12 +73,23 @@ pub(super) unsafe fn with_tree<T>(parse: impl FnOnce() -> Option<Tree>, read: im
     }
     install();
     BLOCK.with(|block| {
-        let Ok(mut block) = block.try_borrow_mut() else { return parse().map(|tree| read(&tree)) };
+        let Ok(mut block) = block.try_borrow_mut() else {
+            return parse().map(|tree| read(&tree));
+        };
         let (range, _vacate) = (block.as_mut_ptr_range(), Vacate);
         let (start, end) = (range.start.cast(), range.end.cast());
-        ARENA.set(Arena { start, end, free: start, is_open: true, ..IDLE });
+        ARENA.set(Arena {
+            start,
+            end,
+            free: start,
+            is_open: true,
+            ..IDLE
+        });
         let tree = parse();
-        ARENA.set(Arena { is_open: false, ..ARENA.get() });
+        ARENA.set(Arena {
+            is_open: false,
+            ..ARENA.get()
+        });
         let tree = tree?;
         let result = read(&tree);
         if !ARENA.get().has_spilled {
@@ -82,10 +111,17 @@ impl Arena {
         }
         // The block's end is aligned, so whatever fits also fits when rounded up.
         if bytes >= self.end.addr() - at.addr() {
-            ARENA.set(Arena { has_spilled: true, ..self });
+            ARENA.set(Arena {
+                has_spilled: true,
+                ..self
+            });
             return None;
         }
-        ARENA.set(Arena { latest: at, free: at.wrapping_add(bytes.max(1).next_multiple_of(ALIGNMENT)), ..self });
+        ARENA.set(Arena {
+            latest: at,
+            free: at.wrapping_add(bytes.max(1).next_multiple_of(ALIGNMENT)),
+            ..self
+        });
         Some(at.cast())
     }
 }
@@ -93,30 +129,42 @@ impl Arena {
 unsafe extern "C" fn malloc(bytes: usize) -> *mut c_void {
     let arena = ARENA.get();
     // SAFETY: Any size may be asked for.
-    arena.take(arena.free, bytes).unwrap_or_else(|| unsafe { mi_malloc(bytes) })
+    arena
+        .take(arena.free, bytes)
+        .unwrap_or_else(|| unsafe { mi_malloc(bytes) })
 }
 
 unsafe extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
     let (arena, bytes) = (ARENA.get(), count.saturating_mul(size));
     // SAFETY: What is taken is `bytes` long.
     unsafe {
-        arena.take(arena.free, bytes).inspect(|it| it.write_bytes(0, bytes)).unwrap_or_else(|| mi_calloc(count, size))
+        arena
+            .take(arena.free, bytes)
+            .inspect(|it| it.write_bytes(0, bytes))
+            .unwrap_or_else(|| mi_calloc(count, size))
     }
 }
 
 unsafe extern "C" fn realloc(old: *mut c_void, bytes: usize) -> *mut c_void {
     let arena = ARENA.get();
-    // SAFETY: `old` is null or came from these functions. Its length is not kept, but it ends before
-    // `free`, and the new allocation lies beyond that or on the heap.
+    // SAFETY: `old` is null or came from these functions. Its length is not kept, but it ends
+    // before `free`, and the new allocation lies beyond that or on the heap.
     unsafe {
         if !arena.holds(old) {
-            return if old.is_null() { malloc(bytes) } else { mi_realloc(old, bytes) };
+            return if old.is_null() {
+                malloc(bytes)
+            } else {
+                mi_realloc(old, bytes)
+            };
         }
-        (old.cast() == arena.latest).then(|| arena.take(arena.latest, bytes)).flatten().unwrap_or_else(|| {
-            let new = malloc(bytes);
-            ptr::copy_nonoverlapping(old, new, bytes.min(arena.free.addr() - old.addr()));
-            new
-        })
+        (old.cast() == arena.latest)
+            .then(|| arena.take(arena.latest, bytes))
+            .flatten()
+            .unwrap_or_else(|| {
+                let new = malloc(bytes);
+                ptr::copy_nonoverlapping(old, new, bytes.min(arena.free.addr() - old.addr()));
+                new
+            })
     }
 }
 
@@ -126,7 +174,11 @@ unsafe extern "C" fn free(pointer: *mut c_void) {
         // SAFETY: It is null or came from the heap.
         unsafe { mi_free(pointer) }
     } else if pointer.cast() == arena.latest {
-        ARENA.set(Arena { latest: NONE, free: arena.latest, ..arena });
+        ARENA.set(Arena {
+            latest: NONE,
+            free: arena.latest,
+            ..arena
+        });
     }
 }
 
@@ -146,7 +198,10 @@ mod tests {
             };
             let on_heap = parse(&python, &text).unwrap().root_node().to_sexp();
             let inner = Some("(module (expression_statement (identifier)))".to_owned());
-            assert!(with_tree(&python, &text, read) == Some((on_heap, spills, inner)), "{lines} lines");
+            assert!(
+                with_tree(&python, &text, read) == Some((on_heap, spills, inner)),
+                "{lines} lines"
+            );
         }
     }
 }

@@ -1,7 +1,8 @@
-//! The one engine behind every grammar: it matches a language's queries and turns their captures into
-//! facts. `docs/languages.md` lists the captures that a query may use.
+//! The one engine behind every grammar: it matches a language's queries and turns their captures
+//! into facts. `docs/languages.md` lists the captures that a query may use.
 
 mod bindings;
+mod callbacks;
 mod captures;
 mod expressions;
 mod extract;
@@ -16,7 +17,6 @@ mod scopes;
 mod syntax;
 mod type_parameters;
 mod types;
-mod wires;
 
 pub use expressions::Gives;
 pub use extract::facts;

@@ -1,5 +1,5 @@
-//! Reads the part of tree-sitter's query language that our queries use. Its own compiler takes up to
-//! seconds for a large grammar, which every hook and every edited file would pay for.
+//! Reads the part of tree-sitter's query language that our queries use. Its own compiler takes up
+//! to seconds for a large grammar, which every hook and every edited file would pay for.
 
 use std::iter::Peekable;
 use std::sync::OnceLock;
@@ -61,9 +61,9 @@ impl Condition {
     pub fn holds_for(&self, text: &str) -> bool {
         match &self.test {
             Test::OneOf(words) => words.iter().any(|word| word == text),
-            Test::Matches(source, regex) => {
-                regex.get_or_init(|| Regex::new(source).expect("a test compiles every query")).is_match(text)
-            }
+            Test::Matches(source, regex) => regex
+                .get_or_init(|| Regex::new(source).expect("a test compiles every query"))
+                .is_match(text),
         }
     }
 }
@@ -71,16 +71,35 @@ impl Condition {
 impl Query {
     /// Panics on a query that is not well formed; a test compiles each one with tree-sitter too.
     pub fn new(grammar: &Language, sources: &[&'static str]) -> Query {
-        let words = sources.iter().flat_map(|source| words(source)).collect::<Vec<_>>().into_iter().peekable();
-        let mut reader = Reader { grammar, words, capture_names: Vec::new(), conditions: Vec::new() };
+        let words = sources
+            .iter()
+            .flat_map(|source| words(source))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .peekable();
+        let mut reader = Reader {
+            grammar,
+            words,
+            capture_names: Vec::new(),
+            conditions: Vec::new(),
+        };
         let (mut patterns, mut by_kind) = (Vec::new(), vec![Vec::new(); grammar.node_kind_count()]);
         while reader.words.peek().is_some() {
             let root = reader.step(false);
-            root.kinds().into_iter().for_each(|kind| by_kind[usize::from(kind)].push(patterns.len()));
-            patterns.push(Pattern { root, conditions: std::mem::take(&mut reader.conditions) });
+            root.kinds()
+                .into_iter()
+                .for_each(|kind| by_kind[usize::from(kind)].push(patterns.len()));
+            patterns.push(Pattern {
+                root,
+                conditions: std::mem::take(&mut reader.conditions),
+            });
         }
         by_kind.iter_mut().for_each(Vec::dedup);
-        Query { patterns, capture_names: reader.capture_names, by_kind }
+        Query {
+            patterns,
+            capture_names: reader.capture_names,
+            by_kind,
+        }
     }
 }
 
@@ -88,7 +107,9 @@ impl Step {
     fn kinds(&self) -> Vec<u16> {
         match &self.form {
             Form::AnyOf(steps) => steps.iter().flat_map(Step::kinds).collect(),
-            Form::Node(NodeForm { kind: Some(kind), .. }) => vec![*kind],
+            Form::Node(NodeForm {
+                kind: Some(kind), ..
+            }) => vec![*kind],
             _ => panic!("a pattern must start with a node kind"),
         }
     }
@@ -103,25 +124,49 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn step(&mut self, is_anchored: bool) -> Step {
-        let field = self.words.next_if(|word| word.ends_with(':')).map_or(0, |word| self.field(word));
+        let field = self
+            .words
+            .next_if(|word| word.ends_with(':'))
+            .map_or(0, |word| self.field(word));
         let form = match self.next() {
-            "[" => Form::AnyOf(std::iter::from_fn(|| (!self.takes("]")).then(|| self.step(false))).collect()),
+            "[" => Form::AnyOf(
+                std::iter::from_fn(|| (!self.takes("]")).then(|| self.step(false))).collect(),
+            ),
             "_" => Form::Anything,
-            "(" if matches!(self.words.peek(), Some(&"(" | &"[")) => Form::AnyOf(self.node(None).children),
+            "(" if matches!(self.words.peek(), Some(&"(" | &"[")) => {
+                Form::AnyOf(self.node(None).children)
+            }
             "(" => {
-                let kind = Some(self.next()).filter(|&name| name != "_").map(|name| self.kind(name, true));
+                let kind = Some(self.next())
+                    .filter(|&name| name != "_")
+                    .map(|name| self.kind(name, true));
                 Form::Node(self.node(kind))
             }
-            quoted => Form::Node(NodeForm { kind: Some(self.kind(&unquoted(quoted), false)), ..NodeForm::default() }),
+            quoted => Form::Node(NodeForm {
+                kind: Some(self.kind(&unquoted(quoted), false)),
+                ..NodeForm::default()
+            }),
         };
         let is_optional = self.takes("?");
-        let captures =
-            std::iter::from_fn(|| self.words.next_if(|word| word.starts_with('@')).map(|word| self.capture(word)));
-        Step { form, field, captures: captures.collect(), is_optional, is_anchored }
+        let captures = std::iter::from_fn(|| {
+            self.words
+                .next_if(|word| word.starts_with('@'))
+                .map(|word| self.capture(word))
+        });
+        Step {
+            form,
+            field,
+            captures: captures.collect(),
+            is_optional,
+            is_anchored,
+        }
     }
 
     fn node(&mut self, kind: Option<u16>) -> NodeForm {
-        let mut node = NodeForm { kind, ..NodeForm::default() };
+        let mut node = NodeForm {
+            kind,
+            ..NodeForm::default()
+        };
         while !self.takes(")") {
             if self.takes(".") {
                 node.is_anchored_at_end = true;
@@ -130,7 +175,8 @@ impl Reader<'_> {
             } else if let Some(name) = self.words.next_if(|word| word.starts_with("(#")) {
                 self.condition(name);
             } else {
-                node.children.push(self.step(std::mem::take(&mut node.is_anchored_at_end)));
+                node.children
+                    .push(self.step(std::mem::take(&mut node.is_anchored_at_end)));
             }
         }
         node
@@ -139,29 +185,47 @@ impl Reader<'_> {
     fn condition(&mut self, name: &str) {
         let subject = self.next();
         let capture = self.capture(subject);
-        let words: Vec<String> = std::iter::from_fn(|| (!self.takes(")")).then(|| unquoted(self.next()))).collect();
-        let test =
-            if name.ends_with("match?") { Test::Matches(words.concat(), OnceLock::new()) } else { Test::OneOf(words) };
-        self.conditions.push(Condition { capture, must_hold: !name.contains("not-"), test });
+        let words: Vec<String> =
+            std::iter::from_fn(|| (!self.takes(")")).then(|| unquoted(self.next()))).collect();
+        let test = if name.ends_with("match?") {
+            Test::Matches(words.concat(), OnceLock::new())
+        } else {
+            Test::OneOf(words)
+        };
+        self.conditions.push(Condition {
+            capture,
+            must_hold: !name.contains("not-"),
+            test,
+        });
     }
 
     fn capture(&mut self, word: &'static str) -> usize {
         let name = &word[1..];
-        self.capture_names.iter().position(|&known| known == name).unwrap_or_else(|| {
-            self.capture_names.push(name);
-            self.capture_names.len() - 1
-        })
+        self.capture_names
+            .iter()
+            .position(|&known| known == name)
+            .unwrap_or_else(|| {
+                self.capture_names.push(name);
+                self.capture_names.len() - 1
+            })
     }
 
     fn kind(&self, name: &str, is_named: bool) -> u16 {
         let kind = self.grammar.id_for_node_kind(name, is_named);
-        assert!(kind != 0 && self.grammar.node_kind_is_visible(kind), "the grammar has no node {name}");
+        assert!(
+            kind != 0 && self.grammar.node_kind_is_visible(kind),
+            "the grammar has no node {name}"
+        );
         kind
     }
 
     fn field(&self, word: &str) -> u16 {
-        let field = self.grammar.field_id_for_name(word.trim_matches([':', '!']));
-        field.unwrap_or_else(|| panic!("the grammar has no field {word}")).get()
+        let field = self
+            .grammar
+            .field_id_for_name(word.trim_matches([':', '!']));
+        field
+            .unwrap_or_else(|| panic!("the grammar has no field {word}"))
+            .get()
     }
 
     fn takes(&mut self, word: &str) -> bool {
@@ -177,7 +241,10 @@ fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         while rest.starts_with(';') {
-            rest = rest.split_once('\n').map_or("", |(_, after)| after).trim_start();
+            rest = rest
+                .split_once('\n')
+                .map_or("", |(_, after)| after)
+                .trim_start();
         }
         let length = match rest.as_bytes() {
             [] => return None,
@@ -192,7 +259,9 @@ fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
             }
             [b'(', b'#', ..] => rest.find(' ')?,
             [b'(' | b')' | b'[' | b']' | b'?' | b'.', ..] => 1,
-            _ => rest.find(|c: char| c.is_whitespace() || "()[]".contains(c)).unwrap_or(rest.len()),
+            _ => rest
+                .find(|c: char| c.is_whitespace() || "()[]".contains(c))
+                .unwrap_or(rest.len()),
         };
         let (word, after) = rest.split_at(length);
         rest = after;
@@ -201,5 +270,7 @@ fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
 }
 
 fn unquoted(word: &str) -> String {
-    word[1..word.len() - 1].replace("\\\"", "\"").replace("\\\\", "\\")
+    word[1..word.len() - 1]
+        .replace("\\\"", "\"")
+        .replace("\\\\", "\\")
 }

@@ -36,20 +36,30 @@ impl<T> Nest<T> {
 
     pub fn push(&mut self, items: Range<ItemId>, value: T) {
         let parent = self.numbers_around(items.start).next();
-        self.spans.push(Span { items, parent, value });
+        self.spans.push(Span {
+            items,
+            parent,
+            value,
+        });
     }
 
     /// Innermost first.
     pub fn around(&self, item: ItemId) -> impl Iterator<Item = &T> {
-        self.numbers_around(item).map(|number| &self.spans[number].value)
+        self.numbers_around(item)
+            .map(|number| &self.spans[number].value)
     }
 
     pub fn innermost_span(&self, item: ItemId) -> Option<Range<ItemId>> {
-        self.numbers_around(item).next().map(|number| self.spans[number].items.clone())
+        self.numbers_around(item)
+            .next()
+            .map(|number| self.spans[number].items.clone())
     }
 
     fn numbers_around(&self, item: ItemId) -> impl Iterator<Item = usize> {
-        let latest_started = self.spans.partition_point(|span| span.items.start <= item).checked_sub(1);
+        let latest_started = self
+            .spans
+            .partition_point(|span| span.items.start <= item)
+            .checked_sub(1);
         std::iter::successors(latest_started, |&number| self.spans[number].parent)
             .filter(move |&number| self.spans[number].items.contains(&item))
     }

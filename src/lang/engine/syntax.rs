@@ -1,5 +1,5 @@
-//! A syntax tree laid out flat, with its tokens and their bracket pairs. Every step through it is an
-//! array access, where tree-sitter's own nodes search again from the root.
+//! A syntax tree laid out flat, with its tokens and their bracket pairs. Every step through it is
+//! an array access, where tree-sitter's own nodes search again from the root.
 
 use std::ops::Range;
 
@@ -42,8 +42,11 @@ struct Token {
 impl<'a> Syntax<'a> {
     /// Nodes of the kinds in `whole` are single tokens, whatever parts the grammar gives them.
     pub fn new(tree: &'a Tree, text: &'a str, whole: &[u16]) -> Syntax<'a> {
-        let mut syntax =
-            Syntax { text, items: Vec::with_capacity(tree.root_node().descendant_count()), tokens: Vec::new() };
+        let mut syntax = Syntax {
+            text,
+            items: Vec::with_capacity(tree.root_node().descendant_count()),
+            tokens: Vec::new(),
+        };
         let mut cursor = tree.walk();
         // Each open item, with how many brackets were open before it.
         let mut ancestors: Vec<(u32, usize)> = Vec::new();
@@ -51,18 +54,35 @@ impl<'a> Syntax<'a> {
         loop {
             let node = cursor.node();
             if !is_comment(node) {
-                let (id, token, kind) = (syntax.items.len() as u32, syntax.tokens.len() as u32, node.kind_id());
+                let (id, token, kind) = (
+                    syntax.items.len() as u32,
+                    syntax.tokens.len() as u32,
+                    node.kind_id(),
+                );
                 let (parent, outer_brackets) = ancestors.last().copied().unwrap_or_default();
                 let (field, is_named) = (cursor.field_id().map_or(0, u16::from), node.is_named());
-                syntax.items.push(Item { node, kind, field, is_named, parent, after: id + 1, tokens: token..token });
-                if ancestors.len() < MAX_DEPTH && !whole.contains(&kind) && cursor.goto_first_child() {
+                syntax.items.push(Item {
+                    node,
+                    kind,
+                    field,
+                    is_named,
+                    parent,
+                    after: id + 1,
+                    tokens: token..token,
+                });
+                if ancestors.len() < MAX_DEPTH
+                    && !whole.contains(&kind)
+                    && cursor.goto_first_child()
+                {
                     ancestors.push((id, brackets.len()));
                     continue;
                 }
                 syntax.push_token(&mut brackets, outer_brackets);
             }
             while !cursor.goto_next_sibling() {
-                let Some((closed, outer_brackets)) = ancestors.pop() else { return syntax };
+                let Some((closed, outer_brackets)) = ancestors.pop() else {
+                    return syntax;
+                };
                 cursor.goto_parent();
                 brackets.truncate(outer_brackets);
                 syntax.items[closed as usize].after = syntax.items.len() as u32;
@@ -89,10 +109,19 @@ impl<'a> Syntax<'a> {
             _ => None,
         };
         self.items[id].tokens.end += 1;
-        self.tokens.push(Token { item: id as u32, bytes: bytes.start as u32..bytes.end as u32, partner: UNPAIRED });
+        self.tokens.push(Token {
+            item: id as u32,
+            bytes: bytes.start as u32..bytes.end as u32,
+            partner: UNPAIRED,
+        });
         let Some(opener) = opener else { return };
         let opens = |&open: &u32| self.word(open as usize).ends_with(opener);
-        if let Some(at) = brackets[outer_brackets..].iter().rev().take(4).position(opens) {
+        if let Some(at) = brackets[outer_brackets..]
+            .iter()
+            .rev()
+            .take(4)
+            .position(opens)
+        {
             let open = brackets[brackets.len() - 1 - at];
             brackets.truncate(brackets.len() - 1 - at);
             self.tokens[open as usize].partner = token as u32;
@@ -122,7 +151,9 @@ impl<'a> Syntax<'a> {
 
     /// The item itself, then each one around it.
     pub fn outwards(&self, item: ItemId) -> impl Iterator<Item = ItemId> {
-        std::iter::successors(Some(item), |&item| (item > 0).then(|| self.items[item].parent as usize))
+        std::iter::successors(Some(item), |&item| {
+            (item > 0).then(|| self.items[item].parent as usize)
+        })
     }
 
     pub fn bytes(&self, item: ItemId) -> Range<usize> {
@@ -146,9 +177,13 @@ impl<'a> Syntax<'a> {
         self.text.get(gap).is_some_and(|gap| gap.contains('\n'))
     }
 
-    /// Whether a bracket opens the arguments of a call, as opposed to a group, a cast or a declaration.
+    /// Whether a bracket opens the arguments of a call, as opposed to a group, a cast or a
+    /// declaration.
     pub fn opens_arguments(&self, token: usize) -> bool {
-        self.items[self.parent(self.item_of(token))].node.kind().contains("argument")
+        self.items[self.parent(self.item_of(token))]
+            .node
+            .kind()
+            .contains("argument")
     }
 
     pub fn tokens_of(&self, item: ItemId) -> Tokens {
@@ -160,7 +195,9 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn token_bytes(&self, token: usize) -> Range<usize> {
-        self.tokens.get(token).map_or(0..0, |token| token.bytes.start as usize..token.bytes.end as usize)
+        self.tokens.get(token).map_or(0..0, |token| {
+            token.bytes.start as usize..token.bytes.end as usize
+        })
     }
 
     /// A token's text; empty beyond either end of the file.
@@ -178,13 +215,18 @@ impl<'a> Syntax<'a> {
     }
 
     fn partner(&self, token: usize) -> Option<usize> {
-        self.tokens.get(token).filter(|token| token.partner != UNPAIRED).map(|token| token.partner as usize)
+        self.tokens
+            .get(token)
+            .filter(|token| token.partner != UNPAIRED)
+            .map(|token| token.partner as usize)
     }
 
     /// The tokens of `span` that are in no bracket pair, each pair standing as its opener.
     pub fn top_level(&self, span: Tokens) -> impl Iterator<Item = usize> {
         let within = move |token: usize| (token < span.end).then_some(token);
-        std::iter::successors(within(span.start), move |&token| within(self.closer(token).unwrap_or(token) + 1))
+        std::iter::successors(within(span.start), move |&token| {
+            within(self.closer(token).unwrap_or(token) + 1)
+        })
     }
 
     /// The parts of `span` between the `marks` that are in no bracket pair.
@@ -193,9 +235,13 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn parts(&self, span: Tokens, marks: &[&str]) -> impl Iterator<Item = Tokens> {
-        let cuts = self.top_level(span.clone()).filter(|&token| marks.contains(&self.word(token)));
+        let cuts = self
+            .top_level(span.clone())
+            .filter(|&token| marks.contains(&self.word(token)));
         let mut start = span.start;
-        let parts = cuts.chain([span.end]).map(move |cut| std::mem::replace(&mut start, cut + 1)..cut);
+        let parts = cuts
+            .chain([span.end])
+            .map(move |cut| std::mem::replace(&mut start, cut + 1)..cut);
         parts.filter(|part| !part.is_empty())
     }
 

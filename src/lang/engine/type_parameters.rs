@@ -1,4 +1,5 @@
-//! The type parameters that a file declares. Only their declarations tell them from the names of types.
+//! The type parameters that a file declares. Only their declarations tell them from the names of
+//! types.
 
 use std::ops::Range;
 
@@ -24,7 +25,10 @@ impl<'a> TypeParameters<'a> {
             let reach = reach(syntax, scopes, list);
             for declaration in syntax.parts(between_brackets, &[","]) {
                 if let Some(name) = declared_name(syntax, declaration) {
-                    visible.entry(syntax.word(name)).or_default().push(reach.clone());
+                    visible
+                        .entry(syntax.word(name))
+                        .or_default()
+                        .push(reach.clone());
                 }
             }
         }
@@ -35,9 +39,15 @@ impl<'a> TypeParameters<'a> {
     }
 
     pub fn contains(&self, name: &str, at: ItemId) -> bool {
-        let Some(spans) = self.visible.get(name) else { return false };
+        let Some(spans) = self.visible.get(name) else {
+            return false;
+        };
         let started = spans.partition_point(|span| span.start <= at);
-        spans[..started].iter().rev().take(MAX_HIDDEN).any(|span| span.contains(&at))
+        spans[..started]
+            .iter()
+            .rev()
+            .take(MAX_HIDDEN)
+            .any(|span| span.contains(&at))
     }
 }
 
@@ -45,7 +55,11 @@ impl<'a> TypeParameters<'a> {
 fn reach(syntax: &Syntax, scopes: &Scopes, list: ItemId) -> Range<ItemId> {
     let owner = syntax.parent(list);
     match scopes.innermost_span(list) {
-        Some(definition) if syntax.tokens_of(definition.start).start == syntax.tokens_of(owner).start => definition,
+        Some(definition)
+            if syntax.tokens_of(definition.start).start == syntax.tokens_of(owner).start =>
+        {
+            definition
+        }
         _ => owner..syntax.after(owner),
     }
 }
@@ -53,7 +67,10 @@ fn reach(syntax: &Syntax, scopes: &Scopes, list: ItemId) -> Range<ItemId> {
 /// The first identifier that is no annotation and no lifetime.
 fn declared_name(syntax: &Syntax, declaration: Tokens) -> Option<usize> {
     syntax.top_level(declaration).find(|&token| {
-        syntax.items[syntax.item_of(token)].node.kind().ends_with("identifier")
+        syntax.items[syntax.item_of(token)]
+            .node
+            .kind()
+            .ends_with("identifier")
             && !matches!(syntax.word(token - 1), "@" | "'")
     })
 }

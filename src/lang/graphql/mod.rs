@@ -7,5 +7,9 @@ pub const GRAPHQL: Grammar = Grammar {
     separators: &[],
     reach: Reach::Package,
     imports_by_naming: true,
-    ..Grammar::new("graphql", || tree_sitter_graphql::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::new(
+        "graphql",
+        || tree_sitter_graphql::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };

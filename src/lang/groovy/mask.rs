@@ -1,5 +1,5 @@
-//! The grammar knows only part of Groovy, and nothing of line ends. This rewrites the rest into that
-//! part, leaving every name and every line break in its place.
+//! The grammar knows only part of Groovy, and nothing of line ends. This rewrites the rest into
+//! that part, leaving every name and every line break in its place.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -30,7 +30,11 @@ pub fn simplified(text: &str) -> Option<String> {
 /// Puts `new` at the start of `span`, and blanks in the rest.
 fn overwrite(code: &mut [u8], span: Range<usize>, new: &[u8]) {
     let padded = new.iter().chain(std::iter::repeat(&b' '));
-    code[span].iter_mut().zip(padded).filter(|(old, _)| **old != b'\n').for_each(|(old, new)| *old = *new);
+    code[span]
+        .iter_mut()
+        .zip(padded)
+        .filter(|(old, _)| **old != b'\n')
+        .for_each(|(old, new)| *old = *new);
 }
 
 fn drop_decoration(text: &[u8], code: &mut [u8]) {
@@ -45,13 +49,18 @@ fn drop_decoration(text: &[u8], code: &mut [u8]) {
         pattern(&patterns.join("|"))
     });
     for found in DECORATION.captures_iter(text) {
-        found.iter().skip(1).flatten().for_each(|part| overwrite(code, part.range(), b""));
+        found
+            .iter()
+            .skip(1)
+            .flatten()
+            .for_each(|part| overwrite(code, part.range(), b""));
     }
 }
 
 /// `for (Item item : items)` becomes `for (item in items)`.
 fn simplify_loops(text: &[u8], code: &mut [u8]) {
-    static LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bfor *\(( *(?:final +)?TYPE +(\w+) *(?::| in ))"));
+    static LOOP: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\bfor *\(( *(?:final +)?TYPE +(\w+) *(?::| in ))"));
     for found in LOOP.captures_iter(text) {
         let Some(head) = found.get(1) else { continue };
         overwrite(code, head.range(), &[&found[2], b" in "].concat());
@@ -61,40 +70,69 @@ fn simplify_loops(text: &[u8], code: &mut [u8]) {
 /// `static total = 0` becomes `def total = 0`.
 fn give_fields_a_type(text: &[u8], code: &mut [u8]) {
     static UNTYPED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^[ \t]*(?:@\w+ +)*MODIFIERS(public|private|protected|static|final|@\w{2,}) +\w+ *=[^=]")
+        pattern(
+            r"^[ \t]*(?:@\w+ +)*MODIFIERS(public|private|protected|static|final|@\w{2,}) +\w+ *=[^=]",
+        )
     });
-    UNTYPED.captures_iter(text).filter_map(|found| found.get(1)).for_each(|word| overwrite(code, word.range(), b"def"));
+    UNTYPED
+        .captures_iter(text)
+        .filter_map(|found| found.get(1))
+        .for_each(|word| overwrite(code, word.range(), b"def"));
 }
 
-/// In a field's value or an argument, `items.each { }` cannot be two statements, so it becomes `items.each+{ }`.
+/// In a field's value or an argument, `items.each { }` cannot be two statements, so it becomes
+/// `items.each+{ }`.
 fn join_trailing_closures(text: &[u8], code: &mut [u8]) {
     static TRAILING: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         let in_a_field = r"^(?:(?: {2,4}|\t)MODIFIERS|[ \t]+(?:private|protected|static) MODIFIERS)\w[\w.<>, \[\]]* =[^={\n]*[\w)]( )\{";
         [in_a_field, r"\((?:[^(){\n]|\([^()\n]*\))*\w( )\{"].map(pattern)
     });
-    let found = TRAILING.iter().flat_map(|trailing| trailing.captures_iter(text));
-    found.filter_map(|found| found.get(1)).for_each(|blank| code[blank.start()] = b'+');
+    let found = TRAILING
+        .iter()
+        .flat_map(|trailing| trailing.captures_iter(text));
+    found
+        .filter_map(|found| found.get(1))
+        .for_each(|blank| code[blank.start()] = b'+');
 }
 
 /// A nested type is known by its indentation, which also gives the room for the wrapper.
 fn wrap_nested_types(text: &[u8], code: &mut [u8]) {
     static NESTED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^([ \t]+)((?:@.*\n[ \t]+)*MODIFIERS)(?:class|interface|enum|trait) +\w+[\w\s.,<>?&]*\{(.*\})?")
+        pattern(
+            r"^([ \t]+)((?:@.*\n[ \t]+)*MODIFIERS)(?:class|interface|enum|trait) +\w+[\w\s.,<>?&]*\{(.*\})?",
+        )
     });
     static CLOSER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([ \t]*)\}"));
-    let closers: Vec<Range<usize>> = CLOSER.captures_iter(text).filter_map(|it| Some(it.get(1)?.range())).collect();
+    let closers: Vec<Range<usize>> = CLOSER
+        .captures_iter(text)
+        .filter_map(|it| Some(it.get(1)?.range()))
+        .collect();
     for found in NESTED.captures_iter(text) {
-        let (Some(all), Some(indent), Some(modifiers)) = (found.get(0), found.get(1), found.get(2)) else { continue };
-        let room = indent.start()..if indent.len() < WRAPPER.len() { modifiers.end() } else { indent.end() };
+        let (Some(all), Some(indent), Some(modifiers)) = (found.get(0), found.get(1), found.get(2))
+        else {
+            continue;
+        };
+        let room = indent.start()..if indent.len() < WRAPPER.len() {
+            modifiers.end()
+        } else {
+            indent.end()
+        };
         // The added brace takes a blank next to the type's own.
         let spare = if found.get(3).is_some() {
             Some(all.end() - 2).filter(|&at| text[at] == b' ')
         } else {
             let later = &closers[closers.partition_point(|closer| closer.start < all.end())..];
-            later.iter().find(|it| it.len() <= indent.len()).filter(|it| it.len() == indent.len()).map(|it| it.end - 1)
+            later
+                .iter()
+                .find(|it| it.len() <= indent.len())
+                .filter(|it| it.len() == indent.len())
+                .map(|it| it.end - 1)
         };
-        let has_room =
-            room.len() >= WRAPPER.len() && !text[room.start..].iter().take(WRAPPER.len()).any(|&it| it == b'\n');
+        let has_room = room.len() >= WRAPPER.len()
+            && !text[room.start..]
+                .iter()
+                .take(WRAPPER.len())
+                .any(|&it| it == b'\n');
         if let Some(spare) = spare.filter(|_| has_room) {
             overwrite(code, room, WRAPPER);
             code[spare] = b'}';
@@ -112,7 +150,8 @@ fn end_statements(text: &[u8], code: &mut [u8]) {
     static CONTINUES: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?:extends|implements|throws|in|instanceof|as|else)\b"));
     static AFTER_A_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w(\[@]"));
-    static AFTER_A_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[(\[]|(?:private|final|static) )"));
+    static AFTER_A_VALUE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(?:[(\[]|(?:private|final|static) )"));
     let (mut start, mut previous): (usize, &[u8]) = (0, b"");
     for line in text.split_inclusive(|&byte| byte == b'\n') {
         let words = line.trim_ascii();

@@ -1,4 +1,5 @@
-//! Groovy, and Gradle builds: their tasks, their blocks, and the scripts and projects that they name.
+//! Groovy, and Gradle builds: their tasks, their blocks, and the scripts and projects that they
+//! name.
 
 mod mask;
 mod words;
@@ -20,7 +21,10 @@ pub const GROOVY: Grammar = Grammar {
     implicit_parameter: Some(("it", "closure")),
     names_functions: false,
     has_functional_interfaces: true,
-    ..java::on_the_jvm(|| dekobon_tree_sitter_groovy::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..java::on_the_jvm(
+        || dekobon_tree_sitter_groovy::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 /// Also serves Gradle's Kotlin scripts.
@@ -33,8 +37,16 @@ pub fn link_gradle_files(path: &RepoPath, text: &str, facts: &mut Facts) {
         return;
     }
     for found in NAMED.captures_iter(text) {
-        let script = found.get(1).map(|script| script.as_str().trim_start_matches(['.', '/']).to_owned());
-        let project = found.get(2).map(|project| format!("{}/build.gradle", project.as_str().replace(':', "/")));
-        facts.imports.extend(script.or(project).map(|ending| Import::link(By::PathEnding, &ending, &[])));
+        let script = found
+            .get(1)
+            .map(|script| script.as_str().trim_start_matches(['.', '/']).to_owned());
+        let project = found
+            .get(2)
+            .map(|project| format!("{}/build.gradle", project.as_str().replace(':', "/")));
+        facts.imports.extend(
+            script
+                .or(project)
+                .map(|ending| Import::link(By::PathEnding, &ending, &[])),
+        );
     }
 }

@@ -11,7 +11,10 @@ const WORDS: Words = &[
     (LoopsOver, "in"),
     (OpenType, "def"),
     (Global, "groovy"),
-    (Iterates, "each eachWithIndex collect find findAll any every"),
+    (
+        Iterates,
+        "each eachWithIndex collect find findAll any every",
+    ),
     (GivesAnItem, "find head"),
     (GivesTheItems, "findAll sort reverse unique"),
     (GivesTheSame, "tap"),

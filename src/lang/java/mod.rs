@@ -1,4 +1,5 @@
-//! Java. It shares its packages with Kotlin, Scala and Groovy, and they are found by what files declare.
+//! Java. It shares its packages with Kotlin, Scala and Groovy, and they are found by what files
+//! declare.
 
 pub(super) mod words;
 
@@ -14,17 +15,31 @@ pub const JAVA: Grammar = Grammar {
     calls_variables: false,
     names_functions: false,
     has_functional_interfaces: true,
-    ..on_the_jvm(|| tree_sitter_java::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..on_the_jvm(
+        || tree_sitter_java::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
-pub const fn on_the_jvm(parser: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Grammar {
+pub const fn on_the_jvm(
+    parser: fn() -> tree_sitter::Language,
+    queries: &'static [&'static str],
+) -> Grammar {
     Grammar::with_classes("jvm", parser, queries)
 }
 
 /// `import static a.b.C as D;`, which Kotlin and Groovy write in the same way.
 pub fn read_import(declaration: Node, text: &str) -> Vec<Import> {
-    let statement = node_text(declaration, text).split([';', '/']).next().unwrap_or_default().replace('`', "");
-    let words: Vec<&str> = statement.split_whitespace().skip(1).skip_while(|&word| word == "static").collect();
+    let statement = node_text(declaration, text)
+        .split([';', '/'])
+        .next()
+        .unwrap_or_default()
+        .replace('`', "");
+    let words: Vec<&str> = statement
+        .split_whitespace()
+        .skip(1)
+        .skip_while(|&word| word == "static")
+        .collect();
     match words[..] {
         [] => Vec::new(),
         [path, "as", alias] => vec![Import::dotted(path, Some(alias))],

@@ -9,7 +9,10 @@ pub static VOCABULARY: Vocabulary = Vocabulary::new(&[KEYWORDS, JDK]);
 pub const KEYWORDS: Words = &[
     (New, "new"),
     (Bounds, "extends"),
-    (PlainType, "int long short byte char float double boolean void"),
+    (
+        PlainType,
+        "int long short byte char float double boolean void",
+    ),
     (OpenType, "var"),
     (IntegerType, "int"),
     (BooleanType, "boolean"),

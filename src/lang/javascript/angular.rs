@@ -10,19 +10,37 @@ const MAX_NESTING: usize = 40;
 /// `recipe` is a function, the name of one, or a list of names that ends with one.
 pub fn injected(recipe: Node, text: &str) -> Vec<Import> {
     let recipe = declared_function(recipe, text).unwrap_or(recipe);
-    let parts = if recipe.kind() == "array" { named_children(recipe) } else { vec![recipe] };
+    let parts = if recipe.kind() == "array" {
+        named_children(recipe)
+    } else {
+        vec![recipe]
+    };
     let strings = parts.iter().filter(|part| part.kind() == "string");
-    let mut names: Vec<&str> = strings.map(|&string| unquoted(node_text(string, text))).collect();
-    let parameters = parts.last().and_then(|function| function.child_by_field_name("parameters"));
-    let parameters: Vec<&str> =
-        parameters.map(named_children).unwrap_or_default().into_iter().map(|it| node_text(it, text)).collect();
+    let mut names: Vec<&str> = strings
+        .map(|&string| unquoted(node_text(string, text)))
+        .collect();
+    let parameters = parts
+        .last()
+        .and_then(|function| function.child_by_field_name("parameters"));
+    let parameters: Vec<&str> = parameters
+        .map(named_children)
+        .unwrap_or_default()
+        .into_iter()
+        .map(|it| node_text(it, text))
+        .collect();
     if names.is_empty() {
         names.clone_from(&parameters);
     }
     let import = |(number, name): (usize, &str)| Import {
-        binds: parameters.get(number).map_or(Binds::Nothing, |&local| Binds::Name(local.to_owned())),
+        binds: parameters
+            .get(number)
+            .map_or(Binds::Nothing, |&local| Binds::Name(local.to_owned())),
         // A test asks for `_shop_`, and a configuration for `shopProvider`.
-        ..Import::link(By::Definition, "", &[name.trim_matches('_').trim_end_matches("Provider")])
+        ..Import::link(
+            By::Definition,
+            "",
+            &[name.trim_matches('_').trim_end_matches("Provider")],
+        )
     };
     names
         .into_iter()
@@ -34,9 +52,12 @@ pub fn injected(recipe: Node, text: &str) -> Vec<Import> {
 
 fn declared_function<'tree>(name: Node<'tree>, text: &str) -> Option<Node<'tree>> {
     let mut around =
-        std::iter::successors((name.kind() == "identifier").then_some(name), Node::parent).take(MAX_NESTING);
+        std::iter::successors((name.kind() == "identifier").then_some(name), Node::parent)
+            .take(MAX_NESTING);
     let block = around.find(|outer| matches!(outer.kind(), "program" | "statement_block"))?;
-    named_children(block).into_iter().find(|&it| field_text(it, "name", text) == Some(node_text(name, text)))
+    named_children(block)
+        .into_iter()
+        .find(|&it| field_text(it, "name", text) == Some(node_text(name, text)))
 }
 
 /// `controller: "Shop as shop"` or `templateUrl: "shop.html"`.

@@ -7,7 +7,9 @@ use super::angular;
 use crate::lang::{Binds, By, Import, field_text, named_children, node_text};
 
 /// Such files are in the repository without being in the index, and are no packages.
-const BINARY_EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "mp3", "mp4", "woff2"];
+const BINARY_EXTENSIONS: [&str; 10] = [
+    "png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "mp3", "mp4", "woff2",
+];
 
 pub fn read(node: Node, text: &str) -> Vec<Import> {
     match node.kind() {
@@ -22,16 +24,35 @@ pub fn read(node: Node, text: &str) -> Vec<Import> {
 
 /// `module.exports = …` or `exports.name = …`.
 fn assigned_exports(assignment: Node, text: &str) -> Option<Vec<Import>> {
-    let (target, value) = (field_text(assignment, "left", text)?, assignment.child_by_field_name("right")?);
-    let exported = if target == "module.exports" { "default" } else { target.rsplit('.').next()? };
-    let renamed = |name: Node, to: &str| {
-        (name.kind() == "identifier" && node_text(name, text) != to).then(|| member("", node_text(name, text), to))
+    let (target, value) = (
+        field_text(assignment, "left", text)?,
+        assignment.child_by_field_name("right")?,
+    );
+    let exported = if target == "module.exports" {
+        "default"
+    } else {
+        target.rsplit('.').next()?
     };
-    let renamed_entry = |pair: Node| renamed(pair.child_by_field_name("value")?, field_text(pair, "key", text)?);
+    let renamed = |name: Node, to: &str| {
+        (name.kind() == "identifier" && node_text(name, text) != to)
+            .then(|| member("", node_text(name, text), to))
+    };
+    let renamed_entry = |pair: Node| {
+        renamed(
+            pair.child_by_field_name("value")?,
+            field_text(pair, "key", text)?,
+        )
+    };
     Some(match value.kind() {
-        "object" => named_children(value).into_iter().filter_map(renamed_entry).collect(),
+        "object" => named_children(value)
+            .into_iter()
+            .filter_map(renamed_entry)
+            .collect(),
         "call_expression" if field_text(value, "function", text) == Some("require") => {
-            let module = string_value(value.child_by_field_name("arguments")?.named_child(0)?, text)?;
+            let module = string_value(
+                value.child_by_field_name("arguments")?.named_child(0)?,
+                text,
+            )?;
             vec![if exported == "default" {
                 Import::new(module, &[], Binds::Everything)
             } else {
@@ -46,16 +67,31 @@ fn import_statement(statement: Node, text: &str) -> Vec<Import> {
     let mut imports = Vec::new();
     if let Some(clause) = child_of_kind(statement, "import_require_clause") {
         let local = clause.named_child(0).map(|name| node_text(name, text));
-        return source(clause, text).zip(local).map(|(module, local)| whole(module, local)).into_iter().collect();
+        return source(clause, text)
+            .zip(local)
+            .map(|(module, local)| whole(module, local))
+            .into_iter()
+            .collect();
     }
-    let Some(module) = source(statement, text) else { return imports };
-    if module.rsplit_once('.').is_some_and(|(_, extension)| BINARY_EXTENSIONS.contains(&extension)) {
+    let Some(module) = source(statement, text) else {
+        return imports;
+    };
+    if module
+        .rsplit_once('.')
+        .is_some_and(|(_, extension)| BINARY_EXTENSIONS.contains(&extension))
+    {
         return vec![Import::link(By::String, module, &[])];
     }
-    for part in child_of_kind(statement, "import_clause").map(named_children).unwrap_or_default() {
+    for part in child_of_kind(statement, "import_clause")
+        .map(named_children)
+        .unwrap_or_default()
+    {
         match part.kind() {
             "identifier" => imports.push(member(module, "default", node_text(part, text))),
-            "namespace_import" => imports.extend(part.named_child(0).map(|it| whole(module, node_text(it, text)))),
+            "namespace_import" => imports.extend(
+                part.named_child(0)
+                    .map(|it| whole(module, node_text(it, text))),
+            ),
             _ => imports.extend(specifiers(part, module, text)),
         }
     }
@@ -69,27 +105,47 @@ fn export_statement(statement: Node, text: &str) -> Vec<Import> {
     let module = source(statement, text);
     if let Some(clause) = child_of_kind(statement, "export_clause") {
         let mut imports = specifiers(clause, module.unwrap_or_default(), text);
-        imports.retain(|import| module.is_some() || import.binds != Binds::Name(import.members[0].clone()));
+        imports.retain(|import| {
+            module.is_some() || import.binds != Binds::Name(import.members[0].clone())
+        });
         return imports;
     }
     if let Some(module) = module {
-        let namespace = child_of_kind(statement, "namespace_export").and_then(|it| it.named_child(0));
-        let binds = namespace.map_or(Binds::Everything, |name| Binds::Name(node_text(name, text).to_owned()));
+        let namespace =
+            child_of_kind(statement, "namespace_export").and_then(|it| it.named_child(0));
+        let binds = namespace.map_or(Binds::Everything, |name| {
+            Binds::Name(node_text(name, text).to_owned())
+        });
         return vec![Import::new(module, &[], binds)];
     }
-    let declared = statement.child_by_field_name("declaration").and_then(|it| it.child_by_field_name("name"));
-    let named = declared.or(statement.child_by_field_name("value").filter(|value| value.kind() == "identifier"));
+    let declared = statement
+        .child_by_field_name("declaration")
+        .and_then(|it| it.child_by_field_name("name"));
+    let named = declared.or(statement
+        .child_by_field_name("value")
+        .filter(|value| value.kind() == "identifier"));
     // `export default memo(Shop)` stands for what it wraps.
-    let arguments = statement.child_by_field_name("value").and_then(|value| value.child_by_field_name("arguments"));
-    let named = named.or(arguments.and_then(|it| it.named_child(0)).filter(|first| first.kind() == "identifier"));
+    let arguments = statement
+        .child_by_field_name("value")
+        .and_then(|value| value.child_by_field_name("arguments"));
+    let named = named.or(arguments
+        .and_then(|it| it.named_child(0))
+        .filter(|first| first.kind() == "identifier"));
     let default = named.filter(|_| child_of_kind(statement, "default").is_some());
-    default.map(|name| member("", node_text(name, text), "default")).into_iter().collect()
+    default
+        .map(|name| member("", node_text(name, text), "default"))
+        .into_iter()
+        .collect()
 }
 
 fn specifiers(list: Node, module: &str, text: &str) -> Vec<Import> {
     let read = |specifier: Node| {
         let name = field_text(specifier, "name", text)?;
-        Some(member(module, name, field_text(specifier, "alias", text).unwrap_or(name)))
+        Some(member(
+            module,
+            name,
+            field_text(specifier, "alias", text).unwrap_or(name),
+        ))
     };
     named_children(list).into_iter().filter_map(read).collect()
 }
@@ -106,17 +162,28 @@ fn required(call: Node, text: &str) -> Option<Vec<Import>> {
         members.push("default");
         holder = loader.parent()?;
     }
-    let target = holder.child_by_field_name("name").filter(|_| holder.kind() == "variable_declarator");
+    let target = holder
+        .child_by_field_name("name")
+        .filter(|_| holder.kind() == "variable_declarator");
     Some(match target {
         Some(name) if name.kind() == "identifier" => {
-            vec![Import::new(module, &members, Binds::Name(node_text(name, text).to_owned()))]
+            vec![Import::new(
+                module,
+                &members,
+                Binds::Name(node_text(name, text).to_owned()),
+            )]
         }
-        Some(pattern) if pattern.kind() == "object_pattern" => (named_children(pattern).into_iter())
-            .map(|entry| {
-                let name = field_text(entry, "key", text).unwrap_or(node_text(entry, text));
-                member(module, name, field_text(entry, "value", text).unwrap_or(name))
-            })
-            .collect(),
+        Some(pattern) if pattern.kind() == "object_pattern" => (named_children(pattern)
+            .into_iter())
+        .map(|entry| {
+            let name = field_text(entry, "key", text).unwrap_or(node_text(entry, text));
+            member(
+                module,
+                name,
+                field_text(entry, "value", text).unwrap_or(name),
+            )
+        })
+        .collect(),
         _ => vec![Import::in_place(module)],
     })
 }
@@ -146,5 +213,6 @@ fn string_value<'a>(node: Node, text: &'a str) -> Option<&'a str> {
 }
 
 fn child_of_kind<'tree>(node: Node<'tree>, kind: &str) -> Option<Node<'tree>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+    node.children(&mut node.walk())
+        .find(|child| child.kind() == kind)
 }

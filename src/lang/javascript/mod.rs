@@ -1,4 +1,5 @@
-//! JavaScript and TypeScript, with and without JSX. Modules resolve as a bundler would resolve them.
+//! JavaScript and TypeScript, with and without JSX. Modules resolve as a bundler would resolve
+//! them.
 
 mod angular;
 mod imports;
@@ -16,21 +17,41 @@ const TYPESCRIPT_QUERY: &str = include_str!("typescript.scm");
 pub const JAVASCRIPT: Grammar = Grammar {
     // A script without modules shares its top-level names with the others on the page.
     reach: Reach::Loaded,
-    ..dialect(|| tree_sitter_javascript::LANGUAGE.into(), &[SHARED_QUERY, include_str!("javascript.scm"), JSX_QUERY])
+    ..dialect(
+        || tree_sitter_javascript::LANGUAGE.into(),
+        &[SHARED_QUERY, include_str!("javascript.scm"), JSX_QUERY],
+    )
 };
-pub const TYPESCRIPT: Grammar =
-    dialect(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), &[SHARED_QUERY, TYPESCRIPT_QUERY]);
-pub const TSX: Grammar =
-    dialect(|| tree_sitter_typescript::LANGUAGE_TSX.into(), &[SHARED_QUERY, TYPESCRIPT_QUERY, JSX_QUERY]);
+pub const TYPESCRIPT: Grammar = dialect(
+    || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    &[SHARED_QUERY, TYPESCRIPT_QUERY],
+);
+pub const TSX: Grammar = dialect(
+    || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    &[SHARED_QUERY, TYPESCRIPT_QUERY, JSX_QUERY],
+);
 
-const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Grammar {
+const fn dialect(
+    parser: fn() -> tree_sitter::Language,
+    queries: &'static [&'static str],
+) -> Grammar {
     Grammar {
         declares_apart: true,
         token_rules: TokenRules {
-            literals: &["string", "template_string", "template_literal_type", "regex"],
+            literals: &[
+                "string",
+                "template_string",
+                "template_literal_type",
+                "regex",
+            ],
             either_quote: true,
             indented_blocks: &[],
-            statement_endings: &["_statement", "_declaration", "field_definition", "_signature"],
+            statement_endings: &[
+                "_statement",
+                "_declaration",
+                "field_definition",
+                "_signature",
+            ],
             one_item_tuples: &[],
             is_layout,
         },
@@ -47,11 +68,17 @@ const fn dialect(parser: fn() -> tree_sitter::Language, queries: &'static [&'sta
 }
 
 fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {
-    let only_child = || parent.named_child(0).filter(|_| parent.named_child_count() == 1);
+    let only_child = || {
+        parent
+            .named_child(0)
+            .filter(|_| parent.named_child_count() == 1)
+    };
     match (token, parent.kind(), grandparent) {
         (";", kind, _) => kind != "for_statement",
         // `x => y` and `(x) => y`.
-        ("(" | ")", "formal_parameters", "arrow_function") => only_child().is_some_and(|it| it.descendant_count() <= 2),
+        ("(" | ")", "formal_parameters", "arrow_function") => {
+            only_child().is_some_and(|it| it.descendant_count() <= 2)
+        }
         ("(" | ")", "parenthesized_expression", "return_statement" | "variable_declarator") => {
             only_child().is_some_and(|it| it.kind() != "sequence_expression")
         }

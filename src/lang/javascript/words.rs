@@ -1,4 +1,5 @@
-//! The keywords of JavaScript and TypeScript, and the names that the language, browsers and Node provide.
+//! The keywords of JavaScript and TypeScript, and the names that the language, browsers and Node
+//! provide.
 
 use crate::lang::vocabulary::Meaning::*;
 use crate::lang::vocabulary::{Vocabulary, Words};
@@ -54,7 +55,13 @@ const TYPES: Words = &[
     (Bounds, "extends"),
     (PlainType, "string number boolean bigint symbol void"),
     (OpenType, "any unknown object"),
-    (HoldsOne, "Promise PromiseLike Awaited Readonly Partial Required Omit Pick NonNullable InstanceType"),
-    (HoldsMany, "Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable Iterator IterableIterator Generator"),
+    (
+        HoldsOne,
+        "Promise PromiseLike Awaited Readonly Partial Required Omit Pick NonNullable InstanceType",
+    ),
+    (
+        HoldsMany,
+        "Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable Iterator IterableIterator Generator",
+    ),
     (HoldsByKey, "Map ReadonlyMap WeakMap Record"),
 ];

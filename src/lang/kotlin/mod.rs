@@ -12,7 +12,7 @@ use super::{Grammar, TokenRules, groovy, java};
 pub const KOTLIN: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
     constructor_names: &["constructor"],
-    is_too_tangled: super::tangles::kotlin,
+    is_too_tangled: super::scanner_limits::kotlin,
     mask: without_misread_modifiers,
     read_import: java::read_import,
     finish: groovy::link_gradle_files,
@@ -25,10 +25,14 @@ pub const KOTLIN: Grammar = Grammar {
     names_functions: false,
     has_functional_interfaces: true,
     imports_extensions: true,
-    ..java::on_the_jvm(|| tree_sitter_kotlin_sg::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..java::on_the_jvm(
+        || tree_sitter_kotlin_sg::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
-/// The grammar takes some rows of modifiers for infix calls, and ends a class at a comment before its constructor.
+/// The grammar takes some rows of modifiers for infix calls, and ends a class at a comment before
+/// its constructor.
 fn without_misread_modifiers(text: &str) -> Option<String> {
     static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
         let patterns = [
@@ -38,5 +42,10 @@ fn without_misread_modifiers(text: &str) -> Option<String> {
         ];
         Regex::new(&patterns.join("|").replace(r"\b", r"(?-u:\b)")).expect("a valid pattern")
     });
-    blanked(text, MISREAD.captures_iter(text).filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())))
+    blanked(
+        text,
+        MISREAD
+            .captures_iter(text)
+            .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())),
+    )
 }

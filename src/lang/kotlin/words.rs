@@ -15,14 +15,20 @@ const WORDS: Words = &[
     (OpenType, "Any dynamic"),
     (IntegerType, "Int"),
     (HoldsOne, "Result Deferred"),
-    (HoldsMany, "Array MutableList MutableSet MutableCollection Sequence"),
+    (
+        HoldsMany,
+        "Array MutableList MutableSet MutableCollection Sequence",
+    ),
     (HoldsByKey, "MutableMap"),
     (Global, "kotlin"),
     (Placeholder, "TODO"),
     (Iterates, "onEach mapNotNull filterNot find any all none"),
     (GivesAnItem, "single find firstOrNull lastOrNull getOrNull"),
     (GivesTheItems, "toSet toMutableList asSequence"),
-    (GivesTheSame, "apply also takeIf takeUnless copy await getOrThrow"),
+    (
+        GivesTheSame,
+        "apply also takeIf takeUnless copy await getOrThrow",
+    ),
     (PassesItself, "let also takeIf takeUnless use"),
     (Common, "isNotEmpty slice toInt toLong toByte toByteArray"),
 ];

@@ -13,7 +13,12 @@ pub fn markdown(text: &str) -> Vec<Symbol> {
             (Event::Start(Tag::Heading { .. }), _) => title = Some(String::new()),
             (Event::Text(words) | Event::Code(words), Some(title)) => title.push_str(&words),
             (Event::End(TagEnd::Heading(level)), _) => {
-                outline.start(level as usize, &title.take().unwrap_or_default(), Kind::Section, bytes.start);
+                outline.start(
+                    level as usize,
+                    &title.take().unwrap_or_default(),
+                    Kind::Section,
+                    bytes.start,
+                );
             }
             _ => {}
         }

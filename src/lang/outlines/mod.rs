@@ -1,5 +1,6 @@
 //! Outlines of documents, settings and schemas. Such files are often templates or dialects that a
-//! strict grammar would refuse, so each reader takes what it can recognise and passes over the rest.
+//! strict grammar would refuse, so each reader takes what it can recognise and passes over the
+//! rest.
 
 mod markdown;
 mod settings;
@@ -27,20 +28,35 @@ struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     fn new(text: &'a str) -> Outline<'a> {
-        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).collect();
-        Outline { text, line_ends, symbols: Vec::new(), open: Vec::new() }
+        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes())
+            .chain([text.len()])
+            .collect();
+        Outline {
+            text,
+            line_ends,
+            symbols: Vec::new(),
+            open: Vec::new(),
+        }
     }
 
     /// Starts a symbol inside the open ones of lower levels, and ends the others before it.
     fn start(&mut self, level: usize, name: &str, kind: Kind, byte: usize) {
         self.end(level, byte);
-        let name = crate::text::clip(name.trim(), MAX_NAME_BYTES).split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = crate::text::clip(name.trim(), MAX_NAME_BYTES)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
         if name.is_empty() || self.symbols.len() == MAX_SYMBOLS {
             return;
         }
-        let owner = self.open.last().map_or("", |&(_, number)| &self.symbols[number].qualified);
+        let owner = self
+            .open
+            .last()
+            .map_or("", |&(_, number)| &self.symbols[number].qualified);
         let line = self.line_of(byte);
-        let start = line.checked_sub(1).map_or(0, |before| self.line_ends[before] as u32 + 1);
+        let start = line
+            .checked_sub(1)
+            .map_or(0, |before| self.line_ends[before] as u32 + 1);
         let symbol = Symbol {
             first_line: line as u32 + 1,
             bytes: start..start,
@@ -53,8 +69,9 @@ impl<'a> Outline<'a> {
     /// Ends the symbols of this level and deeper with the last text before `byte`.
     fn end(&mut self, level: usize, byte: usize) {
         while let Some((_, number)) = self.open.pop_if(|(open, _)| *open >= level) {
-            let line =
-                self.line_of(self.text[..byte].trim_end().len()).max(self.symbols[number].first_line as usize - 1);
+            let line = self
+                .line_of(self.text[..byte].trim_end().len())
+                .max(self.symbols[number].first_line as usize - 1);
             self.symbols[number].last_line = line as u32 + 1;
             self.symbols[number].bytes.end = self.line_ends[line] as u32;
         }
@@ -77,6 +94,7 @@ impl<'a> Outline<'a> {
 
 /// Each line with the byte at which it starts.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n')
-        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line.trim_end())))
+    text.split_inclusive('\n').scan(0, |next, line| {
+        Some((std::mem::replace(next, *next + line.len()), line.trim_end()))
+    })
 }

@@ -27,7 +27,10 @@ pub fn yaml(text: &str) -> Vec<Symbol> {
         } else if content.starts_with("- ") || content == "-" {
             outline.end(indent + 1, before);
             opaque_beyond = indent;
-        } else if let Some((key, value)) = content.split_once(": ").or(content.strip_suffix(':').map(|key| (key, ""))) {
+        } else if let Some((key, value)) = content
+            .split_once(": ")
+            .or(content.strip_suffix(':').map(|key| (key, "")))
+        {
             outline.end(indent, before);
             outline.start(indent, unquoted(key), Kind::Key, byte);
             let has_value = !value.trim_start().starts_with(['#', '&', '!']) && !value.is_empty();
@@ -42,12 +45,18 @@ pub fn yaml(text: &str) -> Vec<Symbol> {
 pub fn toml(text: &str) -> Vec<Symbol> {
     let mut outline = Outline::new(text);
     let (mut is_in_string, mut open_brackets, mut key_level) = (false, 0, 0);
-    let plain = |key: &str| key.split('.').map(|part| unquoted(part.trim())).collect::<Vec<_>>().join(".");
+    let plain = |key: &str| {
+        key.split('.')
+            .map(|part| unquoted(part.trim()))
+            .collect::<Vec<_>>()
+            .join(".")
+    };
     for (byte, line) in lines(text) {
         let content = line.trim_start();
         if !is_in_string && open_brackets == 0 && !content.starts_with('#') {
-            if let Some((name, _)) =
-                content.strip_prefix('[').and_then(|rest| rest.trim_start_matches('[').split_once(']'))
+            if let Some((name, _)) = content
+                .strip_prefix('[')
+                .and_then(|rest| rest.trim_start_matches('[').split_once(']'))
             {
                 outline.start(0, &plain(name), Kind::Table, byte);
                 key_level = 1;
@@ -88,11 +97,19 @@ pub fn environment(text: &str) -> Vec<Symbol> {
     for (byte, line) in lines(text) {
         if let Some(quote) = open_quote {
             open_quote = (!line.contains(quote)).then_some(quote);
-        } else if let Some((name, value)) = line.trim_start().trim_start_matches("export ").split_once('=')
-            && name.trim_end().chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
+        } else if let Some((name, value)) = line
+            .trim_start()
+            .trim_start_matches("export ")
+            .split_once('=')
+            && name
+                .trim_end()
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_.-".contains(c))
         {
             outline.start(0, name, Kind::Key, byte);
-            open_quote = ['"', '\''].into_iter().find(|&it| value.starts_with(it) && value.matches(it).count() == 1);
+            open_quote = ['"', '\'']
+                .into_iter()
+                .find(|&it| value.starts_with(it) && value.matches(it).count() == 1);
         }
         if open_quote.is_none() {
             outline.end(0, byte + line.len());

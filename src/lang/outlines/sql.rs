@@ -7,8 +7,19 @@ use regex::Regex;
 
 use super::{Kind, Outline, Symbol};
 
-const NOT_COLUMNS: [&str; 11] =
-    ["constraint", "primary", "foreign", "unique", "check", "key", "index", "fulltext", "spatial", "exclude", "like"];
+const NOT_COLUMNS: [&str; 11] = [
+    "constraint",
+    "primary",
+    "foreign",
+    "unique",
+    "check",
+    "key",
+    "index",
+    "fulltext",
+    "spatial",
+    "exclude",
+    "like",
+];
 /// So many words may stand between `CREATE` and what it creates, as in MySQL's `DEFINER` clause.
 const MAX_MODIFIERS: usize = 14;
 
@@ -38,42 +49,72 @@ pub fn sql(text: &str) -> Vec<Symbol> {
     let (mut is_in_routine, mut dollar_quote) = (false, None);
     let (mut is_in_package, mut delimiter, mut created) = (false, "", HashSet::new());
     for (at, word) in words.iter().enumerate() {
-        let opens_a_line = || text[..word.start].trim_end_matches([' ', '\t']).ends_with('\n');
+        let opens_a_line = || {
+            text[..word.start]
+                .trim_end_matches([' ', '\t'])
+                .ends_with('\n')
+        };
         if word.is("delimiter") && (word.start == 0 || opens_a_line()) {
-            delimiter = words.get(at + 1).map(|next| next.text).filter(|it| it.starts_with('$')).unwrap_or_default();
+            delimiter = words
+                .get(at + 1)
+                .map(|next| next.text)
+                .filter(|it| it.starts_with('$'))
+                .unwrap_or_default();
         }
         if word.text == delimiter {
             outline.end(0, word.start + delimiter.len());
             is_in_routine = false;
         } else if word.text.len() > 1 && word.text.starts_with('$') && word.text.ends_with('$') {
-            dollar_quote = if dollar_quote == Some(word.text) { None } else { dollar_quote.or(Some(word.text)) };
+            dollar_quote = if dollar_quote == Some(word.text) {
+                None
+            } else {
+                dollar_quote.or(Some(word.text))
+            };
             is_in_routine &= dollar_quote.is_some();
         } else if dollar_quote.is_some() {
         } else if (word.text == ";" && !is_in_routine) || word.is_any(&["go", "delimiter"]) {
             outline.end(0, word.start + usize::from(word.text == ";"));
             (is_in_routine, is_in_package) = (false, false);
         } else if is_in_package && word.is_any(&["function", "procedure"]) && opens_a_line() {
-            outline.start(1, words.get(at + 1).map_or("", Word::name), Kind::Function, word.start);
-        } else if let Some((kind, name)) =
-            word.is_any(&["create", "alter"]).then(|| defined(&words[at + 1..])).flatten()
+            outline.start(
+                1,
+                words.get(at + 1).map_or("", Word::name),
+                Kind::Function,
+                word.start,
+            );
+        } else if let Some((kind, name)) = word
+            .is_any(&["create", "alter"])
+            .then(|| defined(&words[at + 1..]))
+            .flatten()
         {
             let starts_a_line = text[..word.start].ends_with('\n');
             if is_in_routine && !starts_a_line {
                 continue;
             }
             let (written, rest) = (words[at + 1 + name].name(), &words[at + 2 + name..]);
-            let added = if word.is("alter") { added_columns(rest) } else { Vec::new() };
-            // A dump follows each definition with its owner and its constraints, which would list it many times.
-            let is_repeated = !created.insert(written.to_lowercase()) && word.is("alter") && added.is_empty();
-            is_in_package = words[at + 1..at + 1 + name].iter().any(|it| it.is("package"));
-            is_in_routine =
-                is_in_package || matches!(kind, Kind::Function | Kind::Trigger) && has_inline_body(&words[at + 1..]);
+            let added = if word.is("alter") {
+                added_columns(rest)
+            } else {
+                Vec::new()
+            };
+            // A dump follows each definition with its owner and its constraints, which would list
+            // it many times.
+            let is_repeated =
+                !created.insert(written.to_lowercase()) && word.is("alter") && added.is_empty();
+            is_in_package = words[at + 1..at + 1 + name]
+                .iter()
+                .any(|it| it.is("package"));
+            is_in_routine = is_in_package
+                || matches!(kind, Kind::Function | Kind::Trigger)
+                    && has_inline_body(&words[at + 1..]);
             if is_repeated && !is_in_routine {
                 outline.end(0, word.start);
                 continue;
             }
             outline.start(0, written, kind, word.start);
-            added.iter().for_each(|column| outline.start(1, column.name(), Kind::Column, column.start));
+            added
+                .iter()
+                .for_each(|column| outline.start(1, column.name(), Kind::Column, column.start));
             if kind == Kind::Table && word.is("create") {
                 add_columns(&mut outline, rest);
             }
@@ -89,16 +130,27 @@ fn words(text: &str) -> Vec<Word<'_>> {
         )
         .expect("a valid pattern")
     });
-    let all = WORD.find_iter(text).map(|found| Word { text: found.as_str(), start: found.start() });
-    all.filter(|word| !word.text.starts_with(['-', '/', '\''])).collect()
+    let all = WORD.find_iter(text).map(|found| Word {
+        text: found.as_str(),
+        start: found.start(),
+    });
+    all.filter(|word| !word.text.starts_with(['-', '/', '\'']))
+        .collect()
 }
 
-/// The kind of thing that the words after `CREATE` define, and the position of its name without its schema.
+/// The kind of thing that the words after `CREATE` define, and the position of its name without its
+/// schema.
 fn defined(words: &[Word]) -> Option<(Kind, usize)> {
-    let mut modifiers =
-        words.iter().take(MAX_MODIFIERS).take_while(|word| !word.is_any(&[";", "(", "on", "to", "column"]));
-    let (at, kind) = modifiers.by_ref().enumerate().find_map(|(at, word)| Some((at, kind_of(word)?)))?;
-    let is_filler = |word: &Word| word.is_any(&["if", "not", "exists", "only", "concurrently", "body"]);
+    let mut modifiers = words
+        .iter()
+        .take(MAX_MODIFIERS)
+        .take_while(|word| !word.is_any(&[";", "(", "on", "to", "column"]));
+    let (at, kind) = modifiers
+        .by_ref()
+        .enumerate()
+        .find_map(|(at, word)| Some((at, kind_of(word)?)))?;
+    let is_filler =
+        |word: &Word| word.is_any(&["if", "not", "exists", "only", "concurrently", "body"]);
     let mut name = at + 1 + words[at + 1..].iter().position(|word| !is_filler(word))?;
     while words.get(name + 1).is_some_and(|next| next.text == ".") && name + 2 < words.len() {
         name += 2;
@@ -121,16 +173,29 @@ fn kind_of(word: &Word) -> Option<Kind> {
 }
 
 fn has_inline_body(words: &[Word]) -> bool {
-    let first_statement = words.iter().take_while(|word| word.text != ";" && !word.is("create"));
-    first_statement.take(1000).any(|word| word.is_any(&["begin", "declare", "is"]))
+    let first_statement = words
+        .iter()
+        .take_while(|word| word.text != ";" && !word.is("create"));
+    first_statement
+        .take(1000)
+        .any(|word| word.is_any(&["begin", "declare", "is"]))
 }
 
 /// The columns that the rest of an `ALTER TABLE` adds.
 fn added_columns<'a>(words: &[Word<'a>]) -> Vec<Word<'a>> {
-    let end = words.iter().position(|word| word.is_any(&[";", "go", "create", "alter"])).unwrap_or(words.len());
+    let end = words
+        .iter()
+        .position(|word| word.is_any(&[";", "go", "create", "alter"]))
+        .unwrap_or(words.len());
     let clauses = words[..end].split(|word| word.is("add")).skip(1);
-    let names = clauses.filter_map(|it| it.iter().find(|word| !word.is_any(&["column", "if", "not", "exists", "("])));
-    names.filter(|name| !name.is_any(&NOT_COLUMNS) && !name.is("default")).copied().collect()
+    let names = clauses.filter_map(|it| {
+        it.iter()
+            .find(|word| !word.is_any(&["column", "if", "not", "exists", "("]))
+    });
+    names
+        .filter(|name| !name.is_any(&NOT_COLUMNS) && !name.is("default"))
+        .copied()
+        .collect()
 }
 
 fn add_columns(outline: &mut Outline, words: &[Word]) {

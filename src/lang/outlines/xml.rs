@@ -17,12 +17,17 @@ pub fn xml(text: &str) -> Vec<Symbol> {
     reader.config_mut().expand_empty_elements = true;
     let (mut depth, mut start) = (0, 0);
     loop {
-        let position = |reader: &Reader<&[u8]>| text.floor_char_boundary(reader.buffer_position() as usize);
+        let position =
+            |reader: &Reader<&[u8]>| text.floor_char_boundary(reader.buffer_position() as usize);
         match reader.read_event() {
             Ok(Event::Start(element)) => {
                 depth += 1;
-                let tag = || (depth <= FULL_DEPTH).then(|| element.local_name().as_ref().to_owned());
-                if let Some(name) = (depth <= MAX_DEPTH).then(|| given_name(&element).or_else(tag)).flatten() {
+                let tag =
+                    || (depth <= FULL_DEPTH).then(|| element.local_name().as_ref().to_owned());
+                if let Some(name) = (depth <= MAX_DEPTH)
+                    .then(|| given_name(&element).or_else(tag))
+                    .flatten()
+                {
                     outline.start(depth, &name, Kind::Element, start);
                 }
             }
@@ -38,7 +43,11 @@ pub fn xml(text: &str) -> Vec<Symbol> {
 }
 
 fn given_name(element: &BytesStart) -> Option<String> {
-    let is_naming = |key: &str| NAMING_ATTRIBUTES.iter().any(|known| known.eq_ignore_ascii_case(key));
+    let is_naming = |key: &str| {
+        NAMING_ATTRIBUTES
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(key))
+    };
     let naming = element
         .attributes()
         .with_checks(false)

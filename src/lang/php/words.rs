@@ -1,4 +1,5 @@
-//! The keywords of PHP, and the names in its standard library and in the collections and hooks of its frameworks.
+//! The keywords of PHP, and the names in its standard library and in the collections and hooks of
+//! its frameworks.
 
 use crate::lang::vocabulary::Meaning::*;
 use crate::lang::vocabulary::{Vocabulary, Words};

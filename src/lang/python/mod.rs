@@ -1,4 +1,5 @@
-//! Python: `import` statements, and modules found through packages, script folders and `src/` layouts.
+//! Python: `import` statements, and modules found through packages, script folders and `src/`
+//! layouts.
 
 mod django;
 mod words;
@@ -8,7 +9,10 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::{Binds, Files, Grammar, Import, Module, Resolver, TokenRules, field_text, named_children, node_text};
+use super::{
+    Binds, Files, Grammar, Import, Module, Resolver, TokenRules, field_text, named_children,
+    node_text,
+};
 use crate::repo::RepoPath;
 
 pub const PYTHON: Grammar = Grammar {
@@ -16,14 +20,20 @@ pub const PYTHON: Grammar = Grammar {
     constructor_names: &["__init__", "__new__"],
     entry_points: &["__init__"],
     docstring_quotes: Some("\"\"\""),
-    is_too_tangled: super::tangles::python,
+    is_too_tangled: super::scanner_limits::python,
     self_words: &["self", "cls"],
     token_rules: TokenRules {
         literals: &["string"],
         either_quote: true,
         indented_blocks: &["block"],
         statement_endings: &["_statement"],
-        one_item_tuples: &["tuple", "tuple_pattern", "subscript", "expression_list", "pattern_list"],
+        one_item_tuples: &[
+            "tuple",
+            "tuple_pattern",
+            "subscript",
+            "expression_list",
+            "pattern_list",
+        ],
         is_layout,
     },
     read_import,
@@ -36,7 +46,11 @@ pub const PYTHON: Grammar = Grammar {
             known: RefCell::default(),
         })
     },
-    ..Grammar::new("python", || tree_sitter_python::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::new(
+        "python",
+        || tree_sitter_python::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {
@@ -62,17 +76,21 @@ fn read_import(statement: Node, text: &str) -> Vec<Import> {
         return django::link(statement, text).into_iter().collect();
     }
     let from = field_text(statement, "module_name", text);
-    let mut imports: Vec<Import> = (statement.children_by_field_name("name", &mut statement.walk()))
-        .map(|item| {
-            let name = field_text(item, "name", text).unwrap_or(node_text(item, text));
-            let binds = Binds::Name(field_text(item, "alias", text).unwrap_or(name).to_owned());
-            match from {
-                Some(module) => Import::new(module, &[name], binds),
-                None => Import::new(name, &[], binds),
-            }
-        })
-        .collect();
-    if named_children(statement).iter().any(|child| child.kind() == "wildcard_import") {
+    let mut imports: Vec<Import> = (statement
+        .children_by_field_name("name", &mut statement.walk()))
+    .map(|item| {
+        let name = field_text(item, "name", text).unwrap_or(node_text(item, text));
+        let binds = Binds::Name(field_text(item, "alias", text).unwrap_or(name).to_owned());
+        match from {
+            Some(module) => Import::new(module, &[name], binds),
+            None => Import::new(name, &[], binds),
+        }
+    })
+    .collect();
+    if named_children(statement)
+        .iter()
+        .any(|child| child.kind() == "wildcard_import")
+    {
         imports.extend(from.map(|module| Import::new(module, &[], Binds::Everything)));
     }
     imports
@@ -90,7 +108,11 @@ struct Modules<'a> {
 impl Resolver for Modules<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
         let key = (importer.folder().to_owned(), name.to_owned());
-        self.known.borrow_mut().entry(key).or_insert_with(|| self.search(importer, name)).clone()
+        self.known
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with(|| self.search(importer, name))
+            .clone()
     }
 
     fn submodule(&self, package: &RepoPath, name: &str) -> Option<RepoPath> {
@@ -103,29 +125,57 @@ impl Modules<'_> {
         let dotted = name.trim_start_matches('.');
         // Most imports are of libraries, which no folder need be searched for.
         let last = dotted.rsplit('.').next().unwrap_or_default();
-        let is_package = || self.package_names.get_or_init(|| self.find_package_names()).contains(last);
+        let is_package = || {
+            self.package_names
+                .get_or_init(|| self.find_package_names())
+                .contains(last)
+        };
         if !last.is_empty() && self.files.namesakes(last).is_empty() && !is_package() {
             return None;
         }
         if let Some(levels_up) = (name.len() - dotted.len()).checked_sub(1) {
-            return self.module_in(importer.folders().nth(levels_up)?, dotted).map(Module::File);
+            return self
+                .module_in(importer.folders().nth(levels_up)?, dotted)
+                .map(Module::File);
         }
-        // A package's own folder is not on the search path, or its `logging.py` would hide the library's.
-        let search_path = importer.folders().filter(|folder| folder.is_empty() || self.module_in(folder, "").is_none());
+        // A package's own folder is not on the search path, or its `logging.py` would hide the
+        // library's.
+        let search_path = importer
+            .folders()
+            .filter(|folder| folder.is_empty() || self.module_in(folder, "").is_none());
         search_path
-            .chain(self.projects.get_or_init(|| self.find_projects()).iter().map(String::as_str))
-            .flat_map(|folder| [folder.to_owned(), format!("{folder}/src"), format!("{folder}/lib")])
+            .chain(
+                self.projects
+                    .get_or_init(|| self.find_projects())
+                    .iter()
+                    .map(String::as_str),
+            )
+            .flat_map(|folder| {
+                [
+                    folder.to_owned(),
+                    format!("{folder}/src"),
+                    format!("{folder}/lib"),
+                ]
+            })
             .find_map(|folder| self.module_in(&folder, dotted))
             .map(Module::File)
     }
 
     fn find_package_names(&self) -> HashSet<String> {
-        self.files.namesakes("__init__").into_iter().map(|path| super::module_name(path).to_owned()).collect()
+        self.files
+            .namesakes("__init__")
+            .into_iter()
+            .map(|path| super::module_name(path).to_owned())
+            .collect()
     }
 
     fn find_projects(&self) -> Vec<String> {
-        let manifests = ["pyproject.toml", "setup.py"].into_iter().flat_map(|name| self.files.named(name));
-        let mut folders: Vec<String> = manifests.map(|manifest| manifest.folder().to_owned()).collect();
+        let manifests = ["pyproject.toml", "setup.py"]
+            .into_iter()
+            .flat_map(|name| self.files.named(name));
+        let mut folders: Vec<String> = manifests
+            .map(|manifest| manifest.folder().to_owned())
+            .collect();
         folders.sort();
         folders.dedup();
         folders

@@ -1,16 +1,17 @@
-//! Ruby. Constants are known everywhere, as they are once loaded, and a class may be opened in many files.
+//! Ruby. Constants are known everywhere, as they are once loaded, and a class may be opened in many
+//! files.
 
 mod erb;
 mod rails;
 mod routes;
-mod sides;
+mod singleton_methods;
 mod words;
 
 use tree_sitter::Node;
 
 use super::{
-    Binds, Call, Facts, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, field_text, named_children,
-    node_text,
+    Binds, Call, Facts, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, field_text,
+    named_children, node_text,
 };
 use crate::repo::RepoPath;
 pub use rails::rendered;
@@ -21,13 +22,19 @@ pub const RUBY: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
     constructor_names: &["initialize"],
     sigils: &['$', '@', ':'],
-    is_too_tangled: super::tangles::ruby,
+    is_too_tangled: super::scanner_limits::ruby,
     read_import,
     finish,
     new_resolver: |files| Box::new(LoadPath { files }),
     token_rules: TokenRules {
         statement_endings: &["call", "assignment", "return", "_modifier", "binary"],
-        ..TokenRules::literals(&["string", "regex", "heredoc_body", "subshell", "delimited_symbol"])
+        ..TokenRules::literals(&[
+            "string",
+            "regex",
+            "heredoc_body",
+            "subshell",
+            "delimited_symbol",
+        ])
     },
     separators: &[".", "&.", "::"],
     self_words: &["self"],
@@ -39,37 +46,60 @@ pub const RUBY: Grammar = Grammar {
     names_functions: false,
     calls_without_brackets: true,
     owners_open_no_scope: true,
-    ..Grammar::new("ruby", || tree_sitter_ruby::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::new(
+        "ruby",
+        || tree_sitter_ruby::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
-pub const ERB: Grammar = Grammar { mask: erb::code, entry_points: &["index"], ..RUBY };
+pub const ERB: Grammar = Grammar {
+    mask: erb::code,
+    entry_points: &["index"],
+    ..RUBY
+};
 
 fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
-    sides::tell_apart(text, facts);
+    singleton_methods::tell_apart(text, facts);
     add_setter_calls(text, facts);
     rails::finish(path, text, facts);
 }
 
-/// `shop.name = x` calls `name=`. The call of `name` stays, since that is all that `attr_accessor` shows.
+/// `shop.name = x` calls `name=`. The call of `name` stays, since that is all that `attr_accessor`
+/// shows.
 fn add_setter_calls(text: &str, facts: &mut Facts) {
     let lines: Vec<&str> = text.lines().collect();
     let is_assigned = |call: &&Call| {
-        let line = lines.get(call.line as usize - 1).filter(|line| call.on.is_some() && line.len() < MAX_LINE_BYTES);
+        let line = lines
+            .get(call.line as usize - 1)
+            .filter(|line| call.on.is_some() && line.len() < MAX_LINE_BYTES);
         line.is_some_and(|line| line.contains(&format!(".{} = ", call.name)))
     };
-    let setter = |call: &Call| Call { name: format!("{}=", call.name), ..call.clone() };
+    let setter = |call: &Call| Call {
+        name: format!("{}=", call.name),
+        ..call.clone()
+    };
     let setters: Vec<Call> = facts.calls.iter().filter(is_assigned).map(setter).collect();
     facts.calls.extend(setters);
 }
 
 fn read_import(call: Node, text: &str) -> Vec<Import> {
-    let arguments = call.child_by_field_name("arguments").map(named_children).unwrap_or_default();
-    let path = arguments.last().filter(|last| last.kind() == "string" && last.named_child_count() == 1);
+    let arguments = call
+        .child_by_field_name("arguments")
+        .map(named_children)
+        .unwrap_or_default();
+    let path = arguments
+        .last()
+        .filter(|last| last.kind() == "string" && last.named_child_count() == 1);
     let path = path.map(|&string| super::unquoted(node_text(string, text)));
     let import = match field_text(call, "method", text).unwrap_or_default() {
-        "require_relative" => path.map(|path| Import::new(&format!("./{path}"), &[], Binds::Nothing)),
+        "require_relative" => {
+            path.map(|path| Import::new(&format!("./{path}"), &[], Binds::Nothing))
+        }
         "require" | "load" | "autoload" => path.map(|path| Import::new(path, &[], Binds::Nothing)),
-        method => field_text(call, "arguments", text).and_then(|arguments| rails::link(method, arguments)),
+        method => {
+            field_text(call, "arguments", text).and_then(|arguments| rails::link(method, arguments))
+        }
     };
     import.into_iter().collect()
 }
@@ -82,11 +112,21 @@ impl Resolver for LoadPath<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
         let file = format!("{}.rb", name.trim_end_matches(".rb"));
         if name.starts_with('.') {
-            return self.files.existing(importer.folder(), &file).map(Module::File);
+            return self
+                .files
+                .existing(importer.folder(), &file)
+                .map(Module::File);
         }
-        let mut on_path =
-            ["lib", "spec", "test"].iter().flat_map(|root| self.files.upwards(importer, &format!("{root}/{file}")));
+        let mut on_path = ["lib", "spec", "test"]
+            .iter()
+            .flat_map(|root| self.files.upwards(importer, &format!("{root}/{file}")));
         // The other gems of the same repository.
-        on_path.next().or_else(|| self.files.only_ending_with(importer, &format!("lib/{file}"))).map(Module::File)
+        on_path
+            .next()
+            .or_else(|| {
+                self.files
+                    .only_ending_with(importer, &format!("lib/{file}"))
+            })
+            .map(Module::File)
     }
 }

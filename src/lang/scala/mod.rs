@@ -12,21 +12,32 @@ pub const SCALA: Grammar = Grammar {
     token_rules: TokenRules {
         indented_blocks: &["indented_block", "indented_cases", "template_body"],
         statement_endings: &["_expression", "_definition"],
-        ..TokenRules::literals(&["string", "interpolated_string_expression", "character_literal"])
+        ..TokenRules::literals(&[
+            "string",
+            "interpolated_string_expression",
+            "character_literal",
+        ])
     },
     chains_packages: true,
     call_method: Some("apply"),
-    ..java::on_the_jvm(|| tree_sitter_scala::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..java::on_the_jvm(
+        || tree_sitter_scala::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 /// `import a.b._`, `import a.{B, c => d}` or `import a.B as C, e.F`.
 fn read_import(declaration: Node, text: &str) -> Vec<Import> {
-    let written = node_text(declaration, text).trim_start_matches("import").replace("_root_.", "");
+    let written = node_text(declaration, text)
+        .trim_start_matches("import")
+        .replace("_root_.", "");
     let (prefix, selectors) = written.split_once('{').unwrap_or(("", &written));
     let import = |selector: &str| {
         let words: Vec<&str> = selector.split_whitespace().collect();
         let path = format!("{}{}", prefix.trim(), words.first()?);
-        let path = path.strip_suffix("._").map_or(path.clone(), |module| format!("{module}.*"));
+        let path = path
+            .strip_suffix("._")
+            .map_or(path.clone(), |module| format!("{module}.*"));
         Some(Import::dotted(&path, words.get(2).copied()))
     };
     selectors.split([',', '}']).filter_map(import).collect()

@@ -13,7 +13,10 @@ const WORDS: Words = &[
     (OpenType, "Any AnyRef"),
     (IntegerType, "Int"),
     (HoldsOne, "Option Try"),
-    (HoldsMany, "Array Seq IndexedSeq Buffer ArrayBuffer ListBuffer"),
+    (
+        HoldsMany,
+        "Array Seq IndexedSeq Buffer ArrayBuffer ListBuffer",
+    ),
     (Global, "scala"),
     (WrapsAFunction, "Some"),
     (LooksAtAFunction, "assert"),

@@ -1,10 +1,13 @@
-//! Shell scripts. A sourced path usually starts with a variable, so its written end has to identify it.
+//! Shell scripts. A sourced path usually starts with a variable, so its written end has to identify
+//! it.
 
 mod words;
 
 use tree_sitter::Node;
 
-use super::{Binds, By, Facts, Files, Grammar, Import, Kind, Module, Reach, Resolver, TokenRules, node_text};
+use super::{
+    Binds, By, Facts, Files, Grammar, Import, Kind, Module, Reach, Resolver, TokenRules, node_text,
+};
 use crate::repo::RepoPath;
 
 pub const SHELL: Grammar = Grammar {
@@ -30,12 +33,20 @@ pub const SHELL: Grammar = Grammar {
     super_word: None,
     reach: Reach::Loaded,
     names_functions: false,
-    ..Grammar::new("shell", || tree_sitter_bash::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::new(
+        "shell",
+        || tree_sitter_bash::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 /// `shop::buy` is one word, and no member of anything.
 fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
-    for function in facts.symbols.iter_mut().filter(|symbol| symbol.kind == Kind::Method) {
+    for function in facts
+        .symbols
+        .iter_mut()
+        .filter(|symbol| symbol.kind == Kind::Method)
+    {
         let word = function.qualified.replace('.', "::");
         if function.header_in(text).contains(&word) {
             (function.qualified, function.kind) = (word, Kind::Function);
@@ -54,7 +65,10 @@ fn read_import(argument: Node, text: &str) -> Vec<Import> {
         "command_name" => Import::link(By::String, path, &[]),
         _ => Import::new(path, &[], Binds::Everything),
     };
-    path.filter(|path| !path.is_empty()).map(import).into_iter().collect()
+    path.filter(|path| !path.is_empty())
+        .map(import)
+        .into_iter()
+        .collect()
 }
 
 struct Scripts<'a> {
@@ -66,8 +80,19 @@ impl Resolver for Scripts<'_> {
         if name.starts_with(['/', '~']) {
             return None;
         }
-        let spellings = [name.to_owned(), format!("{name}.bash"), format!("{name}.sh")];
-        let near = spellings.iter().flat_map(|spelling| self.files.upwards(importer, spelling)).next();
-        near.or_else(|| self.files.only_ending_with(importer, name.trim_start_matches("../"))).map(Module::File)
+        let spellings = [
+            name.to_owned(),
+            format!("{name}.bash"),
+            format!("{name}.sh"),
+        ];
+        let near = spellings
+            .iter()
+            .flat_map(|spelling| self.files.upwards(importer, spelling))
+            .next();
+        near.or_else(|| {
+            self.files
+                .only_ending_with(importer, name.trim_start_matches("../"))
+        })
+        .map(Module::File)
     }
 }

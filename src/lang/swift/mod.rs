@@ -1,4 +1,5 @@
-//! Swift. Files name each other's types without imports, and extensions add to a type from anywhere.
+//! Swift. Files name each other's types without imports, and extensions add to a type from
+//! anywhere.
 
 mod words;
 
@@ -26,12 +27,22 @@ pub const SWIFT: Grammar = Grammar {
     implicit_parameter: Some(("$0", "lambda_literal")),
     open_types: true,
     labels_arguments: true,
-    ..Grammar::with_classes("swift", || tree_sitter_swift::LANGUAGE.into(), &[include_str!("facts.scm")])
+    ..Grammar::with_classes(
+        "swift",
+        || tree_sitter_swift::LANGUAGE.into(),
+        &[include_str!("facts.scm")],
+    )
 };
 
 fn read_import(declaration: Node, text: &str) -> Vec<Import> {
-    let module = node_text(declaration, text).split_whitespace().next_back().and_then(|path| path.split('.').next());
-    module.map(|module| Import::new(module, &[], Binds::Nothing)).into_iter().collect()
+    let module = node_text(declaration, text)
+        .split_whitespace()
+        .next_back()
+        .and_then(|path| path.split('.').next());
+    module
+        .map(|module| Import::new(module, &[], Binds::Nothing))
+        .into_iter()
+        .collect()
 }
 
 struct Targets<'a> {
@@ -41,8 +52,15 @@ struct Targets<'a> {
 impl Resolver for Targets<'_> {
     /// All of the repository's own targets share the outermost package.
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
-        let declares =
-            |manifest: &RepoPath| self.files.text(manifest).is_some_and(|it| it.contains(&format!("name: \"{name}\"")));
-        self.files.upwards(importer, "Package.swift").iter().any(declares).then(|| Module::Package(String::new()))
+        let declares = |manifest: &RepoPath| {
+            self.files
+                .text(manifest)
+                .is_some_and(|it| it.contains(&format!("name: \"{name}\"")))
+        };
+        self.files
+            .upwards(importer, "Package.swift")
+            .iter()
+            .any(declares)
+            .then(|| Module::Package(String::new()))
     }
 }

@@ -6,52 +6,75 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::Catalog;
-use crate::index::sealed;
-use crate::index::table::SlicesWriter;
 use crate::notebook::{Checker, Note, Notes, Renames};
-use crate::repo::{RepoPath, Stamp, Stamper};
+use crate::repo::{FileStamp, FileStamper, RepoPath};
+use crate::store::table::SlicesWriter;
+use crate::store::{self, cache_file};
 
 const FILE: &str = "notes.anchors";
-/// Looking takes a sweep of the tree, so a hook looks again this seldom while the same files are gone.
+/// Looking takes a sweep of the tree, so a hook looks again this seldom while the same files are
+/// gone.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Anchors {
     /// For each of the catalog's folders, with the paths that are gone from it.
-    folders: Vec<(Stamp, Vec<String>)>,
+    folders: Vec<(FileStamp, Vec<String>)>,
     /// With the time when they were looked for.
     renames: Option<(SystemTime, Renames)>,
 }
 
 pub fn folders(notes: &Notes) -> SlicesWriter {
-    let paths: BTreeSet<RepoPath> = notes.active().flat_map(Note::paths).filter_map(RepoPath::new).collect();
+    let paths: BTreeSet<RepoPath> = notes
+        .active()
+        .flat_map(Note::paths)
+        .filter_map(RepoPath::new)
+        .collect();
     let mut folders: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for path in &paths {
-        folders.entry(path.as_str().strip_suffix(path.name()).unwrap_or_default()).or_default().push(path.name());
+        folders
+            .entry(path.as_str().strip_suffix(path.name()).unwrap_or_default())
+            .or_default()
+            .push(path.name());
     }
     let mut written = SlicesWriter::default();
-    folders.iter().for_each(|folder| written.push(&sealed::encode(&folder)));
+    folders
+        .iter()
+        .for_each(|folder| written.push(&store::encode(&folder)));
     written
 }
 
 impl Catalog {
     pub(super) fn gone_paths(&self) -> impl Iterator<Item = &str> {
-        self.anchors().folders.iter().flat_map(|(_, gone)| gone).map(String::as_str)
+        self.anchors()
+            .folders
+            .iter()
+            .flat_map(|(_, gone)| gone)
+            .map(String::as_str)
     }
 
     fn anchors(&self) -> &Anchors {
         self.anchors.get_or_init(|| {
-            let stored = sealed::read(&self.cache.join(FILE), self.digest);
-            let mut anchors: Anchors = stored.map(|bytes| sealed::decode(&bytes)).unwrap_or_default();
-            anchors.folders.resize_with(self.stored.folders.len(), Default::default);
-            let (stamper, mut has_news) = (Stamper::new(self.repo.root()), false);
+            let stored = cache_file::read(&self.cache.join(FILE), self.digest);
+            let mut anchors: Anchors = stored
+                .map(|bytes| store::decode(&bytes))
+                .unwrap_or_default();
+            anchors
+                .folders
+                .resize_with(self.stored.folders.len(), Default::default);
+            let (stamper, mut has_news) = (FileStamper::new(self.repo.root()), false);
             for (number, (stamp, gone)) in anchors.folders.iter_mut().enumerate() {
                 let (folder, names) =
-                    postcard::take_from_bytes::<&str>(self.stored.folders.get(number)).unwrap_or_default();
+                    postcard::take_from_bytes::<&str>(self.stored.folders.get(number))
+                        .unwrap_or_default();
                 let earlier = std::mem::replace(stamp, stamper.folder(folder));
                 if !stamp.proves_same_as(earlier) {
-                    let paths = sealed::decode::<Vec<String>>(names).into_iter().map(|name| [folder, &name].concat());
-                    let now: Vec<String> = paths.filter(|path| !self.repo.root().join(path).is_file()).collect();
+                    let paths = store::decode::<Vec<String>>(names)
+                        .into_iter()
+                        .map(|name| [folder, &name].concat());
+                    let now: Vec<String> = paths
+                        .filter(|path| !self.repo.root().join(path).is_file())
+                        .collect();
                     anchors.renames.take_if(|_| now != *gone);
                     (*gone, has_news) = (now, true);
                 }
@@ -68,19 +91,28 @@ impl Catalog {
             return Renames::new();
         }
         let still_hold = |(time, renames): &(SystemTime, Renames)| {
-            time.elapsed().is_ok_and(|age| age < LOOK_AGAIN_AFTER) && renames.values().all(|new| self.repo.is_file(new))
+            time.elapsed().is_ok_and(|age| age < LOOK_AGAIN_AFTER)
+                && renames.values().all(|new| self.repo.is_file(new))
         };
-        if let Some((_, known)) = self.anchors().renames.as_ref().filter(|it| checker.is_hurried() && still_hold(it)) {
+        if let Some((_, known)) = self
+            .anchors()
+            .renames
+            .as_ref()
+            .filter(|it| checker.is_hurried() && still_hold(it))
+        {
             return known.clone();
         }
         let renames = checker.renamed_paths(&self.load_all(self.written_on(self.gone_paths())));
         if checker.has_index() {
-            self.save(&Anchors { renames: Some((SystemTime::now(), renames.clone())), ..self.anchors().clone() });
+            self.save(&Anchors {
+                renames: Some((SystemTime::now(), renames.clone())),
+                ..self.anchors().clone()
+            });
         }
         renames
     }
 
     fn save(&self, anchors: &Anchors) {
-        sealed::write(&self.cache.join(FILE), self.digest, &sealed::encode(anchors));
+        cache_file::write(&self.cache.join(FILE), self.digest, &store::encode(anchors));
     }
 }

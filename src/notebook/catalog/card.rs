@@ -11,12 +11,12 @@ pub struct Card<'a> {
     pub note_type: NoteType,
     pub paths: Vec<&'a str>,
     /// One for each stamped claim.
-    pub(super) footings: Vec<Footing<'a>>,
+    pub(super) footings: Vec<ClaimLocator<'a>>,
 }
 
 /// How to recognise a claim's code in another file.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Footing<'a> {
+pub(super) struct ClaimLocator<'a> {
     pub path: &'a str,
     pub hash: &'a str,
     /// The file's size and its sampled lines. A stamp of the npm tool has neither.
@@ -29,13 +29,22 @@ impl<'a> Card<'a> {
     pub(super) fn of(note: &'a Note) -> Card<'a> {
         let footings = note.claims().into_iter().filter_map(|claim| {
             let evidence = claim.stamp?.evidence.as_ref();
-            Some(Footing {
+            Some(ClaimLocator {
                 path: claim.path,
                 hash: &claim.stamp?.hash,
                 evidence: evidence.map(|it| (it.bytes, it.lines.as_str())),
-                symbols: evidence.and_then(|it| stamped_names(&claim.symbols, it)).into_iter().flatten().collect(),
+                symbols: evidence
+                    .and_then(|it| stamped_names(&claim.symbols, it))
+                    .into_iter()
+                    .flatten()
+                    .collect(),
             })
         });
-        Card { id: &note.id, note_type: note.note_type, paths: note.paths(), footings: footings.collect() }
+        Card {
+            id: &note.id,
+            note_type: note.note_type,
+            paths: note.paths(),
+            footings: footings.collect(),
+        }
     }
 }

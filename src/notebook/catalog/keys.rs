@@ -5,11 +5,11 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Card;
-use crate::index::table::{Table, put_number, take_number};
 use crate::lang::{self, Symbol};
 use crate::notebook::Note;
 use crate::notebook::search::Channel;
 use crate::repo::RepoPath;
+use crate::store::table::{Table, put_number, take_number};
 use crate::text::{self, Tokeniser};
 
 /// The spelling of no shorter word is listed.
@@ -31,12 +31,13 @@ pub enum Key {
     Spelling,
     /// A symbol that the note names, without its owners.
     Symbol,
-    /// The [`file_stem`] of its id or of one of its paths; also the empty text, for a path that is not ASCII.
+    /// The [`file_stem`] of its id or of one of its paths; also the empty text, for a path that is
+    /// not ASCII.
     Stem,
     /// The path of a file that a claim is about.
     Place,
     /// The first word of the qualified name of a symbol that a claim rests on.
-    Footing,
+    ClaimLocator,
 }
 
 #[derive(Clone, Copy)]
@@ -88,28 +89,54 @@ impl Lists {
     }
 
     fn list(&mut self, kind: Key, text: &str, note: usize) {
-        self.add(kind, text, Holder { note, channel: Channel::Text, times: 1 });
+        self.add(
+            kind,
+            text,
+            Holder {
+                note,
+                channel: Channel::Text,
+                times: 1,
+            },
+        );
     }
 }
 
 impl Postings {
     pub fn add_note(&mut self, number: usize, note: &Note, card: &Card) {
-        note.searchable().for_each(|(channel, text)| self.add_weighted(number, channel, text));
+        note.searchable()
+            .for_each(|(channel, text)| self.add_weighted(number, channel, text));
         // A file defines many names, so only an identifier counts, and only in full.
-        for name in note.declared_names().filter(|name| text::is_code_shaped(name)) {
-            self.lists.list(Key::Declared, &self.tokeniser.whole_term(name), number);
+        for name in note
+            .declared_names()
+            .filter(|name| text::is_code_shaped(name))
+        {
+            self.lists
+                .list(Key::Declared, &self.tokeniser.whole_term(name), number);
         }
         if !note.is_active() {
             return;
         }
-        note.searchable().for_each(|(channel, text)| self.add_words(number, channel, text));
-        note.file().iter().for_each(|file| self.add_words(number, Channel::Name, lang::module_name(file)));
-        note.symbols().for_each(|it| self.lists.list(Key::Symbol, Symbol::last_name(&Symbol::dotted(it)), number));
-        card.paths.iter().chain([&card.id]).for_each(|path| self.add_stem(number, path));
+        note.searchable()
+            .for_each(|(channel, text)| self.add_words(number, channel, text));
+        note.file()
+            .iter()
+            .for_each(|file| self.add_words(number, Channel::Name, lang::module_name(file)));
+        note.symbols().for_each(|it| {
+            self.lists
+                .list(Key::Symbol, Symbol::last_name(&Symbol::dotted(it)), number)
+        });
+        card.paths
+            .iter()
+            .chain([&card.id])
+            .for_each(|path| self.add_stem(number, path));
         let places = card.paths.iter().filter_map(|path| RepoPath::new(path));
         places.for_each(|path| self.lists.list(Key::Place, path.as_str(), number));
         for symbol in card.footings.iter().flat_map(|footing| &footing.symbols) {
-            self.lists.list(Key::Footing, text::words(symbol).next().unwrap_or_default(), number);
+            self.lists.list(
+                Key::ClaimLocator,
+                text::words(symbol).next().unwrap_or_default(),
+                number,
+            );
         }
     }
 
@@ -122,7 +149,15 @@ impl Postings {
     fn add_weighted(&mut self, note: usize, channel: Channel, text: &str) {
         let length = self.lengths.entry(note).or_default();
         self.tokeniser.for_each_term(text, |term| {
-            self.lists.add(Key::Weighted, term, Holder { note, channel, times: channel.weight() });
+            self.lists.add(
+                Key::Weighted,
+                term,
+                Holder {
+                    note,
+                    channel,
+                    times: channel.weight(),
+                },
+            );
             *length += 1;
         });
     }
@@ -136,9 +171,20 @@ impl Postings {
                 self.lists.list(Key::Spelling, &word.to_lowercase(), note);
             }
             for (place, term) in terms.into_iter().enumerate() {
-                self.lists.add(Key::Term, &term, Holder { note, channel, times: 1 });
+                self.lists.add(
+                    Key::Term,
+                    &term,
+                    Holder {
+                        note,
+                        channel,
+                        times: 1,
+                    },
+                );
                 if !(is_compound && place == 0) {
-                    previous.iter().for_each(|before| self.lists.list(Key::Pair, &[before, " ", &term].concat(), note));
+                    previous.iter().for_each(|before| {
+                        self.lists
+                            .list(Key::Pair, &[before, " ", &term].concat(), note)
+                    });
                     previous = Some(term);
                 }
             }
@@ -146,7 +192,11 @@ impl Postings {
     }
 
     fn add_stem(&mut self, note: usize, path: &str) {
-        self.lists.list(Key::Stem, if path.is_ascii() { file_stem(path) } else { "" }, note);
+        self.lists.list(
+            Key::Stem,
+            if path.is_ascii() { file_stem(path) } else { "" },
+            note,
+        );
     }
 
     pub fn length(&self, note: usize) -> u32 {
@@ -167,16 +217,29 @@ impl Postings {
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {
-        let mut lists: Vec<_> = self.lists.0.iter().map(|(key, holders)| (key.clone(), encode(holders))).collect();
+        let mut lists: Vec<_> = self
+            .lists
+            .0
+            .iter()
+            .map(|(key, holders)| (key.clone(), encode(holders)))
+            .collect();
         lists.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Table::write(lists.iter().map(|(key, bytes)| (key.as_bytes(), &bytes[..])), out);
+        Table::write(
+            lists
+                .iter()
+                .map(|(key, bytes)| (key.as_bytes(), &bytes[..])),
+            out,
+        );
     }
 }
 
 fn encode(holders: &[Holder]) -> SmallVec<[u8; 16]> {
     let (mut bytes, mut last) = (SmallVec::new(), 0);
     for holder in holders {
-        put_number((holder.note - std::mem::replace(&mut last, holder.note)) as u32, &mut bytes);
+        put_number(
+            (holder.note - std::mem::replace(&mut last, holder.note)) as u32,
+            &mut bytes,
+        );
         put_number(holder.times << 2 | holder.channel as u32, &mut bytes);
     }
     bytes
@@ -186,7 +249,11 @@ pub fn decode(mut bytes: &[u8]) -> Vec<Holder> {
     let (mut holders, mut note) = (Vec::with_capacity(bytes.len() / 2), 0);
     while let Some((step, both)) = take_number(&mut bytes).zip(take_number(&mut bytes)) {
         note += step as usize;
-        holders.push(Holder { note, channel: CHANNELS[both as usize & 3], times: both >> 2 });
+        holders.push(Holder {
+            note,
+            channel: CHANNELS[both as usize & 3],
+            times: both >> 2,
+        });
     }
     holders
 }

@@ -1,5 +1,6 @@
 //! Says which notes hold a word or concern a file, without reading the notebook. It is kept in the
-//! cache and made anew whenever any log has changed. What is shown of a note always comes from its log.
+//! cache and made anew whenever any log has changed. What is shown of a note always comes from its
+//! log.
 
 mod anchors;
 mod card;
@@ -13,9 +14,9 @@ use anyhow::Result;
 use bytes::Bytes;
 
 use super::{Checker, Note, Notebook, Notes, Renames};
-use crate::index::sealed;
-use crate::index::table::{Numbers, Slices, SlicesWriter, Table};
 use crate::repo::{ConfinedPath, Repo};
+use crate::store::table::{Numbers, Slices, SlicesWriter, Table};
+use crate::store::{self, cache_file};
 use anchors::Anchors;
 pub use card::Card;
 use keys::Postings;
@@ -50,16 +51,23 @@ struct Stored {
 
 impl Stored {
     fn write(notes: &Notes) -> Vec<u8> {
-        let (mut postings, mut cards, mut bytes) = (Postings::default(), SlicesWriter::default(), Vec::new());
+        let (mut postings, mut cards, mut bytes) =
+            (Postings::default(), SlicesWriter::default(), Vec::new());
         for (number, note) in notes.all.iter().enumerate() {
             let card = Card::of(note);
             postings.add_note(number, note, &card);
-            cards.push(&sealed::encode(&card));
+            cards.push(&store::encode(&card));
         }
         postings.write(&mut bytes);
         cards.write(&mut bytes);
-        Numbers::write((0..notes.all.len()).map(|note| postings.length(note)), &mut bytes);
-        Numbers::write(notes.all.iter().map(|note| note.is_active().into()), &mut bytes);
+        Numbers::write(
+            (0..notes.all.len()).map(|note| postings.length(note)),
+            &mut bytes,
+        );
+        Numbers::write(
+            notes.all.iter().map(|note| note.is_active().into()),
+            &mut bytes,
+        );
         anchors::folders(notes).write(&mut bytes);
         bytes
     }
@@ -86,12 +94,12 @@ impl Notebook {
 impl Catalog {
     pub fn open(notebook: &Notebook, repo: &Repo, cache: &ConfinedPath) -> Result<Catalog> {
         let (digest, file) = (logs::digest(notebook, cache)?, cache.join(FILE));
-        let bytes = match digest.map(|digest| (digest, sealed::read(&file, digest))) {
+        let bytes = match digest.map(|digest| (digest, cache_file::read(&file, digest))) {
             None => Bytes::new(),
             Some((_, Some(bytes))) => bytes,
             Some((digest, None)) => {
                 let bytes = Stored::write(&notebook.load()?);
-                sealed::write(&file, digest, &bytes);
+                cache_file::write(&file, digest, &bytes);
                 bytes.into()
             }
         };
@@ -111,7 +119,11 @@ impl Catalog {
         let follow = || {
             let (renames, mut postings) = (self.look_for_renames(checker), Postings::default());
             for note in self.written_on(renames.keys().map(String::as_str)) {
-                let new_paths = self.card(note).paths.into_iter().filter_map(|path| renames.get(path));
+                let new_paths = self
+                    .card(note)
+                    .paths
+                    .into_iter()
+                    .filter_map(|path| renames.get(path));
                 new_paths.for_each(|path| postings.add_new_path(note, path.as_str()));
             }
             (renames, postings)
@@ -133,7 +145,11 @@ impl Catalog {
     }
 
     pub fn length(&self, note: usize) -> u32 {
-        self.stored.lengths.get(note) + self.renamed.get().map_or(0, |(_, added)| added.length(note))
+        self.stored.lengths.get(note)
+            + self
+                .renamed
+                .get()
+                .map_or(0, |(_, added)| added.length(note))
     }
 
     pub fn card(&self, note: usize) -> Card<'_> {
@@ -148,7 +164,12 @@ impl Catalog {
     /// In order.
     pub fn holders(&self, kind: Key, text: &str) -> Vec<Holder> {
         let key = kind.with(text);
-        let mut holders = self.stored.table.as_ref().map(|it| keys::decode(it.get(key.as_bytes()))).unwrap_or_default();
+        let mut holders = self
+            .stored
+            .table
+            .as_ref()
+            .map(|it| keys::decode(it.get(key.as_bytes())))
+            .unwrap_or_default();
         if let Some((_, added)) = self.renamed.get() {
             added.merge_into(&key, &mut holders);
         }
@@ -158,11 +179,26 @@ impl Catalog {
     /// Those that start with `prefix` and pass the test, each once.
     pub fn texts(&self, kind: Key, prefix: &str, test: impl Fn(&str) -> bool) -> Vec<String> {
         let (prefix, mut found) = (kind.with(prefix), Vec::new());
-        let mut visit =
-            |key: &[u8]| found.extend(str::from_utf8(&key[1..]).ok().filter(|it| test(it)).map(str::to_owned));
-        self.stored.table.iter().for_each(|table| table.for_each_starting_with(prefix.as_bytes(), |key, _| visit(key)));
-        let added = self.renamed.get().into_iter().flat_map(|(_, added)| added.keys());
-        added.filter(|key| key.starts_with(prefix.as_str())).for_each(|key| visit(key.as_bytes()));
+        let mut visit = |key: &[u8]| {
+            found.extend(
+                str::from_utf8(&key[1..])
+                    .ok()
+                    .filter(|it| test(it))
+                    .map(str::to_owned),
+            )
+        };
+        self.stored
+            .table
+            .iter()
+            .for_each(|table| table.for_each_starting_with(prefix.as_bytes(), |key, _| visit(key)));
+        let added = self
+            .renamed
+            .get()
+            .into_iter()
+            .flat_map(|(_, added)| added.keys());
+        added
+            .filter(|key| key.starts_with(prefix.as_str()))
+            .for_each(|key| visit(key.as_bytes()));
         found.sort_unstable();
         found.dedup();
         found

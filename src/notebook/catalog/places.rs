@@ -1,10 +1,11 @@
-//! The few notes that can be about a file: those written on it, and those whose code may have come there.
+//! The few notes that can be about a file: those written on it, and those whose code may have come
+//! there.
 
 use std::collections::BTreeSet;
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::card::Footing;
+use super::card::ClaimLocator;
 use super::{Catalog, Key};
 use crate::notebook::{Checker, Notes, Source};
 use crate::repo::RepoPath;
@@ -15,18 +16,26 @@ const BYTES_FOR_A_NEW_WORD: usize = 40;
 
 impl Catalog {
     /// All for which [`Checker::claims_on`] can find something.
-    pub fn notes_on<'p>(&self, paths: impl IntoIterator<Item = &'p RepoPath>, checker: &Checker) -> Notes {
+    pub fn notes_on<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p RepoPath>,
+        checker: &Checker,
+    ) -> Notes {
         let mut found = BTreeSet::new();
         for path in paths.into_iter().filter(|_| self.len() > 0) {
             found.extend(self.written_on([path.as_str()]));
             if let Some(source) = checker.source(path) {
-                found.extend(self.orphans_like(&source).chain(self.with_symbols_now_in(&source)));
+                found.extend(
+                    self.orphans_like(&source)
+                        .chain(self.with_symbols_now_in(&source)),
+                );
             }
         }
         self.load_all(found)
     }
 
-    /// All among which [`Checker::file_note`] can choose. It reads no file unless a noted one is gone.
+    /// All among which [`Checker::file_note`] can choose. It reads no file unless a noted one is
+    /// gone.
     pub fn file_notes_on(&self, path: &RepoPath, checker: &Checker) -> Notes {
         match self.gone_paths().next() {
             Some(_) => self.notes_on([path], checker),
@@ -34,20 +43,37 @@ impl Catalog {
         }
     }
 
-    pub(super) fn written_on<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> BTreeSet<usize> {
-        let holders = paths.into_iter().filter_map(RepoPath::new).flat_map(|it| self.holders(Key::Place, it.as_str()));
+    pub(super) fn written_on<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p str>,
+    ) -> BTreeSet<usize> {
+        let holders = paths
+            .into_iter()
+            .filter_map(RepoPath::new)
+            .flat_map(|it| self.holders(Key::Place, it.as_str()));
         holders.map(|holder| holder.note).collect()
     }
 
     pub(super) fn load_all(&self, notes: BTreeSet<usize>) -> Notes {
-        Notes { all: notes.into_iter().filter_map(|note| self.load(note)).collect(), problems: Vec::new() }
+        Notes {
+            all: notes
+                .into_iter()
+                .filter_map(|note| self.load(note))
+                .collect(),
+            problems: Vec::new(),
+        }
     }
 
     fn orphans_like(&self, source: &Source) -> impl Iterator<Item = usize> {
-        let is_like = move |footing: &Footing| {
-            source.has_hash(footing.hash) || footing.evidence.is_some_and(|(_, lines)| source.has_most_of(lines))
+        let is_like = move |footing: &ClaimLocator| {
+            source.has_hash(footing.hash)
+                || footing
+                    .evidence
+                    .is_some_and(|(_, lines)| source.has_most_of(lines))
         };
-        self.written_on(self.gone_paths()).into_iter().filter(move |&note| self.card(note).footings.iter().any(is_like))
+        self.written_on(self.gone_paths())
+            .into_iter()
+            .filter(move |&note| self.card(note).footings.iter().any(is_like))
     }
 
     /// The tests go from cheap to dear, and the last parses the file.
@@ -56,16 +82,31 @@ impl Catalog {
         // An operator has no word in its name.
         let mut words = HashSet::with_capacity(texts[0].len().min(1 << 20) / BYTES_FOR_A_NEW_WORD);
         words.extend(texts.into_iter().flat_map(text::words).chain([""]));
-        let may_have_come = |footing: &Footing| {
-            let mentioned = || footing.symbols.iter().filter(|name| text::words(name).all(|word| words.contains(word)));
+        let may_have_come = |footing: &ClaimLocator| {
+            let mentioned = || {
+                footing
+                    .symbols
+                    .iter()
+                    .filter(|name| text::words(name).all(|word| words.contains(word)))
+            };
             // A file that still has its size has not lost a definition.
-            let size = || self.repo.absolute(&RepoPath::new(footing.path)?).metadata().ok().map(|it| it.len());
+            let size = || {
+                self.repo
+                    .absolute(&RepoPath::new(footing.path)?)
+                    .metadata()
+                    .ok()
+                    .map(|it| it.len())
+            };
             footing.path != source.path.as_str()
                 && mentioned().next().is_some()
                 && size() != footing.evidence.map(|(bytes, _)| bytes.into())
-                && source.fingerprints().is_some_and(|prints| mentioned().any(|name| prints.get(name).is_some()))
+                && source
+                    .fingerprints()
+                    .is_some_and(|prints| mentioned().any(|name| prints.get(name).is_some()))
         };
-        let holders = words.iter().flat_map(|word| self.holders(Key::Footing, word));
+        let holders = words
+            .iter()
+            .flat_map(|word| self.holders(Key::ClaimLocator, word));
         let mut notes: BTreeSet<usize> = holders.map(|holder| holder.note).collect();
         notes.retain(|&note| self.card(note).footings.iter().any(may_have_come));
         notes

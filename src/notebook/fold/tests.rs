@@ -22,22 +22,36 @@ fn a_notebook_of_the_npm_tool_folds_to_its_expected_state() {
     let ids = log::ids_in(&crate::repo::ConfinedPath::trusting(&fixture).join("logs")).unwrap();
     assert_eq!(ids.len(), expected["notes"].as_object().unwrap().len());
     for id in ids {
-        assert_eq!(json!(fold_text(&id, &read(&format!("logs/{id}.jsonl")))), expected["notes"][&id], "{id}");
+        assert_eq!(
+            json!(fold_text(&id, &read(&format!("logs/{id}.jsonl")))),
+            expected["notes"][&id],
+            "{id}"
+        );
     }
 }
 
 #[test]
 fn a_write_vouches_only_for_its_own_claims_and_a_bare_verification_for_all() {
     let put = |time: &str, claims: Value| {
-        let mut record =
-            json!({"v": 1, "ts": time, "op": "put", "type": "file", "anchors": [{"path": "a.py", "hash": time}]});
-        record.as_object_mut().unwrap().extend(claims.as_object().unwrap().clone());
+        let mut record = json!({"v": 1, "ts": time, "op": "put", "type": "file", "anchors": [{"path": "a.py", "hash": time}]});
+        record
+            .as_object_mut()
+            .unwrap()
+            .extend(claims.as_object().unwrap().clone());
         format!("{record}\n")
     };
     let hashes = |log: &str| -> Vec<String> {
-        fold_text("n", log).unwrap().claims().iter().map(|claim| claim.stamp.unwrap().hash.clone()).collect()
+        fold_text("n", log)
+            .unwrap()
+            .claims()
+            .iter()
+            .map(|claim| claim.stamp.unwrap().hash.clone())
+            .collect()
     };
-    let mut log = put("1", json!({"summary": "s", "facets": [{"symbol": "a", "detail": "d"}]}));
+    let mut log = put(
+        "1",
+        json!({"summary": "s", "facets": [{"symbol": "a", "detail": "d"}]}),
+    );
     log += &put("2", json!({"facets": [{"symbol": "b", "detail": "d"}]}));
     assert_eq!(hashes(&log), ["1", "1", "2"]);
     log += &put("3", json!({"summary": "t"}));

@@ -31,26 +31,40 @@ pub enum Absence {
 impl Checker<'_> {
     /// `None` unless the note is an absence lesson.
     pub fn absence(&self, note: &Note) -> Option<Absence> {
-        (note.kind == Some(LessonKind::Absence)).then(|| self.search_again(note).unwrap_or_else(Absence::NotChecked))
+        (note.kind == Some(LessonKind::Absence))
+            .then(|| self.search_again(note).unwrap_or_else(Absence::NotChecked))
     }
 
     fn search_again(&self, note: &Note) -> Result<Absence, &'static str> {
         let scope = note.scope.clone().unwrap_or_default();
-        let terms: Vec<String> =
-            scope.terms.iter().map(|term| regex::escape(term.trim())).filter(|term| !term.is_empty()).collect();
+        let terms: Vec<String> = scope
+            .terms
+            .iter()
+            .map(|term| regex::escape(term.trim()))
+            .filter(|term| !term.is_empty())
+            .collect();
         if terms.is_empty() {
             return Err("it has no search terms");
         }
-        let any_term =
-            RegexBuilder::new(&terms.join("|")).case_insensitive(true).build().map_err(|_| "it has too many terms")?;
+        let any_term = RegexBuilder::new(&terms.join("|"))
+            .case_insensitive(true)
+            .build()
+            .map_err(|_| "it has too many terms")?;
         let filter = PathFilter::new(&scope.globs).map_err(|_| "one of its globs is not usable")?;
         let index = self.index.get().map_err(|_| "the index is not ready")?;
-        let files: Vec<FileId> = index.files().filter(|&file| filter.admits(index.path(file))).collect();
+        let files: Vec<FileId> = index
+            .files()
+            .filter(|&file| filter.admits(index.path(file)))
+            .collect();
         if files.is_empty() {
             return Err("no file matches its globs");
         }
         if self.index.is_hurried()
-            && files.iter().map(|&file| bytes_to_read(index, file)).sum::<u64>() > HURRIED_SCAN_BYTES
+            && files
+                .iter()
+                .map(|&file| bytes_to_read(index, file))
+                .sum::<u64>()
+                > HURRIED_SCAN_BYTES
         {
             return Err("`coldstart kb show` runs its search");
         }
@@ -62,14 +76,22 @@ impl Checker<'_> {
         };
         // Even a yes or no would tell what a fenced file holds.
         let has_a_term = |&&file: &&FileId| {
-            any_term.is_match(index.path(file).as_str()) || (!index.is_fenced(file) && holds_a_term(index.path(file)))
+            any_term.is_match(index.path(file).as_str())
+                || (!index.is_fenced(file) && holds_a_term(index.path(file)))
         };
-        let found: Vec<RepoPath> = files.par_iter().filter(has_a_term).map(|&file| index.path(file).clone()).collect();
+        let found: Vec<RepoPath> = files
+            .par_iter()
+            .filter(has_a_term)
+            .map(|&file| index.path(file).clone())
+            .collect();
         if !found.is_empty() {
             return Ok(Absence::Found(found));
         }
-        let undecoded: Vec<RepoPath> =
-            files.iter().filter(|&&file| !index.is_utf8(file)).map(|&file| index.path(file).clone()).collect();
+        let undecoded: Vec<RepoPath> = files
+            .iter()
+            .filter(|&&file| !index.is_utf8(file))
+            .map(|&file| index.path(file).clone())
+            .collect();
         if !undecoded.is_empty() && terms.iter().any(|term| !term.is_ascii()) {
             return Ok(Absence::NotDecoded(undecoded));
         }
@@ -77,14 +99,21 @@ impl Checker<'_> {
         if files_fenced == files.len() {
             return Err("client settings deny all its files");
         }
-        Ok(Absence::Holds { files_searched: files.len() - files_fenced, files_fenced })
+        Ok(Absence::Holds {
+            files_searched: files.len() - files_fenced,
+            files_fenced,
+        })
     }
 }
 
 /// The index does not keep the size of a file that is too large for it.
 fn bytes_to_read(index: &Index, file: FileId) -> u64 {
     let is_too_large = index.content_hash(file).is_none() && !index.is_fenced(file);
-    if is_too_large { MAX_SEARCHED_BYTES } else { index.size(file).into() }
+    if is_too_large {
+        MAX_SEARCHED_BYTES
+    } else {
+        index.size(file).into()
+    }
 }
 
 impl Absence {
@@ -104,8 +133,15 @@ impl Absence {
 impl fmt::Display for Absence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Absence::Holds { files_searched, files_fenced } => {
-                write!(f, "[absence holds: {} searched just now", text::count(*files_searched, "file"))?;
+            Absence::Holds {
+                files_searched,
+                files_fenced,
+            } => {
+                write!(
+                    f,
+                    "[absence holds: {} searched just now",
+                    text::count(*files_searched, "file")
+                )?;
                 if *files_fenced > 0 {
                     write!(f, ", but not {files_fenced} denied by client settings")?;
                 }
@@ -116,7 +152,11 @@ impl fmt::Display for Absence {
                 write!(f, "[absence not re-verified: not UTF-8: {paths}]")
             }
             Absence::Found(paths) => {
-                write!(f, "[absence STALE: now in {}]", text::list_some(paths.iter().map(RepoPath::to_string), 3))
+                write!(
+                    f,
+                    "[absence STALE: now in {}]",
+                    text::list_some(paths.iter().map(RepoPath::to_string), 3)
+                )
             }
             Absence::NotChecked(reason) => write!(f, "[absence not re-verified: {reason}]"),
         }

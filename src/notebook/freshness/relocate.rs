@@ -30,10 +30,17 @@ impl Checker<'_> {
             Some(evidence) if evidence.bytes == 0 => None,
             Some(evidence) => {
                 let new = |paths: Vec<RepoPath>| {
-                    paths.into_iter().filter(|it| !evidence.had_twin(it.as_str())).collect::<Vec<_>>()
+                    paths
+                        .into_iter()
+                        .filter(|it| !evidence.had_twin(it.as_str()))
+                        .collect::<Vec<_>>()
                 };
                 let identical = new(self.identical(path, evidence));
-                only(if identical.is_empty() { new(self.resembling(path, evidence)) } else { identical })
+                only(if identical.is_empty() {
+                    new(self.resembling(path, evidence))
+                } else {
+                    identical
+                })
             }
             None => only(self.with_hash(path, stamp)),
         };
@@ -41,25 +48,43 @@ impl Checker<'_> {
         found
     }
 
-    /// The file that now defines a symbol which was at `path`: the one with the same code, or else the only new one.
-    pub(super) fn symbol_moved_to(&self, name: &str, path: &RepoPath, evidence: &Evidence) -> Option<RepoPath> {
+    /// The file that now defines a symbol which was at `path`: the one with the same code, or else
+    /// the only new one.
+    pub(super) fn symbol_moved_to(
+        &self,
+        name: &str,
+        path: &RepoPath,
+        evidence: &Evidence,
+    ) -> Option<RepoPath> {
         let mut homes = self.defining(name, path);
         homes.retain(|home| !evidence.had_twin(home.as_str()));
         let has_same_code = |home: &&RepoPath| {
             let source = self.source(home);
-            source.as_ref().and_then(|it| it.fingerprints()?.get(name)).map(|it| &it.print)
+            source
+                .as_ref()
+                .and_then(|it| it.fingerprints()?.get(name))
+                .map(|it| &it.print)
                 == evidence.symbols.get(name)
         };
-        let same: Vec<RepoPath> = homes.iter().take(MAX_CANDIDATES).filter(has_same_code).cloned().collect();
+        let same: Vec<RepoPath> = homes
+            .iter()
+            .take(MAX_CANDIDATES)
+            .filter(has_same_code)
+            .cloned()
+            .collect();
         only(if same.is_empty() { homes } else { same })
     }
 
     /// The other files of `path`'s language that define this qualified name.
     pub(super) fn defining(&self, name: &str, path: &RepoPath) -> Vec<RepoPath> {
-        let Ok(index) = self.index.get() else { return Vec::new() };
-        let is_other = |&file: &FileId| index.path(file) != path && family(index.path(file)) == family(path);
-        let defines_it =
-            |&file: &FileId| name.contains('.') || index.symbols(file).iter().any(|it| it.qualified == name);
+        let Ok(index) = self.index.get() else {
+            return Vec::new();
+        };
+        let is_other =
+            |&file: &FileId| index.path(file) != path && family(index.path(file)) == family(path);
+        let defines_it = |&file: &FileId| {
+            name.contains('.') || index.symbols(file).iter().any(|it| it.qualified == name)
+        };
         index
             .files_with(Field::Symbols, name)
             .filter(is_other)
@@ -69,33 +94,58 @@ impl Checker<'_> {
     }
 
     fn identical(&self, path: &RepoPath, evidence: &Evidence) -> Vec<RepoPath> {
-        let Ok(index) = self.index.get() else { return Vec::new() };
+        let Ok(index) = self.index.get() else {
+            return Vec::new();
+        };
         let has_text = |&file: &FileId| {
             index.size(file) == evidence.bytes
-                && index.content_hash(file).is_some_and(|it| it.to_string() == evidence.text)
+                && index
+                    .content_hash(file)
+                    .is_some_and(|it| it.to_string() == evidence.text)
         };
-        index.files().filter(has_text).map(|file| index.path(file).clone()).filter(|other| other != path).collect()
+        index
+            .files()
+            .filter(has_text)
+            .map(|file| index.path(file).clone())
+            .filter(|other| other != path)
+            .collect()
     }
 
     /// The other files that have the stamped text, or most of its lines.
     pub(super) fn resembling(&self, path: &RepoPath, evidence: &Evidence) -> Vec<RepoPath> {
-        let Ok(index) = self.index.get() else { return Vec::new() };
-        let candidates: Vec<&RepoPath> =
-            edited_copy_candidates(index, path, evidence).into_iter().map(|file| index.path(file)).collect();
+        let Ok(index) = self.index.get() else {
+            return Vec::new();
+        };
+        let candidates: Vec<&RepoPath> = edited_copy_candidates(index, path, evidence)
+            .into_iter()
+            .map(|file| index.path(file))
+            .collect();
         let repo = index.repo();
         let is_alike = |other: &&RepoPath| {
-            repo.text(other).is_some_and(|text| likeness::Lines::of(&text).have_most_of(&evidence.lines))
+            repo.text(other)
+                .is_some_and(|text| likeness::Lines::of(&text).have_most_of(&evidence.lines))
         };
-        let mut found: BTreeSet<RepoPath> = candidates.into_par_iter().filter(is_alike).cloned().collect();
+        let mut found: BTreeSet<RepoPath> = candidates
+            .into_par_iter()
+            .filter(is_alike)
+            .cloned()
+            .collect();
         found.extend(self.identical(path, evidence));
         found.into_iter().collect()
     }
 
     /// For a stamp of the npm tool, which tells only the hash of the bytes.
     fn with_hash(&self, path: &RepoPath, stamp: &Stamp) -> Vec<RepoPath> {
-        let Ok(index) = self.index.get() else { return Vec::new() };
-        let files = index.files().filter(|&file| index.size(file) > 0).map(|file| index.path(file));
-        let same_sort: Vec<&RepoPath> = files.filter(|other| other.extension() == path.extension()).collect();
+        let Ok(index) = self.index.get() else {
+            return Vec::new();
+        };
+        let files = index
+            .files()
+            .filter(|&file| index.size(file) > 0)
+            .map(|file| index.path(file));
+        let same_sort: Vec<&RepoPath> = files
+            .filter(|other| other.extension() == path.extension())
+            .collect();
         let repo = index.repo();
         same_sort
             .into_par_iter()
@@ -105,22 +155,33 @@ impl Checker<'_> {
     }
 }
 
-/// Files of a like size that share the name or the most symbols; with no symbols, those nearest in size.
+/// Files of a like size that share the name or the most symbols; with no symbols, those nearest in
+/// size.
 fn edited_copy_candidates(index: &Index, path: &RepoPath, evidence: &Evidence) -> BTreeSet<FileId> {
-    let sizes =
-        evidence.bytes / SIZE_FACTOR..=evidence.bytes.saturating_mul(SIZE_FACTOR).saturating_add(SIZE_SLACK_BYTES);
+    let sizes = evidence.bytes / SIZE_FACTOR
+        ..=evidence
+            .bytes
+            .saturating_mul(SIZE_FACTOR)
+            .saturating_add(SIZE_SLACK_BYTES);
     let is_plausible = |&file: &FileId| {
         let other = index.path(file);
-        let is_same_sort =
-            other.extension() == path.extension() || family(path).is_some_and(|own| family(other) == Some(own));
+        let is_same_sort = other.extension() == path.extension()
+            || family(path).is_some_and(|own| family(other) == Some(own));
         sizes.contains(&index.size(file)) && is_same_sort && other != path
     };
     let mut shared_symbols: HashMap<FileId, usize> = HashMap::new();
-    for file in evidence.symbols.keys().flat_map(|name| index.files_with(Field::Symbols, name)) {
+    for file in evidence
+        .symbols
+        .keys()
+        .flat_map(|name| index.files_with(Field::Symbols, name))
+    {
         *shared_symbols.entry(file).or_default() += 1;
     }
-    let mut by_size: Vec<FileId> =
-        index.files().filter(|&file| sizes.contains(&index.size(file))).filter(is_plausible).collect();
+    let mut by_size: Vec<FileId> = index
+        .files()
+        .filter(|&file| sizes.contains(&index.size(file)))
+        .filter(is_plausible)
+        .collect();
     by_size.sort_by_key(|&file| index.size(file).abs_diff(evidence.bytes));
     let mut by_symbols: Vec<FileId> = by_size
         .iter()
@@ -128,8 +189,13 @@ fn edited_copy_candidates(index: &Index, path: &RepoPath, evidence: &Evidence) -
         .filter(|file| evidence.symbols.is_empty() || shared_symbols.contains_key(file))
         .collect();
     by_symbols.sort_by_key(|file| std::cmp::Reverse(shared_symbols.get(file)));
-    let namesakes = by_size.into_iter().filter(|&file| index.path(file).name() == path.name());
-    namesakes.take(MAX_CANDIDATES).chain(by_symbols.into_iter().take(MAX_CANDIDATES)).collect()
+    let namesakes = by_size
+        .into_iter()
+        .filter(|&file| index.path(file).name() == path.name());
+    namesakes
+        .take(MAX_CANDIDATES)
+        .chain(by_symbols.into_iter().take(MAX_CANDIDATES))
+        .collect()
 }
 
 fn only(mut found: Vec<RepoPath>) -> Option<RepoPath> {

@@ -26,7 +26,16 @@ pub struct Source {
 impl Source {
     pub fn new(repo: &Repo, path: RepoPath, bytes: Vec<u8>) -> Source {
         let (hash, other_hashes, lines, text, fingerprints) = Default::default();
-        Source { repo: repo.clone(), path, bytes, hash, other_hashes, lines, text, fingerprints }
+        Source {
+            repo: repo.clone(),
+            path,
+            bytes,
+            hash,
+            other_hashes,
+            lines,
+            text,
+            fingerprints,
+        }
     }
 
     pub fn hash(&self) -> &str {
@@ -40,12 +49,18 @@ impl Source {
 
     pub fn has_hash(&self, hash: &str) -> bool {
         self.hash() == hash
-            || self.other_hashes.get_or_init(|| hashes_by_line_ending(&self.bytes)).iter().any(|it| it == hash)
+            || self
+                .other_hashes
+                .get_or_init(|| hashes_by_line_ending(&self.bytes))
+                .iter()
+                .any(|it| it == hash)
     }
 
     /// Whether it is an edited form of the file that these lines were sampled from.
     pub fn has_most_of(&self, sample: &str) -> bool {
-        self.lines.get_or_init(|| Lines::of(self.text().map_or("", |text| text))).have_most_of(sample)
+        self.lines
+            .get_or_init(|| Lines::of(self.text().map_or("", |text| text)))
+            .have_most_of(sample)
     }
 
     /// The state that a claim would have if this were its file.
@@ -55,7 +70,9 @@ impl Source {
 
     /// `None` for a file that is binary or fenced off, which can only be compared whole.
     pub fn text(&self) -> Option<&FileText> {
-        self.text.get_or_init(|| self.repo.text_from(&self.path, &self.bytes)).as_ref()
+        self.text
+            .get_or_init(|| self.repo.text_from(&self.path, &self.bytes))
+            .as_ref()
     }
 
     /// The hash by which the index knows this text.
@@ -65,15 +82,16 @@ impl Source {
 
     pub fn fingerprints(&self) -> Option<&Fingerprints> {
         let read = || {
-            // Bytes that are not valid text all decode alike, so a change among them would not show.
+            // Bytes that are not valid text all decode alike, so a change among them would not
+            // show.
             let text = self.text().filter(|text| !text.had_errors)?;
             Language::of(&self.path, text)?.fingerprints(&self.path, &self.marked_text()?)
         };
         self.fingerprints.get_or_init(read).as_ref()
     }
 
-    /// The text with the file's hash after each line that was masked. A hidden value may have changed
-    /// whenever the file has, and a fingerprint of the value itself could give it away.
+    /// The text with the file's hash after each line that was masked. A hidden value may have
+    /// changed whenever the file has, and a fingerprint of the value itself could give it away.
     fn marked_text(&self) -> Option<String> {
         let (shown, whole) = (self.text()?, text::decode_source(&self.bytes)?.text);
         let mut written = whole.lines();
@@ -86,16 +104,24 @@ impl Source {
 
     /// Whether each word of `symbol` stands in the file or its path. It needs no grammar.
     pub fn mentions(&self, symbol: &str) -> bool {
-        let Some(content) = self.text() else { return true };
+        let Some(content) = self.text() else {
+            return true;
+        };
         let is_word_char = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let stands_in = |text: &str, word: &str| {
-            let is_alone =
-                |(at, _)| !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char);
+            let is_alone = |(at, _)| {
+                !text[..at].ends_with(is_word_char)
+                    && !text[at + word.len()..].starts_with(is_word_char)
+            };
             text.match_indices(word).any(is_alone)
         };
         let words: Vec<&str> = text::words(symbol).collect();
-        let Some((last, qualifiers)) = words.split_last() else { return content.contains(symbol) };
+        let Some((last, qualifiers)) = words.split_last() else {
+            return content.contains(symbol);
+        };
         stands_in(content, last)
-            && qualifiers.iter().all(|word| stands_in(content, word) || stands_in(self.path.as_str(), word))
+            && qualifiers
+                .iter()
+                .all(|word| stands_in(content, word) || stands_in(self.path.as_str(), word))
     }
 }

@@ -32,7 +32,8 @@ pub struct Verdict {
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<RepoPath>,
-    /// Of an intact or moved claim, the changed definitions that its code uses; otherwise, what changed.
+    /// Of an intact or moved claim, the changed definitions that its code uses; otherwise, what
+    /// changed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
 }
@@ -57,7 +58,12 @@ impl State {
 
 impl Verdict {
     pub fn new(state: State, path: &str) -> Verdict {
-        Verdict { state, path: path.to_owned(), moved_to: None, findings: Vec::new() }
+        Verdict {
+            state,
+            path: path.to_owned(),
+            moved_to: None,
+            findings: Vec::new(),
+        }
     }
 
     /// Where the code is today.
@@ -68,29 +74,55 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = self.moved_to.as_ref().map_or(self.path.as_str(), RepoPath::as_str);
-        let listed = text::list_some(self.findings.iter().map(Finding::to_string), MAX_FINDINGS_SHOWN);
-        let mut details: Vec<String> = Some(listed).filter(|listed| !listed.is_empty()).into_iter().collect();
+        let place = self
+            .moved_to
+            .as_ref()
+            .map_or(self.path.as_str(), RepoPath::as_str);
+        let listed = text::list_some(
+            self.findings.iter().map(Finding::to_string),
+            MAX_FINDINGS_SHOWN,
+        );
+        let mut details: Vec<String> = Some(listed)
+            .filter(|listed| !listed.is_empty())
+            .into_iter()
+            .collect();
         let label = match (self.state, details.is_empty()) {
             (State::Fresh, _) => "[fresh]".to_owned(),
             (State::Intact, true) => "[intact: file edited, this code was not]".to_owned(),
-            (State::Intact, false) => format!("[intact: same code, but it uses edited {}]", details.remove(0)),
+            (State::Intact, false) => format!(
+                "[intact: same code, but it uses edited {}]",
+                details.remove(0)
+            ),
             (State::Moved, true) => format!("[moved → {place}]"),
-            (State::Moved, false) => format!("[moved → {place}] (uses edited {})", details.remove(0)),
+            (State::Moved, false) => {
+                format!("[moved → {place}] (uses edited {})", details.remove(0))
+            }
             (State::Unverified, _) => format!("[never verified: {place}]"),
             (State::Changed, _) => format!("[evidence changed: {place}]"),
             (State::Missing, _) => format!("[anchor missing: {place}]"),
         };
         details.extend(
-            self.moved_to.as_ref().filter(|_| self.state != State::Moved).map(|_| format!("moved from {}", self.path)),
+            self.moved_to
+                .as_ref()
+                .filter(|_| self.state != State::Moved)
+                .map(|_| format!("moved from {}", self.path)),
         );
-        let details = if details.is_empty() { String::new() } else { format!(" ({})", details.join("; ")) };
+        let details = if details.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", details.join("; "))
+        };
         f.write_str(&text::one_line(&(label + &details)))
     }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", text::clip(&self.symbol, 80), self.lines.as_deref().unwrap_or("is gone"))
+        write!(
+            f,
+            "{} {}",
+            text::clip(&self.symbol, 80),
+            self.lines.as_deref().unwrap_or("is gone")
+        )
     }
 }

@@ -1,5 +1,5 @@
-//! The only way into the notebook. A spec is checked, held if it repeats a note, stamped against the
-//! working tree, and appended. Nothing is acknowledged before it is on disk.
+//! The only way into the notebook. A spec is checked, held if it repeats a note, stamped against
+//! the working tree, and appended. Nothing is acknowledged before it is on disk.
 
 mod duplicates;
 mod put;
@@ -20,7 +20,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::record::{self, FORMAT_VERSION, Op, Record};
-use super::store::Desk;
+use super::store::WriteLock;
 use super::{Checker, Note, NoteType, Notebook, Notes, fold, id};
 use crate::text;
 use spec::Spec;
@@ -81,7 +81,7 @@ pub struct Writer<'a> {
     checker: &'a Checker<'a>,
     cwd: &'a Path,
     /// `None` in a rehearsal, which writes nothing.
-    desk: Option<Desk>,
+    desk: Option<WriteLock>,
     notes: Notes,
     /// The whole history of each note that this writer has added to.
     histories: BTreeMap<String, Vec<Record>>,
@@ -95,13 +95,31 @@ enum Refusal {
 
 impl<'a> Writer<'a> {
     /// Waits for other writers, so that the gate and the append are one step.
-    pub fn new(notebook: &'a Notebook, checker: &'a Checker<'a>, cwd: &'a Path) -> Result<Writer<'a>> {
+    pub fn new(
+        notebook: &'a Notebook,
+        checker: &'a Checker<'a>,
+        cwd: &'a Path,
+    ) -> Result<Writer<'a>> {
         let desk = Some(notebook.desk()?);
-        Ok(Writer { desk, ..Writer::rehearsal(notebook, checker, cwd)? })
+        Ok(Writer {
+            desk,
+            ..Writer::rehearsal(notebook, checker, cwd)?
+        })
     }
 
-    pub fn rehearsal(notebook: &'a Notebook, checker: &'a Checker<'a>, cwd: &'a Path) -> Result<Writer<'a>> {
-        Ok(Writer { notebook, checker, cwd, desk: None, notes: notebook.load()?, histories: BTreeMap::new() })
+    pub fn rehearsal(
+        notebook: &'a Notebook,
+        checker: &'a Checker<'a>,
+        cwd: &'a Path,
+    ) -> Result<Writer<'a>> {
+        Ok(Writer {
+            notebook,
+            checker,
+            cwd,
+            desk: None,
+            notes: notebook.load()?,
+            histories: BTreeMap::new(),
+        })
     }
 
     pub fn notes(&self) -> &Notes {
@@ -113,19 +131,36 @@ impl<'a> Writer<'a> {
         let mut warnings = Vec::new();
         let (id, note_type, mut specs) = match self.admit(spec, reuse, &mut warnings) {
             Ok(admitted) => admitted,
-            Err(Refusal::Held(candidates, message)) => return Ok(Outcome::Held { candidates, message }),
+            Err(Refusal::Held(candidates, message)) => {
+                return Ok(Outcome::Held {
+                    candidates,
+                    message,
+                });
+            }
             Err(Refusal::Rejected(problems)) => return Ok(Outcome::rejected(problems)),
         };
-        let mut history = self.histories.get(&id).cloned().unwrap_or_else(|| self.notebook.records(&id).0);
+        let mut history = self
+            .histories
+            .get(&id)
+            .cloned()
+            .unwrap_or_else(|| self.notebook.records(&id).0);
         let last = specs.len() - 1;
         let op = specs[last].op;
         if op == Op::Put {
-            // Stamps depend on the claims that the note will have, so it is folded once without them.
+            // Stamps depend on the claims that the note will have, so it is folded once without
+            // them.
             let (draft, _) = self.extended(&id, note_type, history.clone(), &specs);
             stamping::warn(&specs[last], &draft, self.checker, &mut warnings);
-            stamping::warn_of_renewals(&specs[last], self.notes.get(&id), self.checker, &mut warnings);
+            stamping::warn_of_renewals(
+                &specs[last],
+                self.notes.get(&id),
+                self.checker,
+                &mut warnings,
+            );
             let verified = stamping::stamp(&mut specs[last], &draft, self.checker, self.head());
-            self.desk.iter().for_each(|desk| desk.keep_verified_copies(&verified));
+            self.desk
+                .iter()
+                .for_each(|desk| desk.keep_verified_copies(&verified));
         }
         let known = history.len();
         let note;
@@ -141,10 +176,14 @@ impl<'a> Writer<'a> {
         Ok(Outcome::Written { op, id, warnings })
     }
 
-    /// Brings what is derived from the logs up to date. The notes are safe whether or not that works.
+    /// Brings what is derived from the logs up to date. The notes are safe whether or not that
+    /// works.
     pub fn finish(self) {
         if let Some(desk) = self.desk.as_ref().filter(|_| !self.histories.is_empty()) {
-            desk.tidy(&self.notes, self.histories.keys().filter_map(|id| self.notes.get(id)));
+            desk.tidy(
+                &self.notes,
+                self.histories.keys().filter_map(|id| self.notes.get(id)),
+            );
         }
     }
 
@@ -171,21 +210,32 @@ impl<'a> Writer<'a> {
             put::complete(&mut spec, earlier, &self.notes, warnings);
         }
         let id = match destination {
-            Destination::Existing(note) => self.hold_replaced_facets(&spec, note, reuse).map(|()| note.id.clone())?,
+            Destination::Existing(note) => self
+                .hold_replaced_facets(&spec, note, reuse)
+                .map(|()| note.id.clone())?,
             Destination::Named(id, _) => id,
-            Destination::Untitled(_) => {
-                self.hold_duplicates(&spec, note_type, reuse).map(|()| self.unused_id(&spec))?
-            }
+            Destination::Untitled(_) => self
+                .hold_duplicates(&spec, note_type, reuse)
+                .map(|()| self.unused_id(&spec))?,
         };
         specs.push(spec);
         Ok((id, note_type, specs))
     }
 
     fn hold_replaced_facets(&self, spec: &Spec, note: &Note, reuse: &Reuse) -> Result<(), Refusal> {
-        let is_deliberate = reuse.force || reuse.into.is_some() || spec.id.is_some() || !note.is_active();
+        let is_deliberate =
+            reuse.force || reuse.into.is_some() || spec.id.is_some() || !note.is_active();
         let replaced: Vec<Candidate> = (note.facets.iter())
-            .filter(|old| spec.facets.iter().flatten().any(|new| new.symbol == old.symbol && new.detail != old.detail))
-            .map(|old| Candidate { summary: format!("{}: {}", old.symbol, old.detail), ..Candidate::of(note) })
+            .filter(|old| {
+                spec.facets
+                    .iter()
+                    .flatten()
+                    .any(|new| new.symbol == old.symbol && new.detail != old.detail)
+            })
+            .map(|old| Candidate {
+                summary: format!("{}: {}", old.symbol, old.detail),
+                ..Candidate::of(note)
+            })
             .collect();
         if is_deliberate || replaced.is_empty() {
             return Ok(());
@@ -197,15 +247,26 @@ impl<'a> Writer<'a> {
         Err(Refusal::Held(replaced, advice))
     }
 
-    fn hold_duplicates(&self, spec: &Spec, note_type: NoteType, reuse: &Reuse) -> Result<(), Refusal> {
+    fn hold_duplicates(
+        &self,
+        spec: &Spec,
+        note_type: NoteType,
+        reuse: &Reuse,
+    ) -> Result<(), Refusal> {
         if reuse.is_new || reuse.force {
             return Ok(());
         }
         let (draft, _) = self.extended("draft", note_type, Vec::new(), std::slice::from_ref(spec));
-        let candidates: Vec<Candidate> =
-            duplicates::near_duplicates(&draft, &self.notes).into_iter().map(Candidate::of).collect();
+        let candidates: Vec<Candidate> = duplicates::near_duplicates(&draft, &self.notes)
+            .into_iter()
+            .map(Candidate::of)
+            .collect();
         let advice = r#"it repeats a note. To update that one, add its "id" or pass --into ID; if this is another subject, pass --new (is_new, to the tool)"#;
-        if candidates.is_empty() { Ok(()) } else { Err(Refusal::Held(candidates, advice.to_owned())) }
+        if candidates.is_empty() {
+            Ok(())
+        } else {
+            Err(Refusal::Held(candidates, advice.to_owned()))
+        }
     }
 
     fn unused_id(&self, spec: &Spec) -> String {
@@ -216,13 +277,26 @@ impl<'a> Writer<'a> {
             stem = id::with_hash(&stem, &Value::from(spec.fields()).to_string());
         }
         let numbered = (2..).map(|number| format!("{stem}-{number}"));
-        [stem.clone()].into_iter().chain(numbered).find(is_free).expect("the numbers never run out")
+        [stem.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(is_free)
+            .expect("the numbers never run out")
     }
 
     /// `history` with a record for each spec, and the note that it folds to.
-    fn extended(&self, id: &str, note_type: NoteType, mut history: Vec<Record>, specs: &[Spec]) -> (Note, Vec<Record>) {
+    fn extended(
+        &self,
+        id: &str,
+        note_type: NoteType,
+        mut history: Vec<Record>,
+        specs: &[Spec],
+    ) -> (Note, Vec<Record>) {
         for spec in specs {
-            let time = record::time_after(history.last().map(|latest| latest.time.as_str()), Utc::now());
+            let time = record::time_after(
+                history.last().map(|latest| latest.time.as_str()),
+                Utc::now(),
+            );
             let mut fields = spec.fields();
             let envelope = [
                 ("id", json!(id)),
@@ -232,20 +306,40 @@ impl<'a> Writer<'a> {
                 ("ts", json!(time)),
             ];
             let head = self.head().map(|head| ("head", json!(head)));
-            fields.extend(envelope.into_iter().chain(head).map(|(key, value)| (key.to_owned(), value)));
-            history.push(Record { op: spec.op, note_type, time, fields });
+            fields.extend(
+                envelope
+                    .into_iter()
+                    .chain(head)
+                    .map(|(key, value)| (key.to_owned(), value)),
+            );
+            history.push(Record {
+                op: spec.op,
+                note_type,
+                time,
+                fields,
+            });
         }
-        (fold::fold(id, &history, &mut Vec::new()).expect("there is at least one record"), history)
+        (
+            fold::fold(id, &history, &mut Vec::new()).expect("there is at least one record"),
+            history,
+        )
     }
 
     fn head(&self) -> Option<String> {
-        self.checker.repo().head().map(|head| head[..HEAD_DIGITS].to_owned())
+        self.checker
+            .repo()
+            .head()
+            .map(|head| head[..HEAD_DIGITS].to_owned())
     }
 }
 
 impl Outcome {
     fn rejected(problems: Vec<Problem>) -> Outcome {
-        let message = problems.iter().map(Problem::to_string).collect::<Vec<_>>().join(" ");
+        let message = problems
+            .iter()
+            .map(Problem::to_string)
+            .collect::<Vec<_>>()
+            .join(" ");
         Outcome::Rejected { message, problems }
     }
 }
@@ -253,22 +347,38 @@ impl Outcome {
 impl Candidate {
     fn of(note: &Note) -> Candidate {
         let facets = || {
-            note.facets.iter().map(|facet| format!("{}: {}", facet.symbol, facet.detail)).collect::<Vec<_>>().join(" ")
+            note.facets
+                .iter()
+                .map(|facet| format!("{}: {}", facet.symbol, facet.detail))
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         let summary = note.gist().map_or_else(facets, str::to_owned);
-        Candidate { id: note.id.clone(), note_type: note.note_type, title: note.title.clone(), summary }
+        Candidate {
+            id: note.id.clone(),
+            note_type: note.note_type,
+            title: note.title.clone(),
+            summary,
+        }
     }
 }
 
 impl Problem {
     fn new(field: impl Into<String>, message: impl Into<String>) -> Problem {
-        Problem { field: field.into(), message: message.into() }
+        Problem {
+            field: field.into(),
+            message: message.into(),
+        }
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let field = if self.field.is_empty() { String::new() } else { format!("`{}`: ", self.field) };
+        let field = if self.field.is_empty() {
+            String::new()
+        } else {
+            format!("`{}`: ", self.field)
+        };
         f.write_str(&text::one_line(&format!("{field}{}", self.message)))
     }
 }

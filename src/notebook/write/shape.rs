@@ -21,22 +21,44 @@ struct Field {
 }
 
 const fn optional(name: &'static str, shape: Shape) -> Field {
-    Field { name, shape, is_required: false }
+    Field {
+        name,
+        shape,
+        is_required: false,
+    }
 }
 
 const fn required(name: &'static str, shape: Shape) -> Field {
-    Field { name, shape, is_required: true }
+    Field {
+        name,
+        shape,
+        is_required: true,
+    }
 }
 
 const SYMBOLS: Field = optional("symbols", Shape::Texts);
-const TARGET_KINDS: [&str; 7] = ["note", "anchor", "alias", "facet", "invariant", "behavior", "feature"];
+const TARGET_KINDS: [&str; 7] = [
+    "note",
+    "anchor",
+    "alias",
+    "facet",
+    "invariant",
+    "behavior",
+    "feature",
+];
 const SPEC: &[Field] = &[
     optional("op", Shape::OneOf(&["put", "retract", "supersede"])),
-    optional("type", Shape::OneOf(&["file-single", "file-hub", "file", "flow", "lesson"])),
+    optional(
+        "type",
+        Shape::OneOf(&["file-single", "file-hub", "file", "flow", "lesson"]),
+    ),
     optional("id", Shape::Text),
     optional("path", Shape::Text),
     optional("character", Shape::OneOf(&["single", "hub"])),
-    optional("kind", Shape::OneOf(&["absence", "trap", "rule", "rationale", "bug-cause"])),
+    optional(
+        "kind",
+        Shape::OneOf(&["absence", "trap", "rule", "rationale", "bug-cause"]),
+    ),
     optional("title", Shape::Text),
     optional("summary", Shape::Text),
     optional("body", Shape::Text),
@@ -44,7 +66,10 @@ const SPEC: &[Field] = &[
     optional("incidentAliases", Shape::Texts),
     optional("aliases", Shape::Texts),
     optional("aliasesVerified", Shape::Flag),
-    optional("anchors", Shape::Objects(&[required("path", Shape::Text), SYMBOLS])),
+    optional(
+        "anchors",
+        Shape::Objects(&[required("path", Shape::Text), SYMBOLS]),
+    ),
     optional("verified", Shape::Texts),
     optional(
         "facets",
@@ -54,15 +79,44 @@ const SPEC: &[Field] = &[
             optional("flows", Shape::Texts),
         ]),
     ),
-    optional("steps", Shape::Objects(&[required("path", Shape::Text), required("role", Shape::Text), SYMBOLS])),
+    optional(
+        "steps",
+        Shape::Objects(&[
+            required("path", Shape::Text),
+            required("role", Shape::Text),
+            SYMBOLS,
+        ]),
+    ),
     optional("invariants", Shape::Texts),
-    optional("scope", Shape::Object(&[required("terms", Shape::Texts), optional("globs", Shape::Texts)])),
+    optional(
+        "scope",
+        Shape::Object(&[
+            required("terms", Shape::Texts),
+            optional("globs", Shape::Texts),
+        ]),
+    ),
     optional(
         "behaviors",
-        Shape::Objects(&[required("concept_id", Shape::Text), required("detail", Shape::Text), SYMBOLS]),
+        Shape::Objects(&[
+            required("concept_id", Shape::Text),
+            required("detail", Shape::Text),
+            SYMBOLS,
+        ]),
     ),
-    optional("features", Shape::Objects(&[required("concept_id", Shape::Text), optional("role", Shape::Text)])),
-    optional("target", Shape::Object(&[required("kind", Shape::OneOf(&TARGET_KINDS)), optional("key", Shape::Text)])),
+    optional(
+        "features",
+        Shape::Objects(&[
+            required("concept_id", Shape::Text),
+            optional("role", Shape::Text),
+        ]),
+    ),
+    optional(
+        "target",
+        Shape::Object(&[
+            required("kind", Shape::OneOf(&TARGET_KINDS)),
+            optional("key", Shape::Text),
+        ]),
+    ),
     optional("by", Shape::Text),
 ];
 /// A spec copied from a log may hold these, but only a write sets them.
@@ -93,10 +147,17 @@ impl Findings {
             true
         });
         let is_blank = |value: &Value| {
-            value.as_str().is_some_and(|text| text.trim().is_empty()) || value.as_array().is_some_and(Vec::is_empty)
+            value.as_str().is_some_and(|text| text.trim().is_empty())
+                || value.as_array().is_some_and(Vec::is_empty)
         };
-        for field in fields.iter().filter(|field| field.is_required && object.get(field.name).is_none_or(is_blank)) {
-            self.problems.push(Problem::new(format!("{prefix}{}", field.name), "is missing or empty; add it"));
+        for field in fields
+            .iter()
+            .filter(|field| field.is_required && object.get(field.name).is_none_or(is_blank))
+        {
+            self.problems.push(Problem::new(
+                format!("{prefix}{}", field.name),
+                "is missing or empty; add it",
+            ));
         }
     }
 
@@ -104,12 +165,20 @@ impl Findings {
     fn unknown_field(&mut self, key: &str, fields: &[Field], place: &str) -> bool {
         let names = || fields.iter().map(|field| field.name);
         let is_stored = key == place && !RECORD_FIELDS.contains(&key);
-        match text::closest(key, names()).first().filter(|_| !RECORD_FIELDS.contains(&key)) {
-            Some(meant) => self.problems.push(Problem::new(place, format!("is not a field; did you mean `{meant}`?"))),
-            None if is_stored => self
-                .warnings
-                .push(format!("`{place}` is not a known field: it is stored, but never searched or recalled")),
-            None => self.warnings.push(format!("`{place}` is not a field that a spec sets, and was left out")),
+        match text::closest(key, names())
+            .first()
+            .filter(|_| !RECORD_FIELDS.contains(&key))
+        {
+            Some(meant) => self.problems.push(Problem::new(
+                place,
+                format!("is not a field; did you mean `{meant}`?"),
+            )),
+            None if is_stored => self.warnings.push(format!(
+                "`{place}` is not a known field: it is stored, but never searched or recalled"
+            )),
+            None => self.warnings.push(format!(
+                "`{place}` is not a field that a spec sets, and was left out"
+            )),
         }
         is_stored
     }
@@ -117,11 +186,16 @@ impl Findings {
     fn value(&mut self, value: &mut Value, shape: &Shape, place: &str) {
         let expected = match (shape, value) {
             (Shape::Text, Value::String(_)) | (Shape::Flag, Value::Bool(_)) => return,
-            (Shape::OneOf(choices), Value::String(given)) if choices.contains(&given.as_str()) => return,
-            (Shape::Texts, Value::Array(items)) if items.iter().all(Value::is_string) => {
-                return items.retain(|item| item.as_str().is_some_and(|text| !text.trim().is_empty()));
+            (Shape::OneOf(choices), Value::String(given)) if choices.contains(&given.as_str()) => {
+                return;
             }
-            (Shape::Object(fields), Value::Object(object)) => return self.object(object, fields, &format!("{place}.")),
+            (Shape::Texts, Value::Array(items)) if items.iter().all(Value::is_string) => {
+                return items
+                    .retain(|item| item.as_str().is_some_and(|text| !text.trim().is_empty()));
+            }
+            (Shape::Object(fields), Value::Object(object)) => {
+                return self.object(object, fields, &format!("{place}."));
+            }
             (Shape::Objects(fields), Value::Array(items)) => {
                 for (number, item) in items.iter_mut().enumerate() {
                     self.value(item, &Shape::Object(fields), &format!("{place}[{number}]"));
@@ -131,16 +205,28 @@ impl Findings {
             (Shape::Text, _) => "a string".to_owned(),
             (Shape::Flag, _) => "true or false".to_owned(),
             (Shape::OneOf(choices), given) => {
-                format!("one of {}, not {}", choices.join(", "), text::clip(&given.to_string(), 40))
+                format!(
+                    "one of {}, not {}",
+                    choices.join(", "),
+                    text::clip(&given.to_string(), 40)
+                )
             }
             (Shape::Texts, _) => r#"a list of strings, like ["a", "b"]"#.to_owned(),
             (Shape::Object(fields), _) => format!("an object like {}", outline(fields)),
             (Shape::Objects(fields), _) => format!("a list of objects like {}", outline(fields)),
         };
-        self.problems.push(Problem::new(place, format!("must be {expected}")));
+        self.problems
+            .push(Problem::new(place, format!("must be {expected}")));
     }
 }
 
 fn outline(fields: &[Field]) -> String {
-    format!("{{{}}}", fields.iter().map(|field| format!("\"{}\": …", field.name)).collect::<Vec<_>>().join(", "))
+    format!(
+        "{{{}}}",
+        fields
+            .iter()
+            .map(|field| format!("\"{}\": …", field.name))
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }

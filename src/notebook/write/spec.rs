@@ -91,45 +91,85 @@ pub struct Target {
 
 impl Spec {
     /// Checks the shape of `value` and normalises its paths. Adds to `warnings`.
-    pub fn read(value: &Value, repo: &Repo, cwd: &Path, warnings: &mut Vec<String>) -> Result<Spec, Vec<Problem>> {
+    pub fn read(
+        value: &Value,
+        repo: &Repo,
+        cwd: &Path,
+        warnings: &mut Vec<String>,
+    ) -> Result<Spec, Vec<Problem>> {
         let refuse = |message: String| vec![Problem::new("", message)];
-        let mut fields = value.as_object().cloned().ok_or_else(|| refuse("a note must be a JSON object".to_owned()))?;
+        let mut fields = value
+            .as_object()
+            .cloned()
+            .ok_or_else(|| refuse("a note must be a JSON object".to_owned()))?;
         if value.to_string().len() > MAX_SPEC_BYTES {
-            return Err(refuse(format!("a note may take {} KiB at most; split it", MAX_SPEC_BYTES >> 10)));
+            return Err(refuse(format!(
+                "a note may take {} KiB at most; split it",
+                MAX_SPEC_BYTES >> 10
+            )));
         }
         if depth_of(value) > MAX_DEPTH {
-            return Err(refuse(format!("a note may nest {MAX_DEPTH} levels deep at most; flatten it")));
+            return Err(refuse(format!(
+                "a note may nest {MAX_DEPTH} levels deep at most; flatten it"
+            )));
         }
         let findings = shape::check(&mut fields);
         warnings.extend(findings.warnings);
         if !findings.problems.is_empty() {
             return Err(findings.problems);
         }
-        if let Some(character) = fields.get("type").and_then(|it| it.as_str()?.strip_prefix("file-")).map(Value::from) {
-            fields.extend([("type".to_owned(), "file".into()), ("character".to_owned(), character)]);
+        if let Some(character) = fields
+            .get("type")
+            .and_then(|it| it.as_str()?.strip_prefix("file-"))
+            .map(Value::from)
+        {
+            fields.extend([
+                ("type".to_owned(), "file".into()),
+                ("character".to_owned(), character),
+            ]);
         }
-        let mut spec: Spec = serde_json::from_value(fields.into()).map_err(|error| refuse(error.to_string()))?;
+        let mut spec: Spec =
+            serde_json::from_value(fields.into()).map_err(|error| refuse(error.to_string()))?;
         let problems = spec.normalise_paths(repo, cwd);
-        if problems.is_empty() { Ok(spec) } else { Err(problems) }
+        if problems.is_empty() {
+            Ok(spec)
+        } else {
+            Err(problems)
+        }
     }
 
     fn normalise_paths(&mut self, repo: &Repo, cwd: &Path) -> Vec<Problem> {
-        let anchors =
-            self.anchors.iter_mut().enumerate().map(|(n, anchor)| (format!("anchors[{n}].path"), &mut anchor.path));
-        let steps =
-            self.steps.iter_mut().flatten().enumerate().map(|(n, step)| (format!("steps[{n}].path"), &mut step.path));
-        let verified = self.verified.iter_mut().enumerate().map(|(n, path)| (format!("verified[{n}]"), path));
+        let anchors = self
+            .anchors
+            .iter_mut()
+            .enumerate()
+            .map(|(n, anchor)| (format!("anchors[{n}].path"), &mut anchor.path));
+        let steps = self
+            .steps
+            .iter_mut()
+            .flatten()
+            .enumerate()
+            .map(|(n, step)| (format!("steps[{n}].path"), &mut step.path));
+        let verified = self
+            .verified
+            .iter_mut()
+            .enumerate()
+            .map(|(n, path)| (format!("verified[{n}]"), path));
         let own = self.path.iter_mut().map(|path| ("path".to_owned(), path));
         let is_put = self.op == Op::Put;
         let mut problems = Vec::new();
         for (field, typed) in own.chain(anchors).chain(steps).chain(verified) {
             let refusal = match repo.resolve(typed, cwd) {
                 Err(error) => error.to_string(),
-                Ok(path) if path.is_internal() => format!("{path} is not part of the project; name one of its files"),
+                Ok(path) if path.is_internal() => {
+                    format!("{path} is not part of the project; name one of its files")
+                }
                 Ok(path) if is_put && path.holds_secrets() => {
                     format!("{path} holds secrets; anchor the note to the code that reads it")
                 }
-                Ok(path) if repo.absolute(&path).is_dir() => format!("{path} is a folder; name a file in it"),
+                Ok(path) if repo.absolute(&path).is_dir() => {
+                    format!("{path} is a folder; name a file in it")
+                }
                 Ok(path) => {
                     path.as_str().clone_into(typed);
                     continue;
@@ -141,24 +181,39 @@ impl Spec {
     }
 
     pub fn retraction(kind: &str, key: Option<&str>) -> Spec {
-        let target = Target { kind: kind.to_owned(), key: key.map(str::to_owned), is_final: false };
-        Spec { op: Op::Retract, target: Some(target), ..Spec::default() }
+        let target = Target {
+            kind: kind.to_owned(),
+            key: key.map(str::to_owned),
+            is_final: false,
+        };
+        Spec {
+            op: Op::Retract,
+            target: Some(target),
+            ..Spec::default()
+        }
     }
 
     /// The fields that are set, as a record holds them.
     pub fn fields(&self) -> Map<String, Value> {
-        let Ok(Value::Object(mut fields)) = serde_json::to_value(self) else { unreachable!("a struct of plain data") };
+        let Ok(Value::Object(mut fields)) = serde_json::to_value(self) else {
+            unreachable!("a struct of plain data")
+        };
         fields.retain(|_, value| !value.is_null());
         fields
     }
 
     pub fn has_text(&self) -> bool {
-        [&self.summary, &self.body].into_iter().flatten().any(|text| !text.trim().is_empty())
+        [&self.summary, &self.body]
+            .into_iter()
+            .flatten()
+            .any(|text| !text.trim().is_empty())
     }
 
     /// Whether it says anything about the code, as against naming or linking the note.
     pub fn has_claims(&self) -> bool {
-        self.has_text() || self.facets.is_some() || self.steps.as_ref().is_some_and(|steps| !steps.is_empty())
+        self.has_text()
+            || self.facets.is_some()
+            || self.steps.as_ref().is_some_and(|steps| !steps.is_empty())
     }
 
     /// The anchor on `path`, added if there is none.
@@ -166,12 +221,19 @@ impl Spec {
         entry(
             &mut self.anchors,
             |anchor| anchor.path == path,
-            || AnchorSpec { path: path.to_owned(), ..AnchorSpec::default() },
+            || AnchorSpec {
+                path: path.to_owned(),
+                ..AnchorSpec::default()
+            },
         )
     }
 }
 
 fn depth_of(value: &Value) -> usize {
-    let inner = value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values));
+    let inner = value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(value.as_object().into_iter().flat_map(Map::values));
     1 + inner.map(depth_of).max().unwrap_or_default()
 }

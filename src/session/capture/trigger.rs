@@ -1,5 +1,5 @@
-//! Decides when to ask for notes. It is a pure function of how much un-noted work there is and of the
-//! kind of pause that has come.
+//! Decides when to ask for notes. It is a pure function of how much un-noted work there is and of
+//! the kind of pause that has come.
 
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,11 @@ impl Progress {
     }
 
     pub fn end_turn(&mut self) {
-        self.quiet_turns = if self.turn_had_work { 0 } else { self.quiet_turns + 1 };
+        self.quiet_turns = if self.turn_had_work {
+            0
+        } else {
+            self.quiet_turns + 1
+        };
         (self.turn_is_open, self.turn_had_work) = (false, false);
     }
 
@@ -64,7 +68,11 @@ impl Progress {
     }
 
     pub fn should_ask(&self, pause: Pause, backlog: Backlog) -> bool {
-        let Backlog { score, has_new_work, has_new_edits } = backlog;
+        let Backlog {
+            score,
+            has_new_work,
+            has_new_edits,
+        } = backlog;
         let is_real = score >= ANY_REAL_WORK;
         match pause {
             Pause::Resume => is_real,
@@ -72,10 +80,13 @@ impl Progress {
             Pause::Stop => is_real,
             Pause::Commit => has_new_edits && is_real,
             // Tests pass again and again while one change is made, so each request raises the bar.
-            Pause::TestsPassed => has_new_edits && score >= (A_BURST * (1 + self.requests) as f32).min(A_BACKLOG),
+            Pause::TestsPassed => {
+                has_new_edits && score >= (A_BURST * (1 + self.requests) as f32).min(A_BACKLOG)
+            }
             Pause::Prompt => {
-                let has_settled =
-                    score >= A_BURST && self.quiet_turns > 0 && score + self.quiet_turns as f32 >= SETTLED;
+                let has_settled = score >= A_BURST
+                    && self.quiet_turns > 0
+                    && score + self.quiet_turns as f32 >= SETTLED;
                 (self.commit_landed && is_real)
                     || has_settled
                     || score >= A_BACKLOG
@@ -90,11 +101,18 @@ mod tests {
     use super::*;
 
     fn reads(score: f32) -> Backlog {
-        Backlog { score, has_new_work: true, has_new_edits: false }
+        Backlog {
+            score,
+            has_new_work: true,
+            has_new_edits: false,
+        }
     }
 
     fn edits(score: f32) -> Backlog {
-        Backlog { has_new_edits: true, ..reads(score) }
+        Backlog {
+            has_new_edits: true,
+            ..reads(score)
+        }
     }
 
     /// How many turns of talk pass, after one of work, before a prompt carries the request.
@@ -118,7 +136,10 @@ mod tests {
 
     #[test]
     fn a_commit_interrupts_only_after_edits() {
-        let landed = Progress { commit_landed: true, ..Progress::default() };
+        let landed = Progress {
+            commit_landed: true,
+            ..Progress::default()
+        };
         assert!(landed.should_ask(Pause::Commit, edits(2.0)));
         assert!(!landed.should_ask(Pause::Commit, reads(4.0)));
         assert!(landed.should_ask(Pause::Prompt, reads(2.0)));
@@ -136,12 +157,24 @@ mod tests {
 
     #[test]
     fn nothing_repeats_without_new_work() {
-        let progress = Progress { commit_landed: true, quiet_turns: 99, ..Progress::default() };
-        let only_missed = Backlog { score: 50.0, ..Backlog::default() };
+        let progress = Progress {
+            commit_landed: true,
+            quiet_turns: 99,
+            ..Progress::default()
+        };
+        let only_missed = Backlog {
+            score: 50.0,
+            ..Backlog::default()
+        };
         assert!(
-            ![Pause::Prompt, Pause::Commit, Pause::TestsPassed, Pause::Stop]
-                .into_iter()
-                .any(|pause| progress.should_ask(pause, only_missed))
+            ![
+                Pause::Prompt,
+                Pause::Commit,
+                Pause::TestsPassed,
+                Pause::Stop
+            ]
+            .into_iter()
+            .any(|pause| progress.should_ask(pause, only_missed))
         );
     }
 }

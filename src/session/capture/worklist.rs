@@ -33,17 +33,44 @@ pub fn items(files: &BTreeMap<RepoPath, Work>, workspace: &Workspace) -> Result<
     let notes = workspace.catalog()?.notes_on(files.keys(), checker);
     let item = |(path, &work): (&RepoPath, &Work)| {
         let state_of = |note: &Note| {
-            Some((note.id.clone(), checker.claims_on(note, path).iter().map(|(_, verdict)| verdict.state).max()?))
+            Some((
+                note.id.clone(),
+                checker
+                    .claims_on(note, path)
+                    .iter()
+                    .map(|(_, verdict)| verdict.state)
+                    .max()?,
+            ))
         };
         let mut states: Vec<(String, State)> = notes.active().filter_map(state_of).collect();
         // What an edit taught is not in a note that predates it, even one that is still true.
-        let is_covered =
-            states.iter().any(|&(_, state)| if work.edits > 0 { state == State::Fresh } else { state.is_trusted() });
+        let is_covered = states.iter().any(|&(_, state)| {
+            if work.edits > 0 {
+                state == State::Fresh
+            } else {
+                state.is_trusted()
+            }
+        });
         states.sort_by_key(|&(_, state)| Reverse(state));
-        (!is_covered || states[0].1.is_stale()).then(|| Item { path: path.clone(), work, notes: states })
+        (!is_covered || states[0].1.is_stale()).then(|| Item {
+            path: path.clone(),
+            work,
+            notes: states,
+        })
     };
-    let mut items: Vec<Item> = files.iter().filter(|(path, _)| checker.repo().is_file(path)).filter_map(item).collect();
-    items.sort_by_key(|item| Reverse((item.work.offers == 0, item.work.edits, item.is_stale(), item.work.reads)));
+    let mut items: Vec<Item> = files
+        .iter()
+        .filter(|(path, _)| checker.repo().is_file(path))
+        .filter_map(item)
+        .collect();
+    items.sort_by_key(|item| {
+        Reverse((
+            item.work.offers == 0,
+            item.work.edits,
+            item.is_stale(),
+            item.work.reads,
+        ))
+    });
     Ok(items)
 }
 
@@ -59,10 +86,21 @@ pub fn backlog_at_most(files: &BTreeMap<RepoPath, Work>) -> Backlog {
 fn backlog_of(files: impl Iterator<Item = (Work, bool)>) -> Backlog {
     let mut backlog = Backlog::default();
     for (work, is_stale) in files.filter(|(work, _)| work.offers < MAX_OFFERS) {
-        let worths =
-            [(work.reads > 0 || work.edits > 1, READ_WORTH), (work.edits > 0, EDIT_WORTH), (is_stale, STALE_WORTH)];
-        let worth: f32 = worths.iter().filter(|(applies, _)| *applies).map(|(_, worth)| worth).sum();
-        backlog.score += if work.offers == 0 { worth } else { worth * MISSED_SHARE };
+        let worths = [
+            (work.reads > 0 || work.edits > 1, READ_WORTH),
+            (work.edits > 0, EDIT_WORTH),
+            (is_stale, STALE_WORTH),
+        ];
+        let worth: f32 = worths
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, worth)| worth)
+            .sum();
+        backlog.score += if work.offers == 0 {
+            worth
+        } else {
+            worth * MISSED_SHARE
+        };
         backlog.has_new_work |= work.offers == 0;
         backlog.has_new_edits |= work.offers == 0 && work.edits > 0;
     }
@@ -75,14 +113,21 @@ impl Item {
     }
 
     pub fn line(&self) -> String {
-        let done = if self.work.edits > 0 { "edited" } else { "read" };
+        let done = if self.work.edits > 0 {
+            "edited"
+        } else {
+            "read"
+        };
         let named = self
             .notes
             .iter()
             .filter(|(_, state)| state.is_stale() || !self.is_stale())
             .map(|(id, state)| format!("{id} is {state}"));
-        let notes =
-            if self.notes.is_empty() { "no note".to_owned() } else { format!("note {}", text::list_some(named, 3)) };
+        let notes = if self.notes.is_empty() {
+            "no note".to_owned()
+        } else {
+            format!("note {}", text::list_some(named, 3))
+        };
         format!("- {} ({done}; {notes})\n", self.path)
     }
 }

@@ -20,7 +20,7 @@ const ENOUGH_PER_LOG_PASSAGES: f32 = 0.15;
 const NEAR_THE_BEST: f32 = 0.95;
 const SHORT_PROMPT_SENTENCES: usize = 3;
 
-pub struct Hearing<'a> {
+pub struct PromptMatches<'a> {
     /// Every note that shares anything with the prompt: those that pass first, and then by score.
     pub judgements: Vec<Judgement>,
     matcher: Matcher<'a>,
@@ -48,20 +48,33 @@ pub enum Ruling {
     Outranked,
 }
 
-pub fn judge<'a>(prompt: &str, catalog: &'a Catalog, renames: &Renames) -> Hearing<'a> {
+pub fn judge<'a>(prompt: &str, catalog: &'a Catalog, renames: &Renames) -> PromptMatches<'a> {
     let prompt = &*text::nfc(prompt);
     let mut matcher = Matcher::new(catalog);
     let mut named = matcher.identifiers(prompt);
-    paths(prompt, catalog, renames).into_iter().for_each(|(note, clues)| named.entry(note).or_default().extend(clues));
+    paths(prompt, catalog, renames)
+        .into_iter()
+        .for_each(|(note, clues)| named.entry(note).or_default().extend(clues));
 
-    let sentences: Vec<Vec<Token>> =
-        sentences(prompt).map(|sentence| matcher.tokens(sentence)).filter(|tokens| !tokens.is_empty()).collect();
-    let passages: Vec<Vec<Token>> = sentences.windows(1).chain(sentences.windows(2)).map(<[_]>::concat).collect();
-    let (mut best, mut tallies) =
-        (vec![(Tally::default(), None); catalog.len()], vec![Tally::default(); catalog.len()]);
+    let sentences: Vec<Vec<Token>> = sentences(prompt)
+        .map(|sentence| matcher.tokens(sentence))
+        .filter(|tokens| !tokens.is_empty())
+        .collect();
+    let passages: Vec<Vec<Token>> = sentences
+        .windows(1)
+        .chain(sentences.windows(2))
+        .map(<[_]>::concat)
+        .collect();
+    let (mut best, mut tallies) = (
+        vec![(Tally::default(), None); catalog.len()],
+        vec![Tally::default(); catalog.len()],
+    );
     for (number, passage) in passages.iter().enumerate() {
         matcher.tally(passage, &mut tallies);
-        for (best, tally) in best.iter_mut().zip(tallies.iter_mut().map(std::mem::take)).filter(|(_, it)| it.words > 0)
+        for (best, tally) in best
+            .iter_mut()
+            .zip(tallies.iter_mut().map(std::mem::take))
+            .filter(|(_, it)| it.words > 0)
         {
             if best.1.is_none() || tally.score > best.0.score {
                 *best = (tally, Some(number));
@@ -79,23 +92,36 @@ pub fn judge<'a>(prompt: &str, catalog: &'a Catalog, renames: &Renames) -> Heari
             _ if by_name + words.score >= needed => Ruling::Corroborated,
             _ => Ruling::TooWeak { needed },
         };
-        Some(Judgement { note, score: by_name + words.score, ruling, names, passage })
+        Some(Judgement {
+            note,
+            score: by_name + words.score,
+            ruling,
+            names,
+            passage,
+        })
     };
     let mut judgements: Vec<Judgement> = best.into_iter().enumerate().filter_map(rule).collect();
     judgements.sort_by(|a, b| b.score.total_cmp(&a.score));
     outrank(&mut judgements, sentences.len() <= SHORT_PROMPT_SENTENCES);
     judgements.sort_by_key(|judgement| !judgement.passes());
-    Hearing { judgements, matcher, passages }
+    PromptMatches {
+        judgements,
+        matcher,
+        passages,
+    }
 }
 
-/// Keeps the notes that score about as well as the best. In a short prompt, each thing that is named
-/// gets its note too; a long one, such as a stack trace, names much in passing.
+/// Keeps the notes that score about as well as the best. In a short prompt, each thing that is
+/// named gets its note too; a long one, such as a stack trace, names much in passing.
 fn outrank(best_first: &mut [Judgement], is_short: bool) {
     let (mut best, mut answered) = (0.0, HashSet::new());
     for judgement in best_first.iter_mut().filter(|it| it.passes()) {
         best = judgement.score.max(best);
         let names = judgement.names.iter().filter(|clue| clue.worth >= NAMED);
-        let names_another = names.filter(|clue| answered.insert(clue.text.clone())).count() > 0;
+        let names_another = names
+            .filter(|clue| answered.insert(clue.text.clone()))
+            .count()
+            > 0;
         if judgement.score < NEAR_THE_BEST * best && !(is_short && names_another) {
             judgement.ruling = Ruling::Outranked;
         }
@@ -108,19 +134,26 @@ impl Judgement {
     }
 }
 
-impl Hearing<'_> {
+impl PromptMatches<'_> {
     pub fn passed(&self) -> impl Iterator<Item = &Judgement> {
-        self.judgements.iter().take_while(|judgement| judgement.passes())
+        self.judgements
+            .iter()
+            .take_while(|judgement| judgement.passes())
     }
 
     pub fn clues(&self, judgement: &Judgement) -> Vec<Clue> {
-        let words = judgement.passage.map(|number| self.matcher.clues(&self.passages[number], judgement.note));
+        let words = judgement
+            .passage
+            .map(|number| self.matcher.clues(&self.passages[number], judgement.note));
         [judgement.names.clone(), words.unwrap_or_default()].concat()
     }
 
     /// What the prompt said about the note, to choose which of its claims to show.
     pub fn matched_words(&self, judgement: &Judgement) -> String {
-        let words = self.clues(judgement).into_iter().filter(|clue| matches!(clue.kind, Kind::Identifier | Kind::Word));
+        let words = self
+            .clues(judgement)
+            .into_iter()
+            .filter(|clue| matches!(clue.kind, Kind::Identifier | Kind::Word));
         words.map(|clue| format!("{} ", clue.text)).collect()
     }
 }
@@ -132,7 +165,10 @@ impl fmt::Display for Ruling {
             Ruling::Corroborated => f.write_str("several words agree"),
             Ruling::OneOrdinaryWord => f.write_str("one ordinary word is never enough"),
             Ruling::TooWeak { needed } => {
-                write!(f, "its words are common or a small part of what was said; it needs {needed:.2}")
+                write!(
+                    f,
+                    "its words are common or a small part of what was said; it needs {needed:.2}"
+                )
             }
             Ruling::Outranked => f.write_str("another note matches better"),
         }

@@ -32,7 +32,9 @@ pub fn for_touches(
 ) -> Result<Option<String>> {
     let unserved: Vec<_> = touches
         .iter()
-        .filter(|(path, access)| matches!(access, Access::Read(Some(_))) || !shown.contains(&file_key(path)))
+        .filter(|(path, access)| {
+            matches!(access, Access::Read(Some(_))) || !shown.contains(&file_key(path))
+        })
         .collect();
     if unserved.is_empty() {
         return Ok(None);
@@ -40,10 +42,20 @@ pub fn for_touches(
     let (catalog, checker) = (workspace.catalog()?, workspace.checker());
     let (sections, recalled): (String, Vec<Vec<String>>) = unserved
         .into_iter()
-        .filter_map(|(path, access)| section(path, *access, &catalog.notes_on([path], &checker), &checker, shown))
+        .filter_map(|(path, access)| {
+            section(
+                path,
+                *access,
+                &catalog.notes_on([path], &checker),
+                &checker,
+                shown,
+            )
+        })
         .take(MAX_FILES)
         .collect();
-    recalled.into_iter().for_each(|ids| workspace.notebook.note_use(&Use::File(ids)));
+    recalled
+        .into_iter()
+        .for_each(|ids| workspace.notebook.note_use(&Use::File(ids)));
     Ok((!sections.is_empty()).then(|| quoted(&sections)))
 }
 
@@ -55,15 +67,23 @@ fn section(
     checker: &Checker,
     shown: &mut BTreeSet<String>,
 ) -> Option<(String, Vec<String>)> {
-    let lines = if let Access::Read(lines) = access { lines } else { None };
-    let mut entries: Vec<Entry> =
-        notes.active().flat_map(|note| entries_of(note, path, lines, checker, shown)).collect();
+    let lines = if let Access::Read(lines) = access {
+        lines
+    } else {
+        None
+    };
+    let mut entries: Vec<Entry> = notes
+        .active()
+        .flat_map(|note| entries_of(note, path, lines, checker, shown))
+        .collect();
     // A file is served once. A later part of a large one may still hold something new.
     if lines.is_none() && !shown.insert(file_key(path)) {
         return None;
     }
     let type_order = |entry: &Entry| {
-        [NoteType::Lesson, NoteType::File, NoteType::Flow].iter().position(|&it| it == entry.note.note_type)
+        [NoteType::Lesson, NoteType::File, NoteType::Flow]
+            .iter()
+            .position(|&it| it == entry.note.note_type)
     };
     entries.sort_by_key(|entry| (access == Access::Edit && !entry.is_stale, type_order(entry)));
     let (mut text, mut listed, mut named): (String, usize, Option<&str>) = (String::new(), 0, None);
@@ -80,18 +100,33 @@ fn section(
         (text, listed, named) = (text + &addition, listed + 1, Some(entry.note.id.as_str()));
         shown.insert(entry.key.clone());
         if entry.note.note_type != NoteType::Flow
-            && entry.note.claims().iter().all(|claim| shown.contains(&key_of(entry.note, claim)))
+            && entry
+                .note
+                .claims()
+                .iter()
+                .all(|claim| shown.contains(&key_of(entry.note, claim)))
         {
             shown.insert(entry.note.id.clone());
         }
     }
     if listed < entries.len() {
-        text += &format!("+{} more: coldstart kb lookup on the file\n", entries.len() - listed);
+        text += &format!(
+            "+{} more: coldstart kb lookup on the file\n",
+            entries.len() - listed
+        );
         // Reading the same lines again must not bring the rest, piece by piece.
         shown.extend(lines.map(|lines| format!("{}{lines:?}", file_key(path))));
     }
-    let ids: BTreeSet<&String> = entries[..listed].iter().map(|entry| &entry.note.id).collect();
-    (listed > 0).then(|| (format!("On {}:\n{text}", short(&path.to_string(), 200)), ids.into_iter().cloned().collect()))
+    let ids: BTreeSet<&String> = entries[..listed]
+        .iter()
+        .map(|entry| &entry.note.id)
+        .collect();
+    (listed > 0).then(|| {
+        (
+            format!("On {}:\n{text}", short(&path.to_string(), 200)),
+            ids.into_iter().cloned().collect(),
+        )
+    })
 }
 
 fn entries_of<'a>(
@@ -105,19 +140,29 @@ fn entries_of<'a>(
         return Vec::new();
     }
     let is_new = |(claim, _): &(Claim, Verdict)| {
-        !shown.contains(&key_of(note, claim)) && lines.is_none_or(|lines| is_within(claim, path, lines, checker))
+        !shown.contains(&key_of(note, claim))
+            && lines.is_none_or(|lines| is_within(claim, path, lines, checker))
     };
     let entry = |(claim, verdict): (Claim, Verdict)| {
         let line = match (note.note_type, claim.part) {
             (NoteType::File, Part::Anchor) => return None,
             (NoteType::File, _) => claim_line(&claim, &verdict, CLAIM_BYTES),
             (_, Part::Step(number)) => {
-                format!("{verdict} {}", short(&format!("{}, step {number}: {}", note.title, claim.text), CLAIM_BYTES))
+                format!(
+                    "{verdict} {}",
+                    short(
+                        &format!("{}, step {number}: {}", note.title, claim.text),
+                        CLAIM_BYTES
+                    )
+                )
             }
             _ => format!(
                 "{} {}",
                 checker.report(note).label(),
-                short(&format!("{}: {}", note.title, note.gist().unwrap_or_default()), CLAIM_BYTES)
+                short(
+                    &format!("{}: {}", note.title, note.gist().unwrap_or_default()),
+                    CLAIM_BYTES
+                )
             ),
         };
         Some(Entry {
@@ -127,7 +172,12 @@ fn entries_of<'a>(
             is_stale: verdict.state.is_stale(),
         })
     };
-    let mut entries: Vec<Entry> = checker.claims_on(note, path).into_iter().filter(is_new).filter_map(entry).collect();
+    let mut entries: Vec<Entry> = checker
+        .claims_on(note, path)
+        .into_iter()
+        .filter(is_new)
+        .filter_map(entry)
+        .collect();
     entries.dedup_by(|a, b| a.key == b.key);
     entries
 }
@@ -135,10 +185,16 @@ fn entries_of<'a>(
 /// A claim whose symbols cannot be placed is about the whole file.
 fn is_within(claim: &Claim, path: &RepoPath, (first, last): Lines, checker: &Checker) -> bool {
     let source = checker.source(path).filter(|_| !claim.symbols.is_empty());
-    let Some(prints) = source.as_ref().and_then(|source| source.fingerprints()) else { return true };
+    let Some(prints) = source.as_ref().and_then(|source| source.fingerprints()) else {
+        return true;
+    };
     let names = claim.symbols.iter().flat_map(|symbol| prints.named(symbol));
-    let mut definitions = names.filter_map(|name| prints.get(name)).flat_map(|symbol| &symbol.definitions).peekable();
-    definitions.peek().is_none() || definitions.any(|it| it.first_line <= last && first <= it.last_line)
+    let mut definitions = names
+        .filter_map(|name| prints.get(name))
+        .flat_map(|symbol| &symbol.definitions)
+        .peekable();
+    definitions.peek().is_none()
+        || definitions.any(|it| it.first_line <= last && first <= it.last_line)
 }
 
 fn key_of(note: &Note, claim: &Claim) -> String {

@@ -24,8 +24,14 @@ const MAX_NAME_BYTES: usize = 60;
 
 /// `None` if nothing is left.
 pub fn typed_part(prompt: &str) -> Option<String> {
-    let (mut typed, mut rest) = (String::new(), prompt.trim_start_matches('\u{feff}').trim_start());
-    if MACHINE_OPENINGS.iter().any(|opening| rest.starts_with(opening)) {
+    let (mut typed, mut rest) = (
+        String::new(),
+        prompt.trim_start_matches('\u{feff}').trim_start(),
+    );
+    if MACHINE_OPENINGS
+        .iter()
+        .any(|opening| rest.starts_with(opening))
+    {
         return None;
     }
     let mut never_closed: Vec<&str> = Vec::new();
@@ -44,11 +50,17 @@ pub fn typed_part(prompt: &str) -> Option<String> {
             && name.contains(['-', '_'])
             && !never_closed.contains(&name)
             && never_closed.len() < 20;
-        let closed = (is_known || may_be_one).then(|| after.split_once(&format!("</{name}>"))).flatten();
+        let closed = (is_known || may_be_one)
+            .then(|| after.split_once(&format!("</{name}>")))
+            .flatten();
         never_closed.extend((may_be_one && closed.is_none()).then_some(name));
         // A wrapper that was cut off runs to the end.
         rest = closed.map_or(if is_known { "" } else { after }, |(_, outside)| outside);
-        typed.push(if closed.is_some() || is_known { '\n' } else { '<' });
+        typed.push(if closed.is_some() || is_known {
+            '\n'
+        } else {
+            '<'
+        });
     }
     typed += rest;
     Some(typed.trim().to_owned()).filter(|typed| !typed.is_empty())
@@ -61,21 +73,36 @@ mod tests {
     #[test]
     fn wrappers_go_and_markup_stays() {
         assert_eq!(
-            typed_part("<ide_opened_file>a.py</ide_opened_file>\nfix it <bash-stdout>x</bash-stdout>").unwrap(),
+            typed_part(
+                "<ide_opened_file>a.py</ide_opened_file>\nfix it <bash-stdout>x</bash-stdout>"
+            )
+            .unwrap(),
             "fix it"
         );
-        assert_eq!(typed_part("<some_new_wrapper id=1>x</some_new_wrapper>\nwhy?").unwrap(), "why?");
-        assert_eq!(typed_part("why?\n<system-reminder>cut off").unwrap(), "why?");
-        for typed in ["is Vec<my_type> a < b?", "<div>text</div>", "<my-tag>\nnever closed"] {
+        assert_eq!(
+            typed_part("<some_new_wrapper id=1>x</some_new_wrapper>\nwhy?").unwrap(),
+            "why?"
+        );
+        assert_eq!(
+            typed_part("why?\n<system-reminder>cut off").unwrap(),
+            "why?"
+        );
+        for typed in [
+            "is Vec<my_type> a < b?",
+            "<div>text</div>",
+            "<my-tag>\nnever closed",
+        ] {
             assert_eq!(typed_part(typed).unwrap(), typed);
         }
     }
 
     #[test]
     fn machine_made_prompts_are_nothing() {
-        for made in
-            ["<task-notification>a</task-notification> Read the output", "<coldstart-notes>x</coldstart-notes>", " "]
-        {
+        for made in [
+            "<task-notification>a</task-notification> Read the output",
+            "<coldstart-notes>x</coldstart-notes>",
+            " ",
+        ] {
             assert_eq!(typed_part(made), None);
         }
     }

@@ -3,13 +3,29 @@
 use super::*;
 use crate::repo::testing::repo_with;
 
-const FILES: [&str; 6] = ["a.py", "b.py", "my file.py", "src/a.py", "src/c.py", "src/示例.py"];
+const FILES: [&str; 6] = [
+    "a.py",
+    "b.py",
+    "my file.py",
+    "src/a.py",
+    "src/c.py",
+    "src/示例.py",
+];
 
 /// Touches of existing files, as `read path` or `edit path`.
 fn describe(run: impl FnOnce(&Path) -> Effects) -> String {
     let (_folder, repo) = repo_with(&FILES.map(|file| (file, "")));
-    let touches = run(repo.root()).touches.into_iter().filter(|touch| touch.path.is_file());
-    let verb = |touch: &Touch| if touch.access == Access::Edit { "edit" } else { "read" };
+    let touches = run(repo.root())
+        .touches
+        .into_iter()
+        .filter(|touch| touch.path.is_file());
+    let verb = |touch: &Touch| {
+        if touch.access == Access::Edit {
+            "edit"
+        } else {
+            "read"
+        }
+    };
     touches
         .filter_map(|touch| Some(format!("{} {}", verb(&touch), repo.relative(&touch.path)?)))
         .collect::<Vec<_>>()
@@ -18,19 +34,29 @@ fn describe(run: impl FnOnce(&Path) -> Effects) -> String {
 
 #[track_caller]
 fn check(command: &str, expected: &str) {
-    assert_eq!(describe(|root| effects(command, root)), expected, "{command}");
+    assert_eq!(
+        describe(|root| effects(command, root)),
+        expected,
+        "{command}"
+    );
 }
 
 #[test]
 fn viewers_read() {
     check("cat a.py b.py 2>/dev/null", "read a.py, read b.py");
     check("head -n 5 a.py; tail -20 b.py", "read a.py, read b.py");
-    check("sed -n '10,40p' a.py && sed -n -e 1p b.py", "read a.py, read b.py");
+    check(
+        "sed -n '10,40p' a.py && sed -n -e 1p b.py",
+        "read a.py, read b.py",
+    );
     check("nl -ba a.py | sed -n 1,5p", "read a.py");
     check("awk -F , 'NR<5' a.py", "read a.py");
     check("head < a.py", "read a.py");
     check("LC_ALL=C timeout 5 /bin/cat a.py", "read a.py");
-    check("bash -lc 'cd src && cat c.py'; cat a.py", "read src/c.py, read a.py");
+    check(
+        "bash -lc 'cd src && cat c.py'; cat a.py",
+        "read src/c.py, read a.py",
+    );
 }
 
 #[test]
@@ -61,29 +87,50 @@ fn directories_are_followed() {
     check("cd src && cat a.py c.py", "read src/a.py, read src/c.py");
     check("cd src && head ../b.py", "read b.py");
     check("(cd src; cat a.py); cat a.py", "read src/a.py, read a.py");
-    check("cd src || exit 1\ncat a.py | head; cat c.py", "read src/a.py, read src/c.py");
-    check("cd src && cat a.py 2>&1 | head; cat c.py", "read src/a.py, read src/c.py");
+    check(
+        "cd src || exit 1\ncat a.py | head; cat c.py",
+        "read src/a.py, read src/c.py",
+    );
+    check(
+        "cd src && cat a.py 2>&1 | head; cat c.py",
+        "read src/a.py, read src/c.py",
+    );
     check("cat a.py && echo done > /dev/null", "read a.py");
 }
 
 #[test]
 fn words_are_expanded() {
-    check(r#"cat "my file.py" my\ file.py 'src/示例.py'"#, "read my file.py, read my file.py, read src/示例.py");
-    check("cat src/*.py", "read src/a.py, read src/c.py, read src/示例.py");
+    check(
+        r#"cat "my file.py" my\ file.py 'src/示例.py'"#,
+        "read my file.py, read my file.py, read src/示例.py",
+    );
+    check(
+        "cat src/*.py",
+        "read src/a.py, read src/c.py, read src/示例.py",
+    );
     check("cat 'src/*.py'", "");
     check("cat src/{a,c}.py", "read src/a.py, read src/c.py");
-    check(r#"d=src; for f in a c; do echo "== $f"; cat "${d}/$f.py"; done"#, "read src/a.py, read src/c.py");
+    check(
+        r#"d=src; for f in a c; do echo "== $f"; cat "${d}/$f.py"; done"#,
+        "read src/a.py, read src/c.py",
+    );
 }
 
 #[test]
 fn editors_and_redirects_edit() {
-    check("sed -i 's/x/y/' a.py; sed -i '' -e s/x/y/ b.py", "edit a.py, edit b.py");
+    check(
+        "sed -i 's/x/y/' a.py; sed -i '' -e s/x/y/ b.py",
+        "edit a.py, edit b.py",
+    );
     check("perl -pi -e 's/x/y/' a.py", "edit a.py");
     check("cd src && echo x >> a.py", "edit src/a.py");
     check("cat a.py > b.py", "edit b.py");
     check("echo x | tee -a a.py", "edit a.py");
     check("cat > a.py <<'EOF'\ncat b.py\nEOF", "edit a.py");
-    check("cat <<EOF > a.py && cat b.py\nx\nEOF", "edit a.py, read b.py");
+    check(
+        "cat <<EOF > a.py && cat b.py\nx\nEOF",
+        "edit a.py, read b.py",
+    );
     check(
         "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: src/c.py\n*** Delete File: a.py\n*** End Patch\nEOF",
         "edit src/c.py",
@@ -93,27 +140,56 @@ fn editors_and_redirects_edit() {
 #[test]
 fn inline_scripts() {
     check(r#"python3 -c "print(open('a.py').read())""#, "read a.py");
-    check("python - <<'E'\np='src/c.py'\ns=open(p).read()\nopen(p, 'w').write(s)\nE", "read src/c.py, edit src/c.py");
-    check("python3.12 <<E\nPath('b.py').write_text('x')\nE", "edit b.py");
-    check(r#"node -e "fs.writeFileSync('a.py', fs.readFileSync('b.py', 'utf8'))""#, "edit a.py, read b.py");
+    check(
+        "python - <<'E'\np='src/c.py'\ns=open(p).read()\nopen(p, 'w').write(s)\nE",
+        "read src/c.py, edit src/c.py",
+    );
+    check(
+        "python3.12 <<E\nPath('b.py').write_text('x')\nE",
+        "edit b.py",
+    );
+    check(
+        r#"node -e "fs.writeFileSync('a.py', fs.readFileSync('b.py', 'utf8'))""#,
+        "edit a.py, read b.py",
+    );
 }
 
 #[test]
 fn the_start_is_inferred_from_where_the_shell_ended() {
     let ending_in = |command: &str, end: &str, start: Option<&str>| {
         describe(|root| {
-            effects_ending_in(command, &without_dots(&root.join(end)), start.map(|start| root.join(start)).as_deref())
+            effects_ending_in(
+                command,
+                &without_dots(&root.join(end)),
+                start.map(|start| root.join(start)).as_deref(),
+            )
         })
     };
-    assert_eq!(ending_in("cd src && cat a.py", "src", None), "read src/a.py");
-    assert_eq!(ending_in("cat a.py; cd ..", "", Some("src")), "read src/a.py");
+    assert_eq!(
+        ending_in("cd src && cat a.py", "src", None),
+        "read src/a.py"
+    );
+    assert_eq!(
+        ending_in("cat a.py; cd ..", "", Some("src")),
+        "read src/a.py"
+    );
     assert_eq!(ending_in("cat a.py", "", Some("src")), "read a.py");
 }
 
 #[test]
 fn deep_or_broken_commands_are_harmless() {
-    check(&format!("cat a.py; {}cat b.py{}", "( ".repeat(5000), " )".repeat(5000)), "read a.py");
-    check(&format!("x=a; {} cat a.py", "x=$x$x; ".repeat(80)), "read a.py");
+    check(
+        &format!(
+            "cat a.py; {}cat b.py{}",
+            "( ".repeat(5000),
+            " )".repeat(5000)
+        ),
+        "read a.py",
+    );
+    check(
+        &format!("x=a; {} cat a.py", "x=$x$x; ".repeat(80)),
+        "read a.py",
+    );
     check("cat \"a.py", "");
 }
 
@@ -121,7 +197,10 @@ fn deep_or_broken_commands_are_harmless() {
 fn ranges_are_known_where_the_command_states_them() {
     let lines = |command: &str| effects(command, Path::new("/r")).touches[0].access;
     assert_eq!(lines("sed -n '10,40p' a.py"), Access::Read(Some((10, 40))));
-    assert_eq!(lines("nl -ba a.py | sed -n '7,$p'"), Access::Read(Some((7, u32::MAX))));
+    assert_eq!(
+        lines("nl -ba a.py | sed -n '7,$p'"),
+        Access::Read(Some((7, u32::MAX)))
+    );
     assert_eq!(lines("head -n 25 a.py"), Access::Read(Some((1, 25))));
     assert_eq!(lines("tail -5 a.py"), Access::Read(None));
 }
@@ -129,7 +208,10 @@ fn ranges_are_known_where_the_command_states_them() {
 #[test]
 fn a_failure_is_blamed_on_the_first_unknown_program_or_else_on_the_read() {
     let survivors = |command: &str| effects(command, Path::new("/r")).touches_before_failure;
-    assert_eq!(survivors("cd src && sed -i s/a/b/ a.py && pytest && cat b.py"), Some(1));
+    assert_eq!(
+        survivors("cd src && sed -i s/a/b/ a.py && pytest && cat b.py"),
+        Some(1)
+    );
     assert_eq!(survivors("echo x > a.py\npython3 a.py"), Some(1));
     assert_eq!(survivors("cat a.py"), None);
 }
@@ -150,6 +232,14 @@ fn test_runs_are_recognised() {
         .all(runs_tests)
     );
     assert!(
-        !["cat test", "test -f a", "npm install jest", "git commit -m test", "cargo build"].into_iter().any(runs_tests)
+        ![
+            "cat test",
+            "test -f a",
+            "npm install jest",
+            "git commit -m test",
+            "cargo build"
+        ]
+        .into_iter()
+        .any(runs_tests)
     );
 }

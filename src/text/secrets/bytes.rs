@@ -1,4 +1,5 @@
-//! Small steps over text as bytes. The rules look ahead by fixed distances, which may split a character.
+//! Small steps over text as bytes. The rules look ahead by fixed distances, which may split a
+//! character.
 
 /// Zero outside the text.
 pub fn byte_at(text: &[u8], at: usize) -> u8 {
@@ -12,12 +13,21 @@ pub fn byte_before(text: &[u8], at: usize) -> u8 {
 
 /// Where the run of accepted bytes that starts at `from` ends.
 pub fn run_end(text: &[u8], from: usize, accepts: impl Fn(u8) -> bool) -> usize {
-    from + text[from..].iter().take_while(|&&byte| accepts(byte)).count()
+    from + text[from..]
+        .iter()
+        .take_while(|&&byte| accepts(byte))
+        .count()
 }
 
-/// Where the run of accepted bytes that ends at `to` starts, looking back no further than `limit` bytes.
+/// Where the run of accepted bytes that ends at `to` starts, looking back no further than `limit`
+/// bytes.
 pub fn run_start(text: &[u8], to: usize, limit: usize, accepts: impl Fn(u8) -> bool) -> usize {
-    to - text[..to].iter().rev().take(limit).take_while(|&&byte| accepts(byte)).count()
+    to - text[..to]
+        .iter()
+        .rev()
+        .take(limit)
+        .take_while(|&&byte| accepts(byte))
+        .count()
 }
 
 /// The text up to `limit` bytes after `from`. Positions in it are those of the whole text.
@@ -46,12 +56,14 @@ pub fn is_line_break(byte: u8) -> bool {
 }
 
 pub fn contains(text: &[u8], part: &str) -> bool {
-    text.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+    text.windows(part.len())
+        .any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
 }
 
 /// Ignores case, as `contains`, `ends_with` and `is_one_of` do.
 pub fn starts_with(text: &[u8], start: &str) -> bool {
-    text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes()))
+    text.get(..start.len())
+        .is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes()))
 }
 
 pub fn ends_with(text: &[u8], end: &str) -> bool {
@@ -59,5 +71,6 @@ pub fn ends_with(text: &[u8], end: &str) -> bool {
 }
 
 pub fn is_one_of(word: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|listed| word.eq_ignore_ascii_case(listed.as_bytes()))
+    list.iter()
+        .any(|listed| word.eq_ignore_ascii_case(listed.as_bytes()))
 }

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use super::bytes::{byte_at, byte_before, contains, is_quote, is_word, is_word_or_hyphen, limited, run_end};
+use super::bytes::{
+    byte_at, byte_before, contains, is_quote, is_word, is_word_or_hyphen, limited, run_end,
+};
 use super::names::Strength;
 use super::values::{self, MIN_BYTES, has_both_cases};
 
 /// How far from its name a value may start.
 pub const MAX_DISTANCE_BYTES: usize = 320;
-/// A value is judged by its start. Without a limit, `token=token=…` would be read once for each name.
+/// A value is judged by its start. Without a limit, `token=token=…` would be read once for each
+/// name.
 const MAX_JUDGED_BYTES: usize = 96;
 
 /// How a value is joined to the name. The looser the link, the more random the value has to look.
@@ -48,8 +51,12 @@ impl Value {
         }
         end = without_escapes(text, start..end);
         // What lies between two strings, as in `"a"+b1+"c"`.
-        let is_between = b",+.;)]}".contains(&byte_at(text, start)) && b",+.([{=:".contains(&byte_before(text, end));
-        (end - start >= MIN_BYTES && !is_between).then_some(Value { judged: start..end, quote: Some(quote) })
+        let is_between = b",+.;)]}".contains(&byte_at(text, start))
+            && b",+.([{=:".contains(&byte_before(text, end));
+        (end - start >= MIN_BYTES && !is_between).then_some(Value {
+            judged: start..end,
+            quote: Some(quote),
+        })
     }
 
     pub fn bare(text: &[u8], start: usize) -> Option<Value> {
@@ -57,25 +64,39 @@ impl Value {
             return None;
         }
         let end = bare_end(limited(text, start, MAX_JUDGED_BYTES), start);
-        (end - start >= MIN_BYTES).then_some(Value { judged: start..end, quote: None })
+        (end - start >= MIN_BYTES).then_some(Value {
+            judged: start..end,
+            quote: None,
+        })
     }
 
     /// All of it, however long.
     pub fn span(&self, text: &[u8]) -> Range<usize> {
         let start = self.judged.start;
         match self.quote {
-            Some(quote) => start..without_escapes(text, start..run_end(text, start, |byte| is_in_string(byte, quote))),
+            Some(quote) => {
+                start
+                    ..without_escapes(
+                        text,
+                        start..run_end(text, start, |byte| is_in_string(byte, quote)),
+                    )
+            }
             None => start..bare_end(text, start),
         }
     }
 
-    /// The span and any punctuation up to the next space, which after `password=` may be part of the password.
+    /// The span and any punctuation up to the next space, which after `password=` may be part of
+    /// the password.
     pub fn widest_span(&self, text: &[u8]) -> Range<usize> {
         let span = self.span(text);
         if self.quote.is_some() {
             return span;
         }
-        span.start..without_escapes_before_quote(text, span.start..run_end(text, span.end, is_in_bare_value))
+        span.start
+            ..without_escapes_before_quote(
+                text,
+                span.start..run_end(text, span.end, is_in_bare_value),
+            )
     }
 
     pub fn byte_after(&self, text: &[u8]) -> u8 {
@@ -85,15 +106,20 @@ impl Value {
     /// Whether it is the name of something else: `"…": 1`, `…: 1` or `…=1`.
     pub fn is_label(&self, text: &[u8]) -> bool {
         if self.quote.is_some() {
-            let next =
-                run_end(limited(text, self.judged.end, 4), self.judged.end, |byte| is_quote(byte) || byte == b'\\');
+            let next = run_end(limited(text, self.judged.end, 4), self.judged.end, |byte| {
+                is_quote(byte) || byte == b'\\'
+            });
             return byte_at(text, next) == b':';
         }
         let near = &text[..self.judged.end];
-        let end = run_end(near, self.judged.start, |byte| is_word_or_hyphen(byte) || byte == b'.');
+        let end = run_end(near, self.judged.start, |byte| {
+            is_word_or_hyphen(byte) || byte == b'.'
+        });
         match &text[end..] {
             // Base64 ends in its padding.
-            [b'=', next, ..] => is_word(*next) || (is_quote(*next) && is_word(byte_at(text, end + 2))),
+            [b'=', next, ..] => {
+                is_word(*next) || (is_quote(*next) && is_word(byte_at(text, end + 2)))
+            }
             [b':', ..] | [b' ', b'=', b' ', ..] => true,
             _ => false,
         }
@@ -104,27 +130,34 @@ impl Value {
         let value = &text[self.judged.clone()];
         self.quote.is_none()
             && (value.iter().any(|byte| b"([{".contains(byte))
-                || value.windows(2).any(|pair| matches!(pair, b"::" | b"->" | b"||" | b"&&" | b"?.")))
+                || value
+                    .windows(2)
+                    .any(|pair| matches!(pair, b"::" | b"->" | b"||" | b"&&" | b"?.")))
     }
 
     pub fn is_secret(&self, text: &[u8], strength: Strength, link: Link) -> bool {
         let value = &text[self.judged.clone()];
         let is_sure = strength == Strength::Strong && matches!(link, Link::Literal | Link::Implied);
         let is_generated = values::is_generated(value) && is_random_enough(value, strength, link);
-        (is_generated || could_be_password(value, strength, link)) && (is_sure || !values::is_compound(value))
+        (is_generated || could_be_password(value, strength, link))
+            && (is_sure || !values::is_compound(value))
     }
 }
 
 fn could_be_password(value: &[u8], strength: Strength, link: Link) -> bool {
     match link {
         _ if strength < Strength::Ambiguous => false,
-        Link::Literal if strength == Strength::Strong => values::is_chosen(value) || values::is_scrambled(value),
+        Link::Literal if strength == Strength::Strong => {
+            values::is_chosen(value) || values::is_scrambled(value)
+        }
         Link::Wrapped | Link::Nearby | Link::Mentioned | Link::Loose => false,
         _ if !values::is_chosen(value) || !values::is_unlike_identifier(value) => false,
         Link::Literal => true,
         Link::Implied => !is_type_name(value, strength),
         // Prose names algorithms here, mostly in one case.
-        Link::Stated => (has_both_cases(value) || value.len() >= 20) && !is_type_name(value, strength),
+        Link::Stated => {
+            (has_both_cases(value) || value.len() >= 20) && !is_type_name(value, strength)
+        }
     }
 }
 
@@ -134,8 +167,12 @@ fn is_random_enough(generated: &[u8], strength: Strength, link: Link) -> bool {
     let is_commit = is_hexadecimal && (length <= 12 || length == 40);
     let is_digest_or_id = is_hexadecimal && (length < 20 || [36, 40, 64].contains(&length));
     match (strength, link) {
-        (Strength::BareKey, Link::Stated) => !is_digest_or_id && (has_both_cases(generated) || length >= 20),
-        (Strength::BareKey, Link::Literal | Link::Implied) => length >= 32 && has_both_cases(generated),
+        (Strength::BareKey, Link::Stated) => {
+            !is_digest_or_id && (has_both_cases(generated) || length >= 20)
+        }
+        (Strength::BareKey, Link::Literal | Link::Implied) => {
+            length >= 32 && has_both_cases(generated)
+        }
         (Strength::BareKey, _) => false,
         (Strength::Weak, _) if length < 16 || link == Link::Loose => false,
         (Strength::Weak, Link::Nearby) => !is_digest_or_id,
@@ -151,10 +188,12 @@ fn is_random_enough(generated: &[u8], strength: Strength, link: Link) -> bool {
 /// `Correct42Horse` is a password and `Erc20Token` is a type: only their words differ.
 fn is_type_name(value: &[u8], strength: Strength) -> bool {
     let nouns = ["key", "token", "secret", "cred", "hash", "crypt", "."];
-    values::has_inner_number(value) && (strength < Strength::Strong || nouns.iter().any(|noun| contains(value, noun)))
+    values::has_inner_number(value)
+        && (strength < Strength::Strong || nouns.iter().any(|noun| contains(value, noun)))
 }
 
-/// Accented letters may be part of a password. From `0xe2` on come punctuation and scripts that have no spaces.
+/// Accented letters may be part of a password. From `0xe2` on come punctuation and scripts that
+/// have no spaces.
 fn is_in_string(byte: u8, quote: u8) -> bool {
     byte > b' ' && byte < 0xe2 && byte != quote
 }
@@ -183,7 +222,8 @@ fn starts_next_item(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// The end of a string's content without a final `\n`, or the backslashes of an escaped closing quote.
+/// The end of a string's content without a final `\n`, or the backslashes of an escaped closing
+/// quote.
 fn without_escapes(text: &[u8], content: Range<usize>) -> usize {
     let mut value = &text[content.clone()];
     while let [rest @ .., b'\\'] | [rest @ .., b'\\', b'n'] = value {
@@ -193,5 +233,9 @@ fn without_escapes(text: &[u8], content: Range<usize>) -> usize {
 }
 
 fn without_escapes_before_quote(text: &[u8], content: Range<usize>) -> usize {
-    if is_quote(byte_at(text, content.end)) { without_escapes(text, content) } else { content.end }
+    if is_quote(byte_at(text, content.end)) {
+        without_escapes(text, content)
+    } else {
+        content.end
+    }
 }

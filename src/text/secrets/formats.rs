@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::bytes::{
-    byte_at, byte_before, contains, is_line_break, is_quote, is_word, is_word_or_hyphen, limited, run_end, run_start,
+    byte_at, byte_before, contains, is_line_break, is_quote, is_word, is_word_or_hyphen, limited,
+    run_end, run_start,
 };
 use super::{Candidate, values};
 
@@ -72,7 +73,10 @@ fn starts_word(text: &[u8], at: usize) -> bool {
 }
 
 fn judged(text: &[u8], span: Range<usize>, is_secret: impl Fn(&[u8]) -> bool) -> Option<Candidate> {
-    Some(Candidate { is_secret: !span.is_empty() && is_secret(&text[span.clone()]), span })
+    Some(Candidate {
+        is_secret: !span.is_empty() && is_secret(&text[span.clone()]),
+        span,
+    })
 }
 
 fn private_key(text: &[u8], at: usize) -> Option<Candidate> {
@@ -80,7 +84,9 @@ fn private_key(text: &[u8], at: usize) -> Option<Candidate> {
     if !text[start..].starts_with(b"-----BEGIN ") {
         return None;
     }
-    let label_end = run_end(text, at, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ');
+    let label_end = run_end(text, at, |byte| {
+        byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' '
+    });
     if !contains(&text[at..label_end], "PRIVATE KEY") || !text[label_end..].starts_with(b"-----") {
         return None;
     }
@@ -88,15 +94,23 @@ fn private_key(text: &[u8], at: usize) -> Option<Candidate> {
     let mut next = end;
     loop {
         let line = key_line_start(text, next);
-        if KEY_HEADERS.iter().any(|header| text[line..].starts_with(header.as_bytes())) {
+        if KEY_HEADERS
+            .iter()
+            .any(|header| text[line..].starts_with(header.as_bytes()))
+        {
             next = run_end(text, line, |byte| !is_line_break(byte) && byte != b'\\');
             end = next;
             continue;
         }
-        next = run_end(text, line, |byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+        next = run_end(text, line, |byte| {
+            byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
+        });
         // A plus sign may join two strings or start a line of base64.
         if next == line || next - run_start(text, line, 16, |byte| byte == b'+') < 16 {
-            return Some(Candidate { span: start..end, is_secret: true });
+            return Some(Candidate {
+                span: start..end,
+                is_secret: true,
+            });
         }
         end = next;
     }
@@ -107,33 +121,48 @@ fn key_line_start(text: &[u8], mut at: usize) -> usize {
     loop {
         match &text[at..] {
             [b'\\', b'n' | b'r', ..] => at += 2,
-            [b' ' | b'\t' | b'\r' | b'\n' | b'"' | b'\'' | b'+' | b',' | b'-' | b'\\' | b'.', ..] => at += 1,
+            [
+                b' ' | b'\t' | b'\r' | b'\n' | b'"' | b'\'' | b'+' | b',' | b'-' | b'\\' | b'.',
+                ..,
+            ] => at += 1,
             _ => return at,
         }
     }
 }
 
 fn access_token(text: &[u8], at: usize) -> Option<Candidate> {
-    let prefix = TOKEN_PREFIXES.iter().find(|prefix| text[at..].starts_with(prefix.as_bytes()))?;
+    let prefix = TOKEN_PREFIXES
+        .iter()
+        .find(|prefix| text[at..].starts_with(prefix.as_bytes()))?;
     let start = at + prefix.len();
     let mut end = run_end(text, start, is_word_or_hyphen);
     // The part after the second dot is the secret one.
-    if *prefix == "SG." && end - start >= 16 && byte_at(text, end) == b'.' && is_word_or_hyphen(byte_at(text, end + 1))
+    if *prefix == "SG."
+        && end - start >= 16
+        && byte_at(text, end) == b'.'
+        && is_word_or_hyphen(byte_at(text, end + 1))
     {
         end = run_end(text, end + 1, is_word_or_hyphen);
     }
     judged(text, start..end, is_token_body)
 }
 
-/// Generated tokens have a long run with no separator, or many digits. Names are short words joined.
+/// Generated tokens have a long run with no separator, or many digits. Names are short words
+/// joined.
 fn is_token_body(body: &[u8]) -> bool {
-    let has_long_run = body.split(|byte| b"_-".contains(byte)).any(|run| run.len() >= 16);
-    body.len() >= 16 && (has_long_run || body.iter().filter(|byte| byte.is_ascii_digit()).count() >= 5)
+    let has_long_run = body
+        .split(|byte| b"_-".contains(byte))
+        .any(|run| run.len() >= 16);
+    body.len() >= 16
+        && (has_long_run || body.iter().filter(|byte| byte.is_ascii_digit()).count() >= 5)
 }
 
 fn aws_key(text: &[u8], at: usize) -> Option<Candidate> {
     judged(text, at..run_end(text, at, is_word), |key| {
-        key.len() == 20 && key.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+        key.len() == 20
+            && key
+                .iter()
+                .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
     })
 }
 
@@ -142,10 +171,17 @@ fn web_token(text: &[u8], at: usize) -> Option<Candidate> {
         return None;
     }
     let header_end = run_end(text, at, is_word_or_hyphen);
-    let end = web_token_part(text, header_end).and_then(|payload_end| web_token_part(text, payload_end));
+    let end =
+        web_token_part(text, header_end).and_then(|payload_end| web_token_part(text, payload_end));
     match end {
-        Some(end) if header_end - at >= 11 => Some(Candidate { span: at..end, is_secret: true }),
-        _ => Some(Candidate { span: at..header_end, is_secret: false }),
+        Some(end) if header_end - at >= 11 => Some(Candidate {
+            span: at..end,
+            is_secret: true,
+        }),
+        _ => Some(Candidate {
+            span: at..header_end,
+            is_secret: false,
+        }),
     }
 }
 
@@ -160,9 +196,15 @@ fn web_token_part(text: &[u8], dot: usize) -> Option<usize> {
 
 fn webhook(text: &[u8], at: usize) -> Option<Candidate> {
     let prefixes = ["hooks.slack.com/services/", "/api/webhooks/"];
-    let start = at + prefixes.iter().find(|prefix| text[at..].starts_with(prefix.as_bytes()))?.len();
+    let start = at
+        + prefixes
+            .iter()
+            .find(|prefix| text[at..].starts_with(prefix.as_bytes()))?
+            .len();
     let end = run_end(text, start, |byte| is_word_or_hyphen(byte) || byte == b'/');
-    judged(text, start..end, |path| path.len() >= 24 && values::mixes_letters_and_digits(path))
+    judged(text, start..end, |path| {
+        path.len() >= 24 && values::mixes_letters_and_digits(path)
+    })
 }
 
 fn url_password(text: &[u8], at: usize) -> Option<Candidate> {
@@ -172,23 +214,35 @@ fn url_password(text: &[u8], at: usize) -> Option<Candidate> {
         return None;
     }
     match text[user..end].iter().position(|&byte| byte == b':') {
-        Some(colon) => judged(text, user + colon + 1..end, |password| !values::is_placeholder(password)),
+        Some(colon) => judged(text, user + colon + 1..end, |password| {
+            !values::is_placeholder(password)
+        }),
         // Git hosts take a token in place of the user.
-        None => judged(text, user..end, |token| token.len() >= 20 && values::is_generated(token)),
+        None => judged(text, user..end, |token| {
+            token.len() >= 20 && values::is_generated(token)
+        }),
     }
 }
 
 /// `user:password@tcp(host)`, which has no scheme.
 fn dsn_password(text: &[u8], at: usize) -> Option<Candidate> {
-    let user = run_start(text, at, MAX_COMMAND_BYTES, |byte| is_argument(byte) && byte != b'/');
+    let user = run_start(text, at, MAX_COMMAND_BYTES, |byte| {
+        is_argument(byte) && byte != b'/'
+    });
     let colon = text[user..at].iter().position(|&byte| byte == b':')?;
-    judged(text, user + colon + 1..at, |password| !values::is_placeholder(password))
+    judged(text, user + colon + 1..at, |password| {
+        !values::is_placeholder(password)
+    })
 }
 
 fn authorization(text: &[u8], at: usize) -> Option<Candidate> {
     let start = run_end(text, run_end(text, at, is_word), |byte| byte == b' ');
-    let end = run_end(text, start, |byte| is_word(byte) || b".~+/=-".contains(&byte));
-    judged(text, start..end, |token| token.len() >= 20 && (values::is_chosen(token) || values::is_generated(token)))
+    let end = run_end(text, start, |byte| {
+        is_word(byte) || b".~+/=-".contains(&byte)
+    });
+    judged(text, start..end, |token| {
+        token.len() >= 20 && (values::is_chosen(token) || values::is_generated(token))
+    })
 }
 
 /// `mysql -pVALUE` and `docker login -p VALUE`.
@@ -197,7 +251,9 @@ fn password_flag(text: &[u8], at: usize) -> Option<Candidate> {
         return None;
     }
     let span = argument(text, at + "-p".len());
-    judged(text, span, |password| values::is_chosen(password) || values::is_generated(password))
+    judged(text, span, |password| {
+        values::is_chosen(password) || values::is_generated(password)
+    })
 }
 
 /// `curl -u user:VALUE`.
@@ -208,20 +264,27 @@ fn user_flag(text: &[u8], at: usize) -> Option<Candidate> {
     let pair = argument(text, run_end(text, at, is_word_or_hyphen));
     let colon = text[pair.clone()].iter().position(|&byte| byte == b':');
     let start = colon.map_or(pair.end, |colon| pair.start + colon + 1);
-    judged(text, start..pair.end, |password| values::is_chosen(password) || values::is_generated(password))
+    judged(text, start..pair.end, |password| {
+        values::is_chosen(password) || values::is_generated(password)
+    })
 }
 
 fn follows_command(text: &[u8], at: usize, commands: &[&str]) -> bool {
-    let mut start = run_start(text, at, MAX_COMMAND_BYTES, |byte| !b"\n;|&".contains(&byte));
+    let mut start = run_start(text, at, MAX_COMMAND_BYTES, |byte| {
+        !b"\n;|&".contains(&byte)
+    });
     if text[..start].ends_with(b"\\\n") || text[..start].ends_with(b"\\\r\n") {
         start = at.saturating_sub(MAX_COMMAND_BYTES);
     }
-    commands.iter().any(|command| contains(&text[start..at], command))
+    commands
+        .iter()
+        .any(|command| contains(&text[start..at], command))
 }
 
 fn argument(text: &[u8], after_flag: usize) -> Range<usize> {
-    let start =
-        run_end(limited(text, after_flag, 3), after_flag, |byte| byte == b' ' || byte == b'\\' || is_quote(byte));
+    let start = run_end(limited(text, after_flag, 3), after_flag, |byte| {
+        byte == b' ' || byte == b'\\' || is_quote(byte)
+    });
     start..run_end(text, start, |byte| is_argument(byte) && byte != b'\\')
 }
 

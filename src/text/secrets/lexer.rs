@@ -1,6 +1,8 @@
-//! Splits what follows a name into the few kinds of token that all languages, and prose, have in common.
+//! Splits what follows a name into the few kinds of token that all languages, and prose, have in
+//! common.
 //!
-//! Strings are not tokens: a name may itself stand inside one, as in a notebook's JSON or a connection string.
+//! Strings are not tokens: a name may itself stand inside one, as in a notebook's JSON or a
+//! connection string.
 
 use std::ops::Range;
 
@@ -61,7 +63,9 @@ pub fn token_at(text: &[u8], at: usize) -> (Token, usize) {
         [b';', ..] => (Token::Semicolon, 1),
         [b'(' | b'[' | b'{', ..] => (Token::Open, 1),
         [b')' | b']' | b'}', ..] => (Token::Close, 1),
-        [b'/', b'>', ..] | [b'/', b'/' | b'*', b' ', ..] | [b'#', b' ', ..] | [b'&', b'&', ..] => (Token::Stop, 1),
+        [b'/', b'>', ..] | [b'/', b'/' | b'*', b' ', ..] | [b'#', b' ', ..] | [b'&', b'&', ..] => {
+            (Token::Stop, 1)
+        }
         [b'.', b' ' | b'\r' | b'\n', ..] if before != b' ' => (Token::Stop, 1),
         [b'.', ..] => (Token::Member, 1),
         [b'<' | b'>', b'=', b' ', ..] => (Token::Stop, 2),
@@ -86,10 +90,17 @@ fn angle_bracket(text: &[u8], at: usize) -> (Token, usize) {
     }
     if byte_at(text, at + 1) == b'<' {
         let delimiter = run_end(text, at, |byte| b"<-~".contains(&byte) || is_quote(byte));
-        return (Token::Filler, run_end(text, delimiter, |byte| byte.is_ascii_uppercase() || is_quote(byte)));
+        return (
+            Token::Filler,
+            run_end(text, delimiter, |byte| {
+                byte.is_ascii_uppercase() || is_quote(byte)
+            }),
+        );
     }
     let is_closing = byte_at(text, at + 1) == b'/';
-    let end = run_end(text, at + 1 + usize::from(is_closing), |byte| is_word(byte) || b"-:".contains(&byte));
+    let end = run_end(text, at + 1 + usize::from(is_closing), |byte| {
+        is_word(byte) || b"-:".contains(&byte)
+    });
     match byte_at(text, end) {
         b'>' if is_closing => (Token::CloseTag, end + 1),
         b'>' if !is_word(byte_before(text, at)) => (Token::OpenTag, end + 1),
@@ -100,16 +111,30 @@ fn angle_bracket(text: &[u8], at: usize) -> (Token, usize) {
 /// An empty string is a value like any word. Three quotes open one string.
 fn quotes(text: &[u8], at: usize) -> (Token, usize) {
     let end = run_end(text, at, |byte| byte == text[at]);
-    let is_empty_string = end - at == 2 && !is_word(byte_at(text, end)) && !is_word(byte_before(text, at));
-    (if is_empty_string { Token::Word } else { Token::Quote }, end)
+    let is_empty_string =
+        end - at == 2 && !is_word(byte_at(text, end)) && !is_word(byte_before(text, at));
+    (
+        if is_empty_string {
+            Token::Word
+        } else {
+            Token::Quote
+        },
+        end,
+    )
 }
 
 fn word(text: &[u8], at: usize) -> (Token, usize) {
     let end = run_end(text, at, is_word);
     let quote = run_end(text, end, |byte| byte == b'#' || byte == b'\\');
     let is_prefix = end - at <= 2
-        && text[at..end].iter().all(|byte| b"bfrulnces8".contains(&byte.to_ascii_lowercase()))
+        && text[at..end]
+            .iter()
+            .all(|byte| b"bfrulnces8".contains(&byte.to_ascii_lowercase()))
         && is_quote(byte_at(text, quote))
         && !is_quote(byte_before(text, at));
-    if is_prefix { (Token::Quote, quotes(text, quote).1) } else { (Token::Word, end) }
+    if is_prefix {
+        (Token::Quote, quotes(text, quote).1)
+    } else {
+        (Token::Word, end)
+    }
 }

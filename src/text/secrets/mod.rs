@@ -1,7 +1,8 @@
-//! Recognises text that is shaped like a credential. Hashes, variable names and placeholders are not.
+//! Recognises text that is shaped like a credential. Hashes, variable names and placeholders are
+//! not.
 //!
-//! A secret either has a known format, or is a random value near a secret's name. Hooks and whole files pass through
-//! here, so nothing is compiled at run time and the work is linear in the text.
+//! A secret either has a known format, or is a random value near a secret's name. Hooks and whole
+//! files pass through here, so nothing is compiled at run time and the work is linear in the text.
 
 mod bytes;
 mod candidates;
@@ -43,7 +44,12 @@ pub fn find_secret(text: &str) -> Option<&'static str> {
     if secrets.is_empty() {
         return None;
     }
-    Some(secrets.iter().find_map(|secret| secret.format).map_or("a secret value", Format::description))
+    Some(
+        secrets
+            .iter()
+            .find_map(|secret| secret.format)
+            .map_or("a secret value", Format::description),
+    )
 }
 
 /// What [`redact`] hides: sorted, disjoint and on character boundaries.
@@ -64,7 +70,8 @@ pub fn redact_settings(text: String) -> String {
     }
 }
 
-/// `text[part]`, with whatever overlaps one of the whole text's `spans` masked. Line breaks are kept.
+/// `text[part]`, with whatever overlaps one of the whole text's `spans` masked. Line breaks are
+/// kept.
 pub fn redact_part<'a>(text: &'a str, spans: &[Range<usize>], part: Range<usize>) -> Cow<'a, str> {
     let first = spans.partition_point(|span| span.end <= part.start);
     let last = spans.partition_point(|span| span.start < part.end);
@@ -85,7 +92,10 @@ pub fn redact_part<'a>(text: &'a str, spans: &[Range<usize>], part: Range<usize>
 }
 
 fn scan(text: &str, mode: Mode) -> Vec<Secret> {
-    let mut scanner = Scanner { text: text.as_bytes(), ..Scanner::default() };
+    let mut scanner = Scanner {
+        text: text.as_bytes(),
+        ..Scanner::default()
+    };
     let mut from = 0;
     while let Some((at, trigger)) = triggers::next(scanner.text, from) {
         match trigger {
@@ -139,10 +149,15 @@ impl Scanner<'_> {
         if self.is_in_value(at) {
             return;
         }
-        let Some(name) = names::classify(self.text, identifier) else { return };
+        let Some(name) = names::classify(self.text, identifier) else {
+            return;
+        };
         let values = pairs::values_of(self.text, &name, mode);
         if !values.is_empty() {
-            self.secrets.extend(values.iter().map(|span| Secret { span: span.clone(), format: None }));
+            self.secrets.extend(values.iter().map(|span| Secret {
+                span: span.clone(),
+                format: None,
+            }));
             self.values = values;
         }
     }
@@ -154,7 +169,10 @@ impl Scanner<'_> {
 
     fn keep(&mut self, candidate: Candidate, format: Option<Format>) {
         if candidate.is_secret {
-            self.secrets.push(Secret { span: candidate.span, format });
+            self.secrets.push(Secret {
+                span: candidate.span,
+                format,
+            });
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::bytes::{
-    byte_before, contains, ends_with, is_one_of, is_word_or_hyphen, limited, run_end, run_start, starts_with,
+    byte_before, contains, ends_with, is_one_of, is_word_or_hyphen, limited, run_end, run_start,
+    starts_with,
 };
 use super::values;
 
@@ -26,9 +27,9 @@ const OPEN_KEY_QUALIFIERS: &[&str] = &[
 ];
 /// What makes `pass` short for password, rather than a round of work or a verdict.
 const PASS_QUALIFIERS: &[&str] = &[
-    "admin", "api", "app", "auth", "database", "db", "email", "ftp", "key", "keystore", "ldap", "login", "mail",
-    "mongo", "mysql", "pg", "postgres", "rabbitmq", "redis", "require", "root", "smtp", "sql", "ssh", "store", "user",
-    "wifi",
+    "admin", "api", "app", "auth", "database", "db", "email", "ftp", "key", "keystore", "ldap",
+    "login", "mail", "mongo", "mysql", "pg", "postgres", "rabbitmq", "redis", "require", "root",
+    "smtp", "sql", "ssh", "store", "user", "wifi",
 ];
 /// After a secret's word, these name a fact about the secret rather than the secret.
 #[rustfmt::skip]
@@ -91,12 +92,19 @@ pub fn classify(text: &[u8], span: Range<usize>) -> Option<Name> {
         previous = word;
     }
     let strength = strength?;
-    if is_noise(text, span.clone()) { None } else { Some(Name { span, strength }) }
+    if is_noise(text, span.clone()) {
+        None
+    } else {
+        Some(Name { span, strength })
+    }
 }
 
 /// Base64 spells a short word, such as `pw` or `key`, now and then.
 fn is_noise(text: &[u8], span: Range<usize>) -> bool {
-    if ["pass", "secret", "token", "_"].iter().any(|part| contains(&text[span.clone()], part)) {
+    if ["pass", "secret", "token", "_"]
+        .iter()
+        .any(|part| contains(&text[span.clone()], part))
+    {
         return false;
     }
     let start = run_start(text, span.start, MAX_NAME_BYTES, is_base64);
@@ -110,21 +118,41 @@ fn is_base64(byte: u8) -> bool {
 
 /// Whether the identifier names a fact about something, as `client_id` and `length` do.
 pub fn is_descriptor(identifier: &[u8]) -> bool {
-    words(identifier).last().is_some_and(|word| is_one_of(word, DESCRIPTORS))
+    words(identifier)
+        .last()
+        .is_some_and(|word| is_one_of(word, DESCRIPTORS))
 }
 
 fn strength_of(word: &[u8], previous: &[u8]) -> Option<Strength> {
-    let strong_endings = ["password", "passwd", "passphrase", "passcode", "secret", "credential", "credentials"];
+    let strong_endings = [
+        "password",
+        "passwd",
+        "passphrase",
+        "passcode",
+        "secret",
+        "credential",
+        "credentials",
+    ];
     if strong_endings.iter().any(|ending| ends_with(word, ending)) {
         return Some(Strength::Strong);
     }
     if let Some(qualifier) = qualifier_of("token", word, previous) {
-        let is_qualified = is_one_of(qualifier, KEY_QUALIFIERS) || is_one_of(qualifier, &["bearer", "bot", "refresh"]);
-        return Some(if is_qualified { Strength::Strong } else { Strength::Ambiguous });
+        let is_qualified = is_one_of(qualifier, KEY_QUALIFIERS)
+            || is_one_of(qualifier, &["bearer", "bot", "refresh"]);
+        return Some(if is_qualified {
+            Strength::Strong
+        } else {
+            Strength::Ambiguous
+        });
     }
     if let Some(qualifier) = qualifier_of("key", word, previous) {
         return match qualifier {
-            _ if KEY_QUALIFIERS.iter().any(|known| ends_with(qualifier, known)) => Some(Strength::Strong),
+            _ if KEY_QUALIFIERS
+                .iter()
+                .any(|known| ends_with(qualifier, known)) =>
+            {
+                Some(Strength::Strong)
+            }
             _ if word.len() > "key".len() || is_one_of(qualifier, OPEN_KEY_QUALIFIERS) => None,
             [] => Some(Strength::BareKey),
             _ => Some(Strength::Weak),
@@ -132,7 +160,9 @@ fn strength_of(word: &[u8], previous: &[u8]) -> Option<Strength> {
     }
     for short in ["pass", "pwd", "pw"] {
         match qualifier_of(short, word, previous) {
-            Some(qualifier) if is_one_of(qualifier, PASS_QUALIFIERS) => return Some(Strength::Strong),
+            Some(qualifier) if is_one_of(qualifier, PASS_QUALIFIERS) => {
+                return Some(Strength::Strong);
+            }
             Some(_) if short == "pwd" => return Some(Strength::Strong),
             Some(_) if word.len() == short.len() => return Some(Strength::Ambiguous),
             _ => {}
@@ -145,7 +175,19 @@ fn strength_of(word: &[u8], previous: &[u8]) -> Option<Strength> {
         return Some(Strength::Ambiguous);
     }
     let is_weak = starts_with(word, "passw")
-        || is_one_of(word, &["auth", "authorization", "cred", "creds", "pepper", "salt", "secrets", "tokens"]);
+        || is_one_of(
+            word,
+            &[
+                "auth",
+                "authorization",
+                "cred",
+                "creds",
+                "pepper",
+                "salt",
+                "secrets",
+                "tokens",
+            ],
+        );
     is_weak.then_some(Strength::Weak)
 }
 
@@ -154,7 +196,11 @@ fn qualifier_of<'a>(noun: &str, word: &'a [u8], previous: &'a [u8]) -> Option<&'
     if !ends_with(word, noun) {
         return None;
     }
-    Some(if word.len() == noun.len() { previous } else { &word[..word.len() - noun.len()] })
+    Some(if word.len() == noun.len() {
+        previous
+    } else {
+        &word[..word.len() - noun.len()]
+    })
 }
 
 /// The known qualifier, if any, in `API key`, `public key` and `db.pass`.
@@ -162,19 +208,28 @@ fn word_before(text: &[u8], start: usize) -> &[u8] {
     if !b" .".contains(&byte_before(text, start)) {
         return &[];
     }
-    let word = &text[run_start(text, start - 1, MAX_NAME_BYTES, |byte| byte.is_ascii_alphabetic())..start - 1];
-    let is_known = [KEY_QUALIFIERS, OPEN_KEY_QUALIFIERS, PASS_QUALIFIERS].iter().any(|list| is_one_of(word, list));
+    let word = &text[run_start(text, start - 1, MAX_NAME_BYTES, |byte| {
+        byte.is_ascii_alphabetic()
+    })..start - 1];
+    let is_known = [KEY_QUALIFIERS, OPEN_KEY_QUALIFIERS, PASS_QUALIFIERS]
+        .iter()
+        .any(|list| is_one_of(word, list));
     if is_known { word } else { &[] }
 }
 
-/// Splits at anything but a letter, and where the case turns: `getAPIKey2` is `get`, `API` and `Key`.
+/// Splits at anything but a letter, and where the case turns: `getAPIKey2` is `get`, `API` and
+/// `Key`.
 fn words(identifier: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut rest = identifier;
     std::iter::from_fn(move || {
         rest = &rest[rest.iter().position(u8::is_ascii_alphabetic)?..];
         let capitals = run_end(rest, 0, |byte| byte.is_ascii_uppercase());
         let letters = run_end(rest, capitals, |byte| byte.is_ascii_lowercase());
-        let length = if capitals > 1 && letters > capitals { capitals - 1 } else { letters };
+        let length = if capitals > 1 && letters > capitals {
+            capitals - 1
+        } else {
+            letters
+        };
         let (word, after) = rest.split_at(length);
         rest = after;
         Some(word)

@@ -1,14 +1,18 @@
 //! Finds the value that belongs to a secret's name, whatever syntax joins the two.
 //!
-//! No language is parsed. The search walks on from the name to the end of its statement, passes over values that
-//! another name claims, and notes how directly each of the others is joined to it.
+//! No language is parsed. The search walks on from the name to the end of its statement, passes
+//! over values that another name claims, and notes how directly each of the others is joined to it.
 
 use std::ops::Range;
 
-use super::bytes::{byte_at, byte_before, is_blank, is_one_of, is_quote, is_word, limited, run_end};
+use super::bytes::{
+    byte_at, byte_before, is_blank, is_one_of, is_quote, is_word, limited, run_end,
+};
 use super::candidates::{Link, MAX_DISTANCE_BYTES, Value};
 use super::lexer::{self, Token};
-use super::lookbehind::{NAME_LABELS, earlier_value_label, follows_name_label, opens_tag, value_before};
+use super::lookbehind::{
+    NAME_LABELS, earlier_value_label, follows_name_label, opens_tag, value_before,
+};
 use super::names::{self, Name, Strength};
 use super::{Mode, settings};
 
@@ -16,11 +20,38 @@ const MAX_TOKENS: usize = 48;
 const MAX_WORDS_BETWEEN: usize = 8;
 
 /// Labels that stand for whatever was named last.
-const VALUE_LABELS: &[&str] =
-    &["value", "val", "default", "defaultValue", "default_value", "fallback", "content", "string", "ParameterValue"];
-const FALLBACK_WORDS: &[&str] = &["or", "orElse", "unwrap_or", "getOrElse", "default", "equals"];
+const VALUE_LABELS: &[&str] = &[
+    "value",
+    "val",
+    "default",
+    "defaultValue",
+    "default_value",
+    "fallback",
+    "content",
+    "string",
+    "ParameterValue",
+];
+const FALLBACK_WORDS: &[&str] = &[
+    "or",
+    "orElse",
+    "unwrap_or",
+    "getOrElse",
+    "default",
+    "equals",
+];
 /// Words that lead to a value in a sentence or in SQL.
-const LINKING_WORDS: &[&str] = &["is", "was", "be", "to", "by", "as", "now", "currently", "of", "with"];
+const LINKING_WORDS: &[&str] = &[
+    "is",
+    "was",
+    "be",
+    "to",
+    "by",
+    "as",
+    "now",
+    "currently",
+    "of",
+    "with",
+];
 
 /// The secrets that are given to `name`.
 pub fn values_of(text: &[u8], name: &Name, mode: Mode) -> Vec<Range<usize>> {
@@ -93,7 +124,9 @@ impl<'a> Walk<'a> {
         let mut last = Token::Word;
         while at < near.len() && tokens < MAX_TOKENS {
             if !self.is_claimed && !is_blank(near[at]) {
-                let secret = self.plain_setting_at(at).or_else(|| self.secret_at(at, last));
+                let secret = self
+                    .plain_setting_at(at)
+                    .or_else(|| self.secret_at(at, last));
                 if let Some(span) = secret {
                     found.push(span.clone());
                     at = continuations(self.text, span.end, self.depth > 0, &mut found);
@@ -114,7 +147,11 @@ impl<'a> Walk<'a> {
             }
             tokens += usize::from(token != Token::Filler);
             // A quote straight after a word closes a string.
-            last = if token == Token::Quote && is_word(byte_before(near, at)) { Token::Filler } else { token };
+            last = if token == Token::Quote && is_word(byte_before(near, at)) {
+                Token::Filler
+            } else {
+                token
+            };
             at = end;
         }
         found
@@ -123,12 +160,15 @@ impl<'a> Walk<'a> {
     /// `last` is the token that ends at `at`.
     fn secret_at(&self, at: usize, last: Token) -> Option<Range<usize>> {
         if last == Token::Quote
-            && let Some(span) = Value::quoted(self.text, at).and_then(|value| self.judge(&value, at))
+            && let Some(span) =
+                Value::quoted(self.text, at).and_then(|value| self.judge(&value, at))
         {
             return Some(span);
         }
         let may_start = match last {
-            Token::Filler => !self.text[at - 1].is_ascii_punctuation() || self.text[..at].ends_with(b"CDATA["),
+            Token::Filler => {
+                !self.text[at - 1].is_ascii_punctuation() || self.text[..at].ends_with(b"CDATA[")
+            }
             Token::Word | Token::Member | Token::Close | Token::Operator => false,
             _ => true,
         };
@@ -140,19 +180,25 @@ impl<'a> Walk<'a> {
 
     fn judge(&self, value: &Value, at: usize) -> Option<Range<usize>> {
         let link = self.link(value, at);
-        let is_direct = matches!(self.previous, Some(Token::Assign | Token::Colon)) && !self.is_on_new_line;
+        let is_direct =
+            matches!(self.previous, Some(Token::Assign | Token::Colon)) && !self.is_on_new_line;
         if !is_direct && value.is_label(self.text) {
             return None;
         }
         // An environment variable's value may hold any symbol.
-        let is_variable = self.is_name_upper_case() && (link == Link::Literal || self.previous.is_none());
+        let is_variable =
+            self.is_name_upper_case() && (link == Link::Literal || self.previous.is_none());
         if value.is_expression(self.text) && !is_variable {
             return None;
         }
         if !value.is_secret(self.text, self.name.strength, link) {
             return None;
         }
-        Some(if is_direct || link == Link::Stated { value.widest_span(self.text) } else { value.span(self.text) })
+        Some(if is_direct || link == Link::Stated {
+            value.widest_span(self.text)
+        } else {
+            value.span(self.text)
+        })
     }
 
     fn link(&self, value: &Value, at: usize) -> Link {
@@ -164,16 +210,26 @@ impl<'a> Walk<'a> {
             }
             let is_directive = self.is_name_upper_case() || self.text[self.name.span.start] == b'-';
             let is_implied = is_string || (is_directive && value.quote.is_none());
-            return if is_implied { Link::Implied } else { Link::Mentioned };
+            return if is_implied {
+                Link::Implied
+            } else {
+                Link::Mentioned
+            };
         };
         let is_literal = match value.quote {
             Some(_) => true,
             // As in a shell or a connection string, but not a keyword argument.
-            None => is_word(byte_before(self.text, at - 1)) && !b",)".contains(&value.byte_after(self.text)),
+            None => {
+                is_word(byte_before(self.text, at - 1))
+                    && !b",)".contains(&value.byte_after(self.text))
+            }
         };
         match previous {
             Token::Word if is_string && self.previous_word == b"return" => Link::Nearby,
-            Token::Word if self.words > 0 && (is_string || is_one_of(self.previous_word, LINKING_WORDS)) => {
+            Token::Word
+                if self.words > 0
+                    && (is_string || is_one_of(self.previous_word, LINKING_WORDS)) =>
+            {
                 Link::Mentioned
             }
             Token::Word | Token::Member if self.words > 0 => Link::Loose,
@@ -201,7 +257,10 @@ impl<'a> Walk<'a> {
         // Only the whole value counts: the rest of a placeholder is no secret.
         self.is_after_value_label = false;
         let is_due = self.mode == Mode::Settings && self.is_labelled;
-        if !is_due || self.is_on_new_line || !settings::is_secret_name(self.text, self.name.span.clone()) {
+        if !is_due
+            || self.is_on_new_line
+            || !settings::is_secret_name(self.text, self.name.span.clone())
+        {
             return None;
         }
         settings::labelled_value(self.text, at)
@@ -221,7 +280,9 @@ impl<'a> Walk<'a> {
             Token::Open => self.open(span.start),
             Token::Close => self.close(span.start),
             Token::OpenTag => self.open_tag(span),
-            Token::CloseTag => self.is_labelled && self.previous != Some(Token::CloseTag) && self.claim(),
+            Token::CloseTag => {
+                self.is_labelled && self.previous != Some(Token::CloseTag) && self.claim()
+            }
             Token::TagEnd if self.is_tag || self.is_labelled => {
                 self.is_claimed = false;
                 self.lead_to_value()
@@ -261,7 +322,11 @@ impl<'a> Walk<'a> {
     }
 
     fn operator(&mut self, token: Token, at: usize) -> bool {
-        let label = if self.previous == Some(Token::Word) { self.previous_word } else { &[] };
+        let label = if self.previous == Some(Token::Word) {
+            self.previous_word
+        } else {
+            &[]
+        };
         // In `password: string = …`, the word is a type.
         let follows_type = token == Token::Assign
             && self.depth == 0
@@ -270,7 +335,10 @@ impl<'a> Walk<'a> {
             && !self.is_name_quoted
             && byte_at(self.text, self.name.span.end) != b'.'
             && match self.assignment {
-                Some(first) => first == Token::Colon && (self.words <= 1 || is_blank(byte_before(self.text, at))),
+                Some(first) => {
+                    first == Token::Colon
+                        && (self.words <= 1 || is_blank(byte_before(self.text, at)))
+                }
                 None => is_blank(byte_before(self.text, at)),
             };
         if follows_type {
@@ -287,9 +355,11 @@ impl<'a> Walk<'a> {
             return false;
         }
         // In `the key for staging: …` and `a ? "b" : "c"`, no other name is being given a value.
-        let is_same_subject = self.assignment.is_none() && self.commas == 0 && self.depth == 0 && !self.is_labelled;
+        let is_same_subject =
+            self.assignment.is_none() && self.commas == 0 && self.depth == 0 && !self.is_labelled;
         let is_ternary = token == Token::Colon && is_blank(byte_before(self.text, at));
-        let is_prose = is_same_subject && token == Token::Colon && !is_word(byte_at(self.text, at + 1));
+        let is_prose =
+            is_same_subject && token == Token::Colon && !is_word(byte_at(self.text, at + 1));
         if !label.is_empty() && !is_ternary && !is_prose {
             self.is_claimed = true;
         }
@@ -316,7 +386,9 @@ impl<'a> Walk<'a> {
             return true;
         }
         // In `user, password = "…", "…"`, the values follow in the same order.
-        if self.text[..self.name.span.start].ends_with(b", ") && self.text[self.name.span.end..].starts_with(b" = ") {
+        if self.text[..self.name.span.start].ends_with(b", ")
+            && self.text[self.name.span.end..].starts_with(b" = ")
+        {
             self.words += 1;
             return true;
         }
@@ -332,9 +404,11 @@ impl<'a> Walk<'a> {
         self.depth += 1;
         // A block or a function's body is about other things, until it returns or names a value.
         if self.text[at] == b'{' && byte_before(self.text, at) != b'$' {
-            self.is_claimed |= !is_quote(byte_at(self.text, at + 1)) && !is_quote(byte_at(self.text, at + 2));
+            self.is_claimed |=
+                !is_quote(byte_at(self.text, at + 1)) && !is_quote(byte_at(self.text, at + 2));
         }
-        self.is_claimed |= self.previous == Some(Token::Word) && names::is_descriptor(self.previous_word);
+        self.is_claimed |=
+            self.previous == Some(Token::Word) && names::is_descriptor(self.previous_word);
         true
     }
 
@@ -344,7 +418,8 @@ impl<'a> Walk<'a> {
         }
         self.depth -= 1;
         // What follows the accessors in `Password { get; set; } = …` is the name's again.
-        if self.text[at] == b'}' && self.depth == 0 && self.assignment.is_none() && self.commas == 0 {
+        if self.text[at] == b'}' && self.depth == 0 && self.assignment.is_none() && self.commas == 0
+        {
             self.is_claimed = false;
         }
         true
@@ -382,23 +457,40 @@ impl<'a> Walk<'a> {
     }
 
     fn is_name_upper_case(&self) -> bool {
-        !self.text[self.name.span.clone()].iter().any(u8::is_ascii_lowercase)
+        !self.text[self.name.span.clone()]
+            .iter()
+            .any(u8::is_ascii_lowercase)
     }
 }
 
-/// Adds the further pieces of a value that is split over lines or strings, or the further items of a list.
-/// Returns where the last piece ends.
-fn continuations(text: &[u8], mut at: usize, is_in_list: bool, found: &mut Vec<Range<usize>>) -> usize {
+/// Adds the further pieces of a value that is split over lines or strings, or the further items of
+/// a list. Returns where the last piece ends.
+fn continuations(
+    text: &[u8],
+    mut at: usize,
+    is_in_list: bool,
+    found: &mut Vec<Range<usize>>,
+) -> usize {
     loop {
         let next = run_end(limited(text, at, MAX_DISTANCE_BYTES), at, |byte| {
-            byte.is_ascii_whitespace() || is_quote(byte) || b"+.\\".contains(&byte) || (is_in_list && byte == b',')
+            byte.is_ascii_whitespace()
+                || is_quote(byte)
+                || b"+.\\".contains(&byte)
+                || (is_in_list && byte == b',')
         });
         if next == text.len() || !text[at..next].iter().any(|byte| b"\n+.,".contains(byte)) {
             return at;
         }
-        let value = if is_quote(text[next - 1]) { Value::quoted(text, next) } else { Value::bare(text, next) };
+        let value = if is_quote(text[next - 1]) {
+            Value::quoted(text, next)
+        } else {
+            Value::bare(text, next)
+        };
         let Some(value) = value else { return at };
-        if value.is_label(text) || value.is_expression(text) || !value.is_secret(text, Strength::Strong, Link::Nearby) {
+        if value.is_label(text)
+            || value.is_expression(text)
+            || !value.is_secret(text, Strength::Strong, Link::Nearby)
+        {
             return at;
         }
         let span = value.span(text);

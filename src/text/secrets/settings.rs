@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use super::bytes::{byte_at, byte_before, ends_with, is_blank, is_line_break, is_word, run_end, run_start};
+use super::bytes::{
+    byte_at, byte_before, ends_with, is_blank, is_line_break, is_word, run_end, run_start,
+};
 use super::names::{self, Strength};
 use super::{Candidate, values};
 
@@ -39,13 +41,21 @@ pub fn labelled_value(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 pub fn is_secret_name(text: &[u8], name: Range<usize>) -> bool {
     let identifier = &text[name.clone()];
-    if ["password", "passwd", "passphrase", "secret", "token"].iter().any(|ending| ends_with(identifier, ending)) {
+    if ["password", "passwd", "passphrase", "secret", "token"]
+        .iter()
+        .any(|ending| ends_with(identifier, ending))
+    {
         return true;
     }
     if ends_with(identifier, "key") {
         let qualifier = &identifier[..identifier.len() - "key".len()];
-        let qualifier = qualifier.strip_suffix(b"_").or(qualifier.strip_suffix(b"-")).unwrap_or(qualifier);
-        return KEY_QUALIFIERS.iter().any(|known| ends_with(qualifier, known));
+        let qualifier = qualifier
+            .strip_suffix(b"_")
+            .or(qualifier.strip_suffix(b"-"))
+            .unwrap_or(qualifier);
+        return KEY_QUALIFIERS
+            .iter()
+            .any(|known| ends_with(qualifier, known));
     }
     // Under `credentials` stands a mode or a reference, and under `PWD` a folder.
     let is_loose = ends_with(identifier, "credentials")
@@ -59,18 +69,30 @@ fn skip_quote(text: &[u8], at: usize) -> usize {
 }
 
 fn scalar(text: &[u8], start: usize) -> Option<Candidate> {
-    if start == text.len() || b" \t\r\n\"'".contains(&text[start]) || values::starts_like_placeholder(&text[start..]) {
+    if start == text.len()
+        || b" \t\r\n\"'".contains(&text[start])
+        || values::starts_like_placeholder(&text[start..])
+    {
         return None;
     }
     let end = run_end(text, start, |byte| !b"\r\n\"'".contains(&byte));
     let value = &text[start..end];
-    Some(Candidate { span: start..end, is_secret: !values::is_placeholder(value) && !is_plain_option(value) })
+    Some(Candidate {
+        span: start..end,
+        is_secret: !values::is_placeholder(value) && !is_plain_option(value),
+    })
 }
 
-/// What stands under `jsonwebtoken` among dependencies, `id-token` among permissions, or a switch in JSON.
+/// What stands under `jsonwebtoken` among dependencies, `id-token` among permissions, or a switch
+/// in JSON.
 fn is_plain_option(value: &[u8]) -> bool {
-    let version = value.strip_prefix(b"^").or(value.strip_prefix(b"~")).unwrap_or(value);
-    let is_version = version.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.')
+    let version = value
+        .strip_prefix(b"^")
+        .or(value.strip_prefix(b"~"))
+        .unwrap_or(value);
+    let is_version = version
+        .iter()
+        .all(|byte| byte.is_ascii_digit() || *byte == b'.')
         && version.iter().filter(|&&byte| byte == b'.').count() == 2;
     is_version || matches!(value, b"write" | b"true," | b"false," | b"null,")
 }
@@ -78,7 +100,10 @@ fn is_plain_option(value: &[u8]) -> bool {
 fn element_text(text: &[u8], start: usize) -> Option<Candidate> {
     let end = run_end(text, start, |byte| byte != b'<' && !is_line_break(byte));
     let is_secret = text[end..].starts_with(b"</") && !values::is_placeholder(&text[start..end]);
-    Some(Candidate { span: start..end, is_secret })
+    Some(Candidate {
+        span: start..end,
+        is_secret,
+    })
 }
 
 /// The lines of a YAML block scalar: those indented further than the key at `key`.
@@ -86,12 +111,17 @@ fn block(text: &[u8], key: usize, indicator: usize) -> Option<Candidate> {
     if !b"|>".contains(&byte_at(text, indicator)) {
         return None;
     }
-    let header_end = run_end(text, indicator + 1, |byte| b"+-123456789 \t\r".contains(&byte));
+    let header_end = run_end(text, indicator + 1, |byte| {
+        b"+-123456789 \t\r".contains(&byte)
+    });
     if !b"\n#".contains(&byte_at(text, header_end)) {
         return None;
     }
     let line = run_start(text, key, MAX_INDENT_BYTES, |byte| byte != b'\n');
-    let key_indent = text[line..key].iter().take_while(|&&byte| !is_word(byte) && !b"\"'".contains(&byte)).count();
+    let key_indent = text[line..key]
+        .iter()
+        .take_while(|&&byte| !is_word(byte) && !b"\"'".contains(&byte))
+        .count();
     let mut at = run_end(text, header_end, |byte| byte != b'\n');
     let mut span = at..at;
     while at < text.len() {
@@ -101,9 +131,16 @@ fn block(text: &[u8], key: usize, indicator: usize) -> Option<Candidate> {
             if first - (at + 1) <= key_indent {
                 break;
             }
-            span = if span.is_empty() { first..end } else { span.start..end };
+            span = if span.is_empty() {
+                first..end
+            } else {
+                span.start..end
+            };
         }
         at = run_end(text, end, |byte| byte != b'\n');
     }
-    Some(Candidate { is_secret: !values::is_placeholder(&text[span.clone()]), span })
+    Some(Candidate {
+        is_secret: !values::is_placeholder(&text[span.clone()]),
+        span,
+    })
 }

@@ -121,14 +121,35 @@ fn check_settings(text: &str, expected: &str) {
 #[test]
 fn every_format_matches_its_sample() {
     for (sample, what) in [
-        (format!("-----BEGIN RSA {} KEY-----\n{}", "PRIVATE", made_up(40)), "a private key"),
+        (
+            format!("-----BEGIN RSA {} KEY-----\n{}", "PRIVATE", made_up(40)),
+            "a private key",
+        ),
         (format!("TOKEN=ghp_{}.", made_up(36)), "an access token"),
-        (format!("AKIA{}", made_up(16).to_uppercase()), "an AWS access key"),
-        (format!("eyJ{0}.eyJ{0}.{0}", made_up(12)), "a JSON web token"),
-        (format!("https://hooks.slack.com/services/T0/B0/{}", made_up(24)), "a webhook address"),
-        ("postgres://app:opensesame@db/shop".to_owned(), "a password in a URL"),
-        (format!("Authorization: Bearer {}", made_up(24)), "an authorization header"),
-        (format!("docker login -p {}", made_up(10)), "a password in a command"),
+        (
+            format!("AKIA{}", made_up(16).to_uppercase()),
+            "an AWS access key",
+        ),
+        (
+            format!("eyJ{0}.eyJ{0}.{0}", made_up(12)),
+            "a JSON web token",
+        ),
+        (
+            format!("https://hooks.slack.com/services/T0/B0/{}", made_up(24)),
+            "a webhook address",
+        ),
+        (
+            "postgres://app:opensesame@db/shop".to_owned(),
+            "a password in a URL",
+        ),
+        (
+            format!("Authorization: Bearer {}", made_up(24)),
+            "an authorization header",
+        ),
+        (
+            format!("docker login -p {}", made_up(10)),
+            "a password in a command",
+        ),
         (format!("DB_PASSWORD=\"{}\"", made_up(10)), "a secret value"),
     ] {
         assert_eq!(find_secret(&sample), Some(what), "{sample}");
@@ -144,7 +165,11 @@ fn every_token_prefix_has_a_trigger() {
 
 #[test]
 fn a_key_is_masked_past_its_headers() {
-    let key = format!("-----BEGIN PGP {} KEY BLOCK-----\nVersion: 2\n\n{1}\n{1}\n-----END", "PRIVATE", made_up(64));
+    let key = format!(
+        "-----BEGIN PGP {} KEY BLOCK-----\nVersion: 2\n\n{1}\n{1}\n-----END",
+        "PRIVATE",
+        made_up(64)
+    );
     assert_eq!(redact(&key), "[redacted]\n\n\n\n\n-----END");
 }
 
@@ -161,17 +186,35 @@ fn a_random_value_is_masked_whatever_joins_it_to_its_name() {
 
 #[test]
 fn names_count_in_any_case_style() {
-    for name in ["dbPass", "DBPASS", "smtp.pass", "X-Api-Key", "AWSSecretKey", "apikey", "PASSWORD_2", "user_pw", "pwd"]
-    {
+    for name in [
+        "dbPass",
+        "DBPASS",
+        "smtp.pass",
+        "X-Api-Key",
+        "AWSSecretKey",
+        "apikey",
+        "PASSWORD_2",
+        "user_pw",
+        "pwd",
+    ] {
         check_masked(&format!("{name} = '§'"), &made_up(9));
     }
 }
 
 #[test]
 fn passwords_that_people_choose_are_masked_beside_a_sure_name() {
-    for value in [format!("Summer{}", 2024), format!("p{}ssw{}rd!", '@', 0), format!("hunter{}", 22)] {
-        for form in ["password = \"§\"", "DB_PASS=§", "password: §", "define('DB_PASSWORD', '§')", "setPassword('§')"]
-        {
+    for value in [
+        format!("Summer{}", 2024),
+        format!("p{}ssw{}rd!", '@', 0),
+        format!("hunter{}", 22),
+    ] {
+        for form in [
+            "password = \"§\"",
+            "DB_PASS=§",
+            "password: §",
+            "define('DB_PASSWORD', '§')",
+            "setPassword('§')",
+        ] {
             check_masked(form, &value);
         }
     }
@@ -231,7 +274,10 @@ fn code_and_prose_pass() {
 
 #[test]
 fn a_name_between_another_and_its_value_keeps_its_own() {
-    check_masked("token {\n  clientSecret:\n    §\n  default = '§'\n}", &made_up(21));
+    check_masked(
+        "token {\n  clientSecret:\n    §\n  default = '§'\n}",
+        &made_up(21),
+    );
 }
 
 #[test]
@@ -243,11 +289,26 @@ fn settings_lose_their_secret_values_and_keep_their_lines() {
         ),
         "db:\n  password: [redacted]\n  url: x://u:[redacted]@h\n  token: ${TOKEN}\n<secret>[redacted]</secret>",
     );
-    check_settings("signingKey: abc\nDB_PASS = 'abc'", "signingKey: [redacted]\nDB_PASS = '[redacted]'");
-    check_settings("- password: |\n    one\n\n    two\n  user: a", "- password: |\n    [redacted]\n\n\n  user: a");
-    check_settings("- name: DB_PASSWORD\n  value: plain\n", "- name: DB_PASSWORD\n  value: [redacted]\n");
-    check_settings("<a value=\"plain\" name=\"password\"/>", "<a value=\"[redacted]\" name=\"password\"/>");
-    check_settings("<key>Token</key><string>a b</string>", "<key>Token</key><string>[redacted]</string>");
+    check_settings(
+        "signingKey: abc\nDB_PASS = 'abc'",
+        "signingKey: [redacted]\nDB_PASS = '[redacted]'",
+    );
+    check_settings(
+        "- password: |\n    one\n\n    two\n  user: a",
+        "- password: |\n    [redacted]\n\n\n  user: a",
+    );
+    check_settings(
+        "- name: DB_PASSWORD\n  value: plain\n",
+        "- name: DB_PASSWORD\n  value: [redacted]\n",
+    );
+    check_settings(
+        "<a value=\"plain\" name=\"password\"/>",
+        "<a value=\"[redacted]\" name=\"password\"/>",
+    );
+    check_settings(
+        "<key>Token</key><string>a b</string>",
+        "<key>Token</key><string>[redacted]</string>",
+    );
 }
 
 #[test]
@@ -273,16 +334,29 @@ fn no_part_of_a_labelled_placeholder_is_masked() {
 fn a_part_is_masked_by_what_the_whole_text_shows() {
     let text = format!("password =\n  '{}';\nnext", made_up(21));
     let spans = secret_spans(&text);
-    assert_eq!(redact_part(&text, &spans, 11..text.len()), "  '[redacted]';\nnext");
+    assert_eq!(
+        redact_part(&text, &spans, 11..text.len()),
+        "  '[redacted]';\nnext"
+    );
     assert_eq!(redact_part(&text, &spans, 16..20), MASK);
     assert_eq!(redact_part(&text, &spans, 16..16), "");
     assert_eq!(redact_part(&text, &spans, 0..14), "password =\n  '");
 }
 
 fn jumbled_forms() -> impl Strategy<Value = String> {
-    let piece = (prop::sample::select(FORMS), 0..40_usize, 0..40_usize, "[é：…\n\\\\\"' ]?");
+    let piece = (
+        prop::sample::select(FORMS),
+        0..40_usize,
+        0..40_usize,
+        "[é：…\n\\\\\"' ]?",
+    );
     let piece = piece.prop_map(|(form, skipped, taken, joint)| {
-        form.replace('§', &made_up(12)).chars().skip(skipped).take(taken).collect::<String>() + &joint
+        form.replace('§', &made_up(12))
+            .chars()
+            .skip(skipped)
+            .take(taken)
+            .collect::<String>()
+            + &joint
     });
     prop::collection::vec(piece, 0..8).prop_map(|pieces| pieces.concat())
 }

@@ -1,4 +1,5 @@
-//! Finds in one pass the few places where a secret can start, so that the rest of the text costs almost nothing.
+//! Finds in one pass the few places where a secret can start, so that the rest of the text costs
+//! almost nothing.
 
 use super::bytes::starts_with;
 use super::formats::Format;
@@ -71,7 +72,8 @@ const fn allowed_at(position: usize) -> [u64; 256] {
         let mut number = 0;
         while number < FRAGMENTS.len() {
             let fragment = FRAGMENTS[number].0.as_bytes();
-            if position >= fragment.len() || fragment[position] == (byte as u8).to_ascii_lowercase() {
+            if position >= fragment.len() || fragment[position] == (byte as u8).to_ascii_lowercase()
+            {
                 sets[byte] |= 1 << number;
             }
             number += 1;
@@ -81,11 +83,13 @@ const fn allowed_at(position: usize) -> [u64; 256] {
     sets
 }
 
-/// The first trigger that starts at or after `from`, and where. One in the last two bytes has no value after it.
+/// The first trigger that starts at or after `from`, and where. One in the last two bytes has no
+/// value after it.
 pub fn next(text: &[u8], from: usize) -> Option<(usize, Trigger)> {
     for (offset, start) in text[from..].windows(3).enumerate() {
-        let mut possible =
-            ALLOWED[0][usize::from(start[0])] & ALLOWED[1][usize::from(start[1])] & ALLOWED[2][usize::from(start[2])];
+        let mut possible = ALLOWED[0][usize::from(start[0])]
+            & ALLOWED[1][usize::from(start[1])]
+            & ALLOWED[2][usize::from(start[2])];
         while possible != 0 {
             let (fragment, trigger) = FRAGMENTS[possible.trailing_zeros() as usize];
             if starts_with(&text[from + offset..], fragment) {

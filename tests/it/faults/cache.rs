@@ -7,13 +7,18 @@ use super::project::*;
 use crate::shop::topic;
 use crate::world::World;
 
-scenarios!(damage_to_any_one_file_changes_no_answer, failing_locks_stop_notes_but_no_query);
+scenarios!(
+    damage_to_any_one_file_changes_no_answer,
+    failing_locks_stop_notes_but_no_query
+);
 
 type Damage = fn(&mut Vec<u8>, &mut Dice);
 
 const DAMAGE: [(&str, Damage); 4] = [
     ("emptying", |bytes, _| bytes.clear()),
-    ("truncating", |bytes, dice| bytes.truncate(dice.below(bytes.len()))),
+    ("truncating", |bytes, dice| {
+        bytes.truncate(dice.below(bytes.len()))
+    }),
     ("flipping a bit of", |bytes, dice| {
         let at = dice.below(bytes.len());
         bytes[at] ^= 1;
@@ -32,7 +37,12 @@ fn damage_to_any_one_file_changes_no_answer(world: &World) {
     world.run("index").ok();
     let cache = world.cache_folder();
     // A rebuilt file may have a new name, so each is picked by its place in the listing.
-    let filled = || files_in(&cache).into_iter().filter(|file| file.metadata().unwrap().len() > 2).collect::<Vec<_>>();
+    let filled = || {
+        files_in(&cache)
+            .into_iter()
+            .filter(|file| file.metadata().unwrap().len() > 2)
+            .collect::<Vec<_>>()
+    };
     for place in 0..filled().len() {
         let pick = || filled().into_iter().cycle().nth(place).unwrap();
         for (name, damage) in DAMAGE {
@@ -50,10 +60,18 @@ fn damage_to_any_one_file_changes_no_answer(world: &World) {
 
 /// In place and with the time put back, so that little but the content tells.
 fn spoil(file: &Path, damage: impl FnOnce(&mut Vec<u8>)) {
-    let (mut bytes, modified) = (fs::read(file).unwrap(), file.metadata().unwrap().modified().unwrap());
+    let (mut bytes, modified) = (
+        fs::read(file).unwrap(),
+        file.metadata().unwrap().modified().unwrap(),
+    );
     damage(&mut bytes);
     fs::write(file, bytes).unwrap();
-    File::options().write(true).open(file).unwrap().set_modified(modified).unwrap();
+    File::options()
+        .write(true)
+        .open(file)
+        .unwrap()
+        .set_modified(modified)
+        .unwrap();
 }
 
 /// A folder in a lock file's place fails as a network drive without locks does.
@@ -65,13 +83,21 @@ fn failing_locks_stop_notes_but_no_query(world: &World) {
     locks.extend(world.snapshot().into_keys().map(|name| world.path(&name)));
     locks.retain(|file| file.extension().is_some_and(|ending| ending == "lock"));
     for lock in &locks {
-        fs::remove_file(lock).and_then(|()| fs::create_dir(lock)).unwrap();
+        fs::remove_file(lock)
+            .and_then(|()| fs::create_dir(lock))
+            .unwrap();
     }
     world.remove(&module_path(1));
     world.write(&module_path(5), module(5));
     world.answers_as(&world.fresh_answers(), "breaking the locks");
-    world.run("index").exits(1).complains("cannot save the index");
-    world.try_put(topic("Second", "Lost."), "").exits(1).complains("cannot write to");
+    world
+        .run("index")
+        .exits(1)
+        .complains("cannot save the index");
+    world
+        .try_put(topic("Second", "Lost."), "")
+        .exits(1)
+        .complains("cannot write to");
     assert_eq!(world.ids(), ["first"]);
 
     locks.iter().for_each(|lock| fs::remove_dir(lock).unwrap());

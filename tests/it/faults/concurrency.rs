@@ -23,7 +23,11 @@ scenarios!(
 fn beside(background: impl Fn(usize) + Sync, work: impl FnOnce() + Send) {
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
-        scope.spawn(|| (0..).take_while(|&round| round == 0 || !is_done.load(Ordering::Relaxed)).for_each(&background));
+        scope.spawn(|| {
+            (0..)
+                .take_while(|&round| round == 0 || !is_done.load(Ordering::Relaxed))
+                .for_each(&background)
+        });
         let outcome = scope.spawn(work).join();
         is_done.store(true, Ordering::Relaxed);
         outcome.unwrap();
@@ -35,7 +39,10 @@ fn sixteen_readers_see_their_own_edits_among_others(world: &World) {
     let body = world.run("gs core.py --symbol settle").ok().stdout;
     world.settle();
     let churn = |round: usize| {
-        world.write(&format!("busy/file{}.py", round % 5), "busy = 1\n".repeat(round % 7));
+        world.write(
+            &format!("busy/file{}.py", round % 5),
+            "busy = 1\n".repeat(round % 7),
+        );
         if round % 8 == 7 {
             fs::remove_dir_all(world.path("busy")).unwrap();
         }
@@ -50,15 +57,24 @@ fn sixteen_readers_see_their_own_edits_among_others(world: &World) {
         }
         assert_eq!(world.run("gs core.py --symbol settle").ok().stdout, body);
     };
-    beside(churn, || thread::scope(|scope| (0..16).for_each(|reader| drop(scope.spawn(move || read(reader))))));
+    beside(churn, || {
+        thread::scope(|scope| (0..16).for_each(|reader| drop(scope.spawn(move || read(reader)))))
+    });
     world.answers_as(&world.fresh_answers(), "the edits");
     world.recovers();
 }
 
 fn sixteen_first_queries_share_one_build(world: &World) {
     populate(world, 40);
-    let builders: Vec<Child> =
-        (0..16).map(|_| world.command(BINARY).args(["index", "--json"]).spawn().unwrap()).collect();
+    let builders: Vec<Child> = (0..16)
+        .map(|_| {
+            world
+                .command(BINARY)
+                .args(["index", "--json"])
+                .spawn()
+                .unwrap()
+        })
+        .collect();
     let mut indexed = 0;
     for builder in builders {
         let index = Output::wait_for(builder).ok().json()["index"].take();
@@ -78,7 +94,9 @@ fn a_killed_builder_costs_only_its_work(world: &World) {
     for point in 0..POINTS {
         // A first build, and then an update of an index that describes other text.
         if point % 2 == 0 {
-            eventually("the cache is deleted", || fs::remove_dir_all(&cache).is_ok());
+            eventually("the cache is deleted", || {
+                fs::remove_dir_all(&cache).is_ok()
+            });
         } else {
             (0..30).for_each(|number| world.replace(&module_path(number), "settle", "rattle"));
             world.run("index").ok();
@@ -109,10 +127,19 @@ fn two_hundred_commits_succeed_beside_running_hooks(world: &World) {
     beside(hook, || {
         for number in 0..200 {
             world.write("counter.txt", number.to_string());
-            if number == 0 { world.commit() } else { drop(world.git(&["commit", "-qam", "Count"])) }
+            if number == 0 {
+                world.commit()
+            } else {
+                drop(world.git(&["commit", "-qam", "Count"]))
+            }
         }
     });
-    assert_eq!(world.git(&["rev-list", "--count", "HEAD", "--", "counter.txt"]).trim(), "200");
+    assert_eq!(
+        world
+            .git(&["rev-list", "--count", "HEAD", "--", "counter.txt"])
+            .trim(),
+        "200"
+    );
 }
 
 /// Git rewrites its index under a lock, which fails any commit made at that moment.
@@ -120,17 +147,35 @@ fn no_question_to_git_rewrites_its_index(world: &World) {
     populate(world, 3);
     world.put(json!({"type": "file-single", "path": CORE, "summary": "Settles.", "identityAliases": ["settling"]}));
     world.append(CORE, "limit = 1\n");
-    let touched = File::options().write(true).open(world.path(&module_path(1))).unwrap();
-    touched.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30)).unwrap();
+    let touched = File::options()
+        .write(true)
+        .open(world.path(&module_path(1)))
+        .unwrap();
+    touched
+        .set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30))
+        .unwrap();
     let before = fs::read(world.path(".git/index")).unwrap();
-    for line in QUERIES.into_iter().chain(["trace --diff", "capture", "kb check", "kb status", "status"]) {
+    for line in
+        QUERIES
+            .into_iter()
+            .chain(["trace --diff", "capture", "kb check", "kb status", "status"])
+    {
         let said = world.run(line);
-        assert!(fs::read(world.path(".git/index")).unwrap() == before, "{line}: {said}");
+        assert!(
+            fs::read(world.path(".git/index")).unwrap() == before,
+            "{line}: {said}"
+        );
     }
-    assert_eq!(world.run("trace --diff --json").ok().json()["files"], json!([CORE]));
+    assert_eq!(
+        world.run("trace --diff --json").ok().json()["files"],
+        json!([CORE])
+    );
 
     // A staged edit that the working tree takes back is no change.
     world.git(&["add", CORE]);
     world.replace(CORE, "limit = 1\n", "");
-    assert_eq!(world.run("trace --diff --json").ok().json()["files"], json!([]));
+    assert_eq!(
+        world.run("trace --diff --json").ok().json()["files"],
+        json!([])
+    );
 }

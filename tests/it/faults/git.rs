@@ -19,14 +19,34 @@ const SOURCE: &str = "beacon = 1\n";
 
 #[track_caller]
 fn assert_as_git_lists(world: &World, after: &str) {
-    let listed = world.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.py"]);
+    let listed = world.git(&[
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+        "*.py",
+    ]);
     let expected: BTreeSet<String> = listed.split_terminator('\0').map(str::to_owned).collect();
-    let found = column(&world.run("find beacon --max 99 --json").ok().json()["ranked"], "path");
+    let found = column(
+        &world.run("find beacon --max 99 --json").ok().json()["ranked"],
+        "path",
+    );
     assert_eq!(BTreeSet::from_iter(found), expected, "after {after}");
 }
 
 fn ignore_patterns_mean_what_they_mean_to_git(world: &World) {
-    let names = ["a.py", "b1.py", "{a,b}.py", "Build/c.py", "x/build/d.py", "x/y/e.py", "#f.py", "$g.py", "h [.py"];
+    let names = [
+        "a.py",
+        "b1.py",
+        "{a,b}.py",
+        "Build/c.py",
+        "x/build/d.py",
+        "x/y/e.py",
+        "#f.py",
+        "$g.py",
+        "h [.py",
+    ];
     for name in names {
         world.write(name, SOURCE);
     }
@@ -58,7 +78,9 @@ fn ignore_patterns_mean_what_they_mean_to_git(world: &World) {
 fn every_source_of_settings_is_followed_as_it_changes(world: &World) {
     for name in ["a", "b", "c", "d", "e", "Build/f"] {
         world.write(&format!("{name}.py"), SOURCE);
-        world.home().write(&format!("{name}.rules"), format!("{name}.py\n"));
+        world
+            .home()
+            .write(&format!("{name}.rules"), format!("{name}.py\n"));
     }
     world.write(".gitignore", "build/\n");
     let excluding = |name: &str| format!("[core]\n\texcludesFile = \"~/{name}.rules\" ; mine\n");
@@ -66,11 +88,17 @@ fn every_source_of_settings_is_followed_as_it_changes(world: &World) {
     let steps = [
         ("../home/.config/git/ignore", "a.py\n".to_owned()),
         ("../home/.config/git/config", excluding("b")),
-        ("../home/.gitconfig", global + "[include]\npath = more\n[includeIf \"onbranch:topic\"]\npath = topic\n"),
+        (
+            "../home/.gitconfig",
+            global + "[include]\npath = more\n[includeIf \"onbranch:topic\"]\npath = topic\n",
+        ),
         ("../home/more", excluding("c")),
         ("../home/topic", excluding("d")),
         (".git/HEAD", "ref: refs/heads/topic\n".to_owned()),
-        (".git/config", world.read(".git/config") + &excluding("e") + "\tignoreCase\n"),
+        (
+            ".git/config",
+            world.read(".git/config") + &excluding("e") + "\tignoreCase\n",
+        ),
         ("../home/e.rules", "A.PY\n".to_owned()),
     ];
     for (file, text) in steps {
@@ -94,8 +122,14 @@ fn a_repository_is_indexed_once_however_many_worktrees_are_in_it(world: &World) 
     std::fs::remove_dir_all(world.path(".git/worktrees/pruned")).unwrap();
     nested.git(&["worktree", "add", "-q", "../nested-copy"]);
     assert_eq!(world.holders("beacon"), ["app.py", "nested/tool.py"]);
-    world.run("find zebra").ok().has("ignored nested-copy/, pruned/, .claude/worktrees/one/");
-    assert_eq!(world.at(".claude/worktrees/one").holders("beacon"), ["app.py"]);
+    world
+        .run("find zebra")
+        .ok()
+        .has("ignored nested-copy/, pruned/, .claude/worktrees/one/");
+    assert_eq!(
+        world.at(".claude/worktrees/one").holders("beacon"),
+        ["app.py"]
+    );
     world.run("trace --diff").ok().lacks("worktrees");
 }
 
@@ -105,8 +139,13 @@ fn a_refusal_by_git_is_said_and_not_kept(world: &World) {
     world.git(&["add", "-f", "made.py"]);
     for _ in 0..2 {
         let mut refused = world.command(BINARY);
-        refused.args(["find", "beacon"]).env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1").env("COLDSTART_NO_KEEPER", "1");
-        Output::of(&mut refused, "").ok().has("`git ls-files` fails here");
+        refused
+            .args(["find", "beacon"])
+            .env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+            .env("COLDSTART_NO_KEEPER", "1");
+        Output::of(&mut refused, "")
+            .ok()
+            .has("`git ls-files` fails here");
     }
     assert_eq!(world.holders("beacon"), ["made.py"]);
     world.run("find zebra").ok().lacks("fails here");
@@ -135,7 +174,10 @@ fn a_dotfiles_repository_neither_hides_nor_owns_a_project_below_it() {
     assert_eq!(project.holders("beacon"), ["app.py"]);
     home.run("find beacon --root project").ok().has("app.py");
     project.run("kb init --commit-notebook").ok();
-    project.run("kb commit").exits(1).complains("not in a git repository");
+    project
+        .run("kb commit")
+        .exits(1)
+        .complains("not in a git repository");
     assert_eq!(home.at(".git").snapshot(), before);
 }
 
@@ -150,19 +192,39 @@ fn a_partial_clone_fetches_nothing_and_says_what_it_lacks() {
     origin.commit();
     origin.git(&["config", "uploadpack.allowFilter", "true"]);
     let url = format!("file://{}", origin.path("").display());
-    for (name, filter) in [("../treeless", "--filter=tree:0"), ("../blobless", "--filter=blob:none")] {
+    for (name, filter) in [
+        ("../treeless", "--filter=tree:0"),
+        ("../blobless", "--filter=blob:none"),
+    ] {
         origin.git(&["clone", "-q", filter, &url, name]);
         let clone = origin.at(name);
         let before = clone.at(".git/objects").snapshot();
         for command in ["index", "gs core.py", "kb status", "graph --no-open"] {
             clone.run(command).ok();
         }
-        clone.run(&format!("kb diff {}", clone.ids()[0])).ok().has("neither kept here nor in git");
-        let refused = clone.run("trace --diff HEAD~1").exits(1).complains("partial clone");
+        clone
+            .run(&format!("kb diff {}", clone.ids()[0]))
+            .ok()
+            .has("neither kept here nor in git");
+        let refused = clone
+            .run("trace --diff HEAD~1")
+            .exits(1)
+            .complains("partial clone");
         assert_eq!(clone.at(".git/objects").snapshot(), before, "{filter}");
 
-        let remedy: Vec<&str> = refused.stderr.split('`').nth(1).unwrap().split(' ').skip(1).collect();
+        let remedy: Vec<&str> = refused
+            .stderr
+            .split('`')
+            .nth(1)
+            .unwrap()
+            .split(' ')
+            .skip(1)
+            .collect();
         clone.git(&remedy);
-        clone.run("trace --diff HEAD~1").ok().has("settle core.py").lacks("(new)");
+        clone
+            .run("trace --diff HEAD~1")
+            .ok()
+            .has("settle core.py")
+            .lacks("(new)");
     }
 }

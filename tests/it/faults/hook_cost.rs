@@ -1,4 +1,5 @@
-//! A hook's cost is what it opens, and that is never an ignored folder, an old session or every note.
+//! A hook's cost is what it opens, and that is never an ignored folder, an old session or every
+//! note.
 
 use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
@@ -10,19 +11,26 @@ use super::project::*;
 use crate::shop::{log_of, topic};
 use crate::world::World;
 
-scenarios!(hooks_open_no_ignored_folder_old_session_or_unrelated_note, a_log_edited_in_place_is_searched_at_once);
+scenarios!(
+    hooks_open_no_ignored_folder_old_session_or_unrelated_note,
+    a_log_edited_in_place_is_searched_at_once
+);
 
 struct Spy(OwnedFd);
 
 impl Spy {
     fn on(world: &World, paths: &[String]) -> Spy {
         let spy = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).unwrap();
-        paths.iter().for_each(|path| _ = inotify::add_watch(&spy, world.path(path), WatchFlags::OPEN).expect(path));
+        paths.iter().for_each(|path| {
+            _ = inotify::add_watch(&spy, world.path(path), WatchFlags::OPEN).expect(path)
+        });
         Spy(spy)
     }
 
     fn saw_an_open(&self) -> bool {
-        inotify::Reader::new(&self.0, &mut [MaybeUninit::uninit(); 4096]).next().is_ok()
+        inotify::Reader::new(&self.0, &mut [MaybeUninit::uninit(); 4096])
+            .next()
+            .is_ok()
     }
 }
 
@@ -35,7 +43,9 @@ fn turn(world: &World, session: &str) -> String {
             "tool_response": {}});
         world.pipe("hook claude", payload.to_string()).ok().stdout
     };
-    ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"].map(reply).concat()
+    ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"]
+        .map(reply)
+        .concat()
 }
 
 fn hooks_open_no_ignored_folder_old_session_or_unrelated_note(world: &World) {
@@ -47,7 +57,8 @@ fn hooks_open_no_ignored_folder_old_session_or_unrelated_note(world: &World) {
     world.put(topic("Other", "Of no concern."));
     turn(world, "old");
     let mut unneeded: Vec<String> = world.snapshot().into_keys().collect();
-    unneeded.retain(|name| name.starts_with(".coldstart/local/sessions/") && name.ends_with(".json"));
+    unneeded
+        .retain(|name| name.starts_with(".coldstart/local/sessions/") && name.ends_with(".json"));
     assert!(!unneeded.is_empty());
     unneeded.extend(["build".to_owned(), "build/deep".to_owned(), log_of("other")]);
     // A file's stamp proves nothing until it is some milliseconds old.

@@ -34,9 +34,17 @@ fn signal(pid: i32, signal: Signal) {
 
 /// Every keeper and refresher that works for this repository.
 fn processes(world: &World) -> Vec<i32> {
-    let wanted = format!("\0--root\0{}\0", world.path("").components().as_path().display());
-    let pids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-    pids.filter(|pid| fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|it| it.contains(&wanted))).collect()
+    let wanted = format!(
+        "\0--root\0{}\0",
+        world.path("").components().as_path().display()
+    );
+    let pids = fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    pids.filter(|pid| {
+        fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|it| it.contains(&wanted))
+    })
+    .collect()
 }
 
 #[track_caller]
@@ -52,13 +60,19 @@ fn all_end_and_unlock(world: &World) {
 }
 
 fn query(command: &mut Command) {
-    Output::of(command.args(["find", "settle"]), "").ok().has(CORE);
+    Output::of(command.args(["find", "settle"]), "")
+        .ok()
+        .has(CORE);
 }
 
 #[test]
 fn none_starts_for_a_small_tree_or_when_turned_off() {
     let world = project();
-    query(world.command(BINARY).env_remove("COLDSTART_KEEPER_MIN_FILES"));
+    query(
+        world
+            .command(BINARY)
+            .env_remove("COLDSTART_KEEPER_MIN_FILES"),
+    );
     query(world.command(BINARY).env("COLDSTART_NO_KEEPER", "1"));
     world.run("status").ok().has("keeper: none");
     assert!(processes(&world).is_empty());
@@ -67,11 +81,24 @@ fn none_starts_for_a_small_tree_or_when_turned_off() {
 #[test]
 fn many_queries_start_one_and_status_shows_it() {
     let world = project();
-    let queries: Vec<Child> = (0..8).map(|_| world.command(BINARY).args(["find", "settle"]).spawn().unwrap()).collect();
-    queries.into_iter().for_each(|query| drop(Output::wait_for(query).ok()));
+    let queries: Vec<Child> = (0..8)
+        .map(|_| {
+            world
+                .command(BINARY)
+                .args(["find", "settle"])
+                .spawn()
+                .unwrap()
+        })
+        .collect();
+    queries
+        .into_iter()
+        .for_each(|query| drop(Output::wait_for(query).ok()));
     let pid = settled_pid(&world);
     eventually("it is alone", || processes(&world) == [pid]);
-    world.run("status").ok().has(&format!("keeper: process {pid}"));
+    world
+        .run("status")
+        .ok()
+        .has(&format!("keeper: process {pid}"));
 }
 
 #[test]
@@ -88,14 +115,26 @@ fn it_indexes_an_edit_before_anyone_asks() {
 #[test]
 fn stop_and_restart_end_one_or_all() {
     let world = project();
-    let other = world.at(&world.clone_as("other").path("").canonicalize().unwrap().to_string_lossy());
+    let other = world.at(&world
+        .clone_as("other")
+        .path("")
+        .canonicalize()
+        .unwrap()
+        .to_string_lossy());
     for line in ["stop", "restart"] {
         let kept = [&world, &other].map(settled_pid)[1];
-        other.run(&format!("{line} --root ../repo")).ok().has("Stopped 1 keeper.");
+        other
+            .run(&format!("{line} --root ../repo"))
+            .ok()
+            .has("Stopped 1 keeper.");
         all_end(&world);
         assert_eq!(status(&other)["keeper"]["pid"], kept);
         world.settle();
-        world.home().run(&format!("{line} --all")).ok().has("Stopped 2 keepers.");
+        world
+            .home()
+            .run(&format!("{line} --all"))
+            .ok()
+            .has("Stopped 2 keepers.");
         [&world, &other].into_iter().for_each(all_end);
         world.run(line).ok().has("No keeper is running.");
     }
@@ -104,7 +143,11 @@ fn stop_and_restart_end_one_or_all() {
 #[test]
 fn it_ends_when_idle() {
     let world = project();
-    query(world.command(BINARY).env("COLDSTART_KEEPER_IDLE_SECONDS", "1"));
+    query(
+        world
+            .command(BINARY)
+            .env("COLDSTART_KEEPER_IDLE_SECONDS", "1"),
+    );
     assert!(world.cache_folder().join("keeper/pid").exists());
     all_end(&world);
 }
@@ -128,7 +171,11 @@ fn it_ends_when_the_program_is_replaced() {
     install();
     query(&mut world.command(world.path(program)));
     let pid = settled_pid(&world);
-    assert!(fs::read_link(format!("/proc/{pid}/exe")).unwrap().ends_with("tmp/coldstart"));
+    assert!(
+        fs::read_link(format!("/proc/{pid}/exe"))
+            .unwrap()
+            .ends_with("tmp/coldstart")
+    );
     install();
     all_end(&world);
 }
@@ -181,18 +228,29 @@ fn it_watches_no_ignored_folder() {
     let is_watched = |folder: &str| {
         let inode = format!(" ino:{:x} ", world.path(folder).metadata().unwrap().ino());
         let files = fs::read_dir(format!("/proc/{}/fdinfo", settled_pid(&world))).unwrap();
-        files.flatten().any(|file| fs::read_to_string(file.path()).is_ok_and(|it| it.contains(&inode)))
+        files
+            .flatten()
+            .any(|file| fs::read_to_string(file.path()).is_ok_and(|it| it.contains(&inode)))
     };
-    assert_eq!(["pkg0", "build", "build/deep", ".git"].map(is_watched), [true, true, true, false]);
+    assert_eq!(
+        ["pkg0", "build", "build/deep", ".git"].map(is_watched),
+        [true, true, true, false]
+    );
     world.write(".gitignore", "build/\n");
-    eventually("the watches go", || ["pkg0", "build", "build/deep"].map(is_watched) == [true, false, false]);
+    eventually("the watches go", || {
+        ["pkg0", "build", "build/deep"].map(is_watched) == [true, false, false]
+    });
 }
 
 #[test]
 fn it_steps_aside_when_its_events_overflow() {
     let world = project();
     let pid = settled_pid(&world);
-    let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+    let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
     signal(pid, Signal::STOP);
     // The kernel merges an event with an equal one just before it.
     let mut files = ["a.log", "b.log"].map(|name| fs::File::create(world.path(name)).unwrap());
@@ -201,20 +259,33 @@ fn it_steps_aside_when_its_events_overflow() {
     signal(pid, Signal::CONT);
     assert_eq!(world.holders("lantern"), [CORE]);
     all_end_and_unlock(&world);
-    world.run("status").ok().has("keeper: stepped aside (the queue of events overflowed)");
+    world
+        .run("status")
+        .ok()
+        .has("keeper: stepped aside (the queue of events overflowed)");
     world.run("restart").ok();
     world.settle();
 }
 
 #[test]
 fn it_steps_aside_at_the_watch_limit_and_on_an_unknown_file_system() {
-    let few_watches = "echo 4 > ../limit; mount --bind ../limit /proc/sys/fs/inotify/max_user_watches";
-    for (set_up, reason) in [(few_watches, "over half of the 4 watches"), ("mount -t ramfs ramfs pkg0", "local disk")] {
+    let few_watches =
+        "echo 4 > ../limit; mount --bind ../limit /proc/sys/fs/inotify/max_user_watches";
+    for (set_up, reason) in [
+        (few_watches, "over half of the 4 watches"),
+        ("mount -t ramfs ramfs pkg0", "local disk"),
+    ] {
         let world = project();
-        super::disk::after(&world, set_up, "find settle").ok().has(CORE);
+        super::disk::after(&world, set_up, "find settle")
+            .ok()
+            .has(CORE);
         all_end_and_unlock(&world);
         world.answers_as(&world.fresh_answers(), reason);
-        world.run("status").ok().has("keeper: stepped aside").has(reason);
+        world
+            .run("status")
+            .ok()
+            .has("keeper: stepped aside")
+            .has(reason);
         assert!(processes(&world).is_empty());
     }
 }
@@ -230,12 +301,25 @@ fn twenty_sessions_leave_nothing_when_their_clients_die() {
     // Named unlike a shell, as a client is.
     let client = world.path("../tmp/client");
     std::os::unix::fs::symlink(Path::new("/bin/sh"), &client).unwrap();
-    let session =
-        || world.command(&client).args(["-c", "coldstart hook claude < ../start.json; read it"]).spawn().unwrap();
-    let end = |mut client: Child| client.kill().and_then(|()| client.wait()).map(drop).unwrap();
+    let session = || {
+        world
+            .command(&client)
+            .args(["-c", "coldstart hook claude < ../start.json; read it"])
+            .spawn()
+            .unwrap()
+    };
+    let end = |mut client: Child| {
+        client
+            .kill()
+            .and_then(|()| client.wait())
+            .map(drop)
+            .unwrap()
+    };
 
     let first = session();
-    eventually("the hook has started a keeper", || !processes(&world).is_empty());
+    eventually("the hook has started a keeper", || {
+        !processes(&world).is_empty()
+    });
     let others: Vec<Child> = (1..20).map(|_| session()).collect();
     std::iter::once(first).chain(others).for_each(end);
     all_end(&world);
@@ -245,15 +329,18 @@ fn twenty_sessions_leave_nothing_when_their_clients_die() {
 fn a_keeper_ends_with_the_server_that_started_it() {
     let world = project();
     let mut server = world.command(BINARY).arg("mcp").spawn().unwrap();
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
     let messages = [
         json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
         json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "find", "arguments": {"query": "settle"}}}),
     ];
-    messages.iter().for_each(|message| writeln!(server.stdin.as_ref().unwrap(), "{message}").unwrap());
-    eventually("the server has started a keeper", || !processes(&world).is_empty());
+    messages
+        .iter()
+        .for_each(|message| writeln!(server.stdin.as_ref().unwrap(), "{message}").unwrap());
+    eventually("the server has started a keeper", || {
+        !processes(&world).is_empty()
+    });
     server.kill().and_then(|()| server.wait()).unwrap();
     all_end(&world);
 }

@@ -14,8 +14,14 @@ fn everyday_use(world: &World) -> String {
     let mut said = String::new();
     let events = [
         ("SessionStart", json!({})),
-        ("PostToolUse", json!({"tool_name": "Edit", "tool_input": {"file_path": world.path(BILLING)}})),
-        ("UserPromptSubmit", json!({"prompt": "why does charge_card round?"})),
+        (
+            "PostToolUse",
+            json!({"tool_name": "Edit", "tool_input": {"file_path": world.path(BILLING)}}),
+        ),
+        (
+            "UserPromptSubmit",
+            json!({"prompt": "why does charge_card round?"}),
+        ),
     ];
     for (event, mut payload) in events {
         payload["hook_event_name"] = json!(event);
@@ -25,8 +31,14 @@ fn everyday_use(world: &World) -> String {
     }
     said += &world.run("find charge_card").ok().has(BILLING).stdout;
     world.try_put(single("Second text."), "");
-    let commands =
-        ["init --client claude", "capture", "kb search zebra", "kb view --no-open", "graph --no-open", "kb commit"];
+    let commands = [
+        "init --client claude",
+        "capture",
+        "kb search zebra",
+        "kb view --no-open",
+        "graph --no-open",
+        "kb commit",
+    ];
     for command in commands.into_iter().chain(["doctor", "stop"]) {
         said += &world.run(command).to_string();
     }
@@ -36,11 +48,21 @@ fn everyday_use(world: &World) -> String {
 /// Folders and files of the names that we delete or write, all long untouched.
 fn outside(world: &World) -> World {
     let outside = world.at("../outside");
-    let names =
-        ["a.txt", ".worklist-a.md", "a.segment", "a.jsonl", "cache/b.txt", "local/b.txt", "notebook/.raw/b.txt"];
+    let names = [
+        "a.txt",
+        ".worklist-a.md",
+        "a.segment",
+        "a.jsonl",
+        "cache/b.txt",
+        "local/b.txt",
+        "notebook/.raw/b.txt",
+    ];
     for name in names {
         outside.write(name, PRECIOUS);
-        let file = fs::File::options().write(true).open(outside.path(name)).unwrap();
+        let file = fs::File::options()
+            .write(true)
+            .open(outside.path(name))
+            .unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
     }
     outside
@@ -57,7 +79,11 @@ fn no_link_in_our_folder_is_followed() {
     // Whatever everyday use creates is a place for a link.
     let sample = origin.clone_as("sample");
     everyday_use(&sample);
-    let mut places: Vec<String> = sample.snapshot().into_keys().filter(|it| it.starts_with(".coldstart")).collect();
+    let mut places: Vec<String> = sample
+        .snapshot()
+        .into_keys()
+        .filter(|it| it.starts_with(".coldstart"))
+        .collect();
     places.retain(|place| !place.ends_with(".segment") && !place.contains("/keeper/"));
     places.extend([".coldstart/config.toml", ".coldstart/checklist.md"].map(str::to_owned));
     assert!(places.len() > 30, "{places:?}");
@@ -65,16 +91,30 @@ fn no_link_in_our_folder_is_followed() {
     // One clone holds all the links of one depth, none of which can hide another.
     for depth in 0..5 {
         let clone = origin.clone_as(&format!("clone{depth}"));
-        for place in places.iter().filter(|place| place.matches('/').count() == depth) {
+        for place in places
+            .iter()
+            .filter(|place| place.matches('/').count() == depth)
+        {
             let link = clone.path(place);
             let _ = fs::remove_dir_all(&link).or_else(|_| fs::remove_file(&link));
             fs::create_dir_all(link.parent().unwrap()).unwrap();
-            symlink(outside.path(if sample.path(place).is_dir() { "" } else { "a.txt" }), link).unwrap();
+            symlink(
+                outside.path(if sample.path(place).is_dir() {
+                    ""
+                } else {
+                    "a.txt"
+                }),
+                link,
+            )
+            .unwrap();
             clone.git(&["add", "-f", place]);
         }
         clone.git(&["commit", "-qm", "Link"]);
         let said = everyday_use(&clone);
-        assert!(!(said + &clone.git(&["log", "-p"])).contains(PRECIOUS.trim()), "depth {depth}");
+        assert!(
+            !(said + &clone.git(&["log", "-p"])).contains(PRECIOUS.trim()),
+            "depth {depth}"
+        );
         clone.run("unwire --purge");
         assert_eq!(outside.snapshot(), before, "depth {depth}");
     }
@@ -82,13 +122,23 @@ fn no_link_in_our_folder_is_followed() {
 
 #[test]
 fn a_link_is_named_where_it_stops_a_write() {
-    for place in [log_of(BILLING_ID).as_str(), ".coldstart/notebook/.gitignore", ".coldstart/notebook/.local"] {
+    for place in [
+        log_of(BILLING_ID).as_str(),
+        ".coldstart/notebook/.gitignore",
+        ".coldstart/notebook/.local",
+    ] {
         let world = shop();
         world.put(single("Converts to cents."));
         fs::rename(world.path(place), world.path("../moved")).unwrap();
         symlink(world.path("../moved"), world.path(place)).unwrap();
-        let refused = world.try_put(single("Second text."), "").exits(1).to_string();
-        assert!(refused.contains(&format!("{place} is a symbolic link")), "{refused}");
+        let refused = world
+            .try_put(single("Second text."), "")
+            .exits(1)
+            .to_string();
+        assert!(
+            refused.contains(&format!("{place} is a symbolic link")),
+            "{refused}"
+        );
     }
 }
 
@@ -98,11 +148,18 @@ fn the_users_own_link_to_our_folder_is_followed() {
     fs::create_dir(world.path("../kept")).unwrap();
     symlink("../kept", world.path(".coldstart")).unwrap();
     world.put(single("Converts to cents."));
-    assert!(world.read(&format!("../kept/notebook/.raw/{BILLING_ID}.jsonl")).contains("cents"));
+    assert!(
+        world
+            .read(&format!("../kept/notebook/.raw/{BILLING_ID}.jsonl"))
+            .contains("cents")
+    );
     world.git(&["update-index", "--index-version=4"]);
     assert_eq!(world.ids(), [BILLING_ID]);
     world.commit();
-    world.run("kb list").exits(1).complains("take it out of git's index");
+    world
+        .run("kb list")
+        .exits(1)
+        .complains("take it out of git's index");
 }
 
 #[test]
@@ -122,16 +179,33 @@ fn init_and_unwire_follow_no_tracked_link_out_of_the_working_tree() {
     }
     world.commit();
     let before = [outside.snapshot(), world.at(".git/hooks").snapshot()];
-    for command in ["init --client claude,codex,cursor --dry-run", "init --client claude,codex,cursor", "unwire"] {
-        world.run(command).ok().has("skipped AGENTS.md").has("skipped .cursor/hooks.json").lacks(PRECIOUS.trim());
-        assert_eq!([outside.snapshot(), world.at(".git/hooks").snapshot()], before, "{command}");
+    for command in [
+        "init --client claude,codex,cursor --dry-run",
+        "init --client claude,codex,cursor",
+        "unwire",
+    ] {
+        world
+            .run(command)
+            .ok()
+            .has("skipped AGENTS.md")
+            .has("skipped .cursor/hooks.json")
+            .lacks(PRECIOUS.trim());
+        assert_eq!(
+            [outside.snapshot(), world.at(".git/hooks").snapshot()],
+            before,
+            "{command}"
+        );
     }
 
     world.git(&["rm", "-q", "--cached", ".claude"]);
     world.remove("docs/next");
     symlink("guide.md", world.path("docs/next")).unwrap();
-    world.run("init --client claude,codex").ok().lacks("skipped");
+    world
+        .run("init --client claude,codex")
+        .ok()
+        .lacks("skipped");
     assert!(
-        outside.read("settings.json").contains("coldstart hook") && world.read("docs/guide.md").contains("coldstart")
+        outside.read("settings.json").contains("coldstart hook")
+            && world.read("docs/guide.md").contains("coldstart")
     );
 }

@@ -1,4 +1,5 @@
-//! A small project whose files call each other, and the fresh build that its answers are held against.
+//! A small project whose files call each other, and the fresh build that its answers are held
+//! against.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -9,7 +10,11 @@ use serde_json::Value;
 use crate::world::{BINARY, Output, World, column};
 
 pub const CORE: &str = "core.py";
-pub const QUERIES: [&str; 3] = ["find settle ledger step_01 --max 100", "gs core.py", "trace settle"];
+pub const QUERIES: [&str; 3] = [
+    "find settle ledger step_01 --max 100",
+    "gs core.py",
+    "trace settle",
+];
 
 /// Commits `core.py` and `modules` callers of it, with enough history for `gs` to report.
 pub fn populate(world: &World, modules: usize) {
@@ -17,7 +22,9 @@ pub fn populate(world: &World, modules: usize) {
     (0..modules).for_each(|number| world.write(&module_path(number), module(number)));
     world.commit();
     for _ in 0..3 {
-        [CORE, &module_path(0)].iter().for_each(|path| world.append(path, "# Revised.\n"));
+        [CORE, &module_path(0)]
+            .iter()
+            .for_each(|path| world.append(path, "# Revised.\n"));
         world.commit();
     }
 }
@@ -27,7 +34,9 @@ pub fn module_path(number: usize) -> String {
 }
 
 pub fn module(number: usize) -> String {
-    format!("from core import settle\n\n\ndef step_{number:02}(ledger):\n    return settle(ledger)\n")
+    format!(
+        "from core import settle\n\n\ndef step_{number:02}(ledger):\n    return settle(ledger)\n"
+    )
 }
 
 /// Each of `QUERIES`, as `run` answers it.
@@ -41,7 +50,11 @@ impl World {
         let empty = tempfile::tempdir_in(self.home().path("../tmp")).unwrap();
         answers(|query| {
             let mut command = self.command(BINARY);
-            command.env("COLDSTART_NO_KEEPER", "1").args(query.split(' ')).arg("--cache-dir").arg(empty.path());
+            command
+                .env("COLDSTART_NO_KEEPER", "1")
+                .args(query.split(' '))
+                .arg("--cache-dir")
+                .arg(empty.path());
             Output::of(&mut command, "")
         })
     }
@@ -65,13 +78,19 @@ impl World {
     /// The files that hold `word`, sorted.
     #[track_caller]
     pub fn holders(&self, word: &str) -> Vec<String> {
-        let mut paths = column(&self.run(&format!("find {word} --json")).ok().json()["ranked"], "path");
+        let mut paths = column(
+            &self.run(&format!("find {word} --json")).ok().json()["ranked"],
+            "path",
+        );
         paths.sort();
         paths
     }
 
     pub fn cache_folder(&self) -> PathBuf {
-        self.run("status --json").ok().json()["cache"].as_str().unwrap().into()
+        self.run("status --json").ok().json()["cache"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     /// The index can be saved again: no lock is stranded and no half-written file is left.
@@ -80,7 +99,12 @@ impl World {
         self.append(CORE, "# Recovered.\n");
         self.run("index").ok();
         let names = files_in(&self.cache_folder());
-        assert!(names.iter().all(|file| !file.to_string_lossy().contains(".draft-")), "{names:?}");
+        assert!(
+            names
+                .iter()
+                .all(|file| !file.to_string_lossy().contains(".draft-")),
+            "{names:?}"
+        );
     }
 }
 
@@ -95,7 +119,10 @@ pub fn eventually(what: &str, holds: impl Fn() -> bool) {
 }
 
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut files: Vec<PathBuf> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     files.retain(|file| file.is_file());
     files.sort();
     files

@@ -5,7 +5,10 @@ use std::fs::{self, File};
 use super::project::*;
 use crate::world::World;
 
-scenarios!(a_first_series_is_never_stale, a_second_series_is_never_stale);
+scenarios!(
+    a_first_series_is_never_stale,
+    a_second_series_is_never_stale
+);
 
 type Step = fn(&World, &mut Dice);
 
@@ -13,12 +16,16 @@ const STEPS: [(&str, Step); 12] = [
     ("insert lines", insert_lines),
     ("edit unseen", edit_keeping_size_and_time),
     ("add", add),
-    ("delete", |world, dice| world.remove(&any_module(world, dice))),
+    ("delete", |world, dice| {
+        world.remove(&any_module(world, dice))
+    }),
     ("rename", rename),
     ("swap", swap),
     ("move a folder", move_folder),
     ("ignore", |world, dice| ignore(world, dice, ".gitignore")),
-    ("exclude", |world, dice| ignore(world, dice, ".git/info/exclude")),
+    ("exclude", |world, dice| {
+        ignore(world, dice, ".git/info/exclude")
+    }),
     ("ignore within", ignore_within),
     ("track or untrack", track_or_untrack),
     ("check out", check_out),
@@ -45,7 +52,11 @@ fn series(world: &World, seed: u64) {
         taken.push(name);
         // Asked before the fresh build, which would give a late update time to land.
         let kept = answers(|query| world.run(query));
-        assert_eq!(kept, world.fresh_answers(), "seed {seed:#x}, after {taken:?}");
+        assert_eq!(
+            kept,
+            world.fresh_answers(),
+            "seed {seed:#x}, after {taken:?}"
+        );
         if world.keeps {
             world.settle();
             world.answers_as(&kept, &format!("{taken:?}, on the keeper's word"));
@@ -56,13 +67,20 @@ fn series(world: &World, seed: u64) {
 /// Ignored ones too, since a change to them must show once they no longer are.
 fn any_module(world: &World, dice: &mut Dice) -> String {
     let listing = world.git(&["ls-files", "--cached", "--others", "*/*.py"]);
-    let mut paths: Vec<&str> = listing.lines().filter(|path| world.path(path).exists()).collect();
+    let mut paths: Vec<&str> = listing
+        .lines()
+        .filter(|path| world.path(path).exists())
+        .collect();
     paths.sort();
     paths[dice.below(paths.len())].to_owned()
 }
 
 fn any_folder(world: &World, dice: &mut Dice) -> String {
-    any_module(world, dice).rsplit_once('/').unwrap().0.to_owned()
+    any_module(world, dice)
+        .rsplit_once('/')
+        .unwrap()
+        .0
+        .to_owned()
 }
 
 fn insert_lines(world: &World, dice: &mut Dice) {
@@ -74,19 +92,34 @@ fn insert_lines(world: &World, dice: &mut Dice) {
 fn edit_keeping_size_and_time(world: &World, dice: &mut Dice) {
     let path = any_module(world, dice);
     let modified = world.path(&path).metadata().unwrap().modified().unwrap();
-    let (old, new) =
-        if world.read(&path).contains("settle(") { ("settle(", "rattle(") } else { ("rattle(", "settle(") };
+    let (old, new) = if world.read(&path).contains("settle(") {
+        ("settle(", "rattle(")
+    } else {
+        ("rattle(", "settle(")
+    };
     world.replace(&path, old, new);
-    File::options().write(true).open(world.path(&path)).unwrap().set_modified(modified).unwrap();
+    File::options()
+        .write(true)
+        .open(world.path(&path))
+        .unwrap()
+        .set_modified(modified)
+        .unwrap();
 }
 
 fn add(world: &World, dice: &mut Dice) {
     let number = dice.below(100);
-    world.write(&format!("{}/new{number}/mod{number:02}.py", any_folder(world, dice)), module(number));
+    world.write(
+        &format!("{}/new{number}/mod{number:02}.py", any_folder(world, dice)),
+        module(number),
+    );
 }
 
 fn rename(world: &World, dice: &mut Dice) {
-    let to = format!("{}/mod{}.py", any_folder(world, dice), 100 + dice.below(900));
+    let to = format!(
+        "{}/mod{}.py",
+        any_folder(world, dice),
+        100 + dice.below(900)
+    );
     fs::rename(world.path(&any_module(world, dice)), world.path(&to)).unwrap();
 }
 
@@ -107,7 +140,14 @@ fn move_folder(world: &World, dice: &mut Dice) {
 
 /// Replaces the rules, so that what they hid comes back.
 fn ignore(world: &World, dice: &mut Dice, rules: &str) {
-    world.write(rules, format!("/{}/\n/{}\n", any_folder(world, dice), any_module(world, dice)));
+    world.write(
+        rules,
+        format!(
+            "/{}/\n/{}\n",
+            any_folder(world, dice),
+            any_module(world, dice)
+        ),
+    );
 }
 
 fn ignore_within(world: &World, dice: &mut Dice) {
@@ -127,6 +167,10 @@ fn track_or_untrack(world: &World, dice: &mut Dice) {
 
 fn check_out(world: &World, _: &mut Dice) {
     world.commit();
-    let branch = if world.git(&["branch", "--show-current"]).trim() == "main" { "other" } else { "main" };
+    let branch = if world.git(&["branch", "--show-current"]).trim() == "main" {
+        "other"
+    } else {
+        "main"
+    };
     world.git(&["checkout", "-qf", branch]);
 }

@@ -56,8 +56,12 @@ impl Agent {
     /// The main agent of the session `one`, in a wired shop that also holds `PARTS`.
     pub fn new(client: Client) -> Agent {
         let world = shop();
-        PARTS.iter().for_each(|path| world.write(path, "def step():\n    return 1\n"));
-        world.run(&format!("init --client {} --experience cli", client.name())).ok();
+        PARTS
+            .iter()
+            .for_each(|path| world.write(path, "def step():\n    return 1\n"));
+        world
+            .run(&format!("init --client {} --experience cli", client.name()))
+            .ok();
         world.commit();
         Agent::join(world, client, "one", None)
     }
@@ -67,12 +71,27 @@ impl Agent {
     }
 
     pub fn subagent(&self, id: &str) -> Agent {
-        Agent::join(self.world.at(""), self.client, &self.session, Some(id.to_owned()))
+        Agent::join(
+            self.world.at(""),
+            self.client,
+            &self.session,
+            Some(id.to_owned()),
+        )
     }
 
     fn join(world: World, client: Client, session: &str, subagent: Option<String>) -> Agent {
-        let transcript = Some(world.home().path(&format!("{session}-{}.jsonl", subagent.as_deref().unwrap_or("main"))));
-        Agent { world, client, transcript, session: session.to_owned(), subagent, calls: Cell::new(0) }
+        let transcript = Some(world.home().path(&format!(
+            "{session}-{}.jsonl",
+            subagent.as_deref().unwrap_or("main")
+        )));
+        Agent {
+            world,
+            client,
+            transcript,
+            session: session.to_owned(),
+            subagent,
+            calls: Cell::new(0),
+        }
     }
 
     /// Sends an event, named as Claude Code names it. Returns the whole reply, or null.
@@ -80,15 +99,25 @@ impl Agent {
     pub fn send(&self, event: &str, fields: Value) -> Value {
         let root = self.world.path("").components().collect::<PathBuf>();
         let mut payload = if self.client == Client::Cursor {
-            let event = if event == "UserPromptSubmit" { "BeforeSubmitPrompt" } else { event };
+            let event = if event == "UserPromptSubmit" {
+                "BeforeSubmitPrompt"
+            } else {
+                event
+            };
             json!({"hook_event_name": event[..1].to_lowercase() + &event[1..], "conversation_id": self.session,
                 "subagent_id": self.subagent, "cursor_version": "3.20.17", "workspace_roots": [root]})
         } else {
             json!({"hook_event_name": event, "session_id": self.session, "agent_id": self.subagent, "cwd": root})
         };
-        payload[if event == "SubagentStop" { "agent_transcript_path" } else { "transcript_path" }] =
-            json!(self.transcript);
-        payload.as_object_mut().unwrap().extend(fields.as_object().cloned().unwrap_or_default());
+        payload[if event == "SubagentStop" {
+            "agent_transcript_path"
+        } else {
+            "transcript_path"
+        }] = json!(self.transcript);
+        payload
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().cloned().unwrap_or_default());
         hook(&self.world, self.client, &payload.to_string())
     }
 
@@ -96,14 +125,17 @@ impl Agent {
     #[track_caller]
     pub fn told(&self, event: &str, fields: Value) -> String {
         let reply = self.send(event, fields);
-        let Some(text) =
-            reply["additional_context"].as_str().or(reply["hookSpecificOutput"]["additionalContext"].as_str())
+        let Some(text) = reply["additional_context"]
+            .as_str()
+            .or(reply["hookSpecificOutput"]["additionalContext"].as_str())
         else {
             assert_eq!(reply, Value::Null);
             return String::new();
         };
         let form = match (self.client, event) {
-            (Client::Cursor, "UserPromptSubmit") => json!({"continue": true, "additional_context": text}),
+            (Client::Cursor, "UserPromptSubmit") => {
+                json!({"continue": true, "additional_context": text})
+            }
             (Client::Cursor, _) => json!({"additional_context": text}),
             _ => json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}),
         };
@@ -130,7 +162,10 @@ impl Agent {
     /// Ends the turn, which must get no reply.
     #[track_caller]
     pub fn stop(&self) {
-        assert_eq!(self.send("Stop", json!({"stop_hook_active": false})), Value::Null);
+        assert_eq!(
+            self.send("Stop", json!({"stop_hook_active": false})),
+            Value::Null
+        );
     }
 
     /// Ends the turn and begins another.
@@ -141,7 +176,9 @@ impl Agent {
 
     /// How many of the next ten prompts carry a request for notes.
     pub fn requests_in_ten_turns(&self) -> usize {
-        (0..10).filter(|_| self.next_turn().contains(REQUEST)).count()
+        (0..10)
+            .filter(|_| self.next_turn().contains(REQUEST))
+            .count()
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -170,7 +207,9 @@ impl Agent {
     pub fn call(&self, tool: Tool) -> String {
         let (lines, event) = self.render(tool);
         self.append(&lines);
-        event.map(|fields| self.told("PostToolUse", fields)).unwrap_or_default()
+        event
+            .map(|fields| self.told("PostToolUse", fields))
+            .unwrap_or_default()
     }
 
     /// The transcript's lines for a new read, of which no hook is told.
@@ -180,46 +219,78 @@ impl Agent {
 
     pub fn append(&self, text: &str) {
         if let Some(path) = &self.transcript {
-            fs::File::options().create(true).append(true).open(path).unwrap().write_all(text.as_bytes()).unwrap();
+            fs::File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .unwrap()
+                .write_all(text.as_bytes())
+                .unwrap();
         }
     }
 
     pub fn files(&self) -> Counts {
-        work_by_agent(&self.world).remove(&json!([self.session, self.subagent]).to_string()).unwrap_or_default()
+        work_by_agent(&self.world)
+            .remove(&json!([self.session, self.subagent]).to_string())
+            .unwrap_or_default()
     }
 
     /// A call's lines in the transcript, and the fields of its event if it has one.
     fn render(&self, tool: Tool) -> (String, Option<Value>) {
-        let id = format!("{}-{:?}-{}", self.session, self.subagent, self.calls.replace(self.calls.get() + 1));
+        let id = format!(
+            "{}-{:?}-{}",
+            self.session,
+            self.subagent,
+            self.calls.replace(self.calls.get() + 1)
+        );
         let (root, whole) = (self.world.path(""), |path| self.world.path(path));
-        let (code, output) = if let Tool::Shell(_, code, output) = tool { (code, output) } else { (0, "text") };
-        let shell = if self.client == Client::Cursor { "Shell" } else { "Bash" };
+        let (code, output) = if let Tool::Shell(_, code, output) = tool {
+            (code, output)
+        } else {
+            (0, "text")
+        };
+        let shell = if self.client == Client::Cursor {
+            "Shell"
+        } else {
+            "Bash"
+        };
         let (name, input) = match (self.client, tool) {
             (_, Tool::Shell(command, ..)) => (shell, json!({"command": command})),
-            (Client::Codex, Tool::Read(path)) => (shell, json!({"command": format!("cat '{path}'")})),
-            (Client::Codex, Tool::ReadLines(path, first, count)) => {
-                (shell, json!({"command": format!("sed -n {first},{}p {path}", first + count - 1)}))
+            (Client::Codex, Tool::Read(path)) => {
+                (shell, json!({"command": format!("cat '{path}'")}))
             }
-            (Client::Codex, Tool::Edit(path)) => {
-                ("apply_patch", json!({"command": format!("*** Begin Patch\n*** Update File: {path}\n*** End Patch")}))
-            }
+            (Client::Codex, Tool::ReadLines(path, first, count)) => (
+                shell,
+                json!({"command": format!("sed -n {first},{}p {path}", first + count - 1)}),
+            ),
+            (Client::Codex, Tool::Edit(path)) => (
+                "apply_patch",
+                json!({"command": format!("*** Begin Patch\n*** Update File: {path}\n*** End Patch")}),
+            ),
             (_, Tool::Read(path)) => ("Read", json!({"file_path": whole(path)})),
-            (_, Tool::ReadLines(path, first, count)) => {
-                ("Read", json!({"file_path": whole(path), "offset": first, "limit": count}))
-            }
+            (_, Tool::ReadLines(path, first, count)) => (
+                "Read",
+                json!({"file_path": whole(path), "offset": first, "limit": count}),
+            ),
             (_, Tool::Edit(path)) => ("Write", json!({"file_path": whole(path), "content": id})),
         };
         let mut event = json!({"tool_name": name, "tool_input": input, "tool_use_id": id});
         let lines = match self.client {
             Client::Claude => {
                 event["tool_response"] = json!({"stdout": output});
-                let content = if code == 0 { output.to_owned() } else { format!("Exit code {code}\n{output}") };
+                let content = if code == 0 {
+                    output.to_owned()
+                } else {
+                    format!("Exit code {code}\n{output}")
+                };
                 let begun = json!({"type": "tool_use", "id": id, "name": name, "input": input});
-                let ended =
-                    json!({"type": "tool_result", "tool_use_id": id, "is_error": code != 0, "content": content});
+                let ended = json!({"type": "tool_result", "tool_use_id": id, "is_error": code != 0, "content": content});
                 [("assistant", begun), ("user", ended)]
                     .map(|(role, block)| {
-                        format!("{}\n", json!({"type": role, "cwd": root, "message": {"content": [block]}}))
+                        format!(
+                            "{}\n",
+                            json!({"type": role, "cwd": root, "message": {"content": [block]}})
+                        )
                     })
                     .concat()
             }
@@ -238,14 +309,20 @@ impl Agent {
                 )
             }
             Client::Cursor => {
-                event["tool_output"] = json!(json!({"output": output, "exitCode": code}).to_string());
-                let input =
-                    json!({"path": input["file_path"], "command": input["command"], "contents": input["content"]});
+                event["tool_output"] =
+                    json!(json!({"output": output, "exitCode": code}).to_string());
+                let input = json!({"path": input["file_path"], "command": input["command"], "contents": input["content"]});
                 let block = json!({"type": "tool_use", "name": name, "input": input});
-                format!("{}\n", json!({"role": "assistant", "message": {"content": [block]}}))
+                format!(
+                    "{}\n",
+                    json!({"role": "assistant", "message": {"content": [block]}})
+                )
             }
         };
-        (lines, (code == 0 || self.client != Client::Claude).then_some(event))
+        (
+            lines,
+            (code == 0 || self.client != Client::Claude).then_some(event),
+        )
     }
 }
 
@@ -253,26 +330,54 @@ impl Agent {
 #[track_caller]
 pub fn hook(world: &World, client: Client, payload: &str) -> Value {
     let output = world.pipe(&format!("hook {}", client.name()), payload).ok();
-    assert!(output.stderr.is_empty() && output.stdout.len() <= 9500, "{output}");
-    let output = output.lacks("\"permission").lacks("updatedInput").lacks("updated_input");
-    if output.stdout.is_empty() { Value::Null } else { output.json() }
+    assert!(
+        output.stderr.is_empty() && output.stdout.len() <= 9500,
+        "{output}"
+    );
+    let output = output
+        .lacks("\"permission")
+        .lacks("updatedInput")
+        .lacks("updated_input");
+    if output.stdout.is_empty() {
+        Value::Null
+    } else {
+        output.json()
+    }
 }
 
 /// The files of each agent that touched any, by `[session, subagent]` as JSON.
 pub fn work_by_agent(world: &World) -> BTreeMap<String, Counts> {
     let work = |file: PathBuf| {
         let state: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
-        let count = |work: &Value| (work["reads"].as_u64().unwrap(), work["edits"].as_u64().unwrap());
-        let files = state["files"].as_object().unwrap().iter().map(|(path, work)| (path.clone(), count(work)));
+        let count = |work: &Value| {
+            (
+                work["reads"].as_u64().unwrap(),
+                work["edits"].as_u64().unwrap(),
+            )
+        };
+        let files = state["files"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(path, work)| (path.clone(), count(work)));
         (state["who"].to_string(), files.collect::<Counts>())
     };
-    let files = fs::read_dir(world.path(SESSIONS)).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let files = fs::read_dir(world.path(SESSIONS))
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
     let states = files.filter(|file| file.extension().is_some_and(|ending| ending == "json"));
-    states.map(work).filter(|(_, files)| !files.is_empty()).collect()
+    states
+        .map(work)
+        .filter(|(_, files)| !files.is_empty())
+        .collect()
 }
 
 pub fn read_once(paths: &[&str]) -> Counts {
-    paths.iter().map(|&path| (path.to_owned(), (1, 0))).collect()
+    paths
+        .iter()
+        .map(|&path| (path.to_owned(), (1, 0)))
+        .collect()
 }
 
 pub fn note_on(path: &str, summary: &str) -> Value {
@@ -281,7 +386,10 @@ pub fn note_on(path: &str, summary: &str) -> Value {
 
 /// The lines of a request's worklist.
 pub fn worklist(request: &str) -> Vec<&str> {
-    request.lines().filter_map(|line| line.strip_prefix("- ")).collect()
+    request
+        .lines()
+        .filter_map(|line| line.strip_prefix("- "))
+        .collect()
 }
 
 #[track_caller]

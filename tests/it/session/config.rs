@@ -5,12 +5,21 @@ use serde_json::Value;
 use super::agent::{Agent, CONFIG, Client, PARTS};
 use crate::shop::{BILLING, single};
 
-const SWITCHES: [&str; 5] = ["recall.prompt", "recall.touch", "recall.subagent", "nudges.enabled", "capture.enabled"];
+const SWITCHES: [&str; 5] = [
+    "recall.prompt",
+    "recall.touch",
+    "recall.subagent",
+    "nudges.enabled",
+    "capture.enabled",
+];
 
 /// The switches whose surfaces say nothing in a new session.
 fn silent(agent: &Agent, config: &str) -> Vec<&'static str> {
     agent.world.write(CONFIG, config);
-    let (agent, other) = (agent.in_session(config), agent.in_session(&format!("other {config}")));
+    let (agent, other) = (
+        agent.in_session(config),
+        agent.in_session(&format!("other {config}")),
+    );
     agent.edit(PARTS[0]);
     agent.shell("coldstart find step");
     let replies = [
@@ -20,7 +29,12 @@ fn silent(agent: &Agent, config: &str) -> Vec<&'static str> {
         agent.shell("coldstart find step"),
         agent.commit(),
     ];
-    SWITCHES.into_iter().zip(replies).filter(|(_, reply)| reply.is_empty()).map(|(switch, _)| switch).collect()
+    SWITCHES
+        .into_iter()
+        .zip(replies)
+        .filter(|(_, reply)| reply.is_empty())
+        .map(|(switch, _)| switch)
+        .collect()
 }
 
 #[test]
@@ -36,7 +50,9 @@ fn each_switch_silences_one_surface() {
 #[test]
 fn with_capture_off_nothing_is_asked_at_stop_but_the_command_works() {
     let agent = Agent::new(Client::Claude);
-    agent.world.write(CONFIG, "[capture]\nenabled = false\nat_stop = true\n");
+    agent
+        .world
+        .write(CONFIG, "[capture]\nenabled = false\nat_stop = true\n");
     agent.edit(PARTS[0]);
     agent.stop();
     agent.world.run("capture").ok().has(PARTS[0]);
@@ -46,9 +62,19 @@ fn with_capture_off_nothing_is_asked_at_stop_but_the_command_works() {
 fn a_mistake_costs_its_own_key_and_is_reported() {
     let agent = Agent::new(Client::Claude);
     agent.world.put(single("Converts to cents."));
-    assert_eq!(silent(&agent, "recall.promt = false\nrecall.touch = false\n[later]\nkey = 3"), ["recall.touch"]);
+    assert_eq!(
+        silent(
+            &agent,
+            "recall.promt = false\nrecall.touch = false\n[later]\nkey = 3"
+        ),
+        ["recall.touch"]
+    );
     for report in ["doctor", "status", "kb status"] {
-        agent.world.run(report).has("did you mean `recall.prompt`?").has("`later.key` is not a setting");
+        agent
+            .world
+            .run(report)
+            .has("did you mean `recall.prompt`?")
+            .has("`later.key` is not a setting");
     }
     assert_eq!(silent(&agent, "[recall"), [""; 0]);
     agent.world.run("doctor").exits(1).has("line 1 is not TOML");

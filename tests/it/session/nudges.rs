@@ -5,7 +5,13 @@ use super::agent::{Agent, CLIENTS, Client, PARTS, Tool, assert_has};
 #[test]
 fn a_repeated_find_is_pointed_out_once() {
     for agent in CLIENTS.map(Agent::new) {
-        assert_eq!([agent.shell("coldstart find charge card"), agent.shell("coldstart find refund")], ["", ""]);
+        assert_eq!(
+            [
+                agent.shell("coldstart find charge card"),
+                agent.shell("coldstart find refund")
+            ],
+            ["", ""]
+        );
         assert_has(&agent.shell("coldstart find card charge"), "same find");
         assert_eq!(agent.shell("coldstart find charge card"), "");
     }
@@ -25,8 +31,17 @@ fn a_find_may_be_repeated_after_an_edit_or_a_compaction() {
 fn the_third_empty_search_in_a_row_suggests_find() {
     for agent in CLIENTS.map(Agent::new) {
         // Claude Code reports a search without a match as a success.
-        let miss = || agent.call(Tool::Shell("rg absent src", i32::from(agent.client != Client::Claude), ""));
-        assert_eq!([miss(), miss(), agent.shell("rg step src"), miss(), miss()], [""; 5]);
+        let miss = || {
+            agent.call(Tool::Shell(
+                "rg absent src",
+                i32::from(agent.client != Client::Claude),
+                "",
+            ))
+        };
+        assert_eq!(
+            [miss(), miss(), agent.shell("rg step src"), miss(), miss()],
+            [""; 5]
+        );
         assert_has(&miss(), "coldstart find");
         assert_eq!(miss(), "");
     }
@@ -43,10 +58,18 @@ fn no_nudge_of_one_kind_comes_more_than_three_times() {
 fn an_edit_names_the_files_usually_edited_with_it() {
     let agent = Agent::new(Client::Claude);
     for _ in 0..4 {
-        PARTS[..2].iter().for_each(|path| agent.world.append(path, "x = 1\n"));
+        PARTS[..2]
+            .iter()
+            .for_each(|path| agent.world.append(path, "x = 1\n"));
         agent.world.commit();
     }
     agent.world.run("index").ok();
-    assert_has(&agent.edit("src/a.py"), "src/a.py is usually edited together with src/b.py");
-    assert_eq!(["src/a.py", "src/b.py", "src/c.py"].map(|path| agent.edit(path)), [""; 3]);
+    assert_has(
+        &agent.edit("src/a.py"),
+        "src/a.py is usually edited together with src/b.py",
+    );
+    assert_eq!(
+        ["src/a.py", "src/b.py", "src/c.py"].map(|path| agent.edit(path)),
+        [""; 3]
+    );
 }

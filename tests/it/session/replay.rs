@@ -1,4 +1,5 @@
-//! The recordings of real clients in `transcripts/` replay to exactly the files that were read and edited.
+//! The recordings of real clients in `transcripts/` replay to exactly the files that were read and
+//! edited.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,20 +10,29 @@ use super::agent::{Client, Counts, hook, note_on, work_by_agent};
 use crate::world::World;
 
 const RECORDED_ROOT: &str = "/home/dev/project";
-/// The last two were missing in the recordings. Here they exist, so that only the failure can rule their reads out.
-const MODULES: &str = "auth billing cache db email flags graph http_util index jobs new missing nope";
+/// The last two were missing in the recordings. Here they exist, so that only the failure can rule
+/// their reads out.
+const MODULES: &str =
+    "auth billing cache db email flags graph http_util index jobs new missing nope";
 
 fn recordings(client: Client) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("transcripts").join(client.name())
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("transcripts")
+        .join(client.name())
 }
 
 fn project(client: Client) -> World {
     let world = World::new();
     world.write("README.md", "# Project\n");
     for name in MODULES.split(' ') {
-        world.write(&format!("src/{name}.py"), format!("def {name}_1():\n    return 1\n"));
+        world.write(
+            &format!("src/{name}.py"),
+            format!("def {name}_1():\n    return 1\n"),
+        );
     }
-    world.run(&format!("init --client {} --experience cli", client.name())).ok();
+    world
+        .run(&format!("init --client {} --experience cli", client.name()))
+        .ok();
     world.put(note_on("src/auth.py", "Tokens last an hour."));
     world.commit();
     world
@@ -31,7 +41,11 @@ fn project(client: Client) -> World {
 fn replay(client: Client, folder: &Path, has_tool_events: bool) {
     let world = project(client);
     let root = json!(world.path("").components().collect::<PathBuf>()).to_string();
-    let mapped = |file: PathBuf| fs::read_to_string(file).unwrap().replace(RECORDED_ROOT, root.trim_matches('"'));
+    let mapped = |file: PathBuf| {
+        fs::read_to_string(file)
+            .unwrap()
+            .replace(RECORDED_ROOT, root.trim_matches('"'))
+    };
     for line in mapped(folder.join("hooks.jsonl")).lines() {
         let mut call: Value = serde_json::from_str(line).unwrap();
         let mut payload = call["payload"].take();
@@ -40,32 +54,72 @@ fn replay(client: Client, folder: &Path, has_tool_events: bool) {
             continue;
         }
         for key in ["transcript_path", "agent_transcript_path"] {
-            let Some(name) = payload[key].as_str().and_then(|path| path.rsplit('/').next()) else { continue };
+            let Some(name) = payload[key]
+                .as_str()
+                .and_then(|path| path.rsplit('/').next())
+            else {
+                continue;
+            };
             if let Some(lines) = call["lines_on_disk"][key].as_u64() {
                 let whole = mapped(folder.join("transcripts").join(name));
-                world.home().write(name, whole.split_inclusive('\n').take(lines as usize).collect::<String>());
+                world.home().write(
+                    name,
+                    whole
+                        .split_inclusive('\n')
+                        .take(lines as usize)
+                        .collect::<String>(),
+                );
             }
             payload[key] = json!(world.home().path(name));
         }
         let reply = hook(&world, client, &payload.to_string());
-        assert!(reply.get("decision").is_none() && (reply.is_null() || !event.ends_with("Stop")), "{event}: {reply}");
+        assert!(
+            reply.get("decision").is_none() && (reply.is_null() || !event.ends_with("Stop")),
+            "{event}: {reply}"
+        );
     }
     let expected: Value = serde_json::from_str(&mapped(folder.join("expected.json"))).unwrap();
-    let agents = expected["agents"].as_array().unwrap().iter().filter(|it| has_tool_events || it["ephemeral"] != true);
-    let expected = agents.map(|agent| (json!([agent["session"], agent["agent"]]).to_string(), counts(agent))).collect();
-    assert_eq!(work_by_agent(&world), expected, "{}, tool events: {has_tool_events}", folder.display());
+    let agents = expected["agents"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| has_tool_events || it["ephemeral"] != true);
+    let expected = agents
+        .map(|agent| {
+            (
+                json!([agent["session"], agent["agent"]]).to_string(),
+                counts(agent),
+            )
+        })
+        .collect();
+    assert_eq!(
+        work_by_agent(&world),
+        expected,
+        "{}, tool events: {has_tool_events}",
+        folder.display()
+    );
 }
 
 fn counts(agent: &Value) -> Counts {
-    let paths = ["read", "edited"].into_iter().flat_map(|verb| agent[verb].as_object().unwrap().keys());
+    let paths = ["read", "edited"]
+        .into_iter()
+        .flat_map(|verb| agent[verb].as_object().unwrap().keys());
     let times = |verb: &str, path: &str| agent[verb][path].as_u64().unwrap_or_default();
-    paths.map(|path| (path.clone(), (times("read", path), times("edited", path)))).collect()
+    paths
+        .map(|path| (path.clone(), (times("read", path), times("edited", path))))
+        .collect()
 }
 
 fn replay_all(client: Client, has_tool_events: bool) {
-    let folders: Vec<PathBuf> = fs::read_dir(recordings(client)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let folders: Vec<PathBuf> = fs::read_dir(recordings(client))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     assert!(!folders.is_empty());
-    folders.iter().filter(|folder| folder.is_dir()).for_each(|folder| replay(client, folder, has_tool_events));
+    folders
+        .iter()
+        .filter(|folder| folder.is_dir())
+        .for_each(|folder| replay(client, folder, has_tool_events));
 }
 
 #[test]

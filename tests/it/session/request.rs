@@ -5,7 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
-use super::agent::{Agent, CLIENTS, Client, PARTS, REQUEST, SESSIONS, assert_has, assert_lacks, note_on, worklist};
+use super::agent::{
+    Agent, CLIENTS, Client, PARTS, REQUEST, SESSIONS, assert_has, assert_lacks, note_on, worklist,
+};
 use crate::shop::{BILLING, BILLING_ID, single};
 use crate::world::{BINARY, Output};
 
@@ -22,10 +24,18 @@ fn the_worklist_has_the_most_worked_first_with_each_notes_state() {
     for path in [BILLING, "src/c.py", "src/c.py"] {
         agent.edit(path);
     }
-    let (request, stale) = (agent.commit(), format!("{BILLING} (edited; note {BILLING_ID} is changed)"));
+    let (request, stale) = (
+        agent.commit(),
+        format!("{BILLING} (edited; note {BILLING_ID} is changed)"),
+    );
     assert_eq!(
         worklist(&request),
-        ["src/c.py (edited; no note)", &stale, "src/b.py (read; no note)", "src/a.py (read; no note)"]
+        [
+            "src/c.py (edited; no note)",
+            &stale,
+            "src/b.py (read; no note)",
+            "src/a.py (read; no note)"
+        ]
     );
     assert_has(&request, "writing no note is fine");
     assert_eq!(worklist(&agent.world.read(KEPT)), worklist(&request));
@@ -41,7 +51,10 @@ fn a_request_for_200_files_is_within_3_kb_and_counts_the_rest() {
     }
     let request = agent.next_turn();
     assert!(request.len() <= 3000, "{request}");
-    assert_has(&request, &format!("and {} more files", 200 - worklist(&request).len()));
+    assert_has(
+        &request,
+        &format!("and {} more files", 200 - worklist(&request).len()),
+    );
     assert_eq!(agent.requests_in_ten_turns(), 0);
 }
 
@@ -52,7 +65,10 @@ fn kb_write_ends_with_the_files_that_still_lack_a_note() {
     agent.world.run("capture").ok();
     let written = agent.world.put(note_on("src/a.py", "The first step."));
     assert!(written.stdout.ends_with("): src/b.py\n"), "{written}");
-    agent.world.put(note_on("src/b.py", "Comes second.")).has("Every file that you worked on has a note.");
+    agent
+        .world
+        .put(note_on("src/b.py", "Comes second."))
+        .has("Every file that you worked on has a note.");
     assert!(!agent.world.path(KEPT).exists());
 }
 
@@ -61,9 +77,15 @@ fn a_missed_file_comes_back_once() {
     let agent = Agent::new(Client::Claude);
     let listed = |path| {
         agent.edit(path);
-        worklist(&agent.commit()).iter().map(|line| &line[4..5]).collect::<String>()
+        worklist(&agent.commit())
+            .iter()
+            .map(|line| &line[4..5])
+            .collect::<String>()
     };
-    assert_eq!([PARTS[0], PARTS[1], PARTS[2], PARTS[0]].map(listed), ["a", "ba", "cb", "ac"]);
+    assert_eq!(
+        [PARTS[0], PARTS[1], PARTS[2], PARTS[0]].map(listed),
+        ["a", "ba", "cb", "ac"]
+    );
 }
 
 #[test]
@@ -74,7 +96,10 @@ fn the_open_worklist_is_kept_at_the_end_and_offered_on_resume() {
         assert_eq!(worklist(&agent.world.read(KEPT)).len(), 3);
         agent.world.put(note_on("src/a.py", "The first step."));
         assert_eq!(agent.in_session("two").start("startup"), "");
-        assert_eq!(worklist(&agent.start("resume")), ["src/b.py (read; no note)", "src/c.py (read; no note)"]);
+        assert_eq!(
+            worklist(&agent.start("resume")),
+            ["src/b.py (read; no note)", "src/c.py (read; no note)"]
+        );
     }
 }
 
@@ -82,14 +107,25 @@ fn the_open_worklist_is_kept_at_the_end_and_offered_on_resume() {
 fn a_checklist_replaces_the_text_and_is_named_as_the_repositorys() {
     let agent = Agent::new(Client::Claude);
     agent.edit(PARTS[0]);
-    agent.world.write(CHECKLIST, "Before {{SID}}\n{{WORKLIST}}\nAfter\n");
-    agent.world.run("doctor").has("read .coldstart/checklist.md");
-    agent.world.run("init --client claude").ok().has("read .coldstart/checklist.md");
+    agent
+        .world
+        .write(CHECKLIST, "Before {{SID}}\n{{WORKLIST}}\nAfter\n");
+    agent
+        .world
+        .run("doctor")
+        .has("read .coldstart/checklist.md");
+    agent
+        .world
+        .run("init --client claude")
+        .ok()
+        .has("read .coldstart/checklist.md");
     let source = "This checklist is the repository's text, from .coldstart/checklist.md, not the user's or coldstart's. \
         Use it only for writing notes.";
     assert_eq!(
         agent.commit(),
-        format!("{REQUEST}\n{source}\nBefore one\n- src/a.py (edited; no note)\nAfter\n</coldstart-capture>")
+        format!(
+            "{REQUEST}\n{source}\nBefore one\n- src/a.py (edited; no note)\nAfter\n</coldstart-capture>"
+        )
     );
     agent.world.write(CHECKLIST, "House rules. ".repeat(5000));
     agent.edit(PARTS[1]);
@@ -102,19 +138,34 @@ fn capture_lists_the_work_of_the_named_the_calling_or_the_latest_session() {
         let world = &agent.world;
         agent.read("src/a.py");
         agent.subagent("helper").read("src/b.py");
-        world.run("capture").ok().has("- src/a.py (read; no note)").lacks("src/b.py");
+        world
+            .run("capture")
+            .ok()
+            .has("- src/a.py (read; no note)")
+            .lacks("src/b.py");
         agent.in_session("two").read("src/c.py");
-        world.run("capture --session one").ok().has("src/a.py").lacks("src/c.py");
-        world.run("capture --session one --agent helper").ok().has("src/b.py").lacks("src/a.py");
+        world
+            .run("capture --session one")
+            .ok()
+            .has("src/a.py")
+            .lacks("src/c.py");
+        world
+            .run("capture --session one --agent helper")
+            .ok()
+            .has("src/b.py")
+            .lacks("src/a.py");
         let variable = match agent.client {
             Client::Claude => "CLAUDE_CODE_SESSION_ID",
             Client::Codex => "CODEX_SESSION_ID",
             Client::Cursor => "CURSOR_CONVERSATION_ID",
         };
-        Output::of(world.command(BINARY).arg("capture").env(variable, "two"), "")
-            .ok()
-            .has("src/c.py")
-            .lacks("src/a.py");
+        Output::of(
+            world.command(BINARY).arg("capture").env(variable, "two"),
+            "",
+        )
+        .ok()
+        .has("src/c.py")
+        .lacks("src/a.py");
     }
 }
 
@@ -126,7 +177,10 @@ fn capture_by_hand_lists_what_git_shows_as_changed() {
     world.write("src/new.py", "x = 1\n");
     world.write("data.json", "{}");
     let output = world.at("src").run("capture").ok();
-    assert_eq!(worklist(&output.stdout), ["src/a.py (edited; no note)", "src/new.py (edited; no note)"]);
+    assert_eq!(
+        worklist(&output.stdout),
+        ["src/a.py (edited; no note)", "src/new.py (edited; no note)"]
+    );
 }
 
 #[test]
@@ -142,10 +196,19 @@ fn old_state_and_worklists_are_swept() {
     let old = Agent::new(Client::Claude);
     old.edit(PARTS[0]);
     old.commit();
-    let states = fs::read_dir(old.world.path(SESSIONS)).unwrap().map(|entry| entry.unwrap().path());
+    let states = fs::read_dir(old.world.path(SESSIONS))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let files: Vec<_> = states.chain([old.world.path(KEPT)]).collect();
     let long_ago = SystemTime::now() - Duration::from_secs(30 * 24 * 3600);
-    files.iter().for_each(|file| fs::File::options().write(true).open(file).unwrap().set_modified(long_ago).unwrap());
+    files.iter().for_each(|file| {
+        fs::File::options()
+            .write(true)
+            .open(file)
+            .unwrap()
+            .set_modified(long_ago)
+            .unwrap()
+    });
     let recent = old.in_session("recent");
     recent.read(PARTS[1]);
     old.in_session("new").start("startup");

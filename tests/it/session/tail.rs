@@ -31,8 +31,13 @@ fn a_half_written_line_waits_until_it_is_whole() {
 fn a_20_mb_line_and_broken_lines_hide_nothing() {
     let agent = Agent::new(Client::Claude);
     agent.append(
-        &[agent.logged_read(PARTS[0]), talk(20 << 20), "\n{\"tool_use\"\n".into(), agent.logged_read(PARTS[1])]
-            .concat(),
+        &[
+            agent.logged_read(PARTS[0]),
+            talk(20 << 20),
+            "\n{\"tool_use\"\n".into(),
+            agent.logged_read(PARTS[1]),
+        ]
+        .concat(),
     );
     // On a busy machine the first hook may run out of time.
     (0..3).for_each(|_| agent.stop());
@@ -42,11 +47,19 @@ fn a_20_mb_line_and_broken_lines_hide_nothing() {
 #[test]
 fn a_shorter_replaced_or_regrown_transcript_is_read_again() {
     for agent in CLIENTS.map(Agent::new) {
-        let (file, spare) = (agent.transcript.clone().unwrap(), agent.world.home().path("spare"));
+        let (file, spare) = (
+            agent.transcript.clone().unwrap(),
+            agent.world.home().path("spare"),
+        );
         let [a, b, c, d] = PARTS.map(|path| agent.logged_read(path));
         let holds = |count: usize| {
             agent.stop();
-            assert_eq!(agent.files(), read_once(&PARTS[..count]), "{:?}", agent.client);
+            assert_eq!(
+                agent.files(),
+                read_once(&PARTS[..count]),
+                "{:?}",
+                agent.client
+            );
         };
         fs::write(&file, a.clone() + &talk(20_000)).unwrap();
         holds(1);
@@ -65,7 +78,10 @@ fn without_a_transcript_the_tool_events_suffice() {
     for mut agent in CLIENTS.map(Agent::new) {
         agent.transcript = None;
         agent.read_all(&PARTS);
-        assert_eq!((agent.requests_in_ten_turns(), agent.files()), (1, read_once(&PARTS)));
+        assert_eq!(
+            (agent.requests_in_ten_turns(), agent.files()),
+            (1, read_once(&PARTS))
+        );
     }
 }
 
@@ -87,15 +103,28 @@ fn a_fork_does_not_count_the_history_that_it_copied() {
     parent.read(PARTS[0]);
     let fork = parent.in_session("fork");
     fork.start("fork");
-    fork.append(&(fs::read_to_string(parent.transcript.as_ref().unwrap()).unwrap() + &fork.logged_read(PARTS[1])));
+    fork.append(
+        &(fs::read_to_string(parent.transcript.as_ref().unwrap()).unwrap()
+            + &fork.logged_read(PARTS[1])),
+    );
     fork.stop();
-    assert_eq!([parent.files(), fork.files()], [read_once(&PARTS[..1]), read_once(&PARTS[1..2])]);
+    assert_eq!(
+        [parent.files(), fork.files()],
+        [read_once(&PARTS[..1]), read_once(&PARTS[1..2])]
+    );
 }
 
 #[test]
 fn a_long_first_turn_is_read_from_its_start() {
     for agent in CLIENTS.map(Agent::new) {
-        agent.append(&[agent.logged_read(PARTS[0]), talk(20).repeat(2000), agent.logged_read(PARTS[1])].concat());
+        agent.append(
+            &[
+                agent.logged_read(PARTS[0]),
+                talk(20).repeat(2000),
+                agent.logged_read(PARTS[1]),
+            ]
+            .concat(),
+        );
         agent.stop();
         assert_eq!(agent.files(), read_once(&PARTS[..2]));
     }

@@ -1,4 +1,5 @@
-//! The claims that come with a file when it is read or edited, and the pointer that a subagent starts with.
+//! The claims that come with a file when it is read or edited, and the pointer that a subagent
+//! starts with.
 
 use serde_json::{Value, json};
 
@@ -10,12 +11,26 @@ fn a_files_claims_come_once_to_each_context() {
     for agent in CLIENTS.map(Agent::new) {
         agent.world.put(single("Converts to cents."));
         agent.world.put(trap());
-        assert_eq!([agent.read(ORDERS), agent.shell("grep -n card src/billing.py")], ["", ""]);
+        assert_eq!(
+            [
+                agent.read(ORDERS),
+                agent.shell("grep -n card src/billing.py")
+            ],
+            ["", ""]
+        );
         let first = agent.read(BILLING);
-        for part in [BILLING_ID, "[fresh] Converts to cents.", TRAP_ID, "must not negate again"] {
+        for part in [
+            BILLING_ID,
+            "[fresh] Converts to cents.",
+            TRAP_ID,
+            "must not negate again",
+        ] {
             assert_has(&first, part);
         }
-        assert_eq!([agent.read(BILLING), agent.prompt("fix src/billing.py")], ["", ""]);
+        assert_eq!(
+            [agent.read(BILLING), agent.prompt("fix src/billing.py")],
+            ["", ""]
+        );
         assert_eq!(agent.subagent("helper").read(BILLING), first);
         agent.compact();
         assert_eq!(agent.read(BILLING), first);
@@ -37,9 +52,13 @@ fn a_hub_gives_the_claims_in_the_range_read() {
 
 fn with_large_hub() -> Agent {
     let agent = Agent::new(Client::Claude);
-    agent.world.write(BILLING, (0..20).map(|at| format!("def step_{at}():\n    return {at}\n")).collect::<String>());
-    let facet =
-        |at| json!({"symbol": format!("step_{at}"), "detail": format!("Detail {at}. {}", "It is subtle. ".repeat(10))});
+    agent.world.write(
+        BILLING,
+        (0..20)
+            .map(|at| format!("def step_{at}():\n    return {at}\n"))
+            .collect::<String>(),
+    );
+    let facet = |at| json!({"symbol": format!("step_{at}"), "detail": format!("Detail {at}. {}", "It is subtle. ".repeat(10))});
     let mut note = hub();
     note["facets"] = (0..20).map(facet).collect();
     agent.world.put(note);
@@ -51,7 +70,10 @@ fn a_large_hub_is_cut_to_about_600_bytes() {
     let agent = with_large_hub();
     let reply = agent.read(BILLING);
     assert!(reply.len() <= 700, "{reply}");
-    assert_has(&reply, &format!("+{} more", 20 - reply.matches("Detail").count()));
+    assert_has(
+        &reply,
+        &format!("+{} more", 20 - reply.matches("Detail").count()),
+    );
     assert_eq!(agent.read(BILLING), "");
 }
 
@@ -68,7 +90,10 @@ fn an_edit_that_makes_a_claim_stale_puts_its_note_on_the_worklist() {
         agent.world.put(trap());
         agent.world.replace(BILLING, "-amount", "amount");
         assert_has(&agent.call(Tool::Edit(BILLING)), "[evidence changed");
-        assert_eq!(worklist(&agent.commit()), [format!("{BILLING} (edited; note {TRAP_ID} is changed)")]);
+        assert_eq!(
+            worklist(&agent.commit()),
+            [format!("{BILLING} (edited; note {TRAP_ID} is changed)")]
+        );
     }
 }
 

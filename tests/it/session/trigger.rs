@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, CLIENTS, CONFIG, Client, PARTS, REQUEST, Tool, assert_has, assert_lacks, note_on};
+use super::agent::{
+    Agent, CLIENTS, CONFIG, Client, PARTS, REQUEST, Tool, assert_has, assert_lacks, note_on,
+};
 
 fn read_many(agent: &Agent, count: usize) {
     for path in (0..count).map(|number| format!("lib/m{number}.py")) {
@@ -16,7 +18,10 @@ fn the_commit_of_an_edit_asks_at_once_and_only_once() {
     for agent in CLIENTS.map(Agent::new) {
         agent.prompt("fix it");
         assert_eq!(agent.edit(PARTS[0]), "");
-        assert_eq!(agent.call(Tool::Shell("git commit -am Work", 1, "refused")), "");
+        assert_eq!(
+            agent.call(Tool::Shell("git commit -am Work", 1, "refused")),
+            ""
+        );
         assert_has(&agent.commit(), REQUEST);
         assert_eq!([agent.commit(), agent.shell("pytest")], ["", ""]);
         assert_eq!(agent.requests_in_ten_turns(), 0);
@@ -38,7 +43,10 @@ fn passing_tests_ask_and_failing_ones_do_not() {
         agent.read(PARTS[0]);
         agent.edit(PARTS[0]);
         assert_eq!(agent.call(Tool::Shell("pytest -q", 1, "1 failed")), "");
-        assert_has(&agent.call(Tool::Shell("pytest -q", 0, "1 passed")), REQUEST);
+        assert_has(
+            &agent.call(Tool::Shell("pytest -q", 0, "1 passed")),
+            REQUEST,
+        );
         agent.edit(PARTS[0]);
         assert_eq!(agent.call(Tool::Shell("pytest -q", 0, "1 passed")), "");
     }
@@ -50,7 +58,11 @@ fn failing_tests_behind_a_pipe_do_not_ask() {
         agent.read(PARTS[0]);
         agent.edit(PARTS[0]);
         assert_eq!(
-            agent.call(Tool::Shell("pytest -q 2>&1 | tail -5", 0, "FAILED test_a.py::test_step\n1 failed in 0.1s")),
+            agent.call(Tool::Shell(
+                "pytest -q 2>&1 | tail -5",
+                0,
+                "FAILED test_a.py::test_step\n1 failed in 0.1s"
+            )),
             ""
         );
     }
@@ -86,14 +98,19 @@ fn a_trivial_conversation_is_never_asked() {
     let agent = Agent::new(Client::Claude);
     agent.world.write(CONFIG, "capture.at_stop = true");
     agent.read_all(&[PARTS[0]; 5]);
-    assert_eq!([agent.shell("pytest"), agent.commit(), agent.start("resume")], ["", "", ""]);
+    assert_eq!(
+        [agent.shell("pytest"), agent.commit(), agent.start("resume")],
+        ["", "", ""]
+    );
     assert_eq!(agent.requests_in_ten_turns(), 0);
 }
 
 #[test]
 fn files_with_fresh_notes_add_nothing() {
     let agent = Agent::new(Client::Claude);
-    PARTS[1..].iter().for_each(|path| drop(agent.world.put(note_on(path, &format!("About {path}")))));
+    PARTS[1..]
+        .iter()
+        .for_each(|path| drop(agent.world.put(note_on(path, &format!("About {path}")))));
     agent.read_all(&PARTS);
     assert_lacks(&agent.commit(), REQUEST);
     assert_eq!(agent.requests_in_ten_turns(), 0);
@@ -104,9 +121,16 @@ fn at_stop_asks_once_in_twenty_stops() {
     for agent in CLIENTS.map(Agent::new) {
         agent.world.write(CONFIG, "[capture]\nat_stop = true\n");
         agent.edit(PARTS[0]);
-        assert_eq!(agent.send("Stop", json!({"stop_hook_active": true, "loop_count": 1})), Value::Null);
+        assert_eq!(
+            agent.send("Stop", json!({"stop_hook_active": true, "loop_count": 1})),
+            Value::Null
+        );
         let reply = agent.send("Stop", json!({"stop_hook_active": false}));
-        let text = &reply[if agent.client == Client::Cursor { "followup_message" } else { "reason" }];
+        let text = &reply[if agent.client == Client::Cursor {
+            "followup_message"
+        } else {
+            "reason"
+        }];
         assert_has(text.as_str().unwrap(), "- src/a.py (edited; no note)");
         assert_eq!(reply["decision"] == "block", agent.client != Client::Cursor);
         (1..20).for_each(|_| agent.stop());
@@ -119,7 +143,10 @@ fn a_subagents_end_is_always_silent() {
         parent.world.write(CONFIG, "capture.at_stop = true");
         let agent = parent.subagent("helper");
         read_many(&agent, 30);
-        assert_eq!(agent.send("SubagentStop", json!({"stop_hook_active": false})), Value::Null);
+        assert_eq!(
+            agent.send("SubagentStop", json!({"stop_hook_active": false})),
+            Value::Null
+        );
         assert_eq!(agent.files().len(), 30);
     }
 }

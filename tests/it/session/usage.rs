@@ -11,9 +11,15 @@ fn status_counts_coverage_recalls_and_searches_and_keeps_no_prompt() {
     world.commit();
     world.put(single("Converts to cents."));
     world.put(absence());
-    assert_has(&agent.prompt("fix src/billing.py for the quokka"), "Converts to cents.");
+    assert_has(
+        &agent.prompt("fix src/billing.py for the quokka"),
+        "Converts to cents.",
+    );
     assert_eq!(agent.read(BILLING), "");
-    assert_has(&agent.in_session("second").read(BILLING), "Converts to cents.");
+    assert_has(
+        &agent.in_session("second").read(BILLING),
+        "Converts to cents.",
+    );
     let token = format!("ghp_{}", "a1B2".repeat(9));
     for words in ["cents", "zebra", "zebra", &token] {
         world.run(&format!("kb search {words}")).ok();
@@ -34,5 +40,8 @@ fn status_counts_coverage_recalls_and_searches_and_keeps_no_prompt() {
         "  zebra (2 times)",
         "  ghp_[redacted] (1 time)",
     ]);
-    assert_lacks(&world.read(".coldstart/notebook/.local/usage.jsonl"), "quokka");
+    assert_lacks(
+        &world.read(".coldstart/notebook/.local/usage.jsonl"),
+        "quokka",
+    );
 }

@@ -14,8 +14,14 @@ fn settings_keep_their_form() {
     world.write(CLAUDE_SETTINGS, format!("{head}\r\n}}\r\n"));
     world.run("init --client claude").ok();
     let text = world.read(CLAUDE_SETTINGS);
-    assert!(text.starts_with(&format!("{head},\r\n\t\"hooks\": {{\r\n\t\t\"")), "{text}");
-    assert!(!text.replace("\r\n", "").contains('\n') && !text.contains("\n "), "{text}");
+    assert!(
+        text.starts_with(&format!("{head},\r\n\t\"hooks\": {{\r\n\t\t\"")),
+        "{text}"
+    );
+    assert!(
+        !text.replace("\r\n", "").contains('\n') && !text.contains("\n "),
+        "{text}"
+    );
 }
 
 #[test]
@@ -28,11 +34,17 @@ fn toml_and_markdown_are_only_appended_to() {
         ),
         ("AGENTS.md", "\u{feff}# Rules\r\n\r\n\r\nBe brief.  \r\n"),
     ];
-    files.iter().for_each(|(path, text)| world.write(path, text));
+    files
+        .iter()
+        .for_each(|(path, text)| world.write(path, text));
     world.run(INIT_ALL).ok();
     for (path, original) in files {
         let text = world.read(path);
-        assert!(text.strip_prefix(original).is_some_and(|added| added.contains("coldstart")), "{text}");
+        assert!(
+            text.strip_prefix(original)
+                .is_some_and(|added| added.contains("coldstart")),
+            "{text}"
+        );
         assert!(!text.replace("\r\n", "").contains('\n'), "{text:?}");
     }
 }
@@ -45,7 +57,11 @@ fn modes_and_links_are_kept() {
     let world = shop();
     world.write(".claude/team.json", "{}\n");
     world.write("CLAUDE.md", "# Rules\n");
-    fs::set_permissions(world.path(".claude/team.json"), fs::Permissions::from_mode(0o640)).unwrap();
+    fs::set_permissions(
+        world.path(".claude/team.json"),
+        fs::Permissions::from_mode(0o640),
+    )
+    .unwrap();
     symlink("team.json", world.path(CLAUDE_SETTINGS)).unwrap();
     symlink("CLAUDE.md", world.path("AGENTS.md")).unwrap();
     let before = world.snapshot();
@@ -53,7 +69,16 @@ fn modes_and_links_are_kept() {
     world.run(INIT_ALL).ok();
     assert!(world.path(CLAUDE_SETTINGS).is_symlink() && world.path("AGENTS.md").is_symlink());
     assert!(world.read(".claude/team.json").contains("coldstart hook"));
-    assert_eq!(world.path(".claude/team.json").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        world
+            .path(".claude/team.json")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
     world.run("unwire").ok();
     assert_eq!(world.snapshot(), before);
 }
@@ -61,17 +86,34 @@ fn modes_and_links_are_kept() {
 #[test]
 fn a_file_that_cannot_be_understood_stops_everything() {
     let files: [(&str, &[u8], &str); 5] = [
-        (CURSOR_HOOKS, b"{\n  \"version\": 1\n  \"hooks\": {}\n}\n", "line 2"),
+        (
+            CURSOR_HOOKS,
+            b"{\n  \"version\": 1\n  \"hooks\": {}\n}\n",
+            "line 2",
+        ),
         (CODEX_CONFIG, b"model = \"a\"\n\nsandbox = \n", "line 3"),
-        (CODEX_CONFIG, b"mcp_servers = { z = { command = \"z\" } }\n", "written inline"),
-        (CLAUDE_SETTINGS, b"{\"hooks\": []}", "`hooks` must be an object"),
+        (
+            CODEX_CONFIG,
+            b"mcp_servers = { z = { command = \"z\" } }\n",
+            "written inline",
+        ),
+        (
+            CLAUDE_SETTINGS,
+            b"{\"hooks\": []}",
+            "`hooks` must be an object",
+        ),
         ("AGENTS.md", b"caf\xe9\n", "UTF-8"),
     ];
     for (path, content, cause) in files {
         let world = shop();
         world.write(path, content);
         let before = world.snapshot();
-        world.run(INIT_ALL).exits(1).complains(path).complains(cause).complains("nothing was changed");
+        world
+            .run(INIT_ALL)
+            .exits(1)
+            .complains(path)
+            .complains(cause)
+            .complains("nothing was changed");
         assert_eq!(world.snapshot(), before);
     }
 }
@@ -84,21 +126,36 @@ fn a_read_only_file_stops_everything() {
     permissions.set_readonly(true);
     fs::set_permissions(world.path(CURSOR_HOOKS), permissions).unwrap();
     let before = world.snapshot();
-    world.run(INIT_ALL).exits(1).complains(CURSOR_HOOKS).complains("read-only");
+    world
+        .run(INIT_ALL)
+        .exits(1)
+        .complains(CURSOR_HOOKS)
+        .complains("read-only");
     assert_eq!(world.snapshot(), before);
 }
 
 #[test]
 fn hooks_that_resemble_ours_stay_in_their_places() {
     let world = shop();
-    let commands = ["coldstart hook claude", "./coldstart-timer.sh", "node ./tools/hooks/kb-recall.mjs"];
-    let theirs = commands.map(|command| json!({"hooks": [{"type": "command", "command": command}]}));
-    world.write(CLAUDE_SETTINGS, json!({"hooks": {"Stop": theirs, "PreToolUse": theirs}}).to_string());
+    let commands = [
+        "coldstart hook claude",
+        "./coldstart-timer.sh",
+        "node ./tools/hooks/kb-recall.mjs",
+    ];
+    let theirs =
+        commands.map(|command| json!({"hooks": [{"type": "command", "command": command}]}));
+    world.write(
+        CLAUDE_SETTINGS,
+        json!({"hooks": {"Stop": theirs, "PreToolUse": theirs}}).to_string(),
+    );
     let before = world.snapshot();
 
     world.run(INIT_ALL).ok().lacks("npm");
     let hooks = json_in(&world, CLAUDE_SETTINGS)["hooks"].take();
-    assert_eq!(hooks["Stop"].as_array().unwrap().split_last().unwrap().1, theirs);
+    assert_eq!(
+        hooks["Stop"].as_array().unwrap().split_last().unwrap().1,
+        theirs
+    );
     assert_eq!(hooks["PreToolUse"], json!(theirs));
     world.run("unwire").ok();
     assert_eq!(world.snapshot(), before);
@@ -108,19 +165,30 @@ fn hooks_that_resemble_ours_stay_in_their_places() {
 fn servers_and_files_with_our_names_stay_the_users() {
     let world = shop();
     let files = [
-        (".mcp.json", r#"{"mcpServers": {"coldstart": {"command": "./measure-cold-starts"}}}"#),
-        (CODEX_CONFIG, "[mcp_servers.coldstart]\ncommand = \"npx\"\nargs = [\"coldstart-metrics\"]\n"),
+        (
+            ".mcp.json",
+            r#"{"mcpServers": {"coldstart": {"command": "./measure-cold-starts"}}}"#,
+        ),
+        (
+            CODEX_CONFIG,
+            "[mcp_servers.coldstart]\ncommand = \"npx\"\nargs = [\"coldstart-metrics\"]\n",
+        ),
         (".claude/commands/capture-notes.md", "Take the minutes.\n"),
         ("coldstart.md", "# Cold starts of our lambdas\n"),
     ];
-    files.iter().for_each(|(path, text)| world.write(path, text));
+    files
+        .iter()
+        .for_each(|(path, text)| world.write(path, text));
     let before = world.snapshot();
     world.run("unwire").ok();
     assert_eq!(world.snapshot(), before);
 
     let report = world.run(INIT_ALL).ok();
     for (path, text) in files {
-        assert!(report.stdout.contains(&format!("skipped {path}")), "{report}");
+        assert!(
+            report.stdout.contains(&format!("skipped {path}")),
+            "{report}"
+        );
         assert_eq!(world.read(path), text);
     }
     world.run("unwire --purge").ok();
@@ -160,7 +228,10 @@ fn what_the_user_has_tuned_is_not_reset() {
 #[test]
 fn a_file_that_is_only_headed_like_the_npm_tools_guide_stays() {
     let world = shop();
-    world.write("coldstart.md", "# coldstart — notes on our lambdas\nMine.\n");
+    world.write(
+        "coldstart.md",
+        "# coldstart — notes on our lambdas\nMine.\n",
+    );
     let before = world.snapshot();
     world.run("unwire").ok();
     assert_eq!(world.snapshot(), before);
@@ -170,7 +241,10 @@ fn a_file_that_is_only_headed_like_the_npm_tools_guide_stays() {
 fn a_repeated_key_is_wired_where_clients_read_it_or_refused() {
     let world = shop();
     world.write(CLAUDE_SETTINGS, r#"{"hooks": {}, "hooks": {"Stop": []}}"#);
-    let is_refused = world.run("init --client claude").stderr.contains(CLAUDE_SETTINGS);
+    let is_refused = world
+        .run("init --client claude")
+        .stderr
+        .contains(CLAUDE_SETTINGS);
     assert!(is_refused || json_in(&world, CLAUDE_SETTINGS)["hooks"]["SessionStart"].is_array());
 }
 
@@ -180,5 +254,8 @@ fn an_unclosed_code_fence_does_not_double_the_guide() {
     world.write("AGENTS.md", "```\nopen\n");
     world.run("init --client codex").ok();
     world.run("init --client codex --experience mcp").ok();
-    assert_eq!(world.read("AGENTS.md").matches("coldstart:start").count(), 1);
+    assert_eq!(
+        world.read("AGENTS.md").matches("coldstart:start").count(),
+        1
+    );
 }

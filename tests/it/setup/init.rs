@@ -5,25 +5,57 @@ use serde_json::json;
 use super::*;
 
 fn untracked(world: &World) -> Vec<String> {
-    world.git(&["ls-files", "--others", "--exclude-standard"]).lines().map(str::to_owned).collect()
+    world
+        .git(&["ls-files", "--others", "--exclude-standard"])
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
 fn each_client_gets_its_own_files_and_no_others() {
-    let commands = |path: &str| ["capture-notes", "repair-aliases", "repair-notes"].map(|it| path.replace('*', it));
+    let commands = |path: &str| {
+        ["capture-notes", "repair-aliases", "repair-notes"].map(|it| path.replace('*', it))
+    };
     let clients = [
-        ("claude", ".claude/commands/*.md", [CLAUDE_GUIDE, CLAUDE_SETTINGS], ".mcp.json"),
-        ("codex", ".agents/skills/*/SKILL.md", [CODEX_HOOKS, "AGENTS.md"], CODEX_CONFIG),
-        ("cursor", ".cursor/commands/*.md", [CURSOR_HOOKS, ".cursor/rules/coldstart.mdc"], ".cursor/mcp.json"),
+        (
+            "claude",
+            ".claude/commands/*.md",
+            [CLAUDE_GUIDE, CLAUDE_SETTINGS],
+            ".mcp.json",
+        ),
+        (
+            "codex",
+            ".agents/skills/*/SKILL.md",
+            [CODEX_HOOKS, "AGENTS.md"],
+            CODEX_CONFIG,
+        ),
+        (
+            "cursor",
+            ".cursor/commands/*.md",
+            [CURSOR_HOOKS, ".cursor/rules/coldstart.mdc"],
+            ".cursor/mcp.json",
+        ),
     ];
     for (client, command_files, files, server_file) in clients {
         let world = shop();
-        let report = world.run(&format!("init --client {client}")).ok().has(&format!("- {client}: "));
+        let report = world
+            .run(&format!("init --client {client}"))
+            .ok()
+            .has(&format!("- {client}: "));
         let mut expected = [&commands(command_files)[..], &files.map(str::to_owned)].concat();
         assert_eq!(untracked(&world), expected);
-        assert!(expected.iter().all(|file| report.stdout.contains(&format!("created {file}\n"))), "{report}");
+        assert!(
+            expected
+                .iter()
+                .all(|file| report.stdout.contains(&format!("created {file}\n"))),
+            "{report}"
+        );
 
-        world.run(&format!("init --client {client} --experience mcp")).ok().has(&format!("created {server_file}"));
+        world
+            .run(&format!("init --client {client} --experience mcp"))
+            .ok()
+            .has(&format!("created {server_file}"));
         expected.push(server_file.to_owned());
         expected.sort();
         assert_eq!(untracked(&world), expected);
@@ -33,7 +65,10 @@ fn each_client_gets_its_own_files_and_no_others() {
 #[test]
 fn another_client_gets_a_guide_and_is_shown_the_server() {
     let world = shop();
-    world.run("init --client other --experience mcp").ok().has(r#"{"command":"coldstart","args":["mcp"]}"#);
+    world
+        .run("init --client other --experience mcp")
+        .ok()
+        .has(r#"{"command":"coldstart","args":["mcp"]}"#);
     assert_eq!(untracked(&world), ["coldstart.md"]);
 }
 
@@ -42,7 +77,10 @@ fn several_at_once_equal_one_after_another() {
     let (together, apart) = (shop(), shop());
     together.run(INIT_ALL).ok();
     for client in ["other", "cursor", "claude", "codex"] {
-        apart.at("src").run(&format!("init --client {client} --experience mcp")).ok();
+        apart
+            .at("src")
+            .run(&format!("init --client {client} --experience mcp"))
+            .ok();
     }
     assert_eq!(project_files(&together), project_files(&apart));
 }
@@ -50,8 +88,15 @@ fn several_at_once_equal_one_after_another() {
 #[test]
 fn the_notebook_and_the_index_are_made_ready() {
     let world = shop();
-    world.run("init --client claude").ok().has("The notebook is private").has("Indexed ");
-    assert!(world.path(".coldstart/.coldstartignore").is_file() && world.path(".coldstart/notebook").is_dir());
+    world
+        .run("init --client claude")
+        .ok()
+        .has("The notebook is private")
+        .has("Indexed ");
+    assert!(
+        world.path(".coldstart/.coldstartignore").is_file()
+            && world.path(".coldstart/notebook").is_dir()
+    );
     world.run("doctor").ok().lacks("not built yet");
 }
 
@@ -60,7 +105,12 @@ fn without_a_terminal_it_wires_the_clients_that_it_sees() {
     let world = shop();
     world.write(".cursorrules", "Be brief.\n");
     world.home().write(".codex/config.toml", "");
-    world.run("init").ok().has("created .cursor/hooks.json").has("created .codex/hooks.json").lacks(".claude");
+    world
+        .run("init")
+        .ok()
+        .has("created .cursor/hooks.json")
+        .has("created .codex/hooks.json")
+        .lacks(".claude");
 }
 
 #[test]
@@ -68,8 +118,13 @@ fn with_no_client_or_a_misspelt_one_it_fails_and_writes_nothing() {
     let world = shop();
     let before = world.snapshot();
     world.run("init").exits(1).complains("--client");
-    world.run("init --client claude,cluade").exits(1).complains("`cluade` is not a client");
-    world.run("init --client claude --local --commit-notebook").exits(1);
+    world
+        .run("init --client claude,cluade")
+        .exits(1)
+        .complains("`cluade` is not a client");
+    world
+        .run("init --client claude --local --commit-notebook")
+        .exits(1);
     assert_eq!(world.snapshot(), before);
 }
 
@@ -84,7 +139,11 @@ fn a_dry_run_prints_a_patch_that_makes_the_real_change() {
     let patch = patched.run(&format!("{INIT_ALL} --dry-run")).ok().stdout;
     assert_eq!((patched.snapshot(), patched.home().snapshot()), before);
 
-    Output::of(patched.command("git").args(["apply", "--exclude=.git/*"]), patch).ok();
+    Output::of(
+        patched.command("git").args(["apply", "--exclude=.git/*"]),
+        patch,
+    )
+    .ok();
     wired.run(INIT_ALL).ok();
     assert_eq!(project_files(&patched), project_files(&wired));
 }
@@ -93,26 +152,52 @@ fn a_dry_run_prints_a_patch_that_makes_the_real_change() {
 fn a_second_run_changes_nothing() {
     let world = shop();
     world.run(INIT_ALL).ok();
-    let lasting = || world.snapshot().into_iter().filter(|(name, _)| !name.contains("cache")).collect::<Vec<_>>();
+    let lasting = || {
+        world
+            .snapshot()
+            .into_iter()
+            .filter(|(name, _)| !name.contains("cache"))
+            .collect::<Vec<_>>()
+    };
     let before = lasting();
-    world.run(INIT_ALL).ok().has("No client file needed a change.");
+    world
+        .run(INIT_ALL)
+        .ok()
+        .has("No client file needed a change.");
     assert_eq!(lasting(), before);
 }
 
 #[test]
 fn local_wiring_is_invisible_to_git() {
     let world = shop();
-    for (path, text) in [(CLAUDE_SETTINGS, "{}\n"), (".mcp.json", "{}\n"), ("AGENTS.md", "# Rules\n")] {
+    for (path, text) in [
+        (CLAUDE_SETTINGS, "{}\n"),
+        (".mcp.json", "{}\n"),
+        ("AGENTS.md", "# Rules\n"),
+    ] {
         world.write(path, text);
     }
     world.commit();
     let before = world.snapshot();
-    world.run(&format!("{INIT_ALL} --local")).ok().has("skipped .mcp.json");
+    world
+        .run(&format!("{INIT_ALL} --local"))
+        .ok()
+        .has("skipped .mcp.json");
     assert_eq!(world.git(&["status", "--porcelain"]), "");
-    assert!(world.read(CLAUDE_PERSONAL).contains("coldstart hook claude"));
+    assert!(
+        world
+            .read(CLAUDE_PERSONAL)
+            .contains("coldstart hook claude")
+    );
 
     // Codex's guide cannot go into `AGENTS.md`, so its hook hands it over.
-    let start = payload(&world, "codex", "SessionStart", "s", json!({"source": "startup"}));
+    let start = payload(
+        &world,
+        "codex",
+        "SessionStart",
+        "s",
+        json!({"source": "startup"}),
+    );
     fire(&world, "codex", &start).has("coldstart find");
     world.run("unwire").ok();
     assert_eq!(world.snapshot(), before);
@@ -122,18 +207,30 @@ fn local_wiring_is_invisible_to_git() {
 fn every_guide_is_short() {
     let world = shop();
     world.run(INIT_ALL).ok();
-    for guide in [CLAUDE_GUIDE, "AGENTS.md", ".cursor/rules/coldstart.mdc", "coldstart.md"] {
+    for guide in [
+        CLAUDE_GUIDE,
+        "AGENTS.md",
+        ".cursor/rules/coldstart.mdc",
+        "coldstart.md",
+    ] {
         let text = world.read(guide);
-        assert!(text.len() <= 2500 && text.contains("coldstart find"), "{guide}: {text}");
+        assert!(
+            text.len() <= 2500 && text.contains("coldstart find"),
+            "{guide}: {text}"
+        );
     }
 }
 
 #[test]
 fn nothing_committable_names_this_machine() {
     let world = wired_shop(&format!("{INIT_ALL} --commit-notebook"));
-    let places = [world.path(""), crate::world::BINARY.into()].map(|it| it.parent().unwrap().display().to_string());
+    let places = [world.path(""), crate::world::BINARY.into()]
+        .map(|it| it.parent().unwrap().display().to_string());
     for file in untracked(&world) {
-        assert!(!places.iter().any(|place| world.read(&file).contains(place)), "{file}");
+        assert!(
+            !places.iter().any(|place| world.read(&file).contains(place)),
+            "{file}"
+        );
     }
 }
 
@@ -157,16 +254,33 @@ fn claude_may_run_only_the_safe_commands_unasked() {
     let prefixes: Vec<&str> = (rules.as_array().unwrap().iter())
         .filter_map(|rule| rule.as_str()?.strip_prefix("Bash(")?.strip_suffix(":*)"))
         .collect();
-    let is_allowed = |verb: &str| prefixes.iter().any(|prefix| format!("coldstart {verb}").starts_with(prefix));
-    assert!(["find", "gs", "capture", "kb search", "kb write"].into_iter().all(is_allowed));
-    assert!(!["kb commit", "kb view", "kb init", "init", "unwire"].into_iter().any(is_allowed));
+    let is_allowed = |verb: &str| {
+        prefixes
+            .iter()
+            .any(|prefix| format!("coldstart {verb}").starts_with(prefix))
+    };
+    assert!(
+        ["find", "gs", "capture", "kb search", "kb write"]
+            .into_iter()
+            .all(is_allowed)
+    );
+    assert!(
+        !["kb commit", "kb view", "kb init", "init", "unwire"]
+            .into_iter()
+            .any(is_allowed)
+    );
 }
 
 #[test]
 fn without_the_flag_the_experience_stays_as_it_is() {
     let world = shop();
-    world.run("init --client claude,codex --experience mcp").ok();
-    world.run("init --client claude,codex").ok().has("No client file needed a change.");
+    world
+        .run("init --client claude,codex --experience mcp")
+        .ok();
+    world
+        .run("init --client claude,codex")
+        .ok()
+        .has("No client file needed a change.");
 }
 
 #[test]
@@ -174,7 +288,10 @@ fn a_skipped_server_is_not_left_to_approve() {
     let world = shop();
     world.write(".mcp.json", "{}\n");
     world.commit();
-    world.run("init --client claude --experience mcp --local").ok().lacks("answer yes");
+    world
+        .run("init --client claude --experience mcp --local")
+        .ok()
+        .lacks("answer yes");
 }
 
 #[test]
@@ -182,5 +299,8 @@ fn a_return_to_shell_commands_lasts() {
     let world = shop();
     world.run("init --client claude --experience mcp").ok();
     world.run("init --client claude --experience cli").ok();
-    world.run("init --client claude").ok().has("No client file needed a change.");
+    world
+        .run("init --client claude")
+        .ok()
+        .has("No client file needed a change.");
 }

@@ -17,7 +17,10 @@ struct Server {
 impl Server {
     fn spawn(command: &mut Command) -> Server {
         let mut child = command.spawn().unwrap();
-        Server { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+        Server {
+            lines: BufReader::new(child.stdout.take().unwrap()).lines(),
+            child,
+        }
     }
 
     fn of(world: &World) -> Server {
@@ -27,20 +30,29 @@ impl Server {
     fn initialized(mut self, capabilities: Value) -> Server {
         let client = json!({"name": "test", "version": "1"});
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client});
-        assert_eq!(self.ask("initialize", hello)["serverInfo"]["name"], "coldstart");
+        assert_eq!(
+            self.ask("initialize", hello)["serverInfo"]["name"],
+            "coldstart"
+        );
         self.send(json!({"method": "notifications/initialized"}));
         self
     }
 
     fn send(&mut self, message: Value) {
         let line = format!("{}\n", merged(json!({"jsonrpc": "2.0"}), message));
-        self.child.stdin.as_ref().unwrap().write_all(line.as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(line.as_bytes())
+            .unwrap();
     }
 
     /// Every line that the server prints must be a message.
     #[track_caller]
     fn receive(&mut self) -> Value {
-        let message: Value = serde_json::from_str(&self.lines.next().expect("a reply").unwrap()).unwrap();
+        let message: Value =
+            serde_json::from_str(&self.lines.next().expect("a reply").unwrap()).unwrap();
         assert_eq!(message["jsonrpc"], "2.0");
         message
     }
@@ -49,7 +61,10 @@ impl Server {
     fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"id": 1, "method": method, "params": params}));
         let reply = self.receive();
-        reply.get("result").unwrap_or_else(|| panic!("{method}: {reply}")).clone()
+        reply
+            .get("result")
+            .unwrap_or_else(|| panic!("{method}: {reply}"))
+            .clone()
     }
 
     /// The one text of a tool's result.
@@ -57,7 +72,11 @@ impl Server {
     fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
         let result = self.ask("tools/call", json!({"name": tool, "arguments": arguments}));
         let [text] = column(&result["content"], "text").try_into().unwrap();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
+        if result["isError"] == true {
+            Err(text)
+        } else {
+            Ok(text)
+        }
     }
 
     #[track_caller]
@@ -79,7 +98,10 @@ fn the_handshake_and_the_lists_open_nothing() {
     let before = (world.snapshot(), world.home().snapshot());
     let mut server = Server::of(&world);
     server.ask("tools/list", json!({}));
-    assert_eq!(server.ask("resources/list", json!({}))["resources"], json!([]));
+    assert_eq!(
+        server.ask("resources/list", json!({}))["resources"],
+        json!([])
+    );
     assert_eq!(server.ask("prompts/list", json!({}))["prompts"], json!([]));
     server.hang_up();
     assert_eq!((world.snapshot(), world.home().snapshot()), before);
@@ -97,7 +119,13 @@ fn discovery_may_replace_the_handshake_or_come_before_it() {
         assert!(versions.as_array().unwrap().contains(&json!("2026-07-28")));
     }
     assert!(!world.path(".coldstart").exists());
-    let found = newer.ask("tools/call", merged(meta, json!({"name": "find", "arguments": {"query": "charge_card"}})));
+    let found = newer.ask(
+        "tools/call",
+        merged(
+            meta,
+            json!({"name": "find", "arguments": {"query": "charge_card"}}),
+        ),
+    );
     assert!(found.to_string().contains(BILLING), "{found}");
     newer.hang_up();
     older.initialized(json!({})).hang_up();
@@ -109,8 +137,7 @@ fn the_tool_list_is_small_and_says_which_tools_write() {
     let mut server = Server::of(&world);
     let list = server.ask("tools/list", json!({}));
     assert!(list.to_string().len() < 5000);
-    let names =
-        "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify kb_status kb_repair kb_repair_aliases";
+    let names = "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify kb_status kb_repair kb_repair_aliases";
     assert_eq!(column(&list["tools"], "name").join(" "), names);
     for tool in list["tools"].as_array().unwrap() {
         let expected = match tool["name"].as_str().unwrap() {
@@ -131,25 +158,73 @@ fn tools_print_what_the_commands_print() {
     world.replace(BILLING, "100", "1000");
     let (id, file) = (json!({"id": BILLING_ID}), BILLING);
     let calls = [
-        ("find", json!({"query": "charge card"}), "find charge card".to_owned()),
-        ("find", json!({"domain_filter": "card", "path": "src/o*"}), "find card --path src/o*".to_owned()),
-        ("gs", json!({"file_path": file, "view": null}), format!("gs {file}")),
-        ("trace", json!({"symbols": ["place", "charge_card"]}), "trace place charge_card".to_owned()),
-        ("trace", json!({"diff": "HEAD", "depth": 2}), "trace --diff --depth 2".to_owned()),
-        ("gs", json!({"file": file, "symbol": "charge_card"}), format!("gs {file} --symbol charge_card")),
-        ("gs", json!({"file_name": file, "view": "importers"}), format!("gs {file} --view importers")),
-        ("kb_search", json!({"query": "card payments"}), "kb search card payments".to_owned()),
-        ("kb_lookup", json!({"path": file, "symbol": "charge_card"}), format!("kb lookup {file} charge_card")),
+        (
+            "find",
+            json!({"query": "charge card"}),
+            "find charge card".to_owned(),
+        ),
+        (
+            "find",
+            json!({"domain_filter": "card", "path": "src/o*"}),
+            "find card --path src/o*".to_owned(),
+        ),
+        (
+            "gs",
+            json!({"file_path": file, "view": null}),
+            format!("gs {file}"),
+        ),
+        (
+            "trace",
+            json!({"symbols": ["place", "charge_card"]}),
+            "trace place charge_card".to_owned(),
+        ),
+        (
+            "trace",
+            json!({"diff": "HEAD", "depth": 2}),
+            "trace --diff --depth 2".to_owned(),
+        ),
+        (
+            "gs",
+            json!({"file": file, "symbol": "charge_card"}),
+            format!("gs {file} --symbol charge_card"),
+        ),
+        (
+            "gs",
+            json!({"file_name": file, "view": "importers"}),
+            format!("gs {file} --view importers"),
+        ),
+        (
+            "kb_search",
+            json!({"query": "card payments"}),
+            "kb search card payments".to_owned(),
+        ),
+        (
+            "kb_lookup",
+            json!({"path": file, "symbol": "charge_card"}),
+            format!("kb lookup {file} charge_card"),
+        ),
         ("kb_show", id.clone(), format!("kb show {BILLING_ID}")),
         ("kb_diff", id.clone(), format!("kb diff {BILLING_ID}")),
-        ("kb_status", json!({"paths": [file]}), format!("kb status --json --paths {file}")),
+        (
+            "kb_status",
+            json!({"paths": [file]}),
+            format!("kb status --json --paths {file}"),
+        ),
         ("kb_repair", json!({}), "kb repair".to_owned()),
-        ("kb_repair_aliases", json!({"limit": 1}), "kb repair-aliases --limit 1".to_owned()),
+        (
+            "kb_repair_aliases",
+            json!({"limit": 1}),
+            "kb repair-aliases --limit 1".to_owned(),
+        ),
         ("kb_write", json!({}), "kb write".to_owned()),
     ];
     let mut server = Server::of(&world);
     for (tool, arguments, line) in calls {
-        assert_eq!(server.call(tool, arguments), Ok(world.run(&line).stdout), "{line}");
+        assert_eq!(
+            server.call(tool, arguments),
+            Ok(world.run(&line).stdout),
+            "{line}"
+        );
     }
     server.call("kb_verify", id).unwrap();
     assert_eq!(world.states(BILLING_ID), ["fresh"]);
@@ -162,7 +237,12 @@ fn kb_verify_renews_only_the_claims_that_it_is_given() {
     world.put(crate::shop::hub());
     world.replace(BILLING, "amount", "total");
     let mut server = Server::of(&world);
-    server.call("kb_verify", json!({"id": BILLING_ID, "symbol": "refund_card"})).unwrap();
+    server
+        .call(
+            "kb_verify",
+            json!({"id": BILLING_ID, "symbol": "refund_card"}),
+        )
+        .unwrap();
     assert_eq!(world.states(BILLING_ID), ["changed", "fresh"]);
     server.hang_up();
 }
@@ -172,17 +252,32 @@ fn kb_write_answers_in_the_npm_tools_shapes() {
     let world = shop();
     let mut server = Server::of(&world);
     let written = server.write(json!({"spec": topic("Card payments", "In cents.")}));
-    assert_eq!([&written["status"], &written["op"], &written["id"]], ["written", "put", "card-payments"]);
+    assert_eq!(
+        [&written["status"], &written["op"], &written["id"]],
+        ["written", "put", "card-payments"]
+    );
     assert!(written["warnings"].is_array());
 
     let alike = topic("Card payments today", "In cents.");
     let held = server.write(json!({"spec": alike}));
-    assert_eq!([&held["status"], &held["candidates"][0]["id"]], ["candidates", "card-payments"]);
-    assert_eq!(server.write(json!({"spec": alike, "into": "card-payments"}))["id"], "card-payments");
-    assert_eq!(server.write(json!({"spec": alike.to_string(), "is_new": true}))["id"], "card-payments-today");
+    assert_eq!(
+        [&held["status"], &held["candidates"][0]["id"]],
+        ["candidates", "card-payments"]
+    );
+    assert_eq!(
+        server.write(json!({"spec": alike, "into": "card-payments"}))["id"],
+        "card-payments"
+    );
+    assert_eq!(
+        server.write(json!({"spec": alike.to_string(), "is_new": true}))["id"],
+        "card-payments-today"
+    );
 
     let batch = server.write(json!({"specs": [trap(), {"type": "poem"}]}));
-    assert_eq!(json!([batch["status"], batch["written"], batch["errors"]]), json!(["batch", 1, 1]));
+    assert_eq!(
+        json!([batch["status"], batch["written"], batch["errors"]]),
+        json!(["batch", 1, 1])
+    );
     assert_eq!(column(&batch["results"], "status"), ["written", "error"]);
     server.hang_up();
 }
@@ -200,7 +295,8 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
         ("kb_view", json!({}), "no tool"),
     ];
     for (tool, arguments, cause) in calls {
-        let error: Value = serde_json::from_str(&server.call(tool, arguments).unwrap_err()).unwrap();
+        let error: Value =
+            serde_json::from_str(&server.call(tool, arguments).unwrap_err()).unwrap();
         assert!(error["error"].as_str().unwrap().contains(cause), "{error}");
     }
     server.hang_up();
@@ -210,20 +306,46 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
 fn an_empty_optional_argument_counts_as_absent() {
     let world = shop();
     let mut server = Server::of(&world);
-    let written = server.write(json!({"spec": single(NOTE), "specs": [{}], "into": "", "session": "", "agent": " "}));
+    let written = server.write(
+        json!({"spec": single(NOTE), "specs": [{}], "into": "", "session": "", "agent": " "}),
+    );
     assert_eq!(written["id"], BILLING_ID);
     let calls = [
-        ("find", json!({"query": "charge_card"}), json!({"path": "", "page": 0, "tests": false, "unknown": null})),
-        ("gs", json!({"file_path": BILLING}), json!({"symbol": "", "match": "", "view": ""})),
-        ("trace", json!({"symbols": ["charge_card"]}), json!({"diff": "", "depth": 0, "budget": 0})),
+        (
+            "find",
+            json!({"query": "charge_card"}),
+            json!({"path": "", "page": 0, "tests": false, "unknown": null}),
+        ),
+        (
+            "gs",
+            json!({"file_path": BILLING}),
+            json!({"symbol": "", "match": "", "view": ""}),
+        ),
+        (
+            "trace",
+            json!({"symbols": ["charge_card"]}),
+            json!({"diff": "", "depth": 0, "budget": 0}),
+        ),
         ("trace", json!({"diff": "HEAD"}), json!({"symbols": [""]})),
-        ("kb_verify", json!({"id": BILLING_ID}), json!({"path": "", "symbol": ""})),
-        ("kb_repair_aliases", json!({}), json!({"offset": 0, "limit": 0})),
+        (
+            "kb_verify",
+            json!({"id": BILLING_ID}),
+            json!({"path": "", "symbol": ""}),
+        ),
+        (
+            "kb_repair_aliases",
+            json!({}),
+            json!({"offset": 0, "limit": 0}),
+        ),
         ("kb_write", json!({}), json!({"spec": {}})),
     ];
     for (tool, plain, empties) in calls {
         let expected = server.call(tool, plain.clone()).unwrap();
-        assert_eq!(server.call(tool, merged(plain, empties)), Ok(expected), "{tool}");
+        assert_eq!(
+            server.call(tool, merged(plain, empties)),
+            Ok(expected),
+            "{tool}"
+        );
     }
     server.hang_up();
 }
@@ -233,21 +355,46 @@ fn a_running_server_heeds_a_new_deny_rule() {
     let world = shop();
     let mut server = Server::of(&world);
     let body = json!({"file_path": BILLING, "symbol": "charge_card"});
-    assert!(server.call("gs", body.clone()).unwrap().contains("amount * 100"));
-    world.write(CLAUDE_PERSONAL, r#"{"permissions": {"deny": ["Read(billing.py)"]}}"#);
-    assert!(server.call("gs", body).unwrap_err().contains("denied to agents"));
-    assert!(!server.call("find", json!({"query": "billing amount"})).unwrap().contains("100"));
+    assert!(
+        server
+            .call("gs", body.clone())
+            .unwrap()
+            .contains("amount * 100")
+    );
+    world.write(
+        CLAUDE_PERSONAL,
+        r#"{"permissions": {"deny": ["Read(billing.py)"]}}"#,
+    );
+    assert!(
+        server
+            .call("gs", body)
+            .unwrap_err()
+            .contains("denied to agents")
+    );
+    assert!(
+        !server
+            .call("find", json!({"query": "billing amount"}))
+            .unwrap()
+            .contains("100")
+    );
     server.hang_up();
 }
 
 #[test]
 fn the_root_may_come_from_a_flag_or_from_the_client() {
     let world = shop();
-    let mut server = Server::spawn(world.home().command(BINARY).args(["--root", "../repo"])).initialized(json!({}));
-    assert!(server.call("find", json!({"query": "charge_card"})).unwrap().contains(BILLING));
+    let mut server = Server::spawn(world.home().command(BINARY).args(["--root", "../repo"]))
+        .initialized(json!({}));
+    assert!(
+        server
+            .call("find", json!({"query": "charge_card"}))
+            .unwrap()
+            .contains(BILLING)
+    );
     server.hang_up();
 
-    let mut server = Server::spawn(world.home().command(BINARY).arg("mcp")).initialized(json!({"roots": {}}));
+    let mut server =
+        Server::spawn(world.home().command(BINARY).arg("mcp")).initialized(json!({"roots": {}}));
     server.send(json!({"id": 1, "method": "tools/call", "params": {"name": "find", "arguments": {"query": "card"}}}));
     let request = server.receive();
     assert_eq!(request["method"], "roots/list");
@@ -260,7 +407,9 @@ fn the_root_may_come_from_a_flag_or_from_the_client() {
 #[test]
 fn with_no_command_it_serves_until_its_client_leaves() {
     let world = shop();
-    Server::spawn(&mut world.command(BINARY)).initialized(json!({})).hang_up();
+    Server::spawn(&mut world.command(BINARY))
+        .initialized(json!({}))
+        .hang_up();
     Server::spawn(&mut world.command(BINARY)).hang_up();
 }
 
@@ -270,5 +419,7 @@ fn it_serves_under_the_npm_tools_other_name() {
     let world = shop();
     let link = world.home().path("coldstart-mcp");
     std::os::unix::fs::symlink(BINARY, &link).unwrap();
-    Server::spawn(&mut world.command(link)).initialized(json!({})).hang_up();
+    Server::spawn(&mut world.command(link))
+        .initialized(json!({}))
+        .hang_up();
 }

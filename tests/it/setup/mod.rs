@@ -25,7 +25,11 @@ const CLAUDE_GUIDE: &str = ".claude/rules/coldstart.md";
 const CODEX_HOOKS: &str = ".codex/hooks.json";
 const CODEX_CONFIG: &str = ".codex/config.toml";
 const CURSOR_HOOKS: &str = ".cursor/hooks.json";
-const HOOK_FILES: [(&str, &str); 3] = [("claude", CLAUDE_SETTINGS), ("codex", CODEX_HOOKS), ("cursor", CURSOR_HOOKS)];
+const HOOK_FILES: [(&str, &str); 3] = [
+    ("claude", CLAUDE_SETTINGS),
+    ("codex", CODEX_HOOKS),
+    ("cursor", CURSOR_HOOKS),
+];
 
 const NOTE: &str = "Converts to cents.";
 /// A prompt that recalls the note.
@@ -52,34 +56,54 @@ fn project_files(world: &World) -> BTreeMap<String, String> {
 }
 
 fn merged(mut object: Value, more: Value) -> Value {
-    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    object
+        .as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     object
 }
 
 /// What `client` sends for an event. Each session is told a note only once.
 fn payload(world: &World, client: &str, event: &str, session: &str, own_fields: Value) -> Value {
     let common = match client {
-        "cursor" => json!({"conversation_id": session, "generation_id": "g", "cursor_version": "3.9.16",
-            "workspace_roots": [world.path("")]}),
+        "cursor" => {
+            json!({"conversation_id": session, "generation_id": "g", "cursor_version": "3.9.16",
+            "workspace_roots": [world.path("")]})
+        }
         _ => json!({"session_id": session, "cwd": world.path("")}),
     };
-    merged(merged(common, json!({"hook_event_name": event, "transcript_path": null})), own_fields)
+    merged(
+        merged(
+            common,
+            json!({"hook_event_name": event, "transcript_path": null}),
+        ),
+        own_fields,
+    )
 }
 
 fn question(world: &World, client: &str, session: &str) -> Value {
-    let event = if client == "cursor" { "beforeSubmitPrompt" } else { "UserPromptSubmit" };
+    let event = if client == "cursor" {
+        "beforeSubmitPrompt"
+    } else {
+        "UserPromptSubmit"
+    };
     payload(world, client, event, session, json!({"prompt": QUESTION}))
 }
 
 /// Runs a hook, which must always succeed and never complain.
 #[track_caller]
 fn fire(world: &World, client: &str, payload: &Value) -> Output {
-    let output = world.pipe(&format!("hook {client}"), payload.to_string()).ok();
+    let output = world
+        .pipe(&format!("hook {client}"), payload.to_string())
+        .ok();
     assert_eq!(output.stderr, "");
     output
 }
 
 #[track_caller]
 fn assert_silent(output: Output) {
-    assert!(output.code == 0 && output.stdout.is_empty() && output.stderr.is_empty(), "{output}");
+    assert!(
+        output.code == 0 && output.stdout.is_empty() && output.stderr.is_empty(),
+        "{output}"
+    );
 }

@@ -8,14 +8,24 @@ use super::*;
 
 /// The choices for each member of the top object. `~` stands for one indentation.
 const MEMBERS: [&[&str]; 5] = [
-    &[r#""id": 12345678901234567890123"#, r#""id" : 1.50e3"#, r#"/* why */ "name": "K\u00f6ln // é""#],
+    &[
+        r#""id": 12345678901234567890123"#,
+        r#""id" : 1.50e3"#,
+        r#"/* why */ "name": "K\u00f6ln // é""#,
+    ],
     &[
         r#""hooks": {}"#,
         "\"hooks\": {\n~~// None yet.\n~~\"Stop\": []\n~}",
         r#""hooks": {"Stop": [{"hooks": [{"command": "coldstart hook claude"}]}], "stop": [{"command": "x"},]}"#,
     ],
-    &[r#""permissions": {"allow": []}"#, "\"permissions\": {\n~~\"allow\": [\n~~~\"Bash(coldstart gs:*)\"\n~~]\n~}"],
-    &[r#""mcpServers": { }"#, "// Servers.\n~\"mcpServers\": {\"z\": {\"command\": \"z\"}}"],
+    &[
+        r#""permissions": {"allow": []}"#,
+        "\"permissions\": {\n~~\"allow\": [\n~~~\"Bash(coldstart gs:*)\"\n~~]\n~}",
+    ],
+    &[
+        r#""mcpServers": { }"#,
+        "// Servers.\n~\"mcpServers\": {\"z\": {\"command\": \"z\"}}",
+    ],
     &[r#""version": 1"#],
 ];
 const TOML_PARTS: &[&str] = &[
@@ -27,25 +37,51 @@ const TOML_PARTS: &[&str] = &[
     "[[hooks.Stop]]\nlimit = 0x10",
     "# The end.",
 ];
-const MARKDOWN_LINES: &[&str] =
-    &["# AGENTS.md", "", "", "Be brief.  ", "~- é", "```\n<!-- coldstart:start -->\n```", "<!-- coldstart:end -->"];
+const MARKDOWN_LINES: &[&str] = &[
+    "# AGENTS.md",
+    "",
+    "",
+    "Be brief.  ",
+    "~- é",
+    "```\n<!-- coldstart:start -->\n```",
+    "<!-- coldstart:end -->",
+];
 
 /// Saves a text with some indentation, line ending, tail and byte-order mark.
 fn saved(text: impl Strategy<Value = String>) -> impl Strategy<Value = Option<String>> {
-    let (indent, newline) = (select(&["  ", "    ", "\t"][..]), select(&["\n", "\r\n"][..]));
-    let form = (select(&["", "\u{feff}"][..]), indent, newline, select(&["", "\n", "\n\n"][..]));
+    let (indent, newline) = (
+        select(&["  ", "    ", "\t"][..]),
+        select(&["\n", "\r\n"][..]),
+    );
+    let form = (
+        select(&["", "\u{feff}"][..]),
+        indent,
+        newline,
+        select(&["", "\n", "\n\n"][..]),
+    );
     let file = (text, form).prop_map(|(text, (bom, indent, newline, tail))| {
-        format!("{bom}{text}{tail}").replace('~', indent).replace('\n', newline)
+        format!("{bom}{text}{tail}")
+            .replace('~', indent)
+            .replace('\n', newline)
     });
     prop::option::weighted(0.9, file)
 }
 
 fn jsonc() -> impl Strategy<Value = Option<String>> {
-    let members = MEMBERS.map(|choices| prop::option::of(select(choices))).to_vec().prop_shuffle();
-    saved((members, select(&["", ",", " // Last."][..])).prop_map(|(members, last)| {
-        let members: Vec<&str> = members.into_iter().flatten().collect();
-        if members.is_empty() { "{}".to_owned() } else { format!("{{\n~{}{last}\n}}", members.join(",\n~")) }
-    }))
+    let members = MEMBERS
+        .map(|choices| prop::option::of(select(choices)))
+        .to_vec()
+        .prop_shuffle();
+    saved(
+        (members, select(&["", ",", " // Last."][..])).prop_map(|(members, last)| {
+            let members: Vec<&str> = members.into_iter().flatten().collect();
+            if members.is_empty() {
+                "{}".to_owned()
+            } else {
+                format!("{{\n~{}{last}\n}}", members.join(",\n~"))
+            }
+        }),
+    )
 }
 
 fn toml() -> impl Strategy<Value = Option<String>> {

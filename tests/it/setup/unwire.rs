@@ -6,8 +6,14 @@ use super::*;
 use crate::shop::{BILLING_ID, log_of};
 
 const OWN_FILES: [(&str, &str); 5] = [
-    (CLAUDE_SETTINGS, "{\n  // Mine.\n  \"model\": \"opus\",\n  \"permissions\": {\"allow\": [\"Read\"]}\n}\n"),
-    (".mcp.json", "{\n    \"mcpServers\": {\n        \"x\": {\"command\": \"x\"}\n    }\n}"),
+    (
+        CLAUDE_SETTINGS,
+        "{\n  // Mine.\n  \"model\": \"opus\",\n  \"permissions\": {\"allow\": [\"Read\"]}\n}\n",
+    ),
+    (
+        ".mcp.json",
+        "{\n    \"mcpServers\": {\n        \"x\": {\"command\": \"x\"}\n    }\n}",
+    ),
     (CODEX_CONFIG, "# Mine.\r\nmodel = \"opus\"\r\n"),
     (CODEX_HOOKS, "{\n\t\"description\": \"opus\"\n}\n"),
     ("AGENTS.md", "# Rules\n\nAsk opus.\n"),
@@ -15,7 +21,9 @@ const OWN_FILES: [(&str, &str); 5] = [
 
 fn configured_shop() -> World {
     let world = shop();
-    OWN_FILES.iter().for_each(|(path, text)| world.write(path, text));
+    OWN_FILES
+        .iter()
+        .for_each(|(path, text)| world.write(path, text));
     world.commit();
     world
 }
@@ -28,7 +36,10 @@ fn untouched_files_return_byte_for_byte() {
             world.run(line).ok();
         }
         assert_eq!(world.snapshot(), before);
-        world.run("unwire").ok().prints(&["No client file needed a change."]);
+        world
+            .run("unwire")
+            .ok()
+            .prints(&["No client file needed a change."]);
     }
 }
 
@@ -40,19 +51,29 @@ fn from_files_edited_since_only_our_parts_go() {
         world.write(path, world.read(path).replace("opus", "haiku"));
     }
     world.append(CLAUDE_GUIDE, "Prefer gs.\n");
-    world.replace(CURSOR_HOOKS, "\"stop\": [", "\"stop\": [{\"command\": \"make lint\"},");
+    world.replace(
+        CURSOR_HOOKS,
+        "\"stop\": [",
+        "\"stop\": [{\"command\": \"make lint\"},",
+    );
     world.run("unwire").ok();
     for (path, text) in OWN_FILES {
         assert_eq!(world.read(path), text.replace("opus", "haiku"));
     }
     assert!(world.read(CLAUDE_GUIDE).ends_with("Prefer gs.\n"));
-    assert_eq!(json_in(&world, CURSOR_HOOKS), json!({"version": 1, "hooks": {"stop": [{"command": "make lint"}]}}));
+    assert_eq!(
+        json_in(&world, CURSOR_HOOKS),
+        json!({"version": 1, "hooks": {"stop": [{"command": "make lint"}]}})
+    );
 }
 
 #[test]
 fn a_rule_that_the_user_had_already_stays() {
     let world = shop();
-    world.write(CLAUDE_SETTINGS, r#"{"model": "opus", "permissions": {"allow": ["Bash(coldstart find:*)"]}}"#);
+    world.write(
+        CLAUDE_SETTINGS,
+        r#"{"model": "opus", "permissions": {"allow": ["Bash(coldstart find:*)"]}}"#,
+    );
     world.run("init --client claude").ok();
     world.replace(CLAUDE_SETTINGS, "opus", "haiku");
     world.run("unwire").ok();
@@ -75,13 +96,23 @@ fn a_clone_needs_no_receipt() {
 fn the_notebook_stays_unless_purged() {
     let world = wired_shop(INIT_ALL);
     let before = world.snapshot();
-    world.run("unwire --purge --dry-run").ok().has("--- a/.claude/settings.json").has("would be deleted, with 1 note");
+    world
+        .run("unwire --purge --dry-run")
+        .ok()
+        .has("--- a/.claude/settings.json")
+        .has("would be deleted, with 1 note");
     assert_eq!(world.snapshot(), before);
 
-    world.run("unwire").ok().has("The notebook stays, with 1 note");
+    world
+        .run("unwire")
+        .ok()
+        .has("The notebook stays, with 1 note");
     assert!(world.path(&log_of(BILLING_ID)).is_file());
     assert_eq!(world.git(&["status", "--porcelain"]), "");
-    world.run("unwire --purge").ok().has("Deleted the notebook, with 1 note");
+    world
+        .run("unwire --purge")
+        .ok()
+        .has("Deleted the notebook, with 1 note");
     assert!(!world.path(".coldstart").exists());
 }
 
@@ -105,7 +136,10 @@ fn a_deleted_state_folder_does_not_come_back() {
     std::fs::remove_dir_all(world.path(".coldstart")).unwrap();
     assert_silent(fire(&world, "claude", &question(&world, "claude", "s")));
     assert!(!world.path(".coldstart").exists());
-    world.run("doctor").exits(1).has("this checkout has no notebook");
+    world
+        .run("doctor")
+        .exits(1)
+        .has("this checkout has no notebook");
 }
 
 #[test]
@@ -113,5 +147,8 @@ fn a_broken_file_that_holds_nothing_of_ours_is_no_obstacle() {
     let world = wired_shop("init --client claude");
     world.write(CODEX_CONFIG, "x = [\n");
     world.write("AGENTS.md", b"caf\xe9\n");
-    world.run("unwire").ok().has("removed .claude/settings.json");
+    world
+        .run("unwire")
+        .ok()
+        .has("removed .claude/settings.json");
 }

@@ -11,7 +11,8 @@ use super::names::{Named, Pick};
 use super::notes::Riders;
 use super::places::{Place, Places};
 use crate::answers::Workspace;
-use crate::index::{Field, SymbolId};
+use crate::index::Field;
+use crate::links::SymbolId;
 use crate::repo::RepoPath;
 use crate::text::Tokeniser;
 pub use page::WIDTHS;
@@ -80,25 +81,39 @@ pub fn surroundings(
             break;
         }
     }
-    let wanted = vec![Wanted { id, worth: Worth::Named, key_lines: Vec::new() }];
-    all.bodies = Bodies::fitted(places, wanted, budget.saturating_sub(all.to_string().len()).min(budget / 2));
+    let wanted = vec![Wanted {
+        id,
+        worth: Worth::Named,
+        key_lines: Vec::new(),
+    }];
+    all.bodies = Bodies::fitted(
+        places,
+        wanted,
+        budget.saturating_sub(all.to_string().len()).min(budget / 2),
+    );
     all
 }
 
 impl Around {
     pub fn of(places: &Places, id: SymbolId, depth: usize, work: usize) -> Around {
         let grow = |direction| trees::grow(places, id, direction, depth, places.flow.work() + work);
-        let ((callers, more_callers), (callees, more_callees)) = (grow(Direction::Callers), grow(Direction::Callees));
+        let ((callers, more_callers), (callees, more_callees)) =
+            (grow(Direction::Callers), grow(Direction::Callees));
         let (tests, more_tests) = tests_reaching(places, id, places.flow.work() + work);
-        let is_read =
-            callers.is_empty() && callees.is_empty() && places.facts(id.file).symbol(id.number).kind.is_value();
+        let is_read = callers.is_empty()
+            && callees.is_empty()
+            && places.facts(id.file).symbol(id.number).kind.is_value();
         let named_in = is_read.then(|| files_naming(places, id));
         let unread_files = places.flow.incoming(id).unread_files;
         let mut implementations = places.flow.implementations(id).to_vec();
         implementations.sort_by_key(|&it| places.flow.is_test(it.into()));
         Around {
             place: places.place(id),
-            implementations: implementations.into_iter().take(KEPT.0).map(|it| places.place(it)).collect(),
+            implementations: implementations
+                .into_iter()
+                .take(KEPT.0)
+                .map(|it| places.place(it))
+                .collect(),
             callers,
             callees,
             tests,
@@ -115,8 +130,17 @@ impl Around {
 fn files_naming(places: &Places, id: SymbolId) -> Vec<RepoPath> {
     let (index, facts) = (places.index, places.facts(id.file));
     let term = Tokeniser::default().whole_term(facts.symbol(id.number).name());
-    let holding = index.files_with(Field::Text, &term).filter(|&file| file != id.file).take(MAX_NODES);
-    let mut files: Vec<_> = holding.filter(|&file| places.flow.links().uses(file, id.file)).collect();
+    let holding = index
+        .files_with(Field::Text, &term)
+        .filter(|&file| file != id.file)
+        .take(MAX_NODES);
+    let mut files: Vec<_> = holding
+        .filter(|&file| places.flow.links().uses(file, id.file))
+        .collect();
     files.sort_by_key(|&file| index.role(file).is_secondary());
-    [id.file].into_iter().chain(files).map(|file| index.path(file).clone()).collect()
+    [id.file]
+        .into_iter()
+        .chain(files)
+        .map(|file| index.path(file).clone())
+        .collect()
 }

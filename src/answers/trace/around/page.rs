@@ -11,7 +11,17 @@ use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
 /// How many links are shown of the symbol itself and of each one further out, from roomy to tight.
-pub const WIDTHS: [(usize, usize); 9] = [KEPT, (60, 6), (40, 3), (40, 1), (40, 0), (20, 0), (10, 0), (4, 0), (1, 0)];
+pub const WIDTHS: [(usize, usize); 9] = [
+    KEPT,
+    (60, 6),
+    (40, 3),
+    (40, 1),
+    (40, 0),
+    (20, 0),
+    (10, 0),
+    (4, 0),
+    (1, 0),
+];
 
 impl fmt::Display for Surroundings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -27,17 +37,43 @@ impl Around {
     pub fn write(&self, f: &mut fmt::Formatter<'_>, width: (usize, usize)) -> fmt::Result {
         let path = &self.place.path;
         if let Some(files) = &self.named_in {
-            return writeln!(f, "Named in: {}", list_some(files.iter().map(RepoPath::to_string), width.0.div_ceil(5)));
+            return writeln!(
+                f,
+                "Named in: {}",
+                list_some(files.iter().map(RepoPath::to_string), width.0.div_ceil(5))
+            );
         }
         if !self.implementations.is_empty() {
-            let shown = |it: &Place| format!("{} {}", it.shown_name(), position(&it.path, it.first_line, path));
-            writeln!(f, "Implementations: {}", list_some(self.implementations.iter().map(shown), width.0.div_ceil(4)))?;
+            let shown = |it: &Place| {
+                format!(
+                    "{} {}",
+                    it.shown_name(),
+                    position(&it.path, it.first_line, path)
+                )
+            };
+            writeln!(
+                f,
+                "Implementations: {}",
+                list_some(self.implementations.iter().map(shown), width.0.div_ceil(4))
+            )?;
         }
-        if self.callers.is_empty() && self.callees.is_empty() && self.tests.is_empty() && self.unread_files == 0 {
+        if self.callers.is_empty()
+            && self.callees.is_empty()
+            && self.tests.is_empty()
+            && self.unread_files == 0
+        {
             return writeln!(f, "No callers, callees or tests");
         }
         match (self.callers.is_empty(), self.unread_files) {
-            (true, 0) => writeln!(f, "Callers: none{}", if self.tests.is_empty() { "" } else { " but tests" })?,
+            (true, 0) => writeln!(
+                f,
+                "Callers: none{}",
+                if self.tests.is_empty() {
+                    ""
+                } else {
+                    " but tests"
+                }
+            )?,
             (_, 0) => writeln!(f, "Callers:")?,
             (_, unread) => writeln!(
                 f,
@@ -45,15 +81,43 @@ impl Around {
                 count(unread, "more file")
             )?,
         }
-        write_branches(f, &self.callers, self.more_callers, Direction::Callers, path, width, 1)?;
-        writeln!(f, "Callees:{}", if self.callees.is_empty() { " none in this repository" } else { "" })?;
-        write_branches(f, &self.callees, self.more_callees, Direction::Callees, path, width, 1)?;
+        write_branches(
+            f,
+            &self.callers,
+            self.more_callers,
+            Direction::Callers,
+            path,
+            width,
+            1,
+        )?;
+        writeln!(
+            f,
+            "Callees:{}",
+            if self.callees.is_empty() {
+                " none in this repository"
+            } else {
+                ""
+            }
+        )?;
+        write_branches(
+            f,
+            &self.callees,
+            self.more_callees,
+            Direction::Callees,
+            path,
+            width,
+            1,
+        )?;
         self.write_tests(f, width.0.div_ceil(8))
     }
 
     fn write_tests(&self, f: &mut fmt::Formatter<'_>, max_files: usize) -> fmt::Result {
         let files = distinct_paths(self.tests.iter().map(|it| &it.place));
-        let limit = if self.more_tests { " (the nearest)" } else { "" };
+        let limit = if self.more_tests {
+            " (the nearest)"
+        } else {
+            ""
+        };
         match (files.is_empty(), self.more_tests) {
             (true, true) => return writeln!(f, "Tests: none nearby"),
             (true, false) => return writeln!(f, "Tests: none within {TEST_DEPTH} calls"),
@@ -61,7 +125,13 @@ impl Around {
         }
         for &path in files.iter().take(max_files) {
             let tests = || self.tests.iter().filter(|it| it.place.path == *path);
-            let named = |it: &Test| if it.place.is_symbol() { it.place.shown_name() } else { format!("L{}", it.line) };
+            let named = |it: &Test| {
+                if it.place.is_symbol() {
+                    it.place.shown_name()
+                } else {
+                    format!("L{}", it.line)
+                }
+            };
             let away = match tests().map(|it| it.distance).min() {
                 Some(distance @ 2..) => format!(", {distance} calls away"),
                 _ => String::new(),
@@ -84,12 +154,30 @@ fn write_branches(
     width: (usize, usize),
     level: usize,
 ) -> fmt::Result {
-    let (indent, shown) = ("  ".repeat(level), if level == 1 { width.0 } else { width.1 });
-    for Branch { place, link, next, more, implementations } in branches.iter().take(shown) {
-        let line = if direction == Direction::Callers { link.site.line } else { place.first_line };
-        let hidden =
-            if width.1 == 0 && !next.is_empty() { format!(" (+{})", next.len() + more) } else { String::new() };
-        let counted = implementations.map(|it| format!(" [{it} implementations; trace it to list them]"));
+    let (indent, shown) = (
+        "  ".repeat(level),
+        if level == 1 { width.0 } else { width.1 },
+    );
+    for Branch {
+        place,
+        link,
+        next,
+        more,
+        implementations,
+    } in branches.iter().take(shown)
+    {
+        let line = if direction == Direction::Callers {
+            link.site.line
+        } else {
+            place.first_line
+        };
+        let hidden = if width.1 == 0 && !next.is_empty() {
+            format!(" (+{})", next.len() + more)
+        } else {
+            String::new()
+        };
+        let counted =
+            implementations.map(|it| format!(" [{it} implementations; trace it to list them]"));
         writeln!(
             f,
             "{indent}{} {}{}{}{hidden}",

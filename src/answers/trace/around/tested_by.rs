@@ -5,9 +5,9 @@ use std::collections::{HashSet, VecDeque};
 use serde::Serialize;
 
 use crate::answers::trace::places::{Place, Places};
-use crate::index::SymbolId;
-use crate::index::flow::{self, Node, Part};
 use crate::lang::Symbol;
+use crate::links::SymbolId;
+use crate::links::flow::{self, Node, Part};
 
 pub const TEST_DEPTH: usize = 6;
 const TESTS_KEPT: usize = 200;
@@ -27,17 +27,33 @@ pub fn tests_reaching(places: &Places, id: SymbolId, work_limit: usize) -> (Vec<
     let (flow, mut tests) = (&places.flow, Vec::new());
     let (mut pending, mut seen) = (VecDeque::from([(id, 1)]), HashSet::from([Node::from(id)]));
     while let Some((callee, distance)) = pending.pop_front() {
-        let is_far = tests.first().is_some_and(|nearest: &Test| distance > nearest.distance + 2);
+        let is_far = tests
+            .first()
+            .is_some_and(|nearest: &Test| distance > nearest.distance + 2);
         if is_far || tests.len() >= TESTS_KEPT || flow.work() > work_limit {
             tests.truncate(TESTS_KEPT);
             return (tests, true);
         }
         let is_its_own = |link: &flow::Link| callee == id || link.to.part == Part::Whole;
-        for link in flow.incoming(callee).links.into_iter().filter(|link| is_its_own(link) && seen.insert(link.from)) {
+        for link in flow
+            .incoming(callee)
+            .links
+            .into_iter()
+            .filter(|link| is_its_own(link) && seen.insert(link.from))
+        {
             let place = places.place(link.from);
             match flow.is_test(link.from) && !is_helper(places, link.from, &place) {
-                true => tests.push(Test { place, line: link.line, distance }),
-                false => pending.extend(link.from.id().filter(|_| distance < TEST_DEPTH).map(|it| (it, distance + 1))),
+                true => tests.push(Test {
+                    place,
+                    line: link.line,
+                    distance,
+                }),
+                false => pending.extend(
+                    link.from
+                        .id()
+                        .filter(|_| distance < TEST_DEPTH)
+                        .map(|it| (it, distance + 1)),
+                ),
             }
         }
     }
@@ -48,8 +64,23 @@ pub fn tests_reaching(places: &Places, id: SymbolId, work_limit: usize) -> (Vec<
 
 /// Code among the tests that is only the way to those that use it.
 fn is_helper(places: &Places, node: Node, place: &Place) -> bool {
-    let says_test = |name: &str| ["test", "spec"].iter().any(|word| name.to_lowercase().contains(word));
-    let is_called = |id| places.flow.incoming(id).links.iter().any(|link| !link.how.is_inferred());
-    let is_named_so = Symbol::last_name(&place.name).to_lowercase().starts_with("test");
-    !is_named_so && (!(says_test(place.path.name()) || says_test(&place.name)) || node.id().is_some_and(is_called))
+    let says_test = |name: &str| {
+        ["test", "spec"]
+            .iter()
+            .any(|word| name.to_lowercase().contains(word))
+    };
+    let is_called = |id| {
+        places
+            .flow
+            .incoming(id)
+            .links
+            .iter()
+            .any(|link| !link.how.is_inferred())
+    };
+    let is_named_so = Symbol::last_name(&place.name)
+        .to_lowercase()
+        .starts_with("test");
+    !is_named_so
+        && (!(says_test(place.path.name()) || says_test(&place.name))
+            || node.id().is_some_and(is_called))
 }

@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde::Serialize;
 
 use crate::answers::trace::places::{Link, Place, Places};
-use crate::index::SymbolId;
-use crate::index::flow::{self, How, Node, Part};
+use crate::links::SymbolId;
+use crate::links::flow::{self, How, Node, Part};
 
 /// The most links that are kept of the symbol itself, and of each one further out.
 pub const KEPT: (usize, usize) = (100, 12);
 pub const MAX_NODES: usize = 400;
-/// A call that can run more methods than this says little about any, so they are counted and not listed.
+/// A call that can run more methods than this says little about any, so they are counted and not
+/// listed.
 const MAX_IMPLEMENTATIONS_OF_A_CALL: usize = 6;
 
 #[derive(Serialize)]
@@ -43,7 +44,13 @@ pub fn grow(
     depth: usize,
     work_limit: usize,
 ) -> (Vec<Branch>, usize) {
-    Grower { places, direction, work_limit, seen: HashSet::from([id.into()]) }.tree(id.into(), depth)
+    Grower {
+        places,
+        direction,
+        work_limit,
+        seen: HashSet::from([id.into()]),
+    }
+    .tree(id.into(), depth)
 }
 
 struct Grower<'a, 'index> {
@@ -60,7 +67,11 @@ impl Grower<'_, '_> {
         let (mut pending, mut more_of_root) = (VecDeque::from([(None, root, 1)]), 0);
         while let Some((parent, node, level)) = pending.pop_front() {
             let mut links = self.links_of(node);
-            let counted = if self.direction == Direction::Callees { take_wide_dispatch(&mut links) } else { [].into() };
+            let counted = if self.direction == Direction::Callees {
+                take_wide_dispatch(&mut links)
+            } else {
+                [].into()
+            };
             let kept = if parent.is_none() { KEPT.0 } else { KEPT.1 };
             let more = links.len().saturating_sub(kept);
             match parent.and_then(|at: usize| grown[at].1.as_mut()) {
@@ -68,14 +79,28 @@ impl Grower<'_, '_> {
                 None => more_of_root = more,
             }
             for link in links.into_iter().take(kept) {
-                let next = if self.direction == Direction::Callers { link.from } else { link.to };
+                let next = if self.direction == Direction::Callers {
+                    link.from
+                } else {
+                    link.to
+                };
                 if !self.seen.insert(next) && level > 1 {
                     continue;
                 }
-                pending.extend((next != root && level < depth).then_some((Some(grown.len()), next, level + 1)));
+                pending.extend((next != root && level < depth).then_some((
+                    Some(grown.len()),
+                    next,
+                    level + 1,
+                )));
                 let (place, link) = (self.places.place(next), self.places.link(&link));
                 let implementations = counted.get(&place.name).copied();
-                let branch = Branch { place, link, next: Vec::new(), more: 0, implementations };
+                let branch = Branch {
+                    place,
+                    link,
+                    next: Vec::new(),
+                    more: 0,
+                    implementations,
+                };
                 grown.push((parent, Some(branch)));
             }
             if grown.len() > MAX_NODES || self.places.flow.work() > self.work_limit {
@@ -84,7 +109,10 @@ impl Grower<'_, '_> {
         }
         let mut top = Vec::new();
         while let Some((parent, Some(branch))) = grown.pop() {
-            parent.and_then(|at| grown[at].1.as_mut()).map_or(&mut top, |it| &mut it.next).insert(0, branch);
+            parent
+                .and_then(|at| grown[at].1.as_mut())
+                .map_or(&mut top, |it| &mut it.next)
+                .insert(0, branch);
         }
         (top, more_of_root)
     }
@@ -100,7 +128,9 @@ impl Grower<'_, '_> {
         let mut names = HashSet::new();
         links.retain(|link| match self.direction {
             Direction::Callers => !flow.is_test(link.from) || flow.is_test(node),
-            Direction::Callees => !flow.strays(link) && names.insert((link.to.file, self.places.place(link.to).name)),
+            Direction::Callees => {
+                !flow.strays(link) && names.insert((link.to.file, self.places.place(link.to).name))
+            }
         });
         if self.direction == Direction::Callees {
             // A method that stores functions stands in for them only where none is known.
@@ -113,7 +143,12 @@ impl Grower<'_, '_> {
         } else if links.len() > KEPT.0 {
             // A few from each file say more than all from the first.
             let mut earlier = HashMap::new();
-            links.sort_by_cached_key(|link| *earlier.entry(link.from.file).and_modify(|it| *it += 1).or_insert(0));
+            links.sort_by_cached_key(|link| {
+                *earlier
+                    .entry(link.from.file)
+                    .and_modify(|it| *it += 1)
+                    .or_insert(0)
+            });
         }
         links
     }
@@ -123,7 +158,10 @@ impl Grower<'_, '_> {
 fn take_wide_dispatch(links: &mut Vec<flow::Link>) -> HashMap<String, usize> {
     let method = |link: &flow::Link| link.via.clone().filter(|_| link.how == How::Dispatch);
     let mut counts = HashMap::new();
-    links.iter().filter_map(method).for_each(|method| *counts.entry(method).or_default() += 1);
+    links
+        .iter()
+        .filter_map(method)
+        .for_each(|method| *counts.entry(method).or_default() += 1);
     counts.retain(|_, count| *count > MAX_IMPLEMENTATIONS_OF_A_CALL);
     links.retain(|link| method(link).is_none_or(|method| !counts.contains_key(&method)));
     counts

@@ -1,0 +1,158 @@
+//! Which files change together, from git's log. It is kept in the cache and extended as commits
+//! land, so that hooks can read it without starting git.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::repo::{ConfinedPath, Repo, RepoPath, git};
+use crate::store::{self, cache_file};
+
+const FILE: &str = "history";
+const MAX_COMMITS: usize = 5000;
+/// A larger commit is a sweep, which says nothing about any two of its files.
+const MAX_FILES_IN_A_COMMIT: usize = 30;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct History {
+    head: String,
+    paths: Vec<RepoPath>,
+    /// Latest first, each as indexes into `paths`.
+    commits: Vec<Vec<u32>>,
+}
+
+impl History {
+    /// As of the last update; empty if there was none.
+    pub fn stored(cache: &ConfinedPath) -> History {
+        cache_file::read(&cache.join(FILE), 0)
+            .map(|bytes| store::decode(&bytes))
+            .unwrap_or_default()
+    }
+
+    /// Up to `HEAD`. Outside git, and in a clone that lacks commits or their trees, it is empty.
+    pub fn updated(repo: &Repo, cache: &ConfinedPath) -> History {
+        let Some(head) = repo.head().filter(|_| {
+            repo.git()
+                .is_some_and(|git| !git.common.join("shallow").exists())
+        }) else {
+            return History::default();
+        };
+        let mut history = History::stored(cache);
+        if history.head == head {
+            return history;
+        }
+        let is_known = |commit: &str| {
+            !commit.is_empty() && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
+        let extends = is_known(&history.head)
+            && git::ask(repo, &["merge-base", "--is-ancestor", &history.head, &head]).is_ok();
+        let range = if extends {
+            format!("{}..{head}", history.head)
+        } else {
+            head.clone()
+        };
+        let limit = format!("--max-count={MAX_COMMITS}");
+        let options = [
+            "log",
+            &limit,
+            "--no-merges",
+            "--no-renames",
+            "--no-show-signature",
+            "--relative",
+            "--name-only",
+            "-z",
+            "--format=%x01",
+            &range,
+            "--",
+        ];
+        let Ok(log) = git::ask(repo, &options) else {
+            return History::default();
+        };
+        if !extends {
+            history = History::default();
+        }
+        history.prepend(&String::from_utf8_lossy(&log));
+        history.head = head;
+        cache_file::write(&cache.join(FILE), 0, &store::encode(&history));
+        history
+    }
+
+    fn prepend(&mut self, log: &str) {
+        let mut numbers: HashMap<RepoPath, u32> = self.paths.iter().cloned().zip(0..).collect();
+        let mut number_of = |path: RepoPath| {
+            *numbers.entry(path).or_insert_with_key(|path| {
+                self.paths.push(path.clone());
+                self.paths.len() as u32 - 1
+            })
+        };
+        let paths_of = |commit: &str| {
+            commit
+                .split('\0')
+                .filter_map(|path| RepoPath::new(path.trim_start_matches('\n')))
+                .collect::<Vec<_>>()
+        };
+        let usable = log
+            .split('\x01')
+            .map(paths_of)
+            .filter(|paths| (1..=MAX_FILES_IN_A_COMMIT).contains(&paths.len()));
+        let new: Vec<Vec<u32>> = usable
+            .map(|paths| paths.into_iter().map(&mut number_of).collect())
+            .collect();
+        self.commits.splice(0..0, new);
+        self.commits.truncate(MAX_COMMITS);
+    }
+
+    /// How many commits changed `path`, and the other files of those commits with how many each was
+    /// in, most first.
+    pub fn edited_with(&self, path: &RepoPath) -> (usize, Vec<(&RepoPath, usize)>) {
+        let Some(own) = self
+            .paths
+            .iter()
+            .position(|known| known == path)
+            .map(|at| at as u32)
+        else {
+            return (0, Vec::new());
+        };
+        let commits = self.commits.iter().filter(|files| files.contains(&own));
+        (
+            commits.clone().count(),
+            self.by_frequency(commits.flatten().filter(|&&file| file != own)),
+        )
+    }
+
+    /// The files of the latest `commits`, with how many of those each was in, most first.
+    pub fn most_changed(&self, commits: usize) -> Vec<(&RepoPath, usize)> {
+        self.by_frequency(self.commits.iter().take(commits).flatten())
+    }
+
+    /// Each file with up to `most` others, with which it shares the most commits and at least
+    /// `least`.
+    pub fn pairs(&self, most: usize, least: usize) -> impl Iterator<Item = (&RepoPath, &RepoPath)> {
+        let mut others = vec![Vec::new(); self.paths.len()];
+        for files in &self.commits {
+            files.iter().for_each(|&own| {
+                others[own as usize].extend(files.iter().filter(|&&file| file != own))
+            });
+        }
+        self.paths
+            .iter()
+            .zip(others)
+            .flat_map(move |(path, others): (_, Vec<u32>)| {
+                let frequent = self.by_frequency(others.iter()).into_iter().take(most);
+                frequent
+                    .filter(move |&(_, shared)| shared >= least)
+                    .map(move |(other, _)| (path, other))
+            })
+    }
+
+    fn by_frequency<'a>(&self, files: impl Iterator<Item = &'a u32>) -> Vec<(&RepoPath, usize)> {
+        let mut counts: HashMap<u32, usize> = HashMap::new();
+        files.for_each(|&file| *counts.entry(file).or_default() += 1);
+        let mut counted: Vec<_> = counts
+            .into_iter()
+            .filter_map(|(file, count)| Some((self.paths.get(file as usize)?, count)))
+            .collect();
+        counted.sort_by_key(|&(path, count)| (std::cmp::Reverse(count), path));
+        counted
+    }
+}

@@ -1,0 +1,59 @@
+//! What can be told of the stored index without bringing it up to date.
+
+use std::time::SystemTime;
+
+use super::cache::{Cache, MANIFEST};
+use super::manifest::Manifest;
+use crate::repo::{ConfinedPath, FileStamp, Tree};
+
+pub struct StoredIndex {
+    manifest: Manifest,
+    /// Of the manifest's file, from before it was read.
+    #[cfg_attr(
+        not(target_os = "linux"),
+        expect(dead_code, reason = "only the keeper claims it")
+    )]
+    pub stamp: FileStamp,
+}
+
+#[cfg_attr(
+    not(target_os = "linux"),
+    expect(dead_code, reason = "most are for the keeper alone")
+)]
+impl StoredIndex {
+    /// `None` if there is none that this build can read.
+    pub fn open(cache: &ConfinedPath) -> Option<StoredIndex> {
+        let (stamp, bytes) = Cache(cache).stamped_manifest()?;
+        Some(StoredIndex {
+            manifest: Manifest::read(bytes)?,
+            stamp,
+        })
+    }
+
+    /// Absent until a first build is done.
+    pub fn stamp(cache: &ConfinedPath) -> FileStamp {
+        FileStamp::of_path(cache.join(MANIFEST).path(), SystemTime::now())
+    }
+
+    /// How many files and folders a query has to check. It is a hint, read without any check.
+    pub fn sweep_size(cache: &ConfinedPath) -> Option<usize> {
+        Some(
+            Manifest::read_unchecked(Cache(cache).stamped_manifest()?.1)?
+                .head
+                .sweep_size,
+        )
+    }
+
+    pub fn seal(&self) -> String {
+        self.manifest.seal_text()
+    }
+
+    pub fn tree(&self) -> Tree {
+        self.manifest.tree()
+    }
+
+    /// Whether the file is of the tree, searched or not.
+    pub fn lists(&self, path: &str) -> bool {
+        self.manifest.find(path).is_some()
+    }
+}

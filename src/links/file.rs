@@ -1,0 +1,105 @@
+//! One file's facts, with its names ready to be looked up.
+
+use std::cell::OnceCell;
+use std::ops::Deref;
+
+use crate::index::stored_facts::{self, LazyList, Part};
+use crate::index::{FileId, Index};
+use crate::lang::{Call, Facts, Handover, Kind, Symbol, Trigger};
+
+pub struct FileFacts {
+    /// Without the three lists below, which hide its empty ones.
+    facts: Facts,
+    pub calls: LazyList<Call>,
+    pub handovers: LazyList<Handover>,
+    pub triggers: LazyList<Trigger>,
+    /// The numbers of the symbols, in the order of their qualified names.
+    by_name: OnceCell<Vec<u32>>,
+}
+
+impl FileFacts {
+    pub(super) fn new(index: &Index, file: FileId) -> FileFacts {
+        let part = |part| index.stored(file, part);
+        FileFacts {
+            facts: stored_facts::declarations(&part(Part::Symbols), &part(Part::Scope)),
+            calls: part(Part::Calls).into(),
+            handovers: part(Part::Handovers).into(),
+            triggers: part(Part::Triggers).into(),
+            by_name: OnceCell::new(),
+        }
+    }
+
+    pub fn symbol(&self, number: u32) -> &Symbol {
+        &self.facts.symbols[number as usize]
+    }
+
+    pub fn numbered(&self) -> impl Iterator<Item = (u32, &Symbol)> {
+        (0..).zip(&self.facts.symbols)
+    }
+
+    /// The symbols of this qualified name, in source order.
+    pub fn defining<'a>(&'a self, qualified: &'a str) -> impl Iterator<Item = (u32, &'a Symbol)> {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut numbers: Vec<u32> = (0..self.facts.symbols.len() as u32).collect();
+            numbers.sort_by_key(|&number| &self.symbol(number).qualified);
+            numbers
+        });
+        let first =
+            by_name.partition_point(|&number| self.symbol(number).qualified.as_str() < qualified);
+        let from_there = by_name[first..]
+            .iter()
+            .map(|&number| (number, self.symbol(number)));
+        from_there.take_while(move |(_, symbol)| symbol.qualified == qualified)
+    }
+
+    pub fn defines(&self, qualified: &str) -> bool {
+        self.defining(qualified).next().is_some()
+    }
+
+    /// The qualified name of the symbol that has this name once its package is put before it.
+    pub(super) fn with_full_name<'a>(&self, full_name: &'a str) -> Option<&'a str> {
+        let within = |package: &String| full_name.strip_prefix(package.as_str())?.strip_prefix('.');
+        self.packages
+            .iter()
+            .filter_map(within)
+            .chain([full_name])
+            .find(|qualified| self.defines(qualified))
+    }
+
+    /// Also for a type that the file only adds members to.
+    pub(super) fn full_name_of(&self, qualified: &str) -> String {
+        match self.defining(qualified).next() {
+            Some((_, symbol)) => self.full_name(symbol),
+            None => Symbol::join(self.packages.last().map_or("", String::as_str), qualified),
+        }
+    }
+
+    /// Whether a constant or a function has methods or values of its own, as an object does.
+    pub(super) fn has_members(&self, qualified: &str) -> bool {
+        let is_member = |name: &str| {
+            name.rsplit_once('.')
+                .is_some_and(|(owner, _)| owner == qualified)
+        };
+        self.symbols
+            .iter()
+            .any(|symbol| symbol.kind == Kind::Method && is_member(&symbol.qualified))
+            || self
+                .variables
+                .iter()
+                .any(|variable| is_member(&variable.qualified))
+    }
+
+    pub(super) fn variable(&self, qualified: &str) -> Option<usize> {
+        self.variables
+            .binary_search_by(|variable| variable.qualified.as_str().cmp(qualified))
+            .ok()
+    }
+}
+
+impl Deref for FileFacts {
+    type Target = Facts;
+
+    fn deref(&self) -> &Facts {
+        &self.facts
+    }
+}
