@@ -1,15 +1,21 @@
 //! The files that are never worth a note: data, build output and the like, and whatever the user
 //! lists.
 
+use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::folder::has_binary_extension;
 use super::{Repo, RepoPath};
 
 pub const CAPTURE_IGNORE_FILE: &str = ".coldstartignore";
 
-const FOLDERS: &str = "dist build out coverage node_modules vendor .next __snapshots__";
-const ENDINGS: &str = ".json .lock pnpm-lock.yaml go.sum .min.js .min.css .map .snap .png .jpg .jpeg .gif .svg .ico .webp \
-    .woff .woff2 .ttf .eot .otf .pdf .zip .gz .tar .wasm .mo .po .pyc .class .jar .o .dylib .so .dll";
+/// A package manager, a compiler or a test runner fills these.
+const TOOL_FOLDERS: &str = ".next .nuxt .svelte-kit .venv __pycache__ __snapshots__ build coverage \
+    dist node_modules out site-packages vendor";
+/// Data, and what a tool writes, by the last part of the name.
+const DATA_EXTENSIONS: &str = "json jsonl lock lockb lockfile map o po pot snap svg tar";
+/// The same for files whose extension is also that of something that people write.
+const DATA_ENDINGS: &str = "-lock.yaml .min.css .min.js go.sum";
 
 pub struct CaptureFilter {
     own_rules: Gitignore,
@@ -18,13 +24,8 @@ pub struct CaptureFilter {
 impl CaptureFilter {
     pub fn load(repo: &Repo) -> CaptureFilter {
         let mut rules = GitignoreBuilder::new("");
-        for line in repo
-            .state_dir()
-            .join(CAPTURE_IGNORE_FILE)
-            .read_text()
-            .unwrap_or_default()
-            .lines()
-        {
+        let file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
+        for line in file.read_text().unwrap_or_default().lines() {
             // Git, too, passes over a pattern that it cannot read.
             let _ = rules.add_line(None, line);
         }
@@ -35,29 +36,54 @@ impl CaptureFilter {
 
     /// The user's rules come after the built-in ones, so `!` brings a file back.
     pub fn excludes(&self, path: &RepoPath) -> bool {
-        let own_verdict = self
+        if path.is_internal() || path.holds_secrets() {
+            return true;
+        }
+        match self
             .own_rules
-            .matched_path_or_any_parents(path.as_str(), false);
-        // Plain comparisons, because compiling globs would take longer than the rest of a hook.
-        let by_default = || {
-            path.folder()
-                .split('/')
-                .any(|name| FOLDERS.split(' ').any(|folder| folder == name))
-                || ENDINGS
-                    .split(' ')
-                    .any(|ending| path.name().ends_with(ending))
-        };
-        path.is_internal()
-            || path.holds_secrets()
-            || own_verdict.is_ignore()
-            || (own_verdict.is_none() && by_default())
+            .matched_path_or_any_parents(path.as_str(), false)
+        {
+            Match::Ignore(_) => true,
+            Match::Whitelist(_) => false,
+            Match::None => is_excluded_by_default(path),
+        }
     }
+}
+
+/// Plain comparisons, because compiling globs would take longer than the rest of a hook.
+fn is_excluded_by_default(path: &RepoPath) -> bool {
+    let name = path.name();
+    let extension = name.rsplit_once('.').map_or("", |(_, last)| last);
+    has_binary_extension(name)
+        || is_listed(DATA_EXTENSIONS, extension)
+        || DATA_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+        || path
+            .folder()
+            .split('/')
+            .any(|folder| is_listed(TOOL_FOLDERS, folder))
+}
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::repo::testing::{path, repo_with};
+
+    #[test]
+    fn what_no_person_writes_is_left_out_by_default() {
+        let made = "web/node_modules/a/b.js Cargo.lock pnpm-lock.yaml go.sum a.min.js logo.PNG \
+                    de.po lib/a.o data.json";
+        for file in made.split(' ') {
+            assert!(is_excluded_by_default(&path(file)), "{file}");
+        }
+        let written = "build.rs src/lock.rs src/map.go Makefile ci.yaml src/output/a.go admin.js";
+        for file in written.split(' ') {
+            assert!(!is_excluded_by_default(&path(file)), "{file}");
+        }
+    }
 
     #[test]
     fn the_users_rules_add_to_and_override_the_defaults() {

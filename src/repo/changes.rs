@@ -22,17 +22,9 @@ impl<'a> ChangeSet<'a> {
             "{} is not in a git repository, so there is no commit to compare with",
             repo.root().display()
         );
-        let ask = |args: &[&str]| {
-            git::ask(repo, args).map(|said| String::from_utf8_lossy(&said).trim().to_owned())
-        };
         let new = git::paths(repo, &["ls-files", "--others", "--exclude-standard", "-z"])?;
-        let commit = ask(&[
-            "rev-parse",
-            "--verify",
-            "--end-of-options",
-            &format!("{reference}^{{commit}}"),
-        ])
-        .ok();
+        let name = format!("{reference}^{{commit}}");
+        let commit = ask(repo, &["rev-parse", "--verify", "--end-of-options", &name]).ok();
         if commit.is_none() && reference == "HEAD" {
             let staged = git::paths(repo, &["ls-files", "-z"])?;
             return Ok(ChangeSet {
@@ -46,17 +38,10 @@ impl<'a> ChangeSet<'a> {
             format!("git knows no commit `{reference}` here; in a shallow clone, fetch it first")
         })?;
         // A shallow clone may have both commits and no history between them.
-        let base = ask(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
+        let base = ask(repo, &["merge-base", &commit, "HEAD"]).unwrap_or(commit);
         let edited = git::changed_since(repo, &base).with_context(|| not_fetched(&base))?;
-        let base_seconds = ask(&[
-            "log",
-            "-1",
-            "--no-show-signature",
-            "--format=%ct",
-            &base,
-            "--",
-        ])?
-        .parse()?;
+        let log = ["log", "-1", "--no-show-signature", "--format=%ct"];
+        let base_seconds = ask(repo, &[&log[..], &[&base, "--"]].concat())?.parse()?;
         Ok(ChangeSet {
             repo,
             base: Some(base),
@@ -79,9 +64,15 @@ impl<'a> ChangeSet<'a> {
     }
 }
 
+fn ask(repo: &Repo, args: &[&str]) -> Result<String> {
+    let said = git::ask(repo, args)?;
+    Ok(String::from_utf8_lossy(&said).trim().to_owned())
+}
+
 fn not_fetched(commit: &str) -> String {
     let commit = &commit[..commit.len().min(12)];
     format!(
-        "git cannot read the files of {commit}. If this is a partial clone, `git diff --shortstat {commit}` fetches them; coldstart never does"
+        "git cannot read the files of {commit}. If this is a partial clone, \
+         `git diff --shortstat {commit}` fetches them; coldstart never does"
     )
 }

@@ -145,7 +145,8 @@ mod tests {
 
     #[test]
     fn a_mistake_costs_its_own_key_and_is_named() {
-        let text = "later = 1\ncapture.at_stop = true\n[recall]\npromt = false\ntouch = false # noisy\n[nudges]\nenabled = 'no'";
+        let text = "later = 1\ncapture.at_stop = true\n[recall]\npromt = false\n\
+                    touch = false # noisy\n[nudges]\nenabled = 'no'";
         let config = read(text);
         let expected = Config {
             capture_at_stop: true,
@@ -166,7 +167,8 @@ mod tests {
         assert_eq!(
             config.problems[1..],
             [
-                ".coldstart/config.toml: `recall.promt` is not a setting, and is ignored; did you mean `recall.prompt`?",
+                ".coldstart/config.toml: `recall.promt` is not a setting, and is ignored; \
+                 did you mean `recall.prompt`?",
                 ".coldstart/config.toml: `nudges.enabled` must be true or false, and is ignored"
             ]
         );

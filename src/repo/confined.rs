@@ -400,9 +400,10 @@ fn explained(error: io::Error, path: &Path) -> io::Error {
     if error.kind() == io::ErrorKind::NotFound || !path.is_symlink() {
         return error;
     }
-    let remedy = match path.ends_with(super::STATE_DIR) {
-        true => "delete it, or if you made it, take it out of git's index, which must not be split",
-        false => "delete it, or if you made it, move what it points to into its place",
+    let remedy = if path.ends_with(super::STATE_DIR) {
+        "delete it, or if you made it, take it out of git's index, which must not be split"
+    } else {
+        "delete it, or if you made it, move what it points to into its place"
     };
     io::Error::other(format!(
         "{} is a symbolic link, which coldstart does not follow; {remedy}",

@@ -67,10 +67,8 @@ pub fn map_stamped(path: &ConfinedPath) -> io::Result<(FileStamp, Bytes)> {
     let (stamp, file) = open_stamped(path)?;
     // SAFETY: The bytes can change under the map only if someone writes into the file, and neither
     // we nor git do.
-    Ok((
-        stamp,
-        Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? }),
-    ))
+    let map = unsafe { memmap2::Mmap::map(&file)? };
+    Ok((stamp, Bytes::from_owner(map)))
 }
 
 /// The same, for a file that is replaced while others read it, which Windows refuses for a mapped
@@ -79,13 +77,15 @@ pub fn load_stamped(path: &ConfinedPath) -> io::Result<(FileStamp, Bytes)> {
     if !cfg!(windows) {
         return map_stamped(path);
     }
-    let ((stamp, mut file), mut bytes) = (open_stamped(path)?, Vec::new());
+    let (stamp, mut file) = open_stamped(path)?;
+    let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     Ok((stamp, bytes.into()))
 }
 
 fn open_stamped(path: &ConfinedPath) -> io::Result<(FileStamp, File)> {
-    let (now, file) = (SystemTime::now(), path.open()?);
+    let now = SystemTime::now();
+    let file = path.open()?;
     Ok((FileStamp::of_file(&file, now), file))
 }
 

@@ -113,25 +113,28 @@ impl FileStamper {
 
     /// The same for paths that no listing led to, where a folder on the way may have become a link.
     pub fn distant_files<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Vec<FileStamp> {
-        let mut latest = ("", true);
-        let stamp = |path: &'a str| {
+        let mut stamps = Vec::new();
+        let mut latest_folder = "";
+        let mut is_reachable = true;
+        for path in paths {
             let folder = &path[..path.rfind('/').map_or(0, |at| at + 1)];
-            if latest.0 != folder {
-                let mut on_the_way = folder
-                    .match_indices('/')
-                    .map(|(at, _)| self.stat(&folder[..at]));
-                latest = (
-                    folder,
-                    on_the_way.all(|stat| stat.is_some_and(|it| it.is_folder)),
-                );
+            if folder != latest_folder {
+                latest_folder = folder;
+                is_reachable = self.has_only_folders_on_the_way(folder);
             }
-            if latest.1 {
+            stamps.push(if is_reachable {
                 self.file(path)
             } else {
                 FileStamp::Absent
-            }
-        };
-        paths.map(stamp).collect()
+            });
+        }
+        stamps
+    }
+
+    fn has_only_folders_on_the_way(&self, folder: &str) -> bool {
+        folder
+            .match_indices('/')
+            .all(|(at, _)| self.stat(&folder[..at]).is_some_and(|stat| stat.is_folder))
     }
 
     #[cfg(unix)]

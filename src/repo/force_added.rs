@@ -5,15 +5,17 @@ use std::hash::{BuildHasher, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Entry, Folder, GitUse};
-use super::git::{self, GitDirs};
+use super::folder::{Folder, ListedFile};
+use super::git;
+use super::git_dirs::GitDirs;
+use super::sweep::GitUse;
 use super::tracked::{self, GitIndex};
 use super::{FileStamp, FileStamper, Repo, STATE_DIR};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ForceAdded {
     /// Named by their whole path from the root.
-    pub files: Vec<Entry>,
+    pub files: Vec<ListedFile>,
     pub git_index: GitIndex,
     /// Of the tracked names that no folder lists. While it stays the same, so do the files.
     unlisted_names: Option<u64>,
@@ -91,7 +93,7 @@ impl ForceAdded {
             .iter()
             .map(|path| [swept.folder, path.as_str()].concat());
         self.files = whole_paths
-            .map(|name| Entry {
+            .map(|name| ListedFile {
                 name: name.into(),
                 stamp: FileStamp::Unproven,
             })

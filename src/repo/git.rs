@@ -1,125 +1,13 @@
-//! What we need from git. Layout and `HEAD` are read from its files, because hooks cannot afford a
-//! child process; everything else asks the `git` program.
+//! Runs the `git` program, so that a question takes no lock and never reaches the network.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::reftable::{self, Target};
-use super::{Repo, RepoPath, disk, without_dots};
-
-/// What the file `HEAD` names when the real one is in a reftable.
-const HEAD_IN_A_REFTABLE: &str = "refs/heads/.invalid";
-
-#[derive(Debug, Clone)]
-pub struct GitDirs {
-    /// The top of the working tree.
-    pub top: PathBuf,
-    /// Holds this worktree's `HEAD` and index.
-    pub own: PathBuf,
-    /// Holds what all worktrees share.
-    pub common: PathBuf,
-}
-
-impl GitDirs {
-    pub fn find(start: &Path) -> Option<GitDirs> {
-        start.ancestors().find_map(GitDirs::at)
-    }
-
-    pub fn at(top: &Path) -> Option<GitDirs> {
-        let marker = is_top(top).then(|| top.join(".git"))?;
-        let own = match marker.is_dir() {
-            true => marker,
-            false => without_dots(&top.join(first_line(&marker)?.strip_prefix("gitdir:")?.trim())),
-        };
-        let common = first_line(&own.join("commondir"))
-            .map_or_else(|| own.clone(), |dir| without_dots(&own.join(dir)));
-        Some(GitDirs {
-            top: top.to_owned(),
-            own,
-            common,
-        })
-    }
-
-    /// The commit that is checked out; `None` before the first commit.
-    pub fn head(&self) -> Option<String> {
-        let head = first_line(&self.own.join("HEAD"))?;
-        let commit = match head.strip_prefix("ref:").map(str::trim) {
-            Some(HEAD_IN_A_REFTABLE) => self.head_in_reftable()?,
-            Some(name) => first_line(&self.common.join(name)).or_else(|| self.packed_ref(name))?,
-            None => head,
-        };
-        (commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit()))
-            .then_some(commit)
-    }
-
-    /// Whether this is a second checkout of a repository that has one within the tree of `outer`.
-    pub fn is_copy_within(&self, root: &Path, outer: Option<&GitDirs>) -> bool {
-        // Not `self.common`, which a worktree no longer tells once git has pruned it.
-        let common = match self
-            .own
-            .parent()
-            .filter(|folder| folder.ends_with("worktrees"))
-        {
-            Some(worktrees) => worktrees.parent().unwrap_or(worktrees),
-            None => &self.common,
-        };
-        let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let is_linked = common != self.own;
-        let common = real(common);
-        // A bare repository, with its worktrees beside it, has no index and no files of its own.
-        let outer = outer
-            .filter(|outer| outer.own.join("index").exists())
-            .map(|outer| real(&outer.common));
-        let is_of_nested_clone = common.ends_with(".git") && common.starts_with(root);
-        outer.as_ref() == Some(&common)
-            || (is_linked
-                && (is_of_nested_clone || outer.is_some_and(|outer| common.starts_with(outer))))
-    }
-
-    fn head_in_reftable(&self) -> Option<String> {
-        let mut target = reftable::find(&self.own, "HEAD")?;
-        if let Target::Ref(branch) = &target {
-            target = reftable::find(&self.common, branch)?;
-        }
-        if let Target::Commit(id) = target {
-            Some(id)
-        } else {
-            None
-        }
-    }
-
-    fn packed_ref(&self, name: &str) -> Option<String> {
-        let refs = fs::read_to_string(self.common.join("packed-refs")).ok()?;
-        refs.lines()
-            .filter_map(|line| line.split_once(' '))
-            .find(|&(_, of)| of == name)
-            .map(|(id, _)| id.to_owned())
-    }
-}
-
-/// Whether a working tree starts here. A sandbox may mount an empty `.git` in any folder.
-pub fn is_top(folder: &Path) -> bool {
-    folder.join(".git/HEAD").exists()
-        || folder
-            .join(".git")
-            .metadata()
-            .is_ok_and(|link| link.is_file() && link.len() > 0)
-}
-
-fn first_line(path: &Path) -> Option<String> {
-    Some(
-        fs::read_to_string(path)
-            .ok()?
-            .lines()
-            .next()?
-            .trim()
-            .to_owned(),
-    )
-}
+pub use super::git_dirs::is_top;
+use super::{Repo, RepoPath, disk};
 
 /// Asks git about `repo` and returns what it printed.
 pub fn ask(repo: &Repo, args: &[&str]) -> Result<Vec<u8>> {
@@ -156,21 +44,16 @@ pub(super) fn config(folder: &Path, git_dir: &Path, args: &[&str]) -> Result<Vec
         .env_remove("GIT_CONFIG")
         .arg("--git-dir")
         .arg(git_dir);
-    output(
-        command
-            .args(["config", "--includes", "--show-origin", "-z"])
-            .args(args),
-        "config",
-    )
+    command.args(["config", "--includes", "--show-origin", "-z"]);
+    output(command.args(args), "config")
 }
 
 /// For a change that the user asked for, which runs their hooks as any other would.
 pub fn run(repo: &Repo, args: &[&str]) -> Result<()> {
-    output(
-        Command::new("git").current_dir(repo.root()).args(args),
-        args[0],
-    )
-    .map(drop)
+    let mut command = Command::new("git");
+    command.current_dir(repo.root()).args(args);
+    output(&mut command, args[0])?;
+    Ok(())
 }
 
 fn question(folder: &Path) -> Command {
@@ -218,94 +101,42 @@ fn paths_in(listing: &[u8]) -> Vec<RepoPath> {
 
 /// A file as `commit` has it. `None` if it has none, or a partial clone has not fetched it.
 pub fn file_at(repo: &Repo, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
-    ask(
-        repo,
-        &["cat-file", "blob", &format!("{commit}:./{}", path.as_str())],
-    )
-    .ok()
+    let object = format!("{commit}:./{}", path.as_str());
+    ask(repo, &["cat-file", "blob", &object]).ok()
 }
 
 /// The tracked files that are not as `commit` has them. `git diff` would say the same, but it
 /// locks and rewrites git's index even when told not to, which fails a commit made at that moment.
 pub fn changed_since(repo: &Repo, commit: &str) -> Result<BTreeSet<RepoPath>> {
-    let listed = |args: &[&str]| paths(repo, args).map(BTreeSet::from_iter);
-    let staged = listed(&[
-        "diff-index",
-        "--cached",
-        "--name-only",
-        "--relative",
-        "-z",
-        commit,
-        "--",
-    ])?;
-    let unstaged = listed(&["ls-files", "--modified", "-z"])?;
-    let is_taken_back = |path: &RepoPath| {
-        let file = repo.absolute(path);
-        match file_at(repo, commit, path) {
-            Some(before) => {
-                disk::read_limited(&file, before.len() as u64).is_ok_and(|now| now == before)
-            }
-            None => file.symlink_metadata().is_err() && !has_file(repo, commit, path),
+    let diff = ["diff-index", "--cached", "--name-only", "--relative", "-z"];
+    let staged = paths(repo, &[&diff[..], &[commit, "--"]].concat())?;
+    let mut changed = BTreeSet::from_iter(staged);
+    let unstaged = paths(repo, &["ls-files", "--modified", "-z"])?;
+    for path in BTreeSet::from_iter(unstaged) {
+        // A change that was staged may have been taken back in the working tree.
+        if changed.contains(&path) && is_as_committed(repo, commit, &path) {
+            changed.remove(&path);
+        } else {
+            changed.insert(path);
         }
-    };
-    let is_changed = |path: &&RepoPath| {
-        !(staged.contains(path) && unstaged.contains(path) && is_taken_back(path))
-    };
-    Ok(staged
-        .union(&unstaged)
-        .filter(is_changed)
-        .cloned()
-        .collect())
+    }
+    Ok(changed)
+}
+
+fn is_as_committed(repo: &Repo, commit: &str, path: &RepoPath) -> bool {
+    let file = repo.absolute(path);
+    match file_at(repo, commit, path) {
+        Some(before) => {
+            disk::read_limited(&file, before.len() as u64).is_ok_and(|now| now == before)
+        }
+        None => file.symlink_metadata().is_err() && !has_file(repo, commit, path),
+    }
 }
 
 /// Whether `commit` lists a file there, whether or not its content was fetched.
 pub fn has_file(repo: &Repo, commit: &str, path: &RepoPath) -> bool {
-    let listing = ask(
-        repo,
-        &[
-            "--literal-pathspecs",
-            "ls-tree",
-            commit,
-            "--",
-            path.as_str(),
-        ],
-    )
-    .unwrap_or_default();
+    let path = path.as_str();
+    let args = ["--literal-pathspecs", "ls-tree", commit, "--", path];
+    let listing = ask(repo, &args).unwrap_or_default();
     listing.split(|&byte| byte == b' ').nth(1) == Some(b"blob")
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::repo::Repo;
-    use crate::repo::testing::repo_with;
-
-    const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
-
-    fn head_of(files: &[(&str, &str)], checkout: &str) -> Option<String> {
-        let (_folder, repo) = repo_with(files);
-        Repo::at(&repo.root().join(checkout), None).unwrap().head()
-    }
-
-    #[test]
-    fn head_is_read_from_loose_packed_detached_and_worktree_layouts() {
-        let on_main = (".git/HEAD", "ref: refs/heads/main\n");
-        let packed = format!("# pack-refs\n{COMMIT} refs/heads/main\n");
-        assert_eq!(
-            head_of(&[on_main, (".git/refs/heads/main", COMMIT)], "").unwrap(),
-            COMMIT
-        );
-        assert_eq!(
-            head_of(&[on_main, (".git/packed-refs", &packed)], "").unwrap(),
-            COMMIT
-        );
-        assert_eq!(head_of(&[(".git/HEAD", COMMIT)], "").unwrap(), COMMIT);
-        assert_eq!(head_of(&[on_main], ""), None);
-        let worktree = [
-            ("wt/.git", "gitdir: ../main/.git/worktrees/wt\n"),
-            ("main/.git/worktrees/wt/HEAD", "ref: refs/heads/topic\n"),
-            ("main/.git/worktrees/wt/commondir", "../..\n"),
-            ("main/.git/refs/heads/topic", COMMIT),
-        ];
-        assert_eq!(head_of(&worktree, "wt").unwrap(), COMMIT);
-    }
 }

@@ -12,7 +12,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::FileStamp;
-use super::git::{self, GitDirs};
+use super::git;
+use super::git_dirs::GitDirs;
 
 const EXCLUDES_FILE: &str = "core.excludesfile";
 const IGNORE_CASE: &str = "core.ignorecase";
@@ -29,7 +30,7 @@ pub struct GitSettings {
     environment: u64,
 }
 
-struct Entry {
+struct GitSetting {
     /// `None` for a value from the environment.
     file: Option<PathBuf>,
     key: String,
@@ -41,10 +42,9 @@ impl GitSettings {
     pub fn ask(top: &Path, git: Option<&GitDirs>) -> Result<GitSettings> {
         let before_asking = SystemTime::now();
         let git_dir = git.map_or_else(|| top.join(".git"), |git| git.own.clone());
-        let all = entries(top, &git::config(top, &git_dir, &["--list"])?);
-        let mut sources: BTreeSet<PathBuf> =
-            all.iter().filter_map(|entry| entry.file.clone()).collect();
-        sources.extend(usual_sources(git));
+        let all = ask_for(top, &git_dir, &["--list"])?;
+        let mut sources = BTreeSet::from_iter(usual_sources(git));
+        sources.extend(all.iter().filter_map(|it| it.file.clone()));
         let mut settings = GitSettings {
             excludes_file: user_folder().map(|folder| folder.join("ignore").into()),
             environment: environment(),
@@ -52,40 +52,27 @@ impl GitSettings {
         };
         if all
             .iter()
-            .any(|entry| entry.key == EXCLUDES_FILE || entry.is_include())
+            .any(|it| it.key == EXCLUDES_FILE || it.is_include())
         {
-            for entry in entries(
-                top,
-                &git::config(top, &git_dir, &["--type=path", "--get-regexp", PATH_KEYS])?,
-            ) {
-                if entry.is_include() {
-                    sources.insert(
-                        entry
-                            .file
-                            .as_deref()
-                            .and_then(Path::parent)
-                            .unwrap_or(top)
-                            .join(&entry.value),
-                    );
+            for path in ask_for(top, &git_dir, &["--type=path", "--get-regexp", PATH_KEYS])? {
+                if path.is_include() {
+                    let folder = path.file.as_deref().and_then(Path::parent);
+                    sources.insert(folder.unwrap_or(top).join(&path.value));
+                } else if path.value.is_empty() {
+                    settings.excludes_file = None;
                 } else {
-                    settings.excludes_file =
-                        (!entry.value.is_empty()).then(|| top.join(&entry.value).into());
+                    settings.excludes_file = Some(top.join(&path.value).into());
                 }
             }
         }
-        if all.iter().any(|entry| entry.key == IGNORE_CASE) {
-            let answer = entries(
-                top,
-                &git::config(top, &git_dir, &["--type=bool", "--get-regexp", IGNORE_CASE])?,
-            );
-            settings.ignores_case = answer
-                .iter()
-                .rfind(|it| it.key == IGNORE_CASE)
-                .is_some_and(|it| it.value == "true");
+        if all.iter().any(|it| it.key == IGNORE_CASE) {
+            let answer = ask_for(top, &git_dir, &["--type=bool", "--get-regexp", IGNORE_CASE])?;
+            let last = answer.iter().rfind(|it| it.key == IGNORE_CASE);
+            settings.ignores_case = last.is_some_and(|it| it.value == "true");
         }
         if all
             .iter()
-            .any(|entry| entry.key.starts_with("includeif.onbranch:"))
+            .any(|it| it.key.starts_with("includeif.onbranch:"))
         {
             sources.extend(["HEAD", "reftable/tables.list"].map(|name| git_dir.join(name)));
         }
@@ -110,7 +97,7 @@ impl GitSettings {
     }
 }
 
-impl Entry {
+impl GitSetting {
     fn is_include(&self) -> bool {
         self.key == "include.path"
             || (self.key.starts_with("includeif.") && self.key.ends_with(".path"))
@@ -118,20 +105,21 @@ impl Entry {
 }
 
 /// Git prints an origin, a NUL, a key, a line feed, a value and a NUL.
-fn entries(top: &Path, listing: &[u8]) -> Vec<Entry> {
-    let listing = String::from_utf8_lossy(listing);
+fn ask_for(top: &Path, git_dir: &Path, args: &[&str]) -> Result<Vec<GitSetting>> {
+    let listing = git::config(top, git_dir, args)?;
+    let listing = String::from_utf8_lossy(&listing);
     let mut fields = listing.split('\0');
-    let mut entries = Vec::new();
+    let mut settings = Vec::new();
     while let (Some(origin), Some(setting)) = (fields.next(), fields.next()) {
         let (key, value) = setting.split_once('\n').unwrap_or((setting, ""));
         let file = origin.strip_prefix("file:").map(|file| top.join(file));
-        entries.push(Entry {
+        settings.push(GitSetting {
             file,
             key: key.to_owned(),
             value: value.to_owned(),
         });
     }
-    entries
+    Ok(settings)
 }
 
 /// Git does not list a file that is empty or absent, and either may gain a setting.
@@ -147,11 +135,11 @@ fn usual_sources(git: Option<&GitDirs>) -> Vec<PathBuf> {
 }
 
 fn user_folder() -> Option<PathBuf> {
-    Some(
-        variable("XDG_CONFIG_HOME")
-            .or_else(|| Some(env::home_dir()?.join(".config")))?
-            .join("git"),
-    )
+    let config = match variable("XDG_CONFIG_HOME") {
+        Some(folder) => folder,
+        None => env::home_dir()?.join(".config"),
+    };
+    Some(config.join("git"))
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -172,12 +160,6 @@ fn environment() -> u64 {
     ]
     .map(str::to_owned)
     .to_vec();
-    let sets_ours = |name: &str| {
-        let given = env::var(name).unwrap_or_default().to_lowercase();
-        [EXCLUDES_FILE, IGNORE_CASE, "include"]
-            .iter()
-            .any(|key| given.contains(key))
-    };
     if sets_ours("GIT_CONFIG_PARAMETERS") {
         names.push("GIT_CONFIG_PARAMETERS".to_owned());
     }
@@ -193,4 +175,11 @@ fn environment() -> u64 {
     }
     let values: Vec<_> = names.iter().map(env::var_os).collect();
     foldhash::quality::FixedState::default().hash_one(values)
+}
+
+fn sets_ours(variable: &str) -> bool {
+    let given = env::var(variable).unwrap_or_default().to_lowercase();
+    [EXCLUDES_FILE, IGNORE_CASE, "include"]
+        .iter()
+        .any(|key| given.contains(key))
 }

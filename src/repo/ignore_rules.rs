@@ -4,21 +4,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::git::GitDirs;
+use super::git_dirs::GitDirs;
 use super::git_settings::GitSettings;
 use super::patterns::{Case, Patterns, relative_to};
 
 #[derive(Clone, Default)]
 pub struct IgnoreRules {
-    nearest: Option<Arc<Link>>,
+    nearest: Option<Arc<RuleFile>>,
     case: Case,
 }
 
-struct Link {
+struct RuleFile {
     folder: PathBuf,
     file: PathBuf,
     patterns: OnceLock<Patterns>,
-    outer: Option<Arc<Link>>,
+    outer: Option<Arc<RuleFile>>,
 }
 
 impl IgnoreRules {
@@ -47,10 +47,10 @@ impl IgnoreRules {
             .skip(1)
             .take_while(|parent| parent.starts_with(top))
             .collect();
-        parents
-            .into_iter()
-            .rev()
-            .fold(rules, |rules, parent| rules.with_gitignore_of(parent))
+        for parent in parents.into_iter().rev() {
+            rules = rules.with_gitignore_of(parent);
+        }
+        rules
     }
 
     pub fn with_gitignore_of(&self, folder: &Path) -> IgnoreRules {
@@ -58,7 +58,7 @@ impl IgnoreRules {
     }
 
     fn with_file(&self, folder: &Path, file: PathBuf) -> IgnoreRules {
-        let link = Link {
+        let link = RuleFile {
             folder: folder.to_owned(),
             file,
             patterns: OnceLock::new(),
@@ -71,22 +71,18 @@ impl IgnoreRules {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.links().map(|link| link.file.as_path())
+        self.rule_files().map(|link| link.file.as_path())
     }
 
     /// The rules as they apply to what is in `folder`.
     pub fn within(&self, folder: &Path) -> FolderRules<'_> {
         let mut lists = Vec::new();
-        for link in self.links().filter(|link| !link.patterns().is_empty()) {
-            let way = relative_to(&link.folder, folder).unwrap_or_default();
-            lists.push((
-                if way.is_empty() {
-                    way
-                } else {
-                    format!("{}/", way.trim_end_matches('/'))
-                },
-                link.patterns(),
-            ));
+        for link in self.rule_files().filter(|link| !link.patterns().is_empty()) {
+            let mut way = relative_to(&link.folder, folder).unwrap_or_default();
+            if !way.is_empty() {
+                way = format!("{}/", way.trim_end_matches('/'));
+            }
+            lists.push((way, link.patterns()));
         }
         FolderRules {
             lists,
@@ -94,7 +90,7 @@ impl IgnoreRules {
         }
     }
 
-    fn links(&self) -> impl Iterator<Item = &Link> {
+    fn rule_files(&self) -> impl Iterator<Item = &RuleFile> {
         std::iter::successors(self.nearest.as_deref(), |link| link.outer.as_deref())
     }
 }
@@ -107,14 +103,16 @@ pub struct FolderRules<'a> {
 
 impl FolderRules<'_> {
     pub fn ignores(&self, name: &str, is_dir: bool) -> bool {
-        let verdict = |(way, patterns): &(String, &Patterns)| {
-            patterns.verdict(&[way, name].concat(), is_dir, self.case)
-        };
-        self.lists.iter().find_map(verdict).unwrap_or(false)
+        for (way, patterns) in &self.lists {
+            if let Some(is_ignored) = patterns.verdict(&[way, name].concat(), is_dir, self.case) {
+                return is_ignored;
+            }
+        }
+        false
     }
 }
 
-impl Link {
+impl RuleFile {
     fn patterns(&self) -> &Patterns {
         self.patterns.get_or_init(|| {
             // Git does not follow a `.gitignore` that is a link, unless the settings name it.

@@ -11,6 +11,7 @@ mod file_text;
 mod folder;
 mod force_added;
 pub mod git;
+mod git_dirs;
 mod git_settings;
 mod ignore_rules;
 mod path;
@@ -18,6 +19,7 @@ mod path_filter;
 mod patterns;
 mod reftable;
 mod sensitive;
+mod sweep;
 mod tracked;
 mod tree;
 mod unwatched;
@@ -35,10 +37,10 @@ pub use confined::{ConfinedPath, DRAFT_PREFIX};
 pub use fence::Fence;
 pub use file_stamp::{FileStamp, FileStamper};
 pub use file_text::FileText;
-pub use folder::GitUse;
-use git::GitDirs;
+use git_dirs::GitDirs;
 pub use path::{RepoPath, ends_with_parts};
 pub use path_filter::PathFilter;
+pub use sweep::GitUse;
 pub use tree::{Tree, TreeFile};
 pub use unwatched::Unwatched;
 
@@ -335,9 +337,9 @@ pub mod testing {
     pub fn repo_with(files: &[(&str, &str)]) -> (tempfile::TempDir, Repo) {
         let folder = tempfile::tempdir().unwrap();
         let repo = Repo::at(folder.path(), None).unwrap();
-        files
-            .iter()
-            .for_each(|(path, text)| write(&repo, path, text));
+        for (path, text) in files {
+            write(&repo, path, text);
+        }
         (folder, repo)
     }
 

@@ -14,22 +14,17 @@ pub struct PathFilter {
 
 impl PathFilter {
     pub fn new<S: AsRef<str>>(patterns: &[S]) -> Result<PathFilter> {
-        let (mut wanted, mut unwanted) = (GitignoreBuilder::new(""), GitignoreBuilder::new(""));
-        for pattern in patterns.iter().map(|pattern| pattern.as_ref().trim()) {
-            let (builder, glob) = pattern
-                .strip_prefix('!')
-                .map_or((&mut wanted, pattern), |glob| (&mut unwanted, glob));
-            let glob = glob
-                .strip_prefix("./")
-                .map_or(glob.to_owned(), |from_root| format!("/{from_root}"));
-            let glob = if glob == "." || glob == "/" {
-                "**"
-            } else {
-                &glob
+        let mut wanted = GitignoreBuilder::new("");
+        let mut unwanted = GitignoreBuilder::new("");
+        for pattern in patterns {
+            let pattern = pattern.as_ref().trim();
+            let (builder, glob) = match pattern.strip_prefix('!') {
+                Some(glob) => (&mut unwanted, glob),
+                None => (&mut wanted, pattern),
             };
             builder
                 .allow_unclosed_class(false)
-                .add_line(None, glob)
+                .add_line(None, &as_ignore_line(glob))
                 .with_context(|| {
                     format!("`{pattern}` is not a usable glob; write it as in .gitignore")
                 })?;
@@ -42,22 +37,44 @@ impl PathFilter {
 
     /// Splits a comma list of patterns, leaving the commas of `{a,b}` alone.
     pub fn split(list: &str) -> Vec<&str> {
+        let mut patterns = Vec::new();
+        let mut start = 0;
         let mut depth = 0;
-        let ends_pattern = |c| {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            c == ',' && depth <= 0
-        };
-        list.split(ends_pattern).collect()
+        for (at, c) in list.char_indices() {
+            match c {
+                '{' => depth += 1,
+                '}' => depth -= 1,
+                ',' if depth <= 0 => {
+                    patterns.push(&list[start..at]);
+                    start = at + 1;
+                }
+                _ => {}
+            }
+        }
+        patterns.push(&list[start..]);
+        patterns
     }
 
     pub fn admits(&self, path: &RepoPath) -> bool {
-        let matches = |patterns: &Gitignore| {
-            patterns
-                .matched_path_or_any_parents(path.as_str(), false)
-                .is_ignore()
-        };
-        (self.wanted.is_empty() || matches(&self.wanted)) && !matches(&self.unwanted)
+        (self.wanted.is_empty() || matches(&self.wanted, path)) && !matches(&self.unwanted, path)
     }
+}
+
+/// `.gitignore` has no `./`, and no name for the root.
+fn as_ignore_line(glob: &str) -> String {
+    if matches!(glob, "." | "./" | "/") {
+        return "**".to_owned();
+    }
+    match glob.strip_prefix("./") {
+        Some(from_root) => format!("/{from_root}"),
+        None => glob.to_owned(),
+    }
+}
+
+fn matches(patterns: &Gitignore, path: &RepoPath) -> bool {
+    patterns
+        .matched_path_or_any_parents(path.as_str(), false)
+        .is_ignore()
 }
 
 #[cfg(test)]

@@ -25,20 +25,13 @@ impl Patterns {
     /// the rules.
     pub fn verdict(&self, path: &str, is_dir: bool, case: Case) -> Option<bool> {
         let name_at = path.rfind('/').map(|slash| slash + 1);
-        let matches = |pattern: &&Pattern| {
-            pattern.matches_repo_relative_path(
-                path.into(),
-                name_at,
-                Some(is_dir),
-                case,
-                Mode::NO_MATCH_SLASH_LITERAL,
-            )
-        };
-        self.0
-            .iter()
-            .rev()
-            .find(matches)
-            .map(|pattern| !pattern.is_negative())
+        let mode = Mode::NO_MATCH_SLASH_LITERAL;
+        for pattern in self.0.iter().rev() {
+            if pattern.matches_repo_relative_path(path.into(), name_at, Some(is_dir), case, mode) {
+                return Some(!pattern.is_negative());
+            }
+        }
+        None
     }
 }
 

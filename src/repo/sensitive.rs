@@ -6,18 +6,20 @@ use super::RepoPath;
 
 #[rustfmt::skip]
 const CREDENTIAL_EXTENSIONS: &[&str] = &[
-    "pem", "key", "p8", "p12", "pfx", "pkcs12", "ppk", "jks", "jceks", "bks", "keystore", "kdbx", "keytab", "ovpn",
-    "tfstate", "kubeconfig", "publishsettings",
+    "pem", "key", "p8", "p12", "pfx", "pkcs12", "ppk", "jks", "jceks", "bks", "keystore", "kdbx",
+    "keytab", "ovpn", "tfstate", "kubeconfig", "publishsettings",
 ];
 /// A name, or the last parts of a path.
 #[rustfmt::skip]
 const CREDENTIAL_FILES: &[&str] = &[
-    ".netrc", "_netrc", ".authinfo", ".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf", ".htpasswd", ".htdigest",
-    ".pypirc", ".git-credentials", ".vault-token", ".vault_pass", ".vault-password", ".terraformrc", "terraform.rc",
-    "credentials.tfrc.json", ".dockercfg", ".dockerconfigjson", ".docker/config.json", "containers/auth.json",
-    ".composer/auth.json", "kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".aws/credentials", ".s3cfg", ".boto",
-    ".passwd-s3fs", "rclone.conf", ".databrickscfg", "application_default_credentials.json", "gcloud/credentials.db",
-    ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml", "gh/hosts.yml",
+    ".netrc", "_netrc", ".authinfo", ".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf",
+    ".htpasswd", ".htdigest", ".pypirc", ".git-credentials", ".vault-token", ".vault_pass",
+    ".vault-password", ".terraformrc", "terraform.rc", "credentials.tfrc.json", ".dockercfg",
+    ".dockerconfigjson", ".docker/config.json", "containers/auth.json", ".composer/auth.json",
+    "kubeconfig", "kubeconfig.yaml", "kubeconfig.yml", ".aws/credentials", ".s3cfg", ".boto",
+    ".passwd-s3fs", "rclone.conf", ".databrickscfg", "application_default_credentials.json",
+    "gcloud/credentials.db", ".gem/credentials", ".cargo/credentials", ".cargo/credentials.toml",
+    "gh/hosts.yml",
 ];
 /// Each file below one of these may hold a login.
 const CREDENTIAL_FOLDERS: &[&str] = &[
@@ -50,8 +52,8 @@ const BACKUP_EXTENSIONS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const SETTINGS_EXTENSIONS: &[&str] = &[
-    "yml", "yaml", "json", "jsonc", "json5", "toml", "ini", "properties", "conf", "config", "cfg", "cnf", "xml",
-    "plist", "tfvars", "npmrc",
+    "yml", "yaml", "json", "jsonc", "json5", "toml", "ini", "properties", "conf", "config", "cfg",
+    "cnf", "xml", "plist", "tfvars", "npmrc",
 ];
 /// Here `"password": "Passwort"` is a label on a form.
 const TRANSLATION_FOLDERS: &[&str] = &[
@@ -129,17 +131,18 @@ fn extension(path: &str) -> &str {
 }
 
 fn is_env_name(name: &str) -> bool {
-    let is_variant_of = |base| {
-        name.strip_prefix(base)
-            .is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
-    };
-    is_variant_of(".env")
-        || is_variant_of(".dev.vars")
+    is_variant_of(name, ".env")
+        || is_variant_of(name, ".dev.vars")
         || ENV_FILES.contains(&name)
         || extension(name) == "env"
         || name.rsplit_once('.').is_some_and(|(stem, stage)| {
             (stem.ends_with(".env") || stem == ".envrc") && ENV_STAGES.contains(&stage)
         })
+}
+
+fn is_variant_of(name: &str, base: &str) -> bool {
+    name.strip_prefix(base)
+        .is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
 fn is_credential_file(path: &str) -> bool {

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::git::GitDirs;
+use super::git_dirs::GitDirs;
 use super::reftable::take_varint;
 use super::{ConfinedPath, FileStamp};
 
@@ -49,20 +49,19 @@ fn hash_names(git: &GitDirs) -> Option<u64> {
 /// read.
 pub fn for_each_tracked(git: &GitDirs, visit: impl FnMut(&[u8])) -> Option<()> {
     // Git, too, replaces this file and never writes into it.
-    let (_, index) =
-        super::disk::load_stamped(&ConfinedPath::trusting(&git.own).join("index")).ok()?;
+    let path = ConfinedPath::trusting(&git.own).join("index");
+    let (_, index) = super::disk::load_stamped(&path).ok()?;
     for_each_name(&index, git.head().map_or(20, |id| id.len() / 2), visit)
 }
 
 fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) -> Option<()> {
-    let number = |at: usize| Some(u32::from_be_bytes(*index.get(at..)?.first_chunk()?));
-    let version = number(4)?;
+    let version = number_at(index, 4)?;
     if !index.starts_with(b"DIRC") || !matches!(version, 2..=4) {
         return None;
     }
     let mut at = 12;
     let mut name = Vec::new();
-    for _ in 0..number(8)? {
+    for _ in 0..number_at(index, 8)? {
         let flags_at = at + STAT_BYTES + id_bytes;
         let flags = u16::from_be_bytes(*index.get(flags_at..)?.first_chunk()?);
         let mut rest = index.get(flags_at + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 }..)?;
@@ -91,9 +90,13 @@ fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) ->
         if index[at..].starts_with(b"link") {
             return None;
         }
-        at += 8 + number(at + 4)? as usize;
+        at += 8 + number_at(index, at + 4)? as usize;
     }
     (at + id_bytes == index.len()).then_some(())
+}
+
+fn number_at(index: &[u8], at: usize) -> Option<u32> {
+    Some(u32::from_be_bytes(*index.get(at..)?.first_chunk()?))
 }
 
 #[cfg(test)]
@@ -107,10 +110,8 @@ mod tests {
         let (_folder, repo) = repo_with(&[("a.py", ""), ("src/é è.py", ""), ("later.py", "")]);
         let names_after = |args: &[&str]| {
             git::run(&repo, args).unwrap();
-            let (index, mut names) = (
-                std::fs::read(repo.root().join(".git/index")).ok()?,
-                Vec::new(),
-            );
+            let index = std::fs::read(repo.root().join(".git/index")).ok()?;
+            let mut names = Vec::new();
             for_each_name(&index, 20, |name| {
                 names.push(String::from_utf8_lossy(name).into_owned())
             })?;

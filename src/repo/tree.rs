@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Entry, Folder, GitUse, Unlisted};
+use super::folder::{Folder, ListedFile, Unlisted};
 use super::force_added::{ForceAdded, Swept};
+use super::sweep::{GitUse, sweep};
 use super::unwatched::{Repository, Unwatched};
 use super::{FileStamp, FileStamper, Repo, RepoPath};
 
@@ -29,7 +30,7 @@ impl Tree {
     /// Brings the tree up to date. Returns whether anything may have changed.
     pub fn sweep(&mut self, repo: &Repo, git_use: GitUse) -> bool {
         let stamper = FileStamper::new(repo.root());
-        let doubt = self.root.sweep(repo, &stamper, git_use);
+        let doubt = sweep(&mut self.root, repo, &stamper, git_use);
         if doubt.anything {
             let mut known = std::mem::take(&mut self.force_added);
             self.root.visit("", &mut |path, folder| {
@@ -61,17 +62,14 @@ impl Tree {
     pub fn fence_files(&self) -> Vec<TreeFile> {
         let mut files = Vec::new();
         self.root.visit("", &mut |path, folder| {
-            files.extend(
-                folder
-                    .fence_files
-                    .iter()
-                    .map(|entry| TreeFile::new(path, entry)),
-            );
+            for file in &folder.fence_files {
+                files.push(TreeFile::new(path, file));
+            }
         });
         files
     }
 
-    fn force_added_files(&self) -> impl Iterator<Item = &Entry> {
+    fn force_added_files(&self) -> impl Iterator<Item = &ListedFile> {
         self.force_added.values().flat_map(|it| &it.files)
     }
 
@@ -97,12 +95,9 @@ impl Tree {
     pub fn ignored_folders(&self) -> Vec<String> {
         let mut paths = Vec::new();
         self.root.visit("", &mut |path, folder| {
-            paths.extend(
-                folder
-                    .ignored_folders
-                    .iter()
-                    .map(|name| format!("{path}{name}/")),
-            );
+            for name in &folder.ignored_folders {
+                paths.push(format!("{path}{name}/"));
+            }
             if folder.is_second_checkout {
                 paths.push(path.to_owned());
             }
@@ -116,8 +111,8 @@ impl Tree {
     pub fn unwatched(&self) -> Unwatched {
         let mut unwatched = Unwatched::default();
         self.root.visit("", &mut |path, folder| {
-            if let (Some(settings), Some(force_added)) =
-                (&folder.git_settings, self.force_added.get(path))
+            if let Some(settings) = &folder.git_settings
+                && let Some(force_added) = self.force_added.get(path)
             {
                 unwatched.repositories.push(Repository {
                     folder: path.to_owned(),
@@ -133,12 +128,10 @@ impl Tree {
                 unwatched.unreadable.push(path.to_owned());
             }
             // One that was stamped too soon after a change may have gained a link by it.
-            for file in folder
-                .files
-                .iter()
-                .filter(|file| matches!(file.stamp, FileStamp::Linked(_) | FileStamp::Unproven))
-            {
-                unwatched.add_file(path, file);
+            for file in &folder.files {
+                if matches!(file.stamp, FileStamp::Linked(_) | FileStamp::Unproven) {
+                    unwatched.add_file(path, file);
+                }
             }
         });
         for file in self.force_added_files() {
@@ -151,29 +144,29 @@ impl Tree {
     pub fn files(&self) -> Vec<TreeFile> {
         let mut files = Vec::new();
         self.root.visit("", &mut |path, folder| {
-            files.extend(folder.files.iter().map(|entry| TreeFile::new(path, entry)))
+            files.extend(folder.files.iter().map(|file| TreeFile::new(path, file)))
         });
-        files.extend(
-            self.force_added_files()
-                .map(|entry| TreeFile::new("", entry)),
-        );
+        for file in self.force_added_files() {
+            files.push(TreeFile::new("", file));
+        }
         files
     }
 
     pub fn unlisted(&self) -> Unlisted {
         let mut all = Unlisted::default();
-        self.root.visit("", &mut |_, it| {
-            (all.binary, all.odd) = (all.binary + it.unlisted.binary, all.odd + it.unlisted.odd)
+        self.root.visit("", &mut |_, folder| {
+            all.binary += folder.unlisted.binary;
+            all.odd += folder.unlisted.odd;
         });
         all
     }
 }
 
 impl TreeFile {
-    fn new(folder: &str, entry: &Entry) -> TreeFile {
+    fn new(folder: &str, file: &ListedFile) -> TreeFile {
         TreeFile {
-            path: RepoPath::listed([folder, entry.name.as_str()].concat()),
-            stamp: entry.stamp,
+            path: RepoPath::listed([folder, file.name.as_str()].concat()),
+            stamp: file.stamp,
         }
     }
 }

@@ -1,9 +1,12 @@
 //! What the list of a tree's files rests on, yet a watch on its folders does not cover. It is
 //! little, so each reader checks it for itself.
 
+use std::fs;
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
-use super::folder::Entry;
+use super::folder::ListedFile;
 use super::git_settings::GitSettings;
 use super::ignore_rules::IgnoreRules;
 use super::tracked::GitIndex;
@@ -34,7 +37,7 @@ pub(super) struct Repository {
 }
 
 impl Unwatched {
-    pub(super) fn add_file(&mut self, folder: &str, file: &Entry) {
+    pub(super) fn add_file(&mut self, folder: &str, file: &ListedFile) {
         self.has_too_many_files |= self.files.len() == MAX_FILES;
         if self.has_too_many_files {
             self.files.clear();
@@ -44,32 +47,37 @@ impl Unwatched {
     }
 
     pub fn is_unchanged(&self, repo: &Repo) -> bool {
+        if self.has_too_many_files {
+            return false;
+        }
         let stamper = FileStamper::new(repo.root());
+        for repository in &self.repositories {
+            if !repository.is_unchanged(repo, &stamper) {
+                return false;
+            }
+        }
         let stamps = stamper.distant_files(self.files.iter().map(|(path, _)| path.as_str()));
-        !self.has_too_many_files
-            && self
-                .repositories
-                .iter()
-                .all(|repository| repository.is_unchanged(repo, &stamper))
-            && self
-                .files
-                .iter()
-                .zip(stamps)
-                .all(|((_, earlier), stamp)| stamp.proves_same_as(*earlier))
-            && !self.can_read_more(repo)
+        for ((_, earlier), stamp) in self.files.iter().zip(stamps) {
+            if !stamp.proves_same_as(*earlier) {
+                return false;
+            }
+        }
+        !self.can_read_more(repo)
     }
 
     pub fn can_read_more(&self, repo: &Repo) -> bool {
-        let can_open = |path: &String| {
-            let path = repo.root().join(path);
-            // Opening a pipe would block.
-            if path.is_file() {
-                std::fs::File::open(path).is_ok()
-            } else {
-                std::fs::read_dir(path).is_ok()
-            }
-        };
-        self.unreadable.iter().any(can_open)
+        self.unreadable
+            .iter()
+            .any(|path| can_open(&repo.root().join(path)))
+    }
+}
+
+fn can_open(path: &Path) -> bool {
+    // Opening a pipe would block.
+    if path.is_file() {
+        fs::File::open(path).is_ok()
+    } else {
+        fs::read_dir(path).is_ok()
     }
 }
 

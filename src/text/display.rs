@@ -21,13 +21,15 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
 
 /// `text` as one word of a command that the reader may paste into a shell.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
-    match text
+    if text
         .chars()
         .all(|c| c.is_alphanumeric() || "_-./,:@+".contains(c))
     {
-        true => Cow::Borrowed(text),
-        false if escaped(text) == text => Cow::Owned(format!("'{}'", text.replace('\'', r"'\''"))),
-        false => Cow::Owned(format!("$'{}'", text.as_bytes().escape_ascii())),
+        Cow::Borrowed(text)
+    } else if escaped(text) == text {
+        Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
+    } else {
+        Cow::Owned(format!("$'{}'", text.as_bytes().escape_ascii()))
     }
 }
 

@@ -94,16 +94,17 @@ fn is_hidden(c: char, before: &str) -> bool {
 /// Persian, the Indic scripts and emoji are spelt with one of these after a character. A run could
 /// carry a message.
 fn shapes_last_character(c: char, before: &str) -> bool {
-    let last = match JOINERS.contains(&c) {
-        true => before
+    let before = if JOINERS.contains(&c) {
+        before
             .strip_suffix(PRESENTATION_SELECTORS)
             .unwrap_or(before)
-            .chars()
-            .next_back(),
-        false => before.chars().next_back(),
+    } else if PRESENTATION_SELECTORS.contains(&c) {
+        before
+    } else {
+        return false;
     };
-    (JOINERS.contains(&c) || PRESENTATION_SELECTORS.contains(&c))
-        && last.is_some_and(|last| !last.is_ascii() && !is_ignorable(last))
+    let last = before.chars().next_back();
+    last.is_some_and(|last| !last.is_ascii() && !is_ignorable(last))
 }
 
 /// Unicode's `Default_Ignorable_Code_Point`, which has no glyph. A regular expression for it would

@@ -18,17 +18,17 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         // Most text is ASCII, which needs no decoding.
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-        rest = &rest[rest
+        let start = rest
             .bytes()
-            .position(|byte| is_plain(&byte) || !byte.is_ascii())?..];
+            .position(|byte| is_plain(byte) || !byte.is_ascii())?;
+        rest = &rest[start..];
         let plain = rest
             .bytes()
-            .position(|byte| !is_plain(&byte))
+            .position(|byte| !is_plain(byte))
             .unwrap_or(rest.len());
         if rest.as_bytes().get(plain).is_none_or(u8::is_ascii) {
-            let word;
-            (word, rest) = rest.split_at(plain);
+            let (word, after) = rest.split_at(plain);
+            rest = after;
             return Some(word);
         }
         rest = &rest[rest.find(is_word_char)?..];
@@ -38,6 +38,10 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         rest = after;
         Some(word)
     })
+}
+
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 fn is_word_char(c: char) -> bool {
@@ -67,18 +71,15 @@ pub fn is_code_shaped(word: &str) -> bool {
 
 /// `LineItem` for `line_item` or `line-item`.
 pub fn pascal_case(name: &str) -> String {
-    let capitalised = |part: &str| {
+    let mut joined = String::new();
+    for part in name.split(|c: char| !c.is_alphanumeric()) {
         let mut characters = part.chars();
-        characters
-            .next()
-            .into_iter()
-            .flat_map(char::to_uppercase)
-            .chain(characters)
-            .collect::<String>()
-    };
-    name.split(|c: char| !c.is_alphanumeric())
-        .map(capitalised)
-        .collect()
+        if let Some(first) = characters.next() {
+            joined.extend(first.to_uppercase());
+            joined.push_str(characters.as_str());
+        }
+    }
+    joined
 }
 
 /// The composed form, so that names from macOS file systems equal typed ones.
@@ -109,9 +110,10 @@ impl Tokeniser {
     /// The terms of a word's parts, without the one for the whole.
     pub fn parts_of_word(&mut self, word: &str) -> Vec<String> {
         let mut terms = self.terms_of_word(word);
+        if terms.len() > 1 && !word.starts_with(is_unspaced) {
+            terms.remove(0);
+        }
         terms
-            .drain(usize::from(terms.len() > 1 && !word.starts_with(is_unspaced))..)
-            .collect()
     }
 
     /// The first of a word's terms; empty if it has none.
@@ -125,7 +127,9 @@ impl Tokeniser {
     pub fn for_each_term(&mut self, text: &str, mut visit: impl FnMut(&str)) {
         for word in words(text) {
             self.with_terms(word, |joined| {
-                joined.split_terminator(' ').for_each(&mut visit)
+                for term in joined.split_terminator(' ') {
+                    visit(term);
+                }
             });
         }
     }

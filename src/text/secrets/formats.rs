@@ -10,9 +10,9 @@ use super::{Candidate, values};
 
 #[rustfmt::skip]
 pub const TOKEN_PREFIXES: &[&str] = &[
-    "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-",
-    "xoxs-", "xapp-", "sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "npm_", "pypi-", "hf_", "AIza",
-    "ya29.", "dop_v1_", "shpat_", "SG.",
+    "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxe-",
+    "xoxp-", "xoxr-", "xoxs-", "xapp-", "sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_",
+    "whsec_", "npm_", "pypi-", "hf_", "AIza", "ya29.", "dop_v1_", "shpat_", "SG.",
 ];
 const KEY_HEADERS: &[&str] = &["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
 /// Elsewhere `-p` names a port, a package or a folder.

@@ -13,17 +13,19 @@ const MAX_NAME_BYTES: usize = 64;
 /// What makes a `key` a secret one.
 #[rustfmt::skip]
 const KEY_QUALIFIERS: &[&str] = &[
-    "access", "account", "admin", "aes", "api", "app", "application", "auth", "client", "consumer", "crypto",
-    "decryption", "deploy", "encrypt", "encryption", "hmac", "jwt", "licence", "license", "master", "priv", "private",
-    "secret", "service", "shared", "signing", "subscription", "webhook",
+    "access", "account", "admin", "aes", "api", "app", "application", "auth", "client", "consumer",
+    "crypto", "decryption", "deploy", "encrypt", "encryption", "hmac", "jwt", "licence", "license",
+    "master", "priv", "private", "secret", "service", "shared", "signing", "subscription",
+    "webhook",
 ];
 /// What makes a `key` one that is looked up or published.
 #[rustfmt::skip]
 const OPEN_KEY_QUALIFIERS: &[&str] = &[
-    "blob", "bucket", "cache", "dedup", "dict", "entry", "file", "foreign", "hash", "host", "id", "idempotency",
-    "index", "item", "lock", "lookup", "map", "message", "node", "object", "parameter", "partition", "primary",
-    "project", "pub", "public", "publishable", "range", "record", "registry", "routing", "row", "s", "shard", "site",
-    "sort", "storage", "translation", "unique",
+    "blob", "bucket", "cache", "dedup", "dict", "entry", "file", "foreign", "hash", "host", "id",
+    "idempotency", "index", "item", "lock", "lookup", "map", "message", "node", "object",
+    "parameter", "partition", "primary", "project", "pub", "public", "publishable", "range",
+    "record", "registry", "routing", "row", "s", "shard", "site", "sort", "storage", "translation",
+    "unique",
 ];
 /// What makes `pass` short for password, rather than a round of work or a verdict.
 const PASS_QUALIFIERS: &[&str] = &[
@@ -34,19 +36,20 @@ const PASS_QUALIFIERS: &[&str] = &[
 /// After a secret's word, these name a fact about the secret rather than the secret.
 #[rustfmt::skip]
 const DESCRIPTORS: &[&str] = &[
-    "address", "addr", "alg", "algo", "algorithm", "alias", "alphabet", "arn", "at", "characters", "chars", "charset",
-    "checksum", "class", "column", "commit", "count", "digest", "dir", "encoder", "encoding", "endpoint", "error",
-    "expiration", "expires", "expiry", "field", "file", "filename", "fingerprint", "format", "guid", "hash", "hasher",
-    "id", "identifier", "ids", "index", "issuer", "kind", "label", "len", "length", "limit", "location", "message",
-    "method", "mode", "model", "name", "names", "oid", "path", "pattern", "policy", "prefix", "prompt", "provider",
-    "re", "ref", "regex", "regexp", "revision", "scheme", "sha", "size", "suffix", "timeout", "ttl", "type", "types",
-    "uid", "uri", "url", "user", "username", "uuid", "version",
+    "address", "addr", "alg", "algo", "algorithm", "alias", "alphabet", "arn", "at", "characters",
+    "chars", "charset", "checksum", "class", "column", "commit", "count", "digest", "dir",
+    "encoder", "encoding", "endpoint", "error", "expiration", "expires", "expiry", "field", "file",
+    "filename", "fingerprint", "format", "guid", "hash", "hasher", "id", "identifier", "ids",
+    "index", "issuer", "kind", "label", "len", "length", "limit", "location", "message", "method",
+    "mode", "model", "name", "names", "oid", "path", "pattern", "policy", "prefix", "prompt",
+    "provider", "re", "ref", "regex", "regexp", "revision", "scheme", "sha", "size", "suffix",
+    "timeout", "ttl", "type", "types", "uid", "uri", "url", "user", "username", "uuid", "version",
 ];
 /// After a secret's word, these leave it the same secret.
 #[rustfmt::skip]
 const VARIANTS: &[&str] = &[
-    "b", "base", "bytes", "confirm", "confirmation", "default", "dev", "hex", "live", "new", "old", "plain", "prod",
-    "production", "raw", "staging", "str", "string", "test", "text", "v", "value",
+    "b", "base", "bytes", "confirm", "confirmation", "default", "dev", "hex", "live", "new", "old",
+    "plain", "prod", "production", "raw", "staging", "str", "string", "test", "text", "v", "value",
 ];
 
 /// From the least sure to the surest. The surer the name, the less random its value has to look.

@@ -234,24 +234,30 @@ fn code_and_prose_pass() {
         "token = process.env.API_KEY, or secret_key = settings.OAUTH2_SECRET",
         "password = hash_v2(raw); the token is refreshed; token: oauth2_access_token",
         "postgres://user:${DB_PASSWORD}@host and https://user:password@host:8080/x",
-        "see the task-runner-configuration-file, sk-learn-compatible-estimators, npm_config_registry_url",
-        "The token is base64-encoded, the password is argon2id hashed and the secret is HMAC-SHA256 signed",
-        "the token is username/HMAC-SHA1 derived, and the key is PBKDF2-HMAC-SHA256/AES-256-GCM wrapped",
+        "see the task-runner-configuration-file, sk-learn-compatible-estimators, \
+         npm_config_registry_url",
+        "The token is base64-encoded, the password is argon2id hashed and the secret is \
+         HMAC-SHA256 signed",
+        "the token is username/HMAC-SHA1 derived, and the key is PBKDF2-HMAC-SHA256/AES-256-GCM \
+         wrapped",
         "The secret is Base64URL, the key is X25519Kyber and the token is RFC7519Compliant",
-        "The secret is SCRAM-SHA-256-PLUS, the password is NTLMv2/MD4 hashed and the key is ML-KEM-768",
+        "The secret is SCRAM-SHA-256-PLUS, the password is NTLMv2/MD4 hashed and the key is \
+         ML-KEM-768",
         "Basic authentication_middleware_class runs first",
         "Token refresh was fixed in § and the password reset in `5c6aa0151b0b`.",
         "The token bug is §; see the password change (5c6aa015).",
         "password: Pbkdf2Sha256Hasher, token: Utf8Token2, secret = Ed25519PrivateKey",
         "PASSWORD_HASHER = \"Argon2PasswordHasher\"; password = \"Pbkdf2Sha256Hasher\"",
-        "token: ERC20Token, secret: Bls12381Key, apiKey: config.stripe2024Key, token = &self.dot2_token",
+        "token: ERC20Token, secret: Bls12381Key, apiKey: config.stripe2024Key, token = \
+         &self.dot2_token",
         "token: auth.py:1234, token: 2024-01-15T10:30:00Z, ('password', 'proxy.example.com:3128')",
         "jsonwebtoken: \"npm:^9.0.3\"; #<TokensController:0x007fe04b7aa778>",
         "example.com/auth v0.22.0 h1:§",
         "login(password=password1, token=token2)",
         "fields = ['password', 'password2', 'address_line1']",
         "passed = '§'; bypass = '§'; passenger = '§'; compass = '§'; monkey = '§'",
-        "max_tokens = 40960000; token = 'T_NUMBER1'; next_token == \"keyword2\"; pass = \"mem2reg\"",
+        "max_tokens = 40960000; token = 'T_NUMBER1'; next_token == \"keyword2\"; pass = \
+         \"mem2reg\"",
         "{token: token, commit: '§'}",
         "password = read()\ncommit = '§'",
         "password = ''\ncheckout('§')",
@@ -261,7 +267,8 @@ fn code_and_prose_pass() {
         "- name: PASSWORD\n  valueFrom: x\n- value: §\n  name: COMMIT",
         "- name: COMMIT\n  value: §\n- name: PASSWORD",
         "password: /run/secrets/db1, private_key = 'certs/server2048.pem', token: v1.22.3-rc1",
-        "api_key = 'YOUR_API_KEY_123'; token = '<token-1234>'; secret = 'xxxxxxxx1234'; pwd = '${PASS_12}'",
+        "api_key = 'YOUR_API_KEY_123'; token = '<token-1234>'; secret = 'xxxxxxxx1234'; pwd = \
+         '${PASS_12}'",
         "token = r'[a-zA-Z_][a-zA-Z0-9_]*'",
         "password:\n  sha256sum: §",
         "docker run -p 8080:80 mysql; mkdir -p build2024x",
@@ -284,10 +291,12 @@ fn a_name_between_another_and_its_value_keeps_its_own() {
 fn settings_lose_their_secret_values_and_keep_their_lines() {
     check_settings(
         &format!(
-            "db:\n  password: plain words\n  url: x://u:{}@h\n  token: ${{TOKEN}}\n<secret>abc</secret>",
+            "db:\n  password: plain words\n  url: x://u:{}@h\n  token: ${{TOKEN}}\n\
+             <secret>abc</secret>",
             made_up(9)
         ),
-        "db:\n  password: [redacted]\n  url: x://u:[redacted]@h\n  token: ${TOKEN}\n<secret>[redacted]</secret>",
+        "db:\n  password: [redacted]\n  url: x://u:[redacted]@h\n  token: ${TOKEN}\n\
+         <secret>[redacted]</secret>",
     );
     check_settings(
         "signingKey: abc\nDB_PASS = 'abc'",
@@ -316,7 +325,8 @@ fn settings_keep_versions_switches_and_references() {
     for text in [
         "{\"jsonwebtoken\": \"^9.0.2\",\n\"secret\": true,\n\"credentials\": \"include\"}",
         "id-token: write\nmax_tokens: 4096\nfirst_pass: quick\npassword_file: /run/x",
-        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db\n      key: password\n- name: A\n  value: b",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db\n      key: \
+         password\n- name: A\n  value: b",
     ] {
         check_settings(text, text);
     }
@@ -362,13 +372,17 @@ fn jumbled_forms() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: prop::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn spans_are_valid_and_lines_are_kept(text in jumbled_forms()) {
         let mut done = 0;
         for span in secret_spans(&text) {
-            prop_assert!(done <= span.start && !span.is_empty() && text.get(span.clone()).is_some());
+            prop_assert!(done <= span.start && !span.is_empty());
+            prop_assert!(text.get(span.clone()).is_some());
             done = span.end;
         }
         let lines = text.matches('\n').count();

@@ -15,10 +15,10 @@ const MIN_LETTERS: usize = 14;
 /// code.
 #[rustfmt::skip]
 const COMMON_FOLLOWERS: [&str; 26] = [
-    "bcdgiklmnprstuvwxy", "aeijlorsuy", "acehiklorstu", "adeilorsu", "acdefgilmnpqrstvwxy", "aefilortu", "ehilnorsu",
-    "aeiot", "abcdefglmnoprstvxz", "aeosu", "eis", "adefilostuy", "abeimopsu", "acdefgiklnostuv", "abcdfgiklmnoprstuvw",
-    "aeiloprstuy", "u", "acdegikmnorstuy", "acehiklopstuy", "acdehilmoprstuy", "abcefilmnprst", "aei", "aehinor",
-    "ceipt", "pst", "e",
+    "bcdgiklmnprstuvwxy", "aeijlorsuy", "acehiklorstu", "adeilorsu", "acdefgilmnpqrstvwxy",
+    "aefilortu", "ehilnorsu", "aeiot", "abcdefglmnoprstvxz", "aeosu", "eis", "adefilostuy",
+    "abeimopsu", "acdefgiklnostuv", "abcdfgiklmnoprstuvw", "aeiloprstuy", "u", "acdegikmnorstuy",
+    "acehiklopstuy", "acdehilmoprstuy", "abcefilmnprst", "aei", "aehinor", "ceipt", "pst", "e",
 ];
 /// Words that take a number in the name of an algorithm, an encoding or a type.
 const NUMBERED_STEMS: &[&str] = &[
