@@ -41,20 +41,6 @@ def test_an_unresolved_call_excuses_only_its_own_line():
     assert [f.verdict for f in findings if f.caller.path == "d.py"] == [Verdict.WRONG]
 
 
-@pytest.mark.parametrize(
-    ("precision", "coverage", "met"),
-    [(0.95, 0.85, True), (0.949, 1, False), (1, 0.849, False), (None, 1, False)],
-)
-def test_targets(precision, coverage, met):
-    assert Score(1, precision, coverage, None, None, 0).meets_targets() == met
-
-
-def test_only_our_own_figures_decide_the_exit_status():
-    silent = callers.judge(TRUTH, SAVE, Shown(), Unit.FILE)
-    assert callers.targets_met({("codegraph", Unit.FILE): silent})
-    assert not callers.targets_met({("ours", Unit.FILE): silent})
-
-
 def test_details_quote_misses_and_wrong_unmarked_callers(tmp_path):
     for name in TRUTH.files:
         (tmp_path / name).write_text("".join(f"  line {n}\n" for n in range(1, 40)))

@@ -1,4 +1,4 @@
-"""The verdicts and the generated notes of `scale`. Nothing here runs a tool or reads a clock."""
+"""The ratios, checks and generated notes of `scale`. Nothing here runs a tool or reads a clock."""
 
 import json
 from collections import Counter
@@ -8,8 +8,8 @@ import pytest
 
 from benchkit.recall import Note
 from benchkit.report import BenchError
-from benchkit.scale import notes, targets, workload
-from benchkit.scale.targets import MB, Changes, FirstIndex, Verdict
+from benchkit.scale import changes, hooks, index, notes, queries, workload
+from benchkit.scale.asking import Query
 
 SOURCE = """\
 /* Copyright boilerplate */
@@ -23,68 +23,36 @@ public class NAME {{
 """
 
 
-def held(verdicts):
-    return [verdict.holds for verdict in verdicts]
+def test_a_first_index_is_compared_in_time_and_memory(capsys):
+    builds = {"one": index.FirstIndex(2, 10e6, 1e6), "ten": index.FirstIndex(18, 45e6, 9e6)}
+    index.show_builds(builds, "one")
+    assert "|ten|18.00s|9.00|45|4.50|9.0|" in capsys.readouterr().out.replace(" ", "")
 
 
-def hooks(prompt, noted, plain):
-    return dict(zip(targets.HOOK_SPEED_UPS, (prompt, noted, plain), strict=True))
+def test_a_checkout_is_compared_with_one_edit_for_each_file():
+    *_, commit, checkout = changes.rows(changes.Changes(100, 40, 50, 60, 270), 50, "")
+    assert commit[2:] == ["0.600", "1.50", "-"]
+    assert checkout[2:] == ["2.700", "6.75", "0.50"]
 
 
-def test_a_limit_itself_holds_in_both_directions():
-    assert held([Verdict("", value, 2) for value in (1, 2, 3)]) == [True, True, False]
-    assert held([Verdict("", value, 2, True) for value in (1, 2, 3)]) == [False, True, True]
+def test_every_column_but_the_empty_hook_is_divided_by_ours():
+    seconds = {"ours": 2, hooks.MANY: 3, hooks.EMPTY: 1, "2.3.2": 100}
+    header, row = hooks.rows({name: {hooks.PROMPT: taken} for name, taken in seconds.items()})
+    assert header[5:] == ["many notes / ours", "2.3.2 / ours"]
+    assert row[5:] == ["1.50", "50.00"]
 
 
-def test_a_target_without_a_figure_does_not_hold():
-    verdicts = [targets.kept_finds(None), targets.find_growth({}, {}, 10, is_kept=True)]
-    assert held(verdicts) == [False, False]
-    assert targets.render(verdicts).count("NOT MEASURED") == 2
+def test_a_trace_without_a_path_fails_the_run():
+    pages = {Query("trace", ("a", "b")): "a calls b", Query("trace", ("b", "a")): "No path from b"}
+    with pytest.raises(BenchError, match=r"for: trace b a$"):
+        queries.require_paths(pages)
 
 
-def test_the_first_index_is_judged_on_time_memory_and_size():
-    assert held(targets.first_index(FirstIndex(17, 401 * MB, 120 * MB), 9)) == [True, False, True]
-    assert held(targets.first_index(FirstIndex(19, 400 * MB, 121 * MB), 9)) == [False, True, False]
-
-
-@pytest.mark.parametrize(("command", "limit"), [("find", 30), ("gs", 40), ("trace", 120)])
-def test_the_slowest_query_decides(command, limit):
-    assert targets.queries(command, {"a": 1, "b": limit}, scan=120).holds
-    assert not targets.queries(command, {"a": 1, "b": limit + 1}, scan=120).holds
-
-
-def test_the_keeper_must_be_fast_small_and_change_no_page():
-    assert held(targets.keeper({"a": 8}, 120, 99 * MB, 0)) == [True] * 3
-    assert held(targets.keeper({"a": 9}, 120, 101 * MB, 1)) == [False] * 3
-
-
-def test_a_checkout_may_cost_one_edit_for_each_file():
-    assert held(targets.changes(Changes(100, 40, 50, 50, 540, 50))) == [True] * 3
-    assert held(targets.changes(Changes(99, 40, 50, 51, 541, 50))) == [False] * 3
-
-
-def test_each_hook_has_its_own_speed_up():
-    verdicts = targets.hooks_against_peer(hooks(2, 2, 2), hooks(99, 50, 49))
-    assert held(verdicts) == [False, True, False]
-
-
-def test_hooks_under_load_are_compared_one_by_one():
-    plain = hooks(10, 2, 2)
-    assert held(targets.hooks_under_load(plain, hooks(30, 6, 6), plain)) == [True, True]
-    assert held(targets.hooks_under_load(plain, hooks(10, 2, 7), hooks(10, 3, 2))) == [False] * 2
-
-
-def test_the_handshake_is_thirty_times_faster():
-    assert held([targets.handshake(10, 300), targets.handshake(10, 299)]) == [True, False]
-
-
-def test_growth_is_linear_but_threefold_with_the_keeper():
-    assert held(targets.index_growth(FirstIndex(1, 1, 1), FirstIndex(10, 11, 1), 10)) == [
-        True,
-        False,
-    ]
-    assert targets.find_growth({"a": 1}, {"a": 4}, 10, is_kept=False).holds
-    assert not targets.find_growth({"a": 1}, {"a": 4}, 10, is_kept=True).holds
+def test_a_page_that_differs_with_the_keeper_fails_the_run():
+    same = Query("find", ("a",))
+    other = Query("find", ("b",))
+    with pytest.raises(BenchError, match=r"for: find b$"):
+        queries.require_same_pages({same: "1", other: "2"}, {same: "1", other: "3"})
 
 
 @pytest.fixture

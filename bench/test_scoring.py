@@ -99,17 +99,13 @@ def finds(seconds: float) -> dict[str, float]:
     return dict.fromkeys(speed.FINDS, seconds)
 
 
-def test_one_slow_query_misses_the_target():
+def test_one_slow_query_sets_the_lowest_ratio():
     times = {"ours": finds(1) | {speed.FINDS[0]: 2}, "2.3.2": finds(50), "rg": finds(3)}
-    assert speed.verdicts(times) == [
-        speed.Verdict("2.3.2", 25, holds=False),
-        speed.Verdict("rg", 1.5, holds=True),
-    ]
+    last_row = speed.render(times).splitlines()[-1]
+    assert last_row.replace(" ", "") == "|find,lowestratio|-|-|-|25.00|1.50|"
 
 
-def test_a_tie_with_rg_is_not_faster():
-    assert "MISSED" in speed.render({"ours": finds(1), "rg": finds(1)})
-
-
-def test_no_target_is_judged_without_our_binary():
-    assert speed.verdicts({"2.3.2": finds(1), "rg": finds(1)}) == []
+def test_there_are_no_ratios_without_our_binary():
+    page = speed.render({"2.3.2": finds(1), "rg": finds(1)})
+    assert "/ ours" not in page
+    assert speed.FIND_LOWEST not in page

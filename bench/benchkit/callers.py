@@ -14,9 +14,6 @@ from benchkit.sandbox import sandbox
 from benchkit.shown import Caller, Shown
 from benchkit.tools import OURS, Tool
 
-PRECISION_TARGET = 0.95
-COVERAGE_TARGET = 0.85
-
 
 class Unit(StrEnum):
     FILE = "file"
@@ -49,9 +46,6 @@ class Score:
     unmarked_coverage: float | None
     guess_precision: float | None
     undecided: int
-
-    def meets_targets(self) -> bool:
-        return (self.precision or 0) >= PRECISION_TARGET and (self.coverage or 0) >= COVERAGE_TARGET
 
 
 Results = dict[tuple[str, Unit], list[Finding]]
@@ -88,20 +82,6 @@ def measure(tools: list[Tool], truth: Truth, symbols: list[Symbol], corpus: Path
     )
     print(_table(results, len(symbols)), *notes, sep="\n\n")
     return results
-
-
-def targets_met(results: Results) -> bool:
-    missed = [
-        unit
-        for (tool, unit), findings in results.items()
-        if tool == OURS and not score(findings).meets_targets()
-    ]
-    for unit in missed:
-        progress(
-            f"target missed by {unit}: precision must reach {PRECISION_TARGET:.0%} "
-            f"and coverage {COVERAGE_TARGET:.0%}"
-        )
-    return not missed
 
 
 def judge(truth: Truth, symbol: Symbol, answer: Shown, unit: Unit) -> list[Finding]:

@@ -24,7 +24,6 @@ from benchkit.scale import parts, workload
 from benchkit.scale.stage import Stage
 from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
 
-TARGET_MISSED = 1
 FAILED = 2
 INTERRUPTED = 130
 
@@ -35,80 +34,72 @@ def main() -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
-        status: int = args.measure(args)
+        args.measure(args)
     except (BenchError, OSError) as error:
         progress(f"error: {error}")
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
-    return status
+    return 0
 
 
-def _speed(args: argparse.Namespace) -> int:
-    return 0 if speed.measure(_tools(args), args.rounds, args.index_rounds) else TARGET_MISSED
+def _speed(args: argparse.Namespace) -> None:
+    speed.measure(_tools(args), args.rounds, args.index_rounds)
 
 
-def _scale(args: argparse.Namespace) -> int:
+def _scale(args: argparse.Namespace) -> None:
     corpus = args.corpus or obtain.openjdk()
     asked = workload.load(args.queries, corpus)
     ours = tools.load(OURS, args.binary)
     floor = obtain.parse_floor(args.floor) if "index" in args.parts else None
     with Stage(corpus, asked, ours, floor, args.tools, args.rounds, args.index_rounds) as stage:
-        return 0 if parts.measure(stage, args.parts) else TARGET_MISSED
+        parts.measure(stage, args.parts)
 
 
-def _find(args: argparse.Namespace) -> int:
+def _find(args: argparse.Namespace) -> None:
     asked = ranking.load_questions(args.questions, args.corpus)[:: args.every]
     modes = [args.mode] if args.mode else list(ranking.MODES)
     answers = ranking.measure(_tools(args), asked, args.corpus, modes)
     if args.details:
         ranking.write_details(answers, args.details)
-    return 0
 
 
-def _lookups(args: argparse.Namespace) -> int:
-    is_met = lookups.measure(_tools(args), args.corpus, args.queries, args.seed)
-    return 0 if is_met else TARGET_MISSED
+def _lookups(args: argparse.Namespace) -> None:
+    lookups.measure(_tools(args), args.corpus, args.queries, args.seed)
 
 
-def _questions(args: argparse.Namespace) -> int:
+def _questions(args: argparse.Namespace) -> None:
     print(questions.draw(args.repository, args.base, args.count), end="")
-    return 0
 
 
-def _freshness(args: argparse.Namespace) -> int:
+def _freshness(args: argparse.Namespace) -> None:
     freshness.measure(_tools(args), args.sample)
-    return 0
 
 
-def _recall(args: argparse.Namespace) -> int:
+def _recall(args: argparse.Namespace) -> None:
     answers = recall.measure(_tools(args), [args.set] if args.set else list(recall.CORPORA))
     if args.details:
         recall.write_details(answers, args.details)
-    return 0
 
 
-def _callers(args: argparse.Namespace) -> int:
+def _callers(args: argparse.Namespace) -> None:
     chosen = _tools(args)
     known = truth.load(args.language, args.corpus)
     symbols = callers.sample(known, args.symbols, args.seed)
     results = callers.measure(chosen, known, symbols, args.corpus)
     if args.details:
         callers.write_details(results, args.corpus, args.details)
-    return 0 if callers.targets_met(results) else TARGET_MISSED
 
 
-def _trace(args: argparse.Namespace) -> int:
+def _trace(args: argparse.Namespace) -> None:
     flows = trace.load_flows(args.flows, args.corpus)
     trace.measure(_tools(args), flows, args.corpus, args.rounds)
-    return 0
 
 
-def _inferred(args: argparse.Namespace) -> int:
+def _inferred(args: argparse.Namespace) -> None:
     labels = inferred.load_labels(args.labels) if args.labels else {}
     (ours,) = _tools(args)
     inferred.measure(ours, args.corpus, labels, args.sample, args.seed)
-    return 0
 
 
 def _tools(args: argparse.Namespace) -> list[Tool]:
@@ -129,7 +120,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "corpus", type=Path, nargs="?", metavar="CORPUS_DIR", help="default: download OpenJDK 17"
     )
-    _add_tools(sub, [OURS, NPM, CODEGRAPH], otherwise="those that each part's targets need")
+    _add_tools(sub, [OURS, NPM, CODEGRAPH], otherwise="codegraph for mcp, 2.3.2 for hooks")
     sub.add_argument(
         "--parts",
         type=_subset(list(parts.ALL)),

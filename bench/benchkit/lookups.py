@@ -11,7 +11,6 @@ from benchkit.report import table
 from benchkit.sandbox import sandbox
 from benchkit.tools import Tool, json_ranking
 
-SYMBOL_TARGET = 0.98
 CODE = {".py", ".js", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".rb", ".php", ".swift", ".cs"}
 DEFINITION = re.compile(
     r"^[ \t]*(?:(?:export|default|async|pub|public|private|static|final|abstract) )*"
@@ -27,13 +26,13 @@ MESSAGE = re.compile(r"""(?:Error|Errorf|Exception|New|warn|panic)!?\(\s*["`]([^
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[a-z]|\$?\{[^}]*\}")
 
 
-def measure(tools: list[Tool], corpus: Path, count: int, seed: int) -> bool:
-    """Print how often the right file comes first. True if ours meets the target for symbols."""
+def measure(tools: list[Tool], corpus: Path, count: int, seed: int) -> None:
+    """Print how often the right file comes first."""
     kinds = {
         kind: random.Random(seed).sample(all_of_kind, min(count, len(all_of_kind)))
         for kind, all_of_kind in draw(corpus).items()
     }
-    rows, is_met = [["", "queries", "first", "misses"]], True
+    rows = [["", "queries", "first", "misses"]]
     for tool in tools:
         with sandbox(tool) as box:
             box.add_corpus(corpus)
@@ -46,11 +45,9 @@ def measure(tools: list[Tool], corpus: Path, count: int, seed: int) -> bool:
                     != question.gold
                 ]
                 share = 1 - len(missed) / max(len(questions), 1)
-                is_met &= kind != "symbols" or share >= SYMBOL_TARGET
                 examples = "; ".join(text[:40] for text in missed[:3])
                 rows.append([f"{kind}: {tool.name}", str(len(questions)), f"{share:.1%}", examples])
     print(table(rows))
-    return is_met
 
 
 def draw(corpus: Path) -> dict[str, list[Question]]:

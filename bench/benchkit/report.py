@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+MB = 1_000_000
+
 
 class BenchError(Exception):
     """A reason the measure cannot go on, worded for the person running it."""

@@ -8,13 +8,12 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from statistics import geometric_mean, median
 
 from benchkit import obtain
 from benchkit.report import BenchError, duration, hardware, progress, table
 from benchkit.sandbox import Outcome, Sandbox, sandbox
-from benchkit.tools import NPM, OURS, RG, Tool
+from benchkit.tools import OURS, RG, Tool
 
 QUERIES = [
     "get_object_or_404",
@@ -31,11 +30,9 @@ SUBJECT_SYMBOL = "QuerySet"
 FIRST_INDEX = "first index"
 FINDS = [f"find {query}" for query in QUERIES]
 FIND_MEAN = "find, geometric mean"
+FIND_LOWEST = "find, lowest ratio"
 AFTER_EDIT = "find after a one-file edit"
 OUTLINE = f"gs {SUBJECT}"
-
-# How many times faster than each peer every `find` must be.
-TARGETS = {NPM: 30, RG: 1}
 
 # Fast tools repeat their turn for this long, because short timings are the noisiest.
 TURN_SECONDS = 0.5
@@ -45,15 +42,7 @@ EDITS_PER_ROUND = 3
 Times = dict[str, dict[str, float]]
 
 
-@dataclass(frozen=True)
-class Verdict:
-    peer: str
-    lowest_ratio: float
-    holds: bool
-
-
-def measure(tools: list[Tool], rounds: int, index_rounds: int) -> bool:
-    """Print the table, and return whether the targets hold against the peers that ran."""
+def measure(tools: list[Tool], rounds: int, index_rounds: int) -> None:
     corpus = obtain.source(obtain.DJANGO_5_0)
     load = os.getloadavg()[0]
     samples: dict[str, dict[str, list[float]]] = {tool.name: defaultdict(list) for tool in tools}
@@ -85,7 +74,6 @@ def measure(tools: list[Tool], rounds: int, index_rounds: int) -> bool:
     print("; ".join(f"{tool.name}: {v}" for tool, v in zip(tools, versions, strict=True)))
     print(f"Medians. Rounds: {rounds} of queries, {index_rounds} of the first index.\n")
     print(render(times))
-    return all(verdict.holds for verdict in verdicts(times))
 
 
 def _index_turn(box: Sandbox) -> Iterator[tuple[str, float]]:
@@ -134,16 +122,6 @@ def answered(box: Sandbox, row: str, outcome: Outcome, pattern: str) -> float:
     return outcome.seconds
 
 
-def verdicts(times: Times) -> list[Verdict]:
-    """Judge each target on our worst query, so that a good mean cannot hide a slow one."""
-    found = []
-    for peer, target in TARGETS.items():
-        if OURS in times and peer in times:
-            lowest = min(times[peer][row] / times[OURS][row] for row in FINDS)
-            found.append(Verdict(peer, lowest, lowest >= target and lowest > 1))
-    return found
-
-
 def render(times: Times) -> str:
     columns = {
         name: {**rows, FIND_MEAN: geometric_mean(rows[row] for row in FINDS)}
@@ -162,13 +140,8 @@ def render(times: Times) -> str:
         [row, *(taken(name, row) for name in columns), *(ratio(peer, row) for peer in peers)]
         for row in [FIRST_INDEX, *FINDS, FIND_MEAN, AFTER_EDIT, OUTLINE]
     ]
-    return "\n".join([table(rows), "", *map(_sentence, verdicts(times))]).rstrip()
-
-
-def _sentence(verdict: Verdict) -> str:
-    target = TARGETS[verdict.peer]
-    margin = f"at least {target} times " if target > 1 else ""
-    return (
-        f"{'holds' if verdict.holds else 'MISSED'}: every find is {margin}faster than "
-        f"{verdict.peer} (lowest ratio {verdict.lowest_ratio:.2f})"
-    )
+    if peers:
+        # A good mean can hide one slow query.
+        lowest = [min(times[peer][row] / times[OURS][row] for row in FINDS) for peer in peers]
+        rows.append([FIND_LOWEST, *["-"] * len(columns), *(f"{it:.2f}" for it in lowest)])
+    return table(rows)

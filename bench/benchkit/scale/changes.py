@@ -2,21 +2,31 @@
 
 import random
 import re
+from dataclasses import dataclass
 from statistics import median
 
 from benchkit.report import duration, progress
 from benchkit.sandbox import Sandbox
-from benchkit.scale import targets
 from benchkit.scale.asking import Query
 from benchkit.scale.stage import Stage, show
-from benchkit.scale.targets import Changes, Verdict
 from benchkit.speed import new_word
 from benchkit.tools import OURS
 
 CHECKOUT_FILES = 50
 
 
-def measure(stage: Stage, suffix: str = "") -> list[Verdict]:
+@dataclass(frozen=True)
+class Changes:
+    """Seconds that `find` takes for one rare word, and the scan timed beside it."""
+
+    scan: float
+    at_rest: float
+    after_edit: float
+    after_commit: float
+    after_checkout: float
+
+
+def measure(stage: Stage, suffix: str = "") -> None:
     progress(f"timing changes{suffix}")
     box, scan, sources = stage.box(OURS), stage.scanner(), stage.sources()
     count, chooser = min(CHECKOUT_FILES, len(sources)), random.Random(1)
@@ -33,17 +43,25 @@ def measure(stage: Stage, suffix: str = "") -> list[Verdict]:
         after_checkout = _after_checkout(stage, chooser.sample(sources, count))
         samples.append((scan(), at_rest, after_edit, after_commit, after_checkout))
     _settle(stage)
+    show(rows(Changes(*map(median, zip(*samples, strict=True))), count, suffix))
 
-    scanned, rest, edit, commit, checkout = map(median, zip(*samples, strict=True))
-    rows = {
-        "at rest": rest,
-        "after a one-file edit": edit,
-        "after an empty commit": commit,
-        f"after a checkout of {count} files": checkout,
+
+def rows(taken: Changes, files: int, suffix: str) -> list[list[str]]:
+    times = {
+        "at rest": taken.at_rest,
+        "after a one-file edit": taken.after_edit,
+        "after an empty commit": taken.after_commit,
+        f"after a checkout of {files} files": taken.after_checkout,
     }
-    header = [f"find of a new word{suffix}", OURS, f"/ rg -l ({duration(scanned)})"]
-    show([header, *([row, duration(s), f"{s / scanned:.3f}"] for row, s in rows.items())])
-    return targets.changes(Changes(scanned, rest, edit, commit, checkout, count), suffix)
+    scan = f"/ rg -l ({duration(taken.scan)})"
+    found = [[f"find of a new word{suffix}", OURS, scan, "/ at rest", f"/ {files} edits"]]
+    for row, seconds in times.items():
+        ratios = [f"{seconds / taken.scan:.3f}", f"{seconds / taken.at_rest:.2f}"]
+        found.append([row, duration(seconds), *ratios, "-"])
+    one_edit = max(taken.after_edit - taken.at_rest, 0)
+    as_edits = taken.at_rest + files * one_edit
+    found[-1][-1] = f"{taken.after_checkout / as_edits:.2f}"
+    return found
 
 
 def _after_checkout(stage: Stage, files: list[str]) -> float:

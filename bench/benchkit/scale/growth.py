@@ -5,16 +5,15 @@ from functools import partial
 
 from benchkit.report import duration, progress
 from benchkit.sandbox import Sandbox, copy_tree, sandbox
-from benchkit.scale import asking, index, keeper, targets
+from benchkit.scale import asking, index, keeper
 from benchkit.scale.stage import Stage, interleaved, show
-from benchkit.scale.targets import Verdict
 
 COPIES = 10
 ONE = "one copy"
 MANY = f"{COPIES} copies"
 
 
-def measure(stage: Stage) -> list[Verdict]:
+def measure(stage: Stage) -> None:
     with sandbox(stage.ours) as one, sandbox(stage.ours) as many, ExitStack() as keepers:
         boxes = {ONE: _filled(stage, one, 1), MANY: _filled(stage, many, COPIES)}
         builds = {
@@ -22,13 +21,11 @@ def measure(stage: Stage) -> list[Verdict]:
             for name, box in boxes.items()
         }
         index.show_builds(builds, ONE)
-        verdicts = targets.index_growth(builds[ONE], builds[MANY], COPIES)
 
-        times = _time_finds(stage, boxes, "Without the keeper")
-        verdicts.append(targets.find_growth(*times, COPIES, is_kept=False))
+        _time_finds(stage, boxes, "Without the keeper")
         pids = [keepers.enter_context(keeper.ours(box, stage.asked.scan)) for box in (one, many)]
-        times = _time_finds(stage, boxes, "With the keeper") if all(pids) else ({}, {})
-        return [*verdicts, targets.find_growth(*times, COPIES, is_kept=True)]
+        if all(pids):
+            _time_finds(stage, boxes, "With the keeper")
 
 
 def _filled(stage: Stage, box: Sandbox, copies: int) -> Sandbox:
@@ -40,9 +37,7 @@ def _filled(stage: Stage, box: Sandbox, copies: int) -> Sandbox:
     return box
 
 
-def _time_finds(
-    stage: Stage, boxes: dict[str, Sandbox], title: str
-) -> tuple[dict[str, float], dict[str, float]]:
+def _time_finds(stage: Stage, boxes: dict[str, Sandbox], title: str) -> None:
     queries = asking.finds(stage.asked)
     jobs = {
         (name, query.row): partial(query.seconds, box)
@@ -52,5 +47,5 @@ def _time_finds(
     times = interleaved(jobs, stage.rounds)
     one, many = ({query.row: times[name, query.row] for query in queries} for name in boxes)
     rows = [[r, duration(one[r]), duration(many[r]), f"{many[r] / one[r]:.2f}"] for r in one]
-    show([[title, ONE, MANY, "ratio"], *rows])
-    return one, many
+    highest = max(many[row] / one[row] for row in one)
+    show([[title, ONE, MANY, "ratio"], *rows, ["find, highest ratio", "-", "-", f"{highest:.2f}"]])

@@ -8,10 +8,9 @@ from itertools import islice
 from benchkit import claude, recall
 from benchkit.report import BenchError, duration, progress
 from benchkit.sandbox import Sandbox
-from benchkit.scale import keeper, notes, targets
+from benchkit.scale import keeper, notes
 from benchkit.scale.notes import Spec
 from benchkit.scale.stage import Stage, interleaved, show
-from benchkit.scale.targets import NOTED_READ, PLAIN_READ, PROMPT, Verdict
 from benchkit.tools import NPM, OURS
 
 FEW_NOTES = 50
@@ -21,6 +20,10 @@ IGNORED_FILES = 200_000
 FILES_A_FOLDER = 50
 OLD_SESSIONS = 5_000
 
+PROMPT = "prompt"
+NOTED_READ = "Read of a noted file"
+PLAIN_READ = "Read of a file without notes"
+
 MANY = "many notes"
 CLUTTERED = "cluttered"
 EMPTY = "empty hook"
@@ -28,7 +31,7 @@ EMPTY = "empty hook"
 Jobs = dict[str, Callable[[], float]]
 
 
-def measure(stage: Stage) -> list[Verdict]:
+def measure(stage: Stage) -> None:
     # The edited file is the one that stays without notes.
     sources = [path for path in stage.sources() if path != stage.asked.edited]
     specs = list(islice(notes.generate(stage.corpus, sources), MANY_NOTES))
@@ -49,17 +52,23 @@ def measure(stage: Stage) -> list[Verdict]:
     flat = {(name, hook): job for name, group in jobs.items() for hook, job in group.items()}
     taken = interleaved(flat, stage.short_rounds)
     times = {name: {hook: taken[name, hook] for hook in group} for name, group in jobs.items()}
-    verdicts = targets.hooks_under_load(times[OURS], times[MANY], times[CLUTTERED])
     if NPM in stage.peers(NPM):
         peer = stage.ready(NPM)
         peer_jobs = _set_up(stage, peer, few)
         with keeper.of_peer(peer, stage.asked.scan):
             times[NPM] = interleaved(peer_jobs, stage.rounds)
-        verdicts = targets.hooks_against_peer(times[OURS], times[NPM]) + verdicts
+    show(rows(times))
 
-    rows = [[hook, *(duration(column[hook]) for column in times.values())] for hook in jobs[OURS]]
-    show([["Hook", *times], *rows])
-    return verdicts
+
+def rows(times: dict[str, dict[str, float]]) -> list[list[str]]:
+    """From seconds by column, then by hook."""
+    compared = [name for name in times if name not in (OURS, EMPTY)]
+    found = [["Hook", *times, *(f"{name} / {OURS}" for name in compared)]]
+    for hook, ours in times[OURS].items():
+        durations = [duration(column[hook]) for column in times.values()]
+        ratios = [f"{times[name][hook] / ours:.2f}" for name in compared]
+        found.append([hook, *durations, *ratios])
+    return found
 
 
 def _set_up(stage: Stage, box: Sandbox, specs: list[Spec]) -> Jobs:

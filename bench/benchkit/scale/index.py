@@ -1,21 +1,26 @@
 """The first index: wall time, peak memory and size, against parsing alone."""
 
 import os
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from statistics import median
 
 from benchkit import obtain
-from benchkit.report import duration, progress
+from benchkit.report import MB, duration, progress
 from benchkit.sandbox import INDEX_FOLDERS, Sandbox
-from benchkit.scale import targets
 from benchkit.scale.stage import Stage, show
-from benchkit.scale.targets import MB, FirstIndex, Verdict
 from benchkit.tools import OURS
 
 FLOOR = "floor"
 
 
-def measure(stage: Stage) -> list[Verdict]:
+@dataclass(frozen=True)
+class FirstIndex:
+    seconds: float
+    peak_bytes: float
+    disk_bytes: float
+
+
+def measure(stage: Stage) -> None:
     boxes = {name: stage.box(name) for name in [OURS, *stage.peers()]}
     samples: dict[str, list[FirstIndex]] = {name: [] for name in [FLOOR, *boxes]}
     for _ in range(stage.index_rounds):
@@ -25,7 +30,6 @@ def measure(stage: Stage) -> list[Verdict]:
             stage.indexed.add(box)
     taken = {name: middle(builds) for name, builds in samples.items()}
     show_builds(taken, FLOOR)
-    return targets.first_index(taken[OURS], taken[FLOOR].seconds)
 
 
 def build(box: Sandbox) -> FirstIndex:
@@ -49,11 +53,12 @@ def show_builds(taken: dict[str, FirstIndex], base: str) -> None:
             duration(built.seconds),
             f"{built.seconds / taken[base].seconds:.2f}",
             f"{built.peak_bytes / MB:.0f}",
+            f"{built.peak_bytes / taken[base].peak_bytes:.2f}",
             f"{built.disk_bytes / MB:.1f}" if built.disk_bytes else "-",
         ]
         for name, built in taken.items()
     ]
-    show([["First index", "time", f"/ {base}", "peak MB", "MB on disk"], *rows])
+    show([["First index", "time", f"/ {base}", "peak MB", f"/ {base}", "MB on disk"], *rows])
 
 
 def _metered(box: Sandbox, command: list[str]) -> tuple[float, int]:

@@ -26,7 +26,7 @@ def ours(box: Sandbox, word: str) -> Iterator[int | None]:
         while (pid := _our_pid(box)) is None and time.monotonic() < deadline:
             time.sleep(0.25)
         if pid is None:
-            progress("no keeper started, so its targets are not measured")
+            progress("no keeper started, so nothing is measured with it")
         else:
             _wait_for_rest(pid)
         yield pid

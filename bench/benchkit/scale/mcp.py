@@ -8,9 +8,7 @@ from typing import Any
 
 from benchkit.report import BenchError, duration, progress
 from benchkit.sandbox import Sandbox
-from benchkit.scale import targets
 from benchkit.scale.stage import Stage, interleaved, show
-from benchkit.scale.targets import Verdict
 from benchkit.tools import CODEGRAPH, OURS
 
 HELLO = {
@@ -21,13 +19,17 @@ HELLO = {
 EXIT_SECONDS = 30
 
 
-def measure(stage: Stage) -> list[Verdict]:
+def measure(stage: Stage) -> None:
     names = [OURS, CODEGRAPH] if CODEGRAPH in stage.peers(CODEGRAPH) else [OURS]
     jobs = {name: partial(_handshake, stage.ready(name)) for name in names}
     progress("timing MCP handshakes")
     times = interleaved(jobs, stage.short_rounds)
-    show([["MCP", *times], ["initialize and tools/list", *map(duration, times.values())]])
-    return [targets.handshake(times[OURS], times[CODEGRAPH])] if CODEGRAPH in times else []
+    header = ["MCP", *times]
+    row = ["initialize and tools/list", *map(duration, times.values())]
+    if CODEGRAPH in times:
+        header.append(f"{CODEGRAPH} / {OURS}")
+        row.append(f"{times[CODEGRAPH] / times[OURS]:.2f}")
+    show([header, row])
 
 
 def _handshake(box: Sandbox) -> float:

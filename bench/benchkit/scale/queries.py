@@ -4,44 +4,47 @@ from collections.abc import Callable
 from functools import partial
 from statistics import geometric_mean
 
-from benchkit.report import duration, progress
-from benchkit.scale import asking, changes, keeper, targets
+from benchkit.report import MB, BenchError, duration, progress
+from benchkit.scale import asking, changes, keeper
 from benchkit.scale.asking import Query
 from benchkit.scale.stage import Stage, interleaved, show
-from benchkit.scale.targets import Verdict
 from benchkit.tools import OURS
 
 SCAN = "rg -l"
+COMMANDS = ("find", "gs", "trace")
 
 
-def measure(stage: Stage) -> list[Verdict]:
+def measure(stage: Stage) -> None:
     box, queries = stage.ready(OURS), asking.everything(stage.asked)
     peers = {name: _time_peer(stage, name, queries) for name in stage.peers()}
     progress("timing queries without the keeper")
     times, scan = _time(stage, queries)
     _show("Without the keeper", times, scan, peers)
-    verdicts = [targets.queries(command, _of(command, times), scan) for command in targets.SCANS]
 
     pages = {query: query.ask(box).stdout for query in queries}
-    lost = [query for query, page in pages.items() if page.startswith("No path")]
-    verdicts.append(Verdict("traces that find no path", _count("no path", lost), 0))
+    require_paths(pages)
 
     with keeper.ours(box, stage.asked.scan) as pid:
-        if pid is None:
-            verdicts.append(targets.kept_finds(None))
-        else:
+        if pid is not None:
             progress("timing queries with the keeper")
             times, scan = _time(stage, asking.finds(stage.asked))
             _show("With the keeper", times, scan, {})
-            differing = [query for query, page in pages.items() if query.ask(box).stdout != page]
-            verdicts += targets.keeper(
-                _of("find", times),
-                scan,
-                keeper.resident_bytes(pid),
-                _count("another page with the keeper", differing),
-            )
-            verdicts += changes.measure(stage, ", with the keeper")
-    return verdicts + changes.measure(stage)
+            require_same_pages(pages, {query: query.ask(box).stdout for query in queries})
+            show([["Keeper", "MB"], ["memory at rest", f"{keeper.resident_bytes(pid) / MB:.1f}"]])
+            changes.measure(stage, ", with the keeper")
+    changes.measure(stage)
+
+
+def require_paths(pages: dict[Query, str]) -> None:
+    lost = [query.row for query, page in pages.items() if page.startswith("No path")]
+    if lost:
+        raise BenchError(f"no path was found for: {'; '.join(lost)}")
+
+
+def require_same_pages(plain: dict[Query, str], kept: dict[Query, str]) -> None:
+    differing = [query.row for query, page in plain.items() if kept[query] != page]
+    if differing:
+        raise BenchError(f"the page differs with the keeper for: {'; '.join(differing)}")
 
 
 def _time(stage: Stage, queries: list[Query]) -> tuple[dict[Query, float], float]:
@@ -52,7 +55,7 @@ def _time(stage: Stage, queries: list[Query]) -> tuple[dict[Query, float], float
 
 
 def _time_peer(stage: Stage, name: str, queries: list[Query]) -> dict[Query, float]:
-    """One run each, as a query takes seconds and no target rests on it."""
+    """One run each, as a query takes seconds."""
     box = stage.ready(name)
     progress(f"{name}: timing queries")
     with keeper.of_peer(box, stage.asked.scan):
@@ -63,23 +66,20 @@ def _of(command: str, times: dict[Query, float]) -> dict[str, float]:
     return {query.row: seconds for query, seconds in times.items() if query.command == command}
 
 
-def _count(fault: str, queries: list[Query]) -> int:
-    for query in queries:
-        progress(f"{fault}: {query.row}")
-    return len(queries)
+def _with_summaries(times: dict[Query, float]) -> dict[str, float]:
+    rows: dict[str, float] = {}
+    for command in COMMANDS:
+        if group := _of(command, times):
+            rows |= group
+            rows[f"{command}, geometric mean"] = geometric_mean(group.values())
+            rows[f"{command}, slowest"] = max(group.values())
+    return rows
 
 
 def _show(
     title: str, ours: dict[Query, float], scan: float, peers: dict[str, dict[Query, float]]
 ) -> None:
-    def with_means(times: dict[Query, float]) -> dict[str, float]:
-        rows: dict[str, float] = {}
-        for command in targets.SCANS:
-            if group := _of(command, times):
-                rows |= {**group, f"{command}, geometric mean": geometric_mean(group.values())}
-        return rows
-
-    others = [with_means(times) for times in peers.values()]
+    others = [_with_summaries(times) for times in peers.values()]
     rows = [
         [
             row,
@@ -87,6 +87,6 @@ def _show(
             f"{seconds / scan:.3f}",
             *(duration(other[row]) if row in other else "-" for other in others),
         ]
-        for row, seconds in with_means(ours).items()
+        for row, seconds in _with_summaries(ours).items()
     ]
     show([[title, OURS, f"/ {SCAN} ({duration(scan)})", *peers], *rows])

@@ -41,7 +41,7 @@ class Stage(ExitStack):
         self._boxes: dict[str, Sandbox] = {}
 
     def peers(self, *needed: str) -> list[str]:
-        """Those that `--tools` names, or without it those that a part's targets need."""
+        """Those that `--tools` names, or without it those that a part is compared with."""
         names = needed if self._chosen is None else self._chosen
         return [name for name in names if name != OURS]
 
