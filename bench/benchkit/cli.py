@@ -1,6 +1,7 @@
 """Parse the command line, run one measure, and turn its outcome into an exit status."""
 
 import argparse
+import math
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +19,8 @@ from benchkit import (
     tools,
     trace,
 )
+from benchkit.fit import folds, sources
+from benchkit.fit import measure as fit
 from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
 from benchkit.scale import parts, workload
@@ -70,6 +73,11 @@ def _lookups(args: argparse.Namespace) -> None:
 
 def _questions(args: argparse.Namespace) -> None:
     print(questions.draw(args.repository, args.base, args.count), end="")
+
+
+def _fit(args: argparse.Namespace) -> None:
+    chosen = sources.load(args.histories, args.sets, args.count)
+    fit.run(tools.load(OURS, args.binary), chosen, args.fixed, args.penalty)
 
 
 def _freshness(args: argparse.Namespace) -> None:
@@ -155,6 +163,8 @@ def _parser() -> argparse.ArgumentParser:
     _add_count(sub, "--count", 80, "the most questions to draw")
     sub.set_defaults(measure=_questions)
 
+    _add_fit(measures.add_parser("fit", help="refit the weights of find's second pass"))
+
     sub = measures.add_parser("lookups", help="ask for symbols by name, and for error messages")
     sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="a repository's root")
     _add_tools(sub, [OURS])
@@ -199,11 +209,51 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_tools(parser: argparse.ArgumentParser, known: list[str], otherwise: str = "") -> None:
-    """Without the flag every tool runs, unless `otherwise` says how the measure chooses."""
+def _add_fit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "histories",
+        nargs="*",
+        metavar="GIT_DIR[@COMMIT]",
+        help="a clone, and the commit to ask about (default: one that enough fixes follow)",
+    )
+    parser.add_argument(
+        "--set",
+        dest="sets",
+        type=Path,
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("SET.jsonl", "CORPUS_DIR"),
+        help="a ready question set and its tree; may be repeated",
+    )
+    _add_binary(parser)
+    _add_count(parser, "--count", 80, "the most questions to draw from each history")
+    parser.add_argument(
+        "--penalty",
+        type=_positive,
+        default=1.0,
+        metavar="X",
+        help="how hard the weights are pulled towards zero (default: 1)",
+    )
+    parser.add_argument(
+        "--fixed",
+        type=lambda text: text.split(",") if text else [],
+        default=folds.JUDGED,
+        metavar="A,B",
+        help=f"signals that keep their weights (default: {','.join(folds.JUDGED)})",
+    )
+    parser.set_defaults(measure=_fit)
+
+
+def _add_binary(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--binary", type=Path, metavar="PATH", help="our binary (default: make a release build)"
     )
+
+
+def _add_tools(parser: argparse.ArgumentParser, known: list[str], otherwise: str = "") -> None:
+    """Without the flag every tool runs, unless `otherwise` says how the measure chooses."""
+    _add_binary(parser)
     parser.add_argument(
         "--tools",
         type=_subset(known),
@@ -221,6 +271,12 @@ def _subset(known: list[str]) -> Callable[[str], list[str]]:
         return [name for name in known if name in names]
 
     return subset
+
+
+def _positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("must be above 0")
+    return float(text)
 
 
 def _add_count(parser: argparse.ArgumentParser, flag: str, default: int, meaning: str) -> None:

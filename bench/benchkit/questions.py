@@ -3,8 +3,10 @@
 import json
 import re
 import subprocess
+from dataclasses import asdict
 from pathlib import Path
 
+from benchkit.ranking import Question
 from benchkit.report import BenchError
 
 MAX_GOLD = 3
@@ -26,14 +28,19 @@ FILLER = re.compile(
 
 
 def draw(repository: Path, base: str, count: int) -> str:
+    """The set as JSONL."""
+    return "".join(json.dumps(asdict(it)) + "\n" for it in fixes(repository, base, count))
+
+
+def fixes(repository: Path, base: str, count: int) -> list[Question]:
     """The first `count` fixes after `base` that change a few source files which it already has."""
-    present = set(_git(repository, "ls-tree", "-r", "-z", "--name-only", base).split("\0"))
-    log = _git(
+    present = set(git(repository, "ls-tree", "-r", "-z", "--name-only", base).split("\0"))
+    log = git(
         repository,
         *("log", "--reverse", "--no-merges", "--no-renames", "--name-only", "-z"),
         *("--format=%x01%h%x02%B%x02", f"{base}..HEAD"),
     )
-    rows = []
+    drawn = []
     for commit in log.split("\x01")[1:]:
         name, message, changed = commit.split("\x02")
         paths = [path.strip() for path in changed.split("\0")]
@@ -43,8 +50,8 @@ def draw(repository: Path, base: str, count: int) -> str:
         is_fix = FIX.search(title) and not CHORE.search(title)
         is_answerable = 0 < len(gold) <= MAX_GOLD and present.issuperset(gold)
         if is_fix and is_answerable and len(terms(text)) >= MIN_TERMS:
-            rows.append({"id": name, "text": text, "terms": terms(text), "gold": gold})
-    return "".join(json.dumps(row) + "\n" for row in rows[:count])
+            drawn.append(Question(name, text, terms(text), gold))
+    return drawn[:count]
 
 
 def terms(text: str) -> list[str]:
@@ -58,7 +65,7 @@ def terms(text: str) -> list[str]:
     return list(distinct.values())[:MAX_TERMS]
 
 
-def _git(repository: Path, *arguments: str) -> str:
+def git(repository: Path, *arguments: str) -> str:
     done = subprocess.run(
         ["git", "-C", str(repository), *arguments], capture_output=True, check=False
     )
