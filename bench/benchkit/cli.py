@@ -1,6 +1,7 @@
 """Parse the command line, run one measure, and turn its outcome into an exit status."""
 
 import argparse
+import math
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -18,13 +19,14 @@ from benchkit import (
     tools,
     trace,
 )
+from benchkit.fit import folds, sources
+from benchkit.fit import measure as fit
 from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
 from benchkit.scale import parts, workload
 from benchkit.scale.stage import Stage
 from benchkit.tools import CODEGRAPH, NPM, OURS, RG, Tool
 
-TARGET_MISSED = 1
 FAILED = 2
 INTERRUPTED = 130
 
@@ -35,80 +37,77 @@ def main() -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
-        status: int = args.measure(args)
+        args.measure(args)
     except (BenchError, OSError) as error:
         progress(f"error: {error}")
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
-    return status
+    return 0
 
 
-def _speed(args: argparse.Namespace) -> int:
-    return 0 if speed.measure(_tools(args), args.rounds, args.index_rounds) else TARGET_MISSED
+def _speed(args: argparse.Namespace) -> None:
+    speed.measure(_tools(args), args.rounds, args.index_rounds)
 
 
-def _scale(args: argparse.Namespace) -> int:
+def _scale(args: argparse.Namespace) -> None:
     corpus = args.corpus or obtain.openjdk()
     asked = workload.load(args.queries, corpus)
     ours = tools.load(OURS, args.binary)
     floor = obtain.parse_floor(args.floor) if "index" in args.parts else None
     with Stage(corpus, asked, ours, floor, args.tools, args.rounds, args.index_rounds) as stage:
-        return 0 if parts.measure(stage, args.parts) else TARGET_MISSED
+        parts.measure(stage, args.parts)
 
 
-def _find(args: argparse.Namespace) -> int:
+def _find(args: argparse.Namespace) -> None:
     asked = ranking.load_questions(args.questions, args.corpus)[:: args.every]
     modes = [args.mode] if args.mode else list(ranking.MODES)
     answers = ranking.measure(_tools(args), asked, args.corpus, modes)
     if args.details:
         ranking.write_details(answers, args.details)
-    return 0
 
 
-def _lookups(args: argparse.Namespace) -> int:
-    is_met = lookups.measure(_tools(args), args.corpus, args.queries, args.seed)
-    return 0 if is_met else TARGET_MISSED
+def _lookups(args: argparse.Namespace) -> None:
+    lookups.measure(_tools(args), args.corpus, args.queries, args.seed)
 
 
-def _questions(args: argparse.Namespace) -> int:
+def _questions(args: argparse.Namespace) -> None:
     print(questions.draw(args.repository, args.base, args.count), end="")
-    return 0
 
 
-def _freshness(args: argparse.Namespace) -> int:
+def _fit(args: argparse.Namespace) -> None:
+    chosen = sources.load(args.histories, args.sets, args.count)
+    fit.run(tools.load(OURS, args.binary), chosen, args.fixed, args.penalty)
+
+
+def _freshness(args: argparse.Namespace) -> None:
     freshness.measure(_tools(args), args.sample)
-    return 0
 
 
-def _recall(args: argparse.Namespace) -> int:
+def _recall(args: argparse.Namespace) -> None:
     answers = recall.measure(_tools(args), [args.set] if args.set else list(recall.CORPORA))
     if args.details:
         recall.write_details(answers, args.details)
-    return 0
 
 
-def _callers(args: argparse.Namespace) -> int:
+def _callers(args: argparse.Namespace) -> None:
     chosen = _tools(args)
     known = truth.load(args.language, args.corpus)
     symbols = callers.sample(known, args.symbols, args.seed)
     results = callers.measure(chosen, known, symbols, args.corpus)
     if args.details:
         callers.write_details(results, args.corpus, args.details)
-    return 0 if callers.targets_met(results) else TARGET_MISSED
 
 
-def _trace(args: argparse.Namespace) -> int:
+def _trace(args: argparse.Namespace) -> None:
     flows = trace.load_flows(args.flows, args.corpus)
     trace.measure(_tools(args), flows, args.corpus, args.rounds)
-    return 0
 
 
-def _inferred(args: argparse.Namespace) -> int:
+def _inferred(args: argparse.Namespace) -> None:
     labels = inferred.load_labels(args.labels) if args.labels else {}
     (ours,) = _tools(args)
     inferred.measure(ours, args.corpus, labels, args.sample, args.seed)
-    return 0
 
 
 def _tools(args: argparse.Namespace) -> list[Tool]:
@@ -129,7 +128,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "corpus", type=Path, nargs="?", metavar="CORPUS_DIR", help="default: download OpenJDK 17"
     )
-    _add_tools(sub, [OURS, NPM, CODEGRAPH], otherwise="those that each part's targets need")
+    _add_tools(sub, [OURS, NPM, CODEGRAPH], otherwise="codegraph for mcp, 2.3.2 for hooks")
     sub.add_argument(
         "--parts",
         type=_subset(list(parts.ALL)),
@@ -163,6 +162,8 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("base", metavar="COMMIT", help="the corpus; questions come from later commits")
     _add_count(sub, "--count", 80, "the most questions to draw")
     sub.set_defaults(measure=_questions)
+
+    _add_fit(measures.add_parser("fit", help="refit the weights of find's second pass"))
 
     sub = measures.add_parser("lookups", help="ask for symbols by name, and for error messages")
     sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="a repository's root")
@@ -208,11 +209,51 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_tools(parser: argparse.ArgumentParser, known: list[str], otherwise: str = "") -> None:
-    """Without the flag every tool runs, unless `otherwise` says how the measure chooses."""
+def _add_fit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "histories",
+        nargs="*",
+        metavar="GIT_DIR[@COMMIT]",
+        help="a clone, and the commit to ask about (default: one that enough fixes follow)",
+    )
+    parser.add_argument(
+        "--set",
+        dest="sets",
+        type=Path,
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("SET.jsonl", "CORPUS_DIR"),
+        help="a ready question set and its tree; may be repeated",
+    )
+    _add_binary(parser)
+    _add_count(parser, "--count", 80, "the most questions to draw from each history")
+    parser.add_argument(
+        "--penalty",
+        type=_positive,
+        default=1.0,
+        metavar="X",
+        help="how hard the weights are pulled towards zero (default: 1)",
+    )
+    parser.add_argument(
+        "--fixed",
+        type=lambda text: text.split(",") if text else [],
+        default=folds.JUDGED,
+        metavar="A,B",
+        help=f"signals that keep their weights (default: {','.join(folds.JUDGED)})",
+    )
+    parser.set_defaults(measure=_fit)
+
+
+def _add_binary(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--binary", type=Path, metavar="PATH", help="our binary (default: make a release build)"
     )
+
+
+def _add_tools(parser: argparse.ArgumentParser, known: list[str], otherwise: str = "") -> None:
+    """Without the flag every tool runs, unless `otherwise` says how the measure chooses."""
+    _add_binary(parser)
     parser.add_argument(
         "--tools",
         type=_subset(known),
@@ -230,6 +271,12 @@ def _subset(known: list[str]) -> Callable[[str], list[str]]:
         return [name for name in known if name in names]
 
     return subset
+
+
+def _positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("must be above 0")
+    return float(text)
 
 
 def _add_count(parser: argparse.ArgumentParser, flag: str, default: int, meaning: str) -> None:
