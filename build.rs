@@ -46,7 +46,8 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         .map(|entry| Ok(entry?.path()))
         .collect::<io::Result<Vec<_>>>()?;
     children.sort();
-    children
-        .iter()
-        .try_for_each(|child| hash_tree(child, hasher))
+    for child in children {
+        hash_tree(&child, hasher)?;
+    }
+    Ok(())
 }

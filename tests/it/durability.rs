@@ -23,7 +23,10 @@ fn start_writer(world: &World, name: &str, spec: &Value, flags: &[&str]) -> Chil
 
 /// Adds to a log that all writers share, and starts a note whose title they all want.
 fn contested(name: &str) -> Value {
-    json!([{"type": "file-single", "path": BILLING, "invariants": [name]}, topic("Same title", name)])
+    json!([
+        {"type": "file-single", "path": BILLING, "invariants": [name]},
+        topic("Same title", name),
+    ])
 }
 
 /// The writers whose part of `contested` is in the shared log, and those that have a note of their
@@ -79,14 +82,13 @@ fn the_gate_admits_one_of_many_parallel_duplicates() {
 #[test]
 fn killed_writers_lose_no_acknowledged_note() {
     let world = shop();
-    let (mut acknowledged, mut seed) = (BTreeSet::new(), 0x2545_f491_u32);
+    let mut acknowledged = BTreeSet::new();
+    let mut seed = 0x2545_f491_u32;
     for round in 0..30 {
         // A whole write shows that the last kill blocked nothing, and how long a write takes here.
-        let (whole, killed, started) = (
-            format!("whole{round}"),
-            format!("killed{round}"),
-            Instant::now(),
-        );
+        let whole = format!("whole{round}");
+        let killed = format!("killed{round}");
+        let started = Instant::now();
         Output::wait_for(start_writer(&world, &whole, &contested(&whole), &["--new"])).ok();
         let span = started.elapsed();
         acknowledged.insert(whole);

@@ -190,7 +190,13 @@ fn a_file_that_does_not_decode_is_named_wherever_it_could_hide_something() {
         ("Gebühren", "not re-verified: not UTF-8: fees.py"),
         ("discount", "absence holds"),
     ] {
-        let lesson = json!({"type": "lesson", "kind": "absence", "title": term, "body": "None.", "scope": {"terms": [term]}});
+        let lesson = json!({
+            "type": "lesson",
+            "kind": "absence",
+            "title": term,
+            "body": "None.",
+            "scope": {"terms": [term]},
+        });
         let id = world.try_put(lesson, "--new --json").ok().json()["results"][0]["id"].take();
         world
             .run(&format!("kb show {}", id.as_str().unwrap()))
@@ -206,7 +212,8 @@ fn source_with_a_stray_nul_is_source() {
     let world = World::new();
     world.write(
         "keys.py",
-        "def pair_key(a, b):\n    return a + '\0' + b\n\n\ndef later():\n    return pair_key(1, 2)\n",
+        "def pair_key(a, b):\n    return a + '\0' + b\n\n\n\
+         def later():\n    return pair_key(1, 2)\n",
     );
     world
         .run("gs keys.py")

@@ -97,7 +97,8 @@ fn an_updated_index_answers_as_a_new_one_does() {
 fn a_damaged_cache_is_rebuilt() {
     let world = shop();
     let query = "find charge_card --cache-dir ../cache";
-    let (answer, cache) = (world.run(query).ok().stdout, world.at("../cache"));
+    let answer = world.run(query).ok().stdout;
+    let cache = world.at("../cache");
     for name in cache
         .snapshot()
         .into_keys()

@@ -62,8 +62,8 @@ fn a_renamed_file_is_followed_on_every_surface() {
     let world = shop();
     world.put(single("Works in cents."));
     world.git(&["mv", BILLING, "src/pay.py"]);
-    let surfaces = "find refund_card,gs pay.py,kb search cents,kb lookup src/pay.py,kb lookup src/billing.py,kb list,\
-        kb status --paths src/pay.py";
+    let surfaces = "find refund_card,gs pay.py,kb search cents,kb lookup src/pay.py,kb lookup \
+        src/billing.py,kb list,kb status --paths src/pay.py";
     for line in surfaces.split(',') {
         world.run(line).ok().has("[moved → src/pay.py]");
     }

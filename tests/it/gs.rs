@@ -49,7 +49,14 @@ fn typescript_and_rust_are_linked_too() {
     ] {
         let answer = world.run(&format!("gs {file} --json")).ok().json();
         let callers = json!([{"path": user, "line": 2, "within": "total", "guess": false}]);
-        let vat = json!({"name": "vat", "kind": "function", "signature": signature, "firstLine": 1, "lastLine": 3, "callers": callers});
+        let vat = json!({
+            "name": "vat",
+            "kind": "function",
+            "signature": signature,
+            "firstLine": 1,
+            "lastLine": 3,
+            "callers": callers,
+        });
         assert_eq!(
             (&answer["symbols"], &answer["importers"]),
             (&json!([vat]), &json!([user]))
@@ -65,12 +72,12 @@ fn in_a_large_tree_the_page_says_which_callers_it_has_not_all_read() {
         "def common():\n    pass\n\ndef seldom():\n    pass\n\ndef unused():\n    pass\n",
     );
     world.write("z_last.py", "from hub import seldom\nseldom()\n");
-    (0..1000).for_each(|number| {
+    for number in 0..1000 {
         world.write(
             &format!("user{number}.py"),
             "from hub import common\ncommon()\n",
         )
-    });
+    }
     world
         .run("gs hub.py")
         .ok()
@@ -78,7 +85,9 @@ fn in_a_large_tree_the_page_says_which_callers_it_has_not_all_read() {
         .lacks("…")
         .lacks("not read");
 
-    (0..4000).for_each(|number| world.write(&format!("filler/empty{number}.py"), ""));
+    for number in 0..4000 {
+        world.write(&format!("filler/empty{number}.py"), "");
+    }
     let page = world
         .run("gs hub.py")
         .ok()
@@ -230,7 +239,13 @@ fn consumers_counts_importers_and_never_starts_a_build() {
     let row = |path, consumers: Option<u32>| json!({"path": path, "consumers": consumers});
     assert_eq!(
         counted,
-        json!({"paths": [row(BILLING, Some(1)), row("nowhere.py", None), row("src/orders.py", Some(0))]})
+        json!({
+            "paths": [
+                row(BILLING, Some(1)),
+                row("nowhere.py", None),
+                row("src/orders.py", Some(0)),
+            ],
+        })
     );
     world
         .run("consumers")

@@ -39,18 +39,41 @@ fn odd_project() -> (World, String) {
         }
     }
     let tricky = |text: &str| format!("{text} {TRICKS}");
-    world.try_put(
-        json!([
-            {"type": "file-hub", "path": odd, "identityAliases": [tricky("settle")],
-                "facets": [{"symbol": "step", "detail": tricky("Settles.")}, {"symbol": tricky("x"), "detail": "Odd."}]},
-            {"type": "flow", "title": tricky("How settle runs"), "summary": tricky("It runs."), "verified": [odd, "core.py"],
-                "invariants": [tricky("Once.")], "steps": [{"path": odd, "symbols": ["step"], "role": tricky("calls")},
-                {"path": "core.py", "role": "settles"}, {"path": tricky("gone"), "role": "is gone"}]},
-            {"type": "lesson", "kind": "absence", "title": "No redis_client", "body": tricky("None."),
-                "scope": {"terms": ["redis", tricky("term")]}},
-        ]),
-        "--new",
-    ).ok();
+    world
+        .try_put(
+            json!([
+                {
+                    "type": "file-hub",
+                    "path": odd,
+                    "identityAliases": [tricky("settle")],
+                    "facets": [
+                        {"symbol": "step", "detail": tricky("Settles.")},
+                        {"symbol": tricky("x"), "detail": "Odd."},
+                    ],
+                },
+                {
+                    "type": "flow",
+                    "title": tricky("How settle runs"),
+                    "summary": tricky("It runs."),
+                    "verified": [odd, "core.py"],
+                    "invariants": [tricky("Once.")],
+                    "steps": [
+                        {"path": odd, "symbols": ["step"], "role": tricky("calls")},
+                        {"path": "core.py", "role": "settles"},
+                        {"path": tricky("gone"), "role": "is gone"},
+                    ],
+                },
+                {
+                    "type": "lesson",
+                    "kind": "absence",
+                    "title": "No redis_client",
+                    "body": tricky("None."),
+                    "scope": {"terms": ["redis", tricky("term")]},
+                },
+            ]),
+            "--new",
+        )
+        .ok();
     world.replace(&odd, "redis", "redis, 1");
     (world, odd)
 }

@@ -9,8 +9,8 @@ use crate::world::{Output, World};
 fn the_command_reference_is_what_the_help_says() {
     let world = World::new();
     let mut reference =
-        "# Commands\n\nThis page is each command's `--help`. `UPDATE_DOCS=1 cargo test` writes it again.\n\
-        Every command also takes `--root` and `--cache-dir`.\n"
+        "# Commands\n\nThis page is each command's `--help`. `UPDATE_DOCS=1 cargo test` writes it \
+        again.\nEvery command also takes `--root` and `--cache-dir`.\n"
             .to_owned();
     for command in commands(&world, "") {
         let help = world.run(&format!("{command} -h")).ok().stdout;
@@ -57,8 +57,10 @@ fn bash_completes_commands_and_flags() {
     let world = World::new();
     let complete = |words: &str| {
         let script = format!(
-            "eval \"$(coldstart completions bash)\"; COMP_WORDS=(coldstart {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-            _coldstart coldstart ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[*]}}"
+            "eval \"$(coldstart completions bash)\"; COMP_WORDS=(coldstart {words}); \
+             COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _coldstart coldstart ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; \
+            echo ${{COMPREPLY[*]}}"
         );
         Output::of(world.command("bash").args(["-c", &script]), "").ok()
     };

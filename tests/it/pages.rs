@@ -79,9 +79,9 @@ fn git_sees_neither_page() {
 fn the_graph_counts_its_links_as_the_npm_tool_does() {
     let world = shop();
     world.write("tools/lonely.py", "x = 1\n");
-    [BILLING, ORDERS]
-        .into_iter()
-        .for_each(|file| world.append(file, "# Again.\n"));
+    for file in [BILLING, ORDERS] {
+        world.append(file, "# Again.\n");
+    }
     world.commit();
     world.put(flow());
     let drawn = world
@@ -90,7 +90,15 @@ fn the_graph_counts_its_links_as_the_npm_tool_does() {
         .ok()
         .json();
     let path = world.path("tools/../out/a.html");
-    let counts = json!({"path": path, "files": 3, "clusters": 2, "edges": 4, "byKind": [1, 1, 1, 1], "isolated": 1, "notes": 1});
+    let counts = json!({
+        "path": path,
+        "files": 3,
+        "clusters": 2,
+        "edges": 4,
+        "byKind": [1, 1, 1, 1],
+        "isolated": 1,
+        "notes": 1,
+    });
     assert_eq!(drawn, counts);
     assert!(world.read("out/a.html").contains("How an order is paid"));
     world

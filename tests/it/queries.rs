@@ -8,7 +8,8 @@ use crate::world::{World, column};
 /// A file that repeats every word of the others, and so wins on words alone.
 fn crowded() -> World {
     let world = shop();
-    let noise = "if card: charge(card, order, refund, declined, billing, bank, test, the, was, by, setup, guide)\n";
+    let noise = "if card: charge(card, order, refund, declined, billing, bank, test, the, was, \
+        by, setup, guide)\n";
     world.write(
         "src/card_charge.py",
         format!(
@@ -75,8 +76,9 @@ fn a_message_finds_its_source_across_the_values_in_it() {
 #[test]
 fn a_stack_trace_puts_its_innermost_frame_first_and_shows_the_line() {
     let world = crowded();
-    let python = "Traceback (most recent call last):\n  File \"/srv/src/orders.py\", line 6, in place\n  \
-                  File \"/srv/src/billing.py\", line 6, in refund_card\n  File \"/usr/lib/json/bank.py\", line 1, in x\n";
+    let python = "Traceback (most recent call last):\n  File \"/srv/src/orders.py\", line 6, in \
+                  place\n  File \"/srv/src/billing.py\", line 6, in refund_card\n  File \
+        \"/usr/lib/json/bank.py\", line 1, in x\n";
     assert_eq!(first(&world, python), BILLING);
     world.pipe("find -", python).ok().has("\n  L6: ");
     world.write("java/shop/Till.java", "package shop; class Till {}");
@@ -114,9 +116,12 @@ fn a_slip_is_called_absent_and_offered_near_spellings() {
 #[test]
 fn notes_lend_their_names_and_appear_on_the_page() {
     let world = shop();
-    world.put(
-        json!({"type": "file-single", "path": BILLING, "summary": "Takes money.", "aliases": ["payment gateway"]}),
-    );
+    world.put(json!({
+        "type": "file-single",
+        "path": BILLING,
+        "summary": "Takes money.",
+        "aliases": ["payment gateway"],
+    }));
     assert_eq!(first(&world, "payment gateway"), BILLING);
     let title = flow()["title"].as_str().unwrap().to_owned();
     world.put(flow());

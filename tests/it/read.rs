@@ -68,7 +68,14 @@ fn search_says_what_it_left_out() {
     );
     assert_eq!(
         hit["anchors"],
-        json!([{"path": BILLING, "symbols": ["charge_card"], "hash": "sha256:77b23296b545", "state": "fresh"}])
+        json!([
+            {
+                "path": BILLING,
+                "symbols": ["charge_card"],
+                "hash": "sha256:77b23296b545",
+                "state": "fresh",
+            },
+        ])
     );
     assert_eq!(
         hits(&world, &format!("cents --seen {BILLING_ID}")),
@@ -111,7 +118,14 @@ fn lookup_labels_everything_it_shows() {
     let answer = world.run("kb lookup src/billing.py --json").ok().json();
     assert_eq!(
         answer["fileNote"],
-        json!({"id": BILLING_ID, "character": "single", "summary": "Works in cents.", "facets": [], "features": [], "state": "fresh"})
+        json!({
+            "id": BILLING_ID,
+            "character": "single",
+            "summary": "Works in cents.",
+            "facets": [],
+            "features": [],
+            "state": "fresh",
+        })
     );
     assert_eq!(answer["flows"][0]["steps"][0]["index"], 2);
     assert_eq!(
@@ -137,7 +151,8 @@ fn lookup_takes_a_method_with_or_without_its_class() {
 fn lookup_is_capped() {
     let world = shop();
     for number in 0..300 {
-        let (id, mut record) = (format!("flow-{number}"), flow());
+        let id = format!("flow-{number}");
+        let mut record = flow();
         for (field, value) in [
             ("id", json!(id)),
             ("v", json!(1)),
@@ -213,10 +228,18 @@ fn status_counts_notes_and_gives_their_states() {
     world.replace(BILLING, "100", "7");
     assert_eq!(
         world.run("kb status --json").ok().json(),
-        json!({"total": 4, "byType": {"file": 1, "flow": 1, "lesson": 2}, "flagged": 2, "superseded": 0, "warnings": 0,
-            "shared": false, "mostChanged": {"files": 2, "noted": 2, "unnoted": []}, "days": 30,
+        json!({
+            "total": 4,
+            "byType": {"file": 1, "flow": 1, "lesson": 2},
+            "flagged": 2,
+            "superseded": 0,
+            "warnings": 0,
+            "shared": false,
+            "mostChanged": {"files": 2, "noted": 2, "unnoted": []},
+            "days": 30,
             "recalls": {"withPrompt": 0, "withFile": 0, "most": [], "neverRecalled": 4},
-            "searches": {"total": 0, "foundNothing": 0, "missed": []}})
+            "searches": {"total": 0, "foundNothing": 0, "missed": []},
+        })
     );
     let notes = &world
         .run("kb status --paths src/billing.py --json")

@@ -14,7 +14,9 @@ fn a_value_on_the_line_after_its_name_is_masked_on_every_page() {
     let world = World::new();
     let value = made_up();
     let source = format!(
-        "def dial(it):\r\n    return it\r\n\r\n\r\ndef connect(api_key=\"{value}\"):\r\n    password = (\r\n        \"{value}\"); dial(password)\r\n"
+        "def dial(it):\r\n    return it\r\n\r\n\r\n\
+         def connect(api_key=\"{value}\"):\r\n    password = (\r\n        \"{value}\"); \
+            dial(password)\r\n"
     );
     world.write("db.py", &source);
     world.put(json!({"type": "file-single", "path": "db.py", "summary": "Connects."}));

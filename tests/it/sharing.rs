@@ -87,7 +87,10 @@ fn branches_merge_to_the_same_notes_in_either_order() {
     let world = origin.clone_as("mate");
     for (branch, title) in [("a", "支付流程"), ("b", "订单导出")] {
         world.git(&["checkout", "-qb", branch, "main"]);
-        world.put(json!([{"id": BILLING_ID, "summary": branch, "identityAliases": [branch]}, topic(title, branch)]));
+        world.put(json!([
+            {"id": BILLING_ID, "summary": branch, "identityAliases": [branch]},
+            topic(title, branch),
+        ]));
         world.run("kb commit").ok();
     }
     let merged = |ours: &str, theirs: &str| -> Vec<Value> {

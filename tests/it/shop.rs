@@ -19,7 +19,8 @@ pub fn shop() -> World {
     world.write(BILLING, format!("{CHARGE}\n\n{REFUND}"));
     world.write(
         ORDERS,
-        "from billing import charge_card\n\n\nclass Order:\n    def place(self, cart):\n        return charge_card(sum(cart))\n",
+        "from billing import charge_card\n\n\n\
+         class Order:\n    def place(self, cart):\n        return charge_card(sum(cart))\n",
     );
     world.commit();
     world
@@ -34,8 +35,13 @@ pub fn shared_shop() -> World {
 }
 
 pub fn single(summary: &str) -> Value {
-    json!({"type": "file-single", "path": BILLING, "summary": summary, "identityAliases": ["card payments"],
-        "anchors": [{"path": BILLING, "symbols": ["charge_card"]}]})
+    json!({
+        "type": "file-single",
+        "path": BILLING,
+        "summary": summary,
+        "identityAliases": ["card payments"],
+        "anchors": [{"path": BILLING, "symbols": ["charge_card"]}],
+    })
 }
 
 pub fn hub() -> Value {
@@ -45,10 +51,17 @@ pub fn hub() -> Value {
 }
 
 pub fn flow() -> Value {
-    json!({"type": "flow", "title": "How an order is paid", "summary": "The cart total is charged in cents.",
-        "identityAliases": ["checkout"], "verified": [ORDERS, BILLING], "steps": [
-        {"path": ORDERS, "symbols": ["Order.place"], "role": "sums the cart"},
-        {"path": BILLING, "symbols": ["charge_card"], "role": "charges it"}]})
+    json!({
+        "type": "flow",
+        "title": "How an order is paid",
+        "summary": "The cart total is charged in cents.",
+        "identityAliases": ["checkout"],
+        "verified": [ORDERS, BILLING],
+        "steps": [
+            {"path": ORDERS, "symbols": ["Order.place"], "role": "sums the cart"},
+            {"path": BILLING, "symbols": ["charge_card"], "role": "charges it"},
+        ],
+    })
 }
 
 /// A flow with no steps.
@@ -57,13 +70,23 @@ pub fn topic(title: &str, summary: &str) -> Value {
 }
 
 pub fn trap() -> Value {
-    json!({"type": "lesson", "kind": "trap", "title": "Refunds are negative", "body": "Callers must not negate again.",
-        "anchors": [{"path": BILLING, "symbols": ["refund_card"]}]})
+    json!({
+        "type": "lesson",
+        "kind": "trap",
+        "title": "Refunds are negative",
+        "body": "Callers must not negate again.",
+        "anchors": [{"path": BILLING, "symbols": ["refund_card"]}],
+    })
 }
 
 pub fn absence() -> Value {
-    json!({"type": "lesson", "kind": "absence", "title": "No retries anywhere", "body": "A failure is final.",
-        "scope": {"terms": ["retry_policy"]}})
+    json!({
+        "type": "lesson",
+        "kind": "absence",
+        "title": "No retries anywhere",
+        "body": "A failure is final.",
+        "scope": {"terms": ["retry_policy"]},
+    })
 }
 
 pub fn retraction(id: &str) -> Value {

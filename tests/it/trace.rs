@@ -5,9 +5,9 @@ use crate::world::{World, column};
 
 fn project(files: &[(&str, &str)]) -> World {
     let world = World::new();
-    files
-        .iter()
-        .for_each(|(path, text)| world.write(path, text));
+    for (path, text) in files.iter() {
+        world.write(path, text);
+    }
     world
 }
 
@@ -52,12 +52,16 @@ fn without_a_path_it_shows_both_ends_and_where_it_stopped() {
         .run("trace place refund_card")
         .ok()
         .has("No path from `place` to `refund_card` in either direction")
-        .has("Order.place src/orders.py:5 leads to 1 symbol; the search stopped at charge_card src/billing.py:1")
+        .has(
+            "Order.place src/orders.py:5 leads to 1 symbol; the search stopped at charge_card \
+            src/billing.py:1",
+        )
         .has("refund_card src/billing.py:5 is reached from nothing")
         .has("6\t    return -amount");
     world.write(
         "src/queue.py",
-        "def drain(jobs):\n    jobs.next().run()\nclass Job:\n    def run(self):\n        print(1)\nJob().run()\n",
+        "def drain(jobs):\n    jobs.next().run()\n\
+         class Job:\n    def run(self):\n        print(1)\nJob().run()\n",
     );
     let page = world
         .run("trace drain run")
@@ -71,7 +75,9 @@ fn without_a_path_it_shows_both_ends_and_where_it_stopped() {
 
 #[test]
 fn only_the_closure_of_a_function_runs_when_the_closure_does() {
-    let source = "const hooks = []\nfunction inside() {}\nfunction outside() {}\nfunction wire() {\n  outside()\n  hooks.push(() => inside())\n}\nfunction fire() { hooks.forEach(hook => hook()) }\n";
+    let source = "const hooks = []\nfunction inside() {}\nfunction outside() {}\n\
+        function wire() {\n  outside()\n  hooks.push(() => inside())\n}\n\
+        function fire() { hooks.forEach(hook => hook()) }\n";
     let world = project(&[("a.js", source)]);
     assert_eq!(hops(&world, "fire inside"), ["fire", "wire", "inside"]);
     world
@@ -93,7 +99,8 @@ fn of_namesakes_it_picks_real_source_that_connects_and_says_so() {
         ),
         (
             "c_real.py",
-            "def wire():\n    print(1)\ndef pack():\n    wire()\nclass Client:\n    def send(self):\n        pack()\n",
+            "def wire():\n    print(1)\ndef pack():\n    wire()\n\
+             class Client:\n    def send(self):\n        pack()\n",
         ),
         (
             "tests/d.py",
@@ -266,12 +273,12 @@ fn cycles_and_hubs_stay_within_the_budget() {
     let callers: String = (0..20)
         .map(|number| format!("def user{number}():\n    hub()\n"))
         .collect();
-    (0..150).for_each(|number| {
+    for number in 0..150 {
         world.write(
             &format!("m{number}.py"),
             format!("from hub import hub\n{callers}"),
         )
-    });
+    }
     let page = world
         .run("trace hub --depth 6")
         .ok()
@@ -323,7 +330,8 @@ fn many_implementations_are_counted_on_a_call_and_listed_on_their_method() {
         let shape = |number| {
             format!("class Shape{number}(Shape):\n    def area(self):\n        return {number}\n")
         };
-        "class Shape:\n    def area(self):\n        pass\ndef total(shape: Shape):\n    return shape.area()\n"
+        "class Shape:\n    def area(self):\n        pass\n\
+         def total(shape: Shape):\n    return shape.area()\n"
             .to_owned()
             + &(0..count).map(shape).collect::<String>()
     };

@@ -8,8 +8,9 @@ use crate::world::{World, column};
 #[track_caller]
 fn assert_never_shown(world: &World, id: &str, text: &str) {
     let about_the_note = [format!("kb show {id}"), format!("kb diff {id}")];
-    let others = "find charge_card,gs billing.py,kb search card checkout cents,kb search charge_card --hook,\
-        kb lookup src/billing.py,kb list --all,kb status --paths src/billing.py,kb repair,kb repair-aliases";
+    let others = "find charge_card,gs billing.py,kb search card checkout cents,kb search \
+        charge_card --hook,kb lookup src/billing.py,kb list --all,kb status --paths \
+        src/billing.py,kb repair,kb repair-aliases";
     for line in others
         .split(',')
         .chain(about_the_note.iter().map(String::as_str))
@@ -42,7 +43,11 @@ fn a_retracted_note_is_not_shown() {
 fn a_retracted_facet_leaves_the_others() {
     let world = shop();
     world.put(hub());
-    world.put(json!({"op": "retract", "id": BILLING_ID, "target": {"kind": "facet", "key": "charge_card"}}));
+    world.put(json!({
+        "op": "retract",
+        "id": BILLING_ID,
+        "target": {"kind": "facet", "key": "charge_card"},
+    }));
     assert_eq!(
         column(&world.note(BILLING_ID)["facets"], "symbol"),
         ["refund_card"]

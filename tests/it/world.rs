@@ -14,8 +14,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_coldstart");
-const GIT_CONFIG: &str = "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\ndefaultBranch = main\n\
-    [gc]\nauto = 0\n[maintenance]\nauto = false\n";
+const GIT_CONFIG: &str = "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\n\
+    defaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
 
 /// A working directory inside a sealed world, which lasts as long as any view of it.
 pub struct World {
@@ -108,7 +108,8 @@ impl World {
 
     /// Any program, sealed. Use it for arguments with spaces or more variables, with `Output::of`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let (top, inherited) = (self.top.path(), env::var_os("PATH").unwrap_or_default());
+        let top = self.top.path();
+        let inherited = env::var_os("PATH").unwrap_or_default();
         let search = [Path::new(BINARY).parent().unwrap().to_owned()]
             .into_iter()
             .chain(env::split_paths(&inherited));
@@ -152,13 +153,15 @@ impl World {
     /// Every path below this directory, `.git` included, with its permissions and a hash of its
     /// content. Git's index is left out, since any `git status` may rewrite it.
     pub fn snapshot(&self) -> BTreeMap<String, String> {
-        let (mut listing, mut folders) = (BTreeMap::new(), vec![self.dir.clone()]);
+        let mut listing = BTreeMap::new();
+        let mut folders = vec![self.dir.clone()];
         while let Some(folder) = folders.pop() {
             for path in fs::read_dir(folder)
                 .unwrap()
                 .map(|entry| entry.unwrap().path())
             {
-                let (metadata, mut hash) = (path.symlink_metadata().unwrap(), DefaultHasher::new());
+                let metadata = path.symlink_metadata().unwrap();
+                let mut hash = DefaultHasher::new();
                 (fs::read_link(&path).ok(), fs::read(&path).ok()).hash(&mut hash);
                 let name = path
                     .strip_prefix(&self.dir)
@@ -169,7 +172,9 @@ impl World {
                     name,
                     format!("{:?} {:x}", metadata.permissions(), hash.finish()),
                 );
-                folders.extend(metadata.is_dir().then_some(path));
+                if metadata.is_dir() {
+                    folders.push(path);
+                }
             }
         }
         listing.retain(|name, _| !name.ends_with(".git/index"));
@@ -197,7 +202,8 @@ pub struct Output {
 impl Output {
     pub fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Output {
         let mut child = command.spawn().unwrap();
-        let (mut pipe, bytes) = (child.stdin.take().unwrap(), stdin.as_ref());
+        let mut pipe = child.stdin.take().unwrap();
+        let bytes = stdin.as_ref();
         thread::scope(|scope| {
             // A program may exit without reading its input.
             scope.spawn(move || pipe.write_all(bytes).ok());

@@ -15,7 +15,14 @@ fn a_record_has_the_format_of_the_npm_tool() {
         .prints(&["kb write: put → src-billing-py-004a1f78"]);
     let record: Value = serde_json::from_str(&world.read(&log_of(BILLING_ID))).unwrap();
     let head = &world.git(&["rev-parse", "HEAD"])[..12];
-    let expected = json!({"v": 1, "id": BILLING_ID, "type": "file", "op": "put", "character": "single", "head": head});
+    let expected = json!({
+        "v": 1,
+        "id": BILLING_ID,
+        "type": "file",
+        "op": "put",
+        "character": "single",
+        "head": head,
+    });
     for (field, value) in expected.as_object().unwrap() {
         assert_eq!(&record[field], value, "{field}");
     }
@@ -62,7 +69,8 @@ fn every_kind_of_lesson_is_kept() {
     let world = shop();
     for kind in ["trap", "rule", "rationale", "bug-cause"] {
         let mut spec = trap();
-        (spec["id"], spec["kind"]) = (json!(kind), json!(kind));
+        spec["id"] = json!(kind);
+        spec["kind"] = json!(kind);
         world.put(spec);
         assert_eq!(world.note(kind)["kind"], kind);
         assert_eq!(world.states(kind), ["fresh"]);
@@ -146,7 +154,11 @@ fn an_unknown_field_symbol_or_file_is_never_a_silent_success() {
     world
         .put(json!({"type": "file-single", "path": "src/gone.py", "summary": "Gone."}))
         .has("src/gone.py does not exist");
-    let invented = json!({"type": "file-hub", "path": ORDERS, "facets": [{"symbol": "plaec", "detail": "Places."}]});
+    let invented = json!({
+        "type": "file-hub",
+        "path": ORDERS,
+        "facets": [{"symbol": "plaec", "detail": "Places."}],
+    });
     world
         .put(invented)
         .has("src/orders.py has no symbol `plaec`; did you mean `place`?");
@@ -188,10 +200,8 @@ fn the_gate_holds_a_paraphrase_until_the_writer_decides() {
     let world = shop();
     world.put(flow());
     let mut again = flow();
-    (again["title"], again["summary"]) = (
-        json!("Paying for orders"),
-        json!("Cents are charged for the whole cart."),
-    );
+    again["title"] = json!("Paying for orders");
+    again["summary"] = json!("Cents are charged for the whole cart.");
     world
         .try_put(again.clone(), "")
         .exits(3)
@@ -243,7 +253,11 @@ fn into_cannot_swallow_a_batch() {
 fn a_facet_is_replaced_only_on_purpose() {
     let world = shop();
     world.put(hub());
-    let spec = json!({"type": "file-hub", "path": BILLING, "facets": [{"symbol": "charge_card", "detail": "Scales."}]});
+    let spec = json!({
+        "type": "file-hub",
+        "path": BILLING,
+        "facets": [{"symbol": "charge_card", "detail": "Scales."}],
+    });
     world
         .try_put(spec.clone(), "--new")
         .exits(3)
@@ -304,7 +318,13 @@ fn a_correction_wins_over_a_record_from_a_fast_clock() {
 #[test]
 fn a_method_has_one_facet_however_it_is_spelt() {
     let world = shop();
-    let spec = |symbol, detail| json!({"type": "file-hub", "path": ORDERS, "facets": [{"symbol": symbol, "detail": detail}]});
+    let spec = |symbol, detail| {
+        json!({
+            "type": "file-hub",
+            "path": ORDERS,
+            "facets": [{"symbol": symbol, "detail": detail}],
+        })
+    };
     world.put(spec("Order.place", "Old."));
     world.try_put(spec("place", "New."), "").exits(3);
 }

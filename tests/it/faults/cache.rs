@@ -32,7 +32,8 @@ const DAMAGE: [(&str, Damage); 4] = [
 
 fn damage_to_any_one_file_changes_no_answer(world: &World) {
     populate(world, 4);
-    let (expected, mut dice) = (world.fresh_answers(), Dice(0x5851_f42d_4c95_7f2d));
+    let expected = world.fresh_answers();
+    let mut dice = Dice(0x5851_f42d_4c95_7f2d);
     assert_ne!(expected[1]["editedTogether"], serde_json::json!([]));
     world.run("index").ok();
     let cache = world.cache_folder();
@@ -60,10 +61,8 @@ fn damage_to_any_one_file_changes_no_answer(world: &World) {
 
 /// In place and with the time put back, so that little but the content tells.
 fn spoil(file: &Path, damage: impl FnOnce(&mut Vec<u8>)) {
-    let (mut bytes, modified) = (
-        fs::read(file).unwrap(),
-        file.metadata().unwrap().modified().unwrap(),
-    );
+    let mut bytes = fs::read(file).unwrap();
+    let modified = file.metadata().unwrap().modified().unwrap();
     damage(&mut bytes);
     fs::write(file, bytes).unwrap();
     File::options()
@@ -100,6 +99,8 @@ fn failing_locks_stop_notes_but_no_query(world: &World) {
         .complains("cannot write to");
     assert_eq!(world.ids(), ["first"]);
 
-    locks.iter().for_each(|lock| fs::remove_dir(lock).unwrap());
+    for lock in locks.iter() {
+        fs::remove_dir(lock).unwrap();
+    }
     world.recovers();
 }

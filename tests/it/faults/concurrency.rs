@@ -24,9 +24,12 @@ fn beside(background: impl Fn(usize) + Sync, work: impl FnOnce() + Send) {
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         scope.spawn(|| {
-            (0..)
-                .take_while(|&round| round == 0 || !is_done.load(Ordering::Relaxed))
-                .for_each(&background)
+            for round in 0.. {
+                background(round);
+                if is_done.load(Ordering::Relaxed) {
+                    break;
+                }
+            }
         });
         let outcome = scope.spawn(work).join();
         is_done.store(true, Ordering::Relaxed);
@@ -51,14 +54,19 @@ fn sixteen_readers_see_their_own_edits_among_others(world: &World) {
     let read = |reader: u8| {
         let letter = char::from(b'a' + reader);
         for round in ['x', 'y', 'z'] {
-            let (path, word) = (format!("own/{letter}.py"), format!("mark{letter}{round}q"));
+            let path = format!("own/{letter}.py");
+            let word = format!("mark{letter}{round}q");
             world.write(&path, format!("{word} = 1\n"));
             assert_eq!(world.holders(&word), [path]);
         }
         assert_eq!(world.run("gs core.py --symbol settle").ok().stdout, body);
     };
     beside(churn, || {
-        thread::scope(|scope| (0..16).for_each(|reader| drop(scope.spawn(move || read(reader)))))
+        thread::scope(|scope| {
+            for reader in 0..16 {
+                scope.spawn(move || read(reader));
+            }
+        })
     });
     world.answers_as(&world.fresh_answers(), "the edits");
     world.recovers();
@@ -89,7 +97,8 @@ fn a_killed_builder_costs_only_its_work(world: &World) {
     populate(world, 30);
     let started = Instant::now();
     world.run("index").ok();
-    let (whole, cache) = (started.elapsed(), world.cache_folder());
+    let whole = started.elapsed();
+    let cache = world.cache_folder();
     let expected = world.fresh_answers();
     for point in 0..POINTS {
         // A first build, and then an update of an index that describes other text.
@@ -98,9 +107,13 @@ fn a_killed_builder_costs_only_its_work(world: &World) {
                 fs::remove_dir_all(&cache).is_ok()
             });
         } else {
-            (0..30).for_each(|number| world.replace(&module_path(number), "settle", "rattle"));
+            for number in 0..30 {
+                world.replace(&module_path(number), "settle", "rattle");
+            }
             world.run("index").ok();
-            (0..30).for_each(|number| world.replace(&module_path(number), "rattle", "settle"));
+            for number in 0..30 {
+                world.replace(&module_path(number), "rattle", "settle");
+            }
         }
         let mut builder = world.command(BINARY).arg("index").spawn().unwrap();
         thread::sleep(whole * (point + 1) / (POINTS + 1));
@@ -114,13 +127,27 @@ fn a_killed_builder_costs_only_its_work(world: &World) {
 fn two_hundred_commits_succeed_beside_running_hooks(world: &World) {
     populate(world, 3);
     world.run("init --client claude --experience cli").ok();
-    world.put(json!({"type": "file-single", "path": CORE, "summary": "Settles.", "identityAliases": ["settling"]}));
+    world.put(json!({
+        "type": "file-single",
+        "path": CORE,
+        "summary": "Settles.",
+        "identityAliases": ["settling"],
+    }));
     let hook = |round: usize| {
         let event = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"][round % 4];
-        let payload = json!({"hook_event_name": event, "session_id": "one", "cwd": world.path(""), "source": "startup",
-            "transcript_path": null, "prompt": "explain core.py", "stop_hook_active": false, "tool_name": "Bash",
-            "tool_use_id": round.to_string(), "tool_input": {"command": "cat core.py && git commit -am Work"},
-            "tool_response": {"stdout": "done"}});
+        let payload = json!({
+            "hook_event_name": event,
+            "session_id": "one",
+            "cwd": world.path(""),
+            "source": "startup",
+            "transcript_path": null,
+            "prompt": "explain core.py",
+            "stop_hook_active": false,
+            "tool_name": "Bash",
+            "tool_use_id": round.to_string(),
+            "tool_input": {"command": "cat core.py && git commit -am Work"},
+            "tool_response": {"stdout": "done"},
+        });
         let reply = world.pipe("hook claude", payload.to_string()).ok();
         assert!(round != 1 || reply.stdout.contains("Settles."), "{reply}");
     };
@@ -145,7 +172,12 @@ fn two_hundred_commits_succeed_beside_running_hooks(world: &World) {
 /// Git rewrites its index under a lock, which fails any commit made at that moment.
 fn no_question_to_git_rewrites_its_index(world: &World) {
     populate(world, 3);
-    world.put(json!({"type": "file-single", "path": CORE, "summary": "Settles.", "identityAliases": ["settling"]}));
+    world.put(json!({
+        "type": "file-single",
+        "path": CORE,
+        "summary": "Settles.",
+        "identityAliases": ["settling"],
+    }));
     world.append(CORE, "limit = 1\n");
     let touched = File::options()
         .write(true)

@@ -48,9 +48,9 @@ fn a_full_disk_stops_the_saving_but_no_query(world: &World) {
     world.write("../note.json", topic("Lost", "No room.").to_string());
     let expected = world.fresh_answers();
     // The whole world moves to a small disk, which is then filled.
-    let full = "cp -a ../repo ../home ../tmp; for it in repo home; do mount -t tmpfs -o size=2m tmpfs ../$it; \
-        cp -a ../tmp/$it ..; cat /dev/zero > ../$it/filler.zip 2> /dev/null || true; done; \
-        cd \"$PWD\"; mv filler.zip .git";
+    let full = "cp -a ../repo ../home ../tmp; for it in repo home; do mount -t tmpfs -o size=2m \
+        tmpfs ../$it; cp -a ../tmp/$it ..; cat /dev/zero > ../$it/filler.zip 2> /dev/null || \
+        true; done; cd \"$PWD\"; mv filler.zip .git";
     assert_eq!(answers(|query| after(world, full, query)), expected);
     after(world, full, "index")
         .exits(1)
@@ -63,7 +63,8 @@ fn a_full_disk_stops_the_saving_but_no_query(world: &World) {
 fn writes_that_fail_or_die_half_way_leave_a_sound_index(world: &World) {
     populate(world, 12);
     world.run("index").ok();
-    let (expected, cache) = (world.fresh_answers(), world.cache_folder());
+    let expected = world.fresh_answers();
+    let cache = world.cache_folder();
     for blocks in [0, 1, 4] {
         let limit = format!("ulimit -c 0; ulimit -f {blocks}");
         fs::remove_dir_all(&cache).unwrap();
@@ -91,7 +92,8 @@ fn a_note_cut_short_is_reported_and_costs_no_other(world: &World) {
 
 fn a_read_only_home_and_git_folder_stop_nothing(world: &World) {
     populate(world, 4);
-    let (sandbox, expected) = (read_only(&["../home", ".git"]), world.fresh_answers());
+    let sandbox = read_only(&["../home", ".git"]);
+    let expected = world.fresh_answers();
     assert_eq!(answers(|query| after(world, &sandbox, query)), expected);
     after(world, &sandbox, "index")
         .exits(1)
@@ -124,8 +126,13 @@ fn a_read_only_repository_stops_notes_but_no_query(world: &World) {
     after(world, &sandbox, "kb write ../note.json")
         .exits(1)
         .complains("cannot write to");
-    let prompt = serde_json::json!({"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": world.path(""),
-        "transcript_path": null, "prompt": "carry on"});
+    let prompt = serde_json::json!({
+        "hook_event_name": "UserPromptSubmit",
+        "session_id": "one",
+        "cwd": world.path(""),
+        "transcript_path": null,
+        "prompt": "carry on",
+    });
     world.write("../prompt.json", prompt.to_string());
     assert_eq!(
         after(world, &sandbox, "hook claude < ../prompt.json")
@@ -143,8 +150,8 @@ fn a_prompt_recalls_from_a_disk_that_takes_no_write(world: &World) {
         serde_json::json!({"type": "file-single", "path": CORE, "summary": "Settles in cents."}),
     );
     world.commit();
-    let full = "cp -a . ../tmp/all; mount -t tmpfs -o size=2m tmpfs \"$PWD\"; cp -a ../tmp/all/. \"$PWD\"; rm -rf ../tmp/all; \
-        cat /dev/zero > \"$PWD/.git/filler\" 2> /dev/null || true";
+    let full = "cp -a . ../tmp/all; mount -t tmpfs -o size=2m tmpfs \"$PWD\"; cp -a ../tmp/all/. \
+        \"$PWD\"; rm -rf ../tmp/all; cat /dev/zero > \"$PWD/.git/filler\" 2> /dev/null || true";
     // The clone has never run a hook.
     for world in [world, &world.clone_as("clone")] {
         let prompt = serde_json::json!({"hook_event_name": "UserPromptSubmit", "session_id": "one",

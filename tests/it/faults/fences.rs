@@ -87,9 +87,13 @@ fn no_page_quotes_a_fenced_file(world: &World) {
     world.run(&format!("kb show {id}")).ok().has("[fresh]");
 
     world.replace(PLAN, "settle('lantern')", "settle('lantern', 2)");
-    world.put(
-        json!({"type": "lesson", "kind": "absence", "title": "No buyer", "body": "None.", "scope": {"terms": ["acm"]}}),
-    );
+    world.put(json!({
+        "type": "lesson",
+        "kind": "absence",
+        "title": "No buyer",
+        "body": "None.",
+        "scope": {"terms": ["acm"]},
+    }));
     world
         .run("kb show no-buyer")
         .ok()

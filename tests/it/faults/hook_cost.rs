@@ -21,9 +21,9 @@ struct Spy(OwnedFd);
 impl Spy {
     fn on(world: &World, paths: &[String]) -> Spy {
         let spy = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).unwrap();
-        paths.iter().for_each(|path| {
+        for path in paths.iter() {
             _ = inotify::add_watch(&spy, world.path(path), WatchFlags::OPEN).expect(path)
-        });
+        }
         Spy(spy)
     }
 
@@ -37,10 +37,19 @@ impl Spy {
 /// What the hooks of one turn said.
 fn turn(world: &World, session: &str) -> String {
     let reply = |event: &str| {
-        let payload = json!({"hook_event_name": event, "session_id": session, "cwd": world.path(""),
-            "source": "startup", "transcript_path": null, "prompt": "explain core.py", "stop_hook_active": false,
-            "tool_name": "Read", "tool_use_id": "one", "tool_input": {"file_path": world.path(CORE)},
-            "tool_response": {}});
+        let payload = json!({
+            "hook_event_name": event,
+            "session_id": session,
+            "cwd": world.path(""),
+            "source": "startup",
+            "transcript_path": null,
+            "prompt": "explain core.py",
+            "stop_hook_active": false,
+            "tool_name": "Read",
+            "tool_use_id": "one",
+            "tool_input": {"file_path": world.path(CORE)},
+            "tool_response": {},
+        });
         world.pipe("hook claude", payload.to_string()).ok().stdout
     };
     ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"]
@@ -53,7 +62,12 @@ fn hooks_open_no_ignored_folder_old_session_or_unrelated_note(world: &World) {
     world.write("build/deep/made.py", module(9));
     populate(world, 3);
     world.run("init --client claude --experience cli").ok();
-    world.put(json!({"type": "file-single", "path": CORE, "summary": "Settles.", "identityAliases": ["settling"]}));
+    world.put(json!({
+        "type": "file-single",
+        "path": CORE,
+        "summary": "Settles.",
+        "identityAliases": ["settling"],
+    }));
     world.put(topic("Other", "Of no concern."));
     turn(world, "old");
     let mut unneeded: Vec<String> = world.snapshot().into_keys().collect();

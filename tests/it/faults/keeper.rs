@@ -90,9 +90,9 @@ fn many_queries_start_one_and_status_shows_it() {
                 .unwrap()
         })
         .collect();
-    queries
-        .into_iter()
-        .for_each(|query| drop(Output::wait_for(query).ok()));
+    for query in queries {
+        Output::wait_for(query).ok();
+    }
     let pid = settled_pid(&world);
     eventually("it is alone", || processes(&world) == [pid]);
     world
@@ -135,7 +135,8 @@ fn stop_and_restart_end_one_or_all() {
             .run(&format!("{line} --all"))
             .ok()
             .has("Stopped 2 keepers.");
-        [&world, &other].into_iter().for_each(all_end);
+        all_end(&world);
+        all_end(&other);
         world.run(line).ok().has("No keeper is running.");
     }
 }
@@ -166,7 +167,8 @@ fn it_ends_when_the_repository_or_the_cache_goes() {
 
 #[test]
 fn it_ends_when_the_program_is_replaced() {
-    let (world, program) = (project(), "../tmp/coldstart");
+    let world = project();
+    let program = "../tmp/coldstart";
     let install = || Output::of(world.command("install").args([BINARY, program]), "").ok();
     install();
     query(&mut world.command(world.path(program)));
@@ -254,7 +256,9 @@ fn it_steps_aside_when_its_events_overflow() {
     signal(pid, Signal::STOP);
     // The kernel merges an event with an equal one just before it.
     let mut files = ["a.log", "b.log"].map(|name| fs::File::create(world.path(name)).unwrap());
-    (0..=room).for_each(|turn| files[turn % 2].write_all(b" ").unwrap());
+    for turn in 0..=room {
+        files[turn % 2].write_all(b" ").unwrap();
+    }
     world.replace(CORE, "ledger", "lantern");
     signal(pid, Signal::CONT);
     assert_eq!(world.holders("lantern"), [CORE]);
@@ -295,8 +299,13 @@ fn twenty_sessions_leave_nothing_when_their_clients_die() {
     let world = project();
     world.run("init --client claude --experience cli").ok();
     world.run("index").ok();
-    let start = json!({"hook_event_name": "SessionStart", "session_id": "one", "cwd": world.path(""),
-        "source": "startup", "transcript_path": null});
+    let start = json!({
+        "hook_event_name": "SessionStart",
+        "session_id": "one",
+        "cwd": world.path(""),
+        "source": "startup",
+        "transcript_path": null,
+    });
     world.write("../start.json", start.to_string());
     // Named unlike a shell, as a client is.
     let client = world.path("../tmp/client");
@@ -321,7 +330,10 @@ fn twenty_sessions_leave_nothing_when_their_clients_die() {
         !processes(&world).is_empty()
     });
     let others: Vec<Child> = (1..20).map(|_| session()).collect();
-    std::iter::once(first).chain(others).for_each(end);
+    end(first);
+    for other in others {
+        end(other);
+    }
     all_end(&world);
 }
 
@@ -329,15 +341,24 @@ fn twenty_sessions_leave_nothing_when_their_clients_die() {
 fn a_keeper_ends_with_the_server_that_started_it() {
     let world = project();
     let mut server = world.command(BINARY).arg("mcp").spawn().unwrap();
-    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let hello = json!({
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    });
     let messages = [
         json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "find", "arguments": {"query": "settle"}}}),
+        json!({
+            "jsonrpc": "2.0",
+            "id": 2,
+            "method": "tools/call",
+            "params": {"name": "find", "arguments": {"query": "settle"}},
+        }),
     ];
-    messages
-        .iter()
-        .for_each(|message| writeln!(server.stdin.as_ref().unwrap(), "{message}").unwrap());
+    for message in messages.iter() {
+        writeln!(server.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
     eventually("the server has started a keeper", || {
         !processes(&world).is_empty()
     });

@@ -119,10 +119,8 @@ fn a_worktree_within_the_checkout_answers_for_itself(world: &World) {
 }
 
 fn folders_of_one_name_share_nothing(world: &World) {
-    let (a, b) = (
-        repository(world, "../a/app", "a.py"),
-        repository(world, "../b/app", "b.py"),
-    );
+    let a = repository(world, "../a/app", "a.py");
+    let b = repository(world, "../b/app", "b.py");
     a.put(topic("First", "Of a."));
     b.put(topic("Second", "Of b."));
     assert_eq!(
@@ -135,7 +133,8 @@ fn folders_of_one_name_share_nothing(world: &World) {
 
 fn the_home_folder_and_the_top_of_the_disk_are_refused(world: &World) {
     const REASON: &str = "holds far more than one project";
-    let (home, before) = (world.home(), world.home().snapshot());
+    let home = world.home();
+    let before = world.home().snapshot();
     for line in [
         "find beacon",
         "gs a.py",
@@ -184,9 +183,9 @@ mod odd_entries {
             ("../outside", "out"),
             ("../outside/secret.py", "out.py"),
         ];
-        links
-            .iter()
-            .for_each(|(target, link)| symlink(target, world.path(link)).unwrap());
+        for (target, link) in links.iter() {
+            symlink(target, world.path(link)).unwrap();
+        }
         let odd = |name: &[u8]| world.path("").join(OsStr::from_bytes(name));
         fs::write(odd(b"caf\xe9.py"), SOURCE).unwrap();
         fs::create_dir(odd(b"\xff"))
@@ -198,8 +197,16 @@ mod odd_entries {
         let skipped = world.run("index --json").ok().json()["index"]["skipped"].take();
         assert_eq!(
             skipped,
-            serde_json::json!({"binary": 0, "tooLarge": 0, 
-            "fenced": 0, "other": 7, "notUtf8": 0, "notUtf8Files": [], "gitRefused": false, "ignoredFolders": []})
+            serde_json::json!({
+                "binary": 0,
+                "tooLarge": 0,
+                "fenced": 0,
+                "other": 7,
+                "notUtf8": 0,
+                "notUtf8Files": [],
+                "gitRefused": false,
+                "ignoredFolders": [],
+            })
         );
         world.run("find zebra").ok().has("skipped 7");
         for path in ["a.ts", "loop", "out.py", "out/secret.py"] {
@@ -225,9 +232,9 @@ mod odd_entries {
         world.commit();
         world.write(".gitignore", "made\n");
         assert_eq!(world.holders("beacon").len(), 5);
-        ["piped.py", "linked.py"]
-            .iter()
-            .for_each(|path| world.remove(path));
+        for path in ["piped.py", "linked.py"].iter() {
+            world.remove(path);
+        }
         pipe(world, "piped.py");
         symlink("../outside/secret.py", world.path("linked.py")).unwrap();
         for folder in ["lib", "made"] {

@@ -121,13 +121,23 @@ fn a_long_prompt_is_matched_by_its_two_ends(world: &World) {
     for name in ["opening", "middle", "closing"] {
         let path = format!("{name}.py");
         world.write(&path, "value = 1\n");
-        world.put(json!({"type": "file-single", "path": path, "summary": "Holds a value.", "identityAliases": [name]}));
+        world.put(json!({
+            "type": "file-single",
+            "path": path,
+            "summary": "Holds a value.",
+            "identityAliases": [name],
+        }));
     }
     let recall = |session: &str, gap: usize| {
         let prompt =
             ["opening.py", "middle.py", "closing.py"].join(&format!("{}é ", " ".repeat(gap)));
-        let payload = json!({"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": world.path(""),
-            "transcript_path": null, "prompt": prompt});
+        let payload = json!({
+            "hook_event_name": "UserPromptSubmit",
+            "session_id": session,
+            "cwd": world.path(""),
+            "transcript_path": null,
+            "prompt": prompt,
+        });
         world
             .pipe("hook claude", payload.to_string())
             .ok()

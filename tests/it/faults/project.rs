@@ -19,12 +19,14 @@ pub const QUERIES: [&str; 3] = [
 /// Commits `core.py` and `modules` callers of it, with enough history for `gs` to report.
 pub fn populate(world: &World, modules: usize) {
     world.write(CORE, "def settle(ledger):\n    return ledger\n");
-    (0..modules).for_each(|number| world.write(&module_path(number), module(number)));
+    for number in 0..modules {
+        world.write(&module_path(number), module(number));
+    }
     world.commit();
     for _ in 0..3 {
-        [CORE, &module_path(0)]
-            .iter()
-            .for_each(|path| world.append(path, "# Revised.\n"));
+        for path in [CORE, &module_path(0)].iter() {
+            world.append(path, "# Revised.\n");
+        }
         world.commit();
     }
 }

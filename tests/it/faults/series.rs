@@ -44,7 +44,9 @@ fn series(world: &World, seed: u64) {
     populate(world, 12);
     world.git(&["branch", "other", "HEAD~2"]);
     world.run("index").ok();
-    let (mut dice, mut deck, mut taken) = (Dice(seed), [STEPS, STEPS].concat(), Vec::new());
+    let mut dice = Dice(seed);
+    let mut deck = [STEPS, STEPS].concat();
+    let mut taken = Vec::new();
     while !deck.is_empty() {
         let (name, step) = deck.swap_remove(dice.below(deck.len()));
         world.settle();
@@ -125,7 +127,8 @@ fn rename(world: &World, dice: &mut Dice) {
 
 /// Both names stay, with files of one size and age behind them.
 fn swap(world: &World, dice: &mut Dice) {
-    let (one, other) = (any_module(world, dice), any_module(world, dice));
+    let one = any_module(world, dice);
+    let other = any_module(world, dice);
     if one != other {
         for (from, to) in [(&*one, "aside"), (&other, &one), ("aside", &other)] {
             fs::rename(world.path(from), world.path(to)).unwrap();

@@ -58,9 +58,9 @@ fn no_nudge_of_one_kind_comes_more_than_three_times() {
 fn an_edit_names_the_files_usually_edited_with_it() {
     let agent = Agent::new(Client::Claude);
     for _ in 0..4 {
-        PARTS[..2]
-            .iter()
-            .for_each(|path| agent.world.append(path, "x = 1\n"));
+        for path in PARTS[..2].iter() {
+            agent.world.append(path, "x = 1\n");
+        }
         agent.world.commit();
     }
     agent.world.run("index").ok();

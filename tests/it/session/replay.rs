@@ -116,10 +116,9 @@ fn replay_all(client: Client, has_tool_events: bool) {
         .map(|entry| entry.unwrap().path())
         .collect();
     assert!(!folders.is_empty());
-    folders
-        .iter()
-        .filter(|folder| folder.is_dir())
-        .for_each(|folder| replay(client, folder, has_tool_events));
+    for folder in folders.iter().filter(|folder| folder.is_dir()) {
+        replay(client, folder, has_tool_events);
+    }
 }
 
 #[test]

@@ -8,7 +8,8 @@ use super::agent::{Agent, CLIENTS, Client, PARTS, read_once};
 
 fn talk(bytes: usize) -> String {
     format!(
-        "{{\"type\":\"assistant\",\"message\":{{\"content\":[{{\"type\":\"text\",\"text\":\"{}\"}}]}}}}\n",
+        "{{\"type\":\"assistant\",\"message\":{{\"content\":[{{\"type\":\"text\",\
+         \"text\":\"{}\"}}]}}}}\n",
         "x".repeat(bytes)
     )
 }
@@ -40,17 +41,17 @@ fn a_20_mb_line_and_broken_lines_hide_nothing() {
         .concat(),
     );
     // On a busy machine the first hook may run out of time.
-    (0..3).for_each(|_| agent.stop());
+    for _ in 0..3 {
+        agent.stop();
+    }
     assert_eq!(agent.files(), read_once(&PARTS[..2]));
 }
 
 #[test]
 fn a_shorter_replaced_or_regrown_transcript_is_read_again() {
     for agent in CLIENTS.map(Agent::new) {
-        let (file, spare) = (
-            agent.transcript.clone().unwrap(),
-            agent.world.home().path("spare"),
-        );
+        let file = agent.transcript.clone().unwrap();
+        let spare = agent.world.home().path("spare");
         let [a, b, c, d] = PARTS.map(|path| agent.logged_read(path));
         let holds = |count: usize| {
             agent.stop();

@@ -58,7 +58,12 @@ fn with_large_hub() -> Agent {
             .map(|at| format!("def step_{at}():\n    return {at}\n"))
             .collect::<String>(),
     );
-    let facet = |at| json!({"symbol": format!("step_{at}"), "detail": format!("Detail {at}. {}", "It is subtle. ".repeat(10))});
+    let facet = |at| {
+        json!({
+            "symbol": format!("step_{at}"),
+            "detail": format!("Detail {at}. {}", "It is subtle. ".repeat(10)),
+        })
+    };
     let mut note = hub();
     note["facets"] = (0..20).map(facet).collect();
     agent.world.put(note);

@@ -54,7 +54,8 @@ fn codex_approvals_are_read_from_its_own_home() {
     doctor().has("trust the project").has("trust our 7 hooks");
     let root = world.path("").canonicalize().unwrap().display().to_string();
     let approvals = format!(
-        "[projects.'{root}']\ntrust_level = 'trusted'\n[hooks.state.'{root}/{CODEX_HOOKS}:stop:0:0']\ntrusted_hash = 'sha256:0'\n"
+        "[projects.'{root}']\ntrust_level = 'trusted'\n\
+         [hooks.state.'{root}/{CODEX_HOOKS}:stop:0:0']\ntrusted_hash = 'sha256:0'\n"
     );
     world.write("../codex/config.toml", approvals);
     doctor().lacks("trust the project").has("trust our 6 hooks");

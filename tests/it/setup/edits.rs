@@ -9,8 +9,8 @@ use super::*;
 #[test]
 fn settings_keep_their_form() {
     let world = shop();
-    let head = "\u{feff}{\r\n\t// Why opus.\r\n\t\"model\": \"opus\", /* for now */\r\n\t\"id\": 12345678901234567890123,\r\n\
-        \t\"city\": \"K\\u00f6ln\",\r\n\t\"amount\": 1.50";
+    let head = "\u{feff}{\r\n\t// Why opus.\r\n\t\"model\": \"opus\", /* for now */\r\n\t\"id\": \
+        12345678901234567890123,\r\n\t\"city\": \"K\\u00f6ln\",\r\n\t\"amount\": 1.50";
     world.write(CLAUDE_SETTINGS, format!("{head}\r\n}}\r\n"));
     world.run("init --client claude").ok();
     let text = world.read(CLAUDE_SETTINGS);
@@ -30,13 +30,14 @@ fn toml_and_markdown_are_only_appended_to() {
     let files = [
         (
             CODEX_CONFIG,
-            "\u{feff}# Mine\r\nnotes = \"\"\"a\r\n\r\n\r\nb\"\"\"\r\n[mcp_servers.z]\r\n  command='z' # odd",
+            "\u{feff}# Mine\r\nnotes = \"\"\"a\r\n\r\n\r\nb\"\"\"\r\n\
+             [mcp_servers.z]\r\n  command='z' # odd",
         ),
         ("AGENTS.md", "\u{feff}# Rules\r\n\r\n\r\nBe brief.  \r\n"),
     ];
-    files
-        .iter()
-        .for_each(|(path, text)| world.write(path, text));
+    for (path, text) in files.iter() {
+        world.write(path, text);
+    }
     world.run(INIT_ALL).ok();
     for (path, original) in files {
         let text = world.read(path);
@@ -176,9 +177,9 @@ fn servers_and_files_with_our_names_stay_the_users() {
         (".claude/commands/capture-notes.md", "Take the minutes.\n"),
         ("coldstart.md", "# Cold starts of our lambdas\n"),
     ];
-    files
-        .iter()
-        .for_each(|(path, text)| world.write(path, text));
+    for (path, text) in files.iter() {
+        world.write(path, text);
+    }
     let before = world.snapshot();
     world.run("unwire").ok();
     assert_eq!(world.snapshot(), before);

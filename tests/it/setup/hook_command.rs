@@ -56,20 +56,40 @@ fn the_commands_never_change() {
     world.run(INIT_ALL).ok();
     let path = r#"PATH="$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin:$HOME/.coldstart/bin""#;
     let claude = format!("{path} coldstart hook claude 2>/dev/null || true");
-    let cursor = "sh -c \"exec 2>/dev/null; coldstart hook cursor || ~/.cargo/bin/coldstart hook cursor \
-        || ~/.local/bin/coldstart hook cursor || /opt/homebrew/bin/coldstart hook cursor \
-        || /usr/local/bin/coldstart hook cursor || ~/.coldstart/bin/coldstart hook cursor; exit 0\"";
+    let cursor = "sh -c \"exec 2>/dev/null; coldstart hook cursor || ~/.cargo/bin/coldstart hook \
+        cursor || ~/.local/bin/coldstart hook cursor || /opt/homebrew/bin/coldstart hook cursor \
+        || /usr/local/bin/coldstart hook cursor || ~/.coldstart/bin/coldstart hook cursor; exit \
+        0\"";
     for (file, command) in [(CLAUDE_SETTINGS, claude.as_str()), (CURSOR_HOOKS, cursor)] {
-        handlers(&world, file)
-            .iter()
-            .for_each(|handler| assert_eq!(handler["command"], command));
+        for handler in handlers(&world, file).iter() {
+            assert_eq!(handler["command"], command);
+        }
     }
     let codex = |timeout: u32| {
-        json!([{"hooks": [{"type": "command", "command": format!("{path} coldstart hook codex 2>/dev/null || true"),
-            "commandWindows": r#"cmd /d /c "coldstart hook codex 2>nul & exit 0""#, "timeout": timeout}]}])
+        json!([
+            {
+                "hooks": [
+                    {
+                        "type": "command",
+                        "command": format!("{path} coldstart hook codex 2>/dev/null || true"),
+                        "commandWindows": r#"cmd /d /c "coldstart hook codex 2>nul & exit 0""#,
+                        "timeout": timeout,
+                    },
+                ],
+            },
+        ])
     };
-    let expected = json!({"hooks": {"SessionStart": codex(10), "UserPromptSubmit": codex(10), "PostToolUse": codex(10),
-        "SubagentStart": codex(10), "SubagentStop": codex(10), "Stop": codex(10), "SessionEnd": codex(3)}});
+    let expected = json!({
+        "hooks": {
+            "SessionStart": codex(10),
+            "UserPromptSubmit": codex(10),
+            "PostToolUse": codex(10),
+            "SubagentStart": codex(10),
+            "SubagentStop": codex(10),
+            "Stop": codex(10),
+            "SessionEnd": codex(3),
+        },
+    });
     assert_eq!(json_in(&world, CODEX_HOOKS), expected);
 }
 
@@ -80,9 +100,9 @@ fn they_are_silent_for_a_teammate_with_no_program_or_another_one() {
     }
     let world = wired_shop(INIT_ALL);
     let home = world.at("../teammate");
-    HOOK_FILES
-        .into_iter()
-        .for_each(|hook| assert_silent(ask_with_bare_path(&world, &home, hook, "s")));
+    for hook in HOOK_FILES {
+        assert_silent(ask_with_bare_path(&world, &home, hook, "s"));
+    }
 
     home.write(
         "bin/coldstart",
@@ -93,9 +113,9 @@ fn they_are_silent_for_a_teammate_with_no_program_or_another_one() {
         fs::Permissions::from_mode(0o755),
     )
     .unwrap();
-    HOOK_FILES
-        .into_iter()
-        .for_each(|hook| assert_silent(ask_with_bare_path(&world, &home, hook, "s")));
+    for hook in HOOK_FILES {
+        assert_silent(ask_with_bare_path(&world, &home, hook, "s"));
+    }
     assert!(home.path("ran").exists());
 }
 
@@ -111,15 +131,11 @@ fn init_makes_the_program_findable_from_a_bare_path() {
 
 #[test]
 fn spaces_and_accents_in_folder_names_do_no_harm() {
-    let (world, folder) = (
-        wired_shop(&format!("{INIT_ALL} --commit-notebook")),
-        "Jane Doe/é",
-    );
+    let world = wired_shop(&format!("{INIT_ALL} --commit-notebook"));
+    let folder = "Jane Doe/é";
     world.commit();
-    let (clone, home) = (
-        world.clone_as(&format!("{folder}/shop")),
-        world.at(&format!("../{folder}")),
-    );
+    let clone = world.clone_as(&format!("{folder}/shop"));
+    let home = world.at(&format!("../{folder}"));
     fs::create_dir_all(home.path(".cargo/bin")).unwrap();
     symlink(BINARY, home.path(".cargo/bin/coldstart")).unwrap();
     for hook in HOOK_FILES {

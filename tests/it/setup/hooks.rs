@@ -19,10 +19,9 @@ fn shape(output: Output, expected: &str) -> Value {
         "/reason",
         "/followup_message",
     ] {
-        reply
-            .pointer_mut(pointer)
-            .into_iter()
-            .for_each(|text| *text = json!("TEXT"));
+        if let Some(text) = reply.pointer_mut(pointer) {
+            *text = json!("TEXT");
+        }
     }
     reply
 }
@@ -30,7 +29,11 @@ fn shape(output: Output, expected: &str) -> Value {
 #[test]
 fn claude_and_codex_get_context_or_nothing() {
     let world = wired_shop(INIT_ALL);
-    let read = json!({"tool_name": "Bash", "tool_input": {"command": format!("cat {BILLING}")}, "tool_response": "x"});
+    let read = json!({
+        "tool_name": "Bash",
+        "tool_input": {"command": format!("cat {BILLING}")},
+        "tool_response": "x",
+    });
     let events = [
         ("SessionStart", json!({"source": "startup"}), None),
         ("UserPromptSubmit", json!({"prompt": QUESTION}), Some(NOTE)),
@@ -53,7 +56,9 @@ fn claude_and_codex_get_context_or_nothing() {
                 client,
                 &payload(&world, client, event, &format!("{client}{event}"), fields),
             );
-            let context = json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "TEXT"}});
+            let context = json!({
+                "hookSpecificOutput": {"hookEventName": event, "additionalContext": "TEXT"},
+            });
             match expected {
                 Some(text) => assert_eq!(shape(output, text), context),
                 None => assert_silent(output),
@@ -207,7 +212,11 @@ fn copilot_is_known_by_its_variables_and_not_answered() {
 fn a_new_key_in_a_payload_changes_nothing() {
     for client in ["claude", "codex", "cursor"] {
         let world = wired_shop(&format!("init --client {client}"));
-        let new_keys = json!({"timestamp": "2026-01-01T00:00:00Z", "cursor_version": "1", "later": {"a": [1]}});
+        let new_keys = json!({
+            "timestamp": "2026-01-01T00:00:00Z",
+            "cursor_version": "1",
+            "later": {"a": [1]},
+        });
         let plain = fire(&world, client, &question(&world, client, "one")).has(NOTE);
         assert_eq!(
             fire(

@@ -74,7 +74,8 @@ fn another_client_gets_a_guide_and_is_shown_the_server() {
 
 #[test]
 fn several_at_once_equal_one_after_another() {
-    let (together, apart) = (shop(), shop());
+    let together = shop();
+    let apart = shop();
     together.run(INIT_ALL).ok();
     for client in ["other", "cursor", "claude", "codex"] {
         apart

@@ -69,9 +69,9 @@ fn old_files() -> Vec<(&'static str, String)> {
 
 fn old_shop() -> World {
     let world = shop();
-    old_files()
-        .iter()
-        .for_each(|(path, text)| world.write(path, text));
+    for (path, text) in old_files().iter() {
+        world.write(path, text);
+    }
     world
 }
 

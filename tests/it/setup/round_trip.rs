@@ -49,10 +49,8 @@ const MARKDOWN_LINES: &[&str] = &[
 
 /// Saves a text with some indentation, line ending, tail and byte-order mark.
 fn saved(text: impl Strategy<Value = String>) -> impl Strategy<Value = Option<String>> {
-    let (indent, newline) = (
-        select(&["  ", "    ", "\t"][..]),
-        select(&["\n", "\r\n"][..]),
-    );
+    let indent = select(&["  ", "    ", "\t"][..]);
+    let newline = select(&["\n", "\r\n"][..]);
     let form = (
         select(&["", "\u{feff}"][..]),
         indent,
@@ -102,11 +100,16 @@ proptest! {
     })]
 
     #[test]
-    fn init_then_unwire_is_the_identity(json in prop::array::uniform6(jsonc()), toml in toml(), guide in markdown()) {
+    fn init_then_unwire_is_the_identity(json in prop::array::uniform6(jsonc()), toml in toml(),
+        guide in markdown()) {
         let world = World::new();
-        let paths = [CLAUDE_SETTINGS, CLAUDE_PERSONAL, CODEX_HOOKS, CURSOR_HOOKS, ".mcp.json", ".cursor/mcp.json"];
-        for (path, text) in paths.into_iter().zip(json).chain([(CODEX_CONFIG, toml), ("AGENTS.md", guide)]) {
-            text.iter().for_each(|text| world.write(path, text));
+        let paths = [CLAUDE_SETTINGS, CLAUDE_PERSONAL, CODEX_HOOKS, CURSOR_HOOKS, ".mcp.json",
+            ".cursor/mcp.json"];
+        for (path, text) in paths.into_iter().zip(json).chain([(CODEX_CONFIG, toml),
+            ("AGENTS.md", guide)]) {
+            for text in text.iter() {
+world.write(path, text);
+}
         }
         let before = world.snapshot();
         world.run(INIT_ALL).ok().lacks("skipped");

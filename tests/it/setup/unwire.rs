@@ -21,9 +21,9 @@ const OWN_FILES: [(&str, &str); 5] = [
 
 fn configured_shop() -> World {
     let world = shop();
-    OWN_FILES
-        .iter()
-        .for_each(|(path, text)| world.write(path, text));
+    for (path, text) in OWN_FILES.iter() {
+        world.write(path, text);
+    }
     world.commit();
     world
 }
