@@ -211,15 +211,15 @@ impl Language {
         if text.len() > engine::MAX_PARSE_BYTES || (grammar.is_too_tangled)(text) {
             return None;
         }
-        let (parser, masked) = ((grammar.parser)(), (grammar.mask)(text));
+        let parser = (grammar.parser)();
+        let masked = (grammar.mask)(text);
         let code = masked.as_deref().unwrap_or(text);
         let query = QUERIES[usize::from(self.0)]
             .get_or_init(|| engine::Query::new(&parser, grammar.queries));
-        engine::with_tree(&parser, code, |tree| {
-            let mut facts = engine::facts(grammar, query, tree, code);
-            (grammar.finish)(path, text, &mut facts);
-            keep(tree, facts)
-        })
+        let tree = engine::parse(&parser, code)?;
+        let mut facts = engine::facts(grammar, query, &tree, code);
+        (grammar.finish)(path, text, &mut facts);
+        Some(keep(&tree, facts))
     }
 
     fn reader(self) -> Reader {

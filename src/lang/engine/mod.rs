@@ -1,6 +1,7 @@
 //! The one engine behind every grammar: it matches a language's queries and turns their captures
 //! into facts. `docs/languages.md` lists the captures that a query may use.
 
+mod allocator;
 mod bindings;
 mod callbacks;
 mod captures;
@@ -9,7 +10,6 @@ mod extract;
 mod fingerprint;
 mod header;
 mod matcher;
-mod memory;
 mod operands;
 mod parse;
 mod query;
@@ -21,7 +21,6 @@ mod types;
 pub use expressions::Gives;
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};
-pub(super) use parse::with_tree;
 pub use parse::{MAX_PARSE_BYTES, parse};
 pub use query::Query;
 pub use syntax::{Syntax, Tokens};

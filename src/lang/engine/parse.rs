@@ -4,9 +4,9 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Language, ParseOptions, ParseState, Tree};
 
-use super::memory;
+use super::allocator::new_parser;
 
 pub const MAX_PARSE_BYTES: usize = 2 << 20;
 /// Ordinary code of the largest size takes a twentieth of this. Only runaway error recovery reaches
@@ -17,31 +17,20 @@ pub fn parse(grammar: &Language, text: &str) -> Option<Tree> {
     if text.len() > MAX_PARSE_BYTES {
         return None;
     }
-    memory::install();
-    let deadline = Instant::now() + MAX_PARSE_TIME;
-    let mut watch = |_: &ParseState| {
-        if Instant::now() > deadline {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
-    let mut parser = Parser::new();
+    let mut parser = new_parser();
     parser.set_language(grammar).ok()?;
-    let mut rest_from = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+    let deadline = Instant::now() + MAX_PARSE_TIME;
     parser.parse_with_options(
-        &mut rest_from,
+        &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
         None,
-        Some(ParseOptions::new().progress_callback(&mut watch)),
+        Some(ParseOptions::new().progress_callback(&mut |_: &ParseState| stop_after(deadline))),
     )
 }
 
-/// The same at less cost, for a reader that keeps no clone of the tree.
-pub(in crate::lang) fn with_tree<T>(
-    grammar: &Language,
-    text: &str,
-    read: impl FnOnce(&Tree) -> T,
-) -> Option<T> {
-    // SAFETY: `parse` drops its parser, and only this module's own readers are given the tree.
-    unsafe { memory::with_tree(|| parse(grammar, text), read) }
+fn stop_after(deadline: Instant) -> ControlFlow<()> {
+    if Instant::now() > deadline {
+        ControlFlow::Break(())
+    } else {
+        ControlFlow::Continue(())
+    }
 }
