@@ -102,6 +102,11 @@ impl Handover {
 }
 
 impl Position {
+    /// An argument that has no number.
+    pub(super) fn labelled(label: &str) -> Position {
+        Position { number: None, label: label.to_owned(), is_last: false }
+    }
+
     /// Whether this parameter receives that argument.
     pub fn takes(&self, argument: &Position) -> bool {
         match (argument.number, argument.label.as_str()) {

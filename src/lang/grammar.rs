@@ -53,6 +53,8 @@ pub struct Grammar {
     pub(super) implicit_parameter: Option<(&'static str, &'static str)>,
     /// The node kind of a tag's attribute, whose value is passed to the tag.
     pub(super) attribute_kind: Option<&'static str>,
+    /// Node kinds that end a definition's header, although they are not called a body or a block.
+    pub(super) body_kinds: &'static [&'static str],
     /// Marks before the name of a variable or a field that are no part of it.
     pub(super) sigils: &'static [char],
     /// Calling a capitalised name looks the same whether it is a type or a function.
@@ -165,6 +167,7 @@ impl Grammar {
             super_word: Some("super"),
             implicit_parameter: None,
             attribute_kind: None,
+            body_kinds: &[],
             sigils: &[],
             capitalises_functions: false,
             paths_start_at_modules: false,
@@ -220,10 +223,11 @@ pub(super) fn blanked(
     ranges.peek()?;
     let mut bytes = text.as_bytes().to_vec();
     for range in ranges {
-        bytes[range]
-            .iter_mut()
-            .filter(|byte| **byte != b'\n')
-            .for_each(|byte| *byte = b' ');
+        for byte in &mut bytes[range] {
+            if *byte != b'\n' {
+                *byte = b' ';
+            }
+        }
     }
     String::from_utf8(bytes).ok()
 }

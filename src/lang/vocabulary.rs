@@ -28,7 +28,11 @@ pub enum Meaning {
     Or,
     /// Stands between the variables of a loop and its collection.
     LoopsOver,
+    /// Opens a closure that follows a call, in place of a brace.
+    StartsABlock,
     EndsABlock,
+    /// Stands before the marks that are the name of an operator.
+    NamesAnOperator,
 
     // Keywords in types and parameters.
     /// Stands before a type and says nothing about which it is.

@@ -32,6 +32,7 @@ const fn dialect(
 ) -> Grammar {
     Grammar {
         vocabulary: &words::CPP,
+        body_kinds: &["field_initializer_list"],
         mask: without_preprocessing,
         read_import,
         finish: |path, text, facts| {

@@ -26,6 +26,7 @@ const CPP_WORDS: Words = &[
     (New, "new"),
     (ValuePrefix, "co_await"),
     (Or, "or"),
+    (NamesAnOperator, "operator"),
     (Qualifier, "class typename"),
     (PlainType, "string"),
     (OpenType, "auto"),

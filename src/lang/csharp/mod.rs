@@ -11,6 +11,7 @@ use crate::repo::RepoPath;
 
 pub const CSHARP: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
+    body_kinds: &["constructor_initializer"],
     sigils: &['@'],
     mask: |text| blanked(text, conditionals::breaking_the_syntax(text)),
     read_import,

@@ -8,6 +8,7 @@ pub static VOCABULARY: Vocabulary = Vocabulary::new(&[WORDS]);
 const WORDS: Words = &[
     (Absence, "null"),
     (Boolean, "true false"),
+    (NamesAnOperator, "operator"),
     (New, "new"),
     (ValuePrefix, "await"),
     (Cast, "as"),

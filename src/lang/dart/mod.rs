@@ -12,6 +12,7 @@ use crate::repo::RepoPath;
 
 pub const DART: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
+    body_kinds: &["initializers"],
     read_import,
     new_resolver: |files| {
         Box::new(Packages {

@@ -15,6 +15,7 @@ const TYPE_ATTRIBUTES: [&str; 4] = ["@spec ", "@type", "@opaque ", "@callback "]
 
 pub const ELIXIR: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
+    body_kinds: &["keywords"],
     read_import,
     finish,
     token_rules: TokenRules {

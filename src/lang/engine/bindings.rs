@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::captures::{self, Found, Role};
-use super::expressions::Reader;
+use super::captures::{CapturedVariable, Captures, VariableRole};
+use super::expressions::Evaluator;
 use super::operands::Origin;
 use super::scopes::{Nest, Scopes};
 use super::syntax::ItemId;
@@ -31,7 +31,11 @@ struct Binding {
     is_top_level: bool,
 }
 
-impl Bindings<'_> {
+impl<'a> Bindings<'a> {
+    fn add(&mut self, name: &'a str, binding: Binding) {
+        self.by_name.entry(name).or_default().push(binding);
+    }
+
     /// What `name` holds at this item, if it is a variable there.
     pub fn value(&self, name: &str, at: ItemId, scopes: &Scopes) -> Option<&Value> {
         let binding = &self.by_name.get(name)?[self.position(name, at)?];
@@ -61,99 +65,128 @@ impl Bindings<'_> {
     }
 }
 
-/// How firmly a value tells a field's type: a declaration beats an assignment, which beats nothing.
-type Firmness = (bool, bool);
+/// How firmly a value tells a field's type.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Firmness {
+    Unknown,
+    Assigned,
+    Declared,
+}
 
-impl<'a> Reader<'a> {
-    /// Binds every variable but those in `skipped`, and returns the ones that are not local.
-    pub fn bind(
-        &mut self,
-        found: &Found,
-        blocks: &Nest<ItemId>,
-        skipped: &HashSet<ItemId>,
-    ) -> Vec<Variable> {
-        let mut shared: BTreeMap<(&str, &str), (Firmness, Value)> = BTreeMap::new();
-        let syntax = self.syntax;
-        let is_parameter = |item: ItemId| syntax.items[item].node.kind().ends_with("parameter");
-        let mut unbound_blocks = blocks_in_order(found).into_iter().peekable();
-        for variable in found
-            .variables
-            .values()
-            .filter(|variable| !skipped.contains(&variable.name))
-        {
-            let item = variable.name;
-            while let Some(block) = unbound_blocks.next_if(|&block| block < item) {
-                self.bind_implicit_parameter(block);
-            }
-            let name = self.syntax.text_of(item);
-            let (is_declared, value) = self.value_of(item, variable, blocks);
-            let owner = self.owner_of(item, variable, blocks);
-            if let Some(owner) = owner {
-                let firmness = (is_declared, value.is_known());
-                let known = shared
-                    .entry((owner, self.field_name(name)))
-                    .or_insert((firmness, value.clone()));
-                if firmness > known.0 {
-                    *known = (firmness, value.clone());
-                }
-            }
-            let origin = self.origin_of(variable, blocks).unwrap_or_default();
-            match variable.role {
-                Role::Assigned => self.assign(name, item, value, origin),
-                // A parameter can declare a field as well.
-                Role::Field if self.syntax.outwards(item).nth(1).is_some_and(is_parameter) => {
-                    let visible = self.innermost(item, blocks).unwrap_or_default();
-                    let binding = Binding {
-                        declared_at: item,
-                        visible,
-                        value,
-                        origin,
-                        is_top_level: false,
-                    };
-                    self.bindings.by_name.entry(name).or_default().push(binding);
-                }
-                Role::Variable if owner.is_none_or(str::is_empty) => {
-                    let within = variable.only_in.map(|it| it..self.syntax.after(it));
-                    let span = within
-                        .or(self.innermost(item, blocks))
-                        .unwrap_or(0..ItemId::MAX);
-                    // `let total = total(items)` calls the earlier `total`.
-                    let after = variable
-                        .binding
-                        .map_or(span.start, |it| self.syntax.after(it));
-                    let from = if variable.only_in.is_some() {
-                        after
-                    } else {
-                        after.max(item)
-                    };
-                    let binding = Binding {
-                        declared_at: if variable.only_in.is_some() {
-                            from
-                        } else {
-                            item
-                        },
-                        visible: from..span.end,
-                        value,
-                        origin,
-                        is_top_level: owner.is_some(),
-                    };
-                    self.bindings.by_name.entry(name).or_default().push(binding);
-                }
-                _ => {}
-            }
+/// The variables that are not local, by owner and name, each with its firmest value.
+#[derive(Default)]
+struct SharedVariables<'a> {
+    firmest: BTreeMap<(&'a str, &'a str), (Firmness, Value)>,
+}
+
+impl<'a> SharedVariables<'a> {
+    fn offer(&mut self, owner: &'a str, name: &'a str, firmness: Firmness, value: &Value) {
+        let known = self.firmest.get(&(owner, name));
+        if known.is_none_or(|(known, _)| firmness > *known) {
+            self.firmest.insert((owner, name), (firmness, value.clone()));
         }
-        unbound_blocks.for_each(|block| self.bind_implicit_parameter(block));
-        let fact = |((owner, name), (_, value)): ((&str, &str), _)| Variable {
-            qualified: if owner.is_empty() {
+    }
+
+    fn into_facts(self) -> Vec<Variable> {
+        let mut variables = Vec::with_capacity(self.firmest.len());
+        for ((owner, name), (_, value)) in self.firmest {
+            let qualified = if owner.is_empty() {
                 name.to_owned()
             } else {
                 format!("{owner}.{name}")
-            },
-            value,
-        };
-        let mut variables: Vec<Variable> = shared.into_iter().map(fact).collect();
+            };
+            variables.push(Variable { qualified, value });
+        }
         variables.sort_by(|a, b| a.qualified.cmp(&b.qualified));
         variables
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// Binds every variable but those in `skipped`, and returns the ones that are not local.
+    pub fn bind(
+        &mut self,
+        found: &Captures,
+        blocks: &Nest<ItemId>,
+        skipped: &HashSet<ItemId>,
+    ) -> Vec<Variable> {
+        let mut shared = SharedVariables::default();
+        let mut unbound_blocks = found.blocks.iter().copied().peekable();
+        for variable in found.variables.values() {
+            if skipped.contains(&variable.name) {
+                continue;
+            }
+            while let Some(block) = unbound_blocks.next_if(|&block| block < variable.name) {
+                self.bind_implicit_parameter(block);
+            }
+            self.bind_variable(variable, blocks, &mut shared);
+        }
+        for block in unbound_blocks {
+            self.bind_implicit_parameter(block);
+        }
+        shared.into_facts()
+    }
+
+    fn bind_variable(
+        &mut self,
+        variable: &CapturedVariable,
+        blocks: &Nest<ItemId>,
+        shared: &mut SharedVariables<'a>,
+    ) {
+        let item = variable.name;
+        let name = self.syntax.text_of(item);
+        let (firmness, value) = self.value_of(variable, blocks);
+        let owner = self.owner_of(variable, blocks);
+        if let Some(owner) = owner {
+            shared.offer(owner, self.field_name(name), firmness, &value);
+        }
+        let origin = self.origin_of(variable, blocks).unwrap_or_default();
+        match variable.role {
+            VariableRole::Assigned => self.assign(name, item, value, origin),
+            // A parameter can declare a field as well.
+            VariableRole::Field if self.is_parameter(item) => {
+                let binding = Binding {
+                    declared_at: item,
+                    visible: self.innermost(item, blocks).unwrap_or_default(),
+                    value,
+                    origin,
+                    is_top_level: false,
+                };
+                self.bindings.add(name, binding);
+            }
+            VariableRole::Variable if owner.is_none_or(str::is_empty) => {
+                let visible = self.visible_span(variable, blocks);
+                let binding = Binding {
+                    declared_at: if variable.only_in.is_some() { visible.start } else { item },
+                    visible,
+                    value,
+                    origin,
+                    is_top_level: owner.is_some(),
+                };
+                self.bindings.add(name, binding);
+            }
+            _ => {}
+        }
+    }
+
+    fn is_parameter(&self, name: ItemId) -> bool {
+        let parent = self.syntax.outwards(name).nth(1);
+        parent.is_some_and(|parent| self.syntax.node_kind(parent).ends_with("parameter"))
+    }
+
+    fn visible_span(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> Range<ItemId> {
+        let mut span = match variable.only_in {
+            Some(item) => item..self.syntax.after(item),
+            None => self.innermost(variable.name, blocks).unwrap_or(0..ItemId::MAX),
+        };
+        // `let total = total(items)` calls the earlier `total`.
+        if let Some(binding) = variable.binding {
+            span.start = self.syntax.after(binding);
+        }
+        if variable.only_in.is_none() {
+            span.start = span.start.max(variable.name);
+        }
+        span
     }
 
     pub fn field_name(&self, written: &'a str) -> &'a str {
@@ -161,22 +194,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The type or module that has this variable as a member, the file being the empty one.
-    fn owner_of(
-        &self,
-        item: ItemId,
-        variable: &captures::Variable,
-        blocks: &Nest<ItemId>,
-    ) -> Option<&'a str> {
+    fn owner_of(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> Option<&'a str> {
         let scopes = self.scopes;
-        if variable.role == Role::Field {
-            return scopes.own_type(item);
-        }
-        if variable.role == Role::Member {
-            return scopes
-                .around(item)
-                .next()
-                .filter(|it| !it.is_type)
-                .map(|it| it.qualified.as_str());
+        let item = variable.name;
+        match variable.role {
+            VariableRole::Field => return scopes.own_type(item),
+            VariableRole::Member => return scopes.object_holder(item),
+            VariableRole::Variable | VariableRole::Assigned => {}
         }
         // A constant is a scope of its own.
         let scope = scopes
@@ -192,95 +216,79 @@ impl<'a> Reader<'a> {
 
     /// The innermost block or function around an item.
     fn innermost(&self, item: ItemId, blocks: &Nest<ItemId>) -> Option<Range<ItemId>> {
-        let function = self
-            .scopes
-            .innermost_span(item)
-            .filter(|_| self.scopes.function(item).is_some());
-        function
-            .into_iter()
-            .chain(blocks.innermost_span(item))
-            .max_by_key(|span| span.start)
-    }
-
-    /// Also says whether the type is declared.
-    fn value_of(
-        &self,
-        item: ItemId,
-        variable: &captures::Variable,
-        blocks: &Nest<ItemId>,
-    ) -> (bool, Value) {
-        let (name, tokens) = (self.syntax.text_of(item), |item| {
-            self.syntax.tokens_of(item)
-        });
-        if let Some(declared) = variable
-            .declared
-            .map(|it| self.written_type(tokens(it)))
-            .filter(Value::is_known)
-        {
-            return (true, declared);
+        let block = blocks.innermost_span(item);
+        if self.scopes.function(item).is_none() {
+            return block;
         }
-        let value = (variable.value.map(|it| self.value(tokens(it))))
-            .or_else(|| {
-                variable
-                    .each
-                    .map(|it| self.value(tokens(it)).then(Step::Element))
-            })
-            .or_else(|| {
-                variable
-                    .from
-                    .map(|it| self.value(tokens(it)).then(Step::Member(name)))
-            })
-            .or_else(|| {
-                let block = blocks.innermost_span(item)?.start;
-                let is_first_parameter = tokens(item).start <= tokens(block).start + 2;
-                self.iterated_by(block)
-                    .filter(|_| is_first_parameter && variable.binding.is_none())
-            });
-        (
-            false,
-            value
-                .filter(Value::is_known)
-                .unwrap_or_else(|| Value::unknown(name)),
-        )
+        let function = self.scopes.innermost_span(item);
+        function.into_iter().chain(block).max_by_key(|span| span.start)
     }
 
-    fn origin_of(&self, variable: &captures::Variable, blocks: &Nest<ItemId>) -> Option<Origin> {
-        let (syntax, name) = (self.syntax, self.syntax.tokens_of(variable.name).last()?);
+    fn value_of(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> (Firmness, Value) {
+        if let Some(declared) = variable.declared {
+            let declared = self.written_type(self.syntax.tokens_of(declared));
+            if declared.is_known() {
+                return (Firmness::Declared, declared);
+            }
+        }
+        match self.given_value(variable, blocks) {
+            Some(value) if value.is_known() => (Firmness::Assigned, value),
+            _ => (Firmness::Unknown, Value::unknown(self.syntax.text_of(variable.name))),
+        }
+    }
+
+    fn given_value(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> Option<Value> {
+        let syntax = self.syntax;
+        if let Some(value) = variable.value {
+            return Some(self.value(syntax.tokens_of(value)));
+        }
+        if let Some(collection) = variable.each {
+            return Some(self.value(syntax.tokens_of(collection)).then(Step::Element));
+        }
+        if let Some(owner) = variable.from {
+            let member = Step::Member(syntax.text_of(variable.name));
+            return Some(self.value(syntax.tokens_of(owner)).then(member));
+        }
+        let block = blocks.innermost_span(variable.name)?.start;
+        let is_first = syntax.tokens_of(variable.name).start <= syntax.tokens_of(block).start + 2;
+        if !is_first || variable.binding.is_some() {
+            return None;
+        }
+        self.iterated_by(block)
+    }
+
+    fn origin_of(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> Option<Origin> {
+        let syntax = self.syntax;
+        let name = syntax.tokens_of(variable.name).last()?;
         if let Some(given) = variable.value.or(variable.each) {
             return Some(Origin::Expression(syntax.tokens_of(given).start));
         }
-        let block = blocks.innermost_span(variable.name).map(|span| span.start);
-        let is_in_function = |block: &ItemId| {
-            self.scopes
-                .innermost_span(variable.name)
-                .is_none_or(|it| it.start < *block)
-        };
-        if let Some(closure) =
-            block.filter(|it| is_in_function(it) && self.closures.binary_search(it).is_ok())
-        {
-            return variable
-                .binding
-                .is_none()
-                .then(|| self.origin_of_parameters(closure));
+        let may_be_parameter = variable.binding.is_none();
+        let block = self.block_inside_scope(variable.name, blocks);
+        if let Some(block) = block && self.is_closure(block) {
+            return may_be_parameter.then(|| self.origin_of_parameters(block));
         }
         // One of several names in the head of a loop.
         let mut head =
             (name + 1..name + MAX_LOOP_NAME_TOKENS).take_while(|&token| !syntax.starts_line(token));
         match head.find(|&token| self.means(token, Meaning::LoopsOver) && !syntax.is_name(token)) {
             Some(keyword) => Some(Origin::Expression(keyword + 1)),
-            None => (variable.binding.is_none() && block.filter(is_in_function).is_none())
-                .then_some(Origin::Parameter(name)),
+            None if may_be_parameter && block.is_none() => Some(Origin::Parameter(name)),
+            None => None,
         }
+    }
+
+    /// The innermost block around an item, unless a definition is nearer.
+    fn block_inside_scope(&self, item: ItemId, blocks: &Nest<ItemId>) -> Option<ItemId> {
+        let block = blocks.innermost_span(item)?.start;
+        let scope = self.scopes.innermost_span(item);
+        scope.is_none_or(|scope| scope.start < block).then_some(block)
     }
 
     /// A closure that is passed to a method is taken to be given the receiver, or a part of it.
     fn origin_of_parameters(&self, closure: ItemId) -> Origin {
-        let separator = self
-            .method_given(closure)
-            .and_then(|method| method.checked_sub(1));
-        let start = separator
-            .filter(|&token| self.is_separator(token))
-            .and_then(|token| self.chain_start(token));
+        let method = self.method_given(closure);
+        let start = method.and_then(|method| self.receiver_start(method));
         start.map_or(Origin::Unknown, Origin::Expression)
     }
 
@@ -310,23 +318,19 @@ impl<'a> Reader<'a> {
         let Some((name, closure_kind)) = self.grammar.implicit_parameter else {
             return;
         };
-        if self.syntax.items[block].node.kind() == closure_kind {
+        if self.syntax.node_kind(block) == closure_kind {
             let value = self
                 .iterated_by(block)
                 .filter(Value::is_known)
                 .unwrap_or_else(|| Value::unknown(""));
-            let (visible, origin) = (
-                block..self.syntax.after(block),
-                self.origin_of_parameters(block),
-            );
             let binding = Binding {
                 declared_at: block,
-                visible,
+                visible: block..self.syntax.after(block),
                 value,
-                origin,
+                origin: self.origin_of_parameters(block),
                 is_top_level: false,
             };
-            self.bindings.by_name.entry(name).or_default().push(binding);
+            self.bindings.add(name, binding);
         }
     }
 
@@ -343,11 +347,4 @@ impl<'a> Reader<'a> {
             binding.origin = origin;
         }
     }
-}
-
-pub fn blocks_in_order(found: &Found) -> Vec<ItemId> {
-    let mut blocks = found.blocks.clone();
-    blocks.sort_unstable();
-    blocks.dedup();
-    blocks
 }

@@ -10,19 +10,20 @@ use super::syntax::{ItemId, Syntax};
 use crate::lang::{Kind, Usage};
 
 #[derive(Default)]
-pub struct Found {
+pub struct Captures {
     /// By name.
     pub definitions: BTreeMap<ItemId, Definition>,
     /// By the item that they stand before.
-    pub prefixes: HashMap<ItemId, ItemId>,
+    prefixes: HashMap<ItemId, ItemId>,
     /// By name, or by the later item in which alone it holds.
-    pub variables: BTreeMap<ItemId, Variable>,
+    pub variables: BTreeMap<ItemId, CapturedVariable>,
     /// By name.
     pub uses: BTreeMap<ItemId, Usage>,
     /// By name, where the receiver does not stand right before it.
     pub receivers: HashMap<ItemId, ItemId>,
     /// Names that look like uses or definitions and are none.
     pub ignored: HashSet<ItemId>,
+    /// In order, each once.
     pub blocks: Vec<ItemId>,
     /// In order.
     pub closures: Vec<ItemId>,
@@ -51,8 +52,14 @@ pub struct Definition {
     pub is_getter: bool,
 }
 
+impl Definition {
+    pub fn last_item(&self) -> ItemId {
+        self.through.unwrap_or(self.item)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum VariableRole {
     /// Declared where it stands.
     Variable,
     /// Of the enclosing type, wherever it stands.
@@ -64,9 +71,9 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy)]
-pub struct Variable {
+pub struct CapturedVariable {
     pub name: ItemId,
-    pub role: Role,
+    pub role: VariableRole,
     pub declared: Option<ItemId>,
     pub value: Option<ItemId>,
     /// The collection whose items it takes in turn.
@@ -85,37 +92,69 @@ pub struct Package {
     pub block: Option<ItemId>,
 }
 
-impl Found {
-    pub fn collect(query: &Query, syntax: &Syntax) -> Found {
-        let mut found = Found::default();
+/// What one pattern captured at one place.
+#[derive(Clone, Copy)]
+struct QueryMatch<'a> {
+    query: &'a Query,
+    pattern: usize,
+    captured: &'a Captured,
+}
+
+impl QueryMatch<'_> {
+    /// Each item with the name of its capture.
+    fn captures(self) -> impl Iterator<Item = (&'static str, ItemId)> {
+        let names = &self.query.capture_names;
+        self.captured.iter().map(|&(capture, item)| (names[capture], item))
+    }
+
+    fn get(self, wanted: &str) -> Option<ItemId> {
+        let (_, item) = self.captures().find(|&(name, _)| name == wanted)?;
+        Some(item)
+    }
+}
+
+impl Captures {
+    pub fn collect(query: &Query, syntax: &Syntax) -> Captures {
+        let mut found = Captures::default();
         for_each_match(query, syntax, |pattern, captured| {
-            found.record(query, syntax, pattern, captured)
+            found.record(syntax, QueryMatch { query, pattern, captured });
         });
         found.closures.sort_unstable();
+        found.blocks.sort_unstable();
+        found.blocks.dedup();
         found
     }
 
-    fn record(&mut self, query: &Query, syntax: &Syntax, pattern: usize, captured: &Captured) {
-        let captures = || {
-            captured
-                .iter()
-                .map(|&(capture, item)| (query.capture_names[capture], item))
-        };
-        let get = |wanted: &str| {
-            captures()
-                .find(|&(name, _)| name == wanted)
-                .map(|(_, item)| item)
-        };
-        for (capture, item) in captures() {
+    /// The decorators before an item, nearest first.
+    pub fn prefixes_of(&self, item: ItemId) -> impl Iterator<Item = ItemId> {
+        let nearest = self.prefixes.get(&item).copied();
+        std::iter::successors(nearest, |prefix| self.prefixes.get(prefix).copied())
+    }
+
+    /// Whether the item is a name that is declared or ignored, and so not used.
+    pub fn declares(&self, item: ItemId) -> bool {
+        self.ignored.contains(&item)
+            || self.definitions.contains_key(&item)
+            || self.variables.contains_key(&item)
+    }
+
+    fn record(&mut self, syntax: &Syntax, matched: QueryMatch) {
+        for (capture, item) in matched.captures() {
             match capture {
                 "call" => self.record_use(item, Usage::Call),
                 "mention" => self.record_use(item, Usage::Mention),
-                "receiver" => self.receivers.extend(get("call").map(|name| (name, item))),
-                "ignore" => drop(self.ignored.insert(item)),
-                "variable" => self.record_variable(item, Role::Variable, get),
-                "field" => self.record_variable(item, Role::Field, get),
-                "member" => self.record_variable(item, Role::Member, get),
-                "assigned" => self.record_variable(item, Role::Assigned, get),
+                "receiver" => {
+                    if let Some(name) = matched.get("call") {
+                        self.receivers.insert(name, item);
+                    }
+                }
+                "ignore" => {
+                    self.ignored.insert(item);
+                }
+                "variable" => self.record_variable(item, VariableRole::Variable, matched),
+                "field" => self.record_variable(item, VariableRole::Field, matched),
+                "member" => self.record_variable(item, VariableRole::Member, matched),
+                "assigned" => self.record_variable(item, VariableRole::Assigned, matched),
                 "block" => self.blocks.push(item),
                 "closure" => self.closures.push(item),
                 "type_parameters" => self.type_parameters.push(item),
@@ -123,33 +162,31 @@ impl Found {
                 "implemented" => self.implemented.push(item),
                 "returned" => self.returned.push(item),
                 "import" => self.imports.push(item),
-                "prefix" => drop(self.prefixes.insert(syntax.after(item), item)),
+                "prefix" => {
+                    self.prefixes.insert(syntax.after(item), item);
+                }
                 "package" => self.packages.push(Package {
                     name: item,
-                    block: get("within"),
+                    block: matched.get("within"),
                 }),
-                _ if capture == "scope" || capture.starts_with("definition.") => {
-                    let Some(name) = get("name") else { continue };
-                    let kind = capture
-                        .strip_prefix("definition.")
-                        .and_then(Kind::from_name);
-                    self.record_definition(name, pattern, item, kind, get);
+                "scope" => self.record_definition(item, None, matched),
+                _ => {
+                    if let Some(kind) = capture.strip_prefix("definition.") {
+                        self.record_definition(item, Kind::from_name(kind), matched);
+                    }
                 }
-                _ => {}
             }
         }
     }
 
     fn record_use(&mut self, name: ItemId, usage: Usage) {
-        self.uses
-            .entry(name)
-            .and_modify(|known| *known = usage.min(*known))
-            .or_insert(usage);
+        let known = self.uses.entry(name).or_insert(usage);
+        *known = usage.min(*known);
     }
 
     /// Several patterns may each tell part of what is known about one name.
-    fn record_variable(&mut self, name: ItemId, role: Role, get: impl Fn(&str) -> Option<ItemId>) {
-        let blank = Variable {
+    fn record_variable(&mut self, name: ItemId, role: VariableRole, matched: QueryMatch) {
+        let blank = CapturedVariable {
             name,
             role,
             declared: None,
@@ -159,35 +196,27 @@ impl Found {
             binding: None,
             only_in: None,
         };
-        let known = self
-            .variables
-            .entry(get("within").map_or(name, |within| within.max(name)))
-            .or_insert(blank);
-        *known = Variable {
-            name,
-            role: if role == Role::Field {
-                role
-            } else {
-                known.role
-            },
-            declared: known.declared.or(get("type")),
-            value: known.value.or(get("value")),
-            each: known.each.or(get("each")),
-            from: known.from.or(get("from")),
-            binding: known.binding.or(get("binding")),
-            only_in: known.only_in.or(get("within")),
-        };
+        let within = matched.get("within");
+        let key = within.map_or(name, |within| within.max(name));
+        let known = self.variables.entry(key).or_insert(blank);
+        known.name = name;
+        if role == VariableRole::Field {
+            known.role = role;
+        }
+        known.declared = known.declared.or(matched.get("type"));
+        known.value = known.value.or(matched.get("value"));
+        known.each = known.each.or(matched.get("each"));
+        known.from = known.from.or(matched.get("from"));
+        known.binding = known.binding.or(matched.get("binding"));
+        known.only_in = known.only_in.or(within);
     }
 
     /// The first pattern in the query gives the kind and the extent; any may give the details.
-    fn record_definition(
-        &mut self,
-        name: ItemId,
-        pattern: usize,
-        item: ItemId,
-        kind: Option<Kind>,
-        get: impl Fn(&str) -> Option<ItemId>,
-    ) {
+    fn record_definition(&mut self, item: ItemId, kind: Option<Kind>, matched: QueryMatch) {
+        let Some(name) = matched.get("name") else {
+            return;
+        };
+        let pattern = matched.pattern;
         let blank = Definition {
             pattern,
             item,
@@ -201,13 +230,15 @@ impl Found {
         };
         let known = self.definitions.entry(name).or_insert(blank);
         if pattern < known.pattern {
-            (known.pattern, known.item, known.kind) = (pattern, item, kind);
+            known.pattern = pattern;
+            known.item = item;
+            known.kind = kind;
         }
-        known.through = known.through.max(get("through"));
-        known.owner = known.owner.or(get("owner"));
-        known.extends = known.extends.or(get("extends"));
-        known.returns = known.returns.or(get("returns"));
-        known.is_getter |= get("getter").is_some();
-        known.is_private |= get("private").is_some();
+        known.through = known.through.max(matched.get("through"));
+        known.owner = known.owner.or(matched.get("owner"));
+        known.extends = known.extends.or(matched.get("extends"));
+        known.returns = known.returns.or(matched.get("returns"));
+        known.is_getter |= matched.get("getter").is_some();
+        known.is_private |= matched.get("private").is_some();
     }
 }

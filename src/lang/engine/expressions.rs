@@ -21,7 +21,8 @@ pub enum Gives {
     Type(Tokens),
 }
 
-pub struct Reader<'a> {
+/// Answers what the tokens of one file evaluate to, given its scopes and variables.
+pub struct Evaluator<'a> {
     pub syntax: &'a Syntax<'a>,
     pub grammar: &'a Grammar,
     pub scopes: &'a Scopes,
@@ -31,7 +32,7 @@ pub struct Reader<'a> {
     pub bindings: Bindings<'a>,
 }
 
-impl Reader<'_> {
+impl Evaluator<'_> {
     /// What the name at this token is a member of; `None` if it stands alone.
     pub fn receiver(&self, name: usize) -> Option<Value> {
         let separator = name
@@ -44,10 +45,20 @@ impl Reader<'_> {
         })
     }
 
+    /// The first token of what the name at this token is a member of.
+    pub fn receiver_start(&self, name: usize) -> Option<usize> {
+        let separator = name.checked_sub(1)?;
+        if !self.is_separator(separator) {
+            return None;
+        }
+        self.chain_start(separator)
+    }
+
     /// The first token of the chain that ends before `end`.
     pub fn chain_start(&self, end: usize) -> Option<usize> {
         let syntax = self.syntax;
-        let (mut start, mut next) = (None, end);
+        let mut start = None;
+        let mut next = end;
         for _ in 0..MAX_PARTS * 3 {
             let Some(token) = next.checked_sub(1) else {
                 return start;
@@ -60,8 +71,14 @@ impl Reader<'_> {
             next = match syntax.opener(token) {
                 _ if self.is_separator(token) => token,
                 _ if begins_a_name => return start,
-                Some(opener) => *start.insert(opener),
-                None if syntax.is_name(token) || self.is_own_word(word) => *start.insert(token),
+                Some(opener) => {
+                    start = Some(opener);
+                    opener
+                }
+                None if syntax.is_name(token) || self.is_own_word(word) => {
+                    start = Some(token);
+                    token
+                }
                 None if syntax.is_literal(token) => return Some(token),
                 None if self.is_trailing(token) && (start != Some(next) || word == "!") => token,
                 None => return start,
@@ -76,7 +93,6 @@ impl Reader<'_> {
     }
 
     fn nested_value(&self, span: Tokens, nesting: usize) -> Option<Value> {
-        let syntax = self.syntax;
         let nesting = nesting.checked_sub(1)?;
         if let Some((one, other)) = self.branches(span.clone()) {
             return [one, other]
@@ -85,10 +101,17 @@ impl Reader<'_> {
                 .reduce(Value::or);
         }
         let first = span.clone().find(|&token| !self.is_leading(token))?;
-        let (mut value, after) = self.start(first..span.end, nesting)?;
+        let (value, after) = self.start(first..span.end, nesting)?;
+        self.follow_chain(value, after..span.end, nesting)
+    }
+
+    /// Applies the members, calls, subscripts and operators in `span` to the value before it.
+    fn follow_chain(&self, mut value: Value, span: Tokens, nesting: usize) -> Option<Value> {
+        let syntax = self.syntax;
         let mut is_member = false;
-        for (number, token) in syntax.top_level(after..span.end).enumerate() {
-            let (word, closer) = (syntax.word(token), syntax.closer(token));
+        for (number, token) in syntax.top_level(span.clone()).enumerate() {
+            let word = syntax.word(token);
+            let closer = syntax.closer(token);
             value = match (word, closer) {
                 _ if number > MAX_PARTS * 3 => return None,
                 _ if self.is_separator(token) => {
@@ -116,11 +139,10 @@ impl Reader<'_> {
                 }
                 ("=", _) => return self.nested_value(token + 1..span.end, nesting),
                 _ if matches!(word, "||" | "??" | "?:") || self.means(token, Meaning::Or) => {
-                    return Some(
-                        self.nested_value(token + 1..span.end, nesting)
-                            .into_iter()
-                            .fold(value, Value::or),
-                    );
+                    return match self.nested_value(token + 1..span.end, nesting) {
+                        Some(fallback) => Some(value.or(fallback)),
+                        None => Some(value),
+                    };
                 }
                 _ => return None,
             };
@@ -132,7 +154,8 @@ impl Reader<'_> {
     /// The value that `span` starts with, and the token after it.
     fn start(&self, span: Tokens, nesting: usize) -> Option<(Value, usize)> {
         let syntax = self.syntax;
-        let (at, word) = (span.start, syntax.word(span.start));
+        let at = span.start;
+        let word = syntax.word(at);
         let value = match syntax.closer(at) {
             Some(closer)
                 if word == "(" && closer + 1 < span.end && self.starts_operand(closer + 1) =>
@@ -179,18 +202,14 @@ impl Reader<'_> {
     fn required(&self, span: Tokens) -> Option<(Value, usize)> {
         let syntax = self.syntax;
         let end = syntax.closer(span.start).unwrap_or(span.start + 2) + 1;
-        let written = syntax
-            .text
-            .get(syntax.token_bytes(span.start).start..syntax.token_bytes(end - 1).end)?;
+        let written = syntax.text_between(span.start, end - 1)?;
         let name = Import::name_in_place(written.trim_matches(['(', ')', '"', '\'']));
         (end <= span.end).then(|| (Step::Name(&name).into(), end))
     }
 
     fn name(&self, token: usize) -> Value {
-        let (word, before) = (
-            self.syntax.word(token),
-            self.syntax.word(token.wrapping_sub(1)),
-        );
+        let word = self.syntax.word(token);
+        let before = self.syntax.word(token.wrapping_sub(1));
         let local = self
             .bindings
             .value(word, self.syntax.item_of(token), self.scopes);
@@ -210,9 +229,7 @@ impl Reader<'_> {
     /// For helpers such as `cast(Type, x)` and `sorted(items)`, whose arguments tell the result.
     fn argument_of_helper(&self, name: usize, nesting: usize) -> Option<Value> {
         let syntax = self.syntax;
-        let closer = syntax
-            .closer(name + 1)
-            .filter(|_| syntax.word(name + 1) == "(")?;
+        let closer = syntax.closer_of("(", name + 1)?;
         let arguments = name + 2..closer;
         let gives = if self.means(name, Meaning::GivesTheTypeNamed) {
             Gives::Type(syntax.parts(arguments, &[","]).next()?)
@@ -292,25 +309,20 @@ impl Reader<'_> {
 
     /// The two results of `a ? b : c` or `b if a else c`.
     fn branches(&self, span: Tokens) -> Option<(Tokens, Tokens)> {
-        let tokens = || self.syntax.top_level(span.clone()).take(MAX_PARTS * 3);
-        let second = tokens().find(|&token| matches!(self.syntax.word(token), ":" | "else"))?;
-        let mark = if self.syntax.word(second) == ":" {
-            "?"
-        } else {
-            "if"
-        };
-        let first = tokens()
-            .take_while(|&token| token < second)
-            .filter(|&token| self.syntax.word(token) == mark)
-            .last()?;
-        Some((
-            if mark == "?" {
-                first + 1..second
-            } else {
-                span.start..first
-            },
-            second + 1..span.end,
-        ))
+        let syntax = self.syntax;
+        let mut question_mark = None;
+        let mut condition = None;
+        for token in syntax.top_level(span.clone()).take(MAX_PARTS * 3) {
+            let rest = token + 1..span.end;
+            match syntax.word(token) {
+                "?" => question_mark = Some(token),
+                "if" => condition = Some(token),
+                ":" => return Some((question_mark? + 1..token, rest)),
+                "else" => return Some((span.start..condition?, rest)),
+                _ => {}
+            }
+        }
+        None
     }
 
     fn is_slice(&self, subscript: Tokens) -> bool {

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use super::syntax::is_comment;
 use crate::lang::{Symbol, node_text};
 
 const PRINT_HEX_DIGITS: usize = 12;
@@ -25,6 +24,8 @@ pub struct TokenRules {
     pub statement_endings: &'static [&'static str],
     /// Where a lone trailing comma means something.
     pub one_item_tuples: &'static [&'static str],
+    /// Joins two lines, and counts as little as a comment.
+    pub line_continuation: Option<&'static str>,
     /// Other tokens to leave out, given the token, its parent and its grandparent's kind.
     pub is_layout: fn(&str, Node, &str) -> bool,
 }
@@ -38,7 +39,24 @@ impl TokenRules {
             indented_blocks: &[],
             statement_endings: &[],
             one_item_tuples: &[],
+            line_continuation: None,
             is_layout: |_, _, _| false,
+        }
+    }
+
+    /// Some grammars also let code float between nodes, such as the body of a here-document.
+    pub(super) fn is_comment(&self, node: Node) -> bool {
+        node.is_extra() && (node.kind().contains("comment") || self.line_continuation == Some(node.kind()))
+    }
+
+    /// The token that stands for the end of a node of this kind.
+    fn closing_mark(&self, kind: &str) -> Option<&'static str> {
+        if self.indented_blocks.contains(&kind) {
+            Some("}")
+        } else if self.statement_endings.iter().any(|ending| kind.ends_with(ending)) {
+            Some(";")
+        } else {
+            None
         }
     }
 }
@@ -66,20 +84,17 @@ impl Fingerprints {
         text: &str,
         all: Vec<Symbol>,
     ) -> Fingerprints {
-        Fingerprints::new(&Tokens::of(rules, tree, text), text, all)
+        Fingerprints::new(&HashedTokens::of(rules, tree, text), text, all)
     }
 
     /// For an outline, which knows no tokens: each line counts as one, and blank lines as none.
     pub fn of_lines(text: &str, all: Vec<Symbol>) -> Fingerprints {
-        let mut tokens = Tokens {
-            list: Vec::new(),
-            errors: Vec::new(),
-        };
+        let mut tokens = HashedTokens::default();
         let mut position = 0;
         for line in text.split_inclusive('\n') {
             let owner = position..position + line.trim_end().len();
             if !owner.is_empty() {
-                tokens.list.push(Token {
+                tokens.list.push(HashedToken {
                     text: line.trim_end().into(),
                     position,
                     owner,
@@ -90,25 +105,18 @@ impl Fingerprints {
         Fingerprints::new(&tokens, text, all)
     }
 
-    fn new(tokens: &Tokens, text: &str, all: Vec<Symbol>) -> Fingerprints {
+    fn new(tokens: &HashedTokens, text: &str, all: Vec<Symbol>) -> Fingerprints {
         let mut by_name: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
-        all.into_iter().for_each(|symbol| {
-            by_name
-                .entry(symbol.qualified.clone())
-                .or_default()
-                .push(symbol)
-        });
+        for symbol in all {
+            by_name.entry(symbol.qualified.clone()).or_default().push(symbol);
+        }
         let symbols = by_name
             .into_iter()
             .map(|(name, definitions)| (name, tokens.print_of(definitions, text)))
             .collect();
-        Fingerprints {
-            file: tokens
-                .errors
-                .is_empty()
-                .then(|| hash(tokens.list.iter().map(|token| &*token.text))),
-            symbols,
-        }
+        let has_errors = !tokens.errors.is_empty();
+        let file = (!has_errors).then(|| hash(tokens.list.iter().map(|token| &*token.text)));
+        Fingerprints { file, symbols }
     }
 
     pub fn get(&self, qualified: &str) -> Option<&SymbolPrint> {
@@ -124,26 +132,24 @@ impl Fingerprints {
     }
 }
 
-struct Tokens<'a> {
+#[derive(Default)]
+struct HashedTokens<'a> {
     /// In order of position.
-    list: Vec<Token<'a>>,
+    list: Vec<HashedToken<'a>>,
     errors: Vec<Range<usize>>,
 }
 
-struct Token<'a> {
+struct HashedToken<'a> {
     text: Cow<'a, str>,
     position: usize,
     /// The token belongs to the symbols that contain all of this.
     owner: Range<usize>,
 }
 
-impl<'a> Tokens<'a> {
+impl<'a> HashedTokens<'a> {
     /// Walks with a cursor, since a stack overflow on deep nesting could not be caught.
-    fn of(rules: &TokenRules, tree: &Tree, text: &'a str) -> Tokens<'a> {
-        let mut tokens = Tokens {
-            list: Vec::new(),
-            errors: Vec::new(),
-        };
+    fn of(rules: &TokenRules, tree: &Tree, text: &'a str) -> HashedTokens<'a> {
+        let mut tokens = HashedTokens::default();
         let mut cursor = tree.walk();
         let mut ancestors: Vec<Node> = Vec::new();
         let mut covered = 0;
@@ -155,7 +161,7 @@ impl<'a> Tokens<'a> {
             if node.is_error() || node.is_missing() {
                 tokens.errors.push(node.byte_range());
             }
-            let is_comment = is_comment(node);
+            let is_comment = rules.is_comment(node);
             if rules.indented_blocks.contains(&node.kind()) {
                 tokens.push_mark("{", node.start_byte(), node);
             }
@@ -168,20 +174,15 @@ impl<'a> Tokens<'a> {
             }
             covered = covered.max(node.end_byte());
             while !cursor.goto_next_sibling() {
-                let Some(closed) = ancestors.pop().filter(|_| cursor.goto_parent()) else {
+                let Some(closed) = ancestors.pop() else {
                     tokens.push_words(text, covered..text.len());
                     return tokens;
                 };
+                cursor.goto_parent();
                 tokens.push_words(text, covered..closed.end_byte());
                 covered = covered.max(closed.end_byte());
-                if rules.indented_blocks.contains(&closed.kind()) {
-                    tokens.push_mark("}", covered, closed);
-                } else if rules
-                    .statement_endings
-                    .iter()
-                    .any(|ending| closed.kind().ends_with(ending))
-                {
-                    tokens.push_mark(";", covered, closed);
+                if let Some(mark) = rules.closing_mark(closed.kind()) {
+                    tokens.push_mark(mark, covered, closed);
                 }
             }
         }
@@ -195,16 +196,15 @@ impl<'a> Tokens<'a> {
             } else {
                 written.into()
             };
-            return self.list.push(Token {
+            return self.list.push(HashedToken {
                 text,
                 position: node.start_byte(),
                 owner: node.byte_range(),
             });
         }
         let mut above = ancestors.iter().rev();
-        if let (Some(&parent), grandparent) =
-            (above.next(), above.next().map_or("", |it| it.kind()))
-        {
+        if let Some(&parent) = above.next() {
+            let grandparent = above.next().map_or("", |it| it.kind());
             let is_idle_comma = written == "," && is_idle_comma(rules, node, parent, text);
             if is_idle_comma
                 || (!node.is_named() && (rules.is_layout)(written, parent, grandparent))
@@ -212,20 +212,20 @@ impl<'a> Tokens<'a> {
                 return;
             }
         }
-        // Between tags, a blank on the same line is part of the text.
-        let blank = |edge: &str| {
-            (!edge.is_empty() && !edge.contains('\n')).then(|| Token {
+        self.push_blank(&written[..written.len() - written.trim_start().len()], node);
+        self.push_words(text, node.byte_range());
+        self.push_blank(&written[written.trim_end().len()..], node);
+    }
+
+    /// Between tags, a blank on the same line is part of the text.
+    fn push_blank(&mut self, edge: &str, node: Node) {
+        if !edge.is_empty() && !edge.contains('\n') {
+            self.list.push(HashedToken {
                 text: " ".into(),
                 position: node.start_byte(),
                 owner: node.byte_range(),
-            })
-        };
-        self.list.extend(blank(
-            &written[..written.len() - written.trim_start().len()],
-        ));
-        self.push_words(text, node.byte_range());
-        self.list
-            .extend(blank(&written[written.trim_end().len()..]));
+            });
+        }
     }
 
     /// Prose between tags is one node, which a formatter may wrap anywhere.
@@ -234,7 +234,7 @@ impl<'a> Tokens<'a> {
             .get(bytes.clone())
             .unwrap_or_default()
             .split_whitespace();
-        self.list.extend(words.map(|word| Token {
+        self.list.extend(words.map(|word| HashedToken {
             text: word.into(),
             position: bytes.start,
             owner: bytes.clone(),
@@ -248,7 +248,7 @@ impl<'a> Tokens<'a> {
             .start_byte()
             .checked_sub(1)
             .map_or(0..usize::MAX, |before| before..node.end_byte());
-        self.list.push(Token {
+        self.list.push(HashedToken {
             text: mark.into(),
             position,
             owner,
@@ -257,53 +257,49 @@ impl<'a> Tokens<'a> {
 
     fn print_of(&self, definitions: Vec<Symbol>, text: &str) -> SymbolPrint {
         let mut pieces: Vec<&str> = Vec::new();
-        let mut starts = Vec::new();
+        let mut spans = Vec::new();
         for symbol in &definitions {
-            starts.push(pieces.len());
-            let span = symbol.bytes.start as usize..symbol.bytes.end as usize;
-            if self
-                .errors
-                .iter()
-                .any(|error| error.start <= span.end && span.start <= error.end)
-            {
-                pieces.push(text.get(span).unwrap_or_default());
-                continue;
-            }
-            let from = self
-                .list
-                .partition_point(|token| token.position < span.start);
-            let near = self.list[from..]
-                .iter()
-                .take_while(|token| token.position <= span.end);
-            pieces.extend(
-                near.filter(|it| span.start <= it.owner.start && it.owner.end <= span.end)
-                    .map(|it| &*it.text),
-            );
+            let start = pieces.len();
+            self.add_pieces(symbol, text, &mut pieces);
+            spans.push(start..pieces.len());
         }
-        let is_name =
-            |piece: &&&str| piece.starts_with(|c: char| c.is_alphabetic() || "_$#".contains(c));
-        let uses = pieces
-            .iter()
-            .filter(is_name)
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .map(|&name| name.to_owned())
-            .collect();
+        let names: BTreeSet<&str> = pieces.iter().copied().filter(|it| is_name(it)).collect();
         let print = hash(pieces.iter().copied());
-        starts.push(pieces.len());
-        let alone = |ends: &[usize]| hash(pieces[ends[0]..ends[1]].iter().copied());
         let each = if definitions.len() == 1 {
             vec![print.clone()]
         } else {
-            starts.windows(2).map(alone).collect()
+            spans.into_iter().map(|span| hash(pieces[span].iter().copied())).collect()
         };
         SymbolPrint {
             print,
             definitions,
             each,
-            uses,
+            uses: names.into_iter().map(str::to_owned).collect(),
         }
     }
+
+    /// Adds a symbol's tokens, or its whole text if a syntax error touches it.
+    fn add_pieces<'p>(&'p self, symbol: &Symbol, text: &'p str, pieces: &mut Vec<&'p str>) {
+        let span = symbol.bytes.start as usize..symbol.bytes.end as usize;
+        let mut errors = self.errors.iter();
+        if errors.any(|error| error.start <= span.end && span.start <= error.end) {
+            pieces.push(text.get(span).unwrap_or_default());
+            return;
+        }
+        let from = self.list.partition_point(|token| token.position < span.start);
+        for token in &self.list[from..] {
+            if token.position > span.end {
+                break;
+            }
+            if span.start <= token.owner.start && token.owner.end <= span.end {
+                pieces.push(&token.text);
+            }
+        }
+    }
+}
+
+fn is_name(piece: &str) -> bool {
+    piece.starts_with(|c: char| c.is_alphabetic() || "_$#".contains(c))
 }
 
 /// A comma that ends a list, except where it makes a tuple of one item or a hole in an array.
@@ -332,11 +328,8 @@ fn is_idle_comma(rules: &TokenRules, comma: Node, parent: Node, text: &str) -> b
 }
 
 fn with_plain_quotes(literal: &str) -> Cow<'_, str> {
-    let (prefix, quoted) = literal.split_at(
-        literal
-            .find(|c: char| !c.is_ascii_alphabetic())
-            .unwrap_or_default(),
-    );
+    let prefix_length = literal.find(|c: char| !c.is_ascii_alphabetic());
+    let (prefix, quoted) = literal.split_at(prefix_length.unwrap_or_default());
     let inner = ["\"\"\"", "'''", "\"", "'"]
         .iter()
         .find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote));
@@ -374,7 +367,8 @@ mod tests {
             (
                 "a.py",
                 "def f(a,b):\n  return g(a,'x')",
-                "def f(\n    a,\n    b,  # why\n):\n\n    return (\n        g(a, \"x\",)\n    )\n",
+                "def f(\n    a,\n    b,  # why\n):\n\n    \
+                 return (\n        g(a, \"x\",)\n    )\n",
             ),
             (
                 "a.py",
@@ -474,6 +468,7 @@ mod tests {
             ("a.ts", "function f(a: A) { return a; }"),
             ("a.rs", "fn f(a: &A) -> u8 { a.0 }"),
         ];
-        insta::assert_snapshot!(prints.map(|(file, source)| print_of_f(file, source)).join(" "), @"be7f23fd8cf4 3da7c2801fb8 914479179a2e");
+        let prints = prints.map(|(file, source)| print_of_f(file, source));
+        insta::assert_snapshot!(prints.join(" "), @"be7f23fd8cf4 3da7c2801fb8 914479179a2e");
     }
 }

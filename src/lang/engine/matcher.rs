@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::query::{Form, NodeForm, Query, Step};
+use super::query::{Condition, Form, NodeForm, Query, PatternStep};
 use super::syntax::{ItemId, Syntax};
 
 /// Ordinary code takes under ten steps a node. Past this many, a file keeps what was found so far.
@@ -29,24 +29,13 @@ pub fn for_each_match(query: &Query, syntax: &Syntax, mut report: impl FnMut(usi
         steps_left: syntax.items.len() * MAX_STEPS_PER_NODE,
     };
     for (id, item) in syntax.items.iter().enumerate() {
-        for &number in query
-            .by_kind
-            .get(usize::from(item.kind))
-            .into_iter()
-            .flatten()
-        {
+        let Some(numbers) = query.by_kind.get(usize::from(item.kind)) else {
+            continue;
+        };
+        for &number in numbers {
             let pattern = &query.patterns[number];
             matcher.step(&pattern.root, id, &mut |matcher| {
-                let holds = pattern.conditions.iter().all(|condition| {
-                    let mut subjects = matcher
-                        .captured
-                        .iter()
-                        .filter(|(capture, _)| *capture == condition.capture);
-                    subjects.all(|&(_, item)| {
-                        condition.holds_for(syntax.text_of(item)) == condition.must_hold
-                    })
-                });
-                if holds {
+                if pattern.conditions.iter().all(|it| matcher.meets(it)) {
                     report(number, &matcher.captured);
                 }
             });
@@ -55,7 +44,19 @@ pub fn for_each_match(query: &Query, syntax: &Syntax, mut report: impl FnMut(usi
 }
 
 impl<'a> Matcher<'a> {
-    fn step(&mut self, step: &Step, id: ItemId, then: Then<'_, 'a>) {
+    fn meets(&self, condition: &Condition) -> bool {
+        self.captured.iter().all(|&(capture, item)| {
+            capture != condition.capture
+                || condition.holds_for(self.syntax.text_of(item)) == condition.must_hold
+        })
+    }
+
+    fn has_field(&self, id: ItemId, field: u16) -> bool {
+        let mut children = self.syntax.children(id);
+        children.any(|child| self.syntax.items[child].field == field)
+    }
+
+    fn step(&mut self, step: &PatternStep, id: ItemId, then: Then<'_, 'a>) {
         let item = &self.syntax.items[id];
         self.steps_left = self.steps_left.saturating_sub(1);
         let is_of_kind = match &step.form {
@@ -70,14 +71,13 @@ impl<'a> Matcher<'a> {
             .extend(step.captures.iter().map(|&capture| (capture, id)));
         match &step.form {
             Form::Anything => then(self),
-            Form::AnyOf(steps) => steps.iter().for_each(|step| self.step(step, id, then)),
+            Form::AnyOf(steps) => {
+                for step in steps {
+                    self.step(step, id, then);
+                }
+            }
             Form::Node(form) => {
-                let has = |&field: &u16| {
-                    self.syntax
-                        .children(id)
-                        .any(|child| self.syntax.items[child].field == field)
-                };
-                if !form.absent_fields.iter().any(has) {
+                if !form.absent_fields.iter().any(|&it| self.has_field(id, it)) {
                     self.children(form, &form.children, id + 1..self.syntax.after(id), then);
                 }
             }
@@ -88,7 +88,7 @@ impl<'a> Matcher<'a> {
     fn children(
         &mut self,
         form: &NodeForm,
-        steps: &[Step],
+        steps: &[PatternStep],
         span: Range<ItemId>,
         then: Then<'_, 'a>,
     ) {

@@ -2,9 +2,12 @@
 //! into facts. `docs/languages.md` lists the captures that a query may use.
 
 mod allocator;
+mod arguments;
 mod bindings;
 mod callbacks;
 mod captures;
+mod definitions;
+mod events;
 mod expressions;
 mod extract;
 mod fingerprint;
@@ -17,6 +20,7 @@ mod scopes;
 mod syntax;
 mod type_parameters;
 mod types;
+mod uses;
 
 pub use expressions::Gives;
 pub use extract::facts;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::expressions::Reader;
+use super::expressions::Evaluator;
 use super::syntax::{ItemId, Syntax, Tokens};
 use crate::lang::value::is_type_name;
 use crate::lang::{Handed, Meaning, Position, Reference, Step, Value};
@@ -11,6 +11,8 @@ use crate::lang::{Handed, Meaning, Position, Reference, Step, Value};
 /// How many variables, brackets and wrappers are looked through.
 const MAX_HOPS: usize = 6;
 const MAX_ARGUMENTS: usize = 4;
+/// How far back the bracket that opens a list of parameters is looked for.
+const MAX_PARAMETER_TOKENS: usize = 300;
 const PREFIXES: [&str; 5] = ["&", "*", "...", "::", "\\"];
 
 /// Where a local variable has its value from.
@@ -25,7 +27,7 @@ pub enum Origin {
 }
 
 /// The names that an expression starts with, up to the first one that is called.
-struct Path {
+struct NamePath {
     first: usize,
     /// `None` if the first is called at once.
     last_uncalled: Option<usize>,
@@ -33,7 +35,7 @@ struct Path {
     end: usize,
 }
 
-impl Reader<'_> {
+impl Evaluator<'_> {
     /// The fields and file-level variables that the expression at `start` takes its value out of.
     pub fn holders(&self, start: usize) -> Vec<Reference> {
         let mut found = Vec::new();
@@ -42,44 +44,46 @@ impl Reader<'_> {
     }
 
     fn find_holders(&self, start: usize, hops: usize, found: &mut Vec<Reference>) {
-        let (syntax, start) = (self.syntax, self.without_prefixes(start));
-        let Some(hops) = hops.checked_sub(1).filter(|_| found.len() < MAX_ARGUMENTS) else {
+        if hops == 0 || found.len() >= MAX_ARGUMENTS {
             return;
-        };
-        let mut look_into = |opener: usize| {
-            let inside = syntax
-                .closer(opener)
-                .map_or(0..0, |closer| opener + 1..closer);
-            for part in syntax.parts(inside, &[","]).take(MAX_ARGUMENTS) {
-                self.find_holders(part.start, hops, found);
-            }
-        };
-        let Some(path) = self.path_at(start) else {
-            return look_into(start);
-        };
-        let name = path.last_uncalled.or(self.origin(start).map(|_| start));
-        // As in `reversed(hooks)`, `Array.from(hooks)` and `self.wrap(hook)`.
-        if name.is_none_or(|name| {
-            self.is_own_word(syntax.word(name)) || is_type_name(syntax.word(name))
-        }) {
-            look_into(path.end);
         }
-        let Some(name) = name else { return };
-        match self.origin(name).filter(|_| name == path.first) {
+        let hops = hops - 1;
+        let start = self.without_prefixes(start);
+        let Some(path) = self.path_at(start) else {
+            return self.find_holders_in_brackets(start, hops, found);
+        };
+        let Some(name) = path.last_uncalled.or(self.origin(start).map(|_| start)) else {
+            // As in `reversed(hooks)`.
+            return self.find_holders_in_brackets(path.end, hops, found);
+        };
+        // As in `Array.from(hooks)` and `self.wrap(hook)`.
+        let word = self.syntax.word(name);
+        if self.is_own_word(word) || is_type_name(word) {
+            self.find_holders_in_brackets(path.end, hops, found);
+        }
+        match self.origin_in(&path, name) {
             Some(Origin::Expression(earlier)) => self.find_holders(earlier, hops, found),
             Some(_) => {}
             None => found.extend(self.reference(name)),
         }
     }
 
+    fn find_holders_in_brackets(&self, opener: usize, hops: usize, found: &mut Vec<Reference>) {
+        let Some(closer) = self.syntax.closer(opener) else {
+            return;
+        };
+        for part in self.syntax.parts(opener + 1..closer, &[","]).take(MAX_ARGUMENTS) {
+            self.find_holders(part.start, hops, found);
+        }
+    }
+
     /// The field or file-level variable that `span` names, with nothing else.
     pub fn holder_named(&self, span: Tokens) -> Option<Reference> {
-        let path = self
-            .path_at(span.start)
-            .filter(|path| path.end == span.end)?;
-        let name = path
-            .last_uncalled
-            .filter(|&name| name != path.first || self.origin(name).is_none())?;
+        let path = self.path_at(span.start)?;
+        let name = path.last_uncalled?;
+        if path.end != span.end || self.origin_in(&path, name).is_some() {
+            return None;
+        }
         self.reference(name)
     }
 
@@ -89,40 +93,45 @@ impl Reader<'_> {
     }
 
     fn handed_within(&self, start: usize, hops: usize) -> Option<Handed> {
-        let (syntax, hops) = (self.syntax, hops.checked_sub(1)?);
+        let syntax = self.syntax;
+        let hops = hops.checked_sub(1)?;
         if let Some(closure) = self.closure_at(start) {
             return Some(Handed::Closure(
                 syntax.line(closure),
                 syntax.last_line(closure),
             ));
         }
-        let (is_marked, start) = (syntax.word(start) == "::", self.without_prefixes(start));
-        let path = self.path_at(start)?;
+        let is_marked = syntax.word(start) == "::";
+        let path = self.path_at(self.without_prefixes(start))?;
         let called = path.end - 1;
-        let name = match (syntax.word(path.end), syntax.closer(path.end)) {
-            ("(", _) if self.means(called, Meaning::BindsAFunction) => path.last_uncalled?,
-            ("(", _) if self.means(called, Meaning::WrapsAFunction) => {
+        let name = match syntax.word(path.end) {
+            "(" if self.means(called, Meaning::BindsAFunction) => path.last_uncalled?,
+            "(" if self.means(called, Meaning::WrapsAFunction) => {
                 return self.handed_within(path.end + 1, hops);
             }
-            (after, _) if self.ends_operand(after, path.end) => path.last_uncalled?,
+            _ if self.ends_operand(path.end) => path.last_uncalled?,
             _ => return None,
         };
         let is_reference = is_marked || syntax.word(name.wrapping_sub(1)) == "::";
-        match self.origin(name).filter(|_| name == path.first) {
+        match self.origin_in(&path, name) {
             Some(Origin::Expression(earlier)) => self.handed_within(earlier, hops),
             Some(Origin::Parameter(name)) => {
                 self.position_of_parameter(name).map(Handed::Parameter)
             }
-            None if self.grammar.names_functions || is_reference => {
-                let is_constant =
-                    !syntax.word(name).contains(char::is_lowercase) && syntax.word(name).is_ascii();
-                let is_known = |it: &Reference| it.on.as_ref().is_none_or(|on| on.is_known());
-                self.reference(name)
-                    .filter(|it| is_known(it) && !is_constant)
-                    .map(Handed::Named)
-            }
+            None if self.grammar.names_functions || is_reference => self.named_function(name),
             _ => None,
         }
+    }
+
+    fn named_function(&self, name: usize) -> Option<Handed> {
+        let word = self.syntax.word(name);
+        let is_constant = !word.contains(char::is_lowercase) && word.is_ascii();
+        if is_constant {
+            return None;
+        }
+        let function = self.reference(name)?;
+        let is_known = function.on.as_ref().is_none_or(Value::is_known);
+        is_known.then_some(Handed::Named(function))
     }
 
     /// Whether the receiver `on` of the name at this token was constructed as that very type, there
@@ -150,54 +159,60 @@ impl Reader<'_> {
         syntax.word(start) == made
             && syntax
                 .closer(start + 1)
-                .is_some_and(|end| self.ends_operand(syntax.word(end + 1), end + 1))
+                .is_some_and(|end| self.ends_operand(end + 1))
     }
 
-    fn ends_operand(&self, word: &str, token: usize) -> bool {
-        matches!(word, "," | ")" | "]" | "}" | ";" | "")
+    fn ends_operand(&self, token: usize) -> bool {
+        matches!(self.syntax.word(token), "," | ")" | "]" | "}" | ";" | "")
             || self.means(token, Meaning::Cast)
             || self.syntax.starts_line(token)
     }
 
     /// The closure that starts at this token.
     pub fn closure_at(&self, token: usize) -> Option<ItemId> {
-        let syntax = self.syntax;
-        let first = syntax
-            .word(token)
-            .chars()
-            .next()
-            .map(|_| syntax.item_of(token))?;
-        let mut starting = syntax
-            .outwards(first)
-            .take_while(|&item| syntax.tokens_of(item).start == token);
-        starting.find(|item| self.closures.binary_search(item).is_ok())
+        if self.syntax.word(token).is_empty() {
+            return None;
+        }
+        self.syntax.starting_at(token).find(|&item| self.is_closure(item))
     }
 
-    fn path_at(&self, first: usize) -> Option<Path> {
+    pub fn is_closure(&self, item: ItemId) -> bool {
+        self.closures.binary_search(&item).is_ok()
+    }
+
+    fn is_called(&self, name: usize) -> bool {
+        match self.syntax.word(name + 1) {
+            "(" => true,
+            "{" => self.closure_at(name + 1).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Some languages need no brackets to call a method of a collection.
+    fn is_bare_method(&self, name: usize) -> bool {
+        self.grammar.calls_without_brackets
+            && self.grammar.vocabulary.is_common_method(self.syntax.word(name))
+    }
+
+    fn path_at(&self, first: usize) -> Option<NamePath> {
         let syntax = self.syntax;
-        let is_part = |token: usize| syntax.is_name(token) || self.is_own_word(syntax.word(token));
-        let is_called = |token: usize| {
-            syntax.word(token + 1) == "("
-                || (syntax.word(token + 1) == "{" && self.closure_at(token + 1).is_some())
-        };
-        let (mut last, mut last_uncalled) = (is_part(first).then_some(first)?, None);
-        while !is_called(last) {
+        if !syntax.is_name(first) && !self.is_own_word(syntax.word(first)) {
+            return None;
+        }
+        let mut last = first;
+        let mut last_uncalled = None;
+        while !self.is_called(last) {
             last_uncalled = Some(last);
             let separator = last + 1 + usize::from(matches!(syntax.word(last + 1), "?" | "!"));
-            // Ruby needs no brackets to call a method of the collection.
-            let is_method = |name: usize| {
-                self.grammar.calls_without_brackets
-                    && self.grammar.vocabulary.is_common_method(syntax.word(name))
-            };
             if !self.is_separator(separator)
                 || !syntax.is_name(separator + 1)
-                || is_method(separator + 1)
+                || self.is_bare_method(separator + 1)
             {
                 break;
             }
             last = separator + 1;
         }
-        Some(Path {
+        Some(NamePath {
             first,
             last_uncalled,
             end: last + 1,
@@ -221,6 +236,16 @@ impl Reader<'_> {
             .origin(self.syntax.word(token), self.syntax.item_of(token))
     }
 
+    /// Only the first name of a path can be a local variable.
+    fn origin_in(&self, path: &NamePath, name: usize) -> Option<Origin> {
+        if name == path.first { self.origin(name) } else { None }
+    }
+
+    /// Whether the token is a local variable, and not a member of the same name.
+    pub fn is_local(&self, token: usize) -> bool {
+        self.origin(token).is_some() && !self.is_separator(token.wrapping_sub(1))
+    }
+
     pub fn reference(&self, token: usize) -> Option<Reference> {
         let word = self.syntax.word(token);
         let on = if self.is_own_field(word) {
@@ -242,35 +267,39 @@ impl Reader<'_> {
     fn position_of_parameter(&self, name: usize) -> Option<Position> {
         let syntax = self.syntax;
         let list = parameter_list(syntax, name)?;
-        let is_receiver = |part: &Tokens| {
-            part.clone()
-                .take(3)
-                .any(|it| self.grammar.self_words.contains(&syntax.word(it)))
-        };
         let all: Vec<Tokens> = syntax
             .parts(list, &[","])
-            .filter(|part| !is_receiver(part))
+            .filter(|part| !self.declares_the_receiver(part))
             .collect();
         let number = all.iter().position(|part| part.contains(&name))?;
-        let outer_label =
-            Some(all[number].start).filter(|&first| self.grammar.labels_arguments && first != name);
-        let labels: Vec<&str> = outer_label
-            .into_iter()
-            .chain([name])
-            .map(|it| self.field_name(syntax.word(it)))
-            .collect();
+        let own_name = self.field_name(syntax.word(name));
+        let first = all[number].start;
+        let label = if self.grammar.labels_arguments && first != name {
+            format!("{} {own_name}", self.field_name(syntax.word(first)))
+        } else {
+            own_name.to_owned()
+        };
         Some(Position {
             number: number.try_into().ok(),
-            label: labels.join(" "),
+            label,
             is_last: number + 1 == all.len(),
         })
+    }
+
+    fn declares_the_receiver(&self, parameter: &Tokens) -> bool {
+        let mut head = parameter.clone().take(3);
+        head.any(|token| self.grammar.self_words.contains(&self.syntax.word(token)))
     }
 }
 
 /// The tokens between the brackets around a parameter.
 fn parameter_list(syntax: &Syntax, name: usize) -> Option<Range<usize>> {
-    let before = |&token: &usize| syntax.opener(token).unwrap_or(token).checked_sub(1);
-    let mut earlier = std::iter::successors(name.checked_sub(1), before).take(MAX_HOPS * 50);
-    let opener = earlier.find(|&token| syntax.word(token) == "(")?;
-    Some(opener + 1..syntax.closer(opener)?)
+    let mut token = name.checked_sub(1)?;
+    for _ in 0..MAX_PARAMETER_TOKENS {
+        if syntax.word(token) == "(" {
+            return Some(token + 1..syntax.closer(token)?);
+        }
+        token = syntax.opener(token).unwrap_or(token).checked_sub(1)?;
+    }
+    None
 }

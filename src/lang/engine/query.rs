@@ -15,11 +15,11 @@ pub struct Query {
 }
 
 pub struct Pattern {
-    pub root: Step,
+    pub root: PatternStep,
     pub conditions: Vec<Condition>,
 }
 
-pub struct Step {
+pub struct PatternStep {
     pub form: Form,
     /// Zero for any.
     pub field: u16,
@@ -30,7 +30,7 @@ pub struct Step {
 }
 
 pub enum Form {
-    AnyOf(Vec<Step>),
+    AnyOf(Vec<PatternStep>),
     /// `_`, which matches marks and keywords too.
     Anything,
     Node(NodeForm),
@@ -40,7 +40,7 @@ pub enum Form {
 pub struct NodeForm {
     /// `None` for any named node.
     pub kind: Option<u16>,
-    pub children: Vec<Step>,
+    pub children: Vec<PatternStep>,
     pub absent_fields: Vec<u16>,
     /// No named node may follow the last child.
     pub is_anchored_at_end: bool,
@@ -71,42 +71,40 @@ impl Condition {
 impl Query {
     /// Panics on a query that is not well formed; a test compiles each one with tree-sitter too.
     pub fn new(grammar: &Language, sources: &[&'static str]) -> Query {
-        let words = sources
-            .iter()
-            .flat_map(|source| words(source))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .peekable();
-        let mut reader = Reader {
+        let words: Vec<&str> = sources.iter().flat_map(|source| words(source)).collect();
+        let mut parser = QueryParser {
             grammar,
-            words,
+            words: words.into_iter().peekable(),
             capture_names: Vec::new(),
             conditions: Vec::new(),
         };
-        let (mut patterns, mut by_kind) = (Vec::new(), vec![Vec::new(); grammar.node_kind_count()]);
-        while reader.words.peek().is_some() {
-            let root = reader.step(false);
-            root.kinds()
-                .into_iter()
-                .for_each(|kind| by_kind[usize::from(kind)].push(patterns.len()));
+        let mut patterns = Vec::new();
+        let mut by_kind = vec![Vec::new(); grammar.node_kind_count()];
+        while parser.words.peek().is_some() {
+            let root = parser.step(false);
+            for kind in root.kinds() {
+                by_kind[usize::from(kind)].push(patterns.len());
+            }
             patterns.push(Pattern {
                 root,
-                conditions: std::mem::take(&mut reader.conditions),
+                conditions: std::mem::take(&mut parser.conditions),
             });
         }
-        by_kind.iter_mut().for_each(Vec::dedup);
+        for numbers in &mut by_kind {
+            numbers.dedup();
+        }
         Query {
             patterns,
-            capture_names: reader.capture_names,
+            capture_names: parser.capture_names,
             by_kind,
         }
     }
 }
 
-impl Step {
+impl PatternStep {
     fn kinds(&self) -> Vec<u16> {
         match &self.form {
-            Form::AnyOf(steps) => steps.iter().flat_map(Step::kinds).collect(),
+            Form::AnyOf(steps) => steps.iter().flat_map(PatternStep::kinds).collect(),
             Form::Node(NodeForm {
                 kind: Some(kind), ..
             }) => vec![*kind],
@@ -115,50 +113,58 @@ impl Step {
     }
 }
 
-struct Reader<'a> {
+struct QueryParser<'a> {
     grammar: &'a Language,
     words: Peekable<std::vec::IntoIter<&'static str>>,
     capture_names: Vec<&'static str>,
     conditions: Vec<Condition>,
 }
 
-impl Reader<'_> {
-    fn step(&mut self, is_anchored: bool) -> Step {
-        let field = self
-            .words
-            .next_if(|word| word.ends_with(':'))
-            .map_or(0, |word| self.field(word));
-        let form = match self.next() {
-            "[" => Form::AnyOf(
-                std::iter::from_fn(|| (!self.takes("]")).then(|| self.step(false))).collect(),
-            ),
+impl QueryParser<'_> {
+    fn step(&mut self, is_anchored: bool) -> PatternStep {
+        let field = match self.words.next_if(|word| word.ends_with(':')) {
+            Some(word) => self.field(word),
+            None => 0,
+        };
+        let form = self.form();
+        let is_optional = self.takes("?");
+        let mut captures = Vec::new();
+        while let Some(word) = self.words.next_if(|word| word.starts_with('@')) {
+            captures.push(self.capture(word));
+        }
+        PatternStep {
+            form,
+            field,
+            captures,
+            is_optional,
+            is_anchored,
+        }
+    }
+
+    fn form(&mut self) -> Form {
+        match self.next() {
+            "[" => {
+                let mut alternatives = Vec::new();
+                while !self.takes("]") {
+                    alternatives.push(self.step(false));
+                }
+                Form::AnyOf(alternatives)
+            }
             "_" => Form::Anything,
             "(" if matches!(self.words.peek(), Some(&"(" | &"[")) => {
                 Form::AnyOf(self.node(None).children)
             }
             "(" => {
-                let kind = Some(self.next())
-                    .filter(|&name| name != "_")
-                    .map(|name| self.kind(name, true));
+                let kind = match self.next() {
+                    "_" => None,
+                    name => Some(self.kind(name, true)),
+                };
                 Form::Node(self.node(kind))
             }
             quoted => Form::Node(NodeForm {
                 kind: Some(self.kind(&unquoted(quoted), false)),
                 ..NodeForm::default()
             }),
-        };
-        let is_optional = self.takes("?");
-        let captures = std::iter::from_fn(|| {
-            self.words
-                .next_if(|word| word.starts_with('@'))
-                .map(|word| self.capture(word))
-        });
-        Step {
-            form,
-            field,
-            captures: captures.collect(),
-            is_optional,
-            is_anchored,
         }
     }
 
@@ -175,8 +181,8 @@ impl Reader<'_> {
             } else if let Some(name) = self.words.next_if(|word| word.starts_with("(#")) {
                 self.condition(name);
             } else {
-                node.children
-                    .push(self.step(std::mem::take(&mut node.is_anchored_at_end)));
+                let is_anchored = std::mem::take(&mut node.is_anchored_at_end);
+                node.children.push(self.step(is_anchored));
             }
         }
         node
@@ -185,8 +191,10 @@ impl Reader<'_> {
     fn condition(&mut self, name: &str) {
         let subject = self.next();
         let capture = self.capture(subject);
-        let words: Vec<String> =
-            std::iter::from_fn(|| (!self.takes(")")).then(|| unquoted(self.next()))).collect();
+        let mut words = Vec::new();
+        while !self.takes(")") {
+            words.push(unquoted(self.next()));
+        }
         let test = if name.ends_with("match?") {
             Test::Matches(words.concat(), OnceLock::new())
         } else {
@@ -201,13 +209,11 @@ impl Reader<'_> {
 
     fn capture(&mut self, word: &'static str) -> usize {
         let name = &word[1..];
-        self.capture_names
-            .iter()
-            .position(|&known| known == name)
-            .unwrap_or_else(|| {
-                self.capture_names.push(name);
-                self.capture_names.len() - 1
-            })
+        if let Some(number) = self.capture_names.iter().position(|&known| known == name) {
+            return number;
+        }
+        self.capture_names.push(name);
+        self.capture_names.len() - 1
     }
 
     fn kind(&self, name: &str, is_named: bool) -> u16 {
@@ -248,15 +254,7 @@ fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
         }
         let length = match rest.as_bytes() {
             [] => return None,
-            [b'"', quoted @ ..] => {
-                let mut is_escaped = false;
-                let closes = |&byte: &u8| {
-                    let closes = byte == b'"' && !is_escaped;
-                    is_escaped = byte == b'\\' && !is_escaped;
-                    closes
-                };
-                quoted.iter().position(closes)? + 2
-            }
+            [b'"', quoted @ ..] => closing_quote(quoted)? + 2,
             [b'(', b'#', ..] => rest.find(' ')?,
             [b'(' | b')' | b'[' | b']' | b'?' | b'.', ..] => 1,
             _ => rest
@@ -267,6 +265,17 @@ fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
         rest = after;
         Some(word)
     })
+}
+
+fn closing_quote(quoted: &[u8]) -> Option<usize> {
+    let mut is_escaped = false;
+    for (at, &byte) in quoted.iter().enumerate() {
+        if byte == b'"' && !is_escaped {
+            return Some(at);
+        }
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    None
 }
 
 fn unquoted(word: &str) -> String {

@@ -70,6 +70,12 @@ impl Scopes {
         self.around(item).next()?.own_type.as_deref()
     }
 
+    /// The function or the constant that a nameless object stands in, which owns its members.
+    pub fn object_holder(&self, item: ItemId) -> Option<&str> {
+        let scope = self.around(item).next()?;
+        (!scope.is_type).then_some(&scope.qualified)
+    }
+
     pub fn function(&self, item: ItemId) -> Option<u32> {
         self.around(item).next()?.function
     }

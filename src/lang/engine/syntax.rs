@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
+use super::fingerprint::TokenRules;
+
 /// Deeper nodes are not looked into, which bounds the work that nesting can cause.
 const MAX_DEPTH: usize = 256;
 const UNPAIRED: u32 = u32::MAX;
@@ -41,7 +43,7 @@ struct Token {
 
 impl<'a> Syntax<'a> {
     /// Nodes of the kinds in `whole` are single tokens, whatever parts the grammar gives them.
-    pub fn new(tree: &'a Tree, text: &'a str, whole: &[u16]) -> Syntax<'a> {
+    pub fn new(tree: &'a Tree, text: &'a str, whole: &[u16], rules: &TokenRules) -> Syntax<'a> {
         let mut syntax = Syntax {
             text,
             items: Vec::with_capacity(tree.root_node().descendant_count()),
@@ -53,19 +55,16 @@ impl<'a> Syntax<'a> {
         let mut brackets: Vec<u32> = Vec::new();
         loop {
             let node = cursor.node();
-            if !is_comment(node) {
-                let (id, token, kind) = (
-                    syntax.items.len() as u32,
-                    syntax.tokens.len() as u32,
-                    node.kind_id(),
-                );
+            if !rules.is_comment(node) {
+                let id = syntax.items.len() as u32;
+                let token = syntax.tokens.len() as u32;
+                let kind = node.kind_id();
                 let (parent, outer_brackets) = ancestors.last().copied().unwrap_or_default();
-                let (field, is_named) = (cursor.field_id().map_or(0, u16::from), node.is_named());
                 syntax.items.push(Item {
                     node,
                     kind,
-                    field,
-                    is_named,
+                    field: cursor.field_id().map_or(0, u16::from),
+                    is_named: node.is_named(),
                     parent,
                     after: id + 1,
                     tokens: token..token,
@@ -93,7 +92,8 @@ impl<'a> Syntax<'a> {
 
     /// Makes the latest item a token. Only siblings pair up, so `a < b` opens nothing for long.
     fn push_token(&mut self, brackets: &mut Vec<u32>, outer_brackets: usize) {
-        let (id, token) = (self.items.len() - 1, self.tokens.len());
+        let id = self.items.len() - 1;
+        let token = self.tokens.len();
         let bytes = self.items[id].node.byte_range();
         let opener = match self.text.get(bytes.clone()).unwrap_or_default() {
             // What error recovery made up, and line breaks that end a statement.
@@ -115,13 +115,8 @@ impl<'a> Syntax<'a> {
             partner: UNPAIRED,
         });
         let Some(opener) = opener else { return };
-        let opens = |&open: &u32| self.word(open as usize).ends_with(opener);
-        if let Some(at) = brackets[outer_brackets..]
-            .iter()
-            .rev()
-            .take(4)
-            .position(opens)
-        {
+        let mut latest = brackets[outer_brackets..].iter().rev().take(4);
+        if let Some(at) = latest.position(|&open| self.word(open as usize).ends_with(opener)) {
             let open = brackets[brackets.len() - 1 - at];
             brackets.truncate(brackets.len() - 1 - at);
             self.tokens[open as usize].partner = token as u32;
@@ -140,8 +135,11 @@ impl<'a> Syntax<'a> {
 
     /// The items in `span` that are siblings of its first.
     pub fn siblings(&self, span: Range<ItemId>) -> impl Iterator<Item = ItemId> {
-        let within = move |item: ItemId| (item < span.end).then_some(item);
-        std::iter::successors(within(span.start), move |&item| within(self.after(item)))
+        let first = (!span.is_empty()).then_some(span.start);
+        std::iter::successors(first, move |&item| {
+            let next = self.after(item);
+            (next < span.end).then_some(next)
+        })
     }
 
     /// The root is its own.
@@ -154,6 +152,16 @@ impl<'a> Syntax<'a> {
         std::iter::successors(Some(item), |&item| {
             (item > 0).then(|| self.items[item].parent as usize)
         })
+    }
+
+    /// The items whose first token this is, innermost first.
+    pub fn starting_at(&self, token: usize) -> impl Iterator<Item = ItemId> {
+        self.outwards(self.item_of(token))
+            .take_while(move |&item| self.tokens_of(item).start == token)
+    }
+
+    pub fn node_kind(&self, item: ItemId) -> &'a str {
+        self.items[item].node.kind()
     }
 
     pub fn bytes(&self, item: ItemId) -> Range<usize> {
@@ -180,10 +188,7 @@ impl<'a> Syntax<'a> {
     /// Whether a bracket opens the arguments of a call, as opposed to a group, a cast or a
     /// declaration.
     pub fn opens_arguments(&self, token: usize) -> bool {
-        self.items[self.parent(self.item_of(token))]
-            .node
-            .kind()
-            .contains("argument")
+        self.node_kind(self.parent(self.item_of(token))).contains("argument")
     }
 
     pub fn tokens_of(&self, item: ItemId) -> Tokens {
@@ -205,6 +210,17 @@ impl<'a> Syntax<'a> {
         self.text.get(self.token_bytes(token)).unwrap_or_default()
     }
 
+    /// The text from one token to another, both included.
+    pub fn text_between(&self, first: usize, last: usize) -> Option<&'a str> {
+        self.text.get(self.token_bytes(first).start..self.token_bytes(last).end)
+    }
+
+    /// The closing bracket, if `token` is this bracket and opens a pair.
+    pub fn closer_of(&self, bracket: &str, token: usize) -> Option<usize> {
+        let closer = self.closer(token)?;
+        (self.word(token) == bracket).then_some(closer)
+    }
+
     /// The closing bracket, if `token` opens a pair.
     pub fn closer(&self, token: usize) -> Option<usize> {
         self.partner(token).filter(|&partner| partner > token)
@@ -223,9 +239,10 @@ impl<'a> Syntax<'a> {
 
     /// The tokens of `span` that are in no bracket pair, each pair standing as its opener.
     pub fn top_level(&self, span: Tokens) -> impl Iterator<Item = usize> {
-        let within = move |token: usize| (token < span.end).then_some(token);
-        std::iter::successors(within(span.start), move |&token| {
-            within(self.closer(token).unwrap_or(token) + 1)
+        let first = (!span.is_empty()).then_some(span.start);
+        std::iter::successors(first, move |&token| {
+            let next = self.closer(token).unwrap_or(token) + 1;
+            (next < span.end).then_some(next)
         })
     }
 
@@ -239,9 +256,11 @@ impl<'a> Syntax<'a> {
             .top_level(span.clone())
             .filter(|&token| marks.contains(&self.word(token)));
         let mut start = span.start;
-        let parts = cuts
-            .chain([span.end])
-            .map(move |cut| std::mem::replace(&mut start, cut + 1)..cut);
+        let parts = cuts.chain([span.end]).map(move |cut| {
+            let part = start..cut;
+            start = cut + 1;
+            part
+        });
         parts.filter(|part| !part.is_empty())
     }
 
@@ -251,9 +270,12 @@ impl<'a> Syntax<'a> {
         let is_spelt_so = word.starts_with(|c: char| c.is_alphabetic() || "_$@#".contains(c))
             && word.contains(|c: char| c.is_alphanumeric() || "_$".contains(c))
             && !word.contains(char::is_whitespace);
+        if !is_spelt_so {
+            return false;
+        }
         // A keyword that may serve as a name has a named node of its own around it.
-        let is_named = |item: ItemId| self.items[item].is_named && self.tokens_of(item).len() == 1;
-        is_spelt_so && self.outwards(self.item_of(token)).take(2).any(is_named)
+        let mut nearest = self.outwards(self.item_of(token)).take(2);
+        nearest.any(|item| self.items[item].is_named && self.tokens_of(item).len() == 1)
     }
 
     /// Whether a token is a string, a number or the like, or the edge of one.
@@ -261,9 +283,4 @@ impl<'a> Syntax<'a> {
         let word = self.word(token);
         word.starts_with(|c: char| c.is_ascii_digit()) || word.ends_with(['"', '\'', '`'])
     }
-}
-
-/// Some grammars also let code float between nodes, such as the body of a here-document.
-pub fn is_comment(node: Node) -> bool {
-    node.is_extra() && (node.kind().contains("comment") || node.kind() == "line_continuation")
 }

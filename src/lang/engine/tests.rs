@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::{QueryCursor, StreamingIterator};
+use tree_sitter::{QueryCursor, StreamingIterator, Tree};
 
 use super::matcher::for_each_match;
 use super::syntax::Syntax;
 use super::{Query, parse};
 use crate::lang::tests::samples;
-use crate::lang::{Kind, Language};
+use crate::lang::{Grammar, Kind, Language};
+
+/// The name of each capture, with the byte at which its node starts.
+type CaptureStarts = BTreeSet<(String, usize)>;
 
 #[test]
 fn every_query_captures_what_tree_sitter_does() {
@@ -17,56 +20,54 @@ fn every_query_captures_what_tree_sitter_does() {
         let Some(grammar) = Language::of(&file, &source).and_then(Language::grammar) else {
             continue;
         };
-        let (parser, text) = (
-            (grammar.parser)(),
-            (grammar.mask)(&source).unwrap_or(source),
-        );
+        let parser = (grammar.parser)();
+        let text = (grammar.mask)(&source).unwrap_or(source);
+        // Parsing sets the allocator, so it comes before tree-sitter allocates a query.
         let tree = parse(&parser, &text).unwrap();
-        let reference = match tree_sitter::Query::new(&parser, &grammar.queries.concat()) {
-            Ok(query) => query,
+        let expected = match tree_sitter::Query::new(&parser, &grammar.queries.concat()) {
+            Ok(query) => their_captures(&query, &tree, &text),
             Err(error) => {
                 faults.push(format!("{file}: {error}"));
                 continue;
             }
         };
-        let kinds = reference
-            .capture_names()
-            .iter()
-            .filter_map(|name| name.strip_prefix("definition."));
-        kinds.for_each(|kind| assert!(Kind::from_name(kind).is_some(), "{kind}"));
-
-        let (mut cursor, mut expected) = (QueryCursor::new(), BTreeSet::new());
-        cursor
-            .matches(&reference, tree.root_node(), text.as_bytes())
-            .for_each(|found| {
-                let named = |it: &tree_sitter::QueryCapture| {
-                    (
-                        reference.capture_names()[it.index as usize],
-                        it.node.start_byte(),
-                    )
-                };
-                expected.extend(found.captures().iter().map(named));
-            });
-        let (query, syntax, mut actual) = (
-            Query::new(&parser, grammar.queries),
-            Syntax::new(&tree, &text, &[]),
-            BTreeSet::new(),
-        );
-        for_each_match(&query, &syntax, |_, captured| {
-            actual.extend(
-                captured.iter().map(|&(capture, item)| {
-                    (query.capture_names[capture], syntax.bytes(item).start)
-                }),
-            );
-        });
-        let differing = actual.symmetric_difference(&expected);
-        faults.extend(differing.map(|it| {
-            format!(
-                "{file}: {it:?} {:?}, ours: {}",
-                text[it.1..].lines().next(),
-                actual.contains(it)
-            )
-        }));
+        let actual = our_captures(grammar, &tree, &text);
+        for capture @ (_, start) in actual.symmetric_difference(&expected) {
+            let line = text[*start..].lines().next();
+            let is_ours = actual.contains(capture);
+            faults.push(format!("{file}: {capture:?} {line:?}, ours: {is_ours}"));
+        }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn their_captures(query: &tree_sitter::Query, tree: &Tree, text: &str) -> CaptureStarts {
+    for name in query.capture_names() {
+        if let Some(kind) = name.strip_prefix("definition.") {
+            assert!(Kind::from_name(kind).is_some(), "{kind}");
+        }
+    }
+    let mut starts = CaptureStarts::new();
+    let mut cursor = QueryCursor::new();
+    let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
+    while let Some(found) = matches.next() {
+        for capture in found.captures() {
+            let name = query.capture_names()[capture.index as usize];
+            starts.insert((name.to_owned(), capture.node.start_byte()));
+        }
+    }
+    starts
+}
+
+fn our_captures(grammar: &Grammar, tree: &Tree, text: &str) -> CaptureStarts {
+    let query = Query::new(&(grammar.parser)(), grammar.queries);
+    let syntax = Syntax::new(tree, text, &[], &grammar.token_rules);
+    let mut starts = CaptureStarts::new();
+    for_each_match(&query, &syntax, |_, captured| {
+        for &(capture, item) in captured {
+            let name = query.capture_names[capture];
+            starts.insert((name.to_owned(), syntax.bytes(item).start));
+        }
+    });
+    starts
 }

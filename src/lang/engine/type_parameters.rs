@@ -67,10 +67,7 @@ fn reach(syntax: &Syntax, scopes: &Scopes, list: ItemId) -> Range<ItemId> {
 /// The first identifier that is no annotation and no lifetime.
 fn declared_name(syntax: &Syntax, declaration: Tokens) -> Option<usize> {
     syntax.top_level(declaration).find(|&token| {
-        syntax.items[syntax.item_of(token)]
-            .node
-            .kind()
-            .ends_with("identifier")
+        syntax.node_kind(syntax.item_of(token)).ends_with("identifier")
             && !matches!(syntax.word(token - 1), "@" | "'")
     })
 }

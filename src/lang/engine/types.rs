@@ -1,6 +1,6 @@
 //! Reads a written type from its tokens, which look much alike in all languages.
 
-use super::expressions::Reader;
+use super::expressions::Evaluator;
 use super::scopes::Scope;
 use super::syntax::Tokens;
 use crate::lang::{Meaning, Step, Value, is_type_parameter};
@@ -9,7 +9,7 @@ const MAX_NESTING: usize = 4;
 const MAX_HEAD_TOKENS: usize = 80;
 const MAX_TYPE_TOKENS: usize = 200;
 
-impl Reader<'_> {
+impl Evaluator<'_> {
     pub fn written_type(&self, span: Tokens) -> Value {
         if span.len() > MAX_TYPE_TOKENS {
             Value::unknown("")
@@ -19,25 +19,26 @@ impl Reader<'_> {
     }
 
     fn alternatives(&self, span: Tokens, nesting: usize) -> Value {
-        let is_absence =
-            |part: &Tokens| part.len() == 1 && self.means(part.start, Meaning::Absence);
-        let parts = self
-            .syntax
-            .split(span, &["|", "&", "+"])
-            .into_iter()
-            .filter(|part| !is_absence(part));
-        let types = parts.filter_map(|part| self.one_type(part, nesting.checked_sub(1)?));
-        types
-            .reduce(Value::or)
-            .unwrap_or_else(|| Value::unknown(""))
+        let Some(nesting) = nesting.checked_sub(1) else {
+            return Value::unknown("");
+        };
+        let parts = self.syntax.parts(span, &["|", "&", "+"]);
+        let types = parts
+            .filter(|part| part.len() != 1 || !self.means(part.start, Meaning::Absence))
+            .filter_map(|part| self.one_type(part, nesting));
+        types.reduce(Value::or).unwrap_or_else(|| Value::unknown(""))
+    }
+
+    fn collection_of(&self, element: Tokens, nesting: usize) -> Value {
+        self.alternatives(element, nesting).then(Step::Many)
     }
 
     fn one_type(&self, span: Tokens, nesting: usize) -> Option<Value> {
         let syntax = self.syntax;
-        let many = |inner: Tokens| self.alternatives(inner, nesting).then(Step::Many);
         let mut at = span.start;
         while at < span.end {
-            let (word, closer) = (syntax.word(at), syntax.closer(at));
+            let word = syntax.word(at);
+            let closer = syntax.closer(at);
             let is_last = closer.unwrap_or(at) + 1 == span.end;
             match (word, closer) {
                 _ if self.means(at, Meaning::StartsAFunctionType) => return Some(Value::foreign()),
@@ -45,19 +46,18 @@ impl Reader<'_> {
                     return Some(Value::foreign());
                 }
                 ("(", Some(closer)) => {
-                    let inner = self.alternatives(
-                        syntax.split(at + 1..closer, &[","]).first()?.clone(),
-                        nesting,
-                    );
+                    let first = syntax.parts(at + 1..closer, &[","]).next()?;
+                    let inner = self.alternatives(first, nesting);
                     return Some(self.with_array_marks(inner, closer + 1..span.end));
                 }
                 ("[", Some(closer)) if is_last || matches!(syntax.word(closer + 1), "?" | "!") => {
-                    let element = syntax.split(at + 1..closer, &[";", ","]).first()?.clone();
-                    return Some(many(syntax.split(element, &[":"]).pop()?));
+                    let entry = syntax.parts(at + 1..closer, &[";", ","]).next()?;
+                    let element = syntax.parts(entry, &[":"]).last()?;
+                    return Some(self.collection_of(element, nesting));
                 }
-                ("[", Some(closer)) => return Some(many(closer + 1..span.end)),
+                ("[", Some(closer)) => return Some(self.collection_of(closer + 1..span.end, nesting)),
                 _ if self.means(at, Meaning::StartsAChannelType) => {
-                    return Some(many(at + 1..span.end));
+                    return Some(self.collection_of(at + 1..span.end, nesting));
                 }
                 ("{", _) => return None,
                 // A lifetime, unless it opens a type in quotes.
@@ -89,12 +89,14 @@ impl Reader<'_> {
 
     fn named_type(&self, span: Tokens, nesting: usize) -> Option<Value> {
         let syntax = self.syntax;
-        let (mut at, mut last) = (span.start, syntax.word(span.start));
+        let mut at = span.start;
+        let mut last = syntax.word(at);
         // A type in quotes is one token.
         let mut value = Value::path(last.split(['[', '|']).next()?)
             .then_if_rooted(syntax.word(at.wrapping_sub(1)));
         while at + 2 < span.end && self.is_separator(at + 1) && syntax.is_name(at + 2) {
-            (at, last) = (at + 2, syntax.word(at + 2));
+            at += 2;
+            last = syntax.word(at);
             value = value.then(Step::Member(last));
         }
         if at == span.start && (self.is_type_parameter(at) || is_type_parameter(last)) {
@@ -108,54 +110,53 @@ impl Reader<'_> {
         } else if self.means(at, Meaning::OpenType) {
             return None;
         }
-        let name = at;
-        at += 1;
-        let Some(closer) = syntax
-            .closer(at)
-            .filter(|&closer| closer < span.end && closer > at + 1)
-        else {
-            return Some(self.with_array_marks(value, at..span.end));
-        };
-        let mut arguments = syntax.split(at + 1..closer, &[","]);
-        arguments.retain(|argument| syntax.word(argument.start) != "'" || argument.len() > 2);
-        let argument = |span: Option<&Tokens>| Some(self.alternatives(span?.clone(), nesting));
-        let held = if self.means(name, Meaning::HoldsOne) {
-            argument(arguments.first())
+        let mut end = at + 1;
+        if let Some(closer) = syntax.closer(end) && closer < span.end && closer > end + 1 {
+            // The repository may define the holder itself, so both meanings are kept.
+            if let Some(held) = self.held_type(at, end + 1..closer, nesting) {
+                value = value.or(held);
+            }
+            end = closer + 1;
+        }
+        Some(self.with_array_marks(value, end..span.end))
+    }
+
+    /// What a library's wrapper or collection holds, given its type arguments.
+    fn held_type(&self, name: usize, arguments: Tokens, nesting: usize) -> Option<Value> {
+        let all = self.syntax.parts(arguments, &[","]);
+        // Lifetimes do not count.
+        let mut types = all.filter(|it| self.syntax.word(it.start) != "'" || it.len() > 2);
+        if self.means(name, Meaning::HoldsOne) {
+            Some(self.alternatives(types.next()?, nesting))
         } else if self.means(name, Meaning::HoldsMany) {
-            argument(arguments.first()).map(|it| it.then(Step::Many))
+            Some(self.collection_of(types.next()?, nesting))
         } else if self.means(name, Meaning::HoldsByKey) {
-            argument(arguments.get(1)).map(|it| it.then(Step::Many))
+            Some(self.collection_of(types.nth(1)?, nesting))
         } else {
             None
-        };
-        // The repository may define the holder itself, so both meanings are kept.
-        Some(self.with_array_marks(
-            held.into_iter().fold(value, Value::or),
-            closer + 1..span.end,
-        ))
+        }
     }
 
     /// What the head of a definition around it requires of the type parameter at this token.
     fn bound(&self, parameter: usize) -> Option<Tokens> {
-        let (syntax, name) = (self.syntax, self.syntax.word(parameter));
-        let in_head = |scope: &Scope| {
-            let mut head = syntax
-                .tokens_of(scope.item)
-                .take(MAX_HEAD_TOKENS)
-                .take_while(|&it| !matches!(syntax.word(it), "{" | ";"));
-            let start = head.find(|&it| syntax.word(it) == name && self.is_given_a_bound(it))? + 2;
-            let mut rest = syntax.top_level(start..start + MAX_TYPE_TOKENS);
-            Some(
-                start..rest.find(|&it| {
-                    matches!(syntax.word(it), "," | ">" | "{" | ";" | "=" | ")" | "")
-                })?,
-            )
-        };
-        self.scopes
-            .around(syntax.item_of(parameter))
-            .take(2)
-            .find_map(in_head)
-            .filter(|_| name.starts_with(char::is_uppercase))
+        let name = self.syntax.word(parameter);
+        if !name.starts_with(char::is_uppercase) {
+            return None;
+        }
+        let around = self.scopes.around(self.syntax.item_of(parameter));
+        around.take(2).find_map(|scope| self.bound_in_head(scope, name))
+    }
+
+    fn bound_in_head(&self, scope: &Scope, name: &str) -> Option<Tokens> {
+        let syntax = self.syntax;
+        let mut head = syntax
+            .tokens_of(scope.item)
+            .take(MAX_HEAD_TOKENS)
+            .take_while(|&it| !matches!(syntax.word(it), "{" | ";"));
+        let start = head.find(|&it| syntax.word(it) == name && self.is_given_a_bound(it))? + 2;
+        let mut rest = syntax.top_level(start..start + MAX_TYPE_TOKENS);
+        let end = rest.find(|&it| matches!(syntax.word(it), "," | ">" | "{" | ";" | "=" | ")" | ""))?;
+        Some(start..end)
     }
 
     fn is_given_a_bound(&self, name: usize) -> bool {
@@ -166,11 +167,12 @@ impl Reader<'_> {
             && (self.syntax.word(name + 1) == ":" || self.means(name + 1, Meaning::Bounds))
     }
 
-    fn with_array_marks(&self, value: Value, rest: Tokens) -> Value {
-        let marks = self
-            .syntax
-            .top_level(rest)
-            .filter(|&token| matches!(self.syntax.word(token), "[" | "..."));
-        marks.fold(value, |value, _| value.then(Step::Many))
+    fn with_array_marks(&self, mut value: Value, rest: Tokens) -> Value {
+        for token in self.syntax.top_level(rest) {
+            if matches!(self.syntax.word(token), "[" | "...") {
+                value = value.then(Step::Many);
+            }
+        }
+        value
     }
 }

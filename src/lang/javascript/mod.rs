@@ -53,6 +53,7 @@ const fn dialect(
                 "_signature",
             ],
             one_item_tuples: &[],
+            line_continuation: None,
             is_layout,
         },
         read_import: imports::read,

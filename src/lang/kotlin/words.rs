@@ -9,6 +9,7 @@ pub static VOCABULARY: Vocabulary = Vocabulary::new(&[WORDS, JDK]);
 const WORDS: Words = &[
     (Cast, "as as?"),
     (LoopsOver, "in"),
+    (NamesAnOperator, "operator"),
     (Qualifier, "in out"),
     (StartsBounds, "where"),
     (Variadic, "vararg"),

@@ -34,6 +34,7 @@ pub const PYTHON: Grammar = Grammar {
             "expression_list",
             "pattern_list",
         ],
+        line_continuation: Some("line_continuation"),
         is_layout,
     },
     read_import,

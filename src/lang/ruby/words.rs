@@ -10,6 +10,7 @@ const WORDS: Words = &[
     (Boolean, "true false"),
     (Or, "or"),
     (LoopsOver, "in"),
+    (StartsABlock, "do"),
     (EndsABlock, "end"),
     (StringType, "String"),
     (LooksAtAFunction, "expect assert assert_equal puts print delete unsubscribe"),

@@ -20,6 +20,7 @@ use crate::repo::RepoPath;
 
 pub const RUST: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
+    body_kinds: &["field_initializer_list"],
     entry_points: &["mod"],
     test_module: Some("tests"),
     separators: &[".", "::"],
@@ -40,6 +41,7 @@ pub const RUST: Grammar = Grammar {
             "tuple_pattern",
             "token_tree",
         ],
+        line_continuation: None,
         is_layout: |token, parent, _| token == "," && parent.kind() == "match_arm",
     },
     mask: without_feature_macros,

@@ -8,6 +8,7 @@ pub static VOCABULARY: Vocabulary = Vocabulary::new(&[WORDS]);
 const WORDS: Words = &[
     (Absence, "nil"),
     (Boolean, "true false"),
+    (NamesAnOperator, "operator"),
     (ValuePrefix, "try await"),
     (Cast, "as as? as!"),
     (LoopsOver, "in"),
