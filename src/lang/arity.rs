@@ -26,12 +26,10 @@ impl Arity {
     pub(super) const BOOLEAN: &str = "#boolean";
 
     pub(super) fn new(count: RangeInclusive<usize>, labels: impl Iterator<Item = String>) -> Arity {
-        let small = |count: &usize| u8::try_from(*count).unwrap_or(u8::MAX);
-        let labels = labels.join_compact(" ");
         Arity {
-            least: small(count.start()),
-            most: small(count.end()),
-            labels,
+            least: u8::try_from(*count.start()).unwrap_or(u8::MAX),
+            most: u8::try_from(*count.end()).unwrap_or(u8::MAX),
+            labels: labels.join_compact(" "),
             types: CompactString::default(),
         }
     }
@@ -48,19 +46,20 @@ impl Arity {
 
     /// Whether the arguments have exactly this function's types, wherever its rivals have others.
     pub fn is_exact_for(&self, passed: &Arity, rivals: &[Arity]) -> bool {
-        let is_comparable = |it: &Arity| it.most == passed.most && !it.types.is_empty();
-        let is_shared = |at: usize, own: &str| {
-            rivals
-                .iter()
-                .all(|it| it.types.split(' ').nth(at) == Some(own))
-        };
-        let mut pairs = self
-            .types
-            .split(' ')
-            .zip(passed.types.split(' '))
-            .enumerate();
-        rivals.iter().chain([passed]).all(is_comparable)
-            && pairs.all(|(at, (own, given))| (own == given && own != "_") || is_shared(at, own))
+        for other in rivals.iter().chain([passed]) {
+            if other.most != passed.most || other.types.is_empty() {
+                return false;
+            }
+        }
+        let pairs = self.types.split(' ').zip(passed.types.split(' '));
+        pairs.enumerate().all(|(at, (own, given))| {
+            let is_exact = own == given && own != "_";
+            is_exact || rivals.iter().all(|rival| rival.type_at(at) == Some(own))
+        })
+    }
+
+    fn type_at(&self, position: usize) -> Option<&str> {
+        self.types.split(' ').nth(position)
     }
 
     /// Each parameter's type with its argument's, where both are known and not the same.
@@ -82,17 +81,22 @@ impl Arity {
     /// Whether a method with these parameters can override `base`, where a type parameter fits any
     /// type.
     pub fn can_override(&self, base: &Arity) -> bool {
-        let plain = |written: &'_ str| {
-            Symbol::last_name(written.split(['<', '[']).next().unwrap_or_default()).to_owned()
-        };
-        let is_open = |name: &str| {
-            let is_of_a_literal = [Arity::STRING, Arity::INTEGER, Arity::BOOLEAN].contains(&name);
-            is_type_parameter(name) || !(is_of_a_literal || name.chars().all(char::is_alphanumeric))
-        };
         self.has_most_of(base)
-            && base
-                .differing_types(self)
-                .all(|(general, own)| is_open(&plain(general)) || plain(general) == plain(own))
+            && base.differing_types(self).all(|(general, own)| {
+                let general = Arity::plain_name(general);
+                Arity::is_open(general) || general == Arity::plain_name(own)
+            })
+    }
+
+    /// A type's name without its owners and its arguments.
+    fn plain_name(written: &str) -> &str {
+        Symbol::last_name(written.split(['<', '[']).next().unwrap_or_default())
+    }
+
+    /// Whether any type may stand for this one.
+    fn is_open(name: &str) -> bool {
+        let is_of_a_literal = [Arity::STRING, Arity::INTEGER, Arity::BOOLEAN].contains(&name);
+        is_type_parameter(name) || !(is_of_a_literal || name.chars().all(char::is_alphanumeric))
     }
 
     /// Whether two functions have as many parameters.
@@ -109,12 +113,16 @@ impl Arity {
     /// Labels come in the order of the parameters, and only those with a default may be left out.
     fn has_labels_of(&self, passed: &Arity) -> bool {
         let mut own = self.labels.split(' ');
-        let takes = |label: &str| {
-            own.find(|own| own.trim_end_matches('?') == label || !own.ends_with('?'))
-                .is_some_and(|own| own.trim_end_matches('?') == label)
-        };
-        let is_variadic = self.most == u8::MAX;
-        (passed.labels.split_whitespace().all(takes) || is_variadic)
-            && (passed.least < passed.most || own.all(|own| own.ends_with('?')))
+        for label in passed.labels.split_whitespace() {
+            let next = own.find(|own| own.trim_end_matches('?') == label || !own.ends_with('?'));
+            if next.is_none_or(|own| own.trim_end_matches('?') != label) {
+                let is_variadic = self.most == u8::MAX;
+                if !is_variadic {
+                    return false;
+                }
+                break;
+            }
+        }
+        passed.least < passed.most || own.all(|own| own.ends_with('?'))
     }
 }

@@ -104,7 +104,11 @@ impl Handover {
 impl Position {
     /// An argument that has no number.
     pub(super) fn labelled(label: &str) -> Position {
-        Position { number: None, label: label.to_owned(), is_last: false }
+        Position {
+            number: None,
+            label: label.to_owned(),
+            is_last: false,
+        }
     }
 
     /// Whether this parameter receives that argument.

@@ -108,26 +108,18 @@ impl Facts {
 
     /// A symbol's qualified name with its package before it.
     pub fn full_name(&self, symbol: &Symbol) -> String {
-        Symbol::join(
-            symbol
-                .package
-                .map_or("", |number| &self.packages[usize::from(number)]),
-            &symbol.qualified,
-        )
+        let package = symbol
+            .package
+            .map_or("", |number| &self.packages[usize::from(number)]);
+        Symbol::join(package, &symbol.qualified)
     }
 
     /// Replaces each receiver, result and variable's value for which `change` has another.
     pub(super) fn change_values(&mut self, change: impl Fn(&Value) -> Option<Value>) {
-        let receivers = self.calls.iter_mut().filter_map(|call| call.on.as_mut());
-        let results = self
-            .symbols
-            .iter_mut()
-            .filter_map(|symbol| symbol.returns.as_mut());
-        for value in receivers.chain(results).chain(
-            self.variables
-                .iter_mut()
-                .map(|variable| &mut variable.value),
-        ) {
+        let receivers = self.calls.iter_mut().filter_map(|it| it.on.as_mut());
+        let results = self.symbols.iter_mut().filter_map(|it| it.returns.as_mut());
+        let held = self.variables.iter_mut().map(|it| &mut it.value);
+        for value in receivers.chain(results).chain(held) {
             if let Some(changed) = change(value) {
                 *value = changed;
             }

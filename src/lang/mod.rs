@@ -54,68 +54,80 @@ pub use value::{Step, Value, is_type_parameter};
 pub use vocabulary::{Meaning, Vocabulary};
 
 /// Each language with the extensions, or else the whole names, of its files.
-static LANGUAGES: [(&str, Reader); 31] = [
-    ("js jsx mjs cjs", Reader::Grammar(&javascript::JAVASCRIPT)),
-    ("ts mts cts", Reader::Grammar(&javascript::TYPESCRIPT)),
-    ("tsx", Reader::Grammar(&javascript::TSX)),
-    ("vue svelte astro", Reader::Grammar(&components::COMPONENT)),
-    ("py pyi pyw", Reader::Grammar(&python::PYTHON)),
-    ("go", Reader::Grammar(&go::GO)),
-    ("rs", Reader::Grammar(&rust::RUST)),
-    ("java", Reader::Grammar(&java::JAVA)),
-    ("kt kts", Reader::Grammar(&kotlin::KOTLIN)),
-    ("scala sc sbt", Reader::Grammar(&scala::SCALA)),
+static LANGUAGES: [(&str, Extractor); 31] = [
+    (
+        "js jsx mjs cjs",
+        Extractor::Grammar(&javascript::JAVASCRIPT),
+    ),
+    ("ts mts cts", Extractor::Grammar(&javascript::TYPESCRIPT)),
+    ("tsx", Extractor::Grammar(&javascript::TSX)),
+    (
+        "vue svelte astro",
+        Extractor::Grammar(&components::COMPONENT),
+    ),
+    ("py pyi pyw", Extractor::Grammar(&python::PYTHON)),
+    ("go", Extractor::Grammar(&go::GO)),
+    ("rs", Extractor::Grammar(&rust::RUST)),
+    ("java", Extractor::Grammar(&java::JAVA)),
+    ("kt kts", Extractor::Grammar(&kotlin::KOTLIN)),
+    ("scala sc sbt", Extractor::Grammar(&scala::SCALA)),
     (
         "groovy gradle gvy Jenkinsfile",
-        Reader::Grammar(&groovy::GROOVY),
+        Extractor::Grammar(&groovy::GROOVY),
     ),
-    ("cs", Reader::Grammar(&csharp::CSHARP)),
-    ("c h", Reader::Grammar(&c::C)),
+    ("cs", Extractor::Grammar(&csharp::CSHARP)),
+    ("c h", Extractor::Grammar(&c::C)),
     (
         "cpp cc cxx c++ hpp hh hxx h++ ipp inl cu cuh",
-        Reader::Grammar(&c::CPP),
+        Extractor::Grammar(&c::CPP),
     ),
     (
         "rb rake gemspec ru jbuilder Rakefile Gemfile",
-        Reader::Grammar(&ruby::RUBY),
+        Extractor::Grammar(&ruby::RUBY),
     ),
-    ("erb", Reader::Grammar(&ruby::ERB)),
-    ("php phtml", Reader::Grammar(&php::PHP)),
-    ("swift", Reader::Grammar(&swift::SWIFT)),
-    ("dart", Reader::Grammar(&dart::DART)),
-    ("lua", Reader::Grammar(&lua::LUA)),
-    ("ex exs", Reader::Grammar(&elixir::ELIXIR)),
-    ("sh bash zsh ksh bats", Reader::Grammar(&shell::SHELL)),
-    ("graphql graphqls gql", Reader::Grammar(&graphql::GRAPHQL)),
-    ("sql ddl psql pgsql", Reader::Outline(outlines::sql)),
-    ("md markdown mdx", Reader::Outline(outlines::markdown)),
-    ("yml yaml", Reader::Outline(outlines::yaml)),
-    ("toml", Reader::Outline(outlines::toml)),
+    ("erb", Extractor::Grammar(&ruby::ERB)),
+    ("php phtml", Extractor::Grammar(&php::PHP)),
+    ("swift", Extractor::Grammar(&swift::SWIFT)),
+    ("dart", Extractor::Grammar(&dart::DART)),
+    ("lua", Extractor::Grammar(&lua::LUA)),
+    ("ex exs", Extractor::Grammar(&elixir::ELIXIR)),
+    ("sh bash zsh ksh bats", Extractor::Grammar(&shell::SHELL)),
+    (
+        "graphql graphqls gql",
+        Extractor::Grammar(&graphql::GRAPHQL),
+    ),
+    ("sql ddl psql pgsql", Extractor::Outline(outlines::sql)),
+    ("md markdown mdx", Extractor::Outline(outlines::markdown)),
+    ("yml yaml", Extractor::Outline(outlines::yaml)),
+    ("toml", Extractor::Outline(outlines::toml)),
     (
         "xml xsd xsl xslt wsdl csproj props targets xaml",
-        Reader::Outline(outlines::xml),
+        Extractor::Outline(outlines::xml),
     ),
-    ("env", Reader::Outline(outlines::environment)),
-    ("html htm jinja jinja2 j2", Reader::Links(templates::django)),
-    ("haml slim", Reader::Links(templates::rails)),
+    ("env", Extractor::Outline(outlines::environment)),
+    (
+        "html htm jinja jinja2 j2",
+        Extractor::Links(templates::django),
+    ),
+    ("haml slim", Extractor::Links(templates::rails)),
 ];
-static QUERIES: [OnceLock<engine::Query>; LANGUAGES.len()] =
+static QUERIES: [OnceLock<engine::FactsQuery>; LANGUAGES.len()] =
     [const { OnceLock::new() }; LANGUAGES.len()];
 /// For pages, style sheets and other files without a grammar.
 const WEB_ENTRY_POINTS: &[&str] = &["index"];
 
 #[derive(Clone, Copy)]
-enum Reader {
+enum Extractor {
     Grammar(&'static Grammar),
     Outline(fn(&str) -> Vec<Symbol>),
     /// A template, of which only the files that it names are read.
     Links(fn(&RepoPath, &str) -> Vec<Import>),
 }
 
-impl Reader {
+impl Extractor {
     fn entry_points(self) -> &'static [&'static str] {
         match self {
-            Reader::Grammar(grammar) => grammar.entry_points,
+            Extractor::Grammar(grammar) => grammar.entry_points,
             _ => WEB_ENTRY_POINTS,
         }
     }
@@ -134,19 +146,14 @@ impl Language {
             "" => interpreter_extension(text).unwrap_or(path.name()),
             extension => extension,
         };
-        let has_key = |(keys, _): &(&str, Reader)| {
-            // An extension is lower case and a whole name is not, so that a file called `go` is no
-            // Go.
-            let is_comparable =
-                |known: &&str| key != path.name() || known.starts_with(char::is_uppercase);
+        // An extension is lower case and a whole name is not, so that a file called `go` is no Go.
+        let is_whole_name = key == path.name();
+        let position = LANGUAGES.iter().position(|(keys, _)| {
             keys.split(' ')
-                .filter(is_comparable)
+                .filter(|known| !is_whole_name || known.starts_with(char::is_uppercase))
                 .any(|known| known.eq_ignore_ascii_case(key))
-        };
-        LANGUAGES
-            .iter()
-            .position(has_key)
-            .map(|position| Language(position as u8))
+        })?;
+        Some(Language(position as u8))
     }
 
     pub fn number(self) -> u8 {
@@ -158,30 +165,30 @@ impl Language {
     }
 
     pub fn grammar(self) -> Option<&'static Grammar> {
-        match self.reader() {
-            Reader::Grammar(grammar) => Some(grammar),
+        match self.extractor() {
+            Extractor::Grammar(grammar) => Some(grammar),
             _ => None,
         }
     }
 
     pub fn has_symbols(self) -> bool {
-        !matches!(self.reader(), Reader::Links(_))
+        !matches!(self.extractor(), Extractor::Links(_))
     }
 
     pub fn has_imports(self) -> bool {
-        !matches!(self.reader(), Reader::Outline(_))
+        !matches!(self.extractor(), Extractor::Outline(_))
     }
 
     /// `None` when the text is too large or too tangled to parse within bounds.
     pub fn facts(self, path: &RepoPath, text: &str) -> Option<Facts> {
-        match self.reader() {
-            Reader::Grammar(grammar) => self.read(grammar, path, text, |_, facts| facts),
+        match self.extractor() {
+            Extractor::Grammar(grammar) => self.read(grammar, path, text, |_, facts| facts),
             _ if text.len() > engine::MAX_PARSE_BYTES => None,
-            Reader::Outline(outline) => Some(Facts {
+            Extractor::Outline(outline) => Some(Facts {
                 symbols: outline(text),
                 ..Facts::default()
             }),
-            Reader::Links(links) => Some(Facts {
+            Extractor::Links(links) => Some(Facts {
                 imports: links(path, text),
                 ..Facts::default()
             }),
@@ -189,15 +196,15 @@ impl Language {
     }
 
     pub fn fingerprints(self, path: &RepoPath, text: &str) -> Option<Fingerprints> {
-        match self.reader() {
-            Reader::Grammar(grammar) => self.read(grammar, path, text, |tree, facts| {
+        match self.extractor() {
+            Extractor::Grammar(grammar) => self.read(grammar, path, text, |tree, facts| {
                 Fingerprints::of_tokens(&grammar.token_rules, tree, text, facts.symbols)
             }),
-            Reader::Outline(_) => Some(Fingerprints::of_lines(
+            Extractor::Outline(_) => Some(Fingerprints::of_lines(
                 text,
                 self.facts(path, text)?.symbols,
             )),
-            Reader::Links(_) => None,
+            Extractor::Links(_) => None,
         }
     }
 
@@ -215,14 +222,14 @@ impl Language {
         let masked = (grammar.mask)(text);
         let code = masked.as_deref().unwrap_or(text);
         let query = QUERIES[usize::from(self.0)]
-            .get_or_init(|| engine::Query::new(&parser, grammar.queries));
+            .get_or_init(|| engine::FactsQuery::new(&parser, grammar.queries));
         let tree = engine::parse(&parser, code)?;
         let mut facts = engine::facts(grammar, query, &tree, code);
         (grammar.finish)(path, text, &mut facts);
         Some(keep(&tree, facts))
     }
 
-    fn reader(self) -> Reader {
+    fn extractor(self) -> Extractor {
         LANGUAGES[usize::from(self.0)].1
     }
 }
@@ -270,12 +277,12 @@ pub fn is_entry_point(path: &RepoPath) -> bool {
     // out.
     if !LANGUAGES
         .iter()
-        .any(|(_, reader)| reader.entry_points().contains(&stem))
+        .any(|(_, extractor)| extractor.entry_points().contains(&stem))
     {
         return false;
     }
     match Language::of(path, "") {
-        Some(language) => language.reader().entry_points().contains(&stem),
+        Some(language) => language.extractor().entry_points().contains(&stem),
         None => WEB_ENTRY_POINTS.contains(&stem),
     }
 }

@@ -77,12 +77,16 @@ impl dyn Files + '_ {
             .collect()
     }
 
+    /// The nearest of those files.
+    pub(super) fn nearest(&self, from: &RepoPath, rest: &str) -> Option<RepoPath> {
+        from.folders()
+            .find_map(|folder| self.existing(folder, rest))
+    }
+
     pub(super) fn text(&self, path: &RepoPath) -> Option<String> {
-        Some(
-            crate::text::decode_source(&self.repo().read(path).ok()?)?
-                .text
-                .into_owned(),
-        )
+        let bytes = self.repo().read(path).ok()?;
+        let source = crate::text::decode_source(&bytes)?;
+        Some(source.text.into_owned())
     }
 
     /// The files nearest to `from` whose path ends with `ending`, or with it and some extensions.

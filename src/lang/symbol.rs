@@ -145,9 +145,10 @@ impl Symbol {
 
     /// `L3` or `L3-9`.
     pub fn lines(&self) -> String {
-        match self.first_line == self.last_line {
-            true => format!("L{}", self.first_line),
-            false => format!("L{}-{}", self.first_line, self.last_line),
+        if self.first_line == self.last_line {
+            format!("L{}", self.first_line)
+        } else {
+            format!("L{}-{}", self.first_line, self.last_line)
         }
     }
 
@@ -166,16 +167,15 @@ impl Symbol {
     /// The qualified names that `name` means: the one it spells in full, or else those that end
     /// with it.
     pub fn meant_by<'a>(name: &str, qualified: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let dotted = Symbol::dotted(name);
         // In a shell function's name, `::` is part of the word.
-        let (written, name) = (name, Symbol::dotted(name));
         let ending: Vec<&str> = qualified
-            .filter(|&it| it == written || Symbol::ends_with_name(it, &name))
+            .filter(|&it| it == name || Symbol::ends_with_name(it, &dotted))
             .collect();
-        ending
-            .iter()
-            .find(|&&qualified| qualified == name)
-            .map(|&exact| vec![exact])
-            .unwrap_or(ending)
+        match ending.iter().find(|&&qualified| qualified == dotted) {
+            Some(&exact) => vec![exact],
+            None => ending,
+        }
     }
 
     /// Whether `qualified` is `name`, alone or behind its owners.

@@ -15,23 +15,18 @@ pub fn django(_path: &RepoPath, text: &str) -> Vec<Import> {
         )
         .expect("a valid pattern")
     });
+    if !text.contains("{%") {
+        return Vec::new();
+    }
     let mut endings = Vec::new();
-    for found in text
-        .contains("{%")
-        .then(|| TAG.captures_iter(text))
-        .into_iter()
-        .flatten()
-    {
-        endings.extend(
-            found
-                .get(1)
-                .map(|template| format!("templates/{}", template.as_str())),
-        );
-        let libraries = found
-            .get(2)
-            .into_iter()
-            .flat_map(|names| names.as_str().split_whitespace());
-        endings.extend(libraries.map(|library| format!("templatetags/{library}.py")));
+    for found in TAG.captures_iter(text) {
+        if let Some(template) = found.get(1) {
+            endings.push(format!("templates/{}", template.as_str()));
+        } else if let Some(libraries) = found.get(2) {
+            for library in libraries.as_str().split_whitespace() {
+                endings.push(format!("templatetags/{library}.py"));
+            }
+        }
     }
     endings
         .iter()

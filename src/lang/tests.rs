@@ -1,7 +1,6 @@
 //! Each language is tested in one way: a small source beside its queries, and the facts it must
 //! give as text.
 
-use std::fmt::Write;
 use std::fs;
 
 use super::*;
@@ -9,23 +8,18 @@ use crate::repo::testing::path;
 
 /// Each `sample.EXTENSION.txt` in a language's folder, as a file name and its text.
 pub fn samples() -> Vec<(RepoPath, String)> {
-    let folders = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/lang"))
-        .unwrap()
-        .flatten();
-    let files = folders
-        .filter_map(|folder| fs::read_dir(folder.path()).ok())
-        .flatten()
-        .flatten();
-    let sample = |file: fs::DirEntry| {
-        let name = file
-            .file_name()
-            .into_string()
-            .ok()?
-            .strip_suffix(".txt")?
-            .to_owned();
-        Some((path(&name), fs::read_to_string(file.path()).unwrap()))
-    };
-    files.filter_map(sample).collect()
+    let mut samples = Vec::new();
+    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/lang")).unwrap() {
+        let Ok(files) = fs::read_dir(folder.unwrap().path()) else {
+            continue;
+        };
+        for file in files.flatten() {
+            if let Some(name) = file.file_name().to_string_lossy().strip_suffix(".txt") {
+                samples.push((path(name), fs::read_to_string(file.path()).unwrap()));
+            }
+        }
+    }
+    samples
 }
 
 fn facts_of(file: &RepoPath, source: &str) -> Option<Facts> {
@@ -34,95 +28,88 @@ fn facts_of(file: &RepoPath, source: &str) -> Option<Facts> {
 
 fn describe(file: &RepoPath, source: &str) -> String {
     let facts = facts_of(file, source).unwrap();
-    let mut out = facts
-        .packages
-        .iter()
-        .map(|package| format!("package {package}\n"))
-        .collect::<String>();
+    let mut lines = Vec::new();
+    for package in &facts.packages {
+        lines.push(format!("package {package}"));
+    }
     for symbol in &facts.symbols {
-        let marks = [
-            (symbol.is_private, " private"),
-            (!symbol.has_body, " declared"),
-        ];
-        let marks: String = marks
-            .iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, mark)| *mark)
-            .collect();
-        let returns = symbol
-            .returns
-            .as_ref()
-            .map(|value| format!(" gives {value}"))
-            .unwrap_or_default();
-        let (kind, name, lines) = (symbol.kind.name(), &symbol.qualified, symbol.lines());
-        writeln!(
-            out,
-            "{kind} {name} {lines}{marks} `{}`{returns}",
-            symbol.header_in(source)
-        )
-        .unwrap();
+        lines.push(describe_symbol(symbol, source));
     }
-    facts
-        .bases
-        .iter()
-        .for_each(|it| writeln!(out, "base {} < {}", it.of, it.base).unwrap());
-    facts
-        .variables
-        .iter()
-        .for_each(|it| writeln!(out, "holder {} = {}", it.qualified, it.value).unwrap());
+    for it in &facts.bases {
+        lines.push(format!("base {} < {}", it.of, it.base));
+    }
+    for it in &facts.variables {
+        lines.push(format!("holder {} = {}", it.qualified, it.value));
+    }
     for it in &facts.imports {
-        writeln!(
-            out,
-            "import {:?} {:?} as {:?} by {:?}",
-            it.module,
-            it.members.join("."),
-            it.binds,
-            it.by
-        )
-        .unwrap();
+        let members = it.members.join(".");
+        lines.push(format!(
+            "import {:?} {members:?} as {:?} by {:?}",
+            it.module, it.binds, it.by
+        ));
     }
-    let (mentions, calls): (Vec<&Call>, _) = facts
-        .calls
-        .iter()
-        .partition(|call| call.usage == Usage::Mention);
-    let written = |call: &Call| {
-        call.on
-            .as_ref()
-            .map_or(call.name.clone(), |on| format!("{on} .{}", call.name))
-    };
-    for call in calls {
-        writeln!(
-            out,
-            "{:?} L{} {} in {:?}",
-            call.usage,
-            call.line,
-            written(call),
-            facts.scope_of(call)
-        )
-        .unwrap();
+    let mut mentions = Vec::new();
+    for call in &facts.calls {
+        let written = match &call.on {
+            Some(on) => format!("{on} .{}", call.name),
+            None => call.name.clone(),
+        };
+        if call.usage == Usage::Mention {
+            mentions.push(written);
+        } else {
+            let scope = facts.scope_of(call);
+            lines.push(format!(
+                "{:?} L{} {written} in {scope:?}",
+                call.usage, call.line
+            ));
+        }
     }
     for it in &facts.handovers {
-        writeln!(
-            out,
+        lines.push(format!(
             "handover L{} {:?} to {}",
             it.line,
             it.what,
             it.to.name()
-        )
-        .unwrap();
+        ));
     }
-    facts
-        .triggers
-        .iter()
-        .for_each(|it| writeln!(out, "trigger L{} {}", it.line, it.of.name()).unwrap());
-    out + &format!(
-        "mentions: {}",
-        mentions
-            .into_iter()
-            .map(written)
-            .collect::<Vec<_>>()
-            .join(", ")
-    )
+    for it in &facts.triggers {
+        lines.push(format!("trigger L{} {}", it.line, it.of.name()));
+    }
+    lines.push(format!("mentions: {}", mentions.join(", ")));
+    lines.join("\n")
+}
+
+fn describe_symbol(symbol: &Symbol, source: &str) -> String {
+    let mut line = format!(
+        "{} {} {}",
+        symbol.kind.name(),
+        symbol.qualified,
+        symbol.lines()
+    );
+    if symbol.is_private {
+        line += " private";
+    }
+    if !symbol.has_body {
+        line += " declared";
+    }
+    line += &format!(" `{}`", symbol.header_in(source));
+    if let Some(value) = &symbol.returns {
+        line += &format!(" gives {value}");
+    }
+    line
+}
+
+fn family_of(file: &str, text: &str) -> Option<&'static str> {
+    Some(Language::of(&path(file), text)?.grammar()?.family)
+}
+
+fn prints_of(file: &RepoPath, source: &str) -> Fingerprints {
+    let language = Language::of(file, source).unwrap();
+    language.fingerprints(file, source).unwrap()
+}
+
+fn print_of<'a>(symbol: &Symbol, prints: &'a Fingerprints) -> Option<&'a str> {
+    Some(&prints.get(&symbol.qualified)?.print)
 }
 
 #[test]
@@ -149,19 +136,17 @@ fn each_language_with_symbols_has_a_sample() {
 
 #[test]
 fn a_name_or_a_first_line_tells_the_language() {
-    let family = |file, text| {
-        Language::of(&path(file), text)
-            .and_then(Language::grammar)
-            .map(|it| it.family)
-    };
-    assert_eq!(family("bin/deploy", "#!/usr/bin/env bash\n"), Some("shell"));
     assert_eq!(
-        family("bin/tool", "#!/usr/bin/python3.11\n"),
+        family_of("bin/deploy", "#!/usr/bin/env bash\n"),
+        Some("shell")
+    );
+    assert_eq!(
+        family_of("bin/tool", "#!/usr/bin/python3.11\n"),
         Some("python")
     );
-    assert_eq!(family("Rakefile", ""), Some("ruby"));
-    assert_eq!(family("A.JAVA", ""), Some("jvm"));
-    assert_eq!(family("go", ""), None);
+    assert_eq!(family_of("Rakefile", ""), Some("ruby"));
+    assert_eq!(family_of("A.JAVA", ""), Some("jvm"));
+    assert_eq!(family_of("go", ""), None);
     assert_ne!(
         Language::of(&path("a.h"), "class A;"),
         Language::of(&path("a.h"), "struct a;")
@@ -238,47 +223,34 @@ fn every_language_survives_nesting_and_damage() {
 #[test]
 fn every_language_has_fingerprints_by_symbol() {
     for (file, source) in samples() {
-        let prints = |text: &str| {
-            Language::of(&file, text)
-                .unwrap()
-                .fingerprints(&file, text)
-                .unwrap()
-        };
-        let (before, symbols) = (prints(&source), facts_of(&file, &source).unwrap().symbols);
+        let before = prints_of(&file, &source);
         assert!(before.file.is_some(), "{file} has a syntax error");
-        let moved = prints(&source.replacen('\n', "\n\n", 1));
-        for symbol in &symbols {
-            let print =
-                |prints: &Fingerprints| prints.get(&symbol.qualified).map(|it| it.print.clone());
-            assert_eq!(
-                print(&moved),
-                print(&before),
-                "{file}: {}",
-                symbol.qualified
-            );
+        let moved = prints_of(&file, &source.replacen('\n', "\n\n", 1));
+        for symbol in &facts_of(&file, &source).unwrap().symbols {
+            let name = &symbol.qualified;
+            let print = print_of(symbol, &before);
+            assert_eq!(print_of(symbol, &moved), print, "{file}: {name}");
+
             let span = symbol.bytes.start as usize..symbol.bytes.end as usize;
             let last_letter = span.start + source[span].rfind(char::is_alphanumeric).unwrap();
-            let edited = prints(&format!(
-                "{}7{}",
-                &source[..last_letter],
-                &source[last_letter..]
-            ));
-            assert_ne!(
-                print(&edited),
-                print(&before),
-                "{file}: {}",
-                symbol.qualified
-            );
+            let mut edited = source.clone();
+            edited.insert(last_letter, '7');
+            let edited = prints_of(&file, &edited);
+            assert_ne!(print_of(symbol, &edited), print, "{file}: {name}");
         }
     }
 }
 
 #[test]
 fn symbols_answer_to_short_and_qualified_names() {
-    let named = |name| Symbol::meant_by(name, ["A.run", "A.go", "go"].into_iter());
-    assert_eq!(named("run"), ["A.run"]);
-    assert_eq!(named("A::run()"), ["A.run"]);
-    assert_eq!(named("A#go"), ["A.go"]);
-    assert_eq!(named("go"), ["go"]);
-    assert!(named("un").is_empty());
+    let all = ["A.run", "A.go", "go"];
+    for (name, meant) in [
+        ("run", "A.run"),
+        ("A::run()", "A.run"),
+        ("A#go", "A.go"),
+        ("go", "go"),
+    ] {
+        assert_eq!(Symbol::meant_by(name, all.into_iter()), [meant]);
+    }
+    assert!(Symbol::meant_by("un", all.into_iter()).is_empty());
 }

@@ -117,20 +117,13 @@ impl Value {
     /// to one of its records.
     pub fn through_query(&self, narrowing: &[&str], finding: &[&str]) -> Option<Value> {
         let steps: Vec<Step> = self.steps().collect();
-        let is_model = |step: &Step| matches!(step, Step::Name(name) | Step::Member(name) if is_type_name(name));
-        let path = steps
-            .iter()
-            .take_while(|step| matches!(step, Step::Name(_) | Step::Root | Step::Member(_)));
-        let query = path
-            .enumerate()
-            .filter(|(_, step)| is_model(step))
-            .last()?
-            .0
-            + 1;
-        let narrows = |step: &Step| {
-            *step == Step::Call || matches!(step, Step::Member(it) if narrowing.contains(it))
-        };
-        let last = query + steps[query..].iter().position(|step| !narrows(step))?;
+        let query = Value::model_in(&steps)? + 1;
+        let narrowed = steps[query..].iter().position(|step| match step {
+            Step::Call => false,
+            Step::Member(name) => !narrowing.contains(name),
+            _ => true,
+        })?;
+        let last = query + narrowed;
         let end = match steps[last] {
             Step::Member(name) if finding.contains(&name) => {
                 last + usize::from(steps.get(last + 1) == Some(&Step::Call))
@@ -138,19 +131,27 @@ impl Value {
             Step::Element if last > query => last,
             _ => return None,
         };
-        let up_to = |end: usize| {
-            steps[1..end]
-                .iter()
-                .copied()
-                .fold(steps[0].into(), Value::then)
-        };
+        let as_written = Value::from(steps[0]).then_all(&steps[1..=end]);
+        let record = Value::from(steps[0]).then_all(&steps[1..query]);
         // The repository may define the method itself, so both meanings are kept.
-        Some(
-            steps[end + 1..]
-                .iter()
-                .copied()
-                .fold(up_to(end + 1).or(up_to(query)), Value::then),
-        )
+        Some(as_written.or(record).then_all(&steps[end + 1..]))
+    }
+
+    /// The position of the last type's name in the path that the steps start with.
+    fn model_in(steps: &[Step]) -> Option<usize> {
+        let mut model = None;
+        for (at, step) in steps.iter().enumerate() {
+            match step {
+                Step::Name(name) | Step::Member(name) if is_type_name(name) => model = Some(at),
+                Step::Name(_) | Step::Member(_) | Step::Root => {}
+                _ => break,
+            }
+        }
+        model
+    }
+
+    fn then_all(self, steps: &[Step]) -> Value {
+        steps.iter().copied().fold(self, Value::then)
     }
 
     pub fn is_known(&self) -> bool {
@@ -169,13 +170,8 @@ impl Value {
 
     /// The value without its last step, if that is `last`.
     pub fn before(&self, last: Step) -> Option<Value> {
-        Some(Value(
-            self.0
-                .rsplit_once(' ')
-                .filter(|(_, word)| Step::read(word) == last)?
-                .0
-                .into(),
-        ))
+        let (earlier, word) = self.0.rsplit_once(' ')?;
+        (Step::read(word) == last).then(|| Value(earlier.into()))
     }
 
     pub fn last_step(&self) -> Option<Step<'_>> {
@@ -247,7 +243,10 @@ impl fmt::Display for Step<'_> {
             Step::Or => ("|", ""),
         };
         f.write_str(mark)?;
-        name.split(' ').try_for_each(|part| f.write_str(part))
+        for part in name.split(' ') {
+            f.write_str(part)?;
+        }
+        Ok(())
     }
 }
 

@@ -16,91 +16,143 @@ struct Group {
 /// The directives that cut through a statement or a declaration, and all but the first of their
 /// branches.
 pub fn breaking_the_syntax(text: &str) -> Vec<Range<usize>> {
-    let (mut open, mut cut): (Vec<Group>, _) = (Vec::new(), Vec::new());
-    let (mut depth, mut last_mark, mut is_in_comment) = (0, b';', false);
+    let mut scan = ConditionalScan {
+        open: Vec::new(),
+        cut: Vec::new(),
+        depth: 0,
+        last_mark: b';',
+    };
+    let mut is_in_comment = false;
     for span in logical_lines(text) {
         let line = text[span.clone()].trim_start();
-        let Some(directive) = line
-            .strip_prefix('#')
-            .filter(|_| !is_in_comment)
-            .map(str::trim_start)
-        else {
-            let is_first_in_branch = open
-                .last()
-                .and_then(|it| it.directives.last())
-                .is_some_and(|it| it.end == span.start);
-            if let Some(group) = open
-                .last_mut()
-                .filter(|_| is_first_in_branch && line.starts_with("else"))
-            {
-                group.is_whole = false;
-            }
-            for mark in code_of(line, &mut is_in_comment) {
-                depth += isize::from(matches!(mark, b'{' | b'('))
-                    - isize::from(matches!(mark, b'}' | b')'));
-                last_mark = mark;
-            }
-            continue;
+        let directive = if is_in_comment {
+            None
+        } else {
+            line.strip_prefix('#')
         };
-        code_of(line, &mut is_in_comment);
-        let is_between_statements = matches!(last_mark, b';' | b'{' | b'}');
-        if directive.starts_with("if") {
-            // A colon ends a label.
-            let is_whole = is_between_statements || last_mark == b':';
-            last_mark = if is_whole { b';' } else { last_mark };
-            open.push(Group {
-                directives: vec![span],
-                depth,
-                depth_after_first: None,
-                is_whole,
-            });
-        } else if let Some(group) = open
-            .last_mut()
-            .filter(|_| directive.starts_with("el") || directive.starts_with("endif"))
-        {
-            group.is_whole &= is_between_statements && depth == group.depth;
-            let after_first = *group.depth_after_first.get_or_insert(depth);
-            group.directives.push(span.clone());
-            depth = group.depth;
-            if let Some(group) = open.pop_if(|_| directive.starts_with("endif")) {
-                depth = after_first;
-                if !group.is_whole {
-                    cut.extend([
-                        group.directives[0].clone(),
-                        group.directives[1].start..span.end,
-                    ]);
-                }
-            }
+        let code = code_of(line, &mut is_in_comment);
+        match directive.map(str::trim_start) {
+            None => scan.read_code(line, span.start, &code),
+            Some(name) if name.starts_with("if") => scan.open_group(span),
+            Some(name) if name.starts_with("el") => scan.end_branch(span),
+            Some(name) if name.starts_with("endif") => scan.close_group(span),
+            Some(_) => {}
         }
     }
-    cut
+    scan.cut
+}
+
+struct ConditionalScan {
+    open: Vec<Group>,
+    cut: Vec<Range<usize>>,
+    /// How many brackets are open.
+    depth: isize,
+    /// The latest byte of code.
+    last_mark: u8,
+}
+
+impl ConditionalScan {
+    fn read_code(&mut self, line: &str, start: usize, code: &[u8]) {
+        // A branch that starts with `else` continues a statement.
+        if let Some(group) = self.open.last_mut()
+            && group.directives.last().is_some_and(|it| it.end == start)
+            && line.starts_with("else")
+        {
+            group.is_whole = false;
+        }
+        for &mark in code {
+            match mark {
+                b'{' | b'(' => self.depth += 1,
+                b'}' | b')' => self.depth -= 1,
+                _ => {}
+            }
+            self.last_mark = mark;
+        }
+    }
+
+    fn is_between_statements(&self) -> bool {
+        matches!(self.last_mark, b';' | b'{' | b'}')
+    }
+
+    fn open_group(&mut self, directive: Range<usize>) {
+        // A colon ends a label.
+        let is_whole = self.is_between_statements() || self.last_mark == b':';
+        if is_whole {
+            self.last_mark = b';';
+        }
+        self.open.push(Group {
+            directives: vec![directive],
+            depth: self.depth,
+            depth_after_first: None,
+            is_whole,
+        });
+    }
+
+    fn end_branch(&mut self, directive: Range<usize>) {
+        let is_between_statements = self.is_between_statements();
+        let Some(group) = self.open.last_mut() else {
+            return;
+        };
+        group.is_whole &= is_between_statements && self.depth == group.depth;
+        group.depth_after_first.get_or_insert(self.depth);
+        group.directives.push(directive);
+        self.depth = group.depth;
+    }
+
+    fn close_group(&mut self, directive: Range<usize>) {
+        let end = directive.end;
+        self.end_branch(directive);
+        let Some(group) = self.open.pop() else {
+            return;
+        };
+        self.depth = group.depth_after_first.unwrap_or(group.depth);
+        if !group.is_whole {
+            self.cut.push(group.directives[0].clone());
+            self.cut.push(group.directives[1].start..end);
+        }
+    }
 }
 
 /// A backslash joins a line to the next.
-fn logical_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let (mut start, mut end) = (0, 0);
-    text.split_inclusive('\n').filter_map(move |line| {
+fn logical_lines(text: &str) -> Vec<Range<usize>> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    let mut end = 0;
+    for line in text.split_inclusive('\n') {
         end += line.len();
-        (!line.trim_end().ends_with('\\')).then(|| std::mem::replace(&mut start, end)..end)
-    })
+        if !line.trim_end().ends_with('\\') {
+            lines.push(start..end);
+            start = end;
+        }
+    }
+    lines
 }
 
 /// The bytes of a line that are neither blank nor in a comment, each literal standing as its
 /// opening quote.
 fn code_of(line: &str, is_in_comment: &mut bool) -> Vec<u8> {
-    let (mut code, mut quote, mut rest) = (Vec::new(), None, line.as_bytes());
+    let mut code = Vec::new();
+    let mut quote = None;
+    let mut rest = line.as_bytes();
     while let Some(&byte) = rest.first() {
         let mut taken = 1;
         match (rest, quote) {
-            ([b'*', b'/', ..], _) if *is_in_comment => (*is_in_comment, taken) = (false, 2),
+            ([b'*', b'/', ..], _) if *is_in_comment => {
+                *is_in_comment = false;
+                taken = 2;
+            }
             _ if *is_in_comment => {}
             ([b'\\', _, ..], Some(_)) => taken = 2,
-            (_, Some(opener)) => quote = quote.filter(|_| byte != opener),
+            (_, Some(opener)) if byte == opener => quote = None,
+            (_, Some(_)) => {}
             ([b'/', b'/', ..], _) => break,
-            ([b'/', b'*', ..], _) => (*is_in_comment, taken) = (true, 2),
+            ([b'/', b'*', ..], _) => {
+                *is_in_comment = true;
+                taken = 2;
+            }
             _ if byte.is_ascii_whitespace() => {}
             _ => {
-                quote = Some(byte).filter(|byte| matches!(byte, b'"' | b'\''));
+                quote = matches!(byte, b'"' | b'\'').then_some(byte);
                 code.push(byte);
             }
         }

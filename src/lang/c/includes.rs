@@ -17,28 +17,23 @@ pub struct Includes<'a> {
 
 impl Resolver for Includes<'_> {
     fn module(&self, importer: &RepoPath, written: &str) -> Option<Module> {
-        let (files, name) = (self.files, written.trim_matches(['<', '>']));
+        let files = self.files;
+        let name = written.trim_matches(['<', '>']);
         let is_quoted = name == written;
         if files.namesakes(name.rsplit('/').next()?).is_empty() {
             return None;
         }
-        let found = (files
-            .existing(importer.folder(), name)
-            .filter(|_| is_quoted))
-        .or_else(|| self.under_stated_root(importer, name))
-        .or_else(|| {
-            files
-                .upwards(importer, &format!("include/{name}"))
-                .into_iter()
-                .next()
-        })
+        if is_quoted && let Some(beside) = files.existing(importer.folder(), name) {
+            return Some(Module::File(beside));
+        }
+        let rooted = self
+            .under_stated_root(importer, name)
+            .or_else(|| files.nearest(importer, &format!("include/{name}")));
         // `<time.h>` is the system's, even if the repository has one somewhere.
-        .or_else(|| {
-            files
-                .only_ending_with(importer, name)
-                .filter(|_| is_quoted || name.contains('/'))
-        });
-        found.map(Module::File)
+        if rooted.is_none() && (is_quoted || name.contains('/')) {
+            return files.only_ending_with(importer, name).map(Module::File);
+        }
+        rooted.map(Module::File)
     }
 }
 
@@ -51,21 +46,21 @@ impl<'a> Includes<'a> {
     }
 
     fn under_stated_root(&self, importer: &RepoPath, name: &str) -> Option<RepoPath> {
-        let builds = ["CMakeLists.txt", "Makefile", "compile_flags.txt"]
-            .map(|build| self.files.upwards(importer, build));
-        builds.into_iter().flatten().find_map(|build| {
-            let mut known = self.roots.borrow_mut();
-            let read = || stated_roots(&self.files.text(&build).unwrap_or_default());
-            let roots = known.entry(build.clone()).or_insert_with(read);
-            // A variable at the start is this folder or a project's around it.
-            let under = |root: &String| {
-                self.files
-                    .upwards(&build, &format!("{root}/{name}"))
-                    .into_iter()
-                    .next()
-            };
-            roots.iter().find_map(under)
-        })
+        ["CMakeLists.txt", "Makefile", "compile_flags.txt"]
+            .into_iter()
+            .flat_map(|build| self.files.upwards(importer, build))
+            .find_map(|build| self.under_roots_of(&build, name))
+    }
+
+    fn under_roots_of(&self, build: &RepoPath, name: &str) -> Option<RepoPath> {
+        let mut known = self.roots.borrow_mut();
+        let roots = known
+            .entry(build.clone())
+            .or_insert_with(|| stated_roots(&self.files.text(build).unwrap_or_default()));
+        // A variable at the start is this folder or a project's around it.
+        roots
+            .iter()
+            .find_map(|root| self.files.nearest(build, &format!("{root}/{name}")))
     }
 }
 
@@ -76,12 +71,10 @@ fn stated_roots(build: &str) -> Vec<String> {
     let lists = STATED
         .captures_iter(build)
         .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
-    let plain = |word: &str| {
-        word.trim_matches(['"', '>'])
-            .rsplit(['}', ')', ':'])
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
-    lists.flat_map(str::split_whitespace).map(plain).collect()
+    let mut roots = Vec::new();
+    for word in lists.flat_map(str::split_whitespace) {
+        let after_variables = word.trim_matches(['"', '>']).rsplit(['}', ')', ':']).next();
+        roots.push(after_variables.unwrap_or_default().to_owned());
+    }
+    roots
 }

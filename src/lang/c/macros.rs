@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::lang::{Call, Facts, Kind, Usage};
+use crate::lang::{Call, Facts, Kind, Symbol, Usage};
 
 const MACRO: &str = r"_*[A-Z][A-Z0-9]*_[A-Z0-9_]*";
 const ARGUMENTS: &str = r"\((?:[^()\n]|\([^()\n]*\))*\)";
@@ -30,17 +30,33 @@ pub fn markers(text: &str) -> Vec<Range<usize>> {
             r"\b(?:class|struct) +(<macro>(?:<arguments>)?) +(?:[A-Za-z]\w*\s*(?:final|[:{]))",
             r"\bclass +([A-Z]{3,}) +[A-Z][a-z]\w*\s*(?:final|[:{])",
             // MY_API void open(
-            r"<leading>(_*[A-Z]+_(?:[A-Z0-9]+_)*(?:API|EXPORT|EXTERN|PUBLIC|INLINE|CONSTEXPR\d*|NODISCARD))\s+[A-Za-z_]",
+            concat!(
+                r"<leading>(_*[A-Z]+_(?:[A-Z0-9]+_)*",
+                r"(?:API|EXPORT|EXTERN|PUBLIC|INLINE|CONSTEXPR\d*|NODISCARD))\s+[A-Za-z_]",
+            ),
             // ANY_MARK Till* open(
             r"<leading>(<macro>) +(?:[a-zA-Z_][\w:<>]*[ *&]+)+[a-zA-Z_][\w:]*[a-z]\w*\(",
             // int count GUARDED_BY(lock);
-            r"[\w)]\s+((?:[A-Z]+_)*(?:GUARDED_BY|LOCKS?_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION)<arguments>)",
+            concat!(
+                r"[\w)]\s+((?:[A-Z]+_)*",
+                r"(?:GUARDED_BY|LOCKS?_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION)<arguments>)",
+            ),
             // void open() NO_THROW;
             r"^[ \t]*[A-Za-z_~][\w:<>*&~ ]*<arguments>(?: +const)? +(<macro>)(?: *;|\s*\{| *= *0)",
             // int WINAPI open(
-            r"\w[ *]+(__init|__exit|__user|__cdecl|__stdcall|WINAPI|WSAAPI|NTAPI|APIENTRY|CALLBACK|[A-Z]+_?CALL|[A-Z]+_CDECL) +\w",
+            concat!(
+                r"\w[ *]+(__init|__exit|__user|__cdecl|__stdcall",
+                r"|WINAPI|WSAAPI|NTAPI|APIENTRY|CALLBACK",
+                r"|[A-Z]+_?CALL|[A-Z]+_CDECL) +\w",
+            ),
             // A line that opens or closes something.
-            r"^[ \t]*([A-Z_]*(?:(?:BEGIN|END)_(?:[A-Z]+_)*(?:NAMESPACE|DECLS|EXPORT|EXTERN_C)|(?:NAMESPACE|EXTERN_C)_(?:BEGIN|END))\w*|Q_OBJECT|Q_GADGET|Q_PROPERTY<arguments>|(?:signals|Q_SIGNALS):)[ \t\r]*$",
+            concat!(
+                r"^[ \t]*([A-Z_]*",
+                r"(?:(?:BEGIN|END)_(?:[A-Z]+_)*(?:NAMESPACE|DECLS|EXPORT|EXTERN_C)",
+                r"|(?:NAMESPACE|EXTERN_C)_(?:BEGIN|END))\w*",
+                r"|Q_OBJECT|Q_GADGET|Q_PROPERTY<arguments>|(?:signals|Q_SIGNALS):)",
+                r"[ \t\r]*$",
+            ),
             // public slots:
             r"^[ \t]*(?:public|protected|private) +(slots|Q_SLOTS) *:",
         ]
@@ -49,51 +65,46 @@ pub fn markers(text: &str) -> Vec<Range<usize>> {
     let found = MARKERS
         .iter()
         .flat_map(|marker| marker.captures_iter(text.as_bytes()));
-    let is_defined_here = |span: &Range<usize>| text[..span.start].trim_end().ends_with("define");
     found
         .filter_map(|found| Some(found.get(1)?.range()))
-        .filter(|span| !is_defined_here(span))
+        .filter(|span| !text[..span.start].trim_end().ends_with("define"))
         .collect()
 }
 
 /// The grammar leaves a macro's body as text.
 pub fn read_calls_in_bodies(text: &str, facts: &mut Facts) {
-    static CALL: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|(?:\.|->|::|## *)\w+|([A-Za-z_]\w*) *\("#)
-    });
-    for (symbol, number) in facts
-        .symbols
-        .iter()
-        .zip(0..)
-        .filter(|(symbol, _)| symbol.kind == Kind::Macro)
-    {
-        let after_name = text
-            .get(symbol.name_end as usize..symbol.bytes.end as usize)
-            .unwrap_or_default();
-        let Some((parameters, body)) = after_name.split_once(')') else {
-            continue;
-        };
-        let is_function = |name: &&str| {
-            !matches!(
-                *name,
-                "if" | "for" | "while" | "switch" | "return" | "sizeof"
-            ) && !parameters
-                .split(['(', ',', ' '])
-                .any(|parameter| parameter == *name)
-        };
-        for (line, number_of_line) in body
-            .lines()
-            .zip(symbol.first_line + parameters.matches('\n').count() as u32..)
-        {
-            let names = CALL
-                .captures_iter(line.as_bytes())
-                .filter_map(|found| line.get(found.get(1)?.range()));
-            let call = |name| Call {
-                within: Some(number),
-                ..Call::plain(name, Usage::Call, number_of_line)
-            };
-            facts.calls.extend(names.filter(is_function).map(call));
+    for (symbol, number) in facts.symbols.iter().zip(0..) {
+        if symbol.kind == Kind::Macro {
+            read_body(symbol, number, text, &mut facts.calls);
         }
     }
     facts.calls.sort_by_key(|call| call.line);
+}
+
+fn read_body(symbol: &Symbol, number: u32, text: &str, calls: &mut Vec<Call>) {
+    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|(?:\.|->|::|## *)\w+|([A-Za-z_]\w*) *\("#)
+    });
+    let after_name = text.get(symbol.name_end as usize..symbol.bytes.end as usize);
+    let Some((parameters, body)) = after_name.and_then(|it| it.split_once(')')) else {
+        return;
+    };
+    let first_line = symbol.first_line + parameters.matches('\n').count() as u32;
+    for (code, line) in body.lines().zip(first_line..) {
+        for found in CALL.captures_iter(code.as_bytes()) {
+            let Some(name) = found.get(1).and_then(|name| code.get(name.range())) else {
+                continue;
+            };
+            let is_keyword = matches!(
+                name,
+                "if" | "for" | "while" | "switch" | "return" | "sizeof"
+            );
+            if !is_keyword && !parameters.split(['(', ',', ' ']).any(|it| it == name) {
+                calls.push(Call {
+                    within: Some(number),
+                    ..Call::plain(name, Usage::Call, line)
+                });
+            }
+        }
+    }
 }

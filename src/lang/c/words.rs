@@ -34,13 +34,16 @@ const CPP_WORDS: Words = &[
     (IntegerType, "int"),
     (BooleanType, "bool"),
     (HoldsOne, "unique_ptr shared_ptr optional"),
-    (HoldsMany, "vector list deque set unordered_set queue stack array span"),
+    (
+        HoldsMany,
+        "vector list deque set unordered_set queue stack array span",
+    ),
     (HoldsByKey, "map unordered_map"),
     (Global, "std"),
     (
         GivesItsTypeArgument,
-        "make_unique make_shared static_cast dynamic_cast reinterpret_cast const_cast static_pointer_cast
-         dynamic_pointer_cast",
+        "make_unique make_shared static_cast dynamic_cast reinterpret_cast const_cast
+         static_pointer_cast dynamic_pointer_cast",
     ),
     (WrapsAFunction, "move bind"),
     (LooksAtAFunction, "disconnect"),
@@ -49,8 +52,15 @@ const CPP_WORDS: Words = &[
     (GivesAnItem, "at front back top find get first"),
     (GivesTheSame, "lock"),
     (AddsAnItem, "push_back push_front emplace_back push insert"),
-    (Common, "append clear erase contains count size length empty begin end pop pop_back replace copy c_str name"),
+    (
+        Common,
+        "append clear erase contains count size length empty begin end pop pop_back replace copy
+         c_str name",
+    ),
     (Listens, "on once connect subscribe"),
-    (Raises, "emit trigger fire dispatch publish broadcast notify send"),
+    (
+        Raises,
+        "emit trigger fire dispatch publish broadcast notify send",
+    ),
     (CommonEvent, "error close message"),
 ];

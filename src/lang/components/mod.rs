@@ -26,25 +26,25 @@ pub const COMPONENT: Grammar = Grammar {
 /// Everything but the scripts and Astro's front matter.
 fn markup(text: &str) -> Vec<Range<usize>> {
     static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)\A\s*---(.*?)\n---|<!--.*?-->|<script\b((?:"[^"]*"|'[^']*'|[^>])*?)(?:/>|>(.*?)</script)"#)
-            .expect("a valid pattern")
+        Regex::new(concat!(
+            r"(?s)\A\s*---(.*?)\n---|<!--.*?-->",
+            r#"|<script\b((?:"[^"]*"|'[^']*'|[^>])*?)(?:/>|>(.*?)</script)"#,
+        ))
+        .expect("a valid pattern")
     });
-    let is_data = |found: &regex::Captures| {
-        found
-            .get(2)
-            .is_some_and(|attributes| attributes.as_str().contains("json"))
-    };
-    let scripts = SCRIPT
-        .captures_iter(text)
-        .filter(|found| !is_data(found))
-        .filter_map(|it| it.get(1).or(it.get(3)));
+    let mut parts = Vec::new();
     let mut start = 0;
-    let edges = scripts
-        .map(|script| script.range())
-        .chain(std::iter::once(text.len()..text.len()));
-    edges
-        .map(|script| std::mem::replace(&mut start, script.end)..script.start)
-        .collect()
+    for found in SCRIPT.captures_iter(text) {
+        let is_data = found
+            .get(2)
+            .is_some_and(|attributes| attributes.as_str().contains("json"));
+        if !is_data && let Some(script) = found.get(1).or(found.get(3)) {
+            parts.push(start..script.start());
+            start = script.end();
+        }
+    }
+    parts.push(start..text.len());
+    parts
 }
 
 fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
@@ -105,14 +105,10 @@ fn adopt_options(component: &str, text: &str, facts: &mut Facts) {
         }
     }
     let lines: Vec<&str> = text.lines().collect();
-    for call in facts
-        .calls
-        .iter_mut()
-        .filter(|call| call.on == Some(Value::unknown("")))
-    {
-        if lines
-            .get(call.line as usize - 1)
-            .is_some_and(|line| line.contains(&format!("this.{}(", call.name)))
+    for call in &mut facts.calls {
+        if call.on == Some(Value::unknown(""))
+            && let Some(line) = lines.get(call.line as usize - 1)
+            && line.contains(&format!("this.{}(", call.name))
         {
             call.on = Some(Value::own(component));
         }
@@ -129,14 +125,17 @@ fn read_markup(path: &RepoPath, component: &str, text: &str, facts: &mut Facts) 
         ];
         Regex::new(&patterns.join("|")).expect("a valid pattern")
     });
-    let (line_of, known) = (line_finder(text), known_names(facts));
-    let (mut calls, mut unimported) = (Vec::new(), BTreeSet::new());
+    let line_of = line_finder(text);
+    let known = known_names(facts);
+    let mut calls = Vec::new();
+    let mut unimported = BTreeSet::new();
     for part in markup(text) {
         for found in USED.captures_iter(&text[part.clone()]) {
             let Some(word) = found.iter().skip(1).flatten().next() else {
                 continue;
             };
-            let (written, is_tag) = (word.as_str(), found.name("tag").is_some());
+            let written = word.as_str();
+            let is_tag = found.name("tag").is_some();
             let (on, name) = match written.rsplit_once('.') {
                 _ if text[..part.start + word.start()].ends_with('.') => continue,
                 Some((owner, name)) if known.contains(bare_name(owner)) => {
@@ -162,9 +161,7 @@ fn read_markup(path: &RepoPath, component: &str, text: &str, facts: &mut Facts) 
         }
     }
     facts.calls.extend(calls);
-    facts.imports.extend(
-        unimported
-            .iter()
-            .map(|file| Import::link(By::PathEnding, file, &[])),
-    );
+    for file in &unimported {
+        facts.imports.push(Import::link(By::PathEnding, file, &[]));
+    }
 }

@@ -39,41 +39,25 @@ fn read_import(directive: Node, text: &str) -> Vec<Import> {
     let Some((before, rest)) = written.split_once("using") else {
         return Vec::new();
     };
-    let rest: String = rest
-        .split([';', '<'])
-        .take(1)
-        .flat_map(str::split_whitespace)
+    let clause = rest.split([';', '<']).next().unwrap_or_default();
+    let clause: String = clause
+        .split_whitespace()
         .filter(|&it| it != "static")
         .collect();
-    vec![match rest.split_once('=') {
+    vec![match clause.split_once('=') {
         Some((alias, path)) => Import::dotted(path, Some(alias)),
-        None => Import::new(
-            &rest,
-            &[],
-            if before.contains("global") {
-                Binds::Everywhere
-            } else {
-                Binds::Everything
-            },
-        ),
+        None if before.contains("global") => Import::new(&clause, &[], Binds::Everywhere),
+        None => Import::new(&clause, &[], Binds::Everything),
     }]
 }
 
 fn mention_other_parts(_path: &RepoPath, text: &str, facts: &mut Facts) {
-    let types = facts
-        .symbols
-        .iter()
-        .zip(0..)
-        .filter(|(symbol, _)| symbol.kind.is_type());
-    let partial = types.filter(|(symbol, _)| {
-        symbol
-            .header_in(text)
-            .split(' ')
-            .any(|word| word == "partial")
-    });
-    let mention = |(symbol, number): (&super::Symbol, u32)| Call {
-        within: Some(number),
-        ..Call::plain(symbol.name(), Usage::Mention, symbol.first_line)
-    };
-    facts.calls.extend(partial.map(mention));
+    for (symbol, number) in facts.symbols.iter().zip(0..) {
+        if symbol.kind.is_type() && symbol.header_in(text).split(' ').any(|it| it == "partial") {
+            facts.calls.push(Call {
+                within: Some(number),
+                ..Call::plain(symbol.name(), Usage::Mention, symbol.first_line)
+            });
+        }
+    }
 }

@@ -18,7 +18,10 @@ const WORDS: Words = &[
     (Variadic, "params"),
     // The receiver of an extension method.
     (NoArgument, "this"),
-    (PlainType, "string bool byte char short int long uint ulong float double decimal void"),
+    (
+        PlainType,
+        "string bool byte char short int long uint ulong float double decimal void",
+    ),
     (OpenType, "var object dynamic"),
     (StringType, "string String"),
     (IntegerType, "int Int32"),
@@ -26,23 +29,35 @@ const WORDS: Words = &[
     (HoldsOne, "Task ValueTask Nullable"),
     (
         HoldsMany,
-        "List LinkedList HashSet Queue Stack Collection IList ISet IEnumerable ICollection IReadOnlyList
-         IReadOnlyCollection",
+        "List LinkedList HashSet Queue Stack Collection IList ISet IEnumerable ICollection
+         IReadOnlyList IReadOnlyCollection",
     ),
-    (HoldsByKey, "Dictionary IDictionary IReadOnlyDictionary ConcurrentDictionary"),
-    (GivesItsTypeArgument, "GetService GetRequiredService GetComponent"),
-    (LooksAtAFunction, "nameof Remove Contains Unsubscribe Equal AreEqual Same NotNull"),
+    (
+        HoldsByKey,
+        "Dictionary IDictionary IReadOnlyDictionary ConcurrentDictionary",
+    ),
+    (
+        GivesItsTypeArgument,
+        "GetService GetRequiredService GetComponent",
+    ),
+    (
+        LooksAtAFunction,
+        "nameof Remove Contains Unsubscribe Equal AreEqual Same NotNull",
+    ),
     (Placeholder, "throw"),
     (Iterates, "ForEach Select SelectMany Where Any All"),
-    (GivesAnItem, "First FirstOrDefault Last LastOrDefault Single SingleOrDefault Pop Peek Dequeue"),
+    (
+        GivesAnItem,
+        "First FirstOrDefault Last LastOrDefault Single SingleOrDefault Pop Peek Dequeue",
+    ),
     (GivesTheItems, "Values Where ToList ToArray"),
     (GivesTheSame, "ConfigureAwait"),
     (AddsAnItem, "Add Insert Push Enqueue"),
     (Invokes, "Invoke"),
     (
         Common,
-        "ToString Equals GetHashCode GetType GetEnumerator Dispose Close Clear Contains ContainsKey Remove Count
-         IndexOf Split Replace Append",
+        "ToString Equals GetHashCode GetType GetEnumerator Dispose Close Clear Contains
+         ContainsKey Remove Count IndexOf Split Replace Append",
     ),
     (Listens, "On Once Subscribe"),
     (Raises, "Emit EmitSignal Trigger Fire Dispatch Publish"),

@@ -15,7 +15,7 @@ pub const DART: Grammar = Grammar {
     body_kinds: &["initializers"],
     read_import,
     new_resolver: |files| {
-        Box::new(Packages {
+        Box::new(DartResolver {
             files,
             names: OnceCell::new(),
         })
@@ -38,31 +38,47 @@ fn read_import(directive: Node, text: &str) -> Vec<Import> {
         .split([' ', '\n', ',', ';'])
         .filter(|word| !word.is_empty())
         .collect();
-    let imports = |address: &&str| match words[..] {
-        ["as", prefix, ..] | ["deferred", "as", prefix, ..] => {
-            vec![Import::new(address, &[], Binds::Name(prefix.to_owned()))]
+    let mut imports = Vec::new();
+    let quoted = parts.iter().skip(1).step_by(2);
+    for address in quoted.filter(|part| part.contains(['.', ':'])) {
+        match words[..] {
+            ["as", prefix, ..] | ["deferred", "as", prefix, ..] => {
+                imports.push(Import::new(address, &[], Binds::Name(prefix.to_owned())));
+            }
+            ["show", ref names @ ..] => {
+                for &name in names {
+                    imports.push(Import::new(address, &[name], Binds::Name(name.to_owned())));
+                }
+            }
+            _ => imports.push(Import::new(address, &[], Binds::Everything)),
         }
-        ["show", ref names @ ..] => names
-            .iter()
-            .map(|&name| Import::new(address, &[name], Binds::Name(name.to_owned())))
-            .collect(),
-        _ => vec![Import::new(address, &[], Binds::Everything)],
-    };
-    parts
-        .iter()
-        .skip(1)
-        .step_by(2)
-        .filter(|part| part.contains(['.', ':']))
-        .flat_map(imports)
-        .collect()
+    }
+    imports
 }
 
-struct Packages<'a> {
+struct DartResolver<'a> {
     files: &'a dyn Files,
     names: OnceCell<Vec<(String, &'a RepoPath)>>,
 }
 
-impl Resolver for Packages<'_> {
+impl<'a> DartResolver<'a> {
+    /// The name of each package, with its manifest.
+    fn find_names(&self) -> Vec<(String, &'a RepoPath)> {
+        let mut names = Vec::new();
+        for manifest in self.files.named("pubspec.yaml") {
+            let text = self.files.text(manifest).unwrap_or_default();
+            let name = text
+                .lines()
+                .find_map(|line| line.strip_prefix("name:")?.split_whitespace().next());
+            if let Some(name) = name {
+                names.push((unquoted(name).to_owned(), manifest));
+            }
+        }
+        names
+    }
+}
+
+impl Resolver for DartResolver<'_> {
     fn module(&self, importer: &RepoPath, address: &str) -> Option<Module> {
         let Some((package, rest)) = address
             .strip_prefix("package:")
@@ -73,20 +89,7 @@ impl Resolver for Packages<'_> {
                 .existing(importer.folder(), address)
                 .map(Module::File);
         };
-        let named = |manifest| {
-            let text = self.files.text(manifest)?;
-            let name = text
-                .lines()
-                .find_map(|line| line.strip_prefix("name:")?.split_whitespace().next())?;
-            Some((unquoted(name).to_owned(), manifest))
-        };
-        let names = self.names.get_or_init(|| {
-            self.files
-                .named("pubspec.yaml")
-                .into_iter()
-                .filter_map(named)
-                .collect()
-        });
+        let names = self.names.get_or_init(|| self.find_names());
         let (_, manifest) = names
             .iter()
             .filter(|(name, _)| name == package)

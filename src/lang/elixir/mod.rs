@@ -47,46 +47,52 @@ pub const ELIXIR: Grammar = Grammar {
 fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
     join_clauses(facts);
     // A type is written like a call.
-    let is_type = |line: &str| {
-        TYPE_ATTRIBUTES
-            .iter()
-            .any(|attribute| line.trim_start().starts_with(attribute))
-    };
-    let type_lines: Vec<bool> = text.lines().map(is_type).collect();
+    let type_lines: Vec<bool> = text.lines().map(states_a_type).collect();
     facts.calls.retain(|call| {
         call.usage != Usage::Call || type_lines.get(call.line as usize - 1) != Some(&true)
     });
 }
 
+fn states_a_type(line: &str) -> bool {
+    let line = line.trim_start();
+    TYPE_ATTRIBUTES
+        .iter()
+        .any(|attribute| line.starts_with(attribute))
+}
+
 /// Makes one symbol of the clauses of a function that follow each other.
 fn join_clauses(facts: &mut Facts) {
-    let (mut joined, mut numbers) = (Vec::<Symbol>::new(), Vec::new());
+    let mut joined: Vec<Symbol> = Vec::new();
+    let mut numbers = Vec::new();
     for symbol in facts.symbols.drain(..) {
-        match joined
-            .last_mut()
-            .filter(|last| last.qualified == symbol.qualified && symbol.kind.is_callable())
-        {
-            Some(first) => {
-                (first.last_line, first.bytes.end) = (symbol.last_line, symbol.bytes.end);
+        match joined.last_mut() {
+            Some(first) if first.qualified == symbol.qualified && symbol.kind.is_callable() => {
+                first.last_line = symbol.last_line;
+                first.bytes.end = symbol.bytes.end;
                 first.is_private &= symbol.is_private;
             }
-            None => joined.push(symbol),
+            _ => joined.push(symbol),
         }
         numbers.push(joined.len() as u32 - 1);
     }
-    let functions = joined.iter_mut().map(|symbol| &mut symbol.local_to);
-    let (calls, triggers) = (facts.calls.iter_mut(), facts.triggers.iter_mut());
-    let uses = calls
-        .map(|it| &mut it.within)
-        .chain(triggers.map(|it| &mut it.within));
+    facts.symbols = joined;
+    renumber(facts, &numbers);
+}
+
+/// Replaces each reference to a symbol with that symbol's entry in `numbers`.
+fn renumber(facts: &mut Facts, numbers: &[u32]) {
+    let functions = facts.symbols.iter_mut().map(|it| &mut it.local_to);
+    let calls = facts.calls.iter_mut().map(|it| &mut it.within);
+    let triggers = facts.triggers.iter_mut().map(|it| &mut it.within);
+    let handovers = facts.handovers.iter_mut().map(|it| &mut it.within);
     for number in functions
-        .chain(uses)
-        .chain(facts.handovers.iter_mut().map(|it| &mut it.within))
+        .chain(calls)
+        .chain(triggers)
+        .chain(handovers)
         .flatten()
     {
         *number = numbers[*number as usize];
     }
-    facts.symbols = joined;
 }
 
 fn read_import(call: Node, text: &str) -> Vec<Import> {
@@ -94,7 +100,8 @@ fn read_import(call: Node, text: &str) -> Vec<Import> {
     if call.kind() == "alias" {
         return vec![Import::new(node_text(call, text), &[], Binds::Everything)];
     }
-    let (word, arguments) = (field_text(call, "target", text), arguments(call));
+    let word = field_text(call, "target", text);
+    let arguments = arguments(call);
     let Some(&module) = arguments.first() else {
         return Vec::new();
     };
@@ -107,21 +114,21 @@ fn read_import(call: Node, text: &str) -> Vec<Import> {
         .and_then(|&options| node_text(options, text).strip_prefix("as:"))
         .map(str::trim);
     let (prefix, names) = written.split_once('{').unwrap_or(("", &written));
-    let paths = names
-        .split([',', '}'])
-        .map(str::trim)
-        .filter(|name| !name.is_empty())
-        .map(|name| format!("{prefix}{name}"));
-    let import = |path: String| {
+    let mut imports = Vec::new();
+    for name in names.split([',', '}']).map(str::trim) {
+        if name.is_empty() {
+            continue;
+        }
+        let path = format!("{prefix}{name}");
         let binds = match (word, renamed) {
             (Some("alias" | "require"), Some(name)) => Binds::Name(name.to_owned()),
             (Some("alias"), None) => Binds::Name(Symbol::last_name(&path).to_owned()),
             (Some("require"), None) => Binds::Nothing,
             _ => Binds::Everything,
         };
-        Import::new(&path, &[], binds)
-    };
-    paths.map(import).collect()
+        imports.push(Import::new(&path, &[], binds));
+    }
+    imports
 }
 
 fn arguments(call: Node) -> Vec<Node> {

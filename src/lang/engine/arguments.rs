@@ -88,8 +88,10 @@ impl Evaluator<'_> {
         if opener < value.start {
             return None;
         }
-        let is_typed = self.starts_a_collection_type(value.start) && self.syntax.word(opener) == "{";
-        let is_table = (opener == value.start || is_typed) && self.closure_at(value.start).is_none();
+        let is_typed =
+            self.starts_a_collection_type(value.start) && self.syntax.word(opener) == "{";
+        let is_table =
+            (opener == value.start || is_typed) && self.closure_at(value.start).is_none();
         is_table.then_some(opener + 1..value.end - 1)
     }
 }

@@ -83,7 +83,8 @@ impl<'a> SharedVariables<'a> {
     fn offer(&mut self, owner: &'a str, name: &'a str, firmness: Firmness, value: &Value) {
         let known = self.firmest.get(&(owner, name));
         if known.is_none_or(|(known, _)| firmness > *known) {
-            self.firmest.insert((owner, name), (firmness, value.clone()));
+            self.firmest
+                .insert((owner, name), (firmness, value.clone()));
         }
     }
 
@@ -157,7 +158,11 @@ impl<'a> Evaluator<'a> {
             VariableRole::Variable if owner.is_none_or(str::is_empty) => {
                 let visible = self.visible_span(variable, blocks);
                 let binding = Binding {
-                    declared_at: if variable.only_in.is_some() { visible.start } else { item },
+                    declared_at: if variable.only_in.is_some() {
+                        visible.start
+                    } else {
+                        item
+                    },
                     visible,
                     value,
                     origin,
@@ -177,7 +182,9 @@ impl<'a> Evaluator<'a> {
     fn visible_span(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> Range<ItemId> {
         let mut span = match variable.only_in {
             Some(item) => item..self.syntax.after(item),
-            None => self.innermost(variable.name, blocks).unwrap_or(0..ItemId::MAX),
+            None => self
+                .innermost(variable.name, blocks)
+                .unwrap_or(0..ItemId::MAX),
         };
         // `let total = total(items)` calls the earlier `total`.
         if let Some(binding) = variable.binding {
@@ -221,7 +228,10 @@ impl<'a> Evaluator<'a> {
             return block;
         }
         let function = self.scopes.innermost_span(item);
-        function.into_iter().chain(block).max_by_key(|span| span.start)
+        function
+            .into_iter()
+            .chain(block)
+            .max_by_key(|span| span.start)
     }
 
     fn value_of(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> (Firmness, Value) {
@@ -233,7 +243,10 @@ impl<'a> Evaluator<'a> {
         }
         match self.given_value(variable, blocks) {
             Some(value) if value.is_known() => (Firmness::Assigned, value),
-            _ => (Firmness::Unknown, Value::unknown(self.syntax.text_of(variable.name))),
+            _ => (
+                Firmness::Unknown,
+                Value::unknown(self.syntax.text_of(variable.name)),
+            ),
         }
     }
 
@@ -265,7 +278,9 @@ impl<'a> Evaluator<'a> {
         }
         let may_be_parameter = variable.binding.is_none();
         let block = self.block_inside_scope(variable.name, blocks);
-        if let Some(block) = block && self.is_closure(block) {
+        if let Some(block) = block
+            && self.is_closure(block)
+        {
             return may_be_parameter.then(|| self.origin_of_parameters(block));
         }
         // One of several names in the head of a loop.
@@ -282,7 +297,9 @@ impl<'a> Evaluator<'a> {
     fn block_inside_scope(&self, item: ItemId, blocks: &Nest<ItemId>) -> Option<ItemId> {
         let block = blocks.innermost_span(item)?.start;
         let scope = self.scopes.innermost_span(item);
-        scope.is_none_or(|scope| scope.start < block).then_some(block)
+        scope
+            .is_none_or(|scope| scope.start < block)
+            .then_some(block)
     }
 
     /// A closure that is passed to a method is taken to be given the receiver, or a part of it.

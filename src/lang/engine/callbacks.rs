@@ -27,7 +27,9 @@ impl<'a> Callbacks<'a> {
             triggers: Vec::new(),
         };
         for (&item, &usage) in &found.uses {
-            if usage == Usage::Call && let Some(name) = syntax.tokens_of(item).last() {
+            if usage == Usage::Call
+                && let Some(name) = syntax.tokens_of(item).last()
+            {
                 callbacks.read_call(name);
             }
         }
@@ -79,7 +81,9 @@ impl<'a> Callbacks<'a> {
                 self.run_holders_of(start, name);
             }
         } else if grammar.has_functional_interfaces
-            && !grammar.vocabulary.is_common_method(evaluator.syntax.word(name))
+            && !grammar
+                .vocabulary
+                .is_common_method(evaluator.syntax.word(name))
             && let Some(start) = evaluator.receiver_start(name)
         {
             for holder in evaluator.holders(start) {
@@ -100,9 +104,12 @@ impl<'a> Callbacks<'a> {
     }
 
     fn names_invoking(&self, token: usize) -> bool {
-        let Evaluator { syntax, grammar, .. } = *self.evaluator;
+        let Evaluator {
+            syntax, grammar, ..
+        } = *self.evaluator;
         let method = syntax.word(token).trim_start_matches(':');
-        matches!(syntax.word(token - 1), "&" | "::") && grammar.vocabulary.has(method, Meaning::Invokes)
+        matches!(syntax.word(token - 1), "&" | "::")
+            && grammar.vocabulary.has(method, Meaning::Invokes)
     }
 
     fn add_to_collection(&mut self, what: &Handed, name: usize, arguments: &[Argument]) {
@@ -130,7 +137,11 @@ impl<'a> Callbacks<'a> {
             return;
         }
         if let Some(callee) = evaluator.reference(name) {
-            self.hand(what, Sink::Argument(callee, argument.position.clone()), name);
+            self.hand(
+                what,
+                Sink::Argument(callee, argument.position.clone()),
+                name,
+            );
         }
     }
 
@@ -174,11 +185,15 @@ impl<'a> Callbacks<'a> {
     fn read_assignment(&mut self, mark: usize) {
         let syntax = self.evaluator.syntax;
         let statement = syntax.parent(syntax.item_of(mark));
-        let functions = self.evaluator.functions_in(mark + 1..syntax.tokens_of(statement).end);
+        let functions = self
+            .evaluator
+            .functions_in(mark + 1..syntax.tokens_of(statement).end);
         if functions.is_empty() {
             return;
         }
-        let sinks = self.sinks_of_assignment(statement, mark).unwrap_or_default();
+        let sinks = self
+            .sinks_of_assignment(statement, mark)
+            .unwrap_or_default();
         for what in &functions {
             for sink in &sinks {
                 self.hand(what.clone(), sink.clone(), mark);
@@ -202,7 +217,10 @@ impl<'a> Callbacks<'a> {
                 on: None,
                 name: last_word.to_owned(),
             };
-            return Some(vec![Sink::Argument(attribute, Position::labelled(last_word))]);
+            return Some(vec![Sink::Argument(
+                attribute,
+                Position::labelled(last_word),
+            )]);
         }
         if last_word == "]" {
             let holders = evaluator.holders(target.start);
@@ -220,7 +238,9 @@ impl<'a> Callbacks<'a> {
     fn assigned_target(&self, left: Tokens) -> Option<Tokens> {
         let syntax = self.evaluator.syntax;
         let mut tokens = syntax.top_level(left.clone()).take(MAX_TYPE_TOKENS);
-        let end = tokens.find(|&it| syntax.word(it) == ":").unwrap_or(left.end);
+        let end = tokens
+            .find(|&it| syntax.word(it) == ":")
+            .unwrap_or(left.end);
         Some(self.evaluator.chain_start(end)?..end)
     }
 

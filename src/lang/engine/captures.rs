@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::matcher::{Captured, for_each_match};
-use super::query::Query;
+use super::query::FactsQuery;
 use super::syntax::{ItemId, Syntax};
 use crate::lang::{Kind, Usage};
 
@@ -95,7 +95,7 @@ pub struct Package {
 /// What one pattern captured at one place.
 #[derive(Clone, Copy)]
 struct QueryMatch<'a> {
-    query: &'a Query,
+    query: &'a FactsQuery,
     pattern: usize,
     captured: &'a Captured,
 }
@@ -104,7 +104,9 @@ impl QueryMatch<'_> {
     /// Each item with the name of its capture.
     fn captures(self) -> impl Iterator<Item = (&'static str, ItemId)> {
         let names = &self.query.capture_names;
-        self.captured.iter().map(|&(capture, item)| (names[capture], item))
+        self.captured
+            .iter()
+            .map(|&(capture, item)| (names[capture], item))
     }
 
     fn get(self, wanted: &str) -> Option<ItemId> {
@@ -114,10 +116,17 @@ impl QueryMatch<'_> {
 }
 
 impl Captures {
-    pub fn collect(query: &Query, syntax: &Syntax) -> Captures {
+    pub fn collect(query: &FactsQuery, syntax: &Syntax) -> Captures {
         let mut found = Captures::default();
         for_each_match(query, syntax, |pattern, captured| {
-            found.record(syntax, QueryMatch { query, pattern, captured });
+            found.record(
+                syntax,
+                QueryMatch {
+                    query,
+                    pattern,
+                    captured,
+                },
+            );
         });
         found.closures.sort_unstable();
         found.blocks.sort_unstable();

@@ -2,24 +2,24 @@
 
 use foldhash::HashMap;
 
-use super::captures::{Definition, Captures};
+use super::captures::{Captures, Definition};
 use super::extract::{Extraction, MAX_NAME_BYTES};
 use super::header::header;
-use super::scopes::{Nest, Scope, Scopes};
+use super::scopes::{LexicalScope, Nest, Scopes};
 use super::syntax::{ItemId, Tokens};
 use crate::lang::{Kind, Meaning, Symbol};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// A definition, with what its surroundings say about it.
-struct Placed<'a, 's> {
+struct PlacedDefinition<'a, 's> {
     name: ItemId,
     definition: &'a Definition,
     written: String,
     /// It is written with its owner, as in `Shop::buy`.
     is_attached: bool,
     /// The scope that qualifies its name.
-    parent: Option<&'s Scope>,
+    parent: Option<&'s LexicalScope>,
     local_to: Option<u32>,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Extraction<'a> {
         name: ItemId,
         definition: &'a Definition,
         scopes: &'s Scopes,
-    ) -> Option<Placed<'a, 's>> {
+    ) -> Option<PlacedDefinition<'a, 's>> {
         let Definition { item, kind, .. } = *definition;
         let mut parent = scopes.around(item).find(|scope| scope.item != item);
         let local_to = parent.and_then(|scope| scope.function);
@@ -101,7 +101,7 @@ impl<'a> Extraction<'a> {
         if is_attached && local_to.is_none() {
             parent = None;
         }
-        Some(Placed {
+        Some(PlacedDefinition {
             name,
             definition,
             written,
@@ -112,7 +112,7 @@ impl<'a> Extraction<'a> {
     }
 
     /// The scope that a definition opens, as yet without its symbol.
-    fn scope_of(&self, placed: &Placed) -> Scope {
+    fn scope_of(&self, placed: &PlacedDefinition) -> LexicalScope {
         let qualified = match placed.parent {
             Some(parent) => format!("{}.{}", parent.qualified, placed.written),
             None => placed.written.clone(),
@@ -125,7 +125,7 @@ impl<'a> Extraction<'a> {
             Some((owner, _)) if placed.is_attached => Some(owner.to_owned()),
             _ => placed.parent.and_then(|parent| parent.own_type.clone()),
         };
-        Scope {
+        LexicalScope {
             item: placed.definition.item,
             qualified,
             is_type,
@@ -136,7 +136,7 @@ impl<'a> Extraction<'a> {
     }
 
     /// A function in a type is a method or a constructor.
-    fn refined_kind(&self, kind: Kind, placed: &Placed, scope: &Scope) -> Kind {
+    fn refined_kind(&self, kind: Kind, placed: &PlacedDefinition, scope: &LexicalScope) -> Kind {
         let is_member = placed.is_attached || placed.parent.is_some_and(|it| self.has_methods(it));
         if kind != Kind::Function || !is_member {
             return kind;
@@ -149,7 +149,7 @@ impl<'a> Extraction<'a> {
         }
     }
 
-    fn has_methods(&self, scope: &Scope) -> bool {
+    fn has_methods(&self, scope: &LexicalScope) -> bool {
         scope.is_type && !matches!(self.kind_of(scope), Some(Kind::Module | Kind::Service))
     }
 
@@ -202,7 +202,7 @@ impl<'a> Extraction<'a> {
         name.trim_matches('.').to_owned()
     }
 
-    fn symbol(&self, placed: &Placed, qualified: &str, kind: Kind) -> Symbol {
+    fn symbol(&self, placed: &PlacedDefinition, qualified: &str, kind: Kind) -> Symbol {
         let syntax = self.syntax;
         let definition = placed.definition;
         let first_prefix = self.found.prefixes_of(definition.item).last();

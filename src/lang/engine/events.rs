@@ -40,7 +40,12 @@ impl Evaluator<'_> {
     }
 
     /// The event that a string or a constant names, in a call of at least so many arguments.
-    pub fn named_event(&self, name: usize, arguments: &[Argument], least: usize) -> Option<EventName> {
+    pub fn named_event(
+        &self,
+        name: usize,
+        arguments: &[Argument],
+        least: usize,
+    ) -> Option<EventName> {
         let syntax = self.syntax;
         let first = arguments
             .first()

@@ -5,11 +5,11 @@ use tree_sitter::Tree;
 
 use super::bindings::Bindings;
 use super::callbacks::Callbacks;
-use super::captures::{Definition, Captures};
+use super::captures::{Captures, Definition};
 use super::expressions::Evaluator;
 use super::header::parameter_type;
-use super::query::Query;
-use super::scopes::{Nest, Scope, Scopes};
+use super::query::FactsQuery;
+use super::scopes::{LexicalScope, Nest, Scopes};
 use super::syntax::{ItemId, Syntax};
 use super::type_parameters::TypeParameters;
 use crate::lang::{Base, Binds, Facts, Grammar, Import, Kind, Symbol, Value};
@@ -21,7 +21,7 @@ const NEAR_VARIABLES: usize = 64;
 /// Parts of the node kinds that grammars give to functions.
 const FUNCTION_KINDS: [&str; 3] = ["function", "lambda", "closure"];
 
-pub fn facts(grammar: &Grammar, query: &Query, tree: &Tree, text: &str) -> Facts {
+pub fn facts(grammar: &Grammar, query: &FactsQuery, tree: &Tree, text: &str) -> Facts {
     let whole: Vec<u16> = grammar
         .whole_tokens
         .iter()
@@ -85,7 +85,7 @@ pub struct Extraction<'a> {
 
 impl Extraction<'_> {
     /// `None` for a scope that is no symbol.
-    pub fn kind_of(&self, scope: &Scope) -> Option<Kind> {
+    pub fn kind_of(&self, scope: &LexicalScope) -> Option<Kind> {
         Some(self.facts.symbols[scope.symbol? as usize].kind)
     }
 
@@ -114,7 +114,9 @@ impl Extraction<'_> {
         let syntax = self.syntax;
         let variables = &self.found.variables;
         let before = variables.range(..item).rev().take(NEAR_VARIABLES);
-        let inside = variables.range(item..syntax.after(item)).take(NEAR_VARIABLES);
+        let inside = variables
+            .range(item..syntax.after(item))
+            .take(NEAR_VARIABLES);
         for (_, variable) in before.chain(inside) {
             let is_its_own = match variable.binding {
                 Some(binding) => binding <= item && item < syntax.after(binding),

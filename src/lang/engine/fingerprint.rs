@@ -46,14 +46,19 @@ impl TokenRules {
 
     /// Some grammars also let code float between nodes, such as the body of a here-document.
     pub(super) fn is_comment(&self, node: Node) -> bool {
-        node.is_extra() && (node.kind().contains("comment") || self.line_continuation == Some(node.kind()))
+        node.is_extra()
+            && (node.kind().contains("comment") || self.line_continuation == Some(node.kind()))
     }
 
     /// The token that stands for the end of a node of this kind.
     fn closing_mark(&self, kind: &str) -> Option<&'static str> {
         if self.indented_blocks.contains(&kind) {
             Some("}")
-        } else if self.statement_endings.iter().any(|ending| kind.ends_with(ending)) {
+        } else if self
+            .statement_endings
+            .iter()
+            .any(|ending| kind.ends_with(ending))
+        {
             Some(";")
         } else {
             None
@@ -108,7 +113,10 @@ impl Fingerprints {
     fn new(tokens: &HashedTokens, text: &str, all: Vec<Symbol>) -> Fingerprints {
         let mut by_name: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
         for symbol in all {
-            by_name.entry(symbol.qualified.clone()).or_default().push(symbol);
+            by_name
+                .entry(symbol.qualified.clone())
+                .or_default()
+                .push(symbol);
         }
         let symbols = by_name
             .into_iter()
@@ -268,7 +276,10 @@ impl<'a> HashedTokens<'a> {
         let each = if definitions.len() == 1 {
             vec![print.clone()]
         } else {
-            spans.into_iter().map(|span| hash(pieces[span].iter().copied())).collect()
+            spans
+                .into_iter()
+                .map(|span| hash(pieces[span].iter().copied()))
+                .collect()
         };
         SymbolPrint {
             print,
@@ -286,7 +297,9 @@ impl<'a> HashedTokens<'a> {
             pieces.push(text.get(span).unwrap_or_default());
             return;
         }
-        let from = self.list.partition_point(|token| token.position < span.start);
+        let from = self
+            .list
+            .partition_point(|token| token.position < span.start);
         for token in &self.list[from..] {
             if token.position > span.end {
                 break;

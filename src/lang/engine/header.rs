@@ -26,7 +26,10 @@ pub fn header(
     let all = syntax.tokens_of(definition);
     let name = syntax.tokens_of(name);
     let first = first_token(syntax, definition, name.start);
-    let body_field = syntax.items[definition].node.language().field_id_for_name("body");
+    let body_field = syntax.items[definition]
+        .node
+        .language()
+        .field_id_for_name("body");
     let body_field = body_field.map(u16::from);
 
     let mut last = name.end.saturating_sub(1);
@@ -132,7 +135,11 @@ pub fn passed(evaluator: &Evaluator, name: usize) -> Option<Arity> {
     for argument in &arguments {
         let has_label = syntax.word(argument.start + 1) == ":";
         if grammar.labels_arguments {
-            let label = if has_label { syntax.word(argument.start) } else { "_" };
+            let label = if has_label {
+                syntax.word(argument.start)
+            } else {
+                "_"
+            };
             labels.push(label.to_owned());
         }
         let start = argument.start + if has_label { 2 } else { 0 };
@@ -187,7 +194,10 @@ fn is_collection(evaluator: &Evaluator, name: &str) -> bool {
 
 /// A parameter's type in the form in which overloads are compared.
 pub fn parameter_type(evaluator: &Evaluator, declared: ItemId) -> String {
-    let key = type_key(evaluator.grammar.vocabulary, evaluator.syntax.text_of(declared));
+    let key = type_key(
+        evaluator.grammar.vocabulary,
+        evaluator.syntax.text_of(declared),
+    );
     let first = evaluator.syntax.tokens_of(declared).next();
     if first.is_some_and(|token| evaluator.is_type_parameter(token)) {
         format!("{TYPE_PARAMETER_MARK}{key}")

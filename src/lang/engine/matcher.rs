@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::query::{Condition, Form, NodeForm, Query, PatternStep};
+use super::query::{Condition, FactsQuery, Form, NodeForm, PatternStep};
 use super::syntax::{ItemId, Syntax};
 
 /// Ordinary code takes under ten steps a node. Past this many, a file keeps what was found so far.
@@ -13,17 +13,21 @@ const MAX_STEPS_PER_NODE: usize = 200;
 pub type Captured = [(usize, ItemId)];
 
 /// What to do once a step has matched: match the steps after it, and at last report.
-type Then<'t, 'a> = &'t mut dyn FnMut(&mut Matcher<'a>);
+type Then<'t, 'a> = &'t mut dyn FnMut(&mut QueryMatcher<'a>);
 
-struct Matcher<'a> {
+struct QueryMatcher<'a> {
     syntax: &'a Syntax<'a>,
     captured: Vec<(usize, ItemId)>,
     steps_left: usize,
 }
 
 /// Calls `report` with the pattern's number for each match, outer nodes first.
-pub fn for_each_match(query: &Query, syntax: &Syntax, mut report: impl FnMut(usize, &Captured)) {
-    let mut matcher = Matcher {
+pub fn for_each_match(
+    query: &FactsQuery,
+    syntax: &Syntax,
+    mut report: impl FnMut(usize, &Captured),
+) {
+    let mut matcher = QueryMatcher {
         syntax,
         captured: Vec::new(),
         steps_left: syntax.items.len() * MAX_STEPS_PER_NODE,
@@ -43,7 +47,7 @@ pub fn for_each_match(query: &Query, syntax: &Syntax, mut report: impl FnMut(usi
     }
 }
 
-impl<'a> Matcher<'a> {
+impl<'a> QueryMatcher<'a> {
     fn meets(&self, condition: &Condition) -> bool {
         self.captured.iter().all(|&(capture, item)| {
             capture != condition.capture

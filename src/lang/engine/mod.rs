@@ -26,7 +26,7 @@ pub use expressions::Gives;
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};
 pub use parse::{MAX_PARSE_BYTES, parse};
-pub use query::Query;
+pub use query::FactsQuery;
 pub use syntax::{Syntax, Tokens};
 
 #[cfg(test)]

@@ -72,7 +72,11 @@ impl Evaluator<'_> {
         let Some(closer) = self.syntax.closer(opener) else {
             return;
         };
-        for part in self.syntax.parts(opener + 1..closer, &[","]).take(MAX_ARGUMENTS) {
+        for part in self
+            .syntax
+            .parts(opener + 1..closer, &[","])
+            .take(MAX_ARGUMENTS)
+        {
             self.find_holders(part.start, hops, found);
         }
     }
@@ -173,7 +177,9 @@ impl Evaluator<'_> {
         if self.syntax.word(token).is_empty() {
             return None;
         }
-        self.syntax.starting_at(token).find(|&item| self.is_closure(item))
+        self.syntax
+            .starting_at(token)
+            .find(|&item| self.is_closure(item))
     }
 
     pub fn is_closure(&self, item: ItemId) -> bool {
@@ -191,7 +197,10 @@ impl Evaluator<'_> {
     /// Some languages need no brackets to call a method of a collection.
     fn is_bare_method(&self, name: usize) -> bool {
         self.grammar.calls_without_brackets
-            && self.grammar.vocabulary.is_common_method(self.syntax.word(name))
+            && self
+                .grammar
+                .vocabulary
+                .is_common_method(self.syntax.word(name))
     }
 
     fn path_at(&self, first: usize) -> Option<NamePath> {
@@ -238,7 +247,11 @@ impl Evaluator<'_> {
 
     /// Only the first name of a path can be a local variable.
     fn origin_in(&self, path: &NamePath, name: usize) -> Option<Origin> {
-        if name == path.first { self.origin(name) } else { None }
+        if name == path.first {
+            self.origin(name)
+        } else {
+            None
+        }
     }
 
     /// Whether the token is a local variable, and not a member of the same name.

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use regex::Regex;
 use tree_sitter::Language;
 
-pub struct Query {
+pub struct FactsQuery {
     pub patterns: Vec<Pattern>,
     pub capture_names: Vec<&'static str>,
     /// For each node kind, the patterns that can start there.
@@ -49,10 +49,10 @@ pub struct NodeForm {
 pub struct Condition {
     pub capture: usize,
     pub must_hold: bool,
-    test: Test,
+    test: TextTest,
 }
 
-enum Test {
+enum TextTest {
     OneOf(Vec<String>),
     Matches(String, OnceLock<Regex>),
 }
@@ -60,17 +60,17 @@ enum Test {
 impl Condition {
     pub fn holds_for(&self, text: &str) -> bool {
         match &self.test {
-            Test::OneOf(words) => words.iter().any(|word| word == text),
-            Test::Matches(source, regex) => regex
+            TextTest::OneOf(words) => words.iter().any(|word| word == text),
+            TextTest::Matches(source, regex) => regex
                 .get_or_init(|| Regex::new(source).expect("a test compiles every query"))
                 .is_match(text),
         }
     }
 }
 
-impl Query {
+impl FactsQuery {
     /// Panics on a query that is not well formed; a test compiles each one with tree-sitter too.
-    pub fn new(grammar: &Language, sources: &[&'static str]) -> Query {
+    pub fn new(grammar: &Language, sources: &[&'static str]) -> FactsQuery {
         let words: Vec<&str> = sources.iter().flat_map(|source| words(source)).collect();
         let mut parser = QueryParser {
             grammar,
@@ -93,7 +93,7 @@ impl Query {
         for numbers in &mut by_kind {
             numbers.dedup();
         }
-        Query {
+        FactsQuery {
             patterns,
             capture_names: parser.capture_names,
             by_kind,
@@ -196,9 +196,9 @@ impl QueryParser<'_> {
             words.push(unquoted(self.next()));
         }
         let test = if name.ends_with("match?") {
-            Test::Matches(words.concat(), OnceLock::new())
+            TextTest::Matches(words.concat(), OnceLock::new())
         } else {
-            Test::OneOf(words)
+            TextTest::OneOf(words)
         };
         self.conditions.push(Condition {
             capture,

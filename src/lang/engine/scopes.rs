@@ -16,7 +16,7 @@ struct Span<T> {
 }
 
 /// A definition, or something that owns definitions without being one.
-pub struct Scope {
+pub struct LexicalScope {
     pub item: ItemId,
     pub qualified: String,
     pub is_type: bool,
@@ -27,7 +27,7 @@ pub struct Scope {
     pub symbol: Option<u32>,
 }
 
-pub type Scopes = Nest<Scope>;
+pub type Scopes = Nest<LexicalScope>;
 
 impl<T> Nest<T> {
     pub fn new() -> Nest<T> {

@@ -19,11 +19,11 @@ pub type Tokens = Range<usize>;
 pub struct Syntax<'a> {
     pub text: &'a str,
     /// Each node before its children. Comments are left out.
-    pub items: Vec<Item<'a>>,
-    tokens: Vec<Token>,
+    pub items: Vec<SyntaxItem<'a>>,
+    tokens: Vec<SyntaxToken>,
 }
 
-pub struct Item<'a> {
+pub struct SyntaxItem<'a> {
     pub node: Node<'a>,
     pub kind: u16,
     /// Zero for none.
@@ -35,7 +35,7 @@ pub struct Item<'a> {
     tokens: Range<u32>,
 }
 
-struct Token {
+struct SyntaxToken {
     item: u32,
     bytes: Range<u32>,
     partner: u32,
@@ -60,7 +60,7 @@ impl<'a> Syntax<'a> {
                 let token = syntax.tokens.len() as u32;
                 let kind = node.kind_id();
                 let (parent, outer_brackets) = ancestors.last().copied().unwrap_or_default();
-                syntax.items.push(Item {
+                syntax.items.push(SyntaxItem {
                     node,
                     kind,
                     field: cursor.field_id().map_or(0, u16::from),
@@ -109,7 +109,7 @@ impl<'a> Syntax<'a> {
             _ => None,
         };
         self.items[id].tokens.end += 1;
-        self.tokens.push(Token {
+        self.tokens.push(SyntaxToken {
             item: id as u32,
             bytes: bytes.start as u32..bytes.end as u32,
             partner: UNPAIRED,
@@ -188,7 +188,8 @@ impl<'a> Syntax<'a> {
     /// Whether a bracket opens the arguments of a call, as opposed to a group, a cast or a
     /// declaration.
     pub fn opens_arguments(&self, token: usize) -> bool {
-        self.node_kind(self.parent(self.item_of(token))).contains("argument")
+        self.node_kind(self.parent(self.item_of(token)))
+            .contains("argument")
     }
 
     pub fn tokens_of(&self, item: ItemId) -> Tokens {
@@ -212,7 +213,8 @@ impl<'a> Syntax<'a> {
 
     /// The text from one token to another, both included.
     pub fn text_between(&self, first: usize, last: usize) -> Option<&'a str> {
-        self.text.get(self.token_bytes(first).start..self.token_bytes(last).end)
+        self.text
+            .get(self.token_bytes(first).start..self.token_bytes(last).end)
     }
 
     /// The closing bracket, if `token` is this bracket and opens a pair.

@@ -6,7 +6,7 @@ use tree_sitter::{QueryCursor, StreamingIterator, Tree};
 
 use super::matcher::for_each_match;
 use super::syntax::Syntax;
-use super::{Query, parse};
+use super::{FactsQuery, parse};
 use crate::lang::tests::samples;
 use crate::lang::{Grammar, Kind, Language};
 
@@ -60,7 +60,7 @@ fn their_captures(query: &tree_sitter::Query, tree: &Tree, text: &str) -> Captur
 }
 
 fn our_captures(grammar: &Grammar, tree: &Tree, text: &str) -> CaptureStarts {
-    let query = Query::new(&(grammar.parser)(), grammar.queries);
+    let query = FactsQuery::new(&(grammar.parser)(), grammar.queries);
     let syntax = Syntax::new(tree, text, &[], &grammar.token_rules);
     let mut starts = CaptureStarts::new();
     for_each_match(&query, &syntax, |_, captured| {

@@ -67,7 +67,9 @@ fn reach(syntax: &Syntax, scopes: &Scopes, list: ItemId) -> Range<ItemId> {
 /// The first identifier that is no annotation and no lifetime.
 fn declared_name(syntax: &Syntax, declaration: Tokens) -> Option<usize> {
     syntax.top_level(declaration).find(|&token| {
-        syntax.node_kind(syntax.item_of(token)).ends_with("identifier")
+        syntax
+            .node_kind(syntax.item_of(token))
+            .ends_with("identifier")
             && !matches!(syntax.word(token - 1), "@" | "'")
     })
 }

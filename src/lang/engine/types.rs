@@ -1,7 +1,7 @@
 //! Reads a written type from its tokens, which look much alike in all languages.
 
 use super::expressions::Evaluator;
-use super::scopes::Scope;
+use super::scopes::LexicalScope;
 use super::syntax::Tokens;
 use crate::lang::{Meaning, Step, Value, is_type_parameter};
 
@@ -26,7 +26,9 @@ impl Evaluator<'_> {
         let types = parts
             .filter(|part| part.len() != 1 || !self.means(part.start, Meaning::Absence))
             .filter_map(|part| self.one_type(part, nesting));
-        types.reduce(Value::or).unwrap_or_else(|| Value::unknown(""))
+        types
+            .reduce(Value::or)
+            .unwrap_or_else(|| Value::unknown(""))
     }
 
     fn collection_of(&self, element: Tokens, nesting: usize) -> Value {
@@ -55,7 +57,9 @@ impl Evaluator<'_> {
                     let element = syntax.parts(entry, &[":"]).last()?;
                     return Some(self.collection_of(element, nesting));
                 }
-                ("[", Some(closer)) => return Some(self.collection_of(closer + 1..span.end, nesting)),
+                ("[", Some(closer)) => {
+                    return Some(self.collection_of(closer + 1..span.end, nesting));
+                }
                 _ if self.means(at, Meaning::StartsAChannelType) => {
                     return Some(self.collection_of(at + 1..span.end, nesting));
                 }
@@ -111,7 +115,10 @@ impl Evaluator<'_> {
             return None;
         }
         let mut end = at + 1;
-        if let Some(closer) = syntax.closer(end) && closer < span.end && closer > end + 1 {
+        if let Some(closer) = syntax.closer(end)
+            && closer < span.end
+            && closer > end + 1
+        {
             // The repository may define the holder itself, so both meanings are kept.
             if let Some(held) = self.held_type(at, end + 1..closer, nesting) {
                 value = value.or(held);
@@ -144,10 +151,12 @@ impl Evaluator<'_> {
             return None;
         }
         let around = self.scopes.around(self.syntax.item_of(parameter));
-        around.take(2).find_map(|scope| self.bound_in_head(scope, name))
+        around
+            .take(2)
+            .find_map(|scope| self.bound_in_head(scope, name))
     }
 
-    fn bound_in_head(&self, scope: &Scope, name: &str) -> Option<Tokens> {
+    fn bound_in_head(&self, scope: &LexicalScope, name: &str) -> Option<Tokens> {
         let syntax = self.syntax;
         let mut head = syntax
             .tokens_of(scope.item)
@@ -155,7 +164,8 @@ impl Evaluator<'_> {
             .take_while(|&it| !matches!(syntax.word(it), "{" | ";"));
         let start = head.find(|&it| syntax.word(it) == name && self.is_given_a_bound(it))? + 2;
         let mut rest = syntax.top_level(start..start + MAX_TYPE_TOKENS);
-        let end = rest.find(|&it| matches!(syntax.word(it), "," | ">" | "{" | ";" | "=" | ")" | ""))?;
+        let end =
+            rest.find(|&it| matches!(syntax.word(it), "," | ">" | "{" | ";" | "=" | ")" | ""))?;
         Some(start..end)
     }
 

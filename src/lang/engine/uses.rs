@@ -83,7 +83,10 @@ impl<'a> Extraction<'a> {
         let syntax = self.syntax;
         let token = syntax.tokens_of(item).end.wrapping_sub(1);
         let written = syntax.word(token).trim_start_matches(':');
-        let is_declared = syntax.outwards(item).take(2).any(|it| self.found.declares(it));
+        let is_declared = syntax
+            .outwards(item)
+            .take(2)
+            .any(|it| self.found.declares(it));
         if is_declared || written.is_empty() || written.len() > MAX_NAME_BYTES {
             return None;
         }
@@ -152,7 +155,9 @@ impl<'a> Extraction<'a> {
         closures: &Nest<ItemId>,
         evaluator: &Evaluator,
     ) -> Call {
-        let Occurrence { item, token, usage, .. } = *occurrence;
+        let Occurrence {
+            item, token, usage, ..
+        } = *occurrence;
         let is_call = usage == Usage::Call;
         let arity = if is_call && self.grammar.overloads {
             passed(evaluator, token)
@@ -174,7 +179,12 @@ impl<'a> Extraction<'a> {
     }
 
     /// Where the outermost closure starts that is around the item and inside the symbol.
-    fn closure_line(&self, item: ItemId, symbol: Option<u32>, closures: &Nest<ItemId>) -> Option<u32> {
+    fn closure_line(
+        &self,
+        item: ItemId,
+        symbol: Option<u32>,
+        closures: &Nest<ItemId>,
+    ) -> Option<u32> {
         let own = symbol.map(|number| self.defined[number as usize].item);
         // A closure that is given a name is the symbol itself.
         let inner = closures.around(item).take_while(|&&closure| {

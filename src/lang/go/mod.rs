@@ -17,7 +17,7 @@ pub const GO: Grammar = Grammar {
     read_import,
     finish: name_package_by_folder,
     new_resolver: |files| {
-        Box::new(Packages {
+        Box::new(GoResolver {
             files,
             modules: OnceCell::new(),
         })
@@ -59,10 +59,6 @@ fn read_import(spec: Node, text: &str) -> Vec<Import> {
 
 /// The name of a package that follows custom: `yaml` for `go-yaml/v3` and for `yaml.v3`.
 fn usual_name(path: &str) -> &str {
-    let is_version = |part: &str| {
-        part.strip_prefix('v')
-            .is_some_and(|number| number.parse::<u32>().is_ok_and(|it| it > 1))
-    };
     let last = path
         .rsplit('/')
         .find(|part| !is_version(part))
@@ -73,6 +69,11 @@ fn usual_name(path: &str) -> &str {
         .unwrap_or(last)
         .trim_end_matches("-go");
     plain.rsplit('-').next().unwrap_or(plain)
+}
+
+fn is_version(part: &str) -> bool {
+    let number = part.strip_prefix('v').and_then(|it| it.parse::<u32>().ok());
+    number.is_some_and(|number| number > 1)
 }
 
 fn name_package_by_folder(path: &RepoPath, _text: &str, facts: &mut Facts) {
@@ -92,45 +93,54 @@ fn package_in(folder: &str) -> String {
     format!("/{}", folder.replace('.', "·").replace(' ', "␣"))
 }
 
-struct Packages<'a> {
+struct GoResolver<'a> {
     files: &'a dyn Files,
     /// Each module's path and folder. Reading them all also covers `go.work` and local `replace`
     /// lines.
     modules: OnceCell<Vec<(String, &'a RepoPath)>>,
 }
 
-impl Resolver for Packages<'_> {
+impl<'a> GoResolver<'a> {
+    fn find_modules(&self) -> Vec<(String, &'a RepoPath)> {
+        let mut modules = Vec::new();
+        for manifest in self.files.named("go.mod") {
+            if let Some(path) = self
+                .files
+                .text(manifest)
+                .and_then(|text| module_path(&text))
+            {
+                modules.push((path, manifest));
+            }
+        }
+        modules
+    }
+}
+
+/// The rest of a package's name, if the package is in this module.
+fn path_in_module<'n>(name: &'n str, module: &str) -> Option<&'n str> {
+    // Go's own library is imported without its module's name.
+    if module == "std" {
+        return Some(name);
+    }
+    let rest = name.strip_prefix(module)?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+}
+
+impl Resolver for GoResolver<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
-        let modules = self.modules.get_or_init(|| {
-            let declared = |manifest| Some((module_path(&self.files.text(manifest)?)?, manifest));
-            self.files
-                .named("go.mod")
-                .into_iter()
-                .filter_map(declared)
-                .collect()
-        });
-        let holding = modules.iter().filter_map(|(module, manifest)| {
-            // Go's own library is imported without its module's name.
-            let rest = if module == "std" {
-                name
-            } else {
-                name.strip_prefix(module.as_str())?
-            };
-            (module == "std" || rest.is_empty() || rest.starts_with('/'))
-                .then_some((rest, *manifest))
-        });
+        let modules = self.modules.get_or_init(|| self.find_modules());
+        let holding = modules
+            .iter()
+            .filter_map(|(module, manifest)| Some((path_in_module(name, module)?, *manifest)));
         let best = holding.max_by_key(|(rest, manifest)| {
             (name.len() - rest.len(), super::nearness(manifest, importer))
         });
         let folder = match best {
             Some((rest, manifest)) => RepoPath::within(manifest.folder(), rest),
-            None => RepoPath::within(
-                self.files
-                    .upwards(importer, "vendor/modules.txt")
-                    .first()?
-                    .folder(),
-                name,
-            ),
+            None => {
+                let list = self.files.nearest(importer, "vendor/modules.txt")?;
+                RepoPath::within(list.folder(), name)
+            }
         };
         Some(Module::Package(package_in(
             folder.as_ref().map_or("", RepoPath::as_str),

@@ -15,16 +15,22 @@ const WORDS: Words = &[
     (StartsAChannelType, "chan"),
     (
         PlainType,
-        "string bool byte rune error int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr float32
-         float64",
+        "string bool byte rune error int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64
+         uintptr float32 float64",
     ),
     (OpenType, "any"),
     (GivesItsArgument, "append"),
     (GivesTheTypeNamed, "make new"),
-    (LooksAtAFunction, "len print println Print Printf Println Sprintf ValueOf TypeOf Equal Nil NotNil"),
+    (
+        LooksAtAFunction,
+        "len print println Print Printf Println Sprintf ValueOf TypeOf Equal Nil NotNil",
+    ),
     (Placeholder, "panic"),
     (AddsAnItem, "append Add Store PushBack"),
-    (Common, "String Error Close Read Write WriteString Len Lock Unlock RLock RUnlock Done Wait Get Set"),
+    (
+        Common,
+        "String Error Close Read Write WriteString Len Lock Unlock RLock RUnlock Done Wait Get Set",
+    ),
     (Listens, "On Once Subscribe"),
     (Raises, "Emit Trigger Fire Dispatch Publish"),
     (CommonEvent, "error close message"),

@@ -17,7 +17,8 @@ fn pattern(source: &str) -> Regex {
 }
 
 pub fn simplified(text: &str) -> Option<String> {
-    let (text, mut code) = (text.as_bytes(), text.as_bytes().to_vec());
+    let text = text.as_bytes();
+    let mut code = text.to_vec();
     drop_decoration(text, &mut code);
     simplify_loops(text, &mut code);
     give_fields_a_type(text, &mut code);
@@ -30,11 +31,11 @@ pub fn simplified(text: &str) -> Option<String> {
 /// Puts `new` at the start of `span`, and blanks in the rest.
 fn overwrite(code: &mut [u8], span: Range<usize>, new: &[u8]) {
     let padded = new.iter().chain(std::iter::repeat(&b' '));
-    code[span]
-        .iter_mut()
-        .zip(padded)
-        .filter(|(old, _)| **old != b'\n')
-        .for_each(|(old, new)| *old = *new);
+    for (old, &new) in code[span].iter_mut().zip(padded) {
+        if *old != b'\n' {
+            *old = new;
+        }
+    }
 }
 
 fn drop_decoration(text: &[u8], code: &mut [u8]) {
@@ -49,11 +50,9 @@ fn drop_decoration(text: &[u8], code: &mut [u8]) {
         pattern(&patterns.join("|"))
     });
     for found in DECORATION.captures_iter(text) {
-        found
-            .iter()
-            .skip(1)
-            .flatten()
-            .for_each(|part| overwrite(code, part.range(), b""));
+        for part in found.iter().skip(1).flatten() {
+            overwrite(code, part.range(), b"");
+        }
     }
 }
 
@@ -70,37 +69,43 @@ fn simplify_loops(text: &[u8], code: &mut [u8]) {
 /// `static total = 0` becomes `def total = 0`.
 fn give_fields_a_type(text: &[u8], code: &mut [u8]) {
     static UNTYPED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^[ \t]*(?:@\w+ +)*MODIFIERS(public|private|protected|static|final|@\w{2,}) +\w+ *=[^=]",
-        )
+        pattern(concat!(
+            r"^[ \t]*(?:@\w+ +)*MODIFIERS",
+            r"(public|private|protected|static|final|@\w{2,}) +\w+ *=[^=]",
+        ))
     });
-    UNTYPED
-        .captures_iter(text)
-        .filter_map(|found| found.get(1))
-        .for_each(|word| overwrite(code, word.range(), b"def"));
+    for word in UNTYPED.captures_iter(text).filter_map(|found| found.get(1)) {
+        overwrite(code, word.range(), b"def");
+    }
 }
 
 /// In a field's value or an argument, `items.each { }` cannot be two statements, so it becomes
 /// `items.each+{ }`.
 fn join_trailing_closures(text: &[u8], code: &mut [u8]) {
     static TRAILING: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        let in_a_field = r"^(?:(?: {2,4}|\t)MODIFIERS|[ \t]+(?:private|protected|static) MODIFIERS)\w[\w.<>, \[\]]* =[^={\n]*[\w)]( )\{";
+        let in_a_field = concat!(
+            r"^(?:(?: {2,4}|\t)MODIFIERS|[ \t]+(?:private|protected|static) MODIFIERS)",
+            r"\w[\w.<>, \[\]]* =[^={\n]*[\w)]( )\{",
+        );
         [in_a_field, r"\((?:[^(){\n]|\([^()\n]*\))*\w( )\{"].map(pattern)
     });
-    let found = TRAILING
-        .iter()
-        .flat_map(|trailing| trailing.captures_iter(text));
-    found
-        .filter_map(|found| found.get(1))
-        .for_each(|blank| code[blank.start()] = b'+');
+    for trailing in TRAILING.iter() {
+        for blank in trailing
+            .captures_iter(text)
+            .filter_map(|found| found.get(1))
+        {
+            code[blank.start()] = b'+';
+        }
+    }
 }
 
 /// A nested type is known by its indentation, which also gives the room for the wrapper.
 fn wrap_nested_types(text: &[u8], code: &mut [u8]) {
     static NESTED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^([ \t]+)((?:@.*\n[ \t]+)*MODIFIERS)(?:class|interface|enum|trait) +\w+[\w\s.,<>?&]*\{(.*\})?",
-        )
+        pattern(concat!(
+            r"^([ \t]+)((?:@.*\n[ \t]+)*MODIFIERS)",
+            r"(?:class|interface|enum|trait) +\w+[\w\s.,<>?&]*\{(.*\})?",
+        ))
     });
     static CLOSER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([ \t]*)\}"));
     let closers: Vec<Range<usize>> = CLOSER
@@ -108,14 +113,14 @@ fn wrap_nested_types(text: &[u8], code: &mut [u8]) {
         .filter_map(|it| Some(it.get(1)?.range()))
         .collect();
     for found in NESTED.captures_iter(text) {
-        let (Some(all), Some(indent), Some(modifiers)) = (found.get(0), found.get(1), found.get(2))
-        else {
+        let all = found.get_match();
+        let Some((indent, modifiers)) = found.get(1).zip(found.get(2)) else {
             continue;
         };
-        let room = indent.start()..if indent.len() < WRAPPER.len() {
-            modifiers.end()
+        let room = if indent.len() < WRAPPER.len() {
+            indent.start()..modifiers.end()
         } else {
-            indent.end()
+            indent.range()
         };
         // The added brace takes a blank next to the type's own.
         let spare = if found.get(3).is_some() {
@@ -128,12 +133,9 @@ fn wrap_nested_types(text: &[u8], code: &mut [u8]) {
                 .filter(|it| it.len() == indent.len())
                 .map(|it| it.end - 1)
         };
-        let has_room = room.len() >= WRAPPER.len()
-            && !text[room.start..]
-                .iter()
-                .take(WRAPPER.len())
-                .any(|&it| it == b'\n');
-        if let Some(spare) = spare.filter(|_| has_room) {
+        let has_room =
+            room.len() >= WRAPPER.len() && !text[room.start..][..WRAPPER.len()].contains(&b'\n');
+        if has_room && let Some(spare) = spare {
             overwrite(code, room, WRAPPER);
             code[spare] = b'}';
         }
@@ -143,16 +145,19 @@ fn wrap_nested_types(text: &[u8], code: &mut [u8]) {
 /// Puts a semicolon into the indentation of each line that would be read as part of the one before.
 fn end_statements(text: &[u8], code: &mut [u8]) {
     static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"//|^@[\w.]+(?:\(.*\))?$|\b(?:else|do|extends|implements|throws|new|in|static|public|private)$|^(?:\} *)?(?:else )?(?:if|for|while)\b.*\)$",
-        )
+        pattern(concat!(
+            r"//|^@[\w.]+(?:\(.*\))?$",
+            r"|\b(?:else|do|extends|implements|throws|new|in|static|public|private)$",
+            r"|^(?:\} *)?(?:else )?(?:if|for|while)\b.*\)$",
+        ))
     });
     static CONTINUES: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?:extends|implements|throws|in|instanceof|as|else)\b"));
     static AFTER_A_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w(\[@]"));
     static AFTER_A_VALUE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?:[(\[]|(?:private|final|static) )"));
-    let (mut start, mut previous): (usize, &[u8]) = (0, b"");
+    let mut start = 0;
+    let mut previous: &[u8] = b"";
     for line in text.split_inclusive(|&byte| byte == b'\n') {
         let words = line.trim_ascii();
         if !matches!(words.first(), None | Some(b'/' | b'*')) {

@@ -30,23 +30,24 @@ pub const GROOVY: Grammar = Grammar {
 /// Also serves Gradle's Kotlin scripts.
 pub fn link_gradle_files(path: &RepoPath, text: &str, facts: &mut Facts) {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\bfrom\s*[:=]\s*(?:\w+\.file\()?["'](?:\$[{\w.}]+/)?([^"']+\.gradle[.\w]*)["']|\b(?:project|include)\b[( ]\s*["']:?([\w:.-]+)["']"#)
-            .expect("a valid pattern")
+        Regex::new(concat!(
+            r#"\bfrom\s*[:=]\s*(?:\w+\.file\()?["'](?:\$[{\w.}]+/)?"#,
+            r#"([^"']+\.gradle[.\w]*)["']"#,
+            r#"|\b(?:project|include)\b[( ]\s*["']:?([\w:.-]+)["']"#,
+        ))
+        .expect("a valid pattern")
     });
     if !path.name().contains(".gradle") {
         return;
     }
     for found in NAMED.captures_iter(text) {
-        let script = found
-            .get(1)
-            .map(|script| script.as_str().trim_start_matches(['.', '/']).to_owned());
-        let project = found
-            .get(2)
-            .map(|project| format!("{}/build.gradle", project.as_str().replace(':', "/")));
-        facts.imports.extend(
-            script
-                .or(project)
-                .map(|ending| Import::link(By::PathEnding, &ending, &[])),
-        );
+        let ending = match (found.get(1), found.get(2)) {
+            (Some(script), _) => script.as_str().trim_start_matches(['.', '/']).to_owned(),
+            (_, Some(project)) => format!("{}/build.gradle", project.as_str().replace(':', "/")),
+            _ => continue,
+        };
+        facts
+            .imports
+            .push(Import::link(By::PathEnding, &ending, &[]));
     }
 }

@@ -31,23 +31,23 @@ pub fn injected(recipe: Node, text: &str) -> Vec<Import> {
     if names.is_empty() {
         names.clone_from(&parameters);
     }
-    let import = |(number, name): (usize, &str)| Import {
-        binds: parameters
-            .get(number)
-            .map_or(Binds::Nothing, |&local| Binds::Name(local.to_owned())),
+    let mut imports = Vec::new();
+    for (number, name) in names.into_iter().enumerate() {
         // A test asks for `_shop_`, and a configuration for `shopProvider`.
-        ..Import::link(
-            By::Definition,
-            "",
-            &[name.trim_matches('_').trim_end_matches("Provider")],
-        )
-    };
-    names
-        .into_iter()
-        .enumerate()
-        .filter(|(_, name)| !name.trim_start_matches('_').starts_with('$'))
-        .map(import)
-        .collect()
+        let service = name.trim_matches('_').trim_end_matches("Provider");
+        if service.starts_with('$') {
+            continue;
+        }
+        let binds = match parameters.get(number) {
+            Some(&local) => Binds::Name(local.to_owned()),
+            None => Binds::Nothing,
+        };
+        imports.push(Import {
+            binds,
+            ..Import::link(By::Definition, "", &[service])
+        });
+    }
+    imports
 }
 
 fn declared_function<'tree>(name: Node<'tree>, text: &str) -> Option<Node<'tree>> {

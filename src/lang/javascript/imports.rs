@@ -24,43 +24,43 @@ pub fn read(node: Node, text: &str) -> Vec<Import> {
 
 /// `module.exports = …` or `exports.name = …`.
 fn assigned_exports(assignment: Node, text: &str) -> Option<Vec<Import>> {
-    let (target, value) = (
-        field_text(assignment, "left", text)?,
-        assignment.child_by_field_name("right")?,
-    );
+    let target = field_text(assignment, "left", text)?;
+    let value = assignment.child_by_field_name("right")?;
     let exported = if target == "module.exports" {
         "default"
     } else {
         target.rsplit('.').next()?
     };
-    let renamed = |name: Node, to: &str| {
-        (name.kind() == "identifier" && node_text(name, text) != to)
-            .then(|| member("", node_text(name, text), to))
-    };
-    let renamed_entry = |pair: Node| {
-        renamed(
-            pair.child_by_field_name("value")?,
-            field_text(pair, "key", text)?,
-        )
-    };
     Some(match value.kind() {
         "object" => named_children(value)
             .into_iter()
-            .filter_map(renamed_entry)
+            .filter_map(|pair| renamed_entry(pair, text))
             .collect(),
         "call_expression" if field_text(value, "function", text) == Some("require") => {
-            let module = string_value(
-                value.child_by_field_name("arguments")?.named_child(0)?,
-                text,
-            )?;
-            vec![if exported == "default" {
-                Import::new(module, &[], Binds::Everything)
+            let module = string_value(first_argument(value)?, text)?;
+            if exported == "default" {
+                vec![Import::new(module, &[], Binds::Everything)]
             } else {
-                whole(module, exported)
-            }]
+                vec![whole(module, exported)]
+            }
         }
-        _ => renamed(value, exported).into_iter().collect(),
+        _ => renamed(value, exported, text).into_iter().collect(),
     })
+}
+
+/// A name of this file that is exported under another.
+fn renamed(value: Node, exported: &str, text: &str) -> Option<Import> {
+    let name = node_text(value, text);
+    (value.kind() == "identifier" && name != exported).then(|| member("", name, exported))
+}
+
+fn renamed_entry(pair: Node, text: &str) -> Option<Import> {
+    let value = pair.child_by_field_name("value")?;
+    renamed(value, field_text(pair, "key", text)?, text)
+}
+
+fn first_argument(call: Node) -> Option<Node> {
+    call.child_by_field_name("arguments")?.named_child(0)
 }
 
 fn import_statement(statement: Node, text: &str) -> Vec<Import> {
@@ -118,41 +118,41 @@ fn export_statement(statement: Node, text: &str) -> Vec<Import> {
         });
         return vec![Import::new(module, &[], binds)];
     }
-    let declared = statement
-        .child_by_field_name("declaration")
-        .and_then(|it| it.child_by_field_name("name"));
-    let named = declared.or(statement
-        .child_by_field_name("value")
-        .filter(|value| value.kind() == "identifier"));
+    match default_export(statement) {
+        Some(name) => vec![member("", node_text(name, text), "default")],
+        None => Vec::new(),
+    }
+}
+
+/// The name that an `export default` statement exports.
+fn default_export(statement: Node) -> Option<Node> {
+    child_of_kind(statement, "default")?;
+    let declaration = statement.child_by_field_name("declaration");
+    if let Some(name) = declaration.and_then(|it| it.child_by_field_name("name")) {
+        return Some(name);
+    }
+    let value = statement.child_by_field_name("value")?;
+    if value.kind() == "identifier" {
+        return Some(value);
+    }
     // `export default memo(Shop)` stands for what it wraps.
-    let arguments = statement
-        .child_by_field_name("value")
-        .and_then(|value| value.child_by_field_name("arguments"));
-    let named = named.or(arguments
-        .and_then(|it| it.named_child(0))
-        .filter(|first| first.kind() == "identifier"));
-    let default = named.filter(|_| child_of_kind(statement, "default").is_some());
-    default
-        .map(|name| member("", node_text(name, text), "default"))
-        .into_iter()
-        .collect()
+    first_argument(value).filter(|first| first.kind() == "identifier")
 }
 
 fn specifiers(list: Node, module: &str, text: &str) -> Vec<Import> {
-    let read = |specifier: Node| {
-        let name = field_text(specifier, "name", text)?;
-        Some(member(
-            module,
-            name,
-            field_text(specifier, "alias", text).unwrap_or(name),
-        ))
-    };
-    named_children(list).into_iter().filter_map(read).collect()
+    let mut imports = Vec::new();
+    for specifier in named_children(list) {
+        if let Some(name) = field_text(specifier, "name", text) {
+            let local = field_text(specifier, "alias", text).unwrap_or(name);
+            imports.push(member(module, name, local));
+        }
+    }
+    imports
 }
 
 /// `require("m")` or `import("m")`, with whatever the result is assigned to.
 fn required(call: Node, text: &str) -> Option<Vec<Import>> {
-    let module = string_value(call.child_by_field_name("arguments")?.named_child(0)?, text)?;
+    let module = string_value(first_argument(call)?, text)?;
     let mut holder = call.parent()?;
     let mut members = Vec::new();
     if matches!(holder.kind(), "await_expression" | "member_expression") {
@@ -162,35 +162,37 @@ fn required(call: Node, text: &str) -> Option<Vec<Import>> {
         members.push("default");
         holder = loader.parent()?;
     }
-    let target = holder
-        .child_by_field_name("name")
-        .filter(|_| holder.kind() == "variable_declarator");
+    let target = match holder.kind() {
+        "variable_declarator" => holder.child_by_field_name("name"),
+        _ => None,
+    };
     Some(match target {
         Some(name) if name.kind() == "identifier" => {
-            vec![Import::new(
-                module,
-                &members,
-                Binds::Name(node_text(name, text).to_owned()),
-            )]
+            let binds = Binds::Name(node_text(name, text).to_owned());
+            vec![Import::new(module, &members, binds)]
         }
-        Some(pattern) if pattern.kind() == "object_pattern" => (named_children(pattern)
-            .into_iter())
-        .map(|entry| {
-            let name = field_text(entry, "key", text).unwrap_or(node_text(entry, text));
-            member(
-                module,
-                name,
-                field_text(entry, "value", text).unwrap_or(name),
-            )
-        })
-        .collect(),
+        Some(pattern) if pattern.kind() == "object_pattern" => destructured(pattern, module, text),
         _ => vec![Import::in_place(module)],
     })
 }
 
+/// The members in `const { a, b: c } = require("m")`.
+fn destructured(pattern: Node, module: &str, text: &str) -> Vec<Import> {
+    let mut imports = Vec::new();
+    for entry in named_children(pattern) {
+        let name = field_text(entry, "key", text).unwrap_or(node_text(entry, text));
+        let local = field_text(entry, "value", text).unwrap_or(name);
+        imports.push(member(module, name, local));
+    }
+    imports
+}
+
 /// The call around `() => import("m")` that stands for the component which the module exports.
 fn lazy_loader<'tree>(function: Node<'tree>, text: &str) -> Option<Node<'tree>> {
-    let call = (function.kind() == "arrow_function").then(|| function.parent()?.parent())??;
+    if function.kind() != "arrow_function" {
+        return None;
+    }
+    let call = function.parent()?.parent()?;
     let name = field_text(call, "function", text)?.rsplit('.').next()?;
     matches!(name, "lazy" | "dynamic" | "defineAsyncComponent").then_some(call)
 }

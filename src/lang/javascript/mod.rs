@@ -57,7 +57,7 @@ const fn dialect(
             is_layout,
         },
         read_import: imports::read,
-        new_resolver: |files| Box::new(modules::Modules::new(files)),
+        new_resolver: |files| Box::new(modules::NodeResolver::new(files)),
         vocabulary: &words::VOCABULARY,
         constructor_names: &["constructor"],
         entry_points: &["index", "mod"],
@@ -69,20 +69,22 @@ const fn dialect(
 }
 
 fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {
-    let only_child = || {
-        parent
-            .named_child(0)
-            .filter(|_| parent.named_child_count() == 1)
-    };
     match (token, parent.kind(), grandparent) {
         (";", kind, _) => kind != "for_statement",
         // `x => y` and `(x) => y`.
         ("(" | ")", "formal_parameters", "arrow_function") => {
-            only_child().is_some_and(|it| it.descendant_count() <= 2)
+            only_child(parent).is_some_and(|it| it.descendant_count() <= 2)
         }
         ("(" | ")", "parenthesized_expression", "return_statement" | "variable_declarator") => {
-            only_child().is_some_and(|it| it.kind() != "sequence_expression")
+            only_child(parent).is_some_and(|it| it.kind() != "sequence_expression")
         }
         _ => false,
     }
+}
+
+fn only_child(parent: Node) -> Option<Node> {
+    if parent.named_child_count() != 1 {
+        return None;
+    }
+    parent.named_child(0)
 }

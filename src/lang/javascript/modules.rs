@@ -23,27 +23,38 @@ const USUAL_ALIASES: [(&str, &str); 5] = [
     ("@/", ""),
     ("~/", ""),
 ];
+const CONFIGS: [&str; 4] = [
+    "tsconfig.json",
+    "jsconfig.json",
+    "tsconfig.app.json",
+    "tsconfig.base.json",
+];
 const BUILD_FOLDERS: [&str; 6] = ["dist/", "lib/", "build/", "out/", "esm/", "cjs/"];
 
-pub struct Modules<'a> {
+pub struct NodeResolver<'a> {
     files: &'a dyn Files,
     with_tsconfig: oxc_resolver::Resolver,
     /// A tsconfig that extends a package which is not installed fails every lookup; this one still
     /// works.
     plain: oxc_resolver::Resolver,
-    /// The folder and manifest of each package in the repository, by name.
-    packages: OnceCell<HashMap<String, (String, Value)>>,
-    aliases: RefCell<HashMap<RepoPath, Vec<(String, String)>>>,
+    /// The packages in the repository, by name.
+    packages: OnceCell<HashMap<String, WorkspacePackage>>,
+    aliases: RefCell<HashMap<RepoPath, Vec<PathAlias>>>,
 }
 
-impl<'a> Modules<'a> {
-    pub fn new(files: &'a dyn Files) -> Modules<'a> {
-        let owned = |items: &[&str]| {
-            items
-                .iter()
-                .map(|&item| item.to_owned())
-                .collect::<Vec<_>>()
-        };
+struct WorkspacePackage {
+    folder: String,
+    manifest: Value,
+}
+
+/// A prefix of a module's name, with the start of the path that it stands for.
+struct PathAlias {
+    prefix: String,
+    target: String,
+}
+
+impl<'a> NodeResolver<'a> {
+    pub fn new(files: &'a dyn Files) -> NodeResolver<'a> {
         let options = ResolveOptions {
             extensions: owned(&EXTENSIONS),
             // TypeScript sources import each other by the names they will have once compiled.
@@ -61,7 +72,7 @@ impl<'a> Modules<'a> {
             tsconfig: Some(TsconfigDiscovery::Auto),
             ..options.clone()
         };
-        Modules {
+        NodeResolver {
             files,
             with_tsconfig: oxc_resolver::Resolver::new(with_tsconfig),
             plain: oxc_resolver::Resolver::new(options),
@@ -84,68 +95,62 @@ impl<'a> Modules<'a> {
 
     /// By the `paths` of a config that could not be loaded whole, or by a usual alias.
     fn by_alias(&self, importer: &RepoPath, name: &str) -> Option<RepoPath> {
-        let configs = [
-            "tsconfig.json",
-            "jsconfig.json",
-            "tsconfig.app.json",
-            "tsconfig.base.json",
-        ];
-        let configs = importer
-            .folders()
-            .flat_map(|folder| configs.map(|config| self.files.existing(folder, config)));
-        let stated = configs.flatten().find_map(|config| {
-            let mut known = self.aliases.borrow_mut();
-            let aliases = known
-                .entry(config.clone())
-                .or_insert_with(|| self.read_aliases(&config).unwrap_or_default());
-            aliases.iter().find_map(|(prefix, target)| {
-                self.source("", &format!("{target}{}", name.strip_prefix(prefix)?))
-            })
-        });
-        stated.or_else(|| {
-            let project = self
-                .files
-                .upwards(importer, "package.json")
-                .into_iter()
-                .next()?;
-            let usual = |&(prefix, target)| {
-                self.source(
-                    project.folder(),
-                    &format!("{target}{}", name.strip_prefix::<&str>(prefix)?),
-                )
-            };
-            USUAL_ALIASES.iter().find_map(usual)
+        for folder in importer.folders() {
+            for config in CONFIGS {
+                if let Some(config) = self.files.existing(folder, config)
+                    && let Some(file) = self.by_stated_alias(&config, name)
+                {
+                    return Some(file);
+                }
+            }
+        }
+        let project = self.files.nearest(importer, "package.json")?;
+        USUAL_ALIASES.iter().find_map(|&(prefix, target)| {
+            let rest = name.strip_prefix(prefix)?;
+            self.source(project.folder(), &format!("{target}{rest}"))
         })
     }
 
-    /// Each prefix of a module's name, with the start of the path that it stands for.
-    fn read_aliases(&self, config: &RepoPath) -> Option<Vec<(String, String)>> {
-        let json = crate::text::parse_json(&self.files.text(config)?).ok()?;
+    fn by_stated_alias(&self, config: &RepoPath, name: &str) -> Option<RepoPath> {
+        let mut known = self.aliases.borrow_mut();
+        let aliases = known
+            .entry(config.clone())
+            .or_insert_with(|| self.read_aliases(config).unwrap_or_default());
+        aliases.iter().find_map(|alias| {
+            let rest = name.strip_prefix(&alias.prefix)?;
+            self.source("", &format!("{}{rest}", alias.target))
+        })
+    }
+
+    fn read_aliases(&self, config: &RepoPath) -> Option<Vec<PathAlias>> {
+        let json = self.read_json(config)?;
         let options = json.get("compilerOptions")?;
         let base_url = options.get("baseUrl").and_then(Value::as_str);
         let base = format!("{}/{}", config.folder(), base_url.unwrap_or("."));
         let mut aliases = Vec::new();
-        for (pattern, targets) in options
-            .get("paths")
-            .and_then(Value::as_object)
-            .into_iter()
-            .flatten()
-        {
-            let targets = targets
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str);
-            let alias = |target: &str| {
-                (
-                    pattern.replace('*', ""),
-                    format!("{base}/{}", target.replace('*', "")),
-                )
+        let paths = options.get("paths").and_then(Value::as_object);
+        for (pattern, targets) in paths.into_iter().flatten() {
+            let Some(targets) = targets.as_array() else {
+                continue;
             };
-            aliases.extend(targets.map(alias));
+            for target in targets.iter().filter_map(Value::as_str) {
+                aliases.push(PathAlias {
+                    prefix: pattern.replace('*', ""),
+                    target: format!("{base}/{}", target.replace('*', "")),
+                });
+            }
         }
-        aliases.extend(base_url.map(|_| (String::new(), format!("{base}/"))));
+        if base_url.is_some() {
+            aliases.push(PathAlias {
+                prefix: String::new(),
+                target: format!("{base}/"),
+            });
+        }
         Some(aliases)
+    }
+
+    fn read_json(&self, path: &RepoPath) -> Option<Value> {
+        crate::text::parse_json(&self.files.text(path)?).ok()
     }
 
     fn in_workspace(&self, name: &str) -> Option<RepoPath> {
@@ -153,51 +158,33 @@ impl<'a> Modules<'a> {
             .match_indices('/')
             .nth(usize::from(name.starts_with('@')))
             .map_or(name.len(), |(at, _)| at);
-        let (folder, manifest) = self
-            .packages
-            .get_or_init(|| self.find_packages())
-            .get(&name[..end])?;
-        let subpath = name[end..].trim_start_matches('/');
-        let mut stated = Vec::new();
-        let exports = manifest.get("exports");
-        let exported = exports.and_then(|exports| exports.get(format!(".{}", &name[end..])));
-        strings_in(
-            exported.or(exports.filter(|it| subpath.is_empty() && it.get(".").is_none())),
-            &mut stated,
-        );
-        if subpath.is_empty() {
-            ["source", "module", "main", "types"]
-                .iter()
-                .for_each(|key| strings_in(manifest.get(key), &mut stated));
-        }
-        let unbuilt = stated.iter().filter_map(|entry| {
-            let entry = entry.trim_start_matches("./");
-            Some(format!(
-                "src/{}",
-                BUILD_FOLDERS
-                    .iter()
-                    .find_map(|built| entry.strip_prefix(built))?
-            ))
-        });
+        let (package_name, rest) = name.split_at(end);
+        let packages = self.packages.get_or_init(|| self.find_packages());
+        let package = packages.get(package_name)?;
+        let subpath = rest.trim_start_matches('/');
+        let stated = stated_entries(&package.manifest, rest);
+        let unbuilt = stated.iter().filter_map(|entry| before_building(entry));
         let usual = [format!("src/{subpath}"), subpath.to_owned()];
         let mut entries = unbuilt
             .chain(usual)
             .chain(stated.iter().map(|&entry| entry.to_owned()));
-        entries.find_map(|entry| self.source(folder, &entry))
+        entries.find_map(|entry| self.source(&package.folder, &entry))
     }
 
-    fn find_packages(&self) -> HashMap<String, (String, Value)> {
-        let package = |path: &RepoPath| {
-            let manifest = crate::text::parse_json(&self.files.text(path)?).ok()?;
-            Some((
-                manifest.get("name")?.as_str()?.to_owned(),
-                (path.folder().to_owned(), manifest),
-            ))
-        };
-        let mut manifests = self.files.named("package.json");
+    fn find_packages(&self) -> HashMap<String, WorkspacePackage> {
+        let mut paths = self.files.named("package.json");
         // Where a fixture repeats a package's name, the one nearer the root stands.
-        manifests.sort_by_key(|path| std::cmp::Reverse((path.folders().count(), *path)));
-        manifests.into_iter().filter_map(package).collect()
+        paths.sort_by_key(|path| std::cmp::Reverse((path.folders().count(), *path)));
+        let mut packages = HashMap::new();
+        for path in paths {
+            if let Some(manifest) = self.read_json(path)
+                && let Some(name) = manifest.get("name").and_then(Value::as_str)
+            {
+                let folder = path.folder().to_owned();
+                packages.insert(name.to_owned(), WorkspacePackage { folder, manifest });
+            }
+        }
+        packages
     }
 
     /// The source file at a path that may lack its extension, have a compiled one, or be a folder.
@@ -220,25 +207,61 @@ impl<'a> Modules<'a> {
     }
 }
 
+fn owned(items: &[&str]) -> Vec<String> {
+    items.iter().map(|&item| item.to_owned()).collect()
+}
+
+/// The files that a manifest gives for `rest`, which follows the package's name in an import.
+fn stated_entries<'v>(manifest: &'v Value, rest: &str) -> Vec<&'v str> {
+    let is_main = rest.trim_start_matches('/').is_empty();
+    let mut entries = Vec::new();
+    if let Some(exports) = manifest.get("exports") {
+        let exported = exports.get(format!(".{rest}"));
+        if exported.is_some() {
+            strings_in(exported, &mut entries);
+        } else if is_main && exports.get(".").is_none() {
+            strings_in(Some(exports), &mut entries);
+        }
+    }
+    if is_main {
+        for key in ["source", "module", "main", "types"] {
+            strings_in(manifest.get(key), &mut entries);
+        }
+    }
+    entries
+}
+
+/// Where the source of a file in a build folder usually is.
+fn before_building(entry: &str) -> Option<String> {
+    let entry = entry.trim_start_matches("./");
+    let rest = BUILD_FOLDERS
+        .iter()
+        .find_map(|built| entry.strip_prefix(built))?;
+    Some(format!("src/{rest}"))
+}
+
 fn strings_in<'v>(value: Option<&'v Value>, all: &mut Vec<&'v str>) {
     match value {
         Some(Value::String(string)) => all.push(string),
-        Some(Value::Object(conditions)) => conditions
-            .values()
-            .for_each(|inner| strings_in(Some(inner), all)),
+        Some(Value::Object(conditions)) => {
+            for inner in conditions.values() {
+                strings_in(Some(inner), all);
+            }
+        }
         _ => {}
     }
 }
 
-impl Resolver for Modules<'_> {
+impl Resolver for NodeResolver<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
-        let unlinked = || {
-            self.by_alias(importer, name)
-                .or_else(|| self.in_workspace(name))
-        };
-        let found = self
-            .as_installed(importer, name)
-            .or_else(|| (!name.starts_with('.')).then(unlinked)?);
-        found.map(Module::File)
+        if let Some(installed) = self.as_installed(importer, name) {
+            return Some(Module::File(installed));
+        }
+        if name.starts_with('.') {
+            return None;
+        }
+        self.by_alias(importer, name)
+            .or_else(|| self.in_workspace(name))
+            .map(Module::File)
     }
 }

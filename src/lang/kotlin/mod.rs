@@ -36,7 +36,10 @@ pub const KOTLIN: Grammar = Grammar {
 fn without_misread_modifiers(text: &str) -> Option<String> {
     static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
         let patterns = [
-            r"\b(?:public|internal|protected|private|open) (actual|expect|external) +(?:constructor|class|val|var)\b",
+            concat!(
+                r"\b(?:public|internal|protected|private|open) (actual|expect|external) +",
+                r"(?:constructor|class|val|var)\b",
+            ),
             r"\b(actual|expect) +companion\b",
             r"\bclass \w+\s*\n((?:[ \t]*//.*\n)+)[ \t]*(?:[@\w]+\s+)*constructor\b",
         ];

@@ -49,12 +49,11 @@ fn read_setmetatable(syntax: &Syntax, name: &str, arguments: Tokens) -> Option<G
 
 /// A constructor often sets the metatable in one statement and returns the table in another.
 fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
-    for method in facts
-        .symbols
-        .iter_mut()
-        .filter(|it| it.kind == Kind::Method && it.returns.is_none())
-    {
-        if matches!(method.name(), "new" | "create") && method.source(text).contains("setmetatable")
+    for method in &mut facts.symbols {
+        if method.kind == Kind::Method
+            && method.returns.is_none()
+            && matches!(method.name(), "new" | "create")
+            && method.source(text).contains("setmetatable")
         {
             method.returns = method.owner().map(Value::own);
         }
@@ -80,23 +79,21 @@ fn required(call: Node, text: &str) -> Option<Import> {
     if member.is_some() {
         holder = holder.parent()?;
     }
-    let names = holder
-        .parent()
-        .filter(|it| it.kind() == "assignment_statement")
-        .and_then(|it| it.named_child(0));
-    Some(
-        match names
-            .and_then(|names| names.named_child(0))
-            .filter(|name| name.kind() == "identifier")
-        {
-            Some(name) => Import::new(
-                module,
-                member.as_slice(),
-                Binds::Name(node_text(name, text).to_owned()),
-            ),
-            None => Import::in_place(module),
-        },
-    )
+    let Some(name) = assigned_name(holder) else {
+        return Some(Import::in_place(module));
+    };
+    let binds = Binds::Name(node_text(name, text).to_owned());
+    Some(Import::new(module, member.as_slice(), binds))
+}
+
+/// The first name that a list of values is assigned to.
+fn assigned_name(values: Node) -> Option<Node> {
+    let statement = values.parent()?;
+    if statement.kind() != "assignment_statement" {
+        return None;
+    }
+    let name = statement.named_child(0)?.named_child(0)?;
+    (name.kind() == "identifier").then_some(name)
 }
 
 struct Roots<'a> {
@@ -107,19 +104,19 @@ impl Resolver for Roots<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
         let path = name.replace('.', "/");
         let layouts = [format!("{path}.lua"), format!("{path}/init.lua")];
-        let rooted = ["lua/", "src/", "lib/", ""]
-            .into_iter()
-            .flat_map(|root| layouts.iter().map(move |it| format!("{root}{it}")));
-        let found = rooted
-            .flat_map(|layout| self.files.upwards(importer, &layout))
-            .next();
-        let anywhere = || {
-            layouts
-                .iter()
-                .find_map(|layout| self.files.only_ending_with(importer, layout))
-        };
-        found
-            .or_else(|| path.contains('/').then(anywhere)?)
+        for root in ["lua/", "src/", "lib/", ""] {
+            for layout in &layouts {
+                if let Some(file) = self.files.nearest(importer, &format!("{root}{layout}")) {
+                    return Some(Module::File(file));
+                }
+            }
+        }
+        if !path.contains('/') {
+            return None;
+        }
+        layouts
+            .iter()
+            .find_map(|layout| self.files.only_ending_with(importer, layout))
             .map(Module::File)
     }
 }

@@ -21,10 +21,13 @@ const WORDS: Words = &[
     (AddsAnItem, "insert append push"),
     (
         Common,
-        "find match gmatch gsub sub format len lower upper rep byte concat remove sort open read write close lines
-         get set",
+        "find match gmatch gsub sub format len lower upper rep byte concat remove sort open read
+         write close lines get set",
     ),
     (Listens, "on once connect Connect subscribe"),
-    (Raises, "emit emit_signal trigger fire Fire dispatch publish notify"),
+    (
+        Raises,
+        "emit emit_signal trigger fire Fire dispatch publish notify",
+    ),
     (CommonEvent, "error close data end"),
 ];

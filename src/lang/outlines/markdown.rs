@@ -2,10 +2,10 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{Kind, Outline, Symbol};
+use super::{Kind, OutlineBuilder, Symbol};
 
 pub fn markdown(text: &str) -> Vec<Symbol> {
-    let mut outline = Outline::new(text);
+    let mut outline = OutlineBuilder::new(text);
     let mut title: Option<String> = None;
     let options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_HEADING_ATTRIBUTES;
     for (event, bytes) in Parser::new_ext(text, options).into_offset_iter() {

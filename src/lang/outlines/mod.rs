@@ -18,7 +18,7 @@ const MAX_SYMBOLS: usize = 2000;
 const MAX_NAME_BYTES: usize = 100;
 
 /// Builds nested symbols from where they start and end. Each one covers whole lines.
-struct Outline<'a> {
+struct OutlineBuilder<'a> {
     text: &'a str,
     line_ends: Vec<usize>,
     symbols: Vec<Symbol>,
@@ -26,12 +26,12 @@ struct Outline<'a> {
     open: Vec<(usize, usize)>,
 }
 
-impl<'a> Outline<'a> {
-    fn new(text: &'a str) -> Outline<'a> {
+impl<'a> OutlineBuilder<'a> {
+    fn new(text: &'a str) -> OutlineBuilder<'a> {
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes())
             .chain([text.len()])
             .collect();
-        Outline {
+        OutlineBuilder {
             text,
             line_ends,
             symbols: Vec::new(),
@@ -94,7 +94,10 @@ impl<'a> Outline<'a> {
 
 /// Each line with the byte at which it starts.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| {
-        Some((std::mem::replace(next, *next + line.len()), line.trim_end()))
+    let mut next = 0;
+    text.split_inclusive('\n').map(move |line| {
+        let start = next;
+        next += line.len();
+        (start, line.trim_end())
     })
 }

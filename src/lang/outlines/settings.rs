@@ -1,12 +1,12 @@
 //! The keys of YAML, TOML and environment files. Values are never part of an outline.
 
-use super::{Kind, Outline, Symbol, lines};
+use super::{Kind, OutlineBuilder, Symbol, lines};
 use crate::lang::unquoted;
 
 const YAML_DEPTH: usize = 3;
 
 pub fn yaml(text: &str) -> Vec<Symbol> {
-    let mut outline = Outline::new(text);
+    let mut outline = OutlineBuilder::new(text);
     // Lines indented further than this belong to a value, or to an item of a list.
     let mut opaque_beyond = usize::MAX;
     let mut content_end = 0;
@@ -43,14 +43,10 @@ pub fn yaml(text: &str) -> Vec<Symbol> {
 }
 
 pub fn toml(text: &str) -> Vec<Symbol> {
-    let mut outline = Outline::new(text);
-    let (mut is_in_string, mut open_brackets, mut key_level) = (false, 0, 0);
-    let plain = |key: &str| {
-        key.split('.')
-            .map(|part| unquoted(part.trim()))
-            .collect::<Vec<_>>()
-            .join(".")
-    };
+    let mut outline = OutlineBuilder::new(text);
+    let mut is_in_string = false;
+    let mut open_brackets = 0;
+    let mut key_level = 0;
     for (byte, line) in lines(text) {
         let content = line.trim_start();
         if !is_in_string && open_brackets == 0 && !content.starts_with('#') {
@@ -58,10 +54,10 @@ pub fn toml(text: &str) -> Vec<Symbol> {
                 .strip_prefix('[')
                 .and_then(|rest| rest.trim_start_matches('[').split_once(']'))
             {
-                outline.start(0, &plain(name), Kind::Table, byte);
+                outline.start(0, &plain_key(name), Kind::Table, byte);
                 key_level = 1;
             } else if let Some((key, _)) = content.split_once('=') {
-                outline.start(key_level, &plain(key), Kind::Key, byte);
+                outline.start(key_level, &plain_key(key), Kind::Key, byte);
             }
         }
         if (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1 {
@@ -73,13 +69,24 @@ pub fn toml(text: &str) -> Vec<Symbol> {
     outline.finish()
 }
 
+/// A dotted key without its quotes and blanks.
+fn plain_key(key: &str) -> String {
+    let parts: Vec<&str> = key.split('.').map(|part| unquoted(part.trim())).collect();
+    parts.join(".")
+}
+
 /// How many more brackets a line opens than it closes, outside strings and comments.
 fn bracket_balance(line: &str) -> i32 {
-    let (mut balance, mut quote, mut characters) = (0, None, line.chars());
+    let mut balance = 0;
+    let mut quote = None;
+    let mut characters = line.chars();
     while let Some(c) = characters.next() {
         match (c, quote) {
-            ('\\', Some('"')) => drop(characters.next()),
-            (_, Some(open)) => quote = quote.filter(|_| c != open),
+            ('\\', Some('"')) => {
+                characters.next();
+            }
+            (_, Some(open)) if c == open => quote = None,
+            (_, Some(_)) => {}
             ('"' | '\'', _) => quote = Some(c),
             ('#', _) => break,
             ('[' | '{', _) => balance += 1,
@@ -91,7 +98,7 @@ fn bracket_balance(line: &str) -> i32 {
 }
 
 pub fn environment(text: &str) -> Vec<Symbol> {
-    let mut outline = Outline::new(text);
+    let mut outline = OutlineBuilder::new(text);
     // The lines of a quoted value may look like keys.
     let mut open_quote = None;
     for (byte, line) in lines(text) {

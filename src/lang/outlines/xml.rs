@@ -3,7 +3,7 @@
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Kind, Outline, Symbol};
+use super::{Kind, OutlineBuilder, Symbol};
 
 /// Down to this depth every element is listed.
 const FULL_DEPTH: usize = 2;
@@ -11,47 +11,55 @@ const MAX_DEPTH: usize = 5;
 const NAMING_ATTRIBUTES: [&str; 4] = ["id", "name", "key", "include"];
 
 pub fn xml(text: &str) -> Vec<Symbol> {
-    let mut outline = Outline::new(text);
+    let mut outline = OutlineBuilder::new(text);
     let mut reader = Reader::from_str(text);
     reader.config_mut().check_end_names = false;
     reader.config_mut().expand_empty_elements = true;
-    let (mut depth, mut start) = (0, 0);
+    let mut depth = 0;
+    let mut start = 0;
     loop {
-        let position =
-            |reader: &Reader<&[u8]>| text.floor_char_boundary(reader.buffer_position() as usize);
-        match reader.read_event() {
+        let event = reader.read_event();
+        let end = text.floor_char_boundary(reader.buffer_position() as usize);
+        match event {
             Ok(Event::Start(element)) => {
                 depth += 1;
-                let tag =
-                    || (depth <= FULL_DEPTH).then(|| element.local_name().as_ref().to_owned());
-                if let Some(name) = (depth <= MAX_DEPTH)
-                    .then(|| given_name(&element).or_else(tag))
-                    .flatten()
-                {
+                if let Some(name) = listed_name(&element, depth) {
                     outline.start(depth, &name, Kind::Element, start);
                 }
             }
             Ok(Event::End(_)) => {
-                outline.end(depth, position(&reader));
+                outline.end(depth, end);
                 depth = depth.saturating_sub(1);
             }
             Ok(Event::Eof) | Err(_) => return outline.finish(),
             Ok(_) => {}
         }
-        start = position(&reader);
+        start = end;
+    }
+}
+
+/// `None` for an element that lies too deep to be listed.
+fn listed_name(element: &BytesStart, depth: usize) -> Option<String> {
+    if depth > MAX_DEPTH {
+        return None;
+    }
+    match given_name(element) {
+        None if depth <= FULL_DEPTH => Some(element.local_name().as_ref().to_owned()),
+        given => given,
     }
 }
 
 fn given_name(element: &BytesStart) -> Option<String> {
-    let is_naming = |key: &str| {
-        NAMING_ATTRIBUTES
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(key))
-    };
     let naming = element
         .attributes()
         .with_checks(false)
         .map_while(Result::ok)
-        .find(|it| is_naming(it.key.local_name().as_ref()));
-    Some(naming?.value.trim_start_matches("@+id/").to_owned())
+        .find(|it| is_naming(it.key.local_name().as_ref()))?;
+    Some(naming.value.trim_start_matches("@+id/").to_owned())
+}
+
+fn is_naming(key: &str) -> bool {
+    NAMING_ATTRIBUTES
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(key))
 }

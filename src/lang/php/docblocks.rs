@@ -25,27 +25,17 @@ pub fn read(text: &str, facts: &mut Facts) {
     let mut locals: HashMap<(Option<u32>, &str), Value> = HashMap::new();
     for block in DOCBLOCK.captures_iter(text) {
         let end = block.get(0).map_or(0, |all| all.end()) as u32;
-        // The symbol that starts right after it, or else the one that it is in.
-        let started = facts
-            .symbols
-            .partition_point(|symbol| symbol.bytes.start <= end);
-        let number = facts.symbols[..started]
-            .iter()
-            .rposition(|symbol| symbol.bytes.contains(&end));
-        for tag in block
-            .get(1)
-            .into_iter()
-            .flat_map(|inside| TAG.captures_iter(inside.as_str()))
-        {
+        let number = documented_symbol(&facts.symbols, end);
+        for tag in TAG.captures_iter(block.get(1).map_or("", |inside| inside.as_str())) {
             let symbol = number.map(|number| &mut facts.symbols[number]);
             let Some(value) = stated(&tag[2], symbol.as_deref().and_then(Symbol::owner)) else {
                 continue;
             };
-            match (
-                &tag[1],
-                symbol,
-                block.get(2).filter(|_| &tag[1] == "var").or(tag.get(3)),
-            ) {
+            let name = match block.get(2) {
+                Some(property) if &tag[1] == "var" => Some(property),
+                _ => tag.get(3),
+            };
+            match (&tag[1], symbol, name) {
                 ("return", Some(function), _) if function.returns.as_ref().is_none_or(is_vague) => {
                     function.returns = Some(value);
                 }
@@ -72,6 +62,14 @@ pub fn read(text: &str, facts: &mut Facts) {
     }
 }
 
+/// The symbol that starts right after a docblock, or else the one that it is in.
+fn documented_symbol(symbols: &[Symbol], end: u32) -> Option<usize> {
+    let started = symbols.partition_point(|symbol| symbol.bytes.start <= end);
+    symbols[..started]
+        .iter()
+        .rposition(|symbol| symbol.bytes.contains(&end))
+}
+
 /// Such as `array`, whose items only a docblock can tell.
 fn is_vague(declared: &Value) -> bool {
     *declared == Value::foreign() || declared.last_step() == Some(Step::Name("Collection"))
@@ -79,36 +77,44 @@ fn is_vague(declared: &Value) -> bool {
 
 /// The classes in a type such as `?Shop`, `Shop[]|null` or `Collection<int, Shop>`.
 fn stated(written: &str, own_class: Option<&str>) -> Option<Value> {
-    let class = |name: &str| match name.trim_matches(['?', ' ']) {
-        "$this" | "self" | "static" => own_class.map(Value::own),
-        name if !name
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_\\".contains(c)) =>
-        {
-            None
-        }
-        name if name.starts_with('\\') => Some(Value::path(name).then_if_rooted("\\")),
-        name => is_type_name(name).then(|| Value::path(name)),
+    written
+        .split('|')
+        .filter_map(|part| alternative(part, own_class))
+        .reduce(Value::or)
+}
+
+fn alternative(written: &str, own_class: Option<&str>) -> Option<Value> {
+    if let Some(item) = written.strip_suffix("[]") {
+        return Some(class(item, own_class)?.then(Step::Many));
+    }
+    let Some((holder, arguments)) = written.strip_suffix('>').and_then(|it| it.split_once('<'))
+    else {
+        return class(written, own_class);
     };
-    let one = |part: &str| match (
-        part.strip_suffix("[]"),
-        part.strip_suffix('>').and_then(|it| it.split_once('<')),
-    ) {
-        (Some(item), _) => Some(class(item)?.then(Step::Many)),
-        (_, Some((holder, arguments))) => {
-            let is_collection =
-                holder.ends_with("Collection") || matches!(holder, "array" | "list" | "iterable");
-            let items = arguments
-                .rsplit(',')
-                .next()
-                .filter(|_| is_collection)
-                .and_then(class);
-            class(holder)
-                .into_iter()
-                .chain(items.map(|item| item.then(Step::Many)))
-                .reduce(Value::or)
-        }
-        _ => class(part),
-    };
-    written.split('|').filter_map(one).reduce(Value::or)
+    let is_collection =
+        holder.ends_with("Collection") || matches!(holder, "array" | "list" | "iterable");
+    let holder = class(holder, own_class);
+    if !is_collection {
+        return holder;
+    }
+    let item = class(arguments.rsplit(',').next()?, own_class);
+    let items = item.map(|item| item.then(Step::Many));
+    holder.into_iter().chain(items).reduce(Value::or)
+}
+
+fn class(written: &str, own_class: Option<&str>) -> Option<Value> {
+    let name = written.trim_matches(['?', ' ']);
+    if matches!(name, "$this" | "self" | "static") {
+        return own_class.map(Value::own);
+    }
+    if !name
+        .chars()
+        .all(|c| c.is_alphanumeric() || "_\\".contains(c))
+    {
+        return None;
+    }
+    if name.starts_with('\\') {
+        return Some(Value::path(name).then_if_rooted("\\"));
+    }
+    is_type_name(name).then(|| Value::path(name))
 }

@@ -12,12 +12,31 @@ use crate::repo::RepoPath;
 const RESOURCE_ACTIONS: [&str; 7] = [
     "index", "show", "create", "store", "edit", "update", "destroy",
 ];
-#[rustfmt::skip]
-const NARROWING: [&str; 11] =
-    ["query", "where", "whereIn", "with", "withTrashed", "orderBy", "latest", "all", "get", "factory", "for"];
-#[rustfmt::skip]
-const FINDING: [&str; 10] = ["find", "findOrFail", "first", "firstOrFail", "firstWhere", "firstOrCreate", "firstOrNew",
-    "updateOrCreate", "create", "createOne"];
+const NARROWING: [&str; 11] = [
+    "query",
+    "where",
+    "whereIn",
+    "with",
+    "withTrashed",
+    "orderBy",
+    "latest",
+    "all",
+    "get",
+    "factory",
+    "for",
+];
+const FINDING: [&str; 10] = [
+    "find",
+    "findOrFail",
+    "first",
+    "firstOrFail",
+    "firstWhere",
+    "firstOrCreate",
+    "firstOrNew",
+    "updateOrCreate",
+    "create",
+    "createOne",
+];
 
 pub fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
     read_names(text, facts);
@@ -39,7 +58,10 @@ pub fn read_container_call(syntax: &Syntax, name: &str, arguments: Tokens) -> Op
 fn read_names(text: &str, facts: &mut Facts) {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         let patterns = [
-            r#"(?:\bview|\bmarkdown|View::make|@extends|@include\w*|@component|@each)(?:\(|: )\s*["'](?<view>[\w./-]+)["']"#,
+            concat!(
+                r"(?:\bview|\bmarkdown|View::make|@extends|@include\w*|@component|@each)",
+                r#"(?:\(|: )\s*["'](?<view>[\w./-]+)["']"#,
+            ),
             r"<x-(?<component>[\w.-]+)",
             r#"["'](?:\w+\\+)*(?<controller>\w+Controller)(?:@(?<action>\w+))?["']"#,
             r#"["']\\*(?<class>[A-Z]\w*(?:\\+[A-Z]\w*)+)["']"#,
@@ -48,40 +70,42 @@ fn read_names(text: &str, facts: &mut Facts) {
     });
     let line_of = line_finder(text);
     for found in NAMED.captures_iter(text) {
-        let part = |name| found.name(name).map(|it| it.as_str());
-        let view = |folder: &str, name: &str| {
-            Import::link(
-                By::PathEnding,
-                &format!("{folder}/{}", name.replace('.', "/")),
-                &[],
-            )
-        };
-        let class = |written: &str| {
-            let dotted = written.replace("\\\\", ".").replace('\\', ".");
-            dotted
-                .rsplit_once('.')
-                .map(|(namespace, name)| Import::link(By::String, namespace, &[name]))
-        };
-        facts
-            .imports
-            .extend(part("view").map(|name| view("views", name)));
-        facts
-            .imports
-            .extend(part("component").map(|name| view("views/components", name)));
-        if let Some(controller) = found.name("controller") {
-            let (name, line) = (controller.as_str(), line_of(controller.start()));
-            // Under a name that no code can spell, so that it hides no import.
-            let local = format!("route:{name}");
-            let action = part("action")
-                .map(|action| Call::of_member(Step::Name(&local).into(), action, line));
-            facts.calls.extend(action);
-            facts.imports.push(Import {
-                binds: Binds::Name(local),
-                ..Import::link(By::Definition, "", &[name])
-            });
+        if let Some(name) = found.name("view") {
+            facts.imports.push(view("views", name.as_str()));
+        } else if let Some(name) = found.name("component") {
+            facts.imports.push(view("views/components", name.as_str()));
+        } else if let Some(name) = found.name("controller") {
+            let action = found.name("action").map(|action| action.as_str());
+            link_controller(name.as_str(), action, line_of(name.start()), facts);
+        } else if let Some(name) = found.name("class") {
+            facts.imports.extend(class(name.as_str()));
         }
-        facts.imports.extend(part("class").and_then(class));
     }
+}
+
+fn view(folder: &str, name: &str) -> Import {
+    let ending = format!("{folder}/{}", name.replace('.', "/"));
+    Import::link(By::PathEnding, &ending, &[])
+}
+
+fn class(written: &str) -> Option<Import> {
+    let dotted = written.replace("\\\\", ".").replace('\\', ".");
+    let (namespace, name) = dotted.rsplit_once('.')?;
+    Some(Import::link(By::String, namespace, &[name]))
+}
+
+fn link_controller(name: &str, action: Option<&str>, line: u32, facts: &mut Facts) {
+    // Under a name that no code can spell, so that it hides no import.
+    let local = format!("route:{name}");
+    if let Some(action) = action {
+        facts
+            .calls
+            .push(Call::of_member(Step::Name(&local).into(), action, line));
+    }
+    facts.imports.push(Import {
+        binds: Binds::Name(local),
+        ..Import::link(By::Definition, "", &[name])
+    });
 }
 
 /// The routes that name a controller and leave its methods to convention.
@@ -92,36 +116,40 @@ fn read_routes(text: &str, facts: &mut Facts) {
     });
     let line_of = line_finder(text);
     for found in ROUTE.captures_iter(text) {
-        let (method, options) = (&found[1], &found[4]);
-        let is_routed = |action: &&str| {
-            let is_listed = options.split(['"', '\'']).any(|word| word == *action);
-            let is_form = method == "apiResource" && matches!(*action, "create" | "edit");
-            if options.contains("only") {
-                is_listed
-            } else {
-                !(is_form || is_listed && options.contains("except"))
-            }
-        };
-        let actions = match method {
-            "resource" | "apiResource" => RESOURCE_ACTIONS.into_iter().filter(is_routed).collect(),
-            _ => vec!["__invoke"],
-        };
         let controller = Value::path(&found[3]).then_if_rooted(&found[2]);
         let line = line_of(found.get(3).map_or(0, |name| name.start()));
-        facts.calls.extend(
-            actions
-                .into_iter()
-                .map(|action| Call::of_member(controller.clone(), action, line)),
-        );
+        for action in routed_actions(&found[1], &found[4]) {
+            facts
+                .calls
+                .push(Call::of_member(controller.clone(), action, line));
+        }
     }
+}
+
+fn routed_actions(method: &str, options: &str) -> Vec<&'static str> {
+    if !matches!(method, "resource" | "apiResource") {
+        return vec!["__invoke"];
+    }
+    let mut actions = RESOURCE_ACTIONS.to_vec();
+    actions.retain(|&action| {
+        let is_listed = options.split(['"', '\'']).any(|word| word == action);
+        if options.contains("only") {
+            return is_listed;
+        }
+        let is_form = method == "apiResource" && matches!(action, "create" | "edit");
+        let is_excepted = is_listed && options.contains("except");
+        !is_form && !is_excepted
+    });
+    actions
 }
 
 /// A method that returns a relation also gives its model a property that holds the related records.
 fn read_relations(text: &str, facts: &mut Facts) {
     static RELATION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"return \$this\s*->(?:belongsTo|has|morph(?:To|edBy)?)(One|Many)?(?:Through)?\(\s*(\\?)([\w\\]+)::class",
-        )
+        Regex::new(concat!(
+            r"return \$this\s*->(?:belongsTo|has|morph(?:To|edBy)?)(One|Many)?(?:Through)?",
+            r"\(\s*(\\?)([\w\\]+)::class",
+        ))
         .expect("a valid pattern")
     });
     for method in facts
@@ -166,10 +194,15 @@ fn read_blade(text: &str, facts: &mut Facts) {
             .captures_iter(code.as_str())
             .filter(|found| found.get(4).is_none())
         {
-            let part = |number| found.get(number).map(|it| it.as_str());
-            let on = part(1)
-                .map(Value::path)
-                .or(part(3).map(|_| Value::unknown(part(2).unwrap_or_default())));
+            let on = if let Some(class) = found.get(1) {
+                Some(Value::path(class.as_str()))
+            } else if found.get(3).is_some() {
+                Some(Value::unknown(
+                    found.get(2).map_or("", |variable| variable.as_str()),
+                ))
+            } else {
+                None
+            };
             let line = line_of(code.start() + found.get(5).map_or(0, |name| name.start()));
             facts.calls.push(Call {
                 on,

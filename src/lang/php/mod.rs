@@ -47,33 +47,36 @@ pub const PHP: Grammar = Grammar {
 fn read_import(node: Node, text: &str) -> Vec<Import> {
     let written = node_text(node, text);
     if node.kind() != "namespace_use_declaration" {
-        let path = written
-            .rsplit(['"', '\''])
-            .nth(1)
-            .filter(|path| path.ends_with(".php"));
-        return path
-            .map(|path| {
-                Import::new(
-                    &format!("./{}", path.trim_start_matches('/')),
-                    &[],
-                    Binds::Nothing,
-                )
-            })
-            .into_iter()
-            .collect();
+        return included_file(written).into_iter().collect();
     }
     let dotted = written.replace('\\', ".");
     let (prefix, clauses) = dotted.split_once('{').unwrap_or(("", &dotted));
-    let words = |part| {
-        str::split_whitespace(part).filter(|word| !matches!(*word, "use" | "function" | "const"))
-    };
-    let prefix: String = words(prefix).collect();
-    let import = |clause| {
-        let mut words = words(clause);
-        let path = format!("{prefix}{}", words.next()?);
-        Some(Import::dotted(path.trim_start_matches('.'), words.nth(1)))
-    };
-    clauses.split([',', '}', ';']).filter_map(import).collect()
+    let prefix: String = without_keywords(prefix).collect();
+    let mut imports = Vec::new();
+    for clause in clauses.split([',', '}', ';']) {
+        let mut words = without_keywords(clause);
+        if let Some(name) = words.next() {
+            let path = format!("{prefix}{name}");
+            imports.push(Import::dotted(path.trim_start_matches('.'), words.nth(1)));
+        }
+    }
+    imports
+}
+
+/// The file in the last string of a `require` or an `include`.
+fn included_file(written: &str) -> Option<Import> {
+    let path = written.rsplit(['"', '\'']).nth(1)?;
+    if !path.ends_with(".php") {
+        return None;
+    }
+    let relative = format!("./{}", path.trim_start_matches('/'));
+    Some(Import::new(&relative, &[], Binds::Nothing))
+}
+
+fn without_keywords(clause: &str) -> impl Iterator<Item = &str> {
+    clause
+        .split_whitespace()
+        .filter(|word| !matches!(*word, "use" | "function" | "const"))
 }
 
 struct Composer<'a> {
@@ -82,34 +85,40 @@ struct Composer<'a> {
 
 impl Resolver for Composer<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
-        self.files
-            .upwards(importer, name.strip_prefix("./")?)
-            .into_iter()
-            .next()
-            .map(Module::File)
+        let path = name.strip_prefix("./")?;
+        self.files.nearest(importer, path).map(Module::File)
     }
 
     fn home(&self, user: &RepoPath, full_name: &str) -> Option<RepoPath> {
-        self.files
-            .upwards(user, "composer.json")
+        let manifests = self.files.upwards(user, "composer.json");
+        manifests
             .iter()
-            .find_map(|manifest| {
-                let json = crate::text::parse_json(&self.files.text(manifest)?).ok()?;
-                let maps = ["autoload", "autoload-dev"]
-                    .into_iter()
-                    .filter_map(|key| json.get(key)?.get("psr-4")?.as_object());
-                maps.flatten().find_map(|(prefix, folders)| {
-                    let rest = full_name
-                        .strip_prefix(&prefix.replace('\\', "."))?
-                        .replace('.', "/");
-                    let folders = folders
-                        .as_array()
-                        .map_or(std::slice::from_ref(folders), Vec::as_slice);
-                    folders.iter().find_map(|it| {
-                        self.files
-                            .existing(manifest.folder(), &format!("{}/{rest}.php", it.as_str()?))
-                    })
-                })
-            })
+            .find_map(|manifest| self.autoloaded(manifest, full_name))
+    }
+}
+
+impl Composer<'_> {
+    /// The file of a class, by a manifest's PSR-4 maps from namespaces to folders.
+    fn autoloaded(&self, manifest: &RepoPath, full_name: &str) -> Option<RepoPath> {
+        let json = crate::text::parse_json(&self.files.text(manifest)?).ok()?;
+        let maps = ["autoload", "autoload-dev"]
+            .into_iter()
+            .filter_map(|key| json.get(key)?.get("psr-4")?.as_object());
+        for (namespace, folders) in maps.flatten() {
+            let Some(rest) = full_name.strip_prefix(&namespace.replace('\\', ".")) else {
+                continue;
+            };
+            let rest = rest.replace('.', "/");
+            let folders = folders
+                .as_array()
+                .map_or(std::slice::from_ref(folders), Vec::as_slice);
+            for folder in folders.iter().filter_map(|it| it.as_str()) {
+                let path = format!("{folder}/{rest}.php");
+                if let Some(file) = self.files.existing(manifest.folder(), &path) {
+                    return Some(file);
+                }
+            }
+        }
+        None
     }
 }

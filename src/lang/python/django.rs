@@ -28,10 +28,10 @@ const FINDING: [&str; 5] = ["get", "create", "first", "last", "latest"];
 
 pub fn finish(_path: &RepoPath, _text: &str, facts: &mut Facts) {
     facts.change_values(|value| {
-        value
-            .steps()
-            .any(|step| step == Step::Member("objects"))
-            .then(|| value.through_query(&NARROWING, &FINDING))?
+        if !value.steps().any(|step| step == Step::Member("objects")) {
+            return None;
+        }
+        value.through_query(&NARROWING, &FINDING)
     });
 }
 

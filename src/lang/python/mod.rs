@@ -40,7 +40,7 @@ pub const PYTHON: Grammar = Grammar {
     read_import,
     finish: django::finish,
     new_resolver: |files| {
-        Box::new(Modules {
+        Box::new(PythonResolver {
             files,
             projects: OnceCell::new(),
             package_names: OnceCell::new(),
@@ -77,27 +77,27 @@ fn read_import(statement: Node, text: &str) -> Vec<Import> {
         return django::link(statement, text).into_iter().collect();
     }
     let from = field_text(statement, "module_name", text);
-    let mut imports: Vec<Import> = (statement
-        .children_by_field_name("name", &mut statement.walk()))
-    .map(|item| {
+    let mut imports = Vec::new();
+    for item in statement.children_by_field_name("name", &mut statement.walk()) {
         let name = field_text(item, "name", text).unwrap_or(node_text(item, text));
         let binds = Binds::Name(field_text(item, "alias", text).unwrap_or(name).to_owned());
-        match from {
+        imports.push(match from {
             Some(module) => Import::new(module, &[name], binds),
             None => Import::new(name, &[], binds),
-        }
-    })
-    .collect();
-    if named_children(statement)
-        .iter()
-        .any(|child| child.kind() == "wildcard_import")
+        });
+    }
+    let children = named_children(statement);
+    if let Some(module) = from
+        && children
+            .iter()
+            .any(|child| child.kind() == "wildcard_import")
     {
-        imports.extend(from.map(|module| Import::new(module, &[], Binds::Everything)));
+        imports.push(Import::new(module, &[], Binds::Everything));
     }
     imports
 }
 
-struct Modules<'a> {
+struct PythonResolver<'a> {
     files: &'a dyn Files,
     /// The folders of the repository's installable projects, which can import each other.
     projects: OnceCell<Vec<String>>,
@@ -106,7 +106,7 @@ struct Modules<'a> {
     known: RefCell<HashMap<(String, String), Option<Module>>>,
 }
 
-impl Resolver for Modules<'_> {
+impl Resolver for PythonResolver<'_> {
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
         let key = (importer.folder().to_owned(), name.to_owned());
         self.known
@@ -117,21 +117,20 @@ impl Resolver for Modules<'_> {
     }
 
     fn submodule(&self, package: &RepoPath, name: &str) -> Option<RepoPath> {
-        (package.stem() == "__init__").then(|| self.module_in(package.folder(), name))?
+        if package.stem() != "__init__" {
+            return None;
+        }
+        self.module_in(package.folder(), name)
     }
 }
 
-impl Modules<'_> {
+impl PythonResolver<'_> {
     fn search(&self, importer: &RepoPath, name: &str) -> Option<Module> {
         let dotted = name.trim_start_matches('.');
         // Most imports are of libraries, which no folder need be searched for.
         let last = dotted.rsplit('.').next().unwrap_or_default();
-        let is_package = || {
-            self.package_names
-                .get_or_init(|| self.find_package_names())
-                .contains(last)
-        };
-        if !last.is_empty() && self.files.namesakes(last).is_empty() && !is_package() {
+        if !last.is_empty() && self.files.namesakes(last).is_empty() && !self.is_package_name(last)
+        {
             return None;
         }
         if let Some(levels_up) = (name.len() - dotted.len()).checked_sub(1) {
@@ -144,22 +143,22 @@ impl Modules<'_> {
         let search_path = importer
             .folders()
             .filter(|folder| folder.is_empty() || self.module_in(folder, "").is_none());
+        let projects = self.projects.get_or_init(|| self.find_projects());
         search_path
-            .chain(
-                self.projects
-                    .get_or_init(|| self.find_projects())
-                    .iter()
-                    .map(String::as_str),
-            )
-            .flat_map(|folder| {
-                [
-                    folder.to_owned(),
-                    format!("{folder}/src"),
-                    format!("{folder}/lib"),
-                ]
-            })
-            .find_map(|folder| self.module_in(&folder, dotted))
+            .chain(projects.iter().map(String::as_str))
+            .find_map(|folder| self.module_in_project(folder, dotted))
             .map(Module::File)
+    }
+
+    fn module_in_project(&self, folder: &str, dotted: &str) -> Option<RepoPath> {
+        self.module_in(folder, dotted)
+            .or_else(|| self.module_in(&format!("{folder}/src"), dotted))
+            .or_else(|| self.module_in(&format!("{folder}/lib"), dotted))
+    }
+
+    fn is_package_name(&self, name: &str) -> bool {
+        let names = self.package_names.get_or_init(|| self.find_package_names());
+        names.contains(name)
     }
 
     fn find_package_names(&self) -> HashSet<String> {

@@ -69,17 +69,19 @@ fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
 /// shows.
 fn add_setter_calls(text: &str, facts: &mut Facts) {
     let lines: Vec<&str> = text.lines().collect();
-    let is_assigned = |call: &&Call| {
-        let line = lines
-            .get(call.line as usize - 1)
-            .filter(|line| call.on.is_some() && line.len() < MAX_LINE_BYTES);
-        line.is_some_and(|line| line.contains(&format!(".{} = ", call.name)))
-    };
-    let setter = |call: &Call| Call {
-        name: format!("{}=", call.name),
-        ..call.clone()
-    };
-    let setters: Vec<Call> = facts.calls.iter().filter(is_assigned).map(setter).collect();
+    let mut setters = Vec::new();
+    for call in &facts.calls {
+        if call.on.is_some()
+            && let Some(line) = lines.get(call.line as usize - 1)
+            && line.len() < MAX_LINE_BYTES
+            && line.contains(&format!(".{} = ", call.name))
+        {
+            setters.push(Call {
+                name: format!("{}=", call.name),
+                ..call.clone()
+            });
+        }
+    }
     facts.calls.extend(setters);
 }
 

@@ -8,15 +8,43 @@ use regex::Regex;
 use crate::lang::{By, Facts, Import, Kind, Step, Value};
 use crate::repo::RepoPath;
 
-#[rustfmt::skip]
-const NARROWING: [&str; 12] =
-    ["where", "not", "all", "order", "includes", "joins", "preload", "limit", "distinct", "unscoped", "lock", "to_a"];
-#[rustfmt::skip]
-const FINDING: [&str; 12] = ["find", "find_by", "find_by!", "find_or_create_by", "find_or_create_by!",
-    "find_or_initialize_by", "first", "first!", "last", "take", "create", "create!"];
+const NARROWING: [&str; 12] = [
+    "where", "not", "all", "order", "includes", "joins", "preload", "limit", "distinct",
+    "unscoped", "lock", "to_a",
+];
+const FINDING: [&str; 12] = [
+    "find",
+    "find_by",
+    "find_by!",
+    "find_or_create_by",
+    "find_or_create_by!",
+    "find_or_initialize_by",
+    "first",
+    "first!",
+    "last",
+    "take",
+    "create",
+    "create!",
+];
+
+struct Association {
+    model: String,
+    is_many: bool,
+}
+
+impl Association {
+    fn value(self) -> Value {
+        let record = Value::path(&self.model);
+        if self.is_many {
+            record.then(Step::Many)
+        } else {
+            record
+        }
+    }
+}
 
 pub fn link(method: &str, arguments: &str) -> Option<Import> {
-    let (model, _) = associated(&format!("{method} {arguments}"))?;
+    let model = association(&format!("{method} {arguments}"))?.model;
     let (namespace, name) = model.rsplit_once("::").unwrap_or(("", &model));
     Some(Import::link(
         By::Definition,
@@ -25,8 +53,7 @@ pub fn link(method: &str, arguments: &str) -> Option<Import> {
     ))
 }
 
-/// The model that an association holds, and whether it holds many.
-fn associated(statement: &str) -> Option<(String, bool)> {
+fn association(statement: &str) -> Option<Association> {
     let (method, arguments) = statement.split_once([' ', '('])?;
     let is_many = matches!(method, "has_many" | "has_and_belongs_to_many");
     if !is_many && !matches!(method, "belongs_to" | "has_one") {
@@ -38,11 +65,11 @@ fn associated(statement: &str) -> Option<(String, bool)> {
     } else {
         name.to_owned()
     };
-    Some((
-        option(arguments, "class_name")
-            .map_or_else(|| crate::text::pascal_case(&singular), str::to_owned),
-        is_many,
-    ))
+    let model = match option(arguments, "class_name") {
+        Some(stated) => stated.to_owned(),
+        None => crate::text::pascal_case(&singular),
+    };
+    Some(Association { model, is_many })
 }
 
 pub fn first_name(arguments: &str) -> Option<&str> {
@@ -61,28 +88,17 @@ pub fn option<'a>(arguments: &'a str, key: &str) -> Option<&'a str> {
 }
 
 pub fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
-    for symbol in facts
-        .symbols
-        .iter_mut()
-        .filter(|symbol| symbol.kind == Kind::Property)
-    {
-        let statement = symbol.source(text);
-        let value = |(model, is_many): (String, bool)| {
-            if is_many {
-                Value::path(&model).then(Step::Many)
-            } else {
-                Value::path(&model)
-            }
-        };
-        symbol.returns = associated(statement).map(value);
+    for symbol in &mut facts.symbols {
+        if symbol.kind == Kind::Property {
+            symbol.returns = association(symbol.source(text)).map(Association::value);
+        }
     }
     facts.change_values(|value| value.through_query(&NARROWING, &FINDING));
     // A mailer's methods are called on its class.
     if path.stem().ends_with("_mailer") {
-        facts
-            .symbols
-            .iter_mut()
-            .for_each(|symbol| symbol.arity = None);
+        for symbol in &mut facts.symbols {
+            symbol.arity = None;
+        }
     }
     if path.name() == "routes.rb" || path.folder().ends_with("config/routes") {
         super::routes::read(text, facts);
@@ -90,14 +106,7 @@ pub fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
     if matches!(path.extension(), "erb" | "jbuilder") {
         facts.imports.extend(rendered(path.folder(), text));
     }
-    let rooted = format!("/{path}");
-    let served = [("/controllers/", "_controller.rb"), ("/mailers/", ".rb")]
-        .into_iter()
-        .find_map(|(folder, ending)| {
-            let (app, rest) = rooted.rsplit_once(folder)?;
-            RepoPath::within(app, &format!("views/{}", rest.strip_suffix(ending)?))
-        });
-    if let Some(views) = served {
+    if let Some(views) = views_folder(path) {
         facts
             .imports
             .push(Import::link(By::Folder, views.as_str(), &[]));
@@ -105,23 +114,34 @@ pub fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
     }
 }
 
+/// Where a controller or a mailer has its views.
+fn views_folder(path: &RepoPath) -> Option<RepoPath> {
+    let rooted = format!("/{path}");
+    let layouts = [("/controllers/", "_controller.rb"), ("/mailers/", ".rb")];
+    layouts.into_iter().find_map(|(folder, ending)| {
+        let (app, rest) = rooted.rsplit_once(folder)?;
+        RepoPath::within(app, &format!("views/{}", rest.strip_suffix(ending)?))
+    })
+}
+
 /// The templates and partials that `render` names. One without a folder is in `own_folder`.
 pub fn rendered(own_folder: &str, text: &str) -> Vec<Import> {
     static RENDERED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?:\b(?:render|partial!)[ (]\s*|\b(?:partial|template)(?::| =>) *)["']/?([\w/]+)["']"#)
-            .expect("a valid pattern")
+        Regex::new(concat!(
+            r"(?:\b(?:render|partial!)[ (]\s*|\b(?:partial|template)(?::| =>) *)",
+            r#"["']/?([\w/]+)["']"#,
+        ))
+        .expect("a valid pattern")
     });
-    let endings = |written: &str| {
-        let (folder, name) = written
-            .rsplit_once('/')
-            .map_or((own_folder.to_owned(), written), |(folder, name)| {
-                (format!("views/{folder}"), name)
-            });
-        [format!("{folder}/_{name}"), format!("{folder}/{name}")]
-    };
-    let all = RENDERED
-        .captures_iter(text)
-        .flat_map(|found| endings(&found[1]));
-    all.map(|ending| Import::link(By::PathEnding, &ending, &[]))
-        .collect()
+    let mut imports = Vec::new();
+    for found in RENDERED.captures_iter(text) {
+        let (folder, name) = match found[1].rsplit_once('/') {
+            Some((folder, name)) => (format!("views/{folder}"), name),
+            None => (own_folder.to_owned(), &found[1]),
+        };
+        for ending in [format!("{folder}/_{name}"), format!("{folder}/{name}")] {
+            imports.push(Import::link(By::PathEnding, &ending, &[]));
+        }
+    }
+    imports
 }

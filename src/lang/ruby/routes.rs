@@ -13,7 +13,7 @@ const MAX_NESTING: usize = 24;
 
 /// What a block gives to the routes in it.
 #[derive(Clone, Default)]
-struct Block {
+struct RouteBlock {
     indent: usize,
     /// Empty, or ending with a slash.
     folder: String,
@@ -21,45 +21,32 @@ struct Block {
 }
 
 pub fn read(text: &str, facts: &mut Facts) {
-    let mut blocks: Vec<Block> = Vec::new();
+    let mut blocks: Vec<RouteBlock> = Vec::new();
     let mut lines = (1..).zip(text.lines());
     while let Some((number, line)) = lines.next() {
         let mut statement = line.trim().to_owned();
         if statement.is_empty() || statement.starts_with('#') {
             continue;
         }
-        while let Some((_, more)) = statement.ends_with(',').then(|| lines.next()).flatten() {
+        while statement.ends_with(',')
+            && let Some((_, more)) = lines.next()
+        {
             statement.extend([" ", more.trim()]);
         }
         let indent = line.len() - line.trim_start().len();
         blocks.retain(|block| block.indent < indent);
         let (method, arguments) = statement.split_once([' ', '(']).unwrap_or_default();
-        let block = Block {
+        let outer = blocks.last().cloned().unwrap_or_default();
+        let block = RouteBlock {
             indent,
-            ..inside(
-                blocks.last().cloned().unwrap_or_default(),
-                method,
-                arguments,
-            )
+            ..inside(outer, method, arguments)
         };
         if let Some((controller, actions)) = reached(&block, method, arguments) {
-            let path = controller
-                .strip_prefix('/')
-                .map_or(format!("{}{controller}", block.folder), str::to_owned);
-            facts.imports.push(Import::link(
-                By::PathEnding,
-                &format!("controllers/{path}_controller.rb"),
-                &[],
-            ));
-            let names = format!("{path}_controller");
-            let class = names.split('/').fold(Value::root(), |outer, name| {
-                outer.then(Step::Member(&pascal_case(name)))
-            });
-            facts.calls.extend(
-                actions
-                    .into_iter()
-                    .map(|action| Call::of_member(class.clone(), action, number)),
-            );
+            let path = match controller.strip_prefix('/') {
+                Some(rooted) => rooted.to_owned(),
+                None => format!("{}{controller}", block.folder),
+            };
+            link_controller(&path, &actions, number, facts);
         }
         if blocks.len() < MAX_NESTING {
             blocks.push(block);
@@ -67,71 +54,77 @@ pub fn read(text: &str, facts: &mut Facts) {
     }
 }
 
-fn inside(outer: Block, method: &str, arguments: &str) -> Block {
-    let name = first_name(arguments);
-    let module = option(arguments, "module").or(name.filter(|_| method == "namespace"));
-    let controller = option(arguments, "controller")
-        .map(str::to_owned)
-        .or(match method {
-            "resources" | "controller" => name.map(str::to_owned),
-            "resource" => name.map(|name| pluralizer::pluralize(name, 2, false)),
-            _ => outer.controller,
-        });
-    let folder = module.map_or(outer.folder.clone(), |module| {
-        format!("{}{module}/", outer.folder)
-    });
-    Block {
-        indent: outer.indent,
-        folder,
-        controller,
+fn link_controller(path: &str, actions: &[&str], line: u32, facts: &mut Facts) {
+    let file = format!("controllers/{path}_controller.rb");
+    facts.imports.push(Import::link(By::PathEnding, &file, &[]));
+    let mut class = Value::root();
+    for name in format!("{path}_controller").split('/') {
+        class = class.then(Step::Member(&pascal_case(name)));
     }
+    for action in actions {
+        facts
+            .calls
+            .push(Call::of_member(class.clone(), action, line));
+    }
+}
+
+fn inside(mut block: RouteBlock, method: &str, arguments: &str) -> RouteBlock {
+    let name = first_name(arguments);
+    let namespace = if method == "namespace" { name } else { None };
+    if let Some(module) = option(arguments, "module").or(namespace) {
+        block.folder.extend([module, "/"]);
+    }
+    if let Some(stated) = option(arguments, "controller") {
+        block.controller = Some(stated.to_owned());
+    } else if matches!(method, "resources" | "controller") {
+        block.controller = name.map(str::to_owned);
+    } else if method == "resource" {
+        block.controller = name.map(|name| pluralizer::pluralize(name, 2, false));
+    }
+    block
 }
 
 /// The controller and the actions of a statement that is a route.
 fn reached<'a>(
-    block: &'a Block,
+    block: &'a RouteBlock,
     method: &str,
     arguments: &'a str,
 ) -> Option<(&'a str, Vec<&'a str>)> {
     if matches!(method, "resources" | "resource") {
-        let lists = |key, action: &str| {
-            let rest = arguments.split_once(key)?.1;
-            let list = if rest.contains('[') {
-                rest.split(']').next()
-            } else {
-                rest.split(',').next()
-            };
-            Some(
-                list?
-                    .split(|c: char| !c.is_alphanumeric())
-                    .any(|word| word == action),
-            )
-        };
-        let is_routed = |action: &&str| {
-            lists("only", action).unwrap_or(true) && lists("except", action) != Some(true)
-        };
-        return Some((
-            block.controller.as_deref()?,
-            RESOURCE_ACTIONS.into_iter().filter(is_routed).collect(),
-        ));
+        let mut actions = RESOURCE_ACTIONS.to_vec();
+        actions.retain(|action| {
+            lists(arguments, "only", action) != Some(false)
+                && lists(arguments, "except", action) != Some(true)
+        });
+        return Some((block.controller.as_deref()?, actions));
     }
     if !VERBS.contains(&method) || redirects(arguments) {
         return None;
     }
+    let mut strings = arguments.split(['"', '\'']);
+    if let Some((controller, action)) = strings.find_map(|part| part.split_once('#')) {
+        return Some((controller, vec![action]));
+    }
     let named = option(arguments, "action")
         .or(option(arguments, "to"))
-        .or(first_name(arguments));
-    let (controller, action) = (arguments
-        .split(['"', '\''])
-        .find_map(|part| part.split_once('#')))
-    .or_else(|| {
-        block
-            .controller
-            .as_deref()
-            .zip(named.map(|name| name.trim_start_matches('/')))
-    })
-    .or_else(|| named?.trim_start_matches('/').rsplit_once('/'))?;
+        .or(first_name(arguments))?
+        .trim_start_matches('/');
+    let (controller, action) = match &block.controller {
+        Some(controller) => (controller.as_str(), named),
+        None => named.rsplit_once('/')?,
+    };
     Some((controller, vec![action]))
+}
+
+/// Whether the option `key` lists the action; `None` without that option.
+fn lists(arguments: &str, key: &str, action: &str) -> Option<bool> {
+    let (_, rest) = arguments.split_once(key)?;
+    let end = if rest.contains('[') { ']' } else { ',' };
+    let list = rest.split(end).next()?;
+    Some(
+        list.split(|c: char| !c.is_alphanumeric())
+            .any(|word| word == action),
+    )
 }
 
 /// Whether a route calls `redirect`, as opposed to having the word in a path or in an action's

@@ -14,11 +14,18 @@ fn side(is_class: bool) -> Arity {
 }
 
 pub fn tell_apart(text: &str, facts: &mut Facts) {
+    mark_definitions(text, facts);
+    mark_calls(facts);
+}
+
+fn mark_definitions(text: &str, facts: &mut Facts) {
     let singleton_classes = singleton_classes(text);
     let mut classes: Vec<String> = Vec::new();
     for symbol in &mut facts.symbols {
         classes.retain(|class| symbol.qualified.starts_with(class.as_str()));
-        classes.extend((symbol.kind == Kind::Class).then(|| symbol.qualified.clone()));
+        if symbol.kind == Kind::Class {
+            classes.push(symbol.qualified.clone());
+        }
         let source = symbol.source(text);
         let is_class = source.starts_with("def self.")
             || singleton_classes
@@ -29,6 +36,9 @@ pub fn tell_apart(text: &str, facts: &mut Facts) {
             source.starts_with("def ") && classes.iter().any(|class| symbol.owner() == Some(class));
         symbol.arity = has_side.then(|| side(is_class));
     }
+}
+
+fn mark_calls(facts: &mut Facts) {
     for call in &mut facts.calls {
         let within = call.within.map(|number| &facts.symbols[number as usize]);
         let last = call
@@ -43,7 +53,8 @@ pub fn tell_apart(text: &str, facts: &mut Facts) {
             _ => None,
         };
         // A plain `new` makes one of the class that it stands in.
-        if let (Some(on), Some(class)) = (&mut call.on, within.and_then(Symbol::owner))
+        if let Some(on) = &mut call.on
+            && let Some(class) = within.and_then(Symbol::owner)
             && on.steps().next() == Some(Step::Name("new"))
         {
             *on = on.starting_from(Value::own(class));
@@ -53,7 +64,8 @@ pub fn tell_apart(text: &str, facts: &mut Facts) {
 
 /// The lines of each `class << self`, which ends at the next `end` that is indented as far.
 fn singleton_classes(text: &str) -> Vec<Range<u32>> {
-    let (mut found, mut open) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut open = None;
     for (number, line) in (1..).zip(text.lines()) {
         let indent = line.len() - line.trim_start().len();
         match (line.trim(), open) {

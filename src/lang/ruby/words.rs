@@ -13,17 +13,24 @@ const WORDS: Words = &[
     (StartsABlock, "do"),
     (EndsABlock, "end"),
     (StringType, "String"),
-    (LooksAtAFunction, "expect assert assert_equal puts print delete unsubscribe"),
+    (
+        LooksAtAFunction,
+        "expect assert assert_equal puts print delete unsubscribe",
+    ),
     (Placeholder, "end raise fail"),
     (
         Iterates,
-        "each each_with_index find_each map flat_map filter_map collect filter select reject find detect any? all?
-         none? sort sort_by",
+        "each each_with_index find_each map flat_map filter_map collect filter select reject find
+         detect any? all? none? sort sort_by",
     ),
-    (GivesAnItem, "at first last pop shift next find detect fetch sample"),
+    (
+        GivesAnItem,
+        "at first last pop shift next find detect fetch sample",
+    ),
     (
         GivesTheItems,
-        "values filter select reject where all slice concat sort sort_by reverse uniq compact to_a dup clone",
+        "values filter select reject where all slice concat sort sort_by reverse uniq compact to_a
+         dup clone",
     ),
     (GivesTheSame, "new dup clone freeze tap"),
     (PassesItself, "tap then"),
@@ -31,12 +38,15 @@ const WORDS: Words = &[
     (Invokes, "call"),
     (
         Common,
-        "get put set extend update delete clear includes include? empty? keys join split replace strip format encode
-         decode open read write close count size length index match then call name id to_s to_i valid? save build
-         create",
+        "get put set extend update delete clear includes include? empty? keys join split replace
+         strip format encode decode open read write close count size length index match then call
+         name id to_s to_i valid? save build create",
     ),
     (Listens, "on once subscribe listen add_listener"),
-    (Raises, "emit trigger fire dispatch publish broadcast notify instrument"),
+    (
+        Raises,
+        "emit trigger fire dispatch publish broadcast notify instrument",
+    ),
     (EventLabel, "event name"),
     (CommonEvent, "error close open message"),
 ];

@@ -32,13 +32,17 @@ fn read_import(declaration: Node, text: &str) -> Vec<Import> {
         .trim_start_matches("import")
         .replace("_root_.", "");
     let (prefix, selectors) = written.split_once('{').unwrap_or(("", &written));
-    let import = |selector: &str| {
-        let words: Vec<&str> = selector.split_whitespace().collect();
-        let path = format!("{}{}", prefix.trim(), words.first()?);
-        let path = path
-            .strip_suffix("._")
-            .map_or(path.clone(), |module| format!("{module}.*"));
-        Some(Import::dotted(&path, words.get(2).copied()))
-    };
-    selectors.split([',', '}']).filter_map(import).collect()
+    let mut imports = Vec::new();
+    for selector in selectors.split([',', '}']) {
+        let mut words = selector.split_whitespace();
+        let Some(name) = words.next() else {
+            continue;
+        };
+        let mut path = format!("{}{name}", prefix.trim());
+        if let Some(module) = path.strip_suffix("._") {
+            path = format!("{module}.*");
+        }
+        imports.push(Import::dotted(&path, words.nth(1)));
+    }
+    imports
 }

@@ -49,7 +49,8 @@ fn finish(_path: &RepoPath, text: &str, facts: &mut Facts) {
     {
         let word = function.qualified.replace('.', "::");
         if function.header_in(text).contains(&word) {
-            (function.qualified, function.kind) = (word, Kind::Function);
+            function.qualified = word;
+            function.kind = Kind::Function;
         }
     }
 }
@@ -60,15 +61,14 @@ fn read_import(argument: Node, text: &str) -> Vec<Import> {
         Some(at) => written[at..].split_once('/').map(|(_, rest)| rest),
         None => Some(written.as_str()),
     };
-    let import = |path| match argument.kind() {
+    match path {
+        None | Some("") => Vec::new(),
         // A script that is run shares no names.
-        "command_name" => Import::link(By::String, path, &[]),
-        _ => Import::new(path, &[], Binds::Everything),
-    };
-    path.filter(|path| !path.is_empty())
-        .map(import)
-        .into_iter()
-        .collect()
+        Some(path) if argument.kind() == "command_name" => {
+            vec![Import::link(By::String, path, &[])]
+        }
+        Some(path) => vec![Import::new(path, &[], Binds::Everything)],
+    }
 }
 
 struct Scripts<'a> {

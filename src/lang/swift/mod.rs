@@ -13,7 +13,7 @@ pub const SWIFT: Grammar = Grammar {
     constructor_names: &["init"],
     sigils: &['$'],
     read_import,
-    new_resolver: |files| Box::new(Targets { files }),
+    new_resolver: |files| Box::new(SwiftResolver { files }),
     token_rules: TokenRules {
         statement_endings: &["_expression", "_statement", "_declaration"],
         ..TokenRules::literals(&[
@@ -45,22 +45,19 @@ fn read_import(declaration: Node, text: &str) -> Vec<Import> {
         .collect()
 }
 
-struct Targets<'a> {
+struct SwiftResolver<'a> {
     files: &'a dyn Files,
 }
 
-impl Resolver for Targets<'_> {
+impl Resolver for SwiftResolver<'_> {
     /// All of the repository's own targets share the outermost package.
     fn module(&self, importer: &RepoPath, name: &str) -> Option<Module> {
-        let declares = |manifest: &RepoPath| {
-            self.files
-                .text(manifest)
-                .is_some_and(|it| it.contains(&format!("name: \"{name}\"")))
-        };
-        self.files
-            .upwards(importer, "Package.swift")
-            .iter()
-            .any(declares)
-            .then(|| Module::Package(String::new()))
+        for manifest in self.files.upwards(importer, "Package.swift") {
+            let text = self.files.text(&manifest).unwrap_or_default();
+            if text.contains(&format!("name: \"{name}\"")) {
+                return Some(Module::Package(String::new()));
+            }
+        }
+        None
     }
 }

@@ -23,20 +23,32 @@ const WORDS: Words = &[
     (HoldsOne, "Optional Result Task"),
     (HoldsMany, "Array Set Sequence Collection"),
     (HoldsByKey, "Dictionary"),
-    (LooksAtAFunction, "print assert removeObserver XCTAssertNil XCTAssertNotNil"),
+    (
+        LooksAtAFunction,
+        "print assert removeObserver XCTAssertNil XCTAssertNotNil",
+    ),
     (Placeholder, "fatalError preconditionFailure throw"),
-    (Iterates, "forEach map flatMap compactMap filter allSatisfy sort"),
-    (GivesAnItem, "first last next remove removeFirst removeLast popLast"),
+    (
+        Iterates,
+        "forEach map flatMap compactMap filter allSatisfy sort",
+    ),
+    (
+        GivesAnItem,
+        "first last next remove removeFirst removeLast popLast",
+    ),
     (GivesTheItems, "values filter sorted reversed"),
     (GivesTheSame, "init get default shared"),
     (AddsAnItem, "append insert add"),
     (
         Common,
-        "set update contains count isEmpty index keys joined split removeAll reverse copy encode decode open read
-         write close lock unlock",
+        "set update contains count isEmpty index keys joined split removeAll reverse copy encode
+         decode open read write close lock unlock",
     ),
     (Listens, "on addObserver subscribe"),
-    (Raises, "post emit trigger fire dispatch publish notify send"),
+    (
+        Raises,
+        "post emit trigger fire dispatch publish notify send",
+    ),
     (EventLabel, "name forName event"),
     (CommonEvent, "error close message"),
 ];
