@@ -1,15 +1,18 @@
 //! The one engine behind every grammar: it matches a language's queries and turns their captures
 //! into facts. `docs/languages.md` lists the captures that a query may use.
 
+mod allocator;
+mod arguments;
 mod bindings;
 mod callbacks;
 mod captures;
+mod definitions;
+mod events;
 mod expressions;
 mod extract;
 mod fingerprint;
 mod header;
 mod matcher;
-mod memory;
 mod operands;
 mod parse;
 mod query;
@@ -17,13 +20,13 @@ mod scopes;
 mod syntax;
 mod type_parameters;
 mod types;
+mod uses;
 
 pub use expressions::Gives;
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};
-pub(super) use parse::with_tree;
 pub use parse::{MAX_PARSE_BYTES, parse};
-pub use query::Query;
+pub use query::FactsQuery;
 pub use syntax::{Syntax, Tokens};
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ struct Span<T> {
 }
 
 /// A definition, or something that owns definitions without being one.
-pub struct Scope {
+pub struct LexicalScope {
     pub item: ItemId,
     pub qualified: String,
     pub is_type: bool,
@@ -27,7 +27,7 @@ pub struct Scope {
     pub symbol: Option<u32>,
 }
 
-pub type Scopes = Nest<Scope>;
+pub type Scopes = Nest<LexicalScope>;
 
 impl<T> Nest<T> {
     pub fn new() -> Nest<T> {
@@ -68,6 +68,12 @@ impl<T> Nest<T> {
 impl Scopes {
     pub fn own_type(&self, item: ItemId) -> Option<&str> {
         self.around(item).next()?.own_type.as_deref()
+    }
+
+    /// The function or the constant that a nameless object stands in, which owns its members.
+    pub fn object_holder(&self, item: ItemId) -> Option<&str> {
+        let scope = self.around(item).next()?;
+        (!scope.is_type).then_some(&scope.qualified)
     }
 
     pub fn function(&self, item: ItemId) -> Option<u32> {
