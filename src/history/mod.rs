@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::repo::{ConfinedPath, Repo, RepoPath, git};
@@ -31,41 +32,27 @@ impl History {
 
     /// Up to `HEAD`. Outside git, and in a clone that lacks commits or their trees, it is empty.
     pub fn updated(repo: &Repo, cache: &ConfinedPath) -> History {
-        let Some(head) = repo.head().filter(|_| {
-            repo.git()
-                .is_some_and(|git| !git.common.join("shallow").exists())
-        }) else {
+        let Some(head) = repo.head() else {
             return History::default();
         };
+        if repo
+            .git()
+            .is_none_or(|git| git.common.join("shallow").exists())
+        {
+            return History::default();
+        }
         let mut history = History::stored(cache);
         if history.head == head {
             return history;
         }
-        let is_known = |commit: &str| {
-            !commit.is_empty() && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        let extends = is_known(&history.head)
+        let extends = is_commit_id(&history.head)
             && git::ask(repo, &["merge-base", "--is-ancestor", &history.head, &head]).is_ok();
         let range = if extends {
             format!("{}..{head}", history.head)
         } else {
             head.clone()
         };
-        let limit = format!("--max-count={MAX_COMMITS}");
-        let options = [
-            "log",
-            &limit,
-            "--no-merges",
-            "--no-renames",
-            "--no-show-signature",
-            "--relative",
-            "--name-only",
-            "-z",
-            "--format=%x01",
-            &range,
-            "--",
-        ];
-        let Ok(log) = git::ask(repo, &options) else {
+        let Ok(log) = changed_paths_log(repo, &range) else {
             return History::default();
         };
         if !extends {
@@ -79,25 +66,25 @@ impl History {
 
     fn prepend(&mut self, log: &str) {
         let mut numbers: HashMap<RepoPath, u32> = self.paths.iter().cloned().zip(0..).collect();
-        let mut number_of = |path: RepoPath| {
-            *numbers.entry(path).or_insert_with_key(|path| {
-                self.paths.push(path.clone());
-                self.paths.len() as u32 - 1
-            })
-        };
-        let paths_of = |commit: &str| {
-            commit
+        let mut new = Vec::new();
+        for commit in log.split('\x01') {
+            let paths: Vec<RepoPath> = commit
                 .split('\0')
                 .filter_map(|path| RepoPath::new(path.trim_start_matches('\n')))
-                .collect::<Vec<_>>()
-        };
-        let usable = log
-            .split('\x01')
-            .map(paths_of)
-            .filter(|paths| (1..=MAX_FILES_IN_A_COMMIT).contains(&paths.len()));
-        let new: Vec<Vec<u32>> = usable
-            .map(|paths| paths.into_iter().map(&mut number_of).collect())
-            .collect();
+                .collect();
+            if !(1..=MAX_FILES_IN_A_COMMIT).contains(&paths.len()) {
+                continue;
+            }
+            let mut files = Vec::with_capacity(paths.len());
+            for path in paths {
+                let number = numbers.entry(path).or_insert_with_key(|path| {
+                    self.paths.push(path.clone());
+                    self.paths.len() as u32 - 1
+                });
+                files.push(*number);
+            }
+            new.push(files);
+        }
         self.commits.splice(0..0, new);
         self.commits.truncate(MAX_COMMITS);
     }
@@ -105,19 +92,13 @@ impl History {
     /// How many commits changed `path`, and the other files of those commits with how many each was
     /// in, most first.
     pub fn edited_with(&self, path: &RepoPath) -> (usize, Vec<(&RepoPath, usize)>) {
-        let Some(own) = self
-            .paths
-            .iter()
-            .position(|known| known == path)
-            .map(|at| at as u32)
-        else {
+        let Some(own) = self.paths.iter().position(|known| known == path) else {
             return (0, Vec::new());
         };
+        let own = own as u32;
         let commits = self.commits.iter().filter(|files| files.contains(&own));
-        (
-            commits.clone().count(),
-            self.by_frequency(commits.flatten().filter(|&&file| file != own)),
-        )
+        let others = commits.clone().flatten().filter(|&&file| file != own);
+        (commits.count(), self.by_frequency(others))
     }
 
     /// The files of the latest `commits`, with how many of those each was in, most first.
@@ -128,26 +109,28 @@ impl History {
     /// Each file with up to `most` others, with which it shares the most commits and at least
     /// `least`.
     pub fn pairs(&self, most: usize, least: usize) -> impl Iterator<Item = (&RepoPath, &RepoPath)> {
-        let mut others = vec![Vec::new(); self.paths.len()];
+        let mut others: Vec<Vec<u32>> = vec![Vec::new(); self.paths.len()];
         for files in &self.commits {
-            files.iter().for_each(|&own| {
-                others[own as usize].extend(files.iter().filter(|&&file| file != own))
-            });
+            for &own in files {
+                others[own as usize].extend(files.iter().filter(|&&file| file != own));
+            }
         }
-        self.paths
-            .iter()
-            .zip(others)
-            .flat_map(move |(path, others): (_, Vec<u32>)| {
-                let frequent = self.by_frequency(others.iter()).into_iter().take(most);
-                frequent
-                    .filter(move |&(_, shared)| shared >= least)
-                    .map(move |(other, _)| (path, other))
-            })
+        let mut pairs = Vec::new();
+        for (path, others) in self.paths.iter().zip(others) {
+            for (other, shared) in self.by_frequency(others.iter()).into_iter().take(most) {
+                if shared >= least {
+                    pairs.push((path, other));
+                }
+            }
+        }
+        pairs.into_iter()
     }
 
     fn by_frequency<'a>(&self, files: impl Iterator<Item = &'a u32>) -> Vec<(&RepoPath, usize)> {
         let mut counts: HashMap<u32, usize> = HashMap::new();
-        files.for_each(|&file| *counts.entry(file).or_default() += 1);
+        for &file in files {
+            *counts.entry(file).or_default() += 1;
+        }
         let mut counted: Vec<_> = counts
             .into_iter()
             .filter_map(|(file, count)| Some((self.paths.get(file as usize)?, count)))
@@ -155,4 +138,28 @@ impl History {
         counted.sort_by_key(|&(path, count)| (std::cmp::Reverse(count), path));
         counted
     }
+}
+
+/// The cache is not trusted with an argument for git.
+fn is_commit_id(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Each commit starts with a byte 1, and its paths are set off by bytes 0.
+fn changed_paths_log(repo: &Repo, range: &str) -> Result<Vec<u8>> {
+    let limit = format!("--max-count={MAX_COMMITS}");
+    let options = [
+        "log",
+        &limit,
+        "--no-merges",
+        "--no-renames",
+        "--no-show-signature",
+        "--relative",
+        "--name-only",
+        "-z",
+        "--format=%x01",
+        range,
+        "--",
+    ];
+    git::ask(repo, &options)
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::cache::{self, Cache};
 use super::document::{ContentHash, Document};
-use super::entry::{Content, Entry, Location};
+use super::entry::{Content, Location, ManifestEntry};
 use super::manifest::SegmentInfo;
 use super::segment::{Segment, SegmentWriter};
 use super::{Progress, Role};
@@ -27,7 +27,7 @@ pub struct Job<'a> {
     pub slot: usize,
     pub path: &'a RepoPath,
     /// Kept if the file turns out to have the same text.
-    pub earlier: Option<Entry>,
+    pub earlier: Option<ManifestEntry>,
 }
 
 pub struct Build<'a> {
@@ -39,9 +39,9 @@ pub struct Build<'a> {
 }
 
 #[derive(Default)]
-pub struct Output {
+pub struct WorkerOutput {
     /// Entries that are in no new segment.
-    pub settled: Vec<(usize, Entry)>,
+    pub settled: Vec<(usize, ManifestEntry)>,
     pub segments: Vec<NewSegment>,
 }
 
@@ -49,75 +49,87 @@ pub struct NewSegment {
     pub info: SegmentInfo,
     pub segment: Segment,
     /// Their locations still lack the segment's number.
-    pub entries: Vec<(usize, Entry)>,
+    pub entries: Vec<(usize, ManifestEntry)>,
     pub save_error: Option<io::Error>,
 }
 
+/// A segment that is being filled.
+#[derive(Default)]
+struct OpenSegment {
+    writer: SegmentWriter,
+    entries: Vec<(usize, ManifestEntry)>,
+}
+
+impl OpenSegment {
+    fn add(&mut self, job: &Job, content: Content, text: &str, tokeniser: &mut Tokeniser) {
+        let language = if content == Content::Fenced {
+            None
+        } else {
+            Language::of(job.path, text)
+        };
+        let document = Document::new(job.path, text, language);
+        let (doc, terms) = self.writer.add(&document, tokeniser);
+        let entry = ManifestEntry {
+            content,
+            bytes: text.len() as u32,
+            terms,
+            branches: document.branches,
+            role: Role::of(job.path, text),
+            language,
+            location: Some(Location { segment: 0, doc }),
+        };
+        self.entries.push((job.slot, entry));
+    }
+}
+
 impl Build<'_> {
-    pub fn run(&self, jobs: &[Job]) -> Result<Vec<Output>> {
+    pub fn run(&self, jobs: &[Job]) -> Result<Vec<WorkerOutput>> {
         let workers = jobs
             .len()
             .div_ceil(FILES_PER_WORKER)
             .min(rayon::current_num_threads());
         let taken = AtomicUsize::new(0);
-        let queue = || std::iter::from_fn(|| jobs.get(taken.fetch_add(1, Ordering::Relaxed)));
         self.progress.start(jobs.len());
         let outputs = (0..workers)
             .into_par_iter()
             .with_max_len(1)
-            .map(|_| self.work(queue(), WRITER_BYTES / workers))
+            .map(|_| self.work(jobs, &taken, WRITER_BYTES / workers))
             .collect();
         self.progress.finish();
         outputs
     }
 
-    fn work<'j>(&self, jobs: impl Iterator<Item = &'j Job<'j>>, memory: usize) -> Result<Output> {
-        let mut output = Output::default();
+    /// `taken` counts the jobs that any worker has begun.
+    fn work(&self, jobs: &[Job], taken: &AtomicUsize, memory: usize) -> Result<WorkerOutput> {
+        let mut output = WorkerOutput::default();
         let mut tokeniser = Tokeniser::default();
-        let mut open: Option<(SegmentWriter, Vec<(usize, Entry)>)> = None;
-        for job in jobs {
+        let mut open = OpenSegment::default();
+        while let Some(job) = jobs.get(taken.fetch_add(1, Ordering::Relaxed)) {
             self.progress.advance();
             let (content, text) = self.read(job.path);
-            let unchanged = job.earlier.filter(|earlier| earlier.content == content);
-            let Some(text) = text.filter(|_| unchanged.is_none()) else {
-                output.settled.push((
-                    job.slot,
-                    unchanged.unwrap_or(Entry {
-                        content,
-                        ..Entry::default()
-                    }),
-                ));
+            if let Some(earlier) = job.earlier
+                && earlier.content == content
+            {
+                output.settled.push((job.slot, earlier));
+                continue;
+            }
+            let Some(text) = text else {
+                let unsearched = ManifestEntry {
+                    content,
+                    ..ManifestEntry::default()
+                };
+                output.settled.push((job.slot, unsearched));
                 continue;
             };
-            let language = if content == Content::Fenced {
-                None
-            } else {
-                Language::of(job.path, &text)
-            };
-            let document = Document::new(job.path, &text, language);
-            let (mut writer, mut entries) = open.take().unwrap_or_default();
-            let (doc, terms) = writer.add(&document, &mut tokeniser);
-            let location = Some(Location { segment: 0, doc });
-            let role = Role::of(job.path, &text);
-            entries.push((
-                job.slot,
-                Entry {
-                    content,
-                    bytes: text.len() as u32,
-                    terms,
-                    branches: document.branches,
-                    role,
-                    language,
-                    location,
-                },
-            ));
-            match writer.memory() > memory {
-                true => output.segments.push(self.finish(writer, entries)?),
-                false => open = Some((writer, entries)),
+            open.add(job, content, &text, &mut tokeniser);
+            if open.writer.memory() > memory {
+                output
+                    .segments
+                    .push(self.finish(std::mem::take(&mut open))?);
             }
         }
-        if let Some((writer, entries)) = open {
-            output.segments.push(self.finish(writer, entries)?);
+        if !open.entries.is_empty() {
+            output.segments.push(self.finish(open)?);
         }
         Ok(output)
     }
@@ -137,7 +149,8 @@ impl Build<'_> {
         }
     }
 
-    fn finish(&self, writer: SegmentWriter, entries: Vec<(usize, Entry)>) -> Result<NewSegment> {
+    fn finish(&self, open: OpenSegment) -> Result<NewSegment> {
+        let OpenSegment { writer, entries } = open;
         let bytes = writer.finish();
         let source_bytes = entries
             .iter()
@@ -152,7 +165,8 @@ impl Build<'_> {
         };
         let (bytes, save_error) = match self.cache.map(|cache| cache.write_segment(&info, &bytes)) {
             Some(Ok(mapped)) => (mapped, None),
-            unsaved => (bytes.into(), unsaved.and_then(Result::err)),
+            Some(Err(error)) => (bytes.into(), Some(error)),
+            None => (bytes.into(), None),
         };
         let segment = Segment::open(bytes)
             .context("a new index segment does not open; please report this")?;

@@ -14,31 +14,35 @@ pub const MANIFEST: &str = "index.manifest";
 const SEGMENT_ENDING: &str = ".segment";
 
 #[derive(Clone, Copy)]
-pub struct Cache<'a>(pub &'a ConfinedPath);
+pub struct Cache<'a> {
+    pub folder: &'a ConfinedPath,
+}
 
 impl Cache<'_> {
     pub fn manifest(self) -> Option<Manifest> {
-        Manifest::read(self.stamped_manifest()?.1)
+        let (_, bytes) = self.stamped_manifest()?;
+        Manifest::read(bytes)
     }
 
     pub fn manifest_other_than(self, known: &Manifest) -> Option<Manifest> {
-        Manifest::read(
-            self.stamped_manifest()
-                .filter(|(_, bytes)| !bytes.starts_with(&known.seal))?
-                .1,
-        )
+        let (_, bytes) = self.stamped_manifest()?;
+        if bytes.starts_with(&known.seal) {
+            return None;
+        }
+        Manifest::read(bytes)
     }
 
     /// Skips the hashing, if the file still has the stamp under which someone else checked it.
     pub fn unchecked_manifest(self, checked: FileStamp) -> Option<(FileStamp, Manifest)> {
-        let (stamp, bytes) = self
-            .stamped_manifest()
-            .filter(|(stamp, _)| stamp.proves_same_as(checked))?;
+        let (stamp, bytes) = self.stamped_manifest()?;
+        if !stamp.proves_same_as(checked) {
+            return None;
+        }
         Some((stamp, Manifest::read_unchecked(bytes)?))
     }
 
     pub fn stamped_manifest(self) -> Option<(FileStamp, Bytes)> {
-        disk::load_stamped(&self.0.join(MANIFEST)).ok()
+        disk::load_stamped(&self.folder.join(MANIFEST)).ok()
     }
 
     /// The right to change the cache, waiting for as long as another builder works.
@@ -51,13 +55,13 @@ impl Cache<'_> {
     }
 
     fn lock_path(self) -> io::Result<ConfinedPath> {
-        self.0.create_ignored_dir()?;
-        Ok(self.0.join("index.lock"))
+        self.folder.create_ignored_dir()?;
+        Ok(self.folder.join("index.lock"))
     }
 
     /// Opens a segment if its bytes are those that were written, and brings its stamp up to date.
     pub fn open_segment(self, info: &mut SegmentInfo) -> Option<Segment> {
-        let (stamp, bytes) = disk::map_stamped(&self.0.join(segment_name(info))).ok()?;
+        let (stamp, bytes) = disk::map_stamped(&self.folder.join(segment_name(info))).ok()?;
         if !stamp.proves_same_as(info.stamp) && checksum(&bytes) != info.checksum {
             return None;
         }
@@ -68,22 +72,23 @@ impl Cache<'_> {
     /// Returns the bytes as mapped from the new file, so that a large build does not keep them in
     /// memory.
     pub fn write_segment(self, info: &SegmentInfo, bytes: &[u8]) -> io::Result<Bytes> {
-        let name = segment_name(info);
+        let file = self.folder.join(segment_name(info));
         // A stamp outlives a power cut, so the bytes that it vouches for must too.
-        self.0.join(&name).write_durably(bytes)?;
-        Ok(disk::map_stamped(&self.0.join(&name))?.1)
+        file.write_durably(bytes)?;
+        let (_, mapped) = disk::map_stamped(&file)?;
+        Ok(mapped)
     }
 
     /// Makes `manifest` the index and deletes what it no longer needs. The lock must be held.
     pub fn commit(self, manifest: &[u8], segments: &[SegmentInfo]) -> io::Result<()> {
-        self.0.join(MANIFEST).write_perishable(manifest)?;
+        self.folder.join(MANIFEST).write_perishable(manifest)?;
         let needed: Vec<String> = segments.iter().map(segment_name).collect();
-        for name in self.0.list()? {
+        for name in self.folder.list()? {
             if name.starts_with(DRAFT_PREFIX)
                 || (name.ends_with(SEGMENT_ENDING) && !needed.contains(&name))
             {
                 // Windows refuses while a reader has it mapped; a later commit tries again.
-                let _ = self.0.join(name).remove_file();
+                let _ = self.folder.join(name).remove_file();
             }
         }
         Ok(())

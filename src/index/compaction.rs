@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 
-use super::FileId;
 use super::manifest::Manifest;
 
 /// This many batches of similar size are folded into one, which is then about this many times
@@ -16,7 +15,8 @@ const TIER_LIMITS: [u64; 3] = [64 << 10, 512 << 10, 4 << 20];
 /// For each segment, whether to retire it.
 pub fn segments_to_retire(manifest: &Manifest) -> Vec<bool> {
     let mut live_bytes = vec![0; manifest.head.segments.len()];
-    for entry in (0..manifest.len() as u32).map(|file| manifest.entry(FileId(file))) {
+    for file in manifest.files() {
+        let entry = manifest.entry(file);
         if let Some(location) = entry.location {
             live_bytes[location.segment as usize] += u64::from(entry.bytes);
         }
@@ -25,18 +25,20 @@ pub fn segments_to_retire(manifest: &Manifest) -> Vec<bool> {
     for (segment, live) in manifest.head.segments.iter().zip(&live_bytes) {
         *batch_bytes.entry(segment.batch).or_default() += live;
     }
-    let tier_of = |bytes: u64| TIER_LIMITS.iter().position(|&limit| bytes < limit);
-    let is_crowded = |tier| {
-        batch_bytes
-            .values()
-            .filter(|&&bytes| tier_of(bytes) == Some(tier))
-            .count()
-            >= BATCHES_PER_TIER
-    };
-    (manifest.head.segments.iter().zip(live_bytes))
-        .map(|(segment, live)| {
-            live < segment.source_bytes / 4
-                || tier_of(batch_bytes[&segment.batch]).is_some_and(is_crowded)
-        })
-        .collect()
+    let mut batches_in_tier = [0; TIER_LIMITS.len()];
+    for tier in batch_bytes.values().copied().filter_map(tier_of) {
+        batches_in_tier[tier] += 1;
+    }
+    let mut retired = Vec::new();
+    for (segment, live) in manifest.head.segments.iter().zip(live_bytes) {
+        let is_mostly_dead = live < segment.source_bytes / 4;
+        let tier = tier_of(batch_bytes[&segment.batch]);
+        let is_crowded = tier.is_some_and(|tier| batches_in_tier[tier] >= BATCHES_PER_TIER);
+        retired.push(is_mostly_dead || is_crowded);
+    }
+    retired
+}
+
+fn tier_of(batch_bytes: u64) -> Option<usize> {
+    TIER_LIMITS.iter().position(|&limit| batch_bytes < limit)
 }

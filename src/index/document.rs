@@ -1,7 +1,7 @@
 //! What is indexed of one file.
 
 use super::keys;
-use crate::lang::{self, Facts, Language, Symbol};
+use crate::lang::{self, Facts, Language};
 use crate::repo::RepoPath;
 use crate::text::Tokeniser;
 
@@ -39,7 +39,10 @@ impl ContentHash {
 
 impl std::fmt::Display for ContentHash {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        for byte in self.0 {
+            write!(f, "{byte:02x}")?;
+        }
+        Ok(())
     }
 }
 
@@ -69,58 +72,38 @@ impl<'a> Document<'a> {
     /// The terms of every field but [`Field::Text`], with repeats.
     pub fn for_each_term(&self, tokeniser: &mut Tokeniser, mut visit: impl FnMut(Field, &str)) {
         let Document { facts, path, .. } = self;
-        let symbols = || {
-            facts
-                .symbols
-                .iter()
-                .filter(|symbol| !symbol.kind.is_outline())
-        };
-        let named = [
-            (Field::Name, lang::module_name(path)),
-            (Field::Path, path.as_str()),
-        ];
-        for (field, text) in named
-            .into_iter()
-            .chain(symbols().map(|symbol| (Field::Defines, symbol.name())))
-        {
-            tokeniser.for_each_term(text, |term| visit(field, term));
+        tokeniser.for_each_term(lang::module_name(path), |term| visit(Field::Name, term));
+        tokeniser.for_each_term(path.as_str(), |term| visit(Field::Path, term));
+        for symbol in &facts.symbols {
+            visit(Field::Symbols, symbol.name());
+            if !symbol.kind.is_outline() {
+                visit(Field::Symbols, &symbol.qualified);
+                tokeniser.for_each_term(symbol.name(), |term| visit(Field::Defines, term));
+            }
         }
-        let members = self
-            .language
-            .and_then(Language::grammar)
-            .map(|grammar| keys::members(grammar, facts));
-        let names = facts
-            .symbols
-            .iter()
-            .map(Symbol::name)
-            .chain(symbols().map(|it| it.qualified.as_str()));
-        names.for_each(|name| visit(Field::Symbols, name));
-        facts
-            .calls
-            .iter()
-            .for_each(|call| visit(Field::Calls, &call.name));
-        facts
-            .imports
-            .iter()
-            .flat_map(keys::of_import)
-            .for_each(|key| visit(Field::Imports, key));
-        members
-            .iter()
-            .flatten()
-            .for_each(|key| visit(Field::Members, key));
+        for call in &facts.calls {
+            visit(Field::Calls, &call.name);
+        }
+        for key in facts.imports.iter().flat_map(keys::of_import) {
+            visit(Field::Imports, key);
+        }
+        if let Some(grammar) = self.language.and_then(Language::grammar) {
+            for key in keys::members(grammar, facts) {
+                visit(Field::Members, &key);
+            }
+        }
     }
 }
 
 fn branches(text: &str) -> u16 {
-    let opens_one = |line: &&str| {
-        let after = ["if", "for", "while", "unless", "guard"]
-            .iter()
-            .find_map(|word| line.trim_ascii_start().strip_prefix(word));
-        after.is_some_and(|rest| rest.starts_with([' ', '(']))
-    };
-    text.lines()
-        .filter(opens_one)
-        .count()
-        .try_into()
-        .unwrap_or(u16::MAX)
+    let count = text.lines().filter(|line| opens_a_branch(line)).count();
+    count.try_into().unwrap_or(u16::MAX)
+}
+
+fn opens_a_branch(line: &str) -> bool {
+    let line = line.trim_ascii_start();
+    let after = ["if", "for", "while", "unless", "guard"]
+        .iter()
+        .find_map(|word| line.strip_prefix(word));
+    after.is_some_and(|rest| rest.starts_with([' ', '(']))
 }

@@ -7,7 +7,7 @@ pub const BYTES: usize = 32;
 const NO_SEGMENT: u16 = u16::MAX;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Entry {
+pub struct ManifestEntry {
     pub content: Content,
     pub bytes: u32,
     pub terms: u32,
@@ -39,7 +39,7 @@ pub struct Location {
     pub doc: u32,
 }
 
-impl Entry {
+impl ManifestEntry {
     pub fn to_bytes(self) -> [u8; BYTES] {
         let (kind, hash) = match self.content {
             Content::Text(hash) => (0, hash.0),
@@ -85,36 +85,48 @@ impl Entry {
 
     /// Inlined, so that a caller pays only for the fields that it reads.
     #[inline(always)]
-    pub fn from_bytes(record: &[u8; BYTES]) -> Entry {
-        let long = |at: usize| u32::from_le_bytes(record.as_chunks().0[at / 4]);
-        let short = |at: usize| u16::from_le_bytes(record.as_chunks().0[at / 2]);
-        let has = |bit: u8| record[29] & bit != 0;
-        Entry {
+    pub fn from_bytes(record: &[u8; BYTES]) -> ManifestEntry {
+        let hash = ContentHash(*record.first_chunk().expect("a record starts with a hash"));
+        let role = record[29];
+        let segment = u16_at(record, 24);
+        ManifestEntry {
             content: match record[28] {
-                0 => Content::Text(ContentHash(record.as_chunks().0[0])),
+                0 => Content::Text(hash),
                 1 => Content::TooLarge,
                 2 => Content::Binary,
                 3 => Content::Unreadable,
-                4 => Content::NotUtf8(ContentHash(record.as_chunks().0[0])),
+                4 => Content::NotUtf8(hash),
                 5 => Content::Fenced,
                 _ => Content::Gone,
             },
-            bytes: long(12),
-            terms: long(16),
-            branches: short(26),
+            bytes: u32_at(record, 12),
+            terms: u32_at(record, 16),
+            branches: u16_at(record, 26),
             role: Role {
-                is_test: has(8),
-                is_doc: has(4),
-                is_derived: has(2),
-                is_code: has(1),
+                is_test: role & 8 != 0,
+                is_doc: role & 4 != 0,
+                is_derived: role & 2 != 0,
+                is_code: role & 1 != 0,
             },
             language: Language::numbered(record[30]),
-            location: (short(24) != NO_SEGMENT).then(|| Location {
-                segment: short(24),
-                doc: long(20),
+            location: (segment != NO_SEGMENT).then(|| Location {
+                segment,
+                doc: u32_at(record, 20),
             }),
         }
     }
+}
+
+#[inline(always)]
+fn u32_at(record: &[u8; BYTES], at: usize) -> u32 {
+    let (numbers, _) = record.as_chunks();
+    u32::from_le_bytes(numbers[at / 4])
+}
+
+#[inline(always)]
+fn u16_at(record: &[u8; BYTES], at: usize) -> u16 {
+    let (numbers, _) = record.as_chunks();
+    u16::from_le_bytes(numbers[at / 2])
 }
 
 #[cfg(test)]
@@ -123,7 +135,7 @@ mod tests {
 
     #[test]
     fn a_record_keeps_every_field() {
-        let entry = Entry {
+        let entry = ManifestEntry {
             content: Content::Text(ContentHash::of("a")),
             bytes: 70_001,
             terms: 70_002,
@@ -140,8 +152,8 @@ mod tests {
                 doc: 70_003,
             }),
         };
-        for entry in [entry, Entry::default()] {
-            assert_eq!(Entry::from_bytes(&entry.to_bytes()), entry);
+        for entry in [entry, ManifestEntry::default()] {
+            assert_eq!(ManifestEntry::from_bytes(&entry.to_bytes()), entry);
         }
     }
 }

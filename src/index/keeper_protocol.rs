@@ -12,8 +12,7 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use crate::repo::{ConfinedPath, FileStamp, disk};
-use crate::store::VERSION;
-use crate::store::encode;
+use crate::store::{VERSION, encode};
 
 pub const MARKER_PREFIX: &str = "ask-";
 /// A keeper that is slower than this is no help.
@@ -25,16 +24,16 @@ const TIME_ASIDE: Duration = Duration::from_secs(600);
 pub struct KeeperFolder(pub ConfinedPath);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Claim {
+pub struct KeeperClaim {
     version: String,
     /// Of the manifest's file, whose seal the keeper has checked.
     pub(super) manifest: FileStamp,
 }
 
-pub(super) struct Question {
+pub(super) struct KeeperQuestion {
     folder: KeeperFolder,
     marker: ConfinedPath,
-    pub claim: Claim,
+    pub claim: KeeperClaim,
 }
 
 #[cfg_attr(
@@ -98,11 +97,10 @@ impl KeeperFolder {
 
     pub fn reason_aside(&self) -> Option<String> {
         let file = self.0.join("aside");
-        file.modified()
-            .ok()?
-            .elapsed()
-            .ok()
-            .filter(|&age| age < TIME_ASIDE)?;
+        let age = file.modified().ok()?.elapsed().ok()?;
+        if age >= TIME_ASIDE {
+            return None;
+        }
         file.read_text().ok()
     }
 
@@ -111,28 +109,32 @@ impl KeeperFolder {
     }
 
     pub fn claim(&self, manifest: FileStamp) -> std::io::Result<()> {
-        self.0.join("claim").write_disposable(&encode(&Claim {
+        let claim = KeeperClaim {
             version: VERSION.to_owned(),
             manifest,
-        }))
+        };
+        self.0.join("claim").write_disposable(&encode(&claim))
     }
 
     pub fn withdraw_claim(&self) -> std::io::Result<()> {
         disk::if_found(self.0.join("claim").remove_file()).map(drop)
     }
 
-    pub fn current_claim(&self) -> Option<Claim> {
-        postcard::from_bytes(&self.0.join("claim").read(MAX_CLAIM_BYTES).ok()?)
-            .ok()
-            .filter(|it: &Claim| it.version == VERSION)
+    pub fn current_claim(&self) -> Option<KeeperClaim> {
+        let bytes = self.0.join("claim").read(MAX_CLAIM_BYTES).ok()?;
+        let claim: KeeperClaim = postcard::from_bytes(&bytes).ok()?;
+        (claim.version == VERSION).then_some(claim)
     }
 }
 
-impl Question {
+impl KeeperQuestion {
     /// `None` if there is no keeper with a claim to ask.
-    pub fn ask(cache: &ConfinedPath) -> Option<Question> {
+    pub fn ask(cache: &ConfinedPath) -> Option<KeeperQuestion> {
         let folder = KeeperFolder::of(cache);
-        let claim = folder.current_claim().filter(|_| folder.is_kept())?;
+        let claim = folder.current_claim()?;
+        if !folder.is_kept() {
+            return None;
+        }
         // Sandboxes reuse process ids.
         let nanos = SystemTime::now()
             .duration_since(SystemTime::UNIX_EPOCH)
@@ -142,7 +144,7 @@ impl Question {
             .0
             .join(format!("{MARKER_PREFIX}{}-{nanos}", std::process::id()));
         marker.create_new().ok()?;
-        Some(Question {
+        Some(KeeperQuestion {
             folder,
             marker,
             claim,
@@ -165,7 +167,7 @@ impl Question {
     }
 }
 
-impl Drop for Question {
+impl Drop for KeeperQuestion {
     fn drop(&mut self) {
         // Usually the keeper has.
         let _ = self.marker.remove_file();

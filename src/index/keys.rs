@@ -68,32 +68,41 @@ pub fn is_nameable(symbol: &Symbol) -> bool {
 /// The names of the functions that stand outside of any type, yet are called on values of one.
 pub fn extensions(facts: &Facts) -> impl Iterator<Item = &str> {
     let mut covered = 0;
-    let outermost = facts.symbols.iter().filter(move |symbol| {
+    facts.symbols.iter().filter_map(move |symbol| {
         let is_outermost = symbol.bytes.start >= covered;
         covered = covered.max(symbol.bytes.end);
-        is_outermost
-    });
-    outermost
-        .filter(|symbol| symbol.owner().is_some() && !symbol.is_private)
-        .map(Symbol::name)
+        let is_extension = is_outermost && symbol.owner().is_some() && !symbol.is_private;
+        is_extension.then(|| symbol.name())
+    })
 }
 
 /// What the file contributes to packages, to types that other files define, and to calls made at
 /// run time.
-pub fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
+pub(super) fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
     let mut keys = Vec::new();
+    add_definitions(grammar, facts, &mut keys);
+    add_bindings(facts, &mut keys);
+    add_callbacks(facts, &mut keys);
+    keys
+}
+
+fn add_definitions(grammar: &Grammar, facts: &Facts, keys: &mut Vec<String>) {
     let defined: BTreeSet<&str> = facts
         .symbols
         .iter()
         .map(|symbol| symbol.qualified.as_str())
         .collect();
-    for symbol in facts
-        .symbols
-        .iter()
-        .filter(|it| it.local_to.is_none() && !it.is_private && !it.kind.is_outline())
-    {
+    for symbol in &facts.symbols {
+        if grammar.imports_by_naming && is_nameable(symbol) {
+            keys.push(nameable(symbol.name()));
+        }
+        if symbol.local_to.is_some() || symbol.is_private || symbol.kind.is_outline() {
+            continue;
+        }
         let outside_owner = symbol.owner().filter(|owner| !defined.contains(owner));
-        keys.extend(outside_owner.map(|owner| attached(Symbol::last_name(owner), symbol.name())));
+        if let Some(owner) = outside_owner {
+            keys.push(attached(Symbol::last_name(owner), symbol.name()));
+        }
         if grammar.reach.has_packages() && (grammar.open_types || symbol.owner().is_none()) {
             let full_name = facts.full_name(symbol);
             let package = full_name
@@ -101,58 +110,56 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
                 .map_or("", |(package, _)| package);
             keys.push(in_package(package, symbol.name()));
             if symbol.owner().is_none() || (outside_owner.is_some() && is_nameable(symbol)) {
-                let ends = package
-                    .match_indices('.')
-                    .map(|(at, _)| at)
-                    .chain([package.len()]);
-                keys.extend(
-                    ends.filter(|&end| end > 0)
-                        .map(|end| in_package(&package[..end], "")),
-                );
+                add_package_and_its_parents(package, keys);
             }
         }
     }
-    let named = facts
-        .symbols
-        .iter()
-        .filter(|it| grammar.imports_by_naming && is_nameable(it));
-    keys.extend(named.map(|symbol| nameable(symbol.name())));
-    let given = facts
-        .bases
-        .iter()
-        .filter(|base| grammar.open_types || !defined.contains(base.of.as_str()));
-    keys.extend(given.map(|base| given_bases(Symbol::last_name(&base.of))));
+    for base in &facts.bases {
+        if grammar.open_types || !defined.contains(base.of.as_str()) {
+            keys.push(given_bases(Symbol::last_name(&base.of)));
+        }
+        if let Some(path) = base.base.leading_path() {
+            keys.push(extended(Symbol::last_name(&path)));
+        }
+    }
+}
+
+fn add_package_and_its_parents(package: &str, keys: &mut Vec<String>) {
+    let dots = package.match_indices('.').map(|(at, _)| at);
+    for end in dots.chain([package.len()]) {
+        if end > 0 {
+            keys.push(in_package(&package[..end], ""));
+        }
+    }
+}
+
+fn add_bindings(facts: &Facts, keys: &mut Vec<String>) {
     for import in &facts.imports {
         match &import.binds {
             Binds::Everywhere => keys.push(EVERYWHERE.to_owned()),
             Binds::Name(name) if import.module.is_empty() && name.contains('.') => {
                 keys.push(name.clone())
             }
-            Binds::Name(name) => keys.extend(
-                import
-                    .members
-                    .last()
-                    .filter(|&it| it != name)
-                    .map(|it| renamed(it)),
-            ),
+            Binds::Name(name) => {
+                if let Some(original) = import.members.last()
+                    && original != name
+                {
+                    keys.push(renamed(original));
+                }
+            }
             _ => {}
         }
     }
-    keys.extend(
-        facts
-            .bases
-            .iter()
-            .filter_map(|it| it.base.leading_path())
-            .map(|it| extended(Symbol::last_name(&it))),
-    );
-    keys.extend(
-        facts
-            .triggers
-            .iter()
-            .map(|trigger| triggered(trigger.of.name())),
-    );
+}
+
+fn add_callbacks(facts: &Facts, keys: &mut Vec<String>) {
+    for trigger in &facts.triggers {
+        keys.push(triggered(trigger.of.name()));
+    }
     for handover in &facts.handovers {
-        keys.extend(handover.holder().map(|holder| stored_in(&holder.name)));
+        if let Some(holder) = handover.holder() {
+            keys.push(stored_in(&holder.name));
+        }
         match &handover.to {
             Sink::Argument(callee, _) => keys.push(given_a_function(&callee.name)),
             sink => keys.push(stored_in(sink.name())),
@@ -161,7 +168,6 @@ pub fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
             keys.push(handed(&named.name));
         }
     }
-    keys
 }
 
 /// The last parts of the module's name, the members taken from it, and the name that it binds.
@@ -172,11 +178,12 @@ pub fn of_import(import: &Import) -> impl Iterator<Item = &str> {
     {
         keys.push(UNNAMED_MODULE);
     }
-    let members = import
-        .members
-        .iter()
-        .map(String::as_str)
-        .filter(|_| !import.module.is_empty() || import.by == By::Definition);
+    let members: &[String] = if !import.module.is_empty() || import.by == By::Definition {
+        &import.members
+    } else {
+        &[]
+    };
+    let members = members.iter().map(String::as_str);
     keys.into_iter()
         .chain(members.filter(|&member| member != "default"))
         .chain(import.binds.name())

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::entry::{self, Content, Entry};
+use super::entry::{self, Content, ManifestEntry};
 use super::lookup::Lookup;
 use super::{FileId, Role, Skipped};
 use crate::lang::{Language, bare_name};
@@ -39,13 +39,20 @@ pub struct Manifest {
 pub struct Head {
     pub segments: Vec<SegmentInfo>,
     /// How many files of each sort a search can find.
-    pub census: Vec<(Role, Option<Language>, usize)>,
+    pub census: Vec<CensusRow>,
     pub total_terms: u64,
     pub skipped: Skipped,
     /// How many `stat` calls a sweep takes.
     pub sweep_size: usize,
     pub unwatched: Unwatched,
     pub fence: FenceMark,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CensusRow {
+    pub role: Role,
+    pub language: Option<Language>,
+    pub files: usize,
 }
 
 /// The rules by which files were fenced off.
@@ -91,72 +98,41 @@ impl Manifest {
     pub fn write(
         tree: &Tree,
         files: &[TreeFile],
-        entries: &[Entry],
+        entries: &[ManifestEntry],
         segments: Vec<SegmentInfo>,
         fence: &Fence,
     ) -> Vec<u8> {
-        let mut owners: Vec<Vec<u32>> = segments
-            .iter()
-            .map(|info| vec![NO_FILE; info.docs as usize])
-            .collect();
-        let (mut census, mut paths) = (BTreeMap::new(), SlicesWriter::default());
-        for ((file, entry), number) in files.iter().zip(entries).zip(0..) {
-            paths.push(file.path.as_str().as_bytes());
-            if let Some(at) = entry.location {
-                owners[at.segment as usize][at.doc as usize] = number;
-                *census.entry((entry.role, entry.language)).or_default() += 1;
-            }
-        }
-        let mut unwatched = tree.unwatched();
-        let unreadable = files
-            .iter()
-            .zip(entries)
-            .filter(|(_, entry)| entry.content == Content::Unreadable);
-        unwatched
-            .unreadable
-            .extend(unreadable.map(|(file, _)| file.path.as_str().to_owned()));
+        let owners = owners_of_documents(entries, &segments);
         let head = Head {
             segments,
-            census: census
-                .into_iter()
-                .map(|((role, language), files)| (role, language, files))
-                .collect(),
+            census: census(entries),
             total_terms: entries.iter().map(|entry| u64::from(entry.terms)).sum(),
             skipped: Skipped::of(tree, files, entries),
             sweep_size: files.len() + tree.folders().len(),
-            unwatched,
+            unwatched: unwatched(tree, files, entries),
             fence: FenceMark::of(fence, tree),
         };
+        let records: Vec<_> = entries.iter().map(|entry| entry.to_bytes()).collect();
+        let mut paths = SlicesWriter::default();
+        for file in files {
+            paths.push(file.path.as_str().as_bytes());
+        }
+        let by_path = files.iter().map(|file| file.path.as_str()).zip(0..);
+        let by_bare_name = files
+            .iter()
+            .zip(0u32..)
+            .filter(|&(_, number)| entries[number as usize].location.is_some())
+            .map(|(file, number)| (bare_name(file.path.name()), number));
+
         let mut bytes = Seal::default().to_vec();
         put_section(&encode(&head), &mut bytes);
-        put_section(
-            entries
-                .iter()
-                .copied()
-                .map(Entry::to_bytes)
-                .collect::<Vec<_>>()
-                .as_flattened(),
-            &mut bytes,
-        );
+        put_section(records.as_flattened(), &mut bytes);
         paths.write(&mut bytes);
-        owners
-            .into_iter()
-            .for_each(|files| Numbers::write(files, &mut bytes));
-        let searched = || {
-            files
-                .iter()
-                .zip(entries)
-                .zip(0..)
-                .filter(|((_, entry), _)| entry.location.is_some())
-        };
-        Lookup::write(
-            files.iter().map(|file| file.path.as_str()).zip(0..),
-            &mut bytes,
-        );
-        Lookup::write(
-            searched().map(|((file, _), number)| (bare_name(file.path.name()), number)),
-            &mut bytes,
-        );
+        for of_segment in owners {
+            Numbers::write(of_segment, &mut bytes);
+        }
+        Lookup::write(by_path, &mut bytes);
+        Lookup::write(by_bare_name, &mut bytes);
         put_section(&encode(tree), &mut bytes);
         let (stored_seal, body) = bytes.split_at_mut(blake3::OUT_LEN);
         stored_seal.copy_from_slice(&seal(body));
@@ -166,7 +142,10 @@ impl Manifest {
     /// `None` if the bytes are damaged or come from another build.
     pub fn read(bytes: Bytes) -> Option<Manifest> {
         let (stored_seal, body) = bytes.split_first_chunk()?;
-        (seal(body) == *stored_seal).then(|| Manifest::read_unchecked(bytes.clone()))?
+        if seal(body) != *stored_seal {
+            return None;
+        }
+        Manifest::read_unchecked(bytes)
     }
 
     /// For bytes that are known to be whole and of this build.
@@ -203,9 +182,14 @@ impl Manifest {
         self.paths.len()
     }
 
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.len() as u32).map(FileId)
+    }
+
     #[inline(always)]
-    pub fn entry(&self, file: FileId) -> Entry {
-        Entry::from_bytes(&self.entries.as_chunks::<{ entry::BYTES }>().0[file.0 as usize])
+    pub fn entry(&self, file: FileId) -> ManifestEntry {
+        let (records, _) = self.entries.as_chunks::<{ entry::BYTES }>();
+        ManifestEntry::from_bytes(&records[file.0 as usize])
     }
 
     pub fn path(&self, file: FileId) -> &[u8] {
@@ -220,10 +204,47 @@ impl Manifest {
 
     #[inline]
     pub fn owner(&self, segment: usize, doc: u32) -> Option<FileId> {
-        Some(self.owners[segment].get(doc as usize))
-            .filter(|&file| file != NO_FILE)
-            .map(FileId)
+        let file = self.owners[segment].get(doc as usize);
+        (file != NO_FILE).then_some(FileId(file))
     }
+}
+
+fn owners_of_documents(entries: &[ManifestEntry], segments: &[SegmentInfo]) -> Vec<Vec<u32>> {
+    let mut owners: Vec<Vec<u32>> = segments
+        .iter()
+        .map(|info| vec![NO_FILE; info.docs as usize])
+        .collect();
+    for (entry, number) in entries.iter().zip(0..) {
+        if let Some(at) = entry.location {
+            owners[at.segment as usize][at.doc as usize] = number;
+        }
+    }
+    owners
+}
+
+fn census(entries: &[ManifestEntry]) -> Vec<CensusRow> {
+    let mut counts = BTreeMap::new();
+    for entry in entries.iter().filter(|entry| entry.location.is_some()) {
+        *counts.entry((entry.role, entry.language)).or_default() += 1;
+    }
+    counts
+        .into_iter()
+        .map(|((role, language), files)| CensusRow {
+            role,
+            language,
+            files,
+        })
+        .collect()
+}
+
+fn unwatched(tree: &Tree, files: &[TreeFile], entries: &[ManifestEntry]) -> Unwatched {
+    let mut unwatched = tree.unwatched();
+    for (file, entry) in files.iter().zip(entries) {
+        if entry.content == Content::Unreadable {
+            unwatched.unreadable.push(file.path.as_str().to_owned());
+        }
+    }
+    unwatched
 }
 
 fn seal(body: &[u8]) -> Seal {

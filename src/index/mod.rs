@@ -10,6 +10,7 @@ pub mod keys;
 mod lazy;
 mod lookup;
 mod manifest;
+mod per_file;
 mod query;
 mod refresh;
 mod role;
@@ -28,9 +29,10 @@ use crate::lang::{Files, Language, Symbol, bare_name};
 use crate::repo::{ConfinedPath, FileText, Repo, RepoPath};
 use crate::store;
 pub use document::{ContentHash, Field};
-use entry::{Content, Entry};
+use entry::{Content, ManifestEntry};
 pub use lazy::{LazyIndex, Patience};
 use manifest::Manifest;
+pub use per_file::PerFile;
 pub use query::{Query, Term, Word};
 pub use refresh::{Progress, Quiet};
 pub use role::Role;
@@ -94,15 +96,18 @@ impl Index {
     }
 
     pub fn path(&self, file: FileId) -> &RepoPath {
-        let (group, at) = (
-            file.0 as usize / PATHS_AT_ONCE,
-            file.0 as usize % PATHS_AT_ONCE,
-        );
-        let files = group * PATHS_AT_ONCE..self.manifest.len().min((group + 1) * PATHS_AT_ONCE);
-        let path = |file: usize| {
-            RepoPath::listed(String::from_utf8_lossy(self.path_order(FileId(file as u32))).into())
-        };
-        &self.paths[group].get_or_init(|| files.map(path).collect())[at]
+        let group = file.0 as usize / PATHS_AT_ONCE;
+        let paths = self.paths[group].get_or_init(|| self.paths_of_group(group));
+        &paths[file.0 as usize % PATHS_AT_ONCE]
+    }
+
+    fn paths_of_group(&self, group: usize) -> Box<[RepoPath]> {
+        let start = group * PATHS_AT_ONCE;
+        let end = self.manifest.len().min(start + PATHS_AT_ONCE);
+        (start..end)
+            .map(|file| String::from_utf8_lossy(self.manifest.path(FileId(file as u32))))
+            .map(|path| RepoPath::listed(path.into()))
+            .collect()
     }
 
     /// Sorts as the path does, at no cost.
@@ -118,8 +123,8 @@ impl Index {
 
     /// Every file that a search can find.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        (0..self.manifest.len() as u32)
-            .map(FileId)
+        self.manifest
+            .files()
             .filter(|&file| self.entry(file).location.is_some())
     }
 
@@ -129,8 +134,8 @@ impl Index {
             .head
             .census
             .iter()
-            .filter(|&&(role, language, _)| test(role, language))
-            .map(|(.., files)| files)
+            .filter(|row| test(row.role, row.language))
+            .map(|row| row.files)
             .sum()
     }
 
@@ -179,18 +184,20 @@ impl Index {
         store::decode(&self.stored(file, Part::Symbols))
     }
 
+    /// One part of its facts, still encoded. Empty for a file that is not searched.
     pub fn stored(&self, file: FileId, part: Part) -> Bytes {
-        self.entry(file)
-            .location
-            .map(|at| self.segments[at.segment as usize].stored(at.doc, part))
-            .unwrap_or_default()
+        let Some(at) = self.entry(file).location else {
+            return Bytes::new();
+        };
+        self.segments[at.segment as usize].stored(at.doc, part)
     }
 
     /// The files whose `field` holds `term`, in order, each with how often it does.
     pub fn postings(&self, field: Field, term: &str) -> Vec<(FileId, u32)> {
         let mut found = Vec::new();
-        self.unordered_postings(field, term)
-            .for_each(|posting| found.push(posting));
+        for number in 0..self.segments.len() {
+            found.extend(self.postings_in(number, field, term));
+        }
         // Each segment's are in order already, which the stable sort makes use of.
         found.sort_by_key(|&(file, _)| file);
         found
@@ -202,16 +209,20 @@ impl Index {
         field: Field,
         term: &str,
     ) -> impl Iterator<Item = (FileId, u32)> {
-        self.segments
-            .iter()
-            .enumerate()
-            .flat_map(move |(number, segment)| {
-                segment
-                    .postings(field, term)
-                    .filter_map(move |(doc, count)| {
-                        Some((self.manifest.owner(number, doc)?, count))
-                    })
-            })
+        (0..self.segments.len()).flat_map(move |number| self.postings_in(number, field, term))
+    }
+
+    /// Without those of documents whose file has since changed or gone.
+    #[inline]
+    fn postings_in(
+        &self,
+        segment: usize,
+        field: Field,
+        term: &str,
+    ) -> impl Iterator<Item = (FileId, u32)> {
+        self.segments[segment]
+            .postings(field, term)
+            .filter_map(move |(doc, count)| Some((self.manifest.owner(segment, doc)?, count)))
     }
 
     pub fn files_with(&self, field: Field, term: &str) -> impl Iterator<Item = FileId> + use<> {
@@ -243,7 +254,7 @@ impl Index {
     }
 
     #[inline(always)]
-    fn entry(&self, file: FileId) -> Entry {
+    fn entry(&self, file: FileId) -> ManifestEntry {
         self.manifest.entry(file)
     }
 }
@@ -258,16 +269,17 @@ impl Files for Index {
     }
 
     fn namesakes(&self, file_name: &str) -> Vec<&RepoPath> {
-        let name_of = |file: FileId| bare_name(self.path(file).name());
         let name = bare_name(file_name);
         self.manifest
             .by_bare_name
             .candidates(name)
-            .filter(|&file| name_of(file) == name)
             .map(|file| self.path(file))
+            .filter(|path| bare_name(path.name()) == name)
             .collect()
     }
 }
 
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;

@@ -56,20 +56,11 @@ impl Query {
     pub fn parse(typed: &str) -> Query {
         let (title, body) = typed.trim().split_once('\n').unwrap_or((typed, ""));
         let title_weight = if body.is_empty() { 1.0 } else { TITLE_WEIGHT };
-        let placed = || {
-            text::words(title)
-                .map(|word| (word, true))
-                .chain(text::words(body).map(|word| (word, false)))
-        };
-        let telling = Query::of_words(
-            placed().filter(|(word, _)| !text::is_stop_word(word)),
-            title_weight,
-        );
-        let query = if telling.words.is_empty() {
-            Query::of_words(placed(), title_weight)
-        } else {
-            telling
-        };
+        let telling = placed_words(title, body).filter(|(word, _)| !text::is_stop_word(word));
+        let mut query = Query::of_words(telling, title_weight);
+        if query.words.is_empty() {
+            query = Query::of_words(placed_words(title, body), title_weight);
+        }
         let phrase = text::words(typed)
             .take(MAX_WORDS * 2)
             .map(str::to_lowercase)
@@ -122,9 +113,9 @@ impl Query {
                     .unwrap_or_default();
                 needs.truncate(1);
             }
-            needs
-                .iter()
-                .for_each(|&number| query.terms[number].is_whole = true);
+            for &number in &needs {
+                query.terms[number].is_whole = true;
+            }
             if !needs.is_empty() && query.words.iter().all(|earlier| earlier.needs != needs) {
                 query.words.push(Word {
                     text: word.to_owned(),
@@ -142,36 +133,39 @@ impl Query {
     pub fn terms_in(&self, text: &str, tokeniser: &mut Tokeniser) -> Vec<bool> {
         let mut held = vec![false; self.terms.len()];
         tokeniser.for_each_term(text, |found| {
-            self.terms
-                .iter()
-                .position(|term| term.text == found)
-                .into_iter()
-                .for_each(|at| held[at] = true)
+            if let Some(number) = self.terms.iter().position(|term| term.text == found) {
+                held[number] = true;
+            }
         });
         held
     }
 
+    /// Adds the term if it is new.
     fn term_index(&mut self, text: String) -> usize {
-        self.terms
-            .iter()
-            .position(|term| term.text == text)
-            .unwrap_or_else(|| {
-                // A stem's last letter may be the stemmer's own.
-                let clue = text
-                    .strip_suffix(['i', 'e'])
-                    .filter(|start| start.len() > 2)
-                    .unwrap_or(&text)
-                    .to_owned();
-                self.terms.push(Term {
-                    text,
-                    weight: 0.0,
-                    clue,
-                    is_whole: false,
-                    is_in_title: false,
-                });
-                self.terms.len() - 1
-            })
+        if let Some(number) = self.terms.iter().position(|term| term.text == text) {
+            return number;
+        }
+        // A stem's last letter may be the stemmer's own.
+        let start = text
+            .strip_suffix(['i', 'e'])
+            .filter(|start| start.len() > 2);
+        let clue = start.unwrap_or(&text).to_owned();
+        self.terms.push(Term {
+            text,
+            weight: 0.0,
+            clue,
+            is_whole: false,
+            is_in_title: false,
+        });
+        self.terms.len() - 1
     }
+}
+
+/// Each word, and whether it is in the title.
+fn placed_words<'a>(title: &'a str, body: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
+    let in_title = text::words(title).map(|word| (word, true));
+    let in_body = text::words(body).map(|word| (word, false));
+    in_title.chain(in_body)
 }
 
 #[cfg(test)]

@@ -6,12 +6,12 @@ use std::io;
 
 use anyhow::{Context, Result};
 
-use super::build::{Build, Job};
+use super::build::{Build, Job, NewSegment};
 use super::cache::Cache;
-use super::entry::{Content, Entry};
+use super::entry::{Content, ManifestEntry};
 use super::manifest::{FenceMark, Manifest, SegmentInfo};
 use super::segment::Segment;
-use super::{Index, RefreshReport, compaction, keeper_protocol};
+use super::{FileId, Index, RefreshReport, compaction, keeper_protocol};
 use crate::repo::disk::Lock;
 use crate::repo::{ConfinedPath, FileStamp, GitUse, Repo, Tree, TreeFile};
 
@@ -28,61 +28,56 @@ pub struct Quiet;
 
 impl Progress for Quiet {}
 
-pub fn open(repo: &Repo, cache: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
-    let cache = Cache(cache);
-    let take = |stored: Option<Manifest>| {
-        Survey::take(repo, cache, stored.unwrap_or_default(), GitUse::Ask)
-    };
-    let mut survey = take(cache.manifest());
+pub fn open(repo: &Repo, folder: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
+    let cache = Cache { folder };
+    let stored = cache.manifest().unwrap_or_default();
+    let mut survey = Survey::take(repo, cache, stored, GitUse::Ask);
     if survey.is_current {
         return Ok(survey.into_index(repo));
     }
     let lock = cache.lock();
     // Whoever held the lock may have done the work.
     if let Some(latest) = cache.manifest_other_than(&survey.stored) {
-        survey = take(Some(latest));
+        survey = Survey::take(repo, cache, latest, GitUse::Ask);
     }
     if survey.is_current {
         return Ok(survey.into_index(repo));
     }
     let retired = compaction::segments_to_retire(&survey.stored);
-    survey
-        .segments
-        .iter_mut()
-        .zip(retired)
-        .filter(|&(_, retire)| retire)
-        .for_each(|(segment, _)| *segment = None);
+    for (segment, is_retired) in survey.segments.iter_mut().zip(retired) {
+        if is_retired {
+            *segment = None;
+        }
+    }
     survey.update(repo, cache, lock, progress)
 }
 
-pub fn open_if_quick(repo: &Repo, cache: &ConfinedPath) -> Option<Index> {
-    let cache = Cache(cache);
+pub fn open_if_quick(repo: &Repo, folder: &ConfinedPath) -> Option<Index> {
+    let cache = Cache { folder };
     let survey = Survey::take(repo, cache, cache.manifest()?, GitUse::Never);
     if survey.is_current {
         return Some(survey.into_index(repo));
     }
-    if survey.plan(repo, &survey.tree.files()).1.len() > QUICK_JOBS {
+    if survey.plan(repo, &survey.tree.files()).jobs.len() > QUICK_JOBS {
         return None;
     }
-    let is_latest = |lock| match cache.manifest_other_than(&survey.stored) {
-        None => Ok(lock),
-        Some(_) => Err(io::ErrorKind::WouldBlock.into()),
-    };
-    let lock = cache.lock_if_free().and_then(is_latest);
+    let mut lock = cache.lock_if_free();
+    // What another builder stored meanwhile must not be overwritten.
+    if lock.is_ok() && cache.manifest_other_than(&survey.stored).is_some() {
+        lock = Err(io::ErrorKind::WouldBlock.into());
+    }
     survey.update(repo, cache, lock, &Quiet).ok()
 }
 
 /// The stored index, if a keeper has seen nothing change since it was current.
-pub fn open_if_vouched_for(repo: &Repo, cache: &ConfinedPath) -> Option<Index> {
-    let question = keeper_protocol::Question::ask(cache)?;
-    let (stamp, manifest) = Cache(cache).unchecked_manifest(question.claim.manifest)?;
-    let is_as_stamped = |info: &SegmentInfo| Cache(cache).open_segment(&mut info.clone());
-    let segments = manifest
-        .head
-        .segments
-        .iter()
-        .map(is_as_stamped)
-        .collect::<Option<Vec<_>>>()?;
+pub fn open_if_vouched_for(repo: &Repo, folder: &ConfinedPath) -> Option<Index> {
+    let cache = Cache { folder };
+    let question = keeper_protocol::KeeperQuestion::ask(folder)?;
+    let (stamp, manifest) = cache.unchecked_manifest(question.claim.manifest)?;
+    let mut segments = Vec::new();
+    for info in &manifest.head.segments {
+        segments.push(cache.open_segment(&mut info.clone())?);
+    }
     let is_current = manifest.head.fence.digest == repo.fence().digest()
         && manifest.head.unwatched.is_unchanged(repo)
         && question.is_confirmed(stamp);
@@ -100,12 +95,22 @@ struct Survey {
     is_current: bool,
 }
 
+struct RefreshPlan<'a> {
+    /// One for each file of the tree.
+    entries: Vec<ManifestEntry>,
+    /// The files whose entry is still to be found out.
+    jobs: Vec<Job<'a>>,
+}
+
 impl Survey {
     fn take(repo: &Repo, cache: Cache, stored: Manifest, git_use: GitUse) -> Survey {
         let mut infos = stored.head.segments.clone();
-        let swept = |mut tree: Tree| (tree.sweep(repo, git_use), tree);
         let ((may_differ, tree), segments): (_, Vec<_>) = rayon::join(
-            || swept(stored.tree()),
+            || {
+                let mut tree = stored.tree();
+                let may_differ = tree.sweep(repo, git_use);
+                (may_differ, tree)
+            },
             || {
                 infos
                     .iter_mut()
@@ -130,47 +135,52 @@ impl Survey {
         }
     }
 
-    /// An entry for each of the tree's `files`, and those whose entry is still to be found out.
-    fn plan<'a>(&self, repo: &Repo, files: &'a [TreeFile]) -> (Vec<Entry>, Vec<Job<'a>>) {
+    fn plan<'a>(&self, repo: &Repo, files: &'a [TreeFile]) -> RefreshPlan<'a> {
         let stamps = self.stored.tree().stamps();
-        let is_usable = |entry: &Entry| {
-            entry
-                .location
-                .is_none_or(|at| self.segments[at.segment as usize].is_some())
-        };
         let has_same_fence =
             FenceMark::of(repo.fence(), &self.tree).proves_same_as(&self.stored.head.fence);
-        // Why a file could not be read, or must not be, does not show in its stamp.
-        let still_holds = |file: &TreeFile, entry: Entry| {
-            entry.content != Content::Unreadable
-                && (has_same_fence
-                    || repo.is_listed_file_fenced(&file.path) == (entry.content == Content::Fenced))
-        };
-        let mut entries = vec![Entry::default(); files.len()];
+        let mut entries = vec![ManifestEntry::default(); files.len()];
         let mut jobs = Vec::new();
-        for (slot, file) in files
-            .iter()
-            .enumerate()
-            .filter(|(_, file)| file.stamp != FileStamp::Absent)
-        {
-            let earlier = self
+        for (slot, file) in files.iter().enumerate() {
+            if file.stamp == FileStamp::Absent {
+                continue;
+            }
+            let path = &file.path;
+            let Some(known) = self
                 .stored
-                .find(file.path.as_str())
-                .map(|it| (stamps[it.0 as usize], self.stored.entry(it)));
-            match earlier.filter(|(_, entry)| is_usable(entry)) {
-                Some((stamp, entry))
-                    if file.stamp.proves_same_as(stamp) && still_holds(file, entry) =>
-                {
-                    entries[slot] = entry
-                }
-                earlier => jobs.push(Job {
+                .find(path.as_str())
+                .filter(|&it| self.is_usable(it))
+            else {
+                jobs.push(Job {
                     slot,
-                    path: &file.path,
-                    earlier: earlier.map(|(_, entry)| entry),
-                }),
+                    path,
+                    earlier: None,
+                });
+                continue;
+            };
+            let entry = self.stored.entry(known);
+            let was_fenced = entry.content == Content::Fenced;
+            // Why a file could not be read, or must not be, does not show in its stamp.
+            let still_holds = file.stamp.proves_same_as(stamps[known.0 as usize])
+                && entry.content != Content::Unreadable
+                && (has_same_fence || repo.is_listed_file_fenced(path) == was_fenced);
+            if still_holds {
+                entries[slot] = entry;
+            } else {
+                jobs.push(Job {
+                    slot,
+                    path,
+                    earlier: Some(entry),
+                });
             }
         }
-        (entries, jobs)
+        RefreshPlan { entries, jobs }
+    }
+
+    /// Whether the segment that holds a stored file, if any does, is still there.
+    fn is_usable(&self, file: FileId) -> bool {
+        let location = self.stored.entry(file).location;
+        location.is_none_or(|at| self.segments[at.segment as usize].is_some())
     }
 
     fn update(
@@ -181,73 +191,86 @@ impl Survey {
         progress: &dyn Progress,
     ) -> Result<Index> {
         let files = self.tree.files();
-        let (mut entries, jobs) = self.plan(repo, &files);
+        let RefreshPlan { mut entries, jobs } = self.plan(repo, &files);
         let batch = self
             .infos
             .iter()
             .map(|info| info.batch + 1)
             .max()
             .unwrap_or_default();
-        let outputs = Build {
+        let build = Build {
             repo,
             cache: lock.is_ok().then_some(cache),
             batch,
             progress,
-        }
-        .run(&jobs)?;
+        };
+        let outputs = build.run(&jobs)?;
 
         let mut report = RefreshReport {
             files_indexed: 0,
             save_error: lock.as_ref().err().map(io::Error::to_string),
         };
         for output in outputs {
-            output
-                .settled
-                .into_iter()
-                .for_each(|(slot, entry)| entries[slot] = entry);
+            for (slot, entry) in output.settled {
+                entries[slot] = entry;
+            }
             for new in output.segments {
-                report.files_indexed += new.entries.len();
-                report.save_error = report
-                    .save_error
-                    .or(new.save_error.map(|error| error.to_string()));
-                for (slot, mut entry) in new.entries {
-                    entry
-                        .location
-                        .iter_mut()
-                        .for_each(|at| at.segment = self.segments.len() as u16);
-                    entries[slot] = entry;
-                }
-                self.infos.push(new.info);
-                self.segments.push(Some(new.segment));
+                self.add_segment(new, &mut entries, &mut report);
             }
         }
         let (infos, segments) = self.segments_in_use(&mut entries);
         let bytes = Manifest::write(&self.tree, &files, &entries, infos.clone(), repo.fence());
-        if report.save_error.is_none() {
-            report.save_error = cache
-                .commit(&bytes, &infos)
-                .err()
-                .map(|error| error.to_string());
+        if report.save_error.is_none()
+            && let Err(error) = cache.commit(&bytes, &infos)
+        {
+            report.save_error = Some(error.to_string());
         }
         let manifest = Manifest::read_unchecked(bytes.into())
             .context("a new manifest does not open; please report this")?;
         Ok(Index::new(repo, manifest, segments, report))
     }
 
+    fn add_segment(
+        &mut self,
+        new: NewSegment,
+        entries: &mut [ManifestEntry],
+        report: &mut RefreshReport,
+    ) {
+        report.files_indexed += new.entries.len();
+        if report.save_error.is_none() {
+            report.save_error = new.save_error.map(|error| error.to_string());
+        }
+        for (slot, mut entry) in new.entries {
+            if let Some(location) = &mut entry.location {
+                location.segment = self.segments.len() as u16;
+            }
+            entries[slot] = entry;
+        }
+        self.infos.push(new.info);
+        self.segments.push(Some(new.segment));
+    }
+
     /// Numbers them anew in the entries.
-    fn segments_in_use(&mut self, entries: &mut [Entry]) -> (Vec<SegmentInfo>, Vec<Segment>) {
-        let (mut infos, mut segments, mut new_numbers) =
-            (Vec::new(), Vec::new(), vec![None; self.infos.len()]);
+    fn segments_in_use(
+        &mut self,
+        entries: &mut [ManifestEntry],
+    ) -> (Vec<SegmentInfo>, Vec<Segment>) {
+        let mut infos = Vec::new();
+        let mut segments = Vec::new();
+        let mut new_numbers = vec![None; self.infos.len()];
         for location in entries
             .iter_mut()
             .filter_map(|entry| entry.location.as_mut())
         {
             let old = location.segment as usize;
-            location.segment = *new_numbers[old].get_or_insert_with(|| {
-                infos.push(self.infos[old].clone());
-                segments.extend(self.segments[old].take());
-                infos.len() as u16 - 1
-            });
+            if let Some(number) = new_numbers[old] {
+                location.segment = number;
+                continue;
+            }
+            location.segment = infos.len() as u16;
+            new_numbers[old] = Some(location.segment);
+            infos.push(self.infos[old].clone());
+            segments.extend(self.segments[old].take());
         }
         (infos, segments)
     }

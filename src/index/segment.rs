@@ -81,9 +81,9 @@ impl SegmentWriter {
             put_number(std::mem::take(count), bytes);
             self.posting_bytes += 2;
         }
-        stored_facts::parts(&document.facts)
-            .iter()
-            .for_each(|part| self.facts.push(part));
+        for part in stored_facts::parts(&document.facts) {
+            self.facts.push(&part);
+        }
         self.docs += 1;
         (self.docs - 1, length)
     }
@@ -120,7 +120,9 @@ impl SegmentWriter {
 
 fn count(list: u32, lists: &mut [List], touched: &mut Vec<u32>) {
     let count = &mut lists[list as usize].count;
-    touched.extend((*count == 0).then_some(list));
+    if *count == 0 {
+        touched.push(list);
+    }
     *count += 1;
 }
 
@@ -152,7 +154,9 @@ impl Segment {
         let prefix = key(field, &first.to_string());
         self.postings
             .for_each_starting_with(prefix.as_bytes(), |key, _| {
-                str::from_utf8(&key[1..]).into_iter().for_each(&mut visit)
+                if let Ok(term) = str::from_utf8(&key[1..]) {
+                    visit(term);
+                }
             });
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::entry::{Content, Entry};
+use super::entry::{Content, ManifestEntry};
 use crate::repo::{RepoPath, Tree, TreeFile};
 use crate::text;
 
@@ -35,7 +35,7 @@ pub struct Skipped {
 
 impl Skipped {
     /// There is one of the `entries` for each of the tree's `files`.
-    pub(super) fn of(tree: &Tree, files: &[TreeFile], entries: &[Entry]) -> Skipped {
+    pub(super) fn of(tree: &Tree, files: &[TreeFile], entries: &[ManifestEntry]) -> Skipped {
         let unlisted = tree.unlisted();
         let mut skipped = Skipped {
             binary: unlisted.binary,

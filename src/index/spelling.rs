@@ -22,40 +22,44 @@ impl Index {
         }
         let mut tokeniser = Tokeniser::default();
         // A slip near the end changes what the stemmer cuts off, so the word as typed is tried too.
-        let near = self.near_terms(
-            Field::Text,
-            &[
-                &tokeniser.whole_term(word),
-                &word.to_lowercase().replace('_', ""),
-            ],
-        );
-        let as_spelt = |term: &String| {
-            let holders = self.files_with(Field::Text, term);
-            let file = holders.min_by_key(|&file| {
-                (
-                    self.role(file).is_secondary(),
-                    self.size(file),
-                    self.path(file),
-                )
-            })?;
-            let all = format!("{} {}", self.path(file), self.text(file).shown_whole());
-            let holding =
-                text::words(&all).filter(|word| tokeniser.terms_of_word(word).contains(term));
-            holding
-                .take(MAX_COMPARED)
-                .min_by_key(|spelt| strsim::osa_distance(spelt, word))
-                .map(str::to_owned)
-        };
-        let mut found: Vec<String> = near.iter().filter_map(as_spelt).collect();
+        let stemmed = tokeniser.whole_term(word);
+        let unstemmed = word.to_lowercase().replace('_', "");
+        let mut found: Vec<String> = self
+            .near_terms(Field::Text, &[&stemmed, &unstemmed])
+            .iter()
+            .filter_map(|term| self.spelling_of(term, word, &mut tokeniser))
+            .collect();
         found.dedup();
         found
     }
 
-    fn near_terms(&self, field: Field, typed: &[&str]) -> Vec<String> {
-        let letters = typed[0].chars().count();
-        let Some(first) = typed[0].chars().next().filter(|_| letters >= MIN_LETTERS) else {
+    /// The word nearest to `typed` that stands for `term`, in one small file that holds it.
+    fn spelling_of(&self, term: &String, typed: &str, tokeniser: &mut Tokeniser) -> Option<String> {
+        let holders = self.files_with(Field::Text, term);
+        let file = holders.min_by_key(|&file| {
+            (
+                self.role(file).is_secondary(),
+                self.size(file),
+                self.path(file),
+            )
+        })?;
+        let all = format!("{} {}", self.path(file), self.text(file).shown_whole());
+        text::words(&all)
+            .filter(|word| tokeniser.terms_of_word(word).contains(term))
+            .take(MAX_COMPARED)
+            .min_by_key(|spelt| strsim::osa_distance(spelt, typed))
+            .map(str::to_owned)
+    }
+
+    /// `forms` are those of one word. The nearest come first, and then the commonest.
+    fn near_terms(&self, field: Field, forms: &[&str]) -> Vec<String> {
+        let Some(first) = forms[0].chars().next() else {
             return Vec::new();
         };
+        let letters = forms[0].chars().count();
+        if letters < MIN_LETTERS {
+            return Vec::new();
+        }
         let allowed = if letters < LETTERS_FOR_TWO_SLIPS {
             1
         } else {
@@ -64,33 +68,27 @@ impl Index {
         let mut near = BTreeSet::new();
         for segment in &self.segments {
             segment.for_each_term(field, first, |term| {
-                let is_close =
-                    |form: &&&str| form.len().abs_diff(term.len()) <= allowed * first.len_utf8();
-                let distance = typed
+                let distance = forms
                     .iter()
-                    .filter(is_close)
+                    .filter(|form| form.len().abs_diff(term.len()) <= allowed * first.len_utf8())
                     .map(|form| strsim::osa_distance(form, term))
                     .min();
-                near.extend(
-                    distance
-                        .filter(|&it| it <= allowed)
-                        .map(|distance| (distance, term.to_owned())),
-                );
+                if let Some(distance) = distance
+                    && distance <= allowed
+                {
+                    near.insert((distance, term.to_owned()));
+                }
             });
         }
-        let counted = |(distance, term): (usize, String)| {
-            (distance, Reverse(self.postings(field, &term).len()), term)
-        };
-        let mut ranked: Vec<_> = near
-            .into_iter()
-            .map(counted)
-            .filter(|(_, holders, _)| holders.0 > 0)
-            .collect();
+        let mut ranked = Vec::new();
+        for (distance, term) in near {
+            let holders = self.postings(field, &term).len();
+            if holders > 0 {
+                ranked.push((distance, Reverse(holders), term));
+            }
+        }
         ranked.sort();
-        ranked
-            .into_iter()
-            .take(MAX_SUGGESTIONS)
-            .map(|(.., term)| term)
-            .collect()
+        ranked.truncate(MAX_SUGGESTIONS);
+        ranked.into_iter().map(|(.., term)| term).collect()
     }
 }

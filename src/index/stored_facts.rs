@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::lang::Facts;
 use crate::store::{decode, encode};
 
-pub const PARTS: usize = 5;
+pub(super) const PARTS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub enum Part {
@@ -23,7 +23,7 @@ pub enum Part {
     Triggers,
 }
 
-pub fn parts(facts: &Facts) -> [Vec<u8>; PARTS] {
+pub(super) fn parts(facts: &Facts) -> [Vec<u8>; PARTS] {
     let Facts {
         symbols,
         packages,
@@ -59,21 +59,27 @@ pub fn declarations(symbols: &[u8], scope: &[u8]) -> Facts {
 }
 
 /// A list that is decoded when it is first looked at.
-pub struct LazyList<T>(Bytes, OnceCell<Vec<T>>);
+pub struct LazyList<T> {
+    encoded: Bytes,
+    decoded: OnceCell<Vec<T>>,
+}
 
 impl<T> From<Bytes> for LazyList<T> {
-    fn from(bytes: Bytes) -> LazyList<T> {
-        LazyList(bytes, OnceCell::new())
+    fn from(encoded: Bytes) -> LazyList<T> {
+        LazyList {
+            encoded,
+            decoded: OnceCell::new(),
+        }
     }
 }
 
 impl<T: DeserializeOwned + Clone> LazyList<T> {
     /// Those that pass the test, without keeping the rest in memory.
     pub fn select(&self, test: impl Fn(&T) -> bool) -> Vec<T> {
-        if let Some(all) = self.1.get() {
+        if let Some(all) = self.decoded.get() {
             return all.iter().filter(|item| test(item)).cloned().collect();
         }
-        let items = &mut postcard::Deserializer::from_bytes(&self.0);
+        let items = &mut postcard::Deserializer::from_bytes(&self.encoded);
         let count = usize::deserialize(&mut *items).unwrap_or_default();
         (0..count)
             .map_while(|_| T::deserialize(&mut *items).ok())
@@ -86,6 +92,6 @@ impl<T: DeserializeOwned> Deref for LazyList<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        self.1.get_or_init(|| decode(&self.0))
+        self.decoded.get_or_init(|| decode(&self.encoded))
     }
 }

@@ -22,8 +22,8 @@ pub struct StoredIndex {
 )]
 impl StoredIndex {
     /// `None` if there is none that this build can read.
-    pub fn open(cache: &ConfinedPath) -> Option<StoredIndex> {
-        let (stamp, bytes) = Cache(cache).stamped_manifest()?;
+    pub fn open(folder: &ConfinedPath) -> Option<StoredIndex> {
+        let (stamp, bytes) = Cache { folder }.stamped_manifest()?;
         Some(StoredIndex {
             manifest: Manifest::read(bytes)?,
             stamp,
@@ -31,17 +31,14 @@ impl StoredIndex {
     }
 
     /// Absent until a first build is done.
-    pub fn stamp(cache: &ConfinedPath) -> FileStamp {
-        FileStamp::of_path(cache.join(MANIFEST).path(), SystemTime::now())
+    pub fn stamp(folder: &ConfinedPath) -> FileStamp {
+        FileStamp::of_path(folder.join(MANIFEST).path(), SystemTime::now())
     }
 
     /// How many files and folders a query has to check. It is a hint, read without any check.
-    pub fn sweep_size(cache: &ConfinedPath) -> Option<usize> {
-        Some(
-            Manifest::read_unchecked(Cache(cache).stamped_manifest()?.1)?
-                .head
-                .sweep_size,
-        )
+    pub fn sweep_size(folder: &ConfinedPath) -> Option<usize> {
+        let (_, bytes) = Cache { folder }.stamped_manifest()?;
+        Some(Manifest::read_unchecked(bytes)?.head.sweep_size)
     }
 
     pub fn seal(&self) -> String {

@@ -4,9 +4,14 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{Index, Quiet};
+use super::{FileId, Index, Quiet};
 use crate::repo::testing::repo_with;
 use crate::repo::{ConfinedPath, Repo};
+
+/// For tests that need no index behind it.
+pub fn file_id(number: usize) -> FileId {
+    FileId(number as u32)
+}
 
 pub struct Indexed {
     pub repo: Repo,
@@ -26,6 +31,12 @@ impl Indexed {
 
     pub fn open(&self) -> Index {
         Index::open(&self.repo, &self.cache(), &Quiet).unwrap()
+    }
+
+    /// The index of the same tree, made without the cache.
+    pub fn build_afresh(&self) -> Index {
+        let cache = tempfile::tempdir().unwrap();
+        Index::open(&self.repo, &ConfinedPath::trusting(cache.path()), &Quiet).unwrap()
     }
 
     pub fn cache(&self) -> ConfinedPath {
