@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
@@ -12,8 +13,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::terms::Terms;
-use crate::index::Query;
-use crate::index::{FileId, Index};
+use crate::index::{FileId, Index, Query};
 use crate::lang::Symbol;
 use crate::repo::FileText;
 use crate::text::{self, Tokeniser};
@@ -29,6 +29,7 @@ const NEIGHBOUR_GAP: usize = 6;
 const MAX_WORD_REACH: usize = 120;
 /// So many of the weightiest lines are compared with the query word by word.
 const COMPARED_LINES: usize = 6;
+const MAX_COMPARED_WORDS: usize = 200;
 const COMMENT_STARTS: [&str; 6] = ["#", "//", "*", "/*", "\"\"\"", "--"];
 const IMPORT_STARTS: [&str; 9] = [
     "import ", "from ", "use ", "pub use ", "#include", "using ", "require ", "require(",
@@ -40,14 +41,19 @@ thread_local! {
     static LOWERED: RefCell<Vec<u8>> = RefCell::default();
 }
 
-pub struct Reader {
-    /// The weightiest terms of the query, each with its weight.
-    sought: Vec<(String, f32)>,
+pub struct TermFinder {
+    /// The weightiest terms of the query. A term's place here is its bit.
+    sought: Vec<SoughtTerm>,
     /// To be looked for in text whose ASCII letters are in lower case.
     clues: Vec<Finder<'static>>,
     /// The sought terms that follow each other in the query.
     pairs: Vec<(u8, u8)>,
     phrase: Vec<String>,
+}
+
+struct SoughtTerm {
+    text: String,
+    weight: f32,
 }
 
 pub struct Reading {
@@ -60,13 +66,19 @@ pub struct Reading {
     /// For each symbol, the terms in its own name.
     pub names: Vec<Held>,
     /// Those that hold a term, in order.
-    pub lines: Vec<Line>,
+    pub lines: Vec<MatchingLine>,
     /// How often each pair of the query stands together here.
     pair_counts: Vec<u32>,
-    /// The most pairs of the query's words that one place repeats, and the line of that place.
-    pub quotation: (usize, u32),
+    pub quotation: Quotation,
     /// Whether a line says what the query says and no more, as a heading would.
     pub has_query_as_line: bool,
+}
+
+/// The place that repeats the most pairs of the query's words.
+#[derive(Clone, Copy, Default)]
+pub struct Quotation {
+    pub pairs: usize,
+    pub line: u32,
 }
 
 impl Reading {
@@ -81,52 +93,57 @@ fn start_of(text: &str) -> &str {
 }
 
 #[derive(Clone)]
-pub struct Line {
+pub struct MatchingLine {
     /// From 1.
     pub number: u32,
-    pub bytes: std::ops::Range<usize>,
+    pub bytes: Range<usize>,
     pub held: Held,
+    /// Never so for an import.
     pub is_comment: bool,
     pub is_import: bool,
 }
 
-/// For each word met so far, the sought term of each of its parts, and all that it holds.
+/// The words met so far, so that each is tokenised once.
 #[derive(Default)]
 struct KnownWords {
     tokeniser: Tokeniser,
-    words: HashMap<Box<str>, (Vec<Option<u8>>, Held)>,
+    words: HashMap<Box<str>, KnownWord>,
 }
 
-impl Reader {
-    pub(super) fn new(query: &Query, terms: &Terms) -> Reader {
-        let mut numbers: Vec<usize> = (0..terms.all.len())
-            .filter(|&number| terms.all[number].weight > 0.0)
-            .collect();
-        // The `or` of `get_or_create` is in half of all words.
-        numbers.retain(|&number| {
-            query.terms[number].is_whole || !text::is_stop_word(&query.terms[number].text)
-        });
-        numbers.sort_by(|&a, &b| terms.all[b].weight.total_cmp(&terms.all[a].weight));
-        numbers.truncate(Held::BITS as usize);
-        let bit = |term: usize| {
-            numbers
-                .iter()
-                .position(|&number| number == term)
-                .map(|bit| bit as u8)
-        };
-        let pair = |terms: &[usize]| bit(terms[0]).zip(bit(terms[1])).filter(|(a, b)| a != b);
-        let mut pairs: Vec<(u8, u8)> = query.sequence.windows(2).filter_map(pair).collect();
+struct KnownWord {
+    /// For each of its parts, the bit of the term that it is.
+    parts: Vec<Option<u8>>,
+    held: Held,
+}
+
+impl TermFinder {
+    pub(super) fn new(query: &Query, terms: &Terms) -> TermFinder {
+        let numbers = weightiest_terms(query, terms);
+        let mut sought = Vec::new();
+        let mut clues = BTreeSet::new();
+        let mut bits = vec![None; query.terms.len()];
+        for (bit, number) in numbers.into_iter().enumerate() {
+            let term = &query.terms[number];
+            sought.push(SoughtTerm {
+                text: term.text.clone(),
+                weight: terms.all[number].weight,
+            });
+            clues.extend(spellings(&term.clue));
+            bits[number] = Some(bit as u8);
+        }
+        let mut pairs = Vec::new();
+        for pair in query.sequence.windows(2) {
+            if let Some(first) = bits[pair[0]]
+                && let Some(second) = bits[pair[1]]
+                && first != second
+            {
+                pairs.push((first, second));
+            }
+        }
         pairs.sort_unstable();
         pairs.dedup();
-        let clues: BTreeSet<String> = numbers
-            .iter()
-            .flat_map(|&number| spellings(&query.terms[number].clue))
-            .collect();
-        Reader {
-            sought: numbers
-                .iter()
-                .map(|&number| (query.terms[number].text.clone(), terms.all[number].weight))
-                .collect(),
+        TermFinder {
+            sought,
             clues: clues
                 .iter()
                 .map(|clue| Finder::new(clue).into_owned())
@@ -141,12 +158,10 @@ impl Reader {
     }
 
     /// Each term's weight, times the factor for its bit.
-    pub fn weight_with(&self, mut held: Held, factor: impl Fn(usize) -> f32) -> f32 {
+    pub fn weight_with(&self, held: Held, factor: impl Fn(usize) -> f32) -> f32 {
         let mut total = 0.0;
-        while held != 0 {
-            let bit = held.trailing_zeros() as usize;
-            total += self.sought[bit].1 * factor(bit);
-            held &= held - 1;
+        for bit in bits_of(held) {
+            total += self.sought[bit].weight * factor(bit);
         }
         total
     }
@@ -171,10 +186,12 @@ impl Reader {
     }
 
     pub(super) fn neighbours(&self, reading: &Reading) -> f32 {
-        let worth = |(&(a, b), &count): (&(u8, u8), &u32)| {
-            self.weight(1 << a | 1 << b) * count as f32 / (count as f32 + 0.7)
-        };
-        self.pairs.iter().zip(&reading.pair_counts).map(worth).sum()
+        let counted = self.pairs.iter().zip(&reading.pair_counts);
+        counted
+            .map(|(&(a, b), &count)| {
+                self.weight(1 << a | 1 << b) * count as f32 / (count as f32 + 0.7)
+            })
+            .sum()
     }
 
     pub fn read_all(&self, index: &Index, files: &[FileId]) -> BTreeMap<FileId, Reading> {
@@ -182,164 +199,159 @@ impl Reader {
         let known: Vec<Mutex<KnownWords>> = (0..rayon::current_num_threads())
             .map(|_| Mutex::default())
             .collect();
-        let read = |&file: &FileId| {
-            let known = known[rayon::current_thread_index().unwrap_or_default()].lock();
-            (
-                file,
-                self.read(
-                    index,
-                    file,
-                    &mut known.unwrap_or_else(PoisonError::into_inner),
-                ),
-            )
-        };
-        files.par_iter().with_max_len(1).map(read).collect()
+        files
+            .par_iter()
+            .with_max_len(1)
+            .map(|&file| {
+                let own = &known[rayon::current_thread_index().unwrap_or_default()];
+                let mut own = own.lock().unwrap_or_else(PoisonError::into_inner);
+                (file, self.read(index, file, &mut own))
+            })
+            .collect()
     }
 
     fn read(&self, index: &Index, file: FileId, known: &mut KnownWords) -> Reading {
         let source = index.text(file);
-        let mut altered = match text::nfc(start_of(&source)) {
-            Cow::Owned(composed) => Some(composed),
-            Cow::Borrowed(_) => None,
-        };
-        // A key's lines would otherwise match, and crowd out others that can be shown.
-        let text = altered.as_deref().unwrap_or(start_of(&source));
-        if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
-            altered = Some(text::redact(text).into_owned());
-        }
+        let altered = altered_for_search(start_of(&source));
         let symbols = index.symbols(file);
-        let held_by = |name: &str| match self.first_clue(name).is_some() {
-            true => text::words(name).fold(0, |held, word| held | self.look_up(word, known).1),
-            false => 0,
-        };
-        let names = symbols.iter().map(Symbol::name).map(held_by).collect();
-        let (lines, pair_counts) =
-            self.scan(altered.as_deref().unwrap_or(start_of(&source)), known);
-        let mut reading = Reading {
+        let names = symbols
+            .iter()
+            .map(|symbol| self.held_by_name(symbol.name(), known))
+            .collect();
+        let text = altered.as_deref().unwrap_or(start_of(&source));
+        let (lines, pair_counts) = self.scan(text, known);
+        let (quotation, has_query_as_line) = self.compare_lines(text, &lines);
+        Reading {
             source,
             altered,
             symbols,
             names,
             lines,
             pair_counts,
-            quotation: (0, 0),
-            has_query_as_line: false,
-        };
-        self.compare_lines(&mut reading);
-        reading
+            quotation,
+            has_query_as_line,
+        }
     }
 
-    fn scan(&self, text: &str, known: &mut KnownWords) -> (Vec<Line>, Vec<u32>) {
-        let (mut lines, mut pair_counts): (Vec<Line>, _) = (Vec::new(), vec![0; self.pairs.len()]);
-        let (mut from, mut previous, mut line_number, mut counted_to) = (0, None, 1, 0);
+    fn held_by_name(&self, name: &str, known: &mut KnownWords) -> Held {
+        if self.first_clue(name).is_none() {
+            return 0;
+        }
+        let mut held = 0;
+        for word in text::words(name) {
+            held |= self.look_up(word, known).held;
+        }
+        held
+    }
+
+    /// The lines that hold a term, and how often each pair of the query stands together.
+    fn scan(&self, text: &str, known: &mut KnownWords) -> (Vec<MatchingLine>, Vec<u32>) {
+        let mut lines: Vec<MatchingLine> = Vec::new();
+        let mut pair_counts = vec![0; self.pairs.len()];
+        let mut scanned_to = 0;
+        let mut previous_part = None;
+        let mut line_number = 1;
+        let mut counted_to = 0;
         for clue in self.clues_in(text) {
-            if clue < from {
+            if clue < scanned_to {
                 continue;
             }
-            let span = word_around(text, from, clue);
-            if span.start - from > NEIGHBOUR_GAP {
-                previous = None;
+            let span = word_around(text, scanned_to, clue);
+            if span.start - scanned_to > NEIGHBOUR_GAP {
+                previous_part = None;
             }
-            from = span.end;
+            scanned_to = span.end;
             let mut held = 0;
             for word in text::words(&text[span.clone()]) {
-                let (parts, in_word) = self.look_up(word, known);
-                held |= in_word;
-                for &part in parts {
-                    let pair = std::mem::replace(&mut previous, part).zip(part);
-                    pair.and_then(|pair| self.pairs.binary_search(&pair).ok())
-                        .into_iter()
-                        .for_each(|at| pair_counts[at] += 1);
+                let word = self.look_up(word, known);
+                held |= word.held;
+                for &part in &word.parts {
+                    if let Some(pair) = previous_part.zip(part)
+                        && let Ok(at) = self.pairs.binary_search(&pair)
+                    {
+                        pair_counts[at] += 1;
+                    }
+                    previous_part = part;
                 }
             }
-            match lines
-                .last_mut()
-                .filter(|line| line.bytes.contains(&span.start))
+            if let Some(line) = lines.last_mut()
+                && line.bytes.contains(&span.start)
             {
-                Some(line) => line.held |= held,
-                None if held != 0 => {
-                    line_number += memchr::memchr_iter(
-                        b'\n',
-                        &text.as_bytes()[counted_to..span.start],
-                    )
-                    .count() as u32;
-                    counted_to = span.start;
-                    lines.push(Line::around(text, span.start, line_number, held));
-                }
-                None => {}
+                line.held |= held;
+            } else if held != 0 {
+                let passed = &text.as_bytes()[counted_to..span.start];
+                line_number += memchr::memchr_iter(b'\n', passed).count() as u32;
+                counted_to = span.start;
+                lines.push(MatchingLine::around(text, span.start, line_number, held));
             }
         }
         (lines, pair_counts)
     }
 
-    fn look_up<'k>(&self, word: &str, known: &'k mut KnownWords) -> &'k (Vec<Option<u8>>, Held) {
+    fn look_up<'k>(&self, word: &str, known: &'k mut KnownWords) -> &'k KnownWord {
         if !known.words.contains_key(word) {
-            let bit = |term: &String| {
-                self.sought
-                    .iter()
-                    .position(|(sought, _)| sought == term)
-                    .map(|bit| bit as u8)
-            };
-            let bits: Vec<Option<u8>> = known
-                .tokeniser
-                .terms_of_word(word)
-                .iter()
-                .map(bit)
-                .collect();
+            let terms = known.tokeniser.terms_of_word(word);
+            let bits: Vec<Option<u8>> = terms.iter().map(|term| self.bit_of(term)).collect();
             let held = bits.iter().flatten().fold(0, |held, bit| held | 1 << bit);
             let has_whole_term = bits.len() > 1 && !word.starts_with(text::is_unspaced);
-            known.words.insert(
-                word.into(),
-                (bits[usize::from(has_whole_term)..].to_vec(), held),
-            );
+            let parts = bits[usize::from(has_whole_term)..].to_vec();
+            known.words.insert(word.into(), KnownWord { parts, held });
         }
         &known.words[word]
     }
 
-    fn compare_lines(&self, reading: &mut Reading) {
-        let mut best: Vec<(f32, &Line)> = reading
-            .lines
+    fn bit_of(&self, term: &str) -> Option<u8> {
+        let bit = self.sought.iter().position(|sought| sought.text == term)?;
+        Some(bit as u8)
+    }
+
+    /// The best quotation of the query, and whether some line is the query and no more.
+    fn compare_lines(&self, text: &str, lines: &[MatchingLine]) -> (Quotation, bool) {
+        let mut quotation = Quotation::default();
+        let mut has_query_as_line = false;
+        if self.phrase.len() < 2 {
+            return (quotation, has_query_as_line);
+        }
+        let mut best: Vec<(f32, &MatchingLine)> = lines
             .iter()
             .map(|line| (self.weight(line.held), line))
             .collect();
-        best.sort_by(|a, b| {
-            b.0.total_cmp(&a.0)
-                .then(a.1.bytes.len().cmp(&b.1.bytes.len()))
+        best.sort_by(|(a_weight, a), (b_weight, b)| {
+            b_weight
+                .total_cmp(a_weight)
+                .then(a.bytes.len().cmp(&b.bytes.len()))
         });
-        let text = reading
-            .altered
-            .as_deref()
-            .unwrap_or(start_of(&reading.source));
-        let lowered = |bytes: std::ops::Range<usize>| {
-            text::words(&text[bytes])
-                .take(200)
-                .map(str::to_lowercase)
-                .collect::<Vec<_>>()
-        };
-        for (_, line) in best
-            .into_iter()
-            .take(COMPARED_LINES)
-            .filter(|_| self.phrase.len() > 1)
-        {
-            reading.has_query_as_line |= lowered(line.bytes.clone()) == self.phrase;
+        for (_, line) in best.into_iter().take(COMPARED_LINES) {
+            has_query_as_line |= lowered_words(&text[line.bytes.clone()]) == self.phrase;
             // A long message is often wrapped.
-            let before = text[..line.bytes.start.saturating_sub(1)]
-                .rfind('\n')
-                .map_or(0, |at| at + 1);
-            let after = text
-                .get(line.bytes.end + 1..)
-                .and_then(|rest| rest.find('\n'))
-                .map_or(text.len(), |at| line.bytes.end + 1 + at);
-            let pairs = shared_pairs(&self.phrase, &lowered(before..after));
-            if pairs > reading.quotation.0 {
-                reading.quotation = (pairs, line.number);
+            let pairs = shared_pairs(&self.phrase, &lowered_words(line.with_neighbours(text)));
+            if pairs > quotation.pairs {
+                quotation = Quotation {
+                    pairs,
+                    line: line.number,
+                };
             }
         }
+        (quotation, has_query_as_line)
     }
 }
 
-impl Line {
-    fn around(text: &str, byte: usize, number: u32, held: Held) -> Line {
+impl MatchingLine {
+    pub fn held_by_any<'a>(lines: impl Iterator<Item = &'a MatchingLine>) -> Held {
+        lines.fold(0, |held, line| held | line.held)
+    }
+
+    /// With the line before it and the line after it.
+    fn with_neighbours<'a>(&self, text: &'a str) -> &'a str {
+        let before = &text[..self.bytes.start.saturating_sub(1)];
+        let start = before.rfind('\n').map_or(0, |at| at + 1);
+        let next = self.bytes.end + 1;
+        let next_length = text.get(next..).and_then(|rest| rest.find('\n'));
+        let end = next_length.map_or(text.len(), |length| next + length);
+        &text[start..end]
+    }
+
+    fn around(text: &str, byte: usize, number: u32, held: Held) -> MatchingLine {
         let start = memchr::memrchr(b'\n', &text.as_bytes()[..byte]).map_or(0, |at| at + 1);
         let end =
             memchr::memchr(b'\n', &text.as_bytes()[byte..]).map_or(text.len(), |at| byte + at);
@@ -352,7 +364,7 @@ impl Line {
                 && content.contains('/')
                 && !content.contains(' '));
         let is_comment = !is_import && COMMENT_STARTS.iter().any(|it| content.starts_with(it));
-        Line {
+        MatchingLine {
             number,
             bytes: start..end,
             held,
@@ -362,20 +374,69 @@ impl Line {
     }
 }
 
+/// From the lowest up.
+pub fn bits_of(mut held: Held) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        if held == 0 {
+            return None;
+        }
+        let bit = held.trailing_zeros() as usize;
+        held &= held - 1;
+        Some(bit)
+    })
+}
+
+/// The numbers of as many of the query's terms as there are bits.
+fn weightiest_terms(query: &Query, terms: &Terms) -> Vec<usize> {
+    let mut numbers = Vec::new();
+    for (number, term) in query.terms.iter().enumerate() {
+        // The `or` of `get_or_create` is in half of all words.
+        let is_telling = term.is_whole || !text::is_stop_word(&term.text);
+        if terms.all[number].weight > 0.0 && is_telling {
+            numbers.push(number);
+        }
+    }
+    numbers.sort_by(|&a, &b| terms.all[b].weight.total_cmp(&terms.all[a].weight));
+    numbers.truncate(Held::BITS as usize);
+    numbers
+}
+
+/// `None` if the source can be searched as it is.
+fn altered_for_search(source: &str) -> Option<String> {
+    let composed = text::nfc(source);
+    // A key's lines would otherwise match, and crowd out others that can be shown.
+    if memchr::memmem::find(composed.as_bytes(), b"PRIVATE KEY").is_some() {
+        return Some(text::redact(&composed).into_owned());
+    }
+    match composed {
+        Cow::Owned(composed) => Some(composed),
+        Cow::Borrowed(_) => None,
+    }
+}
+
+fn lowered_words(text: &str) -> Vec<String> {
+    text::words(text)
+        .take(MAX_COMPARED_WORDS)
+        .map(str::to_lowercase)
+        .collect()
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
 /// The run of word characters around `at`, starting no earlier than `floor`.
-fn word_around(text: &str, floor: usize, at: usize) -> std::ops::Range<usize> {
-    let is_word_byte =
-        |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
+fn word_around(text: &str, floor: usize, at: usize) -> Range<usize> {
     let before = text.as_bytes()[floor..at]
         .iter()
         .rev()
         .take(MAX_WORD_REACH)
-        .take_while(is_word_byte)
+        .take_while(|&&byte| is_word_byte(byte))
         .count();
     let after = text.as_bytes()[at..]
         .iter()
         .take(MAX_WORD_REACH)
-        .take_while(is_word_byte)
+        .take_while(|&&byte| is_word_byte(byte))
         .count();
     text.ceil_char_boundary(at - before)..text.floor_char_boundary(at + after)
 }

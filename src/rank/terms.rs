@@ -3,8 +3,8 @@
 
 use rayon::prelude::*;
 
-use crate::index::{Field, FileId, Index, Role};
-use crate::index::{Query, Word};
+use super::demotion::Demotion;
+use crate::index::{Field, FileId, Index, PerFile, Query, Term, Word};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.4;
@@ -41,89 +41,101 @@ pub(super) struct TermHits {
     defines: Postings,
 }
 
-impl Terms {
-    pub(super) fn gather(
-        index: &Index,
-        query: &Query,
-        is_source: impl Fn(Role) -> bool + Sync,
-    ) -> Terms {
-        let files_searched = index.count_files(|_, _| true);
-        let source_files = index.count_files(|role, _| is_source(role));
-        let total_length = index.total_length();
-        let hits = |term: &crate::index::Term| {
-            let text = index.postings(Field::Text, &term.text);
-            // The text holds the path and the names too, so a term that it lacks is nowhere.
-            let [name, path, defines] = [Field::Name, Field::Path, Field::Defines].map(|field| {
-                if text.is_empty() {
-                    Vec::new()
-                } else {
-                    index.postings(field, &term.text)
-                }
-            });
-            let in_source = |postings: &Postings| {
-                let counts = postings
-                    .iter()
-                    .filter(|(file, _)| is_source(index.role(*file)))
-                    .map(|&(_, count)| count);
-                counts.fold((0, 0), |(files, total), count| (files + 1, total + count))
-            };
-            let ((holding, occurrences), overall) =
-                (in_source(&text), idf(text.len(), files_searched));
-            let rarity = match holding {
-                _ if text.is_empty() => 0.0,
-                0 => overall * OUTSIDE_SOURCE_WEIGHT,
-                _ => idf(holding, source_files),
-            };
-            TermHits {
-                idf: overall,
-                weight: term.weight * rarity,
-                path_weight: term.weight
-                    * (1.0 + source_files as f32 / (in_source(&path).0 + 1) as f32).ln(),
-                burstiness: ((occurrences.max(1) as f32 / holding.max(1) as f32).ln() / 2.5)
-                    .min(1.0),
-                text,
-                name,
-                path,
-                defines,
+/// How often a term occurs in plain source.
+#[derive(Default)]
+struct SourceCounts {
+    files: usize,
+    occurrences: u32,
+}
+
+impl SourceCounts {
+    fn of(postings: &Postings, index: &Index, demotion: Demotion) -> SourceCounts {
+        let mut counts = SourceCounts::default();
+        for &(file, count) in postings {
+            if demotion.is_source(index.role(file)) {
+                counts.files += 1;
+                counts.occurrences += count;
             }
-        };
-        let all = query.terms.par_iter().map(hits).collect();
-        Terms {
+        }
+        counts
+    }
+}
+
+impl Terms {
+    pub(super) fn gather(index: &Index, query: &Query, demotion: Demotion) -> Terms {
+        let files_searched = index.count_files(|_, _| true);
+        let mut terms = Terms {
             files_searched,
-            source_files,
-            mean_length: total_length as f32 / files_searched as f32,
-            all,
+            source_files: index.count_files(|role, _| demotion.is_source(role)),
+            mean_length: index.total_length() as f32 / files_searched as f32,
+            all: Vec::new(),
+        };
+        terms.all = query
+            .terms
+            .par_iter()
+            .map(|term| terms.look_up(index, term, demotion))
+            .collect();
+        terms
+    }
+
+    fn look_up(&self, index: &Index, term: &Term, demotion: Demotion) -> TermHits {
+        let text = index.postings(Field::Text, &term.text);
+        // The text holds the path and the names too, so a term that it lacks is nowhere.
+        let [name, path, defines] = if text.is_empty() {
+            Default::default()
+        } else {
+            [Field::Name, Field::Path, Field::Defines]
+                .map(|field| index.postings(field, &term.text))
+        };
+        let in_text = SourceCounts::of(&text, index, demotion);
+        let in_paths = SourceCounts::of(&path, index, demotion);
+        let overall = idf(text.len(), self.files_searched);
+        let rarity = if text.is_empty() {
+            0.0
+        } else if in_text.files == 0 {
+            overall * OUTSIDE_SOURCE_WEIGHT
+        } else {
+            idf(in_text.files, self.source_files)
+        };
+        let path_rarity = (1.0 + self.source_files as f32 / (in_paths.files + 1) as f32).ln();
+        let repeats = in_text.occurrences.max(1) as f32 / in_text.files.max(1) as f32;
+        TermHits {
+            idf: overall,
+            weight: term.weight * rarity,
+            path_weight: term.weight * path_rarity,
+            burstiness: (repeats.ln() / 2.5).min(1.0),
+            text,
+            name,
+            path,
+            defines,
         }
     }
 
-    /// One for each entry of the index.
-    pub(super) fn scores(&self, index: &Index, query: &Query) -> Vec<f32> {
-        let mut scores = vec![0.0; index.capacity()];
+    pub(super) fn scores(&self, index: &Index, query: &Query) -> PerFile<f32> {
+        let mut scores = PerFile::filled(index, 0.0);
         for (hits, term) in self.all.iter().zip(&query.terms) {
-            let mut add = |file: FileId, share: f32| {
-                scores[file.0 as usize] += term.weight * hits.idf * share
-            };
-            hits.text
-                .iter()
-                .for_each(|&(file, count)| add(file, self.saturation(index, file, count)));
-            hits.name
-                .iter()
-                .for_each(|&(file, _)| add(file, NAME_BONUS));
-            hits.path
-                .iter()
-                .for_each(|&(file, _)| add(file, PATH_BONUS));
+            let weight = term.weight * hits.idf;
+            for &(file, count) in &hits.text {
+                scores[file] += weight * self.saturation(index, file, count);
+            }
+            for &(file, _) in &hits.name {
+                scores[file] += weight * NAME_BONUS;
+            }
+            for &(file, _) in &hits.path {
+                scores[file] += weight * PATH_BONUS;
+            }
             for &(file, count) in &hits.defines {
-                add(
-                    file,
-                    DEFINITION_BONUS * count as f32 / (count as f32 + HALF_BONUS_DEFINITIONS),
-                );
+                let count = count as f32;
+                let bonus = DEFINITION_BONUS * count / (count + HALF_BONUS_DEFINITIONS);
+                scores[file] += weight * bonus;
             }
         }
         scores
     }
 
     pub(super) fn saturation(&self, index: &Index, file: FileId, count: u32) -> f32 {
-        let (count, relative_length) = (count as f32, index.length(file) as f32 / self.mean_length);
+        let count = count as f32;
+        let relative_length = index.length(file) as f32 / self.mean_length;
         count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * relative_length))
     }
 
@@ -146,8 +158,16 @@ impl Terms {
             .all(|&term| count_in(&self.all[term].text, file) > 0)
     }
 
-    /// In order.
-    pub(super) fn holding_all(&self, words: &[&Word]) -> Vec<FileId> {
+    /// In order. Words that no file holds do not count, and one word alone singles out nothing.
+    pub(super) fn holding_all_words(&self, query: &Query) -> Vec<FileId> {
+        let words: Vec<&Word> = query
+            .words
+            .iter()
+            .filter(|word| self.files_holding(word) > 0)
+            .collect();
+        if words.len() < 2 {
+            return Vec::new();
+        }
         let rarest = words
             .iter()
             .flat_map(|word| &word.needs)
@@ -173,9 +193,11 @@ impl Terms {
 }
 
 pub(super) fn count_in(postings: &Postings, file: FileId) -> u32 {
-    postings
-        .binary_search_by_key(&file, |&(file, _)| file)
-        .map_or(0, |at| postings[at].1)
+    let Ok(at) = postings.binary_search_by_key(&file, |&(file, _)| file) else {
+        return 0;
+    };
+    let (_, count) = postings[at];
+    count
 }
 
 pub fn idf(holding: usize, files: usize) -> f32 {

@@ -1,8 +1,8 @@
 //! `find`: the files that best match some terms, each with the evidence for its place.
 
-mod evidence;
 mod noted;
 mod page;
+mod preview;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -12,9 +12,10 @@ use super::kb::{FileSummary, NoteMention};
 use super::{Workspace, parse_query, rounded};
 use crate::index::{FileId, Index, Query, Skipped, Word};
 use crate::links::Links;
-use crate::rank::{Match, Ranking, Search, Signals, Standing};
+use crate::notebook::{Catalog, Checker};
+use crate::rank::{Features, Match, Ranking, Search, Standing, Terms};
 use crate::repo::{PathFilter, RepoPath};
-use evidence::Evidence;
+use preview::Preview;
 
 pub const DEFAULT_MAX: usize = 12;
 /// How many of a page's files get their lines shown. The rest get only their definitions named.
@@ -76,7 +77,7 @@ struct Ranked {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     fenced: bool,
     #[serde(flatten)]
-    evidence: Evidence,
+    preview: Preview,
     /// Other files near the top of the page.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     uses: Vec<RepoPath>,
@@ -85,7 +86,7 @@ struct Ranked {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<FileSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    signals: Option<Box<Signals>>,
+    signals: Option<Box<Features>>,
 }
 
 pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
@@ -98,113 +99,51 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         .collect();
     let filter = PathFilter::new(&globs)?;
     let index = workspace.index_for_query()?;
-    let (catalog, checker) = (workspace.catalog().ok(), workspace.checker());
+    let catalog = workspace.catalog().ok();
+    let checker = workspace.checker();
     let noted = catalog
         .map(|catalog| noted::noted(catalog, &query, index))
         .unwrap_or_default();
-    let admits = |file: FileId| globs.is_empty() || filter.admits(index.path(file));
-    let ranking = Ranking::new(
-        index,
-        &Search {
-            query: &query,
-            standing: request.standing,
-            admits: &admits,
-            wanted: request.page.saturating_mul(request.max),
-            noted: &noted.files,
-        },
-    );
-    let terms = &ranking.terms;
-
-    let is_within = |word: &Word, share: f32| {
-        (1..=(terms.files_searched as f32 * share).ceil() as usize)
-            .contains(&terms.files_holding(word))
+    let search = Search {
+        query: &query,
+        standing: request.standing,
+        admits: &|file| globs.is_empty() || filter.admits(index.path(file)),
+        wanted: request.page.saturating_mul(request.max),
+        noted: &noted.files,
     };
-    let on_page: Vec<&Match> = ranking
-        .matches
-        .iter()
-        .skip((request.page - 1).saturating_mul(request.max))
-        .take(request.max)
-        .collect();
-    let files: Vec<FileId> = on_page.iter().map(|it| it.file).collect();
-    let (uses, evidence) = rayon::join(
-        || uses_among(index, &files),
-        || evidence::of_page(index, &ranking, &files),
-    );
-    let ranked = on_page.iter().zip(evidence).enumerate().map(
-        |(
-            place,
-            (
-                &&Match {
-                    file,
-                    score,
-                    ref signals,
-                },
-                evidence,
-            ),
-        )| {
-            let wired = |pair: &dyn Fn(FileId) -> (FileId, FileId)| {
-                let others = files
-                    .iter()
-                    .filter(|&&other| place < PREVIEWED_FILES && uses.contains(&pair(other)));
-                others.map(|&other| index.path(other).clone()).collect()
-            };
-            let covers = words_where(&query, |word| terms.holds(file, word));
-            let path = index.path(file);
-            Ranked {
-                path: path.clone(),
-                score: rounded(score),
-                coverage: covers.len(),
-                covers,
-                defines: words_where(&query, |word| terms.defines(file, word)),
-                in_path: words_where(&query, |word| terms.has_in_path(file, word)),
-                defines_discriminating: words_where(&query, |word| {
-                    terms.defines(file, word) && is_within(word, DISCRIMINATING_SHARE)
-                }),
-                fenced: index.is_fenced(file),
-                evidence,
-                uses: wired(&|other| (file, other)),
-                used_by: wired(&|other| (other, file)),
-                note: catalog.and_then(|it| {
-                    FileSummary::of(
-                        path,
-                        &it.file_notes_on(path, &checker),
-                        &checker,
-                        Some(&query),
-                    )
-                }),
-                signals: signals.clone().filter(|_| request.name_terms),
-            }
-        },
-    );
+    let ranking = Ranking::new(index, &search);
+    let lister = Lister {
+        index,
+        query: &query,
+        request: &request,
+        ranking: &ranking,
+        catalog,
+        checker: &checker,
+    };
+    let ranked = lister.page();
+    let notes = if request.page == 1 {
+        &noted.notes[..]
+    } else {
+        &[]
+    };
+    let terms = &ranking.terms;
     let absent_terms = words_where(&query, |word| terms.files_holding(word) == 0);
-    let respelt = absent_terms
-        .iter()
-        .filter(|_| query.is_short())
-        .take(MAX_RESPELT_WORDS)
-        .map(|word| (word.clone(), index.near_spellings(word)));
     let found = Found {
-        ranked: ranked.collect(),
-        notes: noted
-            .notes
+        ranked,
+        notes: notes
             .iter()
-            .filter(|_| request.page == 1)
             .map(|note| NoteMention::of(note, &checker))
             .collect(),
         terms: words_where(&query, |_| true),
         n_files: terms.files_searched,
         n_matches: ranking.matching,
-        rare_terms: words_where(&query, |word| is_within(word, RARE_SHARE)),
-        disc_terms: words_where(&query, |word| is_within(word, DISCRIMINATING_SHARE)),
-        near_spellings: respelt
-            .filter(|(_, near)| !near.is_empty())
-            .map(|(word, near)| (word, near.into()))
-            .collect(),
+        rare_terms: words_where(&query, |word| is_in_at_most(RARE_SHARE, word, terms)),
+        disc_terms: words_where(&query, |word| {
+            is_in_at_most(DISCRIMINATING_SHARE, word, terms)
+        }),
+        near_spellings: near_spellings(index, &query, &absent_terms),
         absent_terms,
-        idf: query
-            .words
-            .iter()
-            .map(|word| (word.text.clone(), rounded(terms.idf(word)).into()))
-            .collect(),
+        idf: idf_by_word(&query, terms),
         skipped: index.skipped(),
         outside_paths: ranking.left_out,
         request,
@@ -214,16 +153,128 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     Ok(found)
 }
 
-/// Which of a page's first files use which, as far as the page shows it.
-fn uses_among(index: &Index, files: &[FileId]) -> Vec<(FileId, FileId)> {
-    let (links, places) = (Links::new(index), 0..files.len().min(WIRED_FILES));
-    let pairs = places
-        .clone()
-        .flat_map(|a| places.clone().map(move |b| (a, b)));
-    let shown = pairs.filter(|&(a, b)| a != b && a.min(b) < PREVIEWED_FILES);
-    shown
-        .map(|(a, b)| (files[a], files[b]))
-        .filter(|&(file, other)| links.uses(file, other))
+/// Says of each file on the page why it is there.
+struct Lister<'a> {
+    index: &'a Index,
+    query: &'a Query,
+    request: &'a Request,
+    ranking: &'a Ranking,
+    catalog: Option<&'a Catalog>,
+    checker: &'a Checker<'a>,
+}
+
+impl Lister<'_> {
+    fn page(&self) -> Vec<Ranked> {
+        let Lister {
+            index,
+            request,
+            ranking,
+            ..
+        } = *self;
+        let earlier = (request.page - 1).saturating_mul(request.max);
+        let on_page: Vec<&Match> = ranking
+            .matches
+            .iter()
+            .skip(earlier)
+            .take(request.max)
+            .collect();
+        let files: Vec<FileId> = on_page.iter().map(|it| it.file).collect();
+        let (uses, previews) = rayon::join(
+            || uses_among(index, &files),
+            || preview::of_page(index, ranking, &files),
+        );
+        let mut ranked: Vec<Ranked> = on_page
+            .into_iter()
+            .zip(previews)
+            .map(|(found, preview)| self.unwired(found, preview))
+            .collect();
+        for (user, used) in uses {
+            if user < PREVIEWED_FILES {
+                ranked[user].uses.push(index.path(files[used]).clone());
+            }
+            if used < PREVIEWED_FILES {
+                ranked[used].used_by.push(index.path(files[user]).clone());
+            }
+        }
+        ranked
+    }
+
+    /// All but its links to other files of the page.
+    fn unwired(&self, found: &Match, preview: Preview) -> Ranked {
+        let query = self.query;
+        let terms = &self.ranking.terms;
+        let file = found.file;
+        let path = self.index.path(file);
+        let covers = words_where(query, |word| terms.holds(file, word));
+        Ranked {
+            path: path.clone(),
+            score: rounded(found.score),
+            coverage: covers.len(),
+            covers,
+            defines: words_where(query, |word| terms.defines(file, word)),
+            in_path: words_where(query, |word| terms.has_in_path(file, word)),
+            defines_discriminating: words_where(query, |word| {
+                terms.defines(file, word) && is_in_at_most(DISCRIMINATING_SHARE, word, terms)
+            }),
+            fenced: self.index.is_fenced(file),
+            preview,
+            uses: Vec::new(),
+            used_by: Vec::new(),
+            note: self.note_on(path),
+            signals: if self.request.name_terms {
+                found.features.clone()
+            } else {
+                None
+            },
+        }
+    }
+
+    fn note_on(&self, path: &RepoPath) -> Option<FileSummary> {
+        let notes = self.catalog?.file_notes_on(path, self.checker);
+        FileSummary::of(path, &notes, self.checker, Some(self.query))
+    }
+}
+
+/// Which of a page's first files use which, by their places and as far as the page shows it.
+fn uses_among(index: &Index, files: &[FileId]) -> Vec<(usize, usize)> {
+    let links = Links::new(index);
+    let wired = files.len().min(WIRED_FILES);
+    let mut uses = Vec::new();
+    for user in 0..wired {
+        for used in 0..wired {
+            let is_shown = user != used && user.min(used) < PREVIEWED_FILES;
+            if is_shown && links.uses(files[user], files[used]) {
+                uses.push((user, used));
+            }
+        }
+    }
+    uses
+}
+
+/// Whether some file holds the word, and no more than this share of them.
+fn is_in_at_most(share: f32, word: &Word, terms: &Terms) -> bool {
+    let most = (terms.files_searched as f32 * share).ceil() as usize;
+    (1..=most).contains(&terms.files_holding(word))
+}
+
+fn near_spellings(index: &Index, query: &Query, absent: &[String]) -> Map<String, Value> {
+    let mut spellings = Map::new();
+    if !query.is_short() {
+        return spellings;
+    }
+    for word in absent.iter().take(MAX_RESPELT_WORDS) {
+        let near = index.near_spellings(word);
+        if !near.is_empty() {
+            spellings.insert(word.clone(), near.into());
+        }
+    }
+    spellings
+}
+
+fn idf_by_word(query: &Query, terms: &Terms) -> Map<String, Value> {
+    let words = query.words.iter();
+    words
+        .map(|word| (word.text.clone(), rounded(terms.idf(word)).into()))
         .collect()
 }
 

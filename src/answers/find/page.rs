@@ -4,8 +4,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::evidence::{Evidence, Place};
-use super::{Found, PREVIEWED_FILES, Ranked};
+use super::preview::{NamedRange, Preview};
+use super::{Found, PREVIEWED_FILES, Ranked, Request};
 use crate::answers::Answer;
 use crate::repo::RepoPath;
 use crate::text::{clip, count, escaped, inert, list_some};
@@ -48,40 +48,10 @@ impl fmt::Display for Found {
             term_list(&self.terms),
             self.n_matches
         )?;
-        // A pasted issue always has words of its own, and listing them helps nobody.
-        if !self.absent_terms.is_empty()
-            && (self.terms.len() <= LONG_QUERY_TERMS || self.ranked.is_empty())
-        {
-            let absent = term_list(&self.absent_terms);
-            writeln!(
-                f,
-                "In no file as a whole word: {absent} (searched the paths and text that git does not ignore{})",
-                self.skipped
-            )?;
+        self.write_what_is_missing(f)?;
+        for note in &self.notes {
+            writeln!(f, "{note}")?;
         }
-        for (word, near) in &self.near_spellings {
-            let near = near
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(|it| it.as_str());
-            writeln!(
-                f,
-                "Spelt like {}: {}",
-                clip(word, 80),
-                list_some(near, FEW_TERMS)
-            )?;
-        }
-        if self.outside_paths > 0 {
-            writeln!(
-                f,
-                "--path, read from the repository's root, left out {} more.",
-                self.outside_paths
-            )?;
-        }
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "{note}"))?;
         for (place, file) in self.ranked.iter().enumerate() {
             if place == PREVIEWED_FILES {
                 writeln!(f, "\nAlso:")?;
@@ -92,59 +62,56 @@ impl fmt::Display for Found {
                 self.write_in_brief(f, file)?
             }
         }
-        match self
-            .n_matches
-            .saturating_sub(self.request.page.saturating_mul(self.request.max))
-        {
-            0 if self.ranked.is_empty() && self.n_matches > 0 => {
-                writeln!(
-                    f,
-                    "The last page is {}.",
-                    self.n_matches.div_ceil(self.request.max)
-                )
-            }
-            0 => Ok(()),
-            more => writeln!(f, "+{more} weaker: --page {}", self.request.page + 1),
-        }
+        self.write_further_pages(f)
     }
 }
 
 impl Found {
+    fn write_what_is_missing(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A pasted issue always has words of its own, and listing them helps nobody.
+        if !self.absent_terms.is_empty()
+            && (self.terms.len() <= LONG_QUERY_TERMS || self.ranked.is_empty())
+        {
+            let absent = term_list(&self.absent_terms);
+            writeln!(
+                f,
+                "In no file as a whole word: {absent} \
+                 (searched the paths and text that git does not ignore{})",
+                self.skipped
+            )?;
+        }
+        for (word, near) in &self.near_spellings {
+            let near = near.as_array().into_iter().flatten();
+            let near = list_some(near.filter_map(|it| it.as_str()), FEW_TERMS);
+            writeln!(f, "Spelt like {}: {near}", clip(word, 80))?;
+        }
+        if self.outside_paths > 0 {
+            writeln!(
+                f,
+                "--path, read from the repository's root, left out {} more.",
+                self.outside_paths
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write_further_pages(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Request { page, max, .. } = self.request;
+        let more = self.n_matches.saturating_sub(page.saturating_mul(max));
+        if more > 0 {
+            writeln!(f, "+{more} weaker: --page {}", page + 1)?;
+        } else if self.ranked.is_empty() && self.n_matches > 0 {
+            writeln!(f, "The last page is {}.", self.n_matches.div_ceil(max))?;
+        }
+        Ok(())
+    }
+
     fn write_in_full(&self, f: &mut fmt::Formatter<'_>, file: &Ranked) -> fmt::Result {
-        let is_lacking =
-            |term: &&String| !file.covers.contains(term) && !self.absent_terms.contains(term);
-        let lacking: Vec<&String> = self.terms.iter().filter(is_lacking).collect();
-        let lacks = if lacking.is_empty() || self.terms.len() > FEW_TERMS {
-            String::new()
-        } else {
-            format!(" lacks {}", list_some(lacking, FEW_TERMS))
-        };
-        writeln!(f, "\n▸ {}{lacks}", self.heading(f, file))?;
-        let Evidence {
-            symbols,
-            read,
-            lines,
-        } = &file.evidence;
-        let ranges = read.iter().map(|place| {
-            if symbols.contains(place) {
-                place.lines.clone()
-            } else {
-                place.to_string()
-            }
-        });
-        let wiring = [("uses", &file.uses), ("used by", &file.used_by)]
-            .into_iter()
-            .filter(|(_, paths)| !paths.is_empty());
-        let wiring = wiring.map(|(verb, paths)| {
-            format!(
-                "{verb} {}",
-                list_some(paths.iter().map(|it| self.short_path(it)), FEW_TERMS)
-            )
-        });
+        writeln!(f, "\n▸ {}{}", self.heading(f, file), self.lacks(file))?;
         for (title, list) in [
-            ("Defines", places(symbols)),
-            ("Read", list_some(ranges, FEW_TERMS)),
-            ("Wired", wiring.collect::<Vec<_>>().join("; ")),
+            ("Defines", joined(&file.preview.symbols)),
+            ("Read", ranges_to_read(&file.preview)),
+            ("Wired", self.wiring(file)),
         ] {
             if !list.is_empty() {
                 writeln!(f, "  {}{list}", painted(f, DIM, &format!("{title}: ")))?;
@@ -153,37 +120,42 @@ impl Found {
         if let Some(note) = &file.note {
             writeln!(f, "  {}", note.line(FULL_SUMMARY_BYTES))?;
         }
-        let mut named: Vec<&Place> = symbols.iter().chain(read).collect();
-        for line in lines {
-            let new_place = line
-                .within
-                .as_ref()
-                .filter(|within| named.iter().all(|it| it.name != within.name));
-            let place = new_place
-                .map(|within| format!("  ‹in {within}›"))
-                .unwrap_or_default();
-            writeln!(
-                f,
-                "  {} {}{}",
-                painted(f, GREEN, &format!("L{}:", line.line)),
-                line.text,
-                painted(f, DIM, &place)
-            )?;
-            named.extend(new_place);
+        write_quoted_lines(f, &file.preview)
+    }
+
+    fn write_in_brief(&self, f: &mut fmt::Formatter<'_>, file: &Ranked) -> fmt::Result {
+        write!(f, "  {}", self.heading(f, file))?;
+        if !file.preview.symbols.is_empty() {
+            write!(f, " {}", joined(&file.preview.symbols))?;
+        }
+        writeln!(f)?;
+        if let Some(note) = &file.note {
+            writeln!(f, "    {}", note.line(BRIEF_SUMMARY_BYTES))?;
         }
         Ok(())
     }
 
-    fn write_in_brief(&self, f: &mut fmt::Formatter<'_>, file: &Ranked) -> fmt::Result {
-        let defines = if file.evidence.symbols.is_empty() {
-            String::new()
-        } else {
-            format!(" {}", places(&file.evidence.symbols))
-        };
-        writeln!(f, "  {}{defines}", self.heading(f, file))?;
-        file.note
+    fn lacks(&self, file: &Ranked) -> String {
+        let lacking: Vec<&String> = self
+            .terms
             .iter()
-            .try_for_each(|note| writeln!(f, "    {}", note.line(BRIEF_SUMMARY_BYTES)))
+            .filter(|term| !file.covers.contains(term) && !self.absent_terms.contains(term))
+            .collect();
+        if lacking.is_empty() || self.terms.len() > FEW_TERMS {
+            return String::new();
+        }
+        format!(" lacks {}", list_some(lacking, FEW_TERMS))
+    }
+
+    fn wiring(&self, file: &Ranked) -> String {
+        let mut clauses = Vec::new();
+        for (verb, paths) in [("uses", &file.uses), ("used by", &file.used_by)] {
+            if !paths.is_empty() {
+                let names = paths.iter().map(|it| self.short_path(it));
+                clauses.push(format!("{verb} {}", list_some(names, FEW_TERMS)));
+            }
+        }
+        clauses.join("; ")
     }
 
     fn heading(&self, f: &fmt::Formatter<'_>, file: &Ranked) -> String {
@@ -220,6 +192,35 @@ impl Found {
     }
 }
 
+/// A definition that was named just before goes by its lines alone.
+fn ranges_to_read(preview: &Preview) -> String {
+    let ranges = preview.read.iter().map(|range| {
+        if preview.symbols.contains(range) {
+            range.lines.clone()
+        } else {
+            range.to_string()
+        }
+    });
+    list_some(ranges, FEW_TERMS)
+}
+
+/// A line says which symbol it is in, unless that one has been named.
+fn write_quoted_lines(f: &mut fmt::Formatter<'_>, preview: &Preview) -> fmt::Result {
+    let mut named: Vec<&NamedRange> = preview.symbols.iter().chain(&preview.read).collect();
+    for line in &preview.lines {
+        let number = painted(f, GREEN, &format!("L{}:", line.line));
+        write!(f, "  {number} {}", line.text)?;
+        if let Some(within) = &line.within
+            && named.iter().all(|it| it.name != within.name)
+        {
+            write!(f, "{}", painted(f, DIM, &format!("  ‹in {within}›")))?;
+            named.push(within);
+        }
+        writeln!(f)?;
+    }
+    Ok(())
+}
+
 fn painted(f: &fmt::Formatter<'_>, style: &str, text: &str) -> String {
     if f.alternate() && !text.is_empty() {
         format!("\x1b[{style}m{text}\x1b[{PLAIN}m")
@@ -228,7 +229,7 @@ fn painted(f: &fmt::Formatter<'_>, style: &str, text: &str) -> String {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for NamedRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.name.is_empty() {
             write!(f, "{}", self.lines)
@@ -238,11 +239,9 @@ impl fmt::Display for Place {
     }
 }
 
-fn places<'a>(all: impl IntoIterator<Item = &'a Place>) -> String {
-    all.into_iter()
-        .map(Place::to_string)
-        .collect::<Vec<_>>()
-        .join(", ")
+fn joined(ranges: &[NamedRange]) -> String {
+    let shown: Vec<String> = ranges.iter().map(NamedRange::to_string).collect();
+    shown.join(", ")
 }
 
 fn term_list(terms: &[String]) -> String {
