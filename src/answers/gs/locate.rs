@@ -20,7 +20,8 @@ pub fn file(workspace: &Workspace, index: &Index, typed: &str) -> Result<FileId>
 
 fn fenced(path: &RepoPath) -> NotFound {
     NotFound(format!(
-        "{path} is denied to agents by the user's client settings, so only its path is known; ask the user"
+        "{path} is denied to agents by the user's client settings, \
+         so only its path is known; ask the user"
     ))
 }
 
@@ -55,38 +56,48 @@ fn indexed_file(workspace: &Workspace, index: &Index, typed: &str) -> Result<Fil
         )));
     }
     let ending = text::nfc(typed.trim().trim_start_matches("./")).replace('\\', "/");
-    let may_end_so = |path: &[u8]| path.ends_with(ending.as_bytes()) || !path.is_ascii();
-    let ends_so = |&file: &FileId| {
-        may_end_so(index.path_order(file))
-            && ends_with_parts(&text::nfc(index.path(file).as_str()), &ending)
-    };
-    let shown = |files: &[FileId]| {
-        list_some(
-            files.iter().map(|&file| index.path(file).to_string()),
-            MAX_LISTED,
-        )
-    };
-    match index.files().filter(ends_so).collect::<Vec<_>>().as_slice() {
+    let files: Vec<FileId> = index
+        .files()
+        .filter(|&file| ends_in(index, file, &ending))
+        .collect();
+    match files.as_slice() {
         [only] => Ok(*only),
-        [] => {
-            let near_names = text::closest(
-                path.name(),
-                index.files().map(|file| index.path(file).name()),
-            );
-            let is_near = |&file: &FileId| {
-                near_names.first() == Some(&index.path(file).name())
-                    || index.path(file).stem() == path.name()
-            };
-            let hint = match index.files().filter(is_near).collect::<Vec<_>>().as_slice() {
-                [] => "`coldstart find` searches by name and content".to_owned(),
-                near => format!("did you mean {}?", shown(near)),
-            };
-            bail!(NotFound(format!("no file is called {path}; {hint}")))
-        }
+        [] => bail!(NotFound(format!(
+            "no file is called {path}; {}",
+            hint(index, &path)
+        ))),
         several => bail!(NotFound(format!(
             "{} files end in {ending}; name one: {}",
             several.len(),
-            shown(several)
+            listed(index, several)
         ))),
     }
+}
+
+fn ends_in(index: &Index, file: FileId, ending: &str) -> bool {
+    // The bytes rule most files out without making their paths.
+    let bytes = index.path_order(file);
+    (bytes.ends_with(ending.as_bytes()) || !bytes.is_ascii())
+        && ends_with_parts(&text::nfc(index.path(file).as_str()), ending)
+}
+
+fn hint(index: &Index, missing: &RepoPath) -> String {
+    let names = index.files().map(|file| index.path(file).name());
+    let nearest_name = text::closest(missing.name(), names).first().copied();
+    let mut near = Vec::new();
+    for file in index.files() {
+        let path = index.path(file);
+        if nearest_name == Some(path.name()) || path.stem() == missing.name() {
+            near.push(file);
+        }
+    }
+    if near.is_empty() {
+        return "`coldstart find` searches by name and content".to_owned();
+    }
+    format!("did you mean {}?", listed(index, &near))
+}
+
+fn listed(index: &Index, files: &[FileId]) -> String {
+    let paths = files.iter().map(|&file| index.path(file).to_string());
+    list_some(paths, MAX_LISTED)
 }

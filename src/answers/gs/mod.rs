@@ -1,6 +1,7 @@
 //! `gs`: one file's structure. Its symbols and their callers, what it imports, and who imports it.
 
 mod locate;
+mod name_filter;
 mod outline;
 mod page;
 mod related;
@@ -8,20 +9,20 @@ mod symbols;
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
-use regex::{Regex, RegexBuilder};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Answer, Workspace};
 use crate::history::History;
-use crate::index::FileId;
+use crate::index::{FileId, Index};
 use crate::lang::{Facts, Language};
 use crate::links::{Callers, Importers, Imports, Links};
 use crate::repo::RepoPath;
 pub(super) use locate::file as locate_file;
-use related::Related;
-use symbols::{Describer, Entry};
+use name_filter::NameFilter;
+use related::{Related, SharedTokens};
+use symbols::{ShownSymbol, SymbolDescriber};
 
 const MAX_NOTES: usize = 4;
 const MAX_COMPANIONS: usize = 3;
@@ -52,6 +53,16 @@ pub struct Request {
     pub is_for_a_page: bool,
 }
 
+impl Request {
+    fn shows(&self, view: View) -> bool {
+        self.view == View::Full || self.view == view
+    }
+
+    fn is_for_whole_file(&self) -> bool {
+        self.view == View::Full && self.symbols.is_empty()
+    }
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Structure {
@@ -66,7 +77,7 @@ pub struct Structure {
     note: Option<FileSummary>,
     /// Flows and lessons.
     notes: Vec<NoteMention>,
-    symbols: Vec<Entry>,
+    symbols: Vec<ShownSymbol>,
     imports: Vec<RepoPath>,
     external_imports: Vec<String>,
     importers: Vec<RepoPath>,
@@ -96,110 +107,53 @@ struct Companion {
 }
 
 pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
-    let pattern = request.matching.as_deref().map(name_pattern).transpose()?;
-    let is_match = |name: &str| {
-        pattern
-            .as_ref()
-            .is_none_or(|pattern| pattern.is_match(name))
-    };
+    let filter = NameFilter::new(request.matching.as_deref())?;
     let index = workspace.index_for_query()?;
     let file = locate_file(workspace, index, &request.file)?;
-    let (path, links) = (index.path(file), &Links::new(index));
-    let (facts, text) = (&links.facts(file), &index.text(file));
+    let path = index.path(file);
+    let links = &Links::new(index);
+    let facts = &links.facts(file);
+    let text = &index.text(file);
     let (mut chosen, not_found) = symbols::chosen(facts, &request.symbols, path)?;
-    chosen.retain(|&number| is_match(&facts.symbol(number).qualified));
+    chosen.retain(|&number| filter.admits(&facts.symbol(number).qualified));
 
-    let wants = |views: &[View]| request.view == View::Full || views.contains(&request.view);
-    let is_whole = request.view == View::Full && request.symbols.is_empty();
-    let is_hurried = is_whole
-        && request.is_for_a_page
-        && pattern.is_none()
-        && index.count_files(|role, _| role.is_code) >= LARGE_TREE_FILES;
-    let own_facts: &Facts = facts;
-    let (mut imports, mut shared, mut importers, mut callers): (Imports, _, Importers, Callers) =
-        Default::default();
-    rayon::in_place_scope(|scope| {
-        if wants(&[View::Imports]) {
-            scope.spawn(|_| imports = Links::new(index).imports(file));
-        }
-        if is_whole {
-            scope.spawn(|_| shared = related::shared_tokens(index, own_facts, text));
-        }
-        if wants(&[View::Importers, View::Callers]) {
-            links
-                .budget
-                .allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
-            importers = links.importers(file);
-        }
-        if wants(&[View::Callers]) {
-            links.budget.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
-            callers = links.callers(file, &chosen, &importers);
-        }
-    });
-    let calling = callers.of.values().flatten().map(|caller| caller.file);
-    let known = importers
-        .files
-        .iter()
-        .chain(&importers.unread)
-        .chain(&imports.files)
-        .copied();
-    let mut related =
-        related::related(index, shared, &calling.chain(known).chain([file]).collect());
-    related.retain(|it| is_match(&it.token) || is_match(it.path.as_str()));
-
-    let paths = |files: BTreeSet<FileId>| {
-        let mut files: Vec<FileId> = files
-            .into_iter()
-            .filter(|&file| is_match(index.path(file).as_str()))
-            .collect();
-        files.sort_by_key(|&file| (index.role(file).is_secondary(), index.path(file)));
-        files
-            .into_iter()
-            .map(|file| index.path(file).clone())
-            .collect()
-    };
-    let mut describer = Describer {
+    let mut ties = Connections::find(index, links, file, text, &chosen, &request);
+    ties.related
+        .retain(|it| filter.admits(&it.token) || filter.admits(it.path.as_str()));
+    ties.imports.external.retain(|name| filter.admits(name));
+    let mut describer = SymbolDescriber {
         index,
         links,
         path,
         facts,
         text,
-        callers: &mut callers,
+        callers: &mut ties.callers,
     };
-    let describe = if request.symbols.is_empty() {
-        Describer::entry
+    let symbols = if request.symbols.is_empty() {
+        chosen.iter().map(|&it| describer.describe(it)).collect()
     } else {
-        Describer::entry_with_body
+        chosen.iter().map(|&it| describer.with_body(it)).collect()
     };
+
     let checker = workspace.checker();
     let notes = workspace.notes_on([path], &checker);
     let about = NoteMention::about(path, &notes, &checker);
+    let mentioned = about.iter().take(MAX_NOTES);
     Ok(Structure {
         path: path.clone(),
         lines: text.lines().count(),
         parsed: index.language(file).is_some_and(Language::has_symbols) && !facts.is_unread,
         not_utf8: text.had_errors,
         note: FileSummary::of(path, &notes, &checker, None),
-        notes: about
-            .iter()
-            .take(MAX_NOTES)
-            .map(|note| NoteMention::of(note, &checker))
-            .collect(),
-        symbols: chosen
-            .into_iter()
-            .map(|number| describe(&mut describer, number))
-            .collect(),
-        imports: paths(imports.files),
-        external_imports: imports
-            .external
-            .into_iter()
-            .filter(|name| is_match(name))
-            .collect(),
-        unread_importers: importers.unread.len(),
-        unread_callers: callers.unread_files,
-        importers: paths(importers.files),
-        related,
-        edited_together: if is_whole {
+        notes: mentioned.map(|it| NoteMention::of(it, &checker)).collect(),
+        symbols,
+        imports: listed_paths(index, &ties.imports.files, &filter),
+        external_imports: ties.imports.external.into_iter().collect(),
+        unread_importers: ties.importers.unread.len(),
+        unread_callers: ties.callers.unread_files,
+        importers: listed_paths(index, &ties.importers.files, &filter),
+        related: ties.related,
+        edited_together: if request.is_for_whole_file() {
             companions(workspace, path)
         } else {
             Vec::new()
@@ -211,38 +165,84 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
     })
 }
 
+/// What ties a file to others. What the request does not show stays empty.
+struct Connections {
+    imports: Imports,
+    importers: Importers,
+    callers: Callers,
+    related: Vec<Related>,
+}
+
+impl Connections {
+    fn find(
+        index: &Index,
+        links: &Links,
+        file: FileId,
+        text: &str,
+        symbols: &[u32],
+        request: &Request,
+    ) -> Connections {
+        let is_hurried = request.is_for_whole_file()
+            && request.is_for_a_page
+            && request.matching.is_none()
+            && index.count_files(|role, _| role.is_code) >= LARGE_TREE_FILES;
+        let facts: &Facts = &links.facts(file);
+        let mut imports = Imports::default();
+        let mut shared = SharedTokens::new();
+        let mut importers = Importers::default();
+        let mut callers = Callers::default();
+        rayon::in_place_scope(|scope| {
+            if request.shows(View::Imports) {
+                scope.spawn(|_| imports = Links::new(index).imports(file));
+            }
+            if request.is_for_whole_file() {
+                scope.spawn(|_| shared = related::shared_tokens(index, facts, text));
+            }
+            if request.shows(View::Importers) || request.shows(View::Callers) {
+                links
+                    .budget
+                    .allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
+                importers = links.importers(file);
+            }
+            if request.shows(View::Callers) {
+                links.budget.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
+                callers = links.callers(file, symbols, &importers);
+            }
+        });
+        let mut linked = BTreeSet::from([file]);
+        linked.extend(callers.of.values().flatten().map(|caller| caller.file));
+        linked.extend(&importers.files);
+        linked.extend(&importers.unread);
+        linked.extend(&imports.files);
+        Connections {
+            imports,
+            importers,
+            callers,
+            related: related::related(index, shared, &linked),
+        }
+    }
+}
+
+/// Source before tests and documents.
+fn listed_paths(index: &Index, files: &BTreeSet<FileId>, filter: &NameFilter) -> Vec<RepoPath> {
+    let mut files: Vec<FileId> = files.iter().copied().collect();
+    files.retain(|&file| filter.admits(index.path(file).as_str()));
+    files.sort_by_key(|&file| (index.role(file).is_secondary(), index.path(file)));
+    files.iter().map(|&file| index.path(file).clone()).collect()
+}
+
 fn companions(workspace: &Workspace, path: &RepoPath) -> Vec<Companion> {
     let history = History::updated(workspace.repo(), workspace.cache());
-    let others = history
-        .edited_with(path)
-        .1
-        .into_iter()
-        .filter(|&(other, commits)| commits > 1 && workspace.repo().is_file(other));
+    let (_, others) = history.edited_with(path);
     others
+        .into_iter()
+        .filter(|&(other, commits)| commits > 1 && workspace.repo().is_file(other))
         .take(MAX_COMPANIONS)
         .map(|(other, commits)| Companion {
             path: other.clone(),
             commits,
         })
         .collect()
-}
-
-fn name_pattern(typed: &str) -> Result<Regex> {
-    let source = match typed
-        .strip_prefix('/')
-        .and_then(|rest| rest.strip_suffix("/i").or(rest.strip_suffix('/')))
-    {
-        Some(regex) => regex.to_owned(),
-        None => typed
-            .split('|')
-            .map(regex::escape)
-            .collect::<Vec<_>>()
-            .join("|"),
-    };
-    RegexBuilder::new(&source)
-        .case_insensitive(true)
-        .build()
-        .context("--match is not a usable pattern; give part of a name, a|b or /regex/")
 }
 
 impl Answer for Structure {}

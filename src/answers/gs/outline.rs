@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use super::symbols::{CallSite, Entry};
+use super::symbols::{CallSite, ShownSymbol};
 use crate::text::{self, count, list_some};
 
 const BUDGET_BYTES: usize = 6000;
@@ -41,52 +41,64 @@ impl Detail {
     }
 }
 
-pub struct Outline {
+pub struct FittedOutline {
     pub lines: String,
     pub left_out: usize,
     pub legend: &'static str,
 }
 
-pub fn fitted(all: &[&Entry], details: &[Detail]) -> Outline {
-    let fits = |detail: &&Detail| within_budget(lines(all, **detail)) == all.len();
-    let (shown, detail) = match details.iter().find(fits) {
-        Some(&detail) => (all.to_vec(), detail),
-        None => (
-            most_telling(all, details[details.len() - 1]),
-            details[details.len() - 1],
-        ),
-    };
-    let lines: String = lines(&shown, detail).collect();
-    let callers = || {
-        lines
-            .lines()
-            .filter_map(|line| Some(line.rsplit_once('←')?.1))
-    };
-    let has_guess = callers().any(|listed| listed.starts_with(" ?") || listed.contains(", ?"));
-    let legend = match (lines.contains('←'), has_guess) {
-        (true, true) => " (← callers; ? a guess)",
-        (true, false) => " (← callers)",
-        _ => "",
-    };
-    Outline {
-        lines,
-        left_out: all.len() - shown.len(),
-        legend,
+/// With the first of `details` that fits, or else with the last and fewer symbols.
+pub fn fitted(all: &[&ShownSymbol], details: &[Detail]) -> FittedOutline {
+    for &detail in details {
+        if within_budget(lines(all, detail)) == all.len() {
+            return FittedOutline::of(all, detail, 0);
+        }
+    }
+    let least = details[details.len() - 1];
+    let shown = most_telling(all, least);
+    FittedOutline::of(&shown, least, all.len() - shown.len())
+}
+
+impl FittedOutline {
+    fn of(shown: &[&ShownSymbol], detail: Detail, left_out: usize) -> FittedOutline {
+        let lines: String = lines(shown, detail).collect();
+        let legend = if lines.lines().any(lists_a_guess) {
+            " (← callers; ? a guess)"
+        } else if lines.contains('←') {
+            " (← callers)"
+        } else {
+            ""
+        };
+        FittedOutline {
+            lines,
+            left_out,
+            legend,
+        }
     }
 }
 
+fn lists_a_guess(line: &str) -> bool {
+    line.rsplit_once('←')
+        .is_some_and(|(_, callers)| callers.starts_with(" ?") || callers.contains(", ?"))
+}
+
+/// How many of the lines fit.
 fn within_budget(lines: impl Iterator<Item = String>) -> usize {
     let mut spent = 0;
-    let spend = |line: &String| {
+    let mut fitting = 0;
+    for line in lines {
         spent += line.len();
-        spent <= BUDGET_BYTES
-    };
-    lines.take_while(spend).count()
+        if spent > BUDGET_BYTES {
+            break;
+        }
+        fitting += 1;
+    }
+    fitting
 }
 
 /// In source order: outer before inner for a document, and for code, types and what other files
 /// call.
-fn most_telling<'a>(all: &[&'a Entry], detail: Detail) -> Vec<&'a Entry> {
+fn most_telling<'a>(all: &[&'a ShownSymbol], detail: Detail) -> Vec<&'a ShownSymbol> {
     let mut by_worth = all.to_vec();
     by_worth.sort_by_cached_key(|it| {
         let from_outside = it.callers.iter().filter(|site| !site.is_local).count();
@@ -99,118 +111,113 @@ fn most_telling<'a>(all: &[&'a Entry], detail: Detail) -> Vec<&'a Entry> {
             Reverse(it.callers.len()),
         )
     });
-    by_worth.truncate(within_budget(
-        by_worth
-            .iter()
-            .map(|entry| line(entry, &entry.name, 0, detail)),
-    ));
-    by_worth.sort_by_key(|entry| entry.symbol.bytes.start);
+    let fitting = within_budget(by_worth.iter().map(|it| line(it, &it.name, 0, detail)));
+    by_worth.truncate(fitting);
+    by_worth.sort_by_key(|it| it.symbol.bytes.start);
     by_worth
 }
 
 /// A member is indented under its owner and goes by its own name; away from it, by its full name.
-pub fn lines<'a>(entries: &'a [&Entry], detail: Detail) -> impl Iterator<Item = String> + 'a {
+pub fn lines<'a>(symbols: &'a [&ShownSymbol], detail: Detail) -> impl Iterator<Item = String> + 'a {
     let mut owners: Vec<&str> = Vec::new();
-    entries.iter().map(move |entry| {
-        let rest = |owner: &str| entry.name.strip_prefix(owner)?.strip_prefix('.');
-        owners.truncate(
-            owners
-                .iter()
-                .rposition(|owner| rest(owner).is_some())
-                .map_or(0, |at| at + 1),
-        );
-        let name = owners
-            .last()
-            .and_then(|owner| rest(owner))
-            .unwrap_or(&entry.name);
-        owners.push(&entry.name);
-        line(entry, name, owners.len() - 1, detail)
+    symbols.iter().map(move |shown| {
+        let name = leave_other_owners(&mut owners, &shown.name);
+        let depth = owners.len();
+        owners.push(&shown.name);
+        line(shown, name, depth, detail)
     })
 }
 
-fn line(entry: &Entry, name: &str, depth: usize, detail: Detail) -> String {
-    let parameters = match entry.parameters.as_str() {
-        written
-            if !detail.signatures
-                || matches!(written, "" | "()" | "(self)" | "struct" | "interface") =>
+/// Pops `owners` down to the innermost that owns the symbol, and returns its name within that one.
+fn leave_other_owners<'a>(owners: &mut Vec<&str>, full_name: &'a str) -> &'a str {
+    while let Some(owner) = owners.last() {
+        if let Some(rest) = full_name.strip_prefix(owner)
+            && let Some(name) = rest.strip_prefix('.')
         {
-            String::new()
+            return name;
         }
-        written => format!(" {}", text::clip(written, PARAMETER_BYTES)),
+        owners.pop();
+    }
+    full_name
+}
+
+fn line(shown: &ShownSymbol, name: &str, depth: usize, detail: Detail) -> String {
+    let written = shown.parameters.as_str();
+    let says_nothing = matches!(written, "" | "()" | "(self)" | "struct" | "interface");
+    let parameters = if detail.signatures && !says_nothing {
+        format!(" {}", text::clip(written, PARAMETER_BYTES))
+    } else {
+        String::new()
     };
-    let (name, callers) = (
-        text::one_line(&text::clip(name, 120)),
-        called_from(&entry.callers, detail.calling_files),
-    );
-    let more = match (entry.may_have_more, callers.is_empty()) {
-        (false, _) => "",
-        (true, true) => " ← …",
-        (true, false) => " …",
+    let name = text::one_line(&text::clip(name, 120));
+    let callers = called_from(&shown.callers, detail.calling_files);
+    let more = if !shown.may_have_more {
+        ""
+    } else if callers.is_empty() {
+        " ← …"
+    } else {
+        " …"
     };
     format!(
         "{}{} {name} [{}]{parameters}{callers}{more}\n",
         "  ".repeat(depth),
-        entry.kind.name(),
-        entry.symbol.lines()
+        shown.kind.name(),
+        shown.symbol.lines()
     )
 }
 
 /// One place for each calling file, so that a few entries say the most. The file's own lines take
 /// no file's turn.
 fn called_from(sites: &[CallSite], max_files: usize) -> String {
-    let groups: Vec<&[CallSite]> = sites
-        .chunk_by(|a, b| (&a.path, a.guess, &a.via) == (&b.path, b.guess, &b.via))
-        .collect();
     let Some(first) = sites.first() else {
         return String::new();
     };
-    let is_roomy = max_files > Detail::USUAL[0].calling_files;
-    let mut latest_via = None;
-    let mut place = |sites: &[CallSite]| {
-        let (first, shown) = (&sites[0], if is_roomy { max_files } else { LINES_SHOWN });
-        let mut lines: Vec<String> = sites.iter().map(|site| site.line.to_string()).collect();
-        lines.dedup();
-        let more = if lines.len() > shown {
-            format!(",+{}", lines.len() - shown)
-        } else {
-            String::new()
-        };
-        lines.truncate(shown);
-        let within = first
-            .within
-            .as_ref()
-            .filter(|_| is_roomy && sites.iter().all(|it| it.within == first.within));
-        let within = within.map(|name| format!(" in {name}")).unwrap_or_default();
-        let via = first
-            .via
-            .as_ref()
-            .filter(|_| std::mem::replace(&mut latest_via, first.via.clone()) != first.via);
-        let via = via.map(|name| format!(" via {name}")).unwrap_or_default();
-        let file = if first.is_local {
-            "L".to_owned()
-        } else {
-            format!("{}:", first.path)
-        };
-        format!(
-            "{}{file}{}{more}{within}{via}",
-            if first.guess { "?" } else { "" },
-            lines.join(",")
-        )
-    };
+    let groups: Vec<&[CallSite]> = sites
+        .chunk_by(|a, b| (&a.path, a.guess, &a.via) == (&b.path, b.guess, &b.via))
+        .collect();
     let has_sure_outside = sites.iter().any(|site| !site.guess && !site.is_local);
     let shown = usize::from(first.is_local) + max_files.max(usize::from(has_sure_outside));
-    match shown {
-        0 => format!(" ← ?{}", count(groups.len(), "file")),
-        _ => {
-            // Only those that are shown are worth writing out.
-            let places = groups.iter().enumerate().map(|(at, sites)| {
-                if at < shown {
-                    place(sites)
-                } else {
-                    String::new()
-                }
-            });
-            format!(" ← {}", list_some(places, shown))
+    if shown == 0 {
+        return format!(" ← ?{}", count(groups.len(), "file"));
+    }
+    // Those that are only counted need not be written out.
+    let mut places = vec![String::new(); groups.len()];
+    let mut latest_via = None;
+    for (place, group) in places.iter_mut().zip(groups).take(shown) {
+        *place = calls_in_one_file(group, max_files);
+        if let Some(via) = &group[0].via
+            && latest_via != Some(via)
+        {
+            *place += &format!(" via {via}");
+            latest_via = Some(via);
         }
     }
+    format!(" ← {}", list_some(places, shown))
+}
+
+fn calls_in_one_file(sites: &[CallSite], max_files: usize) -> String {
+    let first = &sites[0];
+    let is_roomy = max_files > Detail::USUAL[0].calling_files;
+    let max_lines = if is_roomy { max_files } else { LINES_SHOWN };
+    let mut lines: Vec<String> = sites.iter().map(|site| site.line.to_string()).collect();
+    lines.dedup();
+    let left_out = lines.len().saturating_sub(max_lines);
+    lines.truncate(max_lines);
+
+    let mark = if first.guess { "?" } else { "" };
+    let mut place = if first.is_local {
+        format!("{mark}L{}", lines.join(","))
+    } else {
+        format!("{mark}{}:{}", first.path, lines.join(","))
+    };
+    if left_out > 0 {
+        place += &format!(",+{left_out}");
+    }
+    if let Some(name) = &first.within
+        && is_roomy
+        && sites.iter().all(|it| it.within == first.within)
+    {
+        place += &format!(" in {name}");
+    }
+    place
 }

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::outline::{self, Detail};
-use super::{Entry, Structure, View};
+use super::{ShownSymbol, Structure, View};
 use crate::lang::Language;
+use crate::repo::RepoPath;
 use crate::text::{self, count, list_some};
 
 const PATHS_SHOWN: usize = 15;
@@ -19,15 +20,16 @@ impl fmt::Display for Structure {
         if self.not_utf8 {
             writeln!(
                 f,
-                "Not UTF-8: what did not decode shows as \u{fffd}, and symbols may be cut short or missing."
+                "Not UTF-8: what did not decode shows as \u{fffd}, \
+                 and symbols may be cut short or missing."
             )?;
         }
-        self.note
-            .iter()
-            .try_for_each(|note| writeln!(f, "{}", note.line(SUMMARY_BYTES)))?;
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "{note}"))?;
+        if let Some(note) = &self.note {
+            writeln!(f, "{}", note.line(SUMMARY_BYTES))?;
+        }
+        for note in &self.notes {
+            writeln!(f, "{note}")?;
+        }
         if self.further_notes > 0 {
             writeln!(
                 f,
@@ -39,18 +41,18 @@ impl fmt::Display for Structure {
         if !self.request.symbols.is_empty() {
             return self.write_bodies(f);
         }
-        match self.language {
-            _ if self.parsed => self.write_symbols(f)?,
-            Some(language) if language.has_symbols() => {
-                writeln!(
-                    f,
-                    "Too large or too tangled to parse, so no symbols; `coldstart find` searches its text."
-                )?;
-            }
-            _ => writeln!(
+        if self.parsed {
+            self.write_symbols(f)?;
+        } else {
+            let reason = if self.language.is_some_and(Language::has_symbols) {
+                "Too large or too tangled to parse"
+            } else {
+                "No grammar for this kind of file"
+            };
+            writeln!(
                 f,
-                "No grammar for this kind of file, so no symbols; `coldstart find` searches its text."
-            )?,
+                "{reason}, so no symbols; `coldstart find` searches its text."
+            )?;
         }
         self.write_links(f)
     }
@@ -58,49 +60,29 @@ impl fmt::Display for Structure {
 
 impl Structure {
     fn write_symbols(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (view, is_narrowed) = (self.request.view, self.request.matching.is_some());
+        let view = self.request.view;
         if matches!(view, View::Imports | View::Importers) {
             return Ok(());
         }
         let only_called = view == View::Callers;
-        // What a function defines for its own use is detail, unless it is asked for or has users
-        // elsewhere.
-        let is_outline = |entry: &Entry| {
-            entry.symbol.local_to.is_none()
-                || is_narrowed
-                || entry.callers.iter().any(|it| !it.is_local && !it.guess)
-        };
-        let all: Vec<&Entry> = self
-            .symbols
-            .iter()
-            .filter(|entry| is_outline(entry) && !(only_called && entry.callers.is_empty()))
-            .collect();
+        let all: Vec<&ShownSymbol> = self.symbols.iter().filter(|it| self.lists(it)).collect();
         if all.is_empty() {
-            let none = if is_narrowed {
-                "none that match"
-            } else {
-                "none"
-            };
-            return writeln!(
-                f,
-                "{}: {none}",
-                if only_called { "Callers" } else { "Symbols" }
-            );
+            let title = if only_called { "Callers" } else { "Symbols" };
+            return writeln!(f, "{title}: {}", self.none());
         }
-        let outline = outline::fitted(
-            &all,
-            if only_called || is_narrowed {
-                Detail::ON_REQUEST
-            } else {
-                Detail::USUAL
-            },
-        );
+        let details = if only_called || self.is_narrowed() {
+            Detail::ON_REQUEST
+        } else {
+            Detail::USUAL
+        };
+        let outline = outline::fitted(&all, details);
         write!(f, "Symbols{}:\n{}", outline.legend, outline.lines)?;
-        if all.iter().any(|entry| entry.may_have_more) {
+        if all.iter().any(|it| it.may_have_more) {
             let files = count(self.unread_callers, "file");
             writeln!(
                 f,
-                "… may have more callers in {files} not read: --match NAME or --view callers reads all"
+                "… may have more callers in {files} not read: \
+                 --match NAME or --view callers reads all"
             )?;
         }
         match outline.left_out {
@@ -109,41 +91,28 @@ impl Structure {
         }
     }
 
+    fn lists(&self, shown: &ShownSymbol) -> bool {
+        if self.request.view == View::Callers && shown.callers.is_empty() {
+            return false;
+        }
+        // What a function defines for its own use is detail, unless it is asked for or has users
+        // elsewhere.
+        shown.symbol.local_to.is_none()
+            || self.is_narrowed()
+            || shown.callers.iter().any(|it| !it.is_local && !it.guess)
+    }
+
     fn write_links(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let view = self.request.view;
-        let max = if view == View::Full {
-            PATHS_SHOWN
-        } else {
-            PATHS_SHOWN_ON_REQUEST
-        };
-        let none = if self.request.matching.is_some() {
-            "none that match"
-        } else {
-            "none"
-        };
-        // "None" is news only for a kind of file that could have some.
-        let can_import = self.parsed && self.language.is_some_and(Language::has_imports);
-        let mut list = |title: &str, is_due: bool, items: Vec<String>| match items.is_empty() {
-            true if is_due => writeln!(f, "{title}: {none}"),
-            true => Ok(()),
-            false => writeln!(f, "{title}: {}", list_some(items, max)),
-        };
-        if matches!(view, View::Full | View::Imports) {
-            list(
-                "Imports",
-                can_import || view != View::Full,
-                self.imports.iter().map(ToString::to_string).collect(),
-            )?;
-            list(
+        if self.request.shows(View::Imports) {
+            self.write_paths(f, "Imports", &self.imports)?;
+            let external = self.external_imports.iter();
+            self.write_list(
+                f,
                 "External",
-                false,
-                self.external_imports
-                    .iter()
-                    .map(|it| text::one_line(&text::clip(it, 80)))
-                    .collect(),
+                external.map(|it| text::one_line(&text::clip(it, 80))),
             )?;
         }
-        if matches!(view, View::Full | View::Importers) {
+        if self.request.shows(View::Importers) {
             let title = match self.unread_importers {
                 0 => "Importers".to_owned(),
                 unread => format!(
@@ -151,54 +120,91 @@ impl Structure {
                     count(unread, "likely file")
                 ),
             };
-            list(
-                &title,
-                can_import || view != View::Full,
-                self.importers.iter().map(ToString::to_string).collect(),
-            )?;
+            self.write_paths(f, &title, &self.importers)?;
         }
-        list(
-            "Related",
-            false,
-            self.related
-                .iter()
-                .map(|it| format!("{} ({})", it.path, it.token))
-                .collect(),
-        )?;
+        let related = self
+            .related
+            .iter()
+            .map(|it| format!("{} ({})", it.path, it.token));
+        self.write_list(f, "Related", related)?;
         let companions = self
             .edited_together
             .iter()
             .map(|it| format!("{} ({} commits)", it.path, it.commits));
-        list("Edited together", false, companions.collect())
+        self.write_list(f, "Edited together", companions)
+    }
+
+    fn write_paths(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        title: &str,
+        paths: &[RepoPath],
+    ) -> fmt::Result {
+        // "None" is news only for a kind of file that could have some.
+        let can_import = self.parsed && self.language.is_some_and(Language::has_imports);
+        if paths.is_empty() && (can_import || self.request.view != View::Full) {
+            return writeln!(f, "{title}: {}", self.none());
+        }
+        self.write_list(f, title, paths.iter().map(RepoPath::to_string))
+    }
+
+    /// An empty list gets no line.
+    fn write_list(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        title: &str,
+        items: impl ExactSizeIterator<Item = String>,
+    ) -> fmt::Result {
+        if items.len() == 0 {
+            return Ok(());
+        }
+        let max = if self.request.view == View::Full {
+            PATHS_SHOWN
+        } else {
+            PATHS_SHOWN_ON_REQUEST
+        };
+        writeln!(f, "{title}: {}", list_some(items, max))
     }
 
     fn write_bodies(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let allowance = (BODY_LINES / self.symbols.len().max(1)).max(1);
-        for entry in self.symbols.iter().take(BODY_LINES) {
-            write!(
-                f,
-                "\n{}",
-                outline::lines(&[entry], Detail::OVER_A_BODY).collect::<String>()
-            )?;
-            let mut lines =
-                (entry.first_line..).zip(entry.body.as_deref().unwrap_or_default().lines());
-            for (number, line) in lines.by_ref().take(allowance) {
-                writeln!(
-                    f,
-                    "{number}\t{}",
-                    text::inert(&text::clip(line, BODY_LINE_BYTES))
-                )?;
-            }
-            if let Some((next, _)) = lines.next() {
-                writeln!(
-                    f,
-                    "… L{next}-{} left out; read those lines, or ask for one member",
-                    entry.last_line
-                )?;
-            }
+        for shown in self.symbols.iter().take(BODY_LINES) {
+            write_body(f, shown, allowance)?;
         }
-        self.not_found
-            .iter()
-            .try_for_each(|reason| writeln!(f, "\n{reason}"))
+        for reason in &self.not_found {
+            writeln!(f, "\n{reason}")?;
+        }
+        Ok(())
     }
+
+    fn is_narrowed(&self) -> bool {
+        self.request.matching.is_some()
+    }
+
+    fn none(&self) -> &'static str {
+        if self.is_narrowed() {
+            "none that match"
+        } else {
+            "none"
+        }
+    }
+}
+
+fn write_body(f: &mut fmt::Formatter<'_>, shown: &ShownSymbol, max_lines: usize) -> fmt::Result {
+    let heading: String = outline::lines(&[shown], Detail::OVER_A_BODY).collect();
+    write!(f, "\n{heading}")?;
+    let body = shown.body.as_deref().unwrap_or_default();
+    let mut lines = (shown.first_line..).zip(body.lines());
+    for (number, line) in lines.by_ref().take(max_lines) {
+        let line = text::inert(&text::clip(line, BODY_LINE_BYTES));
+        writeln!(f, "{number}\t{line}")?;
+    }
+    if let Some((next, _)) = lines.next() {
+        writeln!(
+            f,
+            "… L{next}-{} left out; read those lines, or ask for one member",
+            shown.last_line
+        )?;
+    }
+    Ok(())
 }

@@ -26,73 +26,88 @@ pub struct Related {
     pub token: String,
 }
 
-/// For each file, the rare identifiers that it shares, with how many files hold each.
-type Shared<'a> = BTreeMap<FileId, Vec<(usize, &'a str)>>;
+/// For each file, the rare identifiers that it shares.
+pub type SharedTokens<'a> = BTreeMap<FileId, Vec<RareToken<'a>>>;
 
-pub fn shared_tokens<'a>(index: &Index, facts: &Facts, text: &'a str) -> Shared<'a> {
-    let is_identifier = |word: &&str| {
-        text::is_code_shaped(word) && word.bytes().filter(u8::is_ascii_digit).count() <= 3
-    };
+pub struct RareToken<'a> {
+    text: &'a str,
+    /// How many files hold it.
+    holders: usize,
+}
+
+pub fn shared_tokens<'a>(index: &Index, facts: &Facts, text: &'a str) -> SharedTokens<'a> {
     let distinct: HashSet<&str> = text::words(text)
         .filter(|word| TOKEN_BYTES.contains(&word.len()))
         .collect();
-    let mut tokens: BTreeSet<&str> = distinct.into_iter().filter(is_identifier).collect();
+    let mut tokens: BTreeSet<&str> = distinct
+        .into_iter()
+        .filter(|word| is_identifier(word))
+        .collect();
     // Two files that import the same thing are not related by that.
-    facts
+    for name in facts
         .imports
         .iter()
         .filter_map(|import| import.binds.name())
-        .for_each(|name| _ = tokens.remove(name));
+    {
+        tokens.remove(name);
+    }
     let mut tokeniser = Tokeniser::default();
-    let mut shared = Shared::new();
+    let mut shared = SharedTokens::new();
     for token in tokens.into_iter().take(MAX_TOKENS) {
         let term = tokeniser.whole_term(token);
-        let holders: Vec<_> = index
+        let postings: Vec<_> = index
             .unordered_postings(Field::Text, &term)
             .take(MAX_HOLDERS + 1)
             .collect();
-        for &(other, _) in holders.iter().filter(|_| holders.len() <= MAX_HOLDERS) {
-            shared
-                .entry(other)
-                .or_default()
-                .push((holders.len(), token));
+        let holders = postings.len();
+        if holders > MAX_HOLDERS {
+            continue;
+        }
+        for (other, _) in postings {
+            let rare = RareToken {
+                text: token,
+                holders,
+            };
+            shared.entry(other).or_default().push(rare);
         }
     }
     shared
 }
 
-pub fn related(index: &Index, mut shared: Shared, linked: &BTreeSet<FileId>) -> Vec<Related> {
+fn is_identifier(word: &str) -> bool {
+    text::is_code_shaped(word) && word.bytes().filter(u8::is_ascii_digit).count() <= 3
+}
+
+pub fn related(index: &Index, mut shared: SharedTokens, linked: &BTreeSet<FileId>) -> Vec<Related> {
     shared.retain(|other, _| !linked.contains(other) && !index.role(*other).is_derived);
     let mut ranked: Vec<_> = shared.into_iter().collect();
     ranked.sort_by_key(|(other, tokens)| {
-        let rarity: usize = tokens
-            .iter()
-            .map(|(holders, _)| 1 + MAX_HOLDERS - holders)
-            .sum();
+        let rarity: usize = tokens.iter().map(|it| 1 + MAX_HOLDERS - it.holders).sum();
         (
             index.role(*other).is_secondary(),
             Reverse(rarity),
             index.path(*other),
         )
     });
-    // The index knows stems, which other words may share. The page shows only what both files spell
-    // alike.
-    let confirmed = |(other, mut tokens): (FileId, Vec<(usize, &str)>)| {
-        let theirs = index.text(other);
-        let theirs = theirs.shown_whole();
-        tokens.sort_by_key(|&(holders, token)| (holders, Reverse(token.len())));
-        let (_, token) = tokens
-            .into_iter()
-            .find(|(_, token)| text::words(&theirs).any(|word| word == *token))?;
-        Some(Related {
-            path: index.path(other).clone(),
-            token: token.to_owned(),
-        })
-    };
     ranked
         .into_iter()
         .take(MAX_CONFIRMED)
-        .filter_map(confirmed)
+        .filter_map(|(other, tokens)| confirmed(index, other, tokens))
         .take(MAX_RELATED)
         .collect()
+}
+
+/// The index knows stems, which other words may share. The page shows only what both files spell
+/// alike.
+fn confirmed(index: &Index, other: FileId, mut tokens: Vec<RareToken>) -> Option<Related> {
+    let theirs = index.text(other);
+    let theirs = theirs.shown_whole();
+    tokens.sort_by_key(|it| (it.holders, Reverse(it.text.len())));
+    let token = tokens
+        .iter()
+        .find(|it| text::words(&theirs).any(|word| word == it.text))?;
+    Some(Related {
+        path: index.path(other).clone(),
+        token: token.text.to_owned(),
+    })
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::answers::NotFound;
-use crate::index::Index;
+use crate::index::{FileId, Index};
 use crate::lang::{Kind, Symbol};
 use crate::links::{Basis, Caller, Callers, FileFacts, Links};
 use crate::repo::{FileText, RepoPath};
@@ -14,7 +14,7 @@ const SIGNATURE_BYTES: usize = 400;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct ShownSymbol {
     pub name: String,
     pub kind: Kind,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -62,35 +62,21 @@ pub fn chosen(
         all.sort_by_key(|&number| facts.symbol(number).bytes.start);
         return Ok((all, Vec::new()));
     }
-    let (mut chosen, mut not_found) = (Vec::new(), Vec::new());
+    let mut chosen = Vec::new();
+    let mut not_found = Vec::new();
     for name in names {
         let meant = Symbol::meant_by(
             name,
             facts.symbols.iter().map(|symbol| symbol.qualified.as_str()),
         );
         if meant.is_empty() {
-            let known = facts
-                .symbols
-                .iter()
-                .flat_map(|symbol| [symbol.name(), &symbol.qualified]);
-            let hint = match text::closest(name, known).as_slice() {
-                [] => "run gs without --symbol to list what it does".to_owned(),
-                near => format!("did you mean {}?", near.join(" or ")),
-            };
-            not_found.push(text::one_line(&format!(
-                "{path} does not define `{name}`; {hint}"
-            )));
+            not_found.push(not_defined(name, facts, path));
         }
-        let is_new = |(number, symbol): &(u32, &Symbol)| {
-            meant.contains(&&*symbol.qualified) && !chosen.contains(number)
-        };
-        chosen.extend(
-            facts
-                .numbered()
-                .filter(is_new)
-                .map(|(number, _)| number)
-                .collect::<Vec<_>>(),
-        );
+        for (number, symbol) in facts.numbered() {
+            if meant.contains(&symbol.qualified.as_str()) && !chosen.contains(&number) {
+                chosen.push(number);
+            }
+        }
     }
     if chosen.is_empty() {
         bail!(NotFound(not_found.join("\n")));
@@ -98,7 +84,19 @@ pub fn chosen(
     Ok((chosen, not_found))
 }
 
-pub struct Describer<'a, 'index> {
+fn not_defined(name: &str, facts: &FileFacts, path: &RepoPath) -> String {
+    let known = facts
+        .symbols
+        .iter()
+        .flat_map(|symbol| [symbol.name(), &symbol.qualified]);
+    let hint = match text::closest(name, known).as_slice() {
+        [] => "run gs without --symbol to list what it does".to_owned(),
+        near => format!("did you mean {}?", near.join(" or ")),
+    };
+    text::one_line(&format!("{path} does not define `{name}`; {hint}"))
+}
+
+pub struct SymbolDescriber<'a, 'index> {
     pub index: &'a Index,
     pub links: &'a Links<'index>,
     pub path: &'a RepoPath,
@@ -107,41 +105,35 @@ pub struct Describer<'a, 'index> {
     pub callers: &'a mut Callers,
 }
 
-impl Describer<'_, '_> {
-    pub fn entry(&mut self, number: u32) -> Entry {
+impl SymbolDescriber<'_, '_> {
+    pub fn describe(&mut self, number: u32) -> ShownSymbol {
         let symbol = self.facts.symbol(number);
-        let shown = |written: String| text::one_line(&text::clip(&written, SIGNATURE_BYTES));
         let bases = self
             .facts
             .bases
             .iter()
             .filter(|base| symbol.kind.is_type() && base.of == symbol.qualified);
         let callers = self.callers.of.remove(&number).unwrap_or_default();
-        Entry {
+        ShownSymbol {
             name: symbol.qualified.clone(),
             kind: symbol.kind,
-            signature: shown(symbol.signature(self.text)),
+            signature: shortened(&symbol.signature(self.text)),
             bases: bases.filter_map(|base| base.base.leading_path()).collect(),
             first_line: symbol.first_line,
             last_line: symbol.last_line,
             callers: self.call_sites(callers),
             body: None,
             may_have_more: self.callers.incomplete.contains(&number),
-            parameters: shown(symbol.parameters(self.text)),
+            parameters: shortened(&symbol.parameters(self.text)),
             symbol: symbol.clone(),
         }
     }
 
-    pub fn entry_with_body(&mut self, number: u32) -> Entry {
-        let symbol = self.facts.symbol(number);
-        Entry {
-            body: Some(
-                self.text
-                    .shown_lines(symbol.first_line, symbol.last_line)
-                    .into_owned(),
-            ),
-            ..self.entry(number)
-        }
+    pub fn with_body(&mut self, number: u32) -> ShownSymbol {
+        let mut shown = self.describe(number);
+        let body = self.text.shown_lines(shown.first_line, shown.last_line);
+        shown.body = Some(body.into_owned());
+        shown
     }
 
     fn call_sites(&self, mut callers: Vec<Caller>) -> Vec<CallSite> {
@@ -157,19 +149,31 @@ impl Describer<'_, '_> {
                 it.line,
             )
         });
-        let name_of = |file, number| self.links.facts(file).symbol(number).qualified.clone();
-        let site = |caller: Caller| CallSite {
-            path: index.path(caller.file).clone(),
-            line: caller.line,
-            within: caller.within.map(|number| name_of(caller.file, number)),
-            guess: caller.basis != Basis::Resolved,
-            via: if let Basis::Via(named) = caller.basis {
-                Some(name_of(named.file, named.number))
-            } else {
-                None
-            },
-            is_local: index.path(caller.file) == self.path,
-        };
-        callers.into_iter().map(site).collect()
+        callers.iter().map(|it| self.call_site(it)).collect()
     }
+
+    fn call_site(&self, caller: &Caller) -> CallSite {
+        let path = self.index.path(caller.file);
+        CallSite {
+            path: path.clone(),
+            line: caller.line,
+            within: caller
+                .within
+                .map(|number| self.name_of(caller.file, number)),
+            guess: caller.basis != Basis::Resolved,
+            via: match caller.basis {
+                Basis::Via(named) => Some(self.name_of(named.file, named.number)),
+                _ => None,
+            },
+            is_local: path == self.path,
+        }
+    }
+
+    fn name_of(&self, file: FileId, number: u32) -> String {
+        self.links.facts(file).symbol(number).qualified.clone()
+    }
+}
+
+fn shortened(written: &str) -> String {
+    text::one_line(&text::clip(written, SIGNATURE_BYTES))
 }
