@@ -10,9 +10,12 @@ use crate::repo::{ConfinedPath, disk};
 
 /// `input` stands for what the content was made from.
 pub fn read(file: &ConfinedPath, input: u64) -> Option<Bytes> {
-    let mut bytes = disk::load_stamped(file).ok()?.1;
-    let (seal, body) = bytes.split_first_chunk()?;
-    (*seal == checksum(input, body)).then(|| bytes.split_off(size_of::<u64>()))
+    let (_, mut bytes) = disk::load_stamped(file).ok()?;
+    let (stored_checksum, body) = bytes.split_first_chunk()?;
+    if *stored_checksum != checksum(input, body) {
+        return None;
+    }
+    Some(bytes.split_off(size_of::<u64>()))
 }
 
 /// A failure only means that the content is worked out again.
@@ -37,12 +40,11 @@ mod tests {
     #[test]
     fn other_input_and_damage_to_any_byte_are_noticed() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, body) = (ConfinedPath::trusting(folder.path()).join("file"), [7; 300]);
+        let file = ConfinedPath::trusting(folder.path()).join("file");
+        let body = [7; 300];
         write(&file, 1, &body);
-        assert_eq!(
-            (read(&file, 1).as_deref(), read(&file, 2)),
-            (Some(&body[..]), None)
-        );
+        assert_eq!(read(&file, 1).as_deref(), Some(&body[..]));
+        assert_eq!(read(&file, 2), None);
         let whole = std::fs::read(file.path()).unwrap();
         for at in 0..whole.len() {
             let mut damaged = whole.clone();

@@ -1,7 +1,8 @@
 //! How the index and the notebook's catalog keep what they derive: checksummed files, tables that
-//! are read in place, and one encoding of plain data. All of it is disposable.
+//! are read in place, postings, and one encoding of plain data. All of it is disposable.
 
 pub mod cache_file;
+pub mod postings;
 pub mod table;
 
 use serde::de::DeserializeOwned;

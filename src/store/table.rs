@@ -1,7 +1,7 @@
 //! A map from text to bytes that is read in place, so that a look-up costs the same whatever its
 //! size.
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use fst::{IntoStreamer, Streamer};
 
 pub struct Table {
@@ -14,7 +14,8 @@ pub struct Table {
 impl Table {
     /// The keys must come in order, each once.
     pub fn write<'a>(entries: impl Iterator<Item = (&'a [u8], &'a [u8])>, out: &mut Vec<u8>) {
-        let (mut keys, mut values) = (fst::MapBuilder::memory(), Vec::new());
+        let mut keys = fst::MapBuilder::memory();
+        let mut values = Vec::new();
         for (key, value) in entries {
             keys.insert(key, values.len() as u64)
                 .expect("the keys are in order");
@@ -43,7 +44,10 @@ impl Table {
 
     pub fn for_each_starting_with(&self, prefix: &[u8], mut visit: impl FnMut(&[u8], &[u8])) {
         let mut entries = self.keys.range().ge(prefix).into_stream();
-        while let Some((key, start)) = entries.next().filter(|(key, _)| key.starts_with(prefix)) {
+        while let Some((key, start)) = entries.next() {
+            if !key.starts_with(prefix) {
+                break;
+            }
             visit(key, self.value_at(start).unwrap_or_default());
         }
     }
@@ -56,17 +60,14 @@ impl Table {
 }
 
 /// In as few bytes as it needs.
-pub fn put_number(number: u32, out: &mut impl Extend<u8>) {
-    out.extend(
-        postcard::to_slice(&number, &mut [0; 5])
-            .expect("five bytes hold any number")
-            .iter()
-            .copied(),
-    );
+pub(super) fn put_number(number: u32, out: &mut impl Extend<u8>) {
+    let mut buffer = [0; 5];
+    let encoded = postcard::to_slice(&number, &mut buffer).expect("five bytes hold any number");
+    out.extend(encoded.iter().copied());
 }
 
 #[inline]
-pub fn take_number(bytes: &mut &[u8]) -> Option<u32> {
+pub(super) fn take_number(bytes: &mut &[u8]) -> Option<u32> {
     let (number, rest) = match bytes {
         [small @ ..0x80, rest @ ..] => (u32::from(*small), rest),
         _ => postcard::take_from_bytes(bytes).ok()?,
@@ -81,48 +82,53 @@ pub fn put_section(section: &[u8], out: &mut Vec<u8>) {
 }
 
 pub fn take_section(bytes: &mut Bytes) -> Option<Bytes> {
-    let length = usize::try_from(u64::from_le_bytes(*bytes.first_chunk()?))
-        .ok()
-        .filter(|&it| it <= bytes.len() - 8)?;
-    Some(bytes.split_to(8 + length).split_off(8))
+    let (header, rest) = bytes.split_first_chunk()?;
+    let length = usize::try_from(u64::from_le_bytes(*header)).ok()?;
+    if length > rest.len() {
+        return None;
+    }
+    bytes.advance(size_of::<u64>());
+    Some(bytes.split_to(length))
 }
 
 /// Numbers of one width, any of which can be read without the others.
 #[derive(Default, Clone)]
-pub struct Numbers(Bytes);
+pub struct Numbers {
+    bytes: Bytes,
+}
 
 impl Numbers {
     pub fn write(numbers: impl IntoIterator<Item = u32>, out: &mut Vec<u8>) {
-        put_section(
-            &numbers
-                .into_iter()
-                .flat_map(u32::to_le_bytes)
-                .collect::<Vec<u8>>(),
-            out,
-        );
+        let bytes: Vec<u8> = numbers.into_iter().flat_map(u32::to_le_bytes).collect();
+        put_section(&bytes, out);
     }
 
     pub fn read(bytes: &mut Bytes) -> Option<Numbers> {
-        take_section(bytes).map(Numbers)
+        Some(Numbers {
+            bytes: take_section(bytes)?,
+        })
     }
 
     pub fn len(&self) -> usize {
-        self.0.len() / 4
+        self.bytes.len() / 4
     }
 
     #[inline]
     pub fn get(&self, at: usize) -> u32 {
-        u32::from_le_bytes(self.0.as_chunks().0[at])
+        u32::from_le_bytes(self.encoded()[at])
     }
 
     /// Where they ascend, the positions of those that equal `wanted`.
     pub fn positions_of(&self, wanted: u32) -> impl Iterator<Item = usize> {
-        let first = self
-            .0
-            .as_chunks()
-            .0
-            .partition_point(|&own| u32::from_le_bytes(own) < wanted);
+        let encoded = self.encoded();
+        let first = encoded.partition_point(|&own| u32::from_le_bytes(own) < wanted);
         (first..self.len()).take_while(move |&at| self.get(at) == wanted)
+    }
+
+    #[inline]
+    fn encoded(&self) -> &[[u8; 4]] {
+        let (whole, _rest) = self.bytes.as_chunks();
+        whole
     }
 }
 
@@ -168,8 +174,8 @@ impl Slices {
     }
 
     pub fn get(&self, at: usize) -> &[u8] {
-        &self.bytes[at.checked_sub(1).map_or(0, |before| self.ends.get(before)) as usize
-            ..self.ends.get(at) as usize]
+        let start = if at == 0 { 0 } else { self.ends.get(at - 1) };
+        &self.bytes[start as usize..self.ends.get(at) as usize]
     }
 
     /// The same, for a reader that outlives the table.
