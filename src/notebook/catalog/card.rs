@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::notebook::freshness::stamped_names;
-use crate::notebook::{Note, NoteType};
+use crate::notebook::{Claim, Note, NoteType};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Card<'a> {
@@ -27,24 +27,26 @@ pub(super) struct ClaimLocator<'a> {
 
 impl<'a> Card<'a> {
     pub(super) fn of(note: &'a Note) -> Card<'a> {
-        let footings = note.claims().into_iter().filter_map(|claim| {
-            let evidence = claim.stamp?.evidence.as_ref();
-            Some(ClaimLocator {
-                path: claim.path,
-                hash: &claim.stamp?.hash,
-                evidence: evidence.map(|it| (it.bytes, it.lines.as_str())),
-                symbols: evidence
-                    .and_then(|it| stamped_names(&claim.symbols, it))
-                    .into_iter()
-                    .flatten()
-                    .collect(),
-            })
-        });
         Card {
             id: &note.id,
             note_type: note.note_type,
             paths: note.paths(),
-            footings: footings.collect(),
+            footings: note.claims().iter().filter_map(ClaimLocator::of).collect(),
         }
+    }
+}
+
+impl<'a> ClaimLocator<'a> {
+    /// `None` if the claim has no stamp.
+    fn of(claim: &Claim<'a>) -> Option<ClaimLocator<'a>> {
+        let stamp = claim.stamp?;
+        let evidence = stamp.evidence.as_ref();
+        let symbols = evidence.and_then(|it| stamped_names(&claim.symbols, it));
+        Some(ClaimLocator {
+            path: claim.path,
+            hash: &stamp.hash,
+            evidence: evidence.map(|it| (it.bytes, it.lines.as_str())),
+            symbols: symbols.into_iter().flatten().collect(),
+        })
     }
 }

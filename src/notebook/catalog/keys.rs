@@ -5,15 +5,18 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Card;
-use crate::lang::{self, Symbol};
+use crate::lang;
 use crate::notebook::Note;
-use crate::notebook::search::Channel;
+use crate::notebook::matching::analysis::{Channel, bare_symbol, content_words};
 use crate::repo::RepoPath;
-use crate::store::table::{Table, put_number, take_number};
+use crate::store::postings;
+use crate::store::table::Table;
 use crate::text::{self, Tokeniser};
 
 /// The spelling of no shorter word is listed.
 pub const MIN_CORRECTED_BYTES: usize = 5;
+/// A posting's number has its channel in these low bits, and its count above them.
+const CHANNEL_BITS: u32 = 2;
 const CHANNELS: [Channel; 3] = [Channel::Text, Channel::Anchor, Channel::Name];
 
 /// Only the first two list withdrawn notes.
@@ -40,8 +43,9 @@ pub enum Key {
     ClaimLocator,
 }
 
+/// That one note has a key.
 #[derive(Clone, Copy)]
-pub struct Holder {
+pub struct NotePosting {
     pub note: usize,
     /// The strongest in which the note has the key.
     pub channel: Channel,
@@ -50,20 +54,27 @@ pub struct Holder {
 
 /// Notes must be added in order.
 #[derive(Default)]
-pub struct Postings {
-    lists: Lists,
+pub struct NotePostings {
+    lists: ListsByKey,
     lengths: HashMap<usize, u32>,
     tokeniser: Tokeniser,
 }
 
 #[derive(Default)]
-struct Lists(HashMap<CompactString, SmallVec<[Holder; 1]>>);
+struct ListsByKey {
+    map: HashMap<CompactString, SmallVec<[NotePosting; 1]>>,
+}
 
 impl Key {
     pub(super) fn with(self, text: &str) -> CompactString {
         let mut key = CompactString::default();
         key.push(char::from(b'0' + self as u8));
         key + text
+    }
+
+    /// The reverse of [`Key::with`].
+    pub(super) fn text_of(key: &[u8]) -> Option<&str> {
+        str::from_utf8(&key[1..]).ok()
     }
 }
 
@@ -73,70 +84,79 @@ pub fn file_stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-impl Holder {
-    fn absorb(&mut self, other: Holder) {
-        (self.channel, self.times) = (self.channel.max(other.channel), self.times + other.times);
+impl NotePosting {
+    fn absorb(&mut self, other: NotePosting) {
+        self.channel = self.channel.max(other.channel);
+        self.times += other.times;
     }
 }
 
-impl Lists {
-    fn add(&mut self, kind: Key, text: &str, holder: Holder) {
-        let holders = self.0.entry(kind.with(text)).or_default();
-        match holders.last_mut().filter(|last| last.note == holder.note) {
-            Some(last) => last.absorb(holder),
-            None => holders.push(holder),
+impl ListsByKey {
+    fn add(&mut self, kind: Key, text: &str, posting: NotePosting) {
+        let list = self.map.entry(kind.with(text)).or_default();
+        match list.last_mut() {
+            Some(last) if last.note == posting.note => last.absorb(posting),
+            _ => list.push(posting),
         }
     }
 
-    fn list(&mut self, kind: Key, text: &str, note: usize) {
-        self.add(
-            kind,
-            text,
-            Holder {
-                note,
-                channel: Channel::Text,
-                times: 1,
-            },
-        );
+    /// For the keys whose channel and count are never read.
+    fn add_plain(&mut self, kind: Key, text: &str, note: usize) {
+        let posting = NotePosting {
+            note,
+            channel: Channel::Text,
+            times: 1,
+        };
+        self.add(kind, text, posting);
     }
 }
 
-impl Postings {
+impl NotePostings {
     pub fn add_note(&mut self, number: usize, note: &Note, card: &Card) {
-        note.searchable()
-            .for_each(|(channel, text)| self.add_weighted(number, channel, text));
+        self.add_search_keys(number, note);
+        if note.is_active() {
+            self.add_prompt_keys(number, note, card);
+            self.add_place_keys(number, card);
+        }
+    }
+
+    fn add_search_keys(&mut self, number: usize, note: &Note) {
+        for (channel, text) in note.searchable() {
+            self.add_weighted(number, channel, text);
+        }
         // A file defines many names, so only an identifier counts, and only in full.
-        for name in note
-            .declared_names()
-            .filter(|name| text::is_code_shaped(name))
-        {
-            self.lists
-                .list(Key::Declared, &self.tokeniser.whole_term(name), number);
+        for name in note.declared_names() {
+            if text::is_code_shaped(name) {
+                let term = self.tokeniser.whole_term(name);
+                self.lists.add_plain(Key::Declared, &term, number);
+            }
         }
-        if !note.is_active() {
-            return;
+    }
+
+    fn add_prompt_keys(&mut self, number: usize, note: &Note, card: &Card) {
+        for (channel, text) in note.searchable() {
+            self.add_words(number, channel, text);
         }
-        note.searchable()
-            .for_each(|(channel, text)| self.add_words(number, channel, text));
-        note.file()
-            .iter()
-            .for_each(|file| self.add_words(number, Channel::Name, lang::module_name(file)));
-        note.symbols().for_each(|it| {
+        if let Some(file) = note.file() {
+            self.add_words(number, Channel::Name, lang::module_name(&file));
+        }
+        for symbol in note.symbols() {
             self.lists
-                .list(Key::Symbol, Symbol::last_name(&Symbol::dotted(it)), number)
-        });
-        card.paths
-            .iter()
-            .chain([&card.id])
-            .for_each(|path| self.add_stem(number, path));
-        let places = card.paths.iter().filter_map(|path| RepoPath::new(path));
-        places.for_each(|path| self.lists.list(Key::Place, path.as_str(), number));
-        for symbol in card.footings.iter().flat_map(|footing| &footing.symbols) {
-            self.lists.list(
-                Key::ClaimLocator,
-                text::words(symbol).next().unwrap_or_default(),
-                number,
-            );
+                .add_plain(Key::Symbol, &bare_symbol(symbol), number);
+        }
+        for path in &card.paths {
+            self.add_stem(number, path);
+        }
+        self.add_stem(number, card.id);
+    }
+
+    fn add_place_keys(&mut self, number: usize, card: &Card) {
+        for path in card.paths.iter().filter_map(|path| RepoPath::new(path)) {
+            self.lists.add_plain(Key::Place, path.as_str(), number);
+        }
+        for symbol in card.footings.iter().flat_map(|locator| &locator.symbols) {
+            let first_word = text::words(symbol).next().unwrap_or_default();
+            self.lists.add_plain(Key::ClaimLocator, first_word, number);
         }
     }
 
@@ -147,56 +167,47 @@ impl Postings {
     }
 
     fn add_weighted(&mut self, note: usize, channel: Channel, text: &str) {
+        let posting = NotePosting {
+            note,
+            channel,
+            times: channel.weight(),
+        };
         let length = self.lengths.entry(note).or_default();
         self.tokeniser.for_each_term(text, |term| {
-            self.lists.add(
-                Key::Weighted,
-                term,
-                Holder {
-                    note,
-                    channel,
-                    times: channel.weight(),
-                },
-            );
+            self.lists.add(Key::Weighted, term, posting);
             *length += 1;
         });
     }
 
     fn add_words(&mut self, note: usize, channel: Channel, text: &str) {
+        let posting = NotePosting {
+            note,
+            channel,
+            times: 1,
+        };
         let mut previous: Option<String> = None;
-        for word in text::words(text).filter(|word| !text::is_stop_word(word)) {
-            let terms = self.tokeniser.terms_of_word(word);
-            let is_compound = terms.len() > 1 && !word.starts_with(text::is_unspaced);
-            if channel > Channel::Text && terms.len() == 1 && word.len() >= MIN_CORRECTED_BYTES {
-                self.lists.list(Key::Spelling, &word.to_lowercase(), note);
+        for word in content_words(text, &mut self.tokeniser) {
+            let is_plain = word.terms.len() == 1;
+            if channel > Channel::Text && is_plain && word.text.len() >= MIN_CORRECTED_BYTES {
+                self.lists
+                    .add_plain(Key::Spelling, &word.text.to_lowercase(), note);
             }
-            for (place, term) in terms.into_iter().enumerate() {
-                self.lists.add(
-                    Key::Term,
-                    &term,
-                    Holder {
-                        note,
-                        channel,
-                        times: 1,
-                    },
-                );
-                if !(is_compound && place == 0) {
-                    previous.iter().for_each(|before| {
-                        self.lists
-                            .list(Key::Pair, &[before, " ", &term].concat(), note)
-                    });
-                    previous = Some(term);
+            for term in &word.terms {
+                self.lists.add(Key::Term, term, posting);
+            }
+            for part in word.into_parts() {
+                if let Some(before) = &previous {
+                    self.lists
+                        .add_plain(Key::Pair, &[before, " ", &part].concat(), note);
                 }
+                previous = Some(part);
             }
         }
     }
 
     fn add_stem(&mut self, note: usize, path: &str) {
-        self.lists.list(
-            Key::Stem,
-            if path.is_ascii() { file_stem(path) } else { "" },
-            note,
-        );
+        let stem = if path.is_ascii() { file_stem(path) } else { "" };
+        self.lists.add_plain(Key::Stem, stem, note);
     }
 
     pub fn length(&self, note: usize) -> u32 {
@@ -204,56 +215,53 @@ impl Postings {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.lists.0.keys().map(CompactString::as_str)
+        self.lists.map.keys().map(CompactString::as_str)
     }
 
-    pub fn merge_into(&self, key: &str, holders: &mut Vec<Holder>) {
-        for &added in self.lists.0.get(key).into_iter().flatten() {
-            match holders.binary_search_by_key(&added.note, |holder| holder.note) {
-                Ok(at) => holders[at].absorb(added),
-                Err(at) => holders.insert(at, added),
+    pub fn merge_into(&self, key: &str, list: &mut Vec<NotePosting>) {
+        let Some(additions) = self.lists.map.get(key) else {
+            return;
+        };
+        for &added in additions {
+            match list.binary_search_by_key(&added.note, |posting| posting.note) {
+                Ok(at) => list[at].absorb(added),
+                Err(at) => list.insert(at, added),
             }
         }
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {
-        let mut lists: Vec<_> = self
-            .lists
-            .0
+        let mut encoded = Vec::with_capacity(self.lists.map.len());
+        for (key, list) in &self.lists.map {
+            encoded.push((key.clone(), encode(list)));
+        }
+        encoded.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        let entries = encoded
             .iter()
-            .map(|(key, holders)| (key.clone(), encode(holders)))
-            .collect();
-        lists.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Table::write(
-            lists
-                .iter()
-                .map(|(key, bytes)| (key.as_bytes(), &bytes[..])),
-            out,
-        );
+            .map(|(key, bytes)| (key.as_bytes(), bytes.as_slice()));
+        Table::write(entries, out);
     }
 }
 
-fn encode(holders: &[Holder]) -> SmallVec<[u8; 16]> {
-    let (mut bytes, mut last) = (SmallVec::new(), 0);
-    for holder in holders {
-        put_number(
-            (holder.note - std::mem::replace(&mut last, holder.note)) as u32,
-            &mut bytes,
-        );
-        put_number(holder.times << 2 | holder.channel as u32, &mut bytes);
+fn encode(list: &[NotePosting]) -> SmallVec<[u8; 16]> {
+    let mut bytes = SmallVec::new();
+    let mut last_note = 0;
+    for posting in list {
+        let value = (posting.times << CHANNEL_BITS) | posting.channel as u32;
+        postings::append(posting.note as u32, value, &mut last_note, &mut bytes);
     }
     bytes
 }
 
-pub fn decode(mut bytes: &[u8]) -> Vec<Holder> {
-    let (mut holders, mut note) = (Vec::with_capacity(bytes.len() / 2), 0);
-    while let Some((step, both)) = take_number(&mut bytes).zip(take_number(&mut bytes)) {
-        note += step as usize;
-        holders.push(Holder {
-            note,
-            channel: CHANNELS[both as usize & 3],
-            times: both >> 2,
+pub fn decode(bytes: &[u8]) -> Vec<NotePosting> {
+    let mut list = Vec::with_capacity(bytes.len() / 2);
+    for (note, value) in postings::read(bytes) {
+        let channel = value % (1 << CHANNEL_BITS);
+        list.push(NotePosting {
+            note: note as usize,
+            channel: CHANNELS[channel as usize],
+            times: value >> CHANNEL_BITS,
         });
     }
-    holders
+    list
 }

@@ -17,89 +17,72 @@ const FILE: &str = "notes.logs";
 const LOGS_PER_THREAD: usize = 400;
 
 #[derive(Default, Serialize, Deserialize)]
-struct Folder<'a> {
+struct StampedFolder<'a> {
     stamp: FileStamp,
     /// In order of name.
     #[serde(borrow)]
-    logs: Vec<Log<'a>>,
+    logs: Vec<StampedLog<'a>>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Log<'a> {
+struct StampedLog<'a> {
     name: &'a str,
     stamp: FileStamp,
     #[serde(with = "postcard::fixint::le")]
     hash: u64,
 }
 
+/// A folder of logs as it is now.
+struct FolderOnDisk {
+    path: ConfinedPath,
+    stamper: FileStamper,
+    stamp: FileStamp,
+    /// `None` while the stored names are still right.
+    names: Option<Vec<String>>,
+}
+
 /// `None` if there is no log.
 pub fn digest(notebook: &Notebook, cache: &ConfinedPath) -> Result<Option<u64>> {
-    let places: Vec<ConfinedPath> = notebook.folders().map(layout::logs_folder).collect();
-    let stampers: Vec<FileStamper> = places
-        .iter()
-        .map(|place| FileStamper::new(place.path()))
-        .collect();
-    let stamps: Vec<FileStamp> = stampers.iter().map(|stamper| stamper.folder("")).collect();
+    let paths = notebook.folders().map(layout::logs_folder);
+    let mut on_disk: Vec<FolderOnDisk> = paths.map(FolderOnDisk::at).collect();
     let stored = cache_file::read(&cache.join(FILE), 0).unwrap_or_default();
-    let mut folders: Vec<Folder> = postcard::from_bytes(&stored).unwrap_or_default();
-    folders.resize_with(stampers.len(), Folder::default);
+    let mut folders: Vec<StampedFolder> = postcard::from_bytes(&stored).unwrap_or_default();
+    folders.resize_with(on_disk.len(), StampedFolder::default);
 
-    let mut listings = Vec::new();
-    for ((folder, stamp), place) in folders.iter().zip(&stamps).zip(&places) {
-        let is_known = stamp.proves_same_as(folder.stamp) && *stamp != FileStamp::Absent;
-        listings.push(if is_known {
-            None
-        } else {
-            Some(names_in(place)?)
-        });
-    }
-    let (mut has_news, mut hasher) = (false, FixedState::default().build_hasher());
-    for (number, (folder, names)) in folders.iter_mut().zip(&listings).enumerate() {
-        let stamp = stamps[number];
-        has_news |= std::mem::replace(&mut folder.stamp, stamp) != stamp;
-        if let Some(names) = names {
-            let known = |name: &str| {
-                folder
-                    .logs
-                    .binary_search_by_key(&name, |log| log.name)
-                    .ok()
-                    .map(|at| folder.logs[at])
-            };
-            folder.logs = names
-                .iter()
-                .map(|name| {
-                    known(name).unwrap_or(Log {
-                        name,
-                        ..Log::default()
-                    })
-                })
-                .collect();
+    for (now, known) in on_disk.iter_mut().zip(&folders) {
+        if !now.stamp.proves_same_as(known.stamp) || now.stamp == FileStamp::Absent {
+            now.names = Some(names_in(&now.path)?);
         }
-        let check = |logs: &mut [Log]| {
-            logs.iter_mut().fold(false, |has_news, log| {
-                log.check(&places[number], &stampers[number]) | has_news
-            })
-        };
-        has_news |= match folder.logs.len() < 2 * LOGS_PER_THREAD {
-            true => check(&mut folder.logs),
-            false => folder
-                .logs
-                .par_chunks_mut(LOGS_PER_THREAD)
-                .map(check)
-                .reduce(|| false, |a, b| a | b),
-        };
-        folder
-            .logs
-            .iter()
-            .for_each(|log| hasher.write_u64(log.hash));
     }
-    if has_news && (!stored.is_empty() || folders.iter().any(|folder| !folder.logs.is_empty())) {
+    let mut has_news = false;
+    for (folder, now) in folders.iter_mut().zip(&on_disk) {
+        has_news |= folder.update(now);
+    }
+
+    let has_logs = folders.iter().any(|folder| !folder.logs.is_empty());
+    if has_news && (has_logs || !stored.is_empty()) {
         cache_file::write(&cache.join(FILE), 0, &store::encode(&folders));
     }
-    Ok(folders
-        .iter()
-        .any(|folder| !folder.logs.is_empty())
-        .then(|| hasher.finish()))
+    if !has_logs {
+        return Ok(None);
+    }
+    let mut hasher = FixedState::default().build_hasher();
+    for log in folders.iter().flat_map(|folder| &folder.logs) {
+        hasher.write_u64(log.hash);
+    }
+    Ok(Some(hasher.finish()))
+}
+
+impl FolderOnDisk {
+    fn at(path: ConfinedPath) -> FolderOnDisk {
+        let stamper = FileStamper::new(path.path());
+        FolderOnDisk {
+            stamp: stamper.folder(""),
+            path,
+            stamper,
+            names: None,
+        }
+    }
 }
 
 fn names_in(folder: &ConfinedPath) -> Result<Vec<String>> {
@@ -111,12 +94,52 @@ fn names_in(folder: &ConfinedPath) -> Result<Vec<String>> {
     Ok(names)
 }
 
-impl Log<'_> {
+impl<'a> StampedFolder<'a> {
     /// Returns whether there is anything new to store.
-    fn check(&mut self, folder: &ConfinedPath, stamper: &FileStamper) -> bool {
-        let earlier = std::mem::replace(&mut self.stamp, stamper.file(self.name));
+    fn update(&mut self, now: &'a FolderOnDisk) -> bool {
+        let has_new_stamp = self.stamp != now.stamp;
+        self.stamp = now.stamp;
+        if let Some(names) = &now.names {
+            self.logs = names.iter().map(|name| self.log_named(name)).collect();
+        }
+        let has_new_logs = if self.logs.len() < 2 * LOGS_PER_THREAD {
+            update_each(&mut self.logs, now)
+        } else {
+            self.logs
+                .par_chunks_mut(LOGS_PER_THREAD)
+                .map(|logs| update_each(logs, now))
+                .reduce(|| false, |a, b| a | b)
+        };
+        has_new_stamp || has_new_logs
+    }
+
+    /// As stored, or else with a stamp that proves nothing.
+    fn log_named(&self, name: &'a str) -> StampedLog<'a> {
+        match self.logs.binary_search_by_key(&name, |log| log.name) {
+            Ok(at) => self.logs[at],
+            Err(_) => StampedLog {
+                name,
+                ..StampedLog::default()
+            },
+        }
+    }
+}
+
+fn update_each(logs: &mut [StampedLog], folder: &FolderOnDisk) -> bool {
+    let mut has_news = false;
+    for log in logs {
+        has_news |= log.update(folder);
+    }
+    has_news
+}
+
+impl StampedLog<'_> {
+    /// Returns whether there is anything new to store.
+    fn update(&mut self, folder: &FolderOnDisk) -> bool {
+        let earlier = self.stamp;
+        self.stamp = folder.stamper.file(self.name);
         if !self.stamp.proves_same_as(earlier) {
-            let bytes = folder.join(self.name).read(log::MAX_LOG_BYTES).ok();
+            let bytes = folder.path.join(self.name).read(log::MAX_LOG_BYTES).ok();
             // The next attempt may succeed without a change to the file.
             if bytes.is_none() {
                 self.stamp = FileStamp::Unproven;

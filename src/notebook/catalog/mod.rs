@@ -6,80 +6,117 @@ mod anchors;
 mod card;
 mod keys;
 mod logs;
+mod note_index;
 mod places;
 
 use std::cell::OnceCell;
+use std::ops::Deref;
 
 use anyhow::Result;
 use bytes::Bytes;
 
-use super::{Checker, Note, Notebook, Notes, Renames};
+use super::{Checker, Note, Notebook, Renames};
 use crate::repo::{ConfinedPath, Repo};
-use crate::store::table::{Numbers, Slices, SlicesWriter, Table};
-use crate::store::{self, cache_file};
+use crate::store::cache_file;
+use crate::store::table::Slices;
 use anchors::Anchors;
 pub use card::Card;
-use keys::Postings;
-pub use keys::{Holder, Key, MIN_CORRECTED_BYTES, file_stem};
+use keys::NotePostings;
+pub use keys::{Key, MIN_CORRECTED_BYTES, NotePosting, file_stem};
+pub use note_index::NoteIndex;
 
 const FILE: &str = "notes.catalog";
 
-/// Notes go by number, in the order of their ids.
+/// A [`NoteIndex`], which it dereferences to, together with the files that it was made from.
 pub struct Catalog {
     notebook: Notebook,
     repo: Repo,
     cache: ConfinedPath,
     /// Of all the logs.
     digest: u64,
-    stored: Stored,
+    stored: CatalogFile,
     anchors: OnceCell<Anchors>,
-    /// The new paths of renamed files, with what they add to the table.
-    renamed: OnceCell<(Renames, Postings)>,
+    renames: OnceCell<Renames>,
 }
 
 #[derive(Default)]
-struct Stored {
-    /// `None` if there is no note.
-    table: Option<Table>,
-    cards: Slices,
-    /// How many terms each note has.
-    lengths: Numbers,
-    is_active: Numbers,
+struct CatalogFile {
+    index: NoteIndex,
     /// Each folder that a claim is about, with the names of those files.
     folders: Slices,
 }
 
-impl Stored {
-    fn write(notes: &Notes) -> Vec<u8> {
-        let (mut postings, mut cards, mut bytes) =
-            (Postings::default(), SlicesWriter::default(), Vec::new());
-        for (number, note) in notes.all.iter().enumerate() {
-            let card = Card::of(note);
-            postings.add_note(number, note, &card);
-            cards.push(&store::encode(&card));
-        }
-        postings.write(&mut bytes);
-        cards.write(&mut bytes);
-        Numbers::write(
-            (0..notes.all.len()).map(|note| postings.length(note)),
-            &mut bytes,
-        );
-        Numbers::write(
-            notes.all.iter().map(|note| note.is_active().into()),
-            &mut bytes,
-        );
-        anchors::folders(notes).write(&mut bytes);
-        bytes
+impl Catalog {
+    pub fn open(notebook: &Notebook, repo: &Repo, cache: &ConfinedPath) -> Result<Catalog> {
+        let digest = logs::digest(notebook, cache)?;
+        let stored = match digest {
+            Some(digest) => CatalogFile::load_or_build(notebook, cache, digest)?,
+            None => CatalogFile::default(),
+        };
+        Ok(Catalog {
+            notebook: notebook.clone(),
+            repo: repo.clone(),
+            cache: cache.to_owned(),
+            digest: digest.unwrap_or_default(),
+            stored,
+            anchors: OnceCell::new(),
+            renames: OnceCell::new(),
+        })
     }
 
-    fn read(mut bytes: Bytes) -> Option<Stored> {
-        let rest = &mut bytes;
-        Some(Stored {
-            table: Some(Table::read(rest)?),
-            cards: Slices::read(rest)?,
-            lengths: Numbers::read(rest)?,
-            is_active: Numbers::read(rest)?,
-            folders: Slices::read(rest)?,
+    /// From now on, notes are also found by the new names of their files.
+    pub fn follow_renames(&self, checker: &Checker) -> &Renames {
+        let renames = self.renames.get_or_init(|| self.look_for_renames(checker));
+        let renamed = &self.stored.index.renamed;
+        renamed.get_or_init(|| self.postings_of_new_paths(renames));
+        renames
+    }
+
+    fn postings_of_new_paths(&self, renames: &Renames) -> NotePostings {
+        let mut postings = NotePostings::default();
+        for note in self.written_on(renames.keys().map(String::as_str)) {
+            for path in self.card(note).paths {
+                if let Some(new) = renames.get(path) {
+                    postings.add_new_path(note, new.as_str());
+                }
+            }
+        }
+        postings
+    }
+
+    /// `None` if its log has gone meanwhile.
+    pub fn load(&self, note: usize) -> Option<Note> {
+        let (note, _problems) = self.notebook.load_one(self.card(note).id);
+        note
+    }
+}
+
+impl Deref for Catalog {
+    type Target = NoteIndex;
+
+    fn deref(&self) -> &NoteIndex {
+        &self.stored.index
+    }
+}
+
+impl CatalogFile {
+    fn load_or_build(notebook: &Notebook, cache: &ConfinedPath, digest: u64) -> Result<Self> {
+        let file = cache.join(FILE);
+        if let Some(bytes) = cache_file::read(&file, digest) {
+            return Ok(CatalogFile::read(bytes).unwrap_or_default());
+        }
+        let notes = notebook.load()?;
+        let mut bytes = Vec::new();
+        NoteIndex::write(&notes, &mut bytes);
+        anchors::folders(&notes).write(&mut bytes);
+        cache_file::write(&file, digest, &bytes);
+        Ok(CatalogFile::read(bytes.into()).unwrap_or_default())
+    }
+
+    fn read(mut bytes: Bytes) -> Option<CatalogFile> {
+        Some(CatalogFile {
+            index: NoteIndex::read(&mut bytes)?,
+            folders: Slices::read(&mut bytes)?,
         })
     }
 }
@@ -88,119 +125,5 @@ impl Notebook {
     /// Changes whenever any log does.
     pub fn digest(&self, cache: &ConfinedPath) -> Result<u64> {
         Ok(logs::digest(self, cache)?.unwrap_or_default())
-    }
-}
-
-impl Catalog {
-    pub fn open(notebook: &Notebook, repo: &Repo, cache: &ConfinedPath) -> Result<Catalog> {
-        let (digest, file) = (logs::digest(notebook, cache)?, cache.join(FILE));
-        let bytes = match digest.map(|digest| (digest, cache_file::read(&file, digest))) {
-            None => Bytes::new(),
-            Some((_, Some(bytes))) => bytes,
-            Some((digest, None)) => {
-                let bytes = Stored::write(&notebook.load()?);
-                cache_file::write(&file, digest, &bytes);
-                bytes.into()
-            }
-        };
-        Ok(Catalog {
-            notebook: notebook.clone(),
-            repo: repo.clone(),
-            cache: cache.to_owned(),
-            digest: digest.unwrap_or_default(),
-            stored: Stored::read(bytes).unwrap_or_default(),
-            anchors: OnceCell::new(),
-            renamed: OnceCell::new(),
-        })
-    }
-
-    /// From now on, notes are also found by the new names of their files.
-    pub fn follow_renames(&self, checker: &Checker) -> &Renames {
-        let follow = || {
-            let (renames, mut postings) = (self.look_for_renames(checker), Postings::default());
-            for note in self.written_on(renames.keys().map(String::as_str)) {
-                let new_paths = self
-                    .card(note)
-                    .paths
-                    .into_iter()
-                    .filter_map(|path| renames.get(path));
-                new_paths.for_each(|path| postings.add_new_path(note, path.as_str()));
-            }
-            (renames, postings)
-        };
-        &self.renamed.get_or_init(follow).0
-    }
-
-    /// Withdrawn notes included.
-    pub fn len(&self) -> usize {
-        self.stored.cards.len()
-    }
-
-    pub fn is_active(&self, note: usize) -> bool {
-        self.stored.is_active.get(note) != 0
-    }
-
-    pub fn count_active(&self) -> usize {
-        (0..self.len()).filter(|&note| self.is_active(note)).count()
-    }
-
-    pub fn length(&self, note: usize) -> u32 {
-        self.stored.lengths.get(note)
-            + self
-                .renamed
-                .get()
-                .map_or(0, |(_, added)| added.length(note))
-    }
-
-    pub fn card(&self, note: usize) -> Card<'_> {
-        postcard::from_bytes(self.stored.cards.get(note)).unwrap_or_default()
-    }
-
-    /// `None` if its log has gone meanwhile.
-    pub fn load(&self, note: usize) -> Option<Note> {
-        self.notebook.load_one(self.card(note).id).0
-    }
-
-    /// In order.
-    pub fn holders(&self, kind: Key, text: &str) -> Vec<Holder> {
-        let key = kind.with(text);
-        let mut holders = self
-            .stored
-            .table
-            .as_ref()
-            .map(|it| keys::decode(it.get(key.as_bytes())))
-            .unwrap_or_default();
-        if let Some((_, added)) = self.renamed.get() {
-            added.merge_into(&key, &mut holders);
-        }
-        holders
-    }
-
-    /// Those that start with `prefix` and pass the test, each once.
-    pub fn texts(&self, kind: Key, prefix: &str, test: impl Fn(&str) -> bool) -> Vec<String> {
-        let (prefix, mut found) = (kind.with(prefix), Vec::new());
-        let mut visit = |key: &[u8]| {
-            found.extend(
-                str::from_utf8(&key[1..])
-                    .ok()
-                    .filter(|it| test(it))
-                    .map(str::to_owned),
-            )
-        };
-        self.stored
-            .table
-            .iter()
-            .for_each(|table| table.for_each_starting_with(prefix.as_bytes(), |key, _| visit(key)));
-        let added = self
-            .renamed
-            .get()
-            .into_iter()
-            .flat_map(|(_, added)| added.keys());
-        added
-            .filter(|key| key.starts_with(prefix.as_str()))
-            .for_each(|key| visit(key.as_bytes()));
-        found.sort_unstable();
-        found.dedup();
-        found
     }
 }

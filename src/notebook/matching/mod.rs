@@ -1,0 +1,13 @@
+//! Matches text to notes: a search, a prompt, the query of `find`, or a new note. All four cut a
+//! note into terms by one [`analysis`] and weigh them by one [`rarity`], so that a new field of a
+//! note or a better weighting is written once.
+
+pub mod analysis;
+mod clues;
+pub mod duplicates;
+pub mod gate;
+pub mod noted;
+mod rarity;
+pub mod search;
+#[cfg(test)]
+pub mod testing;
