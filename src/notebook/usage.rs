@@ -32,12 +32,12 @@ pub enum Use {
 
 impl Use {
     pub fn not_found(query: &str) -> Use {
-        let query = if text::words(query).nth(MAX_KEPT_WORDS).is_some() {
-            "(a long search)"
-        } else {
-            query
-        };
-        Use::NotFound(text::clip(&text::one_line(&text::redact(query)), QUERY_BYTES).into_owned())
+        if text::words(query).nth(MAX_KEPT_WORDS).is_some() {
+            return Use::NotFound("(a long search)".to_owned());
+        }
+        let redacted = text::redact(query);
+        let line = text::one_line(&redacted);
+        Use::NotFound(text::clip(&line, QUERY_BYTES).into_owned())
     }
 }
 
@@ -65,16 +65,18 @@ impl Notebook {
 
     pub fn uses_within(&self, days: i64) -> Vec<Use> {
         let since = (Utc::now() - TimeDelta::days(days)).timestamp();
-        let files = self
-            .usage_files()
-            .map(|file| file.read(2 * MAX_BYTES).unwrap_or_default());
-        let lines = files
-            .iter()
-            .flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
-        let uses = lines.filter_map(|line| serde_json::from_slice::<(i64, Use)>(line).ok());
-        uses.filter(|&(time, _)| time >= since)
-            .map(|(_, used)| used)
-            .collect()
+        let mut uses = Vec::new();
+        for file in self.usage_files() {
+            let bytes = file.read(2 * MAX_BYTES).unwrap_or_default();
+            for line in bytes.split(|&byte| byte == b'\n') {
+                if let Ok((time, used)) = serde_json::from_slice::<(i64, Use)>(line)
+                    && time >= since
+                {
+                    uses.push(used);
+                }
+            }
+        }
+        uses
     }
 
     fn usage_files(&self) -> [ConfinedPath; 2] {
@@ -90,7 +92,8 @@ mod tests {
     #[test]
     fn old_and_torn_lines_are_left_out_and_a_full_file_is_set_aside() {
         let (_folder, repo) = repo_with(&[]);
-        let (notebook, now) = (Notebook::of(&repo), Utc::now().timestamp());
+        let notebook = Notebook::of(&repo);
+        let now = Utc::now().timestamp();
         let lines = format!(
             "[1,\"found\"]\n[{now},\"fou\n[{now},{{\"file\":[\"a\"]}}]\n{}",
             " ".repeat(MAX_BYTES as usize)
@@ -101,13 +104,7 @@ mod tests {
             notebook.uses_within(30),
             [Use::File(vec!["a".to_owned()]), Use::Found]
         );
-        assert_eq!(
-            notebook.usage_files()[1]
-                .read_text()
-                .unwrap()
-                .lines()
-                .count(),
-            1
-        );
+        let [_, latest] = notebook.usage_files();
+        assert_eq!(latest.read_text().unwrap().lines().count(), 1);
     }
 }

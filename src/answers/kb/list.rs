@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::excerpt::{Identity, heading, withdrawal};
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Note, NoteType, State};
+use crate::notebook::{Checker, Note, NoteType, State};
 use crate::text::count;
 
 pub struct Request {
@@ -21,11 +21,11 @@ pub struct Request {
 pub struct Listed {
     total: usize,
     offset: usize,
-    notes: Vec<Entry>,
+    notes: Vec<ListedNote>,
 }
 
 #[derive(Serialize)]
-struct Entry {
+struct ListedNote {
     #[serde(flatten)]
     identity: Identity,
     state: State,
@@ -35,51 +35,54 @@ struct Entry {
 }
 
 pub fn list(workspace: &Workspace, request: &Request) -> Result<Listed> {
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
-    let is_wanted = |note: &&Note| {
-        (request.with_withdrawn || note.is_active())
-            && request.note_type.is_none_or(|it| it == note.note_type)
-    };
-    let mut wanted: Vec<&Note> = notes.all.iter().filter(is_wanted).collect();
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
+    let mut wanted: Vec<&Note> = notes
+        .all
+        .iter()
+        .filter(|note| request.wants(note))
+        .collect();
     wanted.sort_by(|a, b| b.updated.cmp(&a.updated));
-    let entry = |note: &&Note| {
-        let report = checker.report(note);
-        let line = format!(
-            "{} {}",
-            heading(note),
-            withdrawal(note).unwrap_or_else(|| report.label())
-        );
-        Entry {
-            identity: Identity::of(note),
-            state: report.state(),
-            updated: note.updated.clone(),
-            line,
-        }
-    };
+    let page = wanted.iter().skip(request.offset).take(request.limit);
     Ok(Listed {
         total: wanted.len(),
         offset: request.offset,
-        notes: wanted
-            .iter()
-            .skip(request.offset)
-            .take(request.limit)
-            .map(entry)
-            .collect(),
+        notes: page.map(|note| ListedNote::of(note, &checker)).collect(),
     })
+}
+
+impl Request {
+    fn wants(&self, note: &Note) -> bool {
+        (self.with_withdrawn || note.is_active())
+            && self.note_type.is_none_or(|wanted| wanted == note.note_type)
+    }
+}
+
+impl ListedNote {
+    fn of(note: &Note, checker: &Checker) -> ListedNote {
+        let report = checker.report(note);
+        let label = withdrawal(note).unwrap_or_else(|| report.label());
+        ListedNote {
+            identity: Identity::of(note),
+            state: report.state(),
+            updated: note.updated.clone(),
+            line: format!("{} {label}", heading(note)),
+        }
+    }
 }
 
 impl Answer for Listed {}
 
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "{}", note.line))?;
-        match self.offset.saturating_add(self.notes.len()) {
-            next if next < self.total => {
-                writeln!(f, "+{} more: --offset {next}", self.total - next)
-            }
-            _ => writeln!(f, "{} in all", count(self.total, "note")),
+        for note in &self.notes {
+            writeln!(f, "{}", note.line)?;
+        }
+        let next = self.offset.saturating_add(self.notes.len());
+        if next < self.total {
+            writeln!(f, "+{} more: --offset {next}", self.total - next)
+        } else {
+            writeln!(f, "{} in all", count(self.total, "note"))
         }
     }
 }

@@ -35,10 +35,12 @@ impl NoteMention {
 
     /// The flows and lessons that say something about a file, lessons first.
     pub fn about<'a>(path: &RepoPath, notes: &'a Notes, checker: &Checker) -> Vec<&'a Note> {
-        let is_about = |note: &&Note| {
-            note.note_type != NoteType::File && !checker.claims_on(note, path).is_empty()
-        };
-        let mut found: Vec<&Note> = notes.active().filter(is_about).collect();
+        let mut found = Vec::new();
+        for note in notes.active() {
+            if note.note_type != NoteType::File && !checker.claims_on(note, path).is_empty() {
+                found.push(note);
+            }
+        }
         found.sort_by_key(|note| note.note_type == NoteType::Flow);
         found
     }

@@ -9,7 +9,7 @@ use super::excerpt::{Identity, excerpt, heading, withdrawal};
 use super::show::Page;
 use crate::answers::{Answer, Workspace, parse_query, rounded};
 use crate::index::Query;
-use crate::notebook::search::{self, Hit};
+use crate::notebook::matching::search::{self, Hit};
 use crate::notebook::usage::Use;
 use crate::notebook::{Anchor, Catalog, Checker, Report, State};
 use crate::repo::RepoPath;
@@ -34,6 +34,7 @@ pub struct Results {
     #[serde(skip_serializing_if = "Option::is_none")]
     max_used: Option<usize>,
     pub hits: Vec<Listing>,
+    /// What the page says if there is no hit.
     #[serde(skip)]
     nothing: String,
 }
@@ -66,23 +67,22 @@ struct AnchorState {
 
 pub fn search(workspace: &Workspace, request: &Request) -> Result<Results> {
     let query = parse_query(&request.query, "coldstart kb search session cookie")?;
-    let (catalog, checker) = (workspace.catalog()?, workspace.checker());
+    let catalog = workspace.catalog()?;
+    let checker = workspace.checker();
     catalog.follow_renames(&checker);
-    let nothing = match workspace.notebook.exists() {
-        true => {
-            format!(
-                "No note matches; searched {}. `coldstart find` searches the code.",
-                count(catalog.len(), "note")
-            )
-        }
-        false => workspace.no_notebook(),
+    let nothing = if workspace.notebook.exists() {
+        let notes = count(catalog.len(), "note");
+        format!("No note matches; searched {notes}. `coldstart find` searches the code.")
+    } else {
+        workspace.no_notebook()
     };
     let hits = search::search(catalog, &query);
-    workspace.notebook.note_use(&if hits.is_empty() {
+    let used = if hits.is_empty() {
         Use::not_found(&request.query)
     } else {
         Use::Found
-    });
+    };
+    workspace.notebook.note_use(&used);
     Ok(Results::of(
         request, &query, hits, catalog, &checker, nothing,
     ))
@@ -97,14 +97,13 @@ impl Results {
         checker: &Checker,
         nothing: String,
     ) -> Results {
-        hits.retain(|hit| {
-            request
-                .seen
-                .iter()
-                .all(|seen| seen != catalog.card(hit.note).id)
-        });
+        for seen in &request.seen {
+            hits.retain(|hit| catalog.card(hit.note).id != seen);
+        }
         // Notes whose code is all gone go last, so checking goes on until enough others are found.
-        let (mut shown, mut inactive, max) = (Vec::new(), Vec::new(), request.max);
+        let mut shown = Vec::new();
+        let mut inactive = Vec::new();
+        let max = request.max;
         for hit in &hits {
             if shown.len() == max {
                 break;
@@ -113,12 +112,12 @@ impl Results {
                 continue;
             };
             let report = checker.report(&note);
-            (if report.is_inactive() {
-                &mut inactive
+            let listing = Listing::of(&report, hit.score, query);
+            if report.is_inactive() {
+                inactive.push(listing);
             } else {
-                &mut shown
-            })
-            .push(Listing::of(&report, hit.score, query));
+                shown.push(listing);
+            }
         }
         shown.extend(inactive.into_iter().take(max - shown.len()));
         let omitted = hits.len() - shown.len();
@@ -137,37 +136,44 @@ impl Results {
 impl Listing {
     fn of(report: &Report, score: f32, query: &Query) -> Listing {
         let note = report.note;
-        let anchor_state = |anchor: &Anchor| {
-            let verdict = report.weakest_on(&anchor.path)?;
-            Some(AnchorState {
-                anchor: Anchor {
-                    head: None,
-                    ..anchor.clone()
-                },
-                state: verdict.state,
-                moved_to: verdict.moved_to.clone(),
-            })
-        };
-        let lines = withdrawal(note).map_or_else(
-            || {
-                excerpt(report, query, EXCERPT_BYTES)
-                    .into_iter()
-                    .map(|(_, line)| line)
-                    .collect()
-            },
-            |withdrawal| vec![withdrawal],
-        );
+        let mut preview = vec![heading(note)];
+        if let Some(withdrawal) = withdrawal(note) {
+            preview.push(withdrawal);
+        } else {
+            for (_, line) in excerpt(report, query, EXCERPT_BYTES) {
+                preview.push(line);
+            }
+        }
         Listing {
             identity: Identity::of(note),
             tier: tier(report),
             state: report.state(),
             updated: note.updated.clone(),
             score: rounded(score),
-            anchors: note.anchors.iter().filter_map(anchor_state).collect(),
+            anchors: note
+                .anchors
+                .iter()
+                .filter_map(|anchor| AnchorState::of(anchor, report))
+                .collect(),
             absence: report.absence.as_ref().map(ToString::to_string),
             page: Page(report).to_string(),
-            preview: [heading(note)].into_iter().chain(lines).collect(),
+            preview,
         }
+    }
+}
+
+impl AnchorState {
+    /// `None` if no claim rests on the anchor's file.
+    fn of(anchor: &Anchor, report: &Report) -> Option<AnchorState> {
+        let verdict = report.weakest_on(&anchor.path)?;
+        Some(AnchorState {
+            anchor: Anchor {
+                head: None,
+                ..anchor.clone()
+            },
+            state: verdict.state,
+            moved_to: verdict.moved_to.clone(),
+        })
     }
 }
 
@@ -194,10 +200,10 @@ impl Answer for Results {}
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.hits.is_empty() {
-            return self
-                .nothing
-                .lines()
-                .try_for_each(|line| writeln!(f, "{line}"));
+            for line in self.nothing.lines() {
+                writeln!(f, "{line}")?;
+            }
+            return Ok(());
         }
         let total = self.hits.len() + self.omitted;
         writeln!(
@@ -210,9 +216,8 @@ impl fmt::Display for Results {
             writeln!(f, "{number}. {}", hit.preview.join("\n   "))?;
         }
         if self.omitted > 0 {
-            writeln!(f, "+{} weaker: --max {total}", self.omitted)
-        } else {
-            Ok(())
+            writeln!(f, "+{} weaker: --max {total}", self.omitted)?;
         }
+        Ok(())
     }
 }

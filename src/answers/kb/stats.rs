@@ -11,7 +11,7 @@ use crate::history::History;
 use crate::index::Role;
 use crate::notebook::Report;
 use crate::notebook::usage::Use;
-use crate::repo::{CaptureFilter, RepoPath};
+use crate::repo::{CaptureFilter, Repo, RepoPath};
 use crate::text::{count, one_line};
 
 const COMMITS: usize = 500;
@@ -21,19 +21,19 @@ const LISTED: usize = 5;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Worth {
+pub struct NotebookStats {
     most_changed: Coverage,
     days: i64,
     recalls: Recalls,
     searches: Searches,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Coverage {
     files: usize,
     noted: usize,
     /// Those that have none, with their commits.
-    unnoted: Vec<Counted>,
+    unnoted: Vec<NameCount>,
 }
 
 #[derive(Serialize)]
@@ -41,7 +41,7 @@ struct Coverage {
 struct Recalls {
     with_prompt: usize,
     with_file: usize,
-    most: Vec<Counted>,
+    most: Vec<NameCount>,
     /// Active notes.
     never_recalled: usize,
 }
@@ -51,153 +51,186 @@ struct Recalls {
 struct Searches {
     total: usize,
     found_nothing: usize,
-    missed: Vec<Counted>,
+    missed: Vec<NameCount>,
 }
 
 #[derive(Serialize)]
-struct Counted {
+struct NameCount {
     name: String,
     count: usize,
 }
 
-/// `reports` are of the active notes.
-pub fn worth(workspace: &Workspace, reports: &[Report]) -> Worth {
-    let (mut with_prompt, mut with_file, mut found, mut missed) =
-        (Vec::new(), Vec::new(), 0, Vec::new());
-    for used in workspace.notebook.uses_within(DAYS) {
-        match used {
-            Use::Prompt(ids) => with_prompt.extend(ids),
-            Use::File(ids) => with_file.extend(ids),
-            Use::Found => found += 1,
-            Use::NotFound(query) => missed.push(query),
+impl NotebookStats {
+    /// `reports` are of the active notes.
+    pub fn of(workspace: &Workspace, reports: &[Report]) -> NotebookStats {
+        let uses = workspace.notebook.uses_within(DAYS);
+        NotebookStats {
+            most_changed: Coverage::of(workspace, reports),
+            days: DAYS,
+            recalls: Recalls::among(&uses, reports),
+            searches: Searches::among(&uses),
         }
     }
-    let recalled: BTreeSet<&String> = with_prompt.iter().chain(&with_file).collect();
-    Worth {
-        most_changed: coverage(workspace, reports),
-        days: DAYS,
-        recalls: Recalls {
-            with_prompt: with_prompt.len(),
-            with_file: with_file.len(),
-            most: most_frequent(with_prompt.iter().chain(&with_file)),
-            never_recalled: reports
-                .iter()
-                .filter(|report| !recalled.contains(&report.note.id))
-                .count(),
-        },
-        searches: Searches {
-            total: found + missed.len(),
-            found_nothing: missed.len(),
-            missed: most_frequent(missed.iter()),
-        },
-    }
 }
 
-fn coverage(workspace: &Workspace, reports: &[Report]) -> Coverage {
-    let (repo, filter) = (workspace.repo(), CaptureFilter::load(workspace.repo()));
-    let claims = reports.iter().flat_map(|report| &report.claims);
-    let noted: BTreeSet<RepoPath> = claims.filter_map(|(_, verdict)| verdict.place()).collect();
-    let is_source = |path: &RepoPath| {
-        let role = Role::of(path, "");
-        role.is_code && !role.is_secondary() && !filter.excludes(path) && repo.is_file(path)
-    };
-    let history = History::updated(repo, workspace.cache());
-    let busiest = history
-        .most_changed(COMMITS)
-        .into_iter()
-        .filter(|(path, _)| is_source(path))
-        .take(BUSIEST_FILES);
-    let (with, without): (Vec<_>, Vec<_>) = busiest.partition(|(path, _)| noted.contains(path));
-    let counted = |&(path, count): &(&RepoPath, usize)| Counted {
-        name: path.as_str().to_owned(),
-        count,
-    };
-    Coverage {
-        files: with.len() + without.len(),
-        noted: with.len(),
-        unnoted: without.iter().take(LISTED).map(counted).collect(),
-    }
-}
-
-fn most_frequent<'a>(names: impl Iterator<Item = &'a String>) -> Vec<Counted> {
-    let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
-    names.for_each(|name| *counts.entry(name).or_default() += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, count)| Reverse(count));
-    counts
-        .into_iter()
-        .take(LISTED)
-        .map(|(name, count)| Counted {
-            name: name.clone(),
-            count,
-        })
-        .collect()
-}
-
-impl fmt::Display for Worth {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Worth {
-            most_changed:
-                Coverage {
-                    files,
-                    noted,
-                    unnoted,
-                },
-            days,
-            recalls,
-            searches,
-        } = self;
-        let list = |f: &mut fmt::Formatter<'_>, items: &[Counted], unit: &str| {
-            items.iter().try_for_each(|it| {
-                writeln!(f, "  {} ({})", one_line(&it.name), count(it.count, unit))
-            })
-        };
-        match files {
-            0 => writeln!(
-                f,
-                "Coverage: git has no history here to say which files change most"
-            )?,
-            _ => {
-                let lead = if unnoted.is_empty() {
-                    ""
-                } else {
-                    ". Without one:"
-                };
-                writeln!(
-                    f,
-                    "Coverage: a note is on {noted} of the {} of source changed most{lead}",
-                    count(*files, "file")
-                )?;
+impl Coverage {
+    fn of(workspace: &Workspace, reports: &[Report]) -> Coverage {
+        let repo = workspace.repo();
+        let filter = CaptureFilter::load(repo);
+        let claims = reports.iter().flat_map(|report| &report.claims);
+        let noted: BTreeSet<RepoPath> = claims.filter_map(|(_, verdict)| verdict.place()).collect();
+        let history = History::updated(repo, workspace.cache());
+        let busiest = history
+            .most_changed(COMMITS)
+            .into_iter()
+            .filter(|(path, _)| is_source(path, repo, &filter))
+            .take(BUSIEST_FILES);
+        let mut coverage = Coverage::default();
+        for (path, commits) in busiest {
+            coverage.files += 1;
+            if noted.contains(path) {
+                coverage.noted += 1;
+            } else if coverage.unnoted.len() < LISTED {
+                coverage.unnoted.push(NameCount {
+                    name: path.as_str().to_owned(),
+                    count: commits,
+                });
             }
         }
-        list(f, unnoted, "commit")?;
-        let Recalls {
-            with_prompt,
-            with_file,
-            most,
-            never_recalled,
-        } = recalls;
-        match with_prompt + with_file {
-            0 => writeln!(
-                f,
-                "Recalled in {days} days: nothing; `coldstart doctor` shows whether the hooks fire"
-            )?,
-            times => writeln!(
-                f,
-                "Recalled in {days} days: {} ({with_prompt} with a prompt, {with_file} with a file); {} not at all. Most often:",
-                count(times, "time"),
-                count(*never_recalled, "note")
-            )?,
-        }
-        list(f, most, "time")?;
-        match (searches.total, searches.found_nothing) {
-            (0, _) => writeln!(f, "Searches in {days} days: none")?,
-            (total, 0) => writeln!(f, "Searches in {days} days: {total}, each with a result")?,
-            (total, missed) => writeln!(
-                f,
-                "Searches in {days} days: {total}, of which {missed} found nothing:"
-            )?,
-        }
-        list(f, &searches.missed, "time")
+        coverage
     }
+}
+
+fn is_source(path: &RepoPath, repo: &Repo, filter: &CaptureFilter) -> bool {
+    let role = Role::of(path, "");
+    role.is_code && !role.is_secondary() && !filter.excludes(path) && repo.is_file(path)
+}
+
+impl Recalls {
+    fn among(uses: &[Use], reports: &[Report]) -> Recalls {
+        let mut with_prompt = Vec::new();
+        let mut with_file = Vec::new();
+        for used in uses {
+            match used {
+                Use::Prompt(ids) => with_prompt.extend(ids),
+                Use::File(ids) => with_file.extend(ids),
+                Use::Found | Use::NotFound(_) => {}
+            }
+        }
+        let recalled = count_each(with_prompt.iter().chain(&with_file).copied());
+        let never_recalled = reports
+            .iter()
+            .filter(|report| !recalled.contains_key(&report.note.id))
+            .count();
+        Recalls {
+            with_prompt: with_prompt.len(),
+            with_file: with_file.len(),
+            most: most_frequent(recalled),
+            never_recalled,
+        }
+    }
+}
+
+impl Searches {
+    fn among(uses: &[Use]) -> Searches {
+        let mut found = 0;
+        let mut missed = Vec::new();
+        for used in uses {
+            match used {
+                Use::Found => found += 1,
+                Use::NotFound(query) => missed.push(query),
+                Use::Prompt(_) | Use::File(_) => {}
+            }
+        }
+        Searches {
+            total: found + missed.len(),
+            found_nothing: missed.len(),
+            missed: most_frequent(count_each(missed)),
+        }
+    }
+}
+
+fn count_each<'a>(names: impl IntoIterator<Item = &'a String>) -> BTreeMap<&'a String, usize> {
+    let mut counts = BTreeMap::new();
+    for name in names {
+        *counts.entry(name).or_default() += 1;
+    }
+    counts
+}
+
+fn most_frequent(counts: BTreeMap<&String, usize>) -> Vec<NameCount> {
+    let mut most = Vec::new();
+    for (name, count) in counts {
+        let name = name.clone();
+        most.push(NameCount { name, count });
+    }
+    most.sort_by_key(|it| Reverse(it.count));
+    most.truncate(LISTED);
+    most
+}
+
+impl fmt::Display for NotebookStats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Coverage: {}", self.most_changed)?;
+        write!(f, "Recalled in {} days: {}", self.days, self.recalls)?;
+        write!(f, "Searches in {} days: {}", self.days, self.searches)
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.files == 0 {
+            return writeln!(f, "git has no history here to say which files change most");
+        }
+        let noted = self.noted;
+        let files = count(self.files, "file");
+        write!(
+            f,
+            "a note is on {noted} of the {files} of source changed most"
+        )?;
+        if self.unnoted.is_empty() {
+            return writeln!(f);
+        }
+        writeln!(f, ". Without one:")?;
+        write_counts(f, &self.unnoted, "commit")
+    }
+}
+
+impl fmt::Display for Recalls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let times = self.with_prompt + self.with_file;
+        if times == 0 {
+            return writeln!(
+                f,
+                "nothing; `coldstart doctor` shows whether the hooks fire"
+            );
+        }
+        writeln!(
+            f,
+            "{} ({} with a prompt, {} with a file); {} not at all. Most often:",
+            count(times, "time"),
+            self.with_prompt,
+            self.with_file,
+            count(self.never_recalled, "note")
+        )?;
+        write_counts(f, &self.most, "time")
+    }
+}
+
+impl fmt::Display for Searches {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.total, self.found_nothing) {
+            (0, _) => writeln!(f, "none")?,
+            (total, 0) => writeln!(f, "{total}, each with a result")?,
+            (total, missed) => writeln!(f, "{total}, of which {missed} found nothing:")?,
+        }
+        write_counts(f, &self.missed, "time")
+    }
+}
+
+fn write_counts(f: &mut fmt::Formatter<'_>, counts: &[NameCount], unit: &str) -> fmt::Result {
+    for it in counts {
+        writeln!(f, "  {} ({})", one_line(&it.name), count(it.count, unit))?;
+    }
+    Ok(())
 }

@@ -5,28 +5,17 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::stats::{Worth, worth};
+use super::excerpt::withdrawal;
+use super::stats::NotebookStats;
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Note, NoteType, State, Status};
+use crate::notebook::{Checker, Note, NoteType, State, Status};
 use crate::repo::{Config, RepoPath};
 use crate::text::{count, one_line};
 
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Overview {
-    #[serde(rename_all = "camelCase")]
-    Counts {
-        total: usize,
-        by_type: ByType,
-        flagged: usize,
-        superseded: usize,
-        warnings: usize,
-        shared: bool,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        config_problems: Vec<String>,
-        #[serde(flatten)]
-        worth: Box<Worth>,
-    },
+    Counts(Box<NotebookCounts>),
     Paths {
         paths: Vec<PathNotes>,
     },
@@ -38,7 +27,22 @@ pub enum Overview {
 }
 
 #[derive(Serialize)]
-pub struct ByType {
+#[serde(rename_all = "camelCase")]
+pub struct NotebookCounts {
+    total: usize,
+    by_type: ByType,
+    flagged: usize,
+    superseded: usize,
+    warnings: usize,
+    shared: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    config_problems: Vec<String>,
+    #[serde(flatten)]
+    stats: NotebookStats,
+}
+
+#[derive(Default, Serialize)]
+struct ByType {
     file: usize,
     flow: usize,
     lesson: usize,
@@ -84,66 +88,66 @@ pub fn for_programs(workspace: &Workspace, paths: &[String]) -> Result<Overview>
 }
 
 fn counts(workspace: &Workspace) -> Result<Overview> {
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
-    let of_type = |wanted| {
-        notes
-            .all
-            .iter()
-            .filter(|note| note.note_type == wanted)
-            .count()
-    };
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
+    let mut by_type = ByType::default();
+    for note in &notes.all {
+        match note.note_type {
+            NoteType::File => by_type.file += 1,
+            NoteType::Flow => by_type.flow += 1,
+            NoteType::Lesson => by_type.lesson += 1,
+        }
+    }
     let reports: Vec<_> = notes.active().map(|note| checker.report(note)).collect();
-    Ok(Overview::Counts {
+    let stale = reports.iter().filter(|report| report.state().is_stale());
+    Ok(Overview::Counts(Box::new(NotebookCounts {
         total: notes.all.len(),
-        by_type: ByType {
-            file: of_type(NoteType::File),
-            flow: of_type(NoteType::Flow),
-            lesson: of_type(NoteType::Lesson),
-        },
-        flagged: reports
-            .iter()
-            .filter(|report| report.state().is_stale())
-            .count(),
-        superseded: notes.all.len() - notes.active().count(),
+        by_type,
+        flagged: stale.count(),
+        superseded: notes.all.len() - reports.len(),
         warnings: notes.problems.len(),
         shared: workspace.notebook.is_shared(),
         config_problems: Config::load(workspace.repo()).problems,
-        worth: worth(workspace, &reports).into(),
-    })
+        stats: NotebookStats::of(workspace, &reports),
+    })))
 }
 
-fn of_paths(workspace: &Workspace, typed: &[String]) -> Result<Overview> {
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
-    let state_on = |note: &Note, path: &RepoPath| {
+fn of_paths(workspace: &Workspace, typed_paths: &[String]) -> Result<Overview> {
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
+    let mut paths = Vec::new();
+    for typed in typed_paths {
+        let path = workspace.resolve(typed)?;
+        let states = notes
+            .all
+            .iter()
+            .filter_map(|note| NoteState::on(&path, note, &checker))
+            .collect();
+        paths.push(PathNotes {
+            path,
+            notes: states,
+        });
+    }
+    Ok(Overview::Paths { paths })
+}
+
+impl NoteState {
+    /// That of the note's weakest claim on the file. `None` if it has no claim there.
+    fn on(path: &RepoPath, note: &Note, checker: &Checker) -> Option<NoteState> {
         let weakest = checker
             .claims_on(note, path)
             .into_iter()
             .map(|(_, verdict)| verdict)
             .max_by_key(|verdict| verdict.state)?;
-        let label = super::excerpt::withdrawal(note).unwrap_or_else(|| weakest.to_string());
         Some(NoteState {
             id: note.id.clone(),
             note_type: note.note_type,
             title: note.title.clone(),
             status: note.status,
             state: weakest.state,
-            label,
+            label: withdrawal(note).unwrap_or_else(|| weakest.to_string()),
         })
-    };
-    let of_path = |typed: &String| {
-        let path = workspace.resolve(typed)?;
-        Ok(PathNotes {
-            notes: notes
-                .all
-                .iter()
-                .filter_map(|note| state_on(note, &path))
-                .collect(),
-            path,
-        })
-    };
-    Ok(Overview::Paths {
-        paths: typed.iter().map(of_path).collect::<Result<_>>()?,
-    })
+    }
 }
 
 impl Answer for Overview {}
@@ -151,45 +155,53 @@ impl Answer for Overview {}
 impl fmt::Display for Overview {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Overview::Counts {
-                total,
-                by_type: ByType { file, flow, lesson },
-                flagged,
-                superseded,
-                warnings,
-                shared,
-                config_problems,
-                worth,
-            } => {
-                let sharing = if *shared { "shared" } else { "private" };
-                writeln!(
-                    f,
-                    "{} ({file} file, {flow} flow, {lesson} lesson), {sharing}",
-                    count(*total, "note")
-                )?;
-                let rows = [
-                    (flagged, "stale: `coldstart kb check` lists them"),
-                    (superseded, "retracted or superseded"),
-                    (
-                        warnings,
-                        "unreadable in the logs: `coldstart kb lint` lists them",
-                    ),
-                ];
-                rows.iter()
-                    .filter(|(number, _)| **number > 0)
-                    .try_for_each(|(number, what)| writeln!(f, "{number} {what}"))?;
-                for problem in config_problems {
-                    writeln!(f, "{}", one_line(problem))?;
+            Overview::Counts(counts) => write!(f, "{counts}"),
+            Overview::Paths { paths } => {
+                for path in paths {
+                    write!(f, "{path}")?;
                 }
-                write!(f, "{worth}")
+                Ok(())
             }
-            Overview::Paths { paths } => paths.iter().try_for_each(|PathNotes { path, notes }| {
-                writeln!(f, "{path}: {}", count(notes.len(), "note"))?;
-                notes
-                    .iter()
-                    .try_for_each(|note| writeln!(f, "  {} {}", note.id, one_line(&note.label)))
-            }),
             Overview::Empty { .. } => writeln!(f, "There is no notebook yet."),
         }
+    }
+}
+
+impl fmt::Display for NotebookCounts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = count(self.total, "note");
+        let ByType { file, flow, lesson } = self.by_type;
+        let sharing = if self.shared { "shared" } else { "private" };
+        writeln!(
+            f,
+            "{total} ({file} file, {flow} flow, {lesson} lesson), {sharing}"
+        )?;
+        let rows = [
+            (self.flagged, "stale: `coldstart kb check` lists them"),
+            (self.superseded, "retracted or superseded"),
+            (
+                self.warnings,
+                "unreadable in the logs: `coldstart kb lint` lists them",
+            ),
+        ];
+        for (number, what) in rows {
+            if number > 0 {
+                writeln!(f, "{number} {what}")?;
+            }
+        }
+        for problem in &self.config_problems {
+            writeln!(f, "{}", one_line(problem))?;
+        }
+        write!(f, "{}", self.stats)
+    }
+}
+
+impl fmt::Display for PathNotes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}: {}", self.path, count(self.notes.len(), "note"))?;
+        for note in &self.notes {
+            writeln!(f, "  {} {}", note.id, one_line(&note.label))?;
+        }
+        Ok(())
     }
 }
