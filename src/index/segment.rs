@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 
 use super::document::{Document, Field};
 use super::stored_facts::{self, PARTS, Part};
-use crate::store::table::{Slices, SlicesWriter, Table, put_number, take_number};
+use crate::store::postings;
+use crate::store::table::{Slices, SlicesWriter, Table};
 use crate::text::{self, Tokeniser};
 
 /// About what a term or a word takes in a writer's maps.
@@ -77,8 +78,7 @@ impl SegmentWriter {
                 last_doc,
                 count,
             } = &mut self.lists[list as usize];
-            put_number(self.docs - std::mem::replace(last_doc, self.docs), bytes);
-            put_number(std::mem::take(count), bytes);
+            postings::append(self.docs, std::mem::take(count), last_doc, bytes);
             self.posting_bytes += 2;
         }
         stored_facts::parts(&document.facts)
@@ -139,11 +139,7 @@ impl Segment {
 
     /// Each document that holds `term`, and how often it does.
     pub fn postings(&self, field: Field, term: &str) -> impl Iterator<Item = (u32, u32)> {
-        let (mut rest, mut doc) = (self.postings.get(key(field, term).as_bytes()), 0);
-        std::iter::from_fn(move || {
-            doc += take_number(&mut rest)?;
-            Some((doc, take_number(&mut rest)?))
-        })
+        postings::read(self.postings.get(key(field, term).as_bytes()))
     }
 
     /// Calls `visit` with each term that starts with `first`, whether or not a live document holds

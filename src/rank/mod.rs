@@ -12,7 +12,7 @@ use crate::index::{FileId, Index, Query, Role};
 use named::Named;
 pub use reading::{Line, Reader, Reading};
 pub use signals::Signals;
-pub use terms::{Terms, idf};
+pub use terms::Terms;
 
 const DEMOTION: f32 = 0.5;
 /// So many of the first pass's best are read, or half as many if the query names the first

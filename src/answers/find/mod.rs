@@ -1,7 +1,6 @@
 //! `find`: the files that best match some terms, each with the evidence for its place.
 
 mod evidence;
-mod noted;
 mod page;
 
 use anyhow::Result;
@@ -12,6 +11,7 @@ use super::kb::{FileSummary, NoteMention};
 use super::{Workspace, parse_query, rounded};
 use crate::index::{FileId, Index, Query, Skipped, Word};
 use crate::links::Links;
+use crate::notebook::matching::noted;
 use crate::rank::{Match, Ranking, Search, Signals, Standing};
 use crate::repo::{PathFilter, RepoPath};
 use evidence::Evidence;

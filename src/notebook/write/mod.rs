@@ -1,7 +1,6 @@
 //! The only way into the notebook. A spec is checked, held if it repeats a note, stamped against
 //! the working tree, and appended. Nothing is acknowledged before it is on disk.
 
-mod duplicates;
 mod put;
 mod secrets;
 mod shape;
@@ -19,6 +18,7 @@ use chrono::Utc;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::matching::duplicates;
 use super::record::{self, FORMAT_VERSION, Op, Record};
 use super::store::WriteLock;
 use super::{Checker, Note, NoteType, Notebook, Notes, fold, id};

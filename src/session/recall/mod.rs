@@ -1,10 +1,7 @@
 //! Hands the agent the notes that it needs: those that a prompt is about, and those on a file that
 //! it has just read or edited. Nothing is said twice to one context.
 
-mod clues;
-mod gate;
 mod touch;
-mod vocabulary;
 mod wrappers;
 
 use std::collections::BTreeSet;
@@ -17,10 +14,10 @@ use crate::answers::kb::search::{Request, Results};
 use crate::answers::kb::{excerpt, heading};
 use crate::answers::{Answer, Workspace};
 use crate::index::Query;
-use crate::notebook::search::Hit;
+use crate::notebook::matching::gate::{self, Judgement};
+use crate::notebook::matching::search::Hit;
 use crate::notebook::usage::Use;
 use crate::notebook::{Note, Part};
-use gate::Judgement;
 pub use touch::for_touches;
 pub use wrappers::typed_part;
 
