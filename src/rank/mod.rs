@@ -21,7 +21,7 @@ pub use features::Features;
 use named::NamedFiles;
 pub use reading::{MatchingLine, Reading, TermFinder, bits_of};
 pub use score::Match;
-pub use terms::{Terms, idf};
+pub use terms::Terms;
 use weights::WEIGHTS;
 
 /// Which files rank below plain source.

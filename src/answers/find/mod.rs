@@ -1,6 +1,5 @@
 //! `find`: the files that best match some terms, each with the evidence for its place.
 
-mod noted;
 mod page;
 mod preview;
 
@@ -12,6 +11,7 @@ use super::kb::{FileSummary, NoteMention};
 use super::{Workspace, parse_query, rounded};
 use crate::index::{FileId, Index, Query, Skipped, Word};
 use crate::links::Links;
+use crate::notebook::matching::noted;
 use crate::notebook::{Catalog, Checker};
 use crate::rank::{Features, Match, Ranking, Search, Standing, Terms};
 use crate::repo::{PathFilter, RepoPath};
