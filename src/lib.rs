@@ -16,6 +16,6 @@ mod notebook;
 mod rank;
 mod repo;
 mod session;
+mod setup;
 mod store;
 mod text;
-mod wiring;

@@ -3,36 +3,36 @@
 //! editors.
 #![no_main]
 
-use std::path::Path;
-
-use coldstart::fuzzing::{Added, CLIENTS, Choices, Repo, Transport, Wire, parse_json};
+use coldstart::fuzzing::{Added, CLIENTS, Wire, parse_json, widest_wires};
 
 thread_local! {
-    static WIRES: Vec<Wire> = {
-        let empty = tempfile::tempdir().unwrap();
-        let (repo, choices) = (Repo::at(empty.path(), None).unwrap(), Choices { experience: Transport::Mcp, is_local: false });
-        CLIENTS.iter().flat_map(|client| client.wires(&repo, choices)).collect()
-    };
+    static WIRES: Vec<Wire> = all_wires();
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // The editors never see a byte-order mark.
+    let text = text.trim_start_matches('\u{feff}');
     WIRES.with(|wires| {
-        wires
-            .iter()
-            .for_each(|wire| check(wire, text.trim_start_matches('\u{feff}')))
+        for wire in wires {
+            check(wire, text);
+        }
     });
 });
 
+fn all_wires() -> Vec<Wire> {
+    let empty = tempfile::tempdir().unwrap();
+    CLIENTS
+        .iter()
+        .flat_map(|&client| widest_wires(client, empty.path()))
+        .collect()
+}
+
 fn check(wire: &Wire, text: &str) {
-    let (path, edit) = (&wire.path, &wire.edit);
+    let Wire { path, edit } = wire;
     let untouched = edit.remove(text, Some(text));
     let Ok(Added::Done(Some(added))) = edit.add(Some(text)) else {
         return;
     };
-    let kind = Path::new(path)
-        .extension()
-        .and_then(|ending| ending.to_str());
     let rest = edit.remove(&added, Some(text)).expect(path);
     // Parts of ours or of the npm tool are not the user's content.
     if text.contains("coldstart") || edit.has_old_wiring(text) {
@@ -49,27 +49,33 @@ fn check(wire: &Wire, text: &str) {
         "{path}: took what was never ours"
     );
     let rest = rest.expect(path);
-    if kind == Some("json") {
-        let mut kept = rest.chars();
-        let mut marks = text.chars().filter(|&c| !c.is_whitespace() && c != ',');
-        assert!(
-            marks.all(|mark| kept.any(|c| c == mark)),
-            "{path}: lost text in {rest:?}"
-        );
-        let Some(before) = parse_json(text).ok().filter(|value| value.is_object()) else {
-            return;
-        };
-        let mut after = parse_json(&rest).expect(path);
-        // One client rejects a file without this key, so it stays.
-        if before.get("version").is_none() {
-            after.as_object_mut().unwrap().shift_remove("version");
-        }
-        assert_eq!(after, before, "{path}");
+    if path.ends_with(".json") {
+        check_json_is_kept(path, text, &rest);
     } else {
         // A last line gets its line ending.
-        let gained = rest
-            .strip_prefix(text)
-            .unwrap_or_else(|| panic!("{path}: {rest:?}"));
-        assert!(["", "\n", "\r\n"].contains(&gained), "{path}: {rest:?}");
+        let gained = rest.strip_prefix(text);
+        assert!(
+            matches!(gained, Some("" | "\n" | "\r\n")),
+            "{path}: {rest:?}"
+        );
     }
+}
+
+fn check_json_is_kept(path: &str, text: &str, rest: &str) {
+    let mut unmatched = rest;
+    for mark in text.chars().filter(|&c| !c.is_whitespace() && c != ',') {
+        let Some((_, after)) = unmatched.split_once(mark) else {
+            panic!("{path}: lost text in {rest:?}");
+        };
+        unmatched = after;
+    }
+    let Some(before) = parse_json(text).ok().filter(|value| value.is_object()) else {
+        return;
+    };
+    let mut after = parse_json(rest).expect(path);
+    // One client rejects a file without this key, so it stays.
+    if before.get("version").is_none() {
+        after.as_object_mut().unwrap().shift_remove("version");
+    }
+    assert_eq!(after, before, "{path}");
 }

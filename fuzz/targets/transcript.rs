@@ -9,7 +9,8 @@ use coldstart::fuzzing::{CLIENTS, Continuity, Position};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    let (mut position, mut read) = (Position::default(), Vec::new());
+    let mut position = Position::default();
+    let mut read = Vec::new();
     let deadline = Instant::now() + Duration::from_secs(3600);
     for part in bytes.chunks(bytes.len() / 3 + 1) {
         file.write_all(part).unwrap();
@@ -28,9 +29,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     );
 
     for hooks in CLIENTS.iter().filter_map(|client| client.hooks()) {
-        bytes
-            .split_inclusive(|&byte| byte == b'\n')
-            .for_each(|line| drop(hooks.read_line(line)));
+        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+            hooks.read_line(line);
+        }
     }
 
     if !read.is_empty() {

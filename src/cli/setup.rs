@@ -13,93 +13,107 @@ use super::args::{self, Place};
 use super::output::Format;
 use super::progress;
 use crate::answers::Exit;
-use crate::clients::{self, CLIENTS, Client, Host, Transport, setup};
+use crate::clients::{self, CLIENTS, Client, Host, Transport};
+use crate::setup::{self, InitRequest, UnwireRequest};
 
 const CANCELLED: &str = "cancelled; nothing was changed";
 
 pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
     let host = place.host()?;
     let can_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
-    let mut clients = match args.client.as_slice() {
-        [] if can_ask => ask_for_clients(&host)?,
-        [] => clients_in_use(&host)?,
-        names => names
-            .iter()
-            .map(|name| {
-                clients::named(name)
-                    .with_context(|| format!("`{name}` is not a client; use {}", known_names()))
-            })
-            .collect::<Result<_>>()?,
+    let asks = can_ask && args.client.is_empty();
+    let mut clients = if asks {
+        ask_for_clients(&host)?
+    } else if args.client.is_empty() {
+        clients_in_use(&host)?
+    } else {
+        clients_named(&args.client)?
     };
     clients.sort_by_key(|client| client.name());
     clients.dedup_by_key(|client| client.name());
     ensure!(
         !clients.is_empty(),
         "no client was chosen or seen in use here; pass --client with any of {}",
-        known_names()
+        client_names().join(", ")
     );
-    let asked = (can_ask && args.client.is_empty() && args.experience.is_none())
-        .then(ask_for_experience)
-        .transpose()?;
-    let request = setup::Init {
+    let mut transport = args.experience;
+    if asks && transport.is_none() {
+        transport = Some(ask_for_transport()?);
+    }
+    let request = InitRequest {
         clients,
-        experience: args.experience.or(asked),
+        transport,
         is_local: args.local,
         share_notebook: args.commit_notebook,
         dry_run: args.dry_run,
     };
-    Format::default().print(&setup::init(
-        &host,
-        &request,
-        progress::on_terminal("Indexing"),
-    )?)
+    let report = setup::init(&host, &request, progress::on_terminal("Indexing"))?;
+    Format::default().print(&report)
 }
 
 pub fn unwire(args: &args::Unwire, place: &Place) -> Result<Exit> {
-    Format::default().print(&setup::unwire(
-        &place.host()?,
-        &setup::Unwire {
-            purge: args.purge,
-            dry_run: args.dry_run,
-        },
-    )?)
+    let request = UnwireRequest {
+        purge: args.purge,
+        dry_run: args.dry_run,
+    };
+    Format::default().print(&setup::unwire(&place.host()?, &request)?)
 }
 
-fn known_names() -> String {
-    CLIENTS.map(|client| client.name()).join(", ")
+/// The help of `--client`.
+pub fn client_help() -> String {
+    let mut names = client_names();
+    let last = names.pop().unwrap_or_default();
+    format!(
+        "The clients to wire: {} or {last} [default: those in use]",
+        names.join(", ")
+    )
+}
+
+fn client_names() -> Vec<&'static str> {
+    clients::all().map(|client| client.name()).collect()
+}
+
+fn clients_named(names: &[String]) -> Result<Vec<&'static dyn Client>> {
+    let mut named = Vec::new();
+    for name in names {
+        let Some(client) = clients::named(name) else {
+            bail!(
+                "`{name}` is not a client; use {}",
+                client_names().join(", ")
+            );
+        };
+        named.push(client);
+    }
+    Ok(named)
 }
 
 fn clients_in_use(host: &Host) -> Result<Vec<&'static dyn Client>> {
     let repo = host.environment.repo()?;
-    Ok(CLIENTS
-        .into_iter()
+    Ok(clients::all()
         .filter(|client| client.is_in_use(&repo, host))
         .collect())
 }
 
 fn ask_for_clients(host: &Host) -> Result<Vec<&'static dyn Client>> {
-    let in_use = clients_in_use(host)?;
-    let items = CLIENTS.map(|client| {
-        (
-            client.name(),
-            in_use.iter().any(|used| used.name() == client.name()),
-        )
-    });
+    let repo = host.environment.repo()?;
+    let items = clients::all().map(|client| (client.name(), client.is_in_use(&repo, host)));
     let question = MultiSelect::new()
         .with_prompt("Which clients? (space chooses, enter confirms)")
         .items_checked(items);
-    Ok(answer_to(|| question.interact_opt())?
+    let chosen = answer_to(|| question.interact_opt())?;
+    Ok(chosen
         .into_iter()
-        .map(|chosen| CLIENTS[chosen])
+        .map(|position| CLIENTS[position])
         .collect())
 }
 
-fn ask_for_experience() -> Result<Transport> {
+fn ask_for_transport() -> Result<Transport> {
     let question = Select::new()
         .with_prompt("How should the agent call coldstart?")
         .items(["as shell commands", "as MCP tools too"])
         .default(0);
-    Ok([Transport::Cli, Transport::Mcp][answer_to(|| question.interact_opt())?])
+    let chosen = answer_to(|| question.interact_opt())?;
+    Ok([Transport::Cli, Transport::Mcp][chosen])
 }
 
 /// A menu hides the cursor, so Ctrl-C must cancel the question and not end the process in it.

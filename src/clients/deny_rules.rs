@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Host, read_settings};
+use super::{Host, items_of, read_settings};
 use crate::repo::{Fence, Repo, git, native_path};
 
 /// A command that runs unasked cannot ask, so a file that the user wants to be asked about is
@@ -13,7 +13,7 @@ use crate::repo::{Fence, Repo, git, native_path};
 const LISTS: [&str; 2] = ["deny", "ask"];
 
 /// The folders from which a client reads the forms of a pattern.
-pub struct Anchors<'a> {
+pub struct PatternBases<'a> {
     /// For `x` and `./x`.
     pub start: &'a Path,
     /// For `/x`. `None` if that is absolute, as `//x` always is.
@@ -22,21 +22,29 @@ pub struct Anchors<'a> {
     pub home: Option<&'a Path>,
 }
 
+/// A line in the syntax of `.gitignore`, and the folder that it applies from.
+struct IgnoreLine {
+    folder: PathBuf,
+    line: String,
+}
+
 /// The root and the repositories around it. A client that was started in any of them can reach the
 /// root.
 pub fn projects<'a>(repo: &'a Repo, host: &Host) -> Vec<&'a Path> {
-    let above = repo
-        .root()
-        .ancestors()
-        .skip(1)
-        .take_while(|&it| Some(it) != host.environment.home.as_deref());
-    [repo.root()]
-        .into_iter()
-        .chain(above.filter(|folder| git::is_top(folder)))
-        .collect()
+    let home = host.environment.home.as_deref();
+    let mut projects = vec![repo.root()];
+    for folder in repo.root().ancestors().skip(1) {
+        if Some(folder) == home {
+            break;
+        }
+        if git::is_top(folder) {
+            projects.push(folder);
+        }
+    }
+    projects
 }
 
-pub fn add(fence: &mut Fence, settings_file: &Path, anchors: &Anchors) {
+pub fn add(fence: &mut Fence, settings_file: &Path, bases: &PatternBases) {
     let text = read_settings(settings_file);
     if !text.contains("\"Read") {
         return;
@@ -45,15 +53,13 @@ pub fn add(fence: &mut Fence, settings_file: &Path, anchors: &Anchors) {
     let settings = crate::text::parse_json(&text).unwrap_or_default();
     for list in LISTS {
         let mut lines: BTreeMap<PathBuf, String> = BTreeMap::new();
-        for rule in settings["permissions"][list]
-            .as_array()
-            .into_iter()
-            .flatten()
+        let rules = items_of(&settings["permissions"][list]);
+        for pattern in rules
+            .iter()
             .filter_map(Value::as_str)
+            .filter_map(pattern_of)
         {
-            if let Some((folder, line)) =
-                pattern_of(rule).and_then(|pattern| anchored(&pattern, anchors))
-            {
+            if let Some(IgnoreLine { folder, line }) = ignore_line(&pattern, bases) {
                 *lines.entry(folder).or_default() += &format!("{line}\n");
             }
         }
@@ -71,30 +77,32 @@ fn pattern_of(rule: &str) -> Option<String> {
     Some(pattern.replace("\\(", "(").replace("\\)", ")"))
 }
 
-/// The folder that the pattern applies from, and its line in the syntax of `.gitignore`.
-fn anchored(pattern: &str, anchors: &Anchors) -> Option<(PathBuf, String)> {
-    let (folder, rest) = if let Some(rest) = pattern.strip_prefix("//") {
+fn ignore_line(pattern: &str, bases: &PatternBases) -> Option<IgnoreLine> {
+    if let Some(rest) = pattern.strip_prefix("//") {
         return Some(absolute(rest));
-    } else if let Some(rest) = pattern.strip_prefix("~/") {
-        (anchors.home?, rest)
-    } else if let Some(rest) = pattern.strip_prefix('/') {
-        let Some(folder) = anchors.slash else {
-            return Some(absolute(rest));
-        };
-        (folder, rest)
-    } else if pattern.starts_with("../") {
-        (anchors.start, pattern)
-    } else {
-        return Some((anchors.start.to_owned(), relative_line(pattern)));
-    };
-    Some(below(folder, rest))
+    }
+    if let Some(rest) = pattern.strip_prefix("~/") {
+        return Some(below(bases.home?, rest));
+    }
+    if let Some(rest) = pattern.strip_prefix('/') {
+        return Some(match bases.slash {
+            Some(folder) => below(folder, rest),
+            None => absolute(rest),
+        });
+    }
+    if pattern.starts_with("../") {
+        return Some(below(bases.start, pattern));
+    }
+    Some(IgnoreLine {
+        folder: bases.start.to_owned(),
+        line: relative_line(pattern),
+    })
 }
 
 /// `./x/**` is read as `x`, which matches at any depth if it is one name.
 fn relative_line(pattern: &str) -> String {
-    let (sign, pattern) = pattern
-        .strip_prefix('!')
-        .map_or(("", pattern), |rest| ("!", rest));
+    let sign = if pattern.starts_with('!') { "!" } else { "" };
+    let pattern = &pattern[sign.len()..];
     let pattern = pattern.strip_prefix("./").unwrap_or(pattern);
     let pattern = pattern.strip_suffix("/**").unwrap_or(pattern);
     let escape = if pattern.starts_with('#') { "\\" } else { "" };
@@ -102,7 +110,7 @@ fn relative_line(pattern: &str) -> String {
 }
 
 /// On Windows, `c/x` stands for `C:\x`.
-fn absolute(pattern: &str) -> (PathBuf, String) {
+fn absolute(pattern: &str) -> IgnoreLine {
     match pattern.split_once('/') {
         Some((drive, rest)) if cfg!(windows) => below(
             &native_path(&format!("{}:/", drive.trim_end_matches(':'))),
@@ -113,12 +121,16 @@ fn absolute(pattern: &str) -> (PathBuf, String) {
 }
 
 /// The pattern's leading plain names go into the folder, where links among them can be resolved.
-fn below(folder: &Path, pattern: &str) -> (PathBuf, String) {
-    let plain = &pattern[..pattern
+fn below(folder: &Path, pattern: &str) -> IgnoreLine {
+    let plain_end = pattern
         .find(['*', '?', '[', '\\'])
-        .unwrap_or(pattern.trim_end_matches('/').len())];
-    let (names, rest) = pattern.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
-    (folder.join(names), format!("/{rest}"))
+        .unwrap_or(pattern.trim_end_matches('/').len());
+    let names_end = pattern[..plain_end].rfind('/').map_or(0, |slash| slash + 1);
+    let (names, rest) = pattern.split_at(names_end);
+    IgnoreLine {
+        folder: folder.join(names),
+        line: format!("/{rest}"),
+    }
 }
 
 #[cfg(all(test, unix))]
@@ -127,7 +139,7 @@ mod tests {
 
     #[test]
     fn each_form_of_rule_applies_from_its_own_folder() {
-        let anchors = Anchors {
+        let bases = PatternBases {
             start: Path::new("/start"),
             slash: Some(Path::new("/top")),
             home: Some(Path::new("/me")),
@@ -143,16 +155,11 @@ mod tests {
             ("Read(//**/keys/)", "/", "/**/keys/"),
             ("Read(../other/x)", "/start/../other/", "/x"),
         ] {
-            let read = anchored(&pattern_of(rule).unwrap(), &anchors);
-            assert_eq!(
-                read,
-                Some((PathBuf::from(folder), line.to_owned())),
-                "{rule}"
-            );
+            let read = ignore_line(&pattern_of(rule).unwrap(), &bases).unwrap();
+            assert_eq!(read.folder, Path::new(folder), "{rule}");
+            assert_eq!(read.line, line, "{rule}");
         }
-        assert_eq!(
-            [pattern_of("ReadMcpResource"), pattern_of("Edit(x)")],
-            [None, None]
-        );
+        assert_eq!(pattern_of("ReadMcpResource"), None);
+        assert_eq!(pattern_of("Edit(x)"), None);
     }
 }

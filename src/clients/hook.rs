@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{
-    Client, Hooks, Host, Transport, installed, is_wired, is_wired_from_main, journal, sender,
+    Client, Hooks, Host, Transport, guide, journal, registers_our_hooks, runs_our_hooks, sender,
 };
 use crate::answers::keeper::Process;
 use crate::answers::{Environment, Workspace};
@@ -26,33 +26,15 @@ pub fn respond(entry: &'static dyn Client, payload: &Value, host: &Host) -> Opti
         }
     };
     let hooks = sender.hooks()?;
-    let mut event = match hooks.event(payload) {
-        Ok(Some(event)) => event,
-        // Some clients send the calls of every tool, and most tools are none of our business.
-        Ok(None) if payload.get("tool_name").is_some() => return None,
-        Ok(None) => {
-            report_unanswered(entry, payload, "this release does not know the event", host);
-            return None;
-        }
-        Err(error) => {
-            let message = format!(
-                "cannot read the client's payload; if this persists, upgrade coldstart: {error}"
-            );
-            report_failure(sender, &message, host);
-            return None;
-        }
-    };
+    let mut event = read_event(entry, sender, payload, host)?;
     event.cwd = host.environment.cwd.join(&event.cwd);
     let repo = wired_repo(entry.hooks()?, &event.cwd, host)?;
     // Its own hook file delivers the same event.
-    if sender.name() != entry.name() && is_wired(hooks, &repo) {
+    if sender.name() != entry.name() && registers_our_hooks(hooks, &repo) {
         return None;
     }
-    journal::note_fired(
-        &repo,
-        sender.name(),
-        payload["hook_event_name"].as_str().unwrap_or_default(),
-    );
+    let event_name = payload["hook_event_name"].as_str().unwrap_or_default();
+    journal::note_fired(&repo, sender.name(), event_name);
     let handled = handle(&event, hooks, &repo, host).unwrap_or_else(|error| Handled {
         reply: None,
         error: Some(error),
@@ -63,6 +45,28 @@ pub fn respond(entry: &'static dyn Client, payload: &Value, host: &Host) -> Opti
     Some(hooks.output(payload, &handled.reply?))
 }
 
+/// If there is none, the journal is told why.
+fn read_event(
+    entry: &dyn Client,
+    sender: &dyn Client,
+    payload: &Value,
+    host: &Host,
+) -> Option<Event> {
+    match sender.hooks()?.event(payload) {
+        Ok(Some(event)) => return Some(event),
+        // Some clients send the calls of every tool, and most tools are none of our business.
+        Ok(None) if payload.get("tool_name").is_some() => {}
+        Ok(None) => report_unanswered(entry, payload, "this release does not know the event", host),
+        Err(error) => {
+            let message = format!(
+                "cannot read the client's payload; if this persists, upgrade coldstart: {error}"
+            );
+            report_failure(sender, &message, host);
+        }
+    }
+    None
+}
+
 fn report_unanswered(entry: &dyn Client, payload: &Value, reason: &str, host: &Host) {
     if let Ok(repo) = host.environment.repo() {
         journal::note_unanswered(&repo, entry.name(), payload, reason);
@@ -71,26 +75,24 @@ fn report_unanswered(entry: &dyn Client, payload: &Value, reason: &str, host: &H
 
 /// For a failure before the payload has said where the agent is.
 pub fn report_failure(client: &dyn Client, message: &str, host: &Host) {
-    host.environment
-        .repo()
-        .iter()
-        .for_each(|repo| journal::note_error(repo, client.name(), message));
+    if let Ok(repo) = host.environment.repo() {
+        journal::note_error(&repo, client.name(), message);
+    }
 }
 
 fn handle(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Result<Handled> {
-    let client = matches!(event.moment, Moment::SessionStart(_))
-        .then(Process::client)
-        .flatten();
+    let client_process = match event.moment {
+        Moment::SessionStart(_) => Process::client(),
+        _ => None,
+    };
     let environment = Environment {
         cwd: event.cwd.clone(),
         root: Some(repo.root().to_owned()),
         ..host.environment.clone()
     };
-    let workspace = Workspace::open(
-        &environment.owned_by(client.as_ref().map(|it| it.id)),
-        Patience::Hurry,
-    )?;
-    if client.is_some() {
+    let owner = client_process.map(|process| process.id);
+    let workspace = Workspace::open(&environment.owned_by(owner), Patience::Hurry)?;
+    if owner.is_some() {
         workspace.start_keeper();
     }
     // A failure leaves the notes where they are, for the next hook to try.
@@ -98,34 +100,42 @@ fn handle(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Result<
     let mut handled = session::handle(&workspace, event, &|line| hooks.read_line(line));
     let needs_guide = event.moment == Moment::SessionStart(Start::Empty) && !hooks.has_guide(repo);
     if needs_guide && handled.reply.is_none() {
-        handled.reply = Some(Reply::Context(installed::guide(Transport::Cli)));
+        handled.reply = Some(Reply::Context(guide::text(Transport::Cli)));
     }
     Ok(handled)
 }
 
 /// The agent may have walked into a nested clone, or out of the project altogether.
 fn wired_repo(hooks: &dyn Hooks, cwd: &Path, host: &Host) -> Option<Repo> {
-    let repo_at = |folder: &Path| {
-        Environment {
-            cwd: folder.to_owned(),
-            ..host.environment.clone()
+    let mut nearest = repo_around(cwd, host);
+    while let Some(repo) = nearest {
+        if repo.is_wired() || wire_on_first_hook(hooks, &repo) {
+            return Some(repo);
         }
-        .repo()
-        .ok()
-    };
-    let is_ours = |repo: &Repo| repo.is_wired() || take_up_work(hooks, repo);
-    let mut nearest = repo_at(cwd);
-    while let Some(other) = nearest.take_if(|repo| !is_ours(repo)) {
-        nearest = other.root().parent().and_then(repo_at);
+        nearest = repo
+            .root()
+            .parent()
+            .and_then(|above| repo_around(above, host));
     }
-    nearest.or_else(|| repo_at(&hooks.project_dir(host)?).filter(is_ours))
+    let project = repo_around(&hooks.project_dir(host)?, host)?;
+    if project.is_wired() || wire_on_first_hook(hooks, &project) {
+        return Some(project);
+    }
+    None
+}
+
+fn repo_around(folder: &Path, host: &Host) -> Option<Repo> {
+    let environment = Environment {
+        cwd: folder.to_owned(),
+        ..host.environment.clone()
+    };
+    environment.repo().ok()
 }
 
 /// A clone or worktree that has our hooks and a notebook is wired by its first hook. A repository
-/// that was unwired is not, although its client may go on firing.
-fn take_up_work(hooks: &dyn Hooks, repo: &Repo) -> bool {
-    let is_ours =
-        Notebook::of(repo).exists() && (is_wired(hooks, repo) || is_wired_from_main(hooks, repo));
+/// that was unwired is not, although its client may go on firing. Returns whether it is now.
+fn wire_on_first_hook(hooks: &dyn Hooks, repo: &Repo) -> bool {
+    let is_ours = Notebook::of(repo).exists() && runs_our_hooks(hooks, repo);
     if is_ours {
         // In a checkout that cannot be written to, the notes are still recalled.
         let _ = repo.local_dir().create_ignored_dir();

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
+use super::fields_of;
 use crate::repo::{ConfinedPath, DRAFT_PREFIX, Repo};
 use crate::text;
 
@@ -15,6 +16,12 @@ const UNANSWERED: &str = "unanswered";
 const MESSAGE_BYTES: usize = 500;
 const MAX_NAME_BYTES: usize = 40;
 const KEYS_NAMED: usize = 12;
+
+pub struct JournalEntry {
+    /// The name of an event, or a message.
+    pub text: String,
+    pub time: SystemTime,
+}
 
 /// The file's time is the record.
 pub fn note_fired(repo: &Repo, client: &str, event: &str) {
@@ -28,12 +35,8 @@ pub fn note_fired(repo: &Repo, client: &str, event: &str) {
 }
 
 pub fn note_error(repo: &Repo, client: &str, message: &str) {
-    write(
-        repo,
-        client,
-        ERROR,
-        &text::clip(&text::redact(message), MESSAGE_BYTES),
-    );
+    let masked = text::redact(message);
+    write(repo, client, ERROR, &text::clip(&masked, MESSAGE_BYTES));
 }
 
 pub fn note_unanswered(repo: &Repo, client: &str, payload: &Value, reason: &str) {
@@ -41,37 +44,35 @@ pub fn note_unanswered(repo: &Repo, client: &str, payload: &Value, reason: &str)
         .as_str()
         .filter(|name| is_plain_name(name))
         .unwrap_or("no event name");
-    let keys = payload
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.keys())
+    let plain_keys = fields_of(payload)
+        .map(|(key, _)| key)
         .filter(|key| is_plain_name(key));
-    let keys = Some(text::list_some(keys, KEYS_NAMED)).filter(|keys| !keys.is_empty());
-    write(
-        repo,
-        client,
-        UNANSWERED,
-        &format!(
-            "{reason} ({event}; keys: {})",
-            keys.as_deref().unwrap_or("none")
-        ),
-    );
+    let mut keys = text::list_some(plain_keys, KEYS_NAMED);
+    if keys.is_empty() {
+        keys = "none".to_owned();
+    }
+    let message = format!("{reason} ({event}; keys: {keys})");
+    write(repo, client, UNANSWERED, &message);
 }
 
-/// Each event that has fired, and when it last did.
-pub fn fired(repo: &Repo, client: &str) -> Vec<(String, SystemTime)> {
-    let mut fired = folder(repo, client).list_with_times().unwrap_or_default();
-    fired
-        .retain(|(name, _)| name != ERROR && name != UNANSWERED && !name.starts_with(DRAFT_PREFIX));
-    fired.sort();
+/// Each event that has fired, by name, and when it last did.
+pub fn fired(repo: &Repo, client: &str) -> Vec<JournalEntry> {
+    let mut files = folder(repo, client).list_with_times().unwrap_or_default();
+    files.sort();
+    let mut fired = Vec::new();
+    for (name, time) in files {
+        if name != ERROR && name != UNANSWERED && !name.starts_with(DRAFT_PREFIX) {
+            fired.push(JournalEntry { text: name, time });
+        }
+    }
     fired
 }
 
-pub fn last_error(repo: &Repo, client: &str) -> Option<(String, SystemTime)> {
+pub fn last_error(repo: &Repo, client: &str) -> Option<JournalEntry> {
     read(repo, client, ERROR)
 }
 
-pub fn last_unanswered(repo: &Repo, client: &str) -> Option<(String, SystemTime)> {
+pub fn last_unanswered(repo: &Repo, client: &str) -> Option<JournalEntry> {
     read(repo, client, UNANSWERED)
 }
 
@@ -82,9 +83,12 @@ fn is_plain_name(name: &str) -> bool {
             .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
 }
 
-fn read(repo: &Repo, client: &str, name: &str) -> Option<(String, SystemTime)> {
+fn read(repo: &Repo, client: &str, name: &str) -> Option<JournalEntry> {
     let file = folder(repo, client).join(name);
-    Some((file.read_text().ok()?, file.modified().ok()?))
+    Some(JournalEntry {
+        text: file.read_text().ok()?,
+        time: file.modified().ok()?,
+    })
 }
 
 /// Creates nothing in a repository that is not wired. A failure has nowhere to be reported.

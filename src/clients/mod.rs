@@ -1,94 +1,68 @@
-//! One module for each coding client: how to read its events and transcript, how to answer, and
-//! what to install for it.
+//! One adapter for each coding client: how to read its events and transcript, how to answer, and
+//! what to install for it. Outside the adapters, only the two lists here name a client.
 
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 mod deny_rules;
-pub mod doctor;
+pub mod guide;
 pub mod hook;
-mod installed;
-mod journal;
-mod launcher;
+mod host;
+mod install;
+pub mod journal;
+pub mod launcher;
 mod nested_hooks;
-mod npm_tool;
 mod other;
+mod prompt;
 mod sender;
-pub mod setup;
-mod setup_report;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::answers::Environment;
 use crate::repo::{Fence, Repo, disk};
 use crate::session::{Event, Logged, Reply, Who};
 use crate::text;
-use crate::wiring::Wire;
+pub use host::Host;
+pub use install::{Choices, Install, InstallKind, Transport};
+use prompt::PromptWrappers;
+use sender::UnsupportedClient;
 
 const MAX_SETTINGS_BYTES: u64 = 64 << 20;
 
-pub static CLIENTS: [&dyn Client; 4] = [
+/// In the order of help and menus. `kb init` wires the first.
+pub static CLIENTS: &[&dyn Client] = &[
     &claude::Claude,
     &codex::Codex,
     &cursor::Cursor,
     &other::Other,
 ];
 
-/// The machine, as the command layer found it.
-pub struct Host {
-    pub environment: Environment,
-    /// Looks up an environment variable. An empty one counts as unset.
-    pub variable: fn(&str) -> Option<String>,
-    /// The running executable.
-    pub program: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Transport {
-    /// Shell commands
-    #[default]
-    #[value(alias = "1")]
-    Cli,
-    /// Tools of an MCP server, besides the commands
-    #[value(alias = "2")]
-    Mcp,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Choices {
-    pub experience: Transport,
-    /// Nothing that the team would see may change.
-    pub is_local: bool,
-}
+static UNSUPPORTED: &[UnsupportedClient] = &[copilot::COPILOT];
 
 pub trait Client: Sync {
-    /// As given to `--client` and to `coldstart hook`, then the other spellings that `--client`
-    /// accepts.
-    fn names(&self) -> &'static [&'static str];
-
-    fn name(&self) -> &'static str {
-        self.names()[0]
-    }
+    /// As given to `--client` and to `coldstart hook`.
+    fn name(&self) -> &'static str;
 
     /// Whether the repository or the machine shows signs of this client.
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool;
 
-    fn wires(&self, repo: &Repo, choices: Choices) -> Vec<Wire>;
-
-    /// The file in which it looks for the project's MCP servers.
-    fn server_file(&self) -> Option<&'static str> {
-        None
-    }
+    /// What to put where, in the order in which it is written and reported.
+    fn installs(&self, choices: Choices) -> Vec<Install>;
 
     /// Those of its files that are never committed.
     fn personal_files(&self) -> &'static [&'static str] {
         &[]
     }
 
+    /// What the npm tool put before the names of this client's hook scripts, if anything.
+    fn npm_script_prefix(&self) -> Option<&'static str> {
+        None
+    }
+
     /// What the user has still to do or approve in the client, as far as its files tell.
-    fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Transport) -> Vec<String>;
+    fn still_to_approve(&self, repo: &Repo, host: &Host, transport: Transport) -> Vec<String>;
 
     /// Adds the files that its settings keep from agents.
     fn add_to_fence(&self, _fence: &mut Fence, _repo: &Repo, _host: &Host) {}
@@ -108,6 +82,11 @@ pub trait Hooks: Sync {
 
     /// `Ok(None)` for an event that means nothing to us.
     fn event(&self, payload: &Value) -> serde_json::Result<Option<Event>>;
+
+    /// What it adds to a prompt, besides what any client may.
+    fn prompt_wrappers(&self) -> PromptWrappers {
+        PromptWrappers::default()
+    }
 
     /// The output that gives `reply` in answer to `payload`.
     fn output(&self, payload: &Value, reply: &Reply) -> Value;
@@ -129,18 +108,20 @@ pub trait Hooks: Sync {
     }
 }
 
+pub fn all() -> impl Iterator<Item = &'static dyn Client> {
+    CLIENTS.iter().copied()
+}
+
 pub fn named(name: &str) -> Option<&'static dyn Client> {
     let name = name.trim().to_lowercase();
-    CLIENTS
-        .into_iter()
-        .find(|client| client.names().contains(&name.as_str()))
+    all().find(|client| client.name() == name)
 }
 
 /// What any client's settings deny holds for every caller: they share one index, and a shell does
 /// not say whose it is.
 pub fn fence(repo: &Repo, host: &Host) -> Fence {
     let mut fence = Fence::default();
-    for client in CLIENTS {
+    for client in all() {
         client.add_to_fence(&mut fence, repo, host);
     }
     fence
@@ -148,12 +129,31 @@ pub fn fence(repo: &Repo, host: &Host) -> Fence {
 
 /// The conversation whose agent is running this command, if the environment says so.
 pub fn calling_session(host: &Host) -> Option<Who> {
-    CLIENTS
-        .iter()
-        .find_map(|client| client.hooks()?.shell_session(host))
+    all().find_map(|client| client.hooks()?.shell_session(host))
 }
 
-fn is_wired(hooks: &dyn Hooks, repo: &Repo) -> bool {
+/// What a person typed of a prompt that may be any client's. Empty if they typed none of it.
+pub fn typed_part(prompt: &str) -> String {
+    let wrappers: Vec<PromptWrappers> = all()
+        .filter_map(|client| client.hooks())
+        .map(|hooks| hooks.prompt_wrappers())
+        .collect();
+    prompt::typed_part(prompt, &wrappers)
+}
+
+/// Whether the client runs our hooks in this checkout. It may load its personal settings from the
+/// main checkout.
+pub fn runs_our_hooks(hooks: &dyn Hooks, repo: &Repo) -> bool {
+    if registers_our_hooks(hooks, repo) {
+        return true;
+    }
+    repo.main_checkout()
+        .and_then(|main| Repo::at(&main, None).ok())
+        .is_some_and(|main| main.is_wired() && registers_our_hooks(hooks, &main))
+}
+
+/// Whether one of the client's files in this very checkout holds our command.
+fn registers_our_hooks(hooks: &dyn Hooks, repo: &Repo) -> bool {
     let command = Value::from(hooks.command()).to_string();
     hooks
         .files()
@@ -161,44 +161,25 @@ fn is_wired(hooks: &dyn Hooks, repo: &Repo) -> bool {
         .any(|file| read_settings(&repo.root().join(file)).contains(&command))
 }
 
-/// Whether the main checkout is wired. A client may load its personal settings from there.
-fn is_wired_from_main(hooks: &dyn Hooks, repo: &Repo) -> bool {
-    repo.main_checkout()
-        .and_then(|main| Repo::at(&main, None).ok())
-        .is_some_and(|main| main.is_wired() && is_wired(hooks, &main))
-}
-
-/// How the client was last wired here, by us or by the npm tool: whether its guide names our
-/// server, or a file registers it.
-fn transport_of(client: &dyn Client, repo: &Repo) -> Transport {
-    let shows_server = |wire: &Wire| {
-        let text = read_settings(&repo.root().join(&wire.path));
-        let is_registered = || {
-            wire.edit
-                .remove(&text, None)
-                .is_ok_and(|rest| rest.as_ref() != Some(&text))
-        };
-        installed::names_the_server(&text)
-            || (client.server_file() == Some(&wire.path) && is_registered())
-    };
-    let wires = client.wires(
-        repo,
-        Choices {
-            experience: Transport::Mcp,
-            is_local: false,
-        },
-    );
-    if wires.iter().any(shows_server) {
-        Transport::Mcp
-    } else {
-        Transport::Cli
-    }
-}
-
 /// The text of a client's file; empty if it cannot be read.
-fn read_settings(file: &Path) -> String {
+pub fn read_settings(file: &Path) -> String {
     let bytes = disk::read_limited(file, MAX_SETTINGS_BYTES).unwrap_or_default();
     text::decode(&bytes).text.into_owned()
+}
+
+/// Null if the file cannot be read or parsed.
+fn read_json_settings(file: &Path) -> Value {
+    text::parse_json(&read_settings(file)).unwrap_or_default()
+}
+
+/// The items of a list. Anything else has none.
+pub fn items_of(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The keys and values of an object. Anything else has none.
+pub fn fields_of(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
 }
 
 /// Whether `line` holds any of the fragments. Most transcript lines fail this and are never parsed.
@@ -206,23 +187,4 @@ fn mentions(line: &[u8], fragments: &[&str]) -> bool {
     fragments
         .iter()
         .any(|fragment| memchr::memmem::find(line, fragment.as_bytes()).is_some())
-}
-
-impl Host {
-    /// Whether any of the paths exists in the repository, or the first in the home folder.
-    fn has_any(&self, repo: &Repo, paths: &[&str]) -> bool {
-        paths.iter().any(|path| repo.root().join(path).exists())
-            || self
-                .environment
-                .home
-                .as_ref()
-                .is_some_and(|home| home.join(paths[0]).exists())
-    }
-
-    /// The folder that `variable` names, or else `default` in the home folder.
-    fn config_dir(&self, variable: &str, default: &str) -> Option<PathBuf> {
-        (self.variable)(variable)
-            .map(PathBuf::from)
-            .or_else(|| Some(self.environment.home.as_ref()?.join(default)))
-    }
 }

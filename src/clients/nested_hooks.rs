@@ -1,10 +1,12 @@
-//! The hook protocol that Claude Code defined and Codex shares. They differ only in their tools.
+//! The hook protocol that several clients share, known by its capitalised event names and the reply
+//! that nests in `hookSpecificOutput`. Those clients differ in their tools and prompt wrappers.
 
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::prompt::{self, PromptWrappers};
 use crate::session::{Call, Event, Moment, Reply, Start};
 
 #[derive(Deserialize)]
@@ -27,12 +29,14 @@ pub struct Payload {
 
 impl Payload {
     /// `call` is the tool call that the payload reports, if it is one that we follow.
-    pub fn into_event(self, call: Option<Call>) -> Option<Event> {
+    pub fn into_event(self, call: Option<Call>, wrappers: PromptWrappers) -> Option<Event> {
         let moment = match (self.hook_event_name.as_str(), self.source.as_deref()) {
             ("SessionStart", Some("resume")) => Moment::SessionStart(Start::Resumed),
             ("SessionStart", Some("fork")) => Moment::SessionStart(Start::Forked),
             ("SessionStart", _) => Moment::SessionStart(Start::Empty),
-            ("UserPromptSubmit", _) => Moment::Prompt(self.prompt),
+            ("UserPromptSubmit", _) => {
+                Moment::Prompt(prompt::typed_part(&self.prompt, &[wrappers]))
+            }
             ("PostToolUse", _) => Moment::ToolUsed(call?),
             ("SubagentStart", _) => Moment::SubagentStart,
             ("SubagentStop", _) => Moment::SubagentEnd,
@@ -61,9 +65,12 @@ impl Payload {
 
 pub fn output(payload: &Value, reply: &Reply) -> Value {
     match reply {
-        Reply::Context(text) => {
-            json!({"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": text}})
-        }
+        Reply::Context(text) => json!({
+            "hookSpecificOutput": {
+                "hookEventName": payload["hook_event_name"],
+                "additionalContext": text,
+            }
+        }),
         Reply::KeepGoing(text) => json!({"decision": "block", "reason": text}),
     }
 }

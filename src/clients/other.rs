@@ -1,34 +1,34 @@
 //! Any other client: a guide for the user to point it at, and no hooks.
 
-use super::{Choices, Client, Hooks, Host, Transport, installed, npm_tool};
+use super::install::plain_server;
+use super::{Choices, Client, Hooks, Host, Install, InstallKind, Transport, guide};
 use crate::repo::Repo;
-use crate::wiring::Wire;
 
 pub struct Other;
 
 impl Client for Other {
-    fn names(&self) -> &'static [&'static str] {
-        &["other", "others", "4"]
+    fn name(&self) -> &'static str {
+        "other"
     }
 
     fn is_in_use(&self, _: &Repo, _: &Host) -> bool {
         false
     }
 
-    fn wires(&self, _: &Repo, choices: Choices) -> Vec<Wire> {
-        vec![installed::guide_file(
-            npm_tool::GUIDE_FILE,
-            installed::guide(choices.experience),
+    fn installs(&self, choices: Choices) -> Vec<Install> {
+        let text = guide::text(choices.transport);
+        vec![Install::new(
+            guide::ROOT_FILE,
+            InstallKind::GuideFile { text },
         )]
     }
 
-    fn still_to_approve(&self, _: &Repo, _: &Host, experience: Transport) -> Vec<String> {
-        let server = (experience == Transport::Mcp)
-            .then(|| format!("add this MCP server to it: {}", installed::plain_server()));
-        [format!("have your client load {}", npm_tool::GUIDE_FILE)]
-            .into_iter()
-            .chain(server)
-            .collect()
+    fn still_to_approve(&self, _: &Repo, _: &Host, transport: Transport) -> Vec<String> {
+        let mut steps = vec![format!("have your client load {}", guide::ROOT_FILE)];
+        if transport == Transport::Mcp {
+            steps.push(format!("add this MCP server to it: {}", plain_server()));
+        }
+        steps
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {

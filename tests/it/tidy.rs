@@ -7,8 +7,8 @@ use std::path::Path;
 const LAYERS: [&[&str]; 13] = [
     &["cli", "fuzzing"],
     &["mcp", "keeper"],
+    &["setup"],
     &["clients"],
-    &["wiring"],
     &["session"],
     &["answers"],
     &["notebook"],
@@ -23,7 +23,8 @@ const LAYERS: [&[&str]; 13] = [
 /// Each Rust file below `folder`, as its path from there and its text.
 fn sources(folder: &str) -> Vec<(String, String)> {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
-    let (mut files, mut folders) = (Vec::new(), vec![top.clone()]);
+    let mut files = Vec::new();
+    let mut folders = vec![top.clone()];
     while let Some(folder) = folders.pop() {
         for path in fs::read_dir(folder)
             .unwrap()
@@ -102,19 +103,28 @@ fn a_module_imports_only_from_layers_below_it() {
     }
 }
 
+/// A tree-sitter cursor is `cursor` or part of a longer name; the product is a word, a string or a
+/// folder.
+fn names_a_client(line: &str) -> bool {
+    let lowercase = line.to_lowercase();
+    let mut words = line.split(|c: char| !c.is_alphanumeric());
+    ["claude", "codex", "copilot", "\"cursor\"", ".cursor/"]
+        .iter()
+        .any(|name| lowercase.contains(name))
+        || (words.any(|word| word == "Cursor") && !line.contains("io::Cursor"))
+}
+
+/// The adapters' folders and their list may, and so may the command line, for its help's examples.
+fn may_name_a_client(path: &str) -> bool {
+    match path.strip_prefix("clients/") {
+        Some(inner) => inner == "mod.rs" || inner.contains('/'),
+        None => path.starts_with("cli/"),
+    }
+}
+
 #[test]
-fn no_client_is_named_below_clients() {
-    // A tree-sitter cursor is `cursor` or part of a longer name; the product is a word, a string or
-    // a folder.
-    let names_a_client = |line: &str| {
-        ["claude", "codex", "\"cursor\"", ".cursor/"]
-            .iter()
-            .any(|name| line.to_lowercase().contains(name))
-            || line
-                .split(|c: char| !c.is_alphanumeric())
-                .any(|word| word == "Cursor" && !line.contains("io::Cursor"))
-    };
-    for (path, text) in modules().filter(|(path, _)| layer(first_word(path)) > layer("clients")) {
+fn no_client_is_named_outside_its_adapter() {
+    for (path, text) in modules().filter(|(path, _)| !may_name_a_client(path)) {
         assert_eq!(
             text.lines().find(|line| names_a_client(line)),
             None,

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::SETTINGS_FILES;
+use super::{PERSONAL_SETTINGS, SETTINGS_FILES};
 use crate::clients::Host;
-use crate::clients::deny_rules::{self, Anchors};
+use crate::clients::deny_rules::{self, PatternBases};
 use crate::repo::{Fence, Repo};
 
 /// Where an administrator puts settings.
@@ -18,62 +18,72 @@ const MANAGED_FOLDER: &str = if cfg!(windows) {
 };
 
 pub fn add(fence: &mut Fence, repo: &Repo, host: &Host) {
-    let home = host.environment.home.as_deref();
-    let in_project = |folder| Anchors {
-        start: folder,
-        slash: Some(folder),
-        home,
-    };
+    add_project_rules(fence, repo, host);
+    add_machine_rules(fence, repo, host);
+}
+
+fn add_project_rules(fence: &mut Fence, repo: &Repo, host: &Host) {
     // The client may have been started above the root, or anywhere on the way to where the agent is
     // now.
     let started_in = (host.variable)("CLAUDE_PROJECT_DIR").map(PathBuf::from);
     let mut projects: BTreeSet<&Path> = repo.root().ancestors().collect();
-    projects.extend(
-        host.environment
-            .cwd
-            .ancestors()
-            .chain(started_in.as_deref()),
-    );
-    for project in projects.into_iter().filter(|&folder| Some(folder) != home) {
+    projects.extend(host.environment.cwd.ancestors());
+    projects.extend(started_in.as_deref());
+    if let Some(home) = host.environment.home.as_deref() {
+        projects.remove(home);
+    }
+    for project in projects {
         for file in SETTINGS_FILES {
-            deny_rules::add(fence, &project.join(file), &in_project(project));
+            deny_rules::add(fence, &project.join(file), &in_project(project, host));
         }
     }
     // In a worktree, the client loads the main checkout's personal settings.
     if let Some(main) = repo.main_checkout() {
-        deny_rules::add(
-            fence,
-            &main.join(super::PERSONAL_SETTINGS),
-            &in_project(repo.root()),
-        );
+        let bases = in_project(repo.root(), host);
+        deny_rules::add(fence, &main.join(PERSONAL_SETTINGS), &bases);
     }
+}
+
+/// The user's and the administrator's, which hold in every project.
+fn add_machine_rules(fence: &mut Fence, repo: &Repo, host: &Host) {
     let user_folder = host.config_dir("CLAUDE_CONFIG_DIR", ".claude");
     let managed_files = managed_files();
     for project in deny_rules::projects(repo, host) {
         if let Some(folder) = &user_folder {
-            let anchors = Anchors {
-                start: project,
+            let bases = PatternBases {
                 slash: Some(folder),
-                home,
+                ..in_project(project, host)
             };
-            deny_rules::add(fence, &folder.join("settings.json"), &anchors);
+            deny_rules::add(fence, &folder.join("settings.json"), &bases);
         }
         for file in &managed_files {
-            deny_rules::add(fence, file, &in_project(project));
+            deny_rules::add(fence, file, &in_project(project, host));
         }
+    }
+}
+
+fn in_project<'a>(project: &'a Path, host: &'a Host) -> PatternBases<'a> {
+    PatternBases {
+        start: project,
+        slash: Some(project),
+        home: host.environment.home.as_deref(),
     }
 }
 
 fn managed_files() -> BTreeSet<PathBuf> {
     let folder = Path::new(MANAGED_FOLDER);
-    let parts = std::fs::read_dir(folder.join("managed-settings.d"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let parts = parts
-        .map(|entry| entry.path())
-        .filter(|file| file.extension().is_some_and(|it| it == "json"));
-    parts
-        .chain([folder.join("managed-settings.json")])
-        .collect()
+    let mut files = BTreeSet::from([folder.join("managed-settings.json")]);
+    let Ok(entries) = std::fs::read_dir(folder.join("managed-settings.d")) else {
+        return files;
+    };
+    for entry in entries.flatten() {
+        let file = entry.path();
+        if file
+            .extension()
+            .is_some_and(|extension| extension == "json")
+        {
+            files.insert(file);
+        }
+    }
+    files
 }

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod approval;
 mod fence;
 mod tools;
 mod transcript;
@@ -9,122 +10,88 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::install::plain_server;
 use super::nested_hooks::{self, Payload};
 use super::{
-    Choices, Client, Hooks, Host, Transport, installed, launcher, npm_tool, read_settings,
+    Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, guide, launcher,
 };
 use crate::repo::{Fence, Repo};
 use crate::session::{Call, Event, Logged, Outcome, Reply, ShellDir, Who};
-use crate::wiring::Wire;
 
 const SETTINGS: &str = include_str!("../../../integrations/claude/settings.json");
 const COMMAND: &str = include_str!("../../../integrations/claude/command.md");
 /// Started in a subdirectory or a worktree, the client loads only the second. It runs a command
 /// that both list once.
-const SETTINGS_FILES: [&str; 2] = [".claude/settings.json", PERSONAL_SETTINGS];
+const SETTINGS_FILES: [&str; 2] = [SHARED_SETTINGS, PERSONAL_SETTINGS];
+const SHARED_SETTINGS: &str = ".claude/settings.json";
 const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
 const SERVER_FILE: &str = ".mcp.json";
+const WRAPPERS: PromptWrappers = PromptWrappers {
+    tag_prefixes: &[
+        "ide_",
+        "task-notification",
+        "local-command-",
+        "command-",
+        "bash-",
+    ],
+    machine_openings: &[
+        "<task-notification>",
+        "Stop hook feedback:",
+        "This session is being continued from a previous conversation",
+    ],
+};
 
 pub struct Claude;
 
 impl Client for Claude {
-    fn names(&self) -> &'static [&'static str] {
-        &["claude", "claude-code", "1"]
+    fn name(&self) -> &'static str {
+        "claude"
     }
 
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
         host.has_any(repo, &[".claude", "CLAUDE.md"]) || (host.variable)("CLAUDECODE").is_some()
     }
 
-    fn wires(&self, repo: &Repo, choices: Choices) -> Vec<Wire> {
-        let settings = || {
-            installed::hook_table(SETTINGS, &[("{{HOOK}}", self.command())], |handler| {
-                handler["command"] == Claude.command()
-            })
+    fn installs(&self, choices: Choices) -> Vec<Install> {
+        let mut installs = Vec::new();
+        for file in SETTINGS_FILES {
+            if choices.is_local && file == SHARED_SETTINGS {
+                continue;
+            }
+            let hooks = InstallKind::Hooks {
+                template: SETTINGS,
+                command: self.command(),
+                windows_command: None,
+            };
+            installs.push(Install::new(file, hooks));
+        }
+        let rule = InstallKind::GuideFile {
+            text: guide::text(choices.transport),
         };
-        let mut wires: Vec<Wire> = SETTINGS_FILES[usize::from(choices.is_local)..]
-            .iter()
-            .map(|&file| Wire::new(file, settings()))
-            .collect();
-        // A rule loads beside either `CLAUDE.md` or `AGENTS.md`, whereas creating the first turns
-        // the second off.
-        wires.push(installed::guide_file(
-            ".claude/rules/coldstart.md",
-            installed::guide(choices.experience),
-        ));
-        wires.extend(installed::commands(".claude/commands/{{NAME}}.md", COMMAND));
-        wires.push(installed::server_entry(
-            SERVER_FILE,
-            installed::plain_server(),
-            |entry| *entry == installed::plain_server(),
-            choices.experience,
-        ));
-        wires.extend(npm_tool::imported_guide(
-            repo,
-            "CLAUDE.md",
-            "# Project guidance",
-        ));
-        wires
-    }
-
-    fn server_file(&self) -> Option<&'static str> {
-        Some(SERVER_FILE)
+        let commands = InstallKind::Commands { template: COMMAND };
+        let server = InstallKind::JsonServer {
+            entry: plain_server(),
+        };
+        let npm_import = InstallKind::NpmGuideImport {
+            npm_heading: "# Project guidance",
+        };
+        installs.extend([
+            // A rule loads beside either `CLAUDE.md` or `AGENTS.md`, whereas creating the first
+            // turns the second off.
+            Install::new(".claude/rules/coldstart.md", rule),
+            Install::new(".claude/commands/{{NAME}}.md", commands),
+            Install::new(SERVER_FILE, server),
+            Install::new("CLAUDE.md", npm_import),
+        ]);
+        installs
     }
 
     fn personal_files(&self) -> &'static [&'static str] {
         &[PERSONAL_SETTINGS]
     }
 
-    fn still_to_approve(&self, repo: &Repo, host: &Host, experience: Transport) -> Vec<String> {
-        let json = |file: PathBuf| crate::text::parse_json(&read_settings(&file)).ok();
-        let state = host
-            .config_dir("CLAUDE_CONFIG_DIR", "")
-            .and_then(|folder| json(folder.join(".claude.json")))
-            .unwrap_or_default();
-        let project =
-            |folder: &std::path::Path| &state["projects"][folder.to_string_lossy().as_ref()];
-        let user_settings = host
-            .config_dir("CLAUDE_CONFIG_DIR", ".claude")
-            .map(|folder| folder.join("settings.json"));
-        let settings: Vec<Value> = SETTINGS_FILES
-            .map(|file| repo.root().join(file))
-            .into_iter()
-            .chain(user_settings)
-            .filter_map(json)
-            .collect();
-        let allows_server = |it: &Value| {
-            it["enableAllProjectMcpServers"] == true
-                || it["enabledMcpjsonServers"]
-                    .as_array()
-                    .is_some_and(|names| names.contains(&"coldstart".into()))
-        };
-        let is_trusted = repo
-            .root()
-            .ancestors()
-            .any(|folder| project(folder)["hasTrustDialogAccepted"] == true);
-        let has_server = json(repo.root().join(SERVER_FILE))
-            .is_some_and(|it| it["mcpServers"]["coldstart"].is_object());
-        let steps = [
-            (!is_trusted, "start `claude` here and trust the folder"),
-            (
-                settings.iter().any(|it| it["disableAllHooks"] == true),
-                "remove `disableAllHooks` from its settings",
-            ),
-            (
-                experience == Transport::Mcp
-                    && has_server
-                    && !settings
-                        .iter()
-                        .chain([project(repo.root())])
-                        .any(allows_server),
-                "answer yes when it asks about the MCP server `coldstart`; no is preselected",
-            ),
-        ];
-        steps
-            .into_iter()
-            .filter(|&(is_due, _)| is_due)
-            .map(|(_, step)| step.to_owned())
-            .collect()
+    fn still_to_approve(&self, repo: &Repo, host: &Host, transport: Transport) -> Vec<String> {
+        approval::still_to_give(repo, host, transport)
     }
 
     fn add_to_fence(&self, fence: &mut Fence, repo: &Repo, host: &Host) {
@@ -151,7 +118,7 @@ impl Hooks for Claude {
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {
         let payload = Payload::deserialize(raw)?;
-        let input = tools::Input::deserialize(&raw["tool_input"]).unwrap_or_default();
+        let input = tools::ToolInput::deserialize(&raw["tool_input"]).unwrap_or_default();
         // The event fires for successes only, and its directory is the one after the command.
         let action = tools::action(
             &payload.tool_name,
@@ -164,7 +131,11 @@ impl Hooks for Claude {
             outcome: Outcome::Succeeded,
             output: tools::output(&raw["tool_response"]),
         });
-        Ok(payload.into_event(call))
+        Ok(payload.into_event(call, WRAPPERS))
+    }
+
+    fn prompt_wrappers(&self) -> PromptWrappers {
+        WRAPPERS
     }
 
     fn output(&self, payload: &Value, reply: &Reply) -> Value {

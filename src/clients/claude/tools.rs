@@ -9,7 +9,7 @@ use crate::session::{Access, Action, Output, ShellDir, Touch};
 /// copied.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Input {
+pub struct ToolInput {
     #[serde(alias = "notebook_path")]
     file_path: Value,
     offset: Value,
@@ -18,7 +18,7 @@ pub struct Input {
     query: Value,
 }
 
-pub fn action(tool: &str, input: Input, dir: ShellDir) -> Option<Action> {
+pub fn action(tool: &str, input: ToolInput, dir: ShellDir) -> Option<Action> {
     let access = match tool {
         "Bash" => {
             return Some(Action::Shell {
@@ -39,17 +39,16 @@ pub fn action(tool: &str, input: Input, dir: ShellDir) -> Option<Action> {
 }
 
 pub fn output(response: &Value) -> Output {
-    match (
-        response["stdout"].as_str().map(Output::of),
-        response["stderr"].as_str().map(Output::of),
-    ) {
-        (_, Some(Output::ReportsFailure)) => Output::ReportsFailure,
-        (Some(printed), _) => printed,
-        _ if response["numFiles"] == 0
-            && response["content"].as_str().is_none_or(str::is_empty) =>
-        {
-            Output::Empty
-        }
-        _ => Output::Other,
+    if response["stderr"].as_str().map(Output::of) == Some(Output::ReportsFailure) {
+        return Output::ReportsFailure;
+    }
+    if let Some(printed) = response["stdout"].as_str() {
+        return Output::of(printed);
+    }
+    let has_no_content = response["content"].as_str().is_none_or(str::is_empty);
+    if response["numFiles"] == 0 && has_no_content {
+        Output::Empty
+    } else {
+        Output::Other
     }
 }

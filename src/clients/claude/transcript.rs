@@ -10,26 +10,26 @@ use crate::clients::mentions;
 use crate::session::{Access, Action, Call, Logged, Outcome, Output, ShellDir, Touch};
 
 #[derive(Deserialize)]
-struct Line {
+struct TranscriptLine {
     r#type: String,
     uuid: Option<String>,
     cwd: Option<PathBuf>,
-    message: Option<Message>,
+    message: Option<TranscriptMessage>,
     attachment: Option<Attachment>,
 }
 
 #[derive(Deserialize)]
-struct Message {
-    content: Vec<Block>,
+struct TranscriptMessage {
+    content: Vec<ContentBlock>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Block {
+struct ContentBlock {
     r#type: String,
     id: String,
     name: String,
-    input: tools::Input,
+    input: tools::ToolInput,
     tool_use_id: String,
     is_error: Option<bool>,
 }
@@ -41,50 +41,64 @@ struct Attachment {
 }
 
 pub fn read_line(bytes: &[u8]) -> Vec<Logged> {
-    let line = mentions(bytes, &["\"tool_use", "\"filename\""])
-        .then(|| serde_json::from_slice::<Line>(bytes).ok());
-    let Some(line) = line.flatten() else {
+    if !mentions(bytes, &["\"tool_use", "\"filename\""]) {
+        return Vec::new();
+    }
+    let Ok(line) = serde_json::from_slice::<TranscriptLine>(bytes) else {
         return Vec::new();
     };
     // An `@path` in a prompt reads the file with no tool call.
-    if let Some(path) = line
-        .attachment
-        .filter(|it| line.r#type == "attachment" && it.r#type == "file")
-        .and_then(|it| it.filename)
+    if line.r#type == "attachment"
+        && let Some(attachment) = line.attachment
+        && attachment.r#type == "file"
+        && let Some(path) = attachment.filename
     {
-        let action = Action::Files(vec![Touch {
-            path,
-            access: Access::Read(None),
-        }]);
-        return vec![Logged::Whole(Call {
-            id: line.uuid,
-            action,
-            outcome: Outcome::Succeeded,
-            output: Output::Other,
-        })];
+        return vec![attached_file(line.uuid, path)];
     }
-    let dir = ShellDir::StartedIn(line.cwd.unwrap_or_default());
-    let logged = |block: Block| match (line.r#type.as_str(), block.r#type.as_str()) {
-        ("assistant", "tool_use") => Some(Logged::Begun {
-            action: tools::action(&block.name, block.input, dir.clone())?,
-            id: block.id,
-        }),
-        ("user", "tool_result") => {
-            let outcome = match block.is_error {
-                Some(true) if mentions(bytes, &["\"Exit code "]) => Outcome::Failed,
-                Some(true) => Outcome::NeverRan,
-                _ => Outcome::Succeeded,
-            };
-            Some(Logged::Ended {
-                id: block.tool_use_id,
-                outcome,
-            })
-        }
-        _ => None,
+    let Some(message) = line.message else {
+        return Vec::new();
     };
-    line.message
-        .into_iter()
-        .flat_map(|message| message.content)
-        .filter_map(logged)
-        .collect()
+    let dir = ShellDir::StartedIn(line.cwd.unwrap_or_default());
+    let mut logged = Vec::new();
+    for block in message.content {
+        match (line.r#type.as_str(), block.r#type.as_str()) {
+            ("assistant", "tool_use") => {
+                if let Some(action) = tools::action(&block.name, block.input, dir.clone()) {
+                    logged.push(Logged::Begun {
+                        id: block.id,
+                        action,
+                    });
+                }
+            }
+            ("user", "tool_result") => logged.push(Logged::Ended {
+                outcome: outcome(&block, bytes),
+                id: block.tool_use_id,
+            }),
+            _ => {}
+        }
+    }
+    logged
+}
+
+fn attached_file(id: Option<String>, path: PathBuf) -> Logged {
+    let touch = Touch {
+        path,
+        access: Access::Read(None),
+    };
+    Logged::Whole(Call {
+        id,
+        action: Action::Files(vec![touch]),
+        outcome: Outcome::Succeeded,
+        output: Output::Other,
+    })
+}
+
+fn outcome(result: &ContentBlock, line: &[u8]) -> Outcome {
+    if result.is_error != Some(true) {
+        Outcome::Succeeded
+    } else if mentions(line, &["\"Exit code "]) {
+        Outcome::Failed
+    } else {
+        Outcome::NeverRan
+    }
 }

@@ -1,19 +1,19 @@
 //! Codex.
 
+mod tools;
 mod transcript;
 mod trust;
 
 use serde::Deserialize;
 use serde_json::Value;
-use toml_edit::Table;
 
 use super::nested_hooks::{self, Payload};
 use super::{
-    Choices, Client, Hooks, Host, Transport, installed, launcher, npm_tool, read_settings,
+    Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, guide, launcher,
+    read_settings,
 };
 use crate::repo::Repo;
-use crate::session::{Action, Call, Event, Logged, Outcome, Output, Reply, ShellDir, Who};
-use crate::wiring::{MarkedBlock, TomlTable, Wire};
+use crate::session::{Event, Logged, Reply, Who};
 
 const HOOKS: &str = include_str!("../../../integrations/codex/hooks.json");
 const SERVER: &str = include_str!("../../../integrations/codex/config.toml");
@@ -21,13 +21,16 @@ const SKILL: &str = include_str!("../../../integrations/codex/SKILL.md");
 const HOOKS_FILE: &str = ".codex/hooks.json";
 const GUIDE_FILE: &str = "AGENTS.md";
 const GUIDE_START: &str = "<!-- coldstart:start -->";
-const SERVER_FILE: &str = ".codex/config.toml";
+const WRAPPERS: PromptWrappers = PromptWrappers {
+    tag_prefixes: &["environment_context", "user_instructions"],
+    machine_openings: &["<subagent_notification>"],
+};
 
 pub struct Codex;
 
 impl Client for Codex {
-    fn names(&self) -> &'static [&'static str] {
-        &["codex", "3"]
+    fn name(&self) -> &'static str {
+        "codex"
     }
 
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
@@ -37,46 +40,38 @@ impl Client for Codex {
                 .any(|name| (host.variable)(name).is_some())
     }
 
-    fn wires(&self, _: &Repo, choices: Choices) -> Vec<Wire> {
-        let commands = [
-            ("{{HOOK}}", self.command()),
-            ("{{WINDOWS_HOOK}}", launcher::on_windows(self.name())),
-        ];
-        let server = TomlTable {
+    fn installs(&self, choices: Choices) -> Vec<Install> {
+        let hooks = InstallKind::Hooks {
+            template: HOOKS,
+            command: self.command(),
+            windows_command: Some(launcher::on_windows(self.name())),
+        };
+        let server = InstallKind::TomlServer {
             keys: ["mcp_servers", "coldstart"],
             text: SERVER,
-            is_ours: |table| {
-                command_of(table) == "coldstart"
-                    && arguments_of(table).eq(["mcp"])
-                    && table.contains_key("default_tools_approval_mode")
-            },
-            is_old: |table| npm_tool::runs_server(command_of(table), arguments_of(table)),
+            telltale_key: "default_tools_approval_mode",
         };
-        let guide = MarkedBlock {
-            start: GUIDE_START.to_owned(),
-            end: "<!-- coldstart:end -->".to_owned(),
-            text: format!("#{}", installed::guide(choices.experience)),
-            is_old: npm_tool::is_guide,
-            old_heading: "# AGENTS.md",
-        };
-        let hooks = installed::hook_table(HOOKS, &commands, |handler| {
-            handler["command"] == Codex.command()
-        });
-        let mut wires = vec![
-            Wire::new(HOOKS_FILE, hooks),
-            installed::server(SERVER_FILE, server, choices.experience),
+        let mut installs = vec![
+            Install::new(HOOKS_FILE, hooks),
+            Install::new(".codex/config.toml", server),
         ];
         // Hiding this file from git would hide whatever the user writes in it later.
-        wires.extend((!choices.is_local).then(|| Wire::new(GUIDE_FILE, guide)));
-        wires.extend(installed::commands(
-            ".agents/skills/{{NAME}}/SKILL.md",
-            SKILL,
-        ));
-        wires
+        if !choices.is_local {
+            let section = InstallKind::GuideSection {
+                start: GUIDE_START,
+                end: "<!-- coldstart:end -->",
+                text: format!("#{}", guide::text(choices.transport)),
+                npm_heading: "# AGENTS.md",
+            };
+            installs.push(Install::new(GUIDE_FILE, section));
+        }
+        let skills = InstallKind::Commands { template: SKILL };
+        installs.push(Install::new(".agents/skills/{{NAME}}/SKILL.md", skills));
+        installs
     }
 
-    fn server_file(&self) -> Option<&'static str> {
-        Some(SERVER_FILE)
+    fn npm_script_prefix(&self) -> Option<&'static str> {
+        Some("codex-")
     }
 
     fn still_to_approve(&self, repo: &Repo, host: &Host, _: Transport) -> Vec<String> {
@@ -103,63 +98,25 @@ impl Hooks for Codex {
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {
         let payload = Payload::deserialize(raw)?;
-        let input = |key: &str| raw["tool_input"][key].as_str();
-        let action = match payload.tool_name.as_str() {
-            // The event fires for failures too and has no exit code; the transcript has it.
-            "Bash" => input("command").map(|it| {
-                (
-                    Action::Shell {
-                        command: it.to_owned(),
-                        dir: ShellDir::StartedIn(payload.cwd.clone()),
-                    },
-                    Outcome::Unknown,
-                )
-            }),
-            "apply_patch" => {
-                input("command").map(|patch| (Action::patch(patch), Outcome::Succeeded))
-            }
-            "mcp__coldstart__find" => {
-                input("query").map(|query| (Action::Find(query.to_owned()), Outcome::Succeeded))
-            }
-            _ => None,
+        let call = tools::call(&payload, raw);
+        let Some(mut event) = payload.into_event(call, WRAPPERS) else {
+            return Ok(None);
         };
-        let output = raw["tool_response"]
-            .as_str()
-            .map_or(Output::Other, Output::of);
-        // A patch that is applied through the shell is logged under the id of the shell call.
-        let outer_id = raw["parent_tool_use_id"]
-            .as_str()
-            .filter(|_| payload.tool_name == "apply_patch");
-        let id = outer_id.map(str::to_owned).or(payload.tool_use_id.clone());
-        let call = action.map(|(action, outcome)| Call {
-            id,
-            action,
-            outcome,
-            output,
-        });
-        let mut event = payload.into_event(call);
-        if let Some(event) = event
-            .as_mut()
-            .filter(|event| event.transcript.is_none() && raw["hook_event_name"] == "PostToolUse")
-        {
+        if event.transcript.is_none() && raw["hook_event_name"] == "PostToolUse" {
             // Unlike Claude Code, it names a subagent's own transcript on tool events.
             event.transcript = raw["transcript_path"].as_str().map(Into::into);
         }
-        Ok(event)
+        Ok(Some(event))
+    }
+
+    fn prompt_wrappers(&self) -> PromptWrappers {
+        WRAPPERS
     }
 
     fn output(&self, payload: &Value, reply: &Reply) -> Value {
         match reply {
-            // Codex wraps this text in an element of its own and escapes it, so our tags would
-            // arrive garbled.
             Reply::KeepGoing(text) => {
-                let inner: Vec<&str> = text
-                    .lines()
-                    .filter(|line| {
-                        !line.starts_with("<coldstart-") && !line.starts_with("</coldstart-")
-                    })
-                    .collect();
-                nested_hooks::output(payload, &Reply::KeepGoing(inner.join("\n")))
+                nested_hooks::output(payload, &Reply::KeepGoing(without_our_tags(text)))
             }
             Reply::Context(_) => nested_hooks::output(payload, reply),
         }
@@ -180,18 +137,12 @@ impl Hooks for Codex {
     }
 }
 
-fn command_of(server: &Table) -> &str {
-    server
-        .get("command")
-        .and_then(|command| command.as_str())
-        .unwrap_or_default()
-}
-
-fn arguments_of(server: &Table) -> impl Iterator<Item = &str> {
-    server
-        .get("args")
-        .and_then(|list| list.as_array())
-        .into_iter()
-        .flatten()
-        .filter_map(|argument| argument.as_str())
+/// Codex wraps the reason for going on in an element of its own and escapes it, so our tags would
+/// arrive garbled.
+fn without_our_tags(text: &str) -> String {
+    let inner: Vec<&str> = text
+        .lines()
+        .filter(|line| !line.starts_with("<coldstart-") && !line.starts_with("</coldstart-"))
+        .collect();
+    inner.join("\n")
 }

@@ -13,18 +13,18 @@ use crate::repo::native_path;
 use crate::session::{Access, Action, Call, Logged, Outcome, Output, ShellDir, Touch};
 
 #[derive(Deserialize)]
-struct Line {
+struct RolloutLine {
     r#type: String,
     /// Absent in the rollouts of releases that wrote no completed items.
     ordinal: Option<IgnoredAny>,
-    payload: Payload,
+    payload: RolloutPayload,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Payload {
+struct RolloutPayload {
     r#type: String,
-    item: Option<Item>,
+    item: Option<CompletedItem>,
     call_id: String,
     name: String,
     arguments: String,
@@ -33,24 +33,24 @@ struct Payload {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Item {
+struct CompletedItem {
     r#type: String,
     id: String,
     command: Vec<String>,
     cwd: String,
     status: String,
     exit_code: Option<i64>,
-    changes: BTreeMap<PathBuf, Change>,
+    changes: BTreeMap<PathBuf, PatchedFile>,
 }
 
 #[derive(Deserialize)]
-struct Change {
+struct PatchedFile {
     r#type: String,
     move_path: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
-struct Arguments {
+struct ShellArguments {
     cmd: String,
     workdir: Option<PathBuf>,
 }
@@ -62,7 +62,7 @@ pub fn read_line(bytes: &[u8]) -> Option<Logged> {
     ) {
         return None;
     }
-    let Line {
+    let RolloutLine {
         r#type,
         ordinal,
         payload,
@@ -74,33 +74,17 @@ pub fn read_line(bytes: &[u8]) -> Option<Logged> {
     }
 }
 
-fn completed(mut item: Item) -> Option<Call> {
-    let (action, outcome) = match (item.r#type.as_str(), item.exit_code) {
-        ("CommandExecution", code) => {
-            let outcome = match code {
-                Some(0) => Outcome::Succeeded,
-                _ if item.status == "declined" => Outcome::NeverRan,
-                _ => Outcome::Failed,
-            };
-            (
-                Action::Shell {
-                    command: item.command.pop()?,
-                    dir: ShellDir::StartedIn(native_path(&item.cwd)),
-                },
-                outcome,
-            )
+fn completed(mut item: CompletedItem) -> Option<Call> {
+    let mut outcome = Outcome::Succeeded;
+    let action = match item.r#type.as_str() {
+        "CommandExecution" => {
+            outcome = command_outcome(&item);
+            Action::Shell {
+                command: item.command.pop()?,
+                dir: ShellDir::StartedIn(native_path(&item.cwd)),
+            }
         }
-        ("FileChange", _) if item.status == "completed" => {
-            let kept = item
-                .changes
-                .into_iter()
-                .filter(|(_, change)| change.r#type != "delete");
-            let touches = kept.map(|(path, change)| Touch {
-                path: change.move_path.unwrap_or(path),
-                access: Access::Edit,
-            });
-            (Action::Files(touches.collect()), Outcome::Succeeded)
-        }
+        "FileChange" if item.status == "completed" => Action::Files(edited_files(item.changes)),
         _ => return None,
     };
     Some(Call {
@@ -111,7 +95,28 @@ fn completed(mut item: Item) -> Option<Call> {
     })
 }
 
-fn plain_call(payload: Payload) -> Option<Logged> {
+fn command_outcome(item: &CompletedItem) -> Outcome {
+    if item.exit_code == Some(0) {
+        Outcome::Succeeded
+    } else if item.status == "declined" {
+        Outcome::NeverRan
+    } else {
+        Outcome::Failed
+    }
+}
+
+fn edited_files(changes: BTreeMap<PathBuf, PatchedFile>) -> Vec<Touch> {
+    changes
+        .into_iter()
+        .filter(|(_, change)| change.r#type != "delete")
+        .map(|(path, change)| Touch {
+            path: change.move_path.unwrap_or(path),
+            access: Access::Edit,
+        })
+        .collect()
+}
+
+fn plain_call(payload: RolloutPayload) -> Option<Logged> {
     let action = match (payload.r#type.as_str(), payload.name.as_str()) {
         ("function_call_output" | "custom_tool_call_output", _) => {
             return Some(Logged::Ended {
@@ -121,7 +126,7 @@ fn plain_call(payload: Payload) -> Option<Logged> {
         }
         ("custom_tool_call", "apply_patch") => Action::patch(&payload.input),
         ("function_call", _) => {
-            let Arguments { cmd, workdir } = serde_json::from_str(&payload.arguments).ok()?;
+            let ShellArguments { cmd, workdir } = serde_json::from_str(&payload.arguments).ok()?;
             Action::Shell {
                 command: cmd,
                 dir: ShellDir::StartedIn(workdir.unwrap_or_default()),

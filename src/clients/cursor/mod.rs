@@ -1,91 +1,74 @@
 //! Cursor. It is written from its documentation and from others' reports, and has not been run.
 
+mod payload;
 mod tools;
 mod transcript;
 
-use serde::Deserialize;
-use serde::de::value::MapDeserializer;
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
-use super::deny_rules::{self, Anchors};
-use super::{Choices, Client, Hooks, Host, Transport, installed, launcher};
+use super::deny_rules::{self, PatternBases};
+use super::{Choices, Client, Hooks, Host, Install, InstallKind, Transport, guide, launcher};
 use crate::repo::{Fence, Repo, native_path};
-use crate::session::{Event, Logged, Moment, Reply, Start, Who};
-use crate::wiring::Wire;
+use crate::session::{Event, Logged, Reply, Who};
 
 const HOOKS: &str = include_str!("../../../integrations/cursor/hooks.json");
 const RULE: &str = include_str!("../../../integrations/cursor/rule.mdc");
 const COMMAND: &str = include_str!("../../../integrations/cursor/command.md");
 const HOOKS_FILE: &str = ".cursor/hooks.json";
-const SERVER_FILE: &str = ".cursor/mcp.json";
 
 pub struct Cursor;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Payload {
-    hook_event_name: String,
-    conversation_id: Option<String>,
-    session_id: Option<String>,
-    subagent_id: Option<String>,
-    workspace_roots: Vec<String>,
-    cwd: Option<String>,
-    transcript_path: Option<String>,
-    agent_transcript_path: Option<String>,
-    prompt: String,
-    tool_name: String,
-    loop_count: u32,
-    status: Option<String>,
-}
-
 impl Client for Cursor {
-    fn names(&self) -> &'static [&'static str] {
-        &["cursor", "2"]
+    fn name(&self) -> &'static str {
+        "cursor"
     }
 
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
         host.has_any(repo, &[".cursor", ".cursorrules"])
     }
 
-    fn wires(&self, _: &Repo, choices: Choices) -> Vec<Wire> {
-        let hooks = installed::hook_table(HOOKS, &[("{{HOOK}}", self.command())], |handler| {
-            handler["command"] == Cursor.command()
-        });
-        let mut wires = vec![
-            Wire::new(HOOKS_FILE, hooks),
-            installed::guide_file(
-                ".cursor/rules/coldstart.mdc",
-                RULE.replace("{{GUIDE}}", &installed::guide(choices.experience)),
-            ),
-            installed::server_entry(
-                SERVER_FILE,
-                server(),
-                |entry| *entry == server(),
-                choices.experience,
-            ),
-        ];
-        wires.extend(installed::commands(".cursor/commands/{{NAME}}.md", COMMAND));
-        wires
+    fn installs(&self, choices: Choices) -> Vec<Install> {
+        let hooks = InstallKind::Hooks {
+            template: HOOKS,
+            command: self.command(),
+            windows_command: None,
+        };
+        let rule = InstallKind::GuideFile {
+            text: RULE.replace("{{GUIDE}}", &guide::text(choices.transport)),
+        };
+        // The editor does not start servers in the project; it fills this variable in.
+        let entry =
+            json!({"command": "coldstart", "args": ["mcp", "--root", "${workspaceFolder}"]});
+        let commands = InstallKind::Commands { template: COMMAND };
+        vec![
+            Install::new(HOOKS_FILE, hooks),
+            Install::new(".cursor/rules/coldstart.mdc", rule),
+            Install::new(".cursor/mcp.json", InstallKind::JsonServer { entry }),
+            Install::new(".cursor/commands/{{NAME}}.md", commands),
+        ]
     }
 
-    fn server_file(&self) -> Option<&'static str> {
-        Some(SERVER_FILE)
+    fn npm_script_prefix(&self) -> Option<&'static str> {
+        Some("cursor-")
     }
 
     /// Cursor keeps its approvals where we cannot read them.
-    fn still_to_approve(&self, _: &Repo, _: &Host, experience: Transport) -> Vec<String> {
-        let server = if experience == Transport::Mcp {
-            ", and enable the MCP server `coldstart`"
-        } else {
-            ""
-        };
-        let shell = cfg!(windows).then(|| {
-            "put the `sh` of Git for Windows on PATH; the hooks run through it".to_owned()
-        });
-        [format!("if you have not yet: trust the workspace, allow `coldstart` commands when asked{server}")]
-            .into_iter()
-            .chain(shell)
-            .collect()
+    fn still_to_approve(&self, _: &Repo, _: &Host, transport: Transport) -> Vec<String> {
+        let mut approvals =
+            "if you have not yet: trust the workspace, allow `coldstart` commands when asked"
+                .to_owned();
+        if transport == Transport::Mcp {
+            approvals += ", and enable the MCP server `coldstart`";
+        }
+        let mut steps = vec![approvals];
+        if cfg!(windows) {
+            steps.push(
+                "put the `sh` of Git for Windows on PATH; the hooks run through it".to_owned(),
+            );
+        }
+        steps
     }
 
     fn add_to_fence(&self, fence: &mut Fence, repo: &Repo, host: &Host) {
@@ -94,14 +77,14 @@ impl Client for Cursor {
         // Its command-line agent has permission rules too.
         let user_folder = host.config_dir("CURSOR_CONFIG_DIR", ".cursor");
         for project in projects {
-            let anchors = Anchors {
+            let bases = PatternBases {
                 start: project,
                 slash: None,
                 home: host.environment.home.as_deref(),
             };
-            deny_rules::add(fence, &project.join(".cursor/cli.json"), &anchors);
+            deny_rules::add(fence, &project.join(".cursor/cli.json"), &bases);
             if let Some(folder) = &user_folder {
-                deny_rules::add(fence, &folder.join("cli-config.json"), &anchors);
+                deny_rules::add(fence, &folder.join("cli-config.json"), &bases);
             }
         }
     }
@@ -109,11 +92,6 @@ impl Client for Cursor {
     fn hooks(&self) -> Option<&dyn Hooks> {
         Some(self)
     }
-}
-
-/// The editor does not start servers in the project; it fills this variable in.
-fn server() -> Value {
-    json!({"command": "coldstart", "args": ["mcp", "--root", "${workspaceFolder}"]})
 }
 
 impl Hooks for Cursor {
@@ -132,65 +110,7 @@ impl Hooks for Cursor {
     }
 
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {
-        let given = raw
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !value.is_null());
-        let payload = Payload::deserialize(MapDeserializer::new(
-            given.map(|(key, value)| (key.as_str(), value)),
-        ))?;
-        let cwd = payload
-            .cwd
-            .iter()
-            .chain(&payload.workspace_roots)
-            .find(|folder| !folder.is_empty())
-            .map(|folder| native_path(folder))
-            .unwrap_or_default();
-        let moment = match payload.hook_event_name.as_str() {
-            "sessionStart" => Some(Moment::SessionStart(Start::Empty)),
-            "beforeSubmitPrompt" => Some(Moment::Prompt(payload.prompt)),
-            "postToolUse" => tools::call(
-                &payload.tool_name,
-                &raw["tool_input"],
-                &raw["tool_output"],
-                &cwd,
-            )
-            .map(Moment::ToolUsed),
-            "preCompact" => Some(Moment::Compaction),
-            "subagentStop" => Some(Moment::SubagentEnd),
-            // A turn that the user broke off must not be prolonged either.
-            "stop" => Some(Moment::TurnEnd {
-                was_prolonged: payload.loop_count > 0
-                    || payload.status.is_some_and(|it| it != "completed"),
-            }),
-            "sessionEnd" => Some(Moment::SessionEnd),
-            _ => None,
-        };
-        let Some(moment) = moment else {
-            return Ok(None);
-        };
-        let session = payload
-            .conversation_id
-            .or(payload.session_id)
-            .ok_or_else(|| serde::de::Error::missing_field("conversation_id"))?;
-        let (agent, transcript) = match moment {
-            Moment::SubagentEnd => (
-                payload
-                    .subagent_id
-                    .or(payload.agent_transcript_path.clone()),
-                payload.agent_transcript_path,
-            ),
-            _ if payload.subagent_id.is_some() => (payload.subagent_id, None),
-            _ => (None, payload.transcript_path),
-        };
-        Ok(Some(Event {
-            session,
-            agent,
-            cwd,
-            transcript: transcript.as_deref().map(native_path),
-            moment,
-        }))
+        payload::event(raw)
     }
 
     fn output(&self, payload: &Value, reply: &Reply) -> Value {
@@ -211,7 +131,7 @@ impl Hooks for Cursor {
         Some(((host.variable)("CURSOR_CONVERSATION_ID")?, None))
     }
 
-    fn project_dir(&self, host: &Host) -> Option<std::path::PathBuf> {
+    fn project_dir(&self, host: &Host) -> Option<PathBuf> {
         (host.variable)("CURSOR_PROJECT_DIR")
             .as_deref()
             .map(native_path)

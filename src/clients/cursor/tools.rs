@@ -33,28 +33,31 @@ pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<Cal
 }
 
 pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {
-    let text = |keys: &[&str]| {
-        keys.iter()
-            .find_map(|&key| input[key].as_str().filter(|text| !text.is_empty()))
-    };
     let access = match tool {
         "Shell" => {
-            let dir = text(&["working_directory", "cwd"])
+            let dir = first_text(input, &["working_directory", "cwd"])
                 .map_or(cwd.to_owned(), |folder| cwd.join(native_path(folder)));
             return Some(Action::Shell {
-                command: text(&["command"])?.to_owned(),
+                command: first_text(input, &["command"])?.to_owned(),
                 dir: ShellDir::StartedIn(dir),
             });
         }
         "ApplyPatch" => return Some(Action::patch(input.as_str()?)),
         "Grep" | "Glob" => return Some(Action::Search),
-        "MCP:find" => return Some(Action::Find(text(&["query"])?.to_owned())),
+        "MCP:find" => return Some(Action::Find(first_text(input, &["query"])?.to_owned())),
         "Read" | "ReadFile" => Access::read_from(input["offset"].as_u64(), input["limit"].as_u64()),
         "Write" | "Edit" | "MultiEdit" | "StrReplace" | "SearchReplace" => Access::Edit,
         _ => return None,
     };
     Some(Action::Files(vec![Touch {
-        path: native_path(text(&["file_path", "path"])?),
+        path: native_path(first_text(input, &["file_path", "path"])?),
         access,
     }]))
+}
+
+/// The value of the first of `keys` that holds any text.
+fn first_text<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter()
+        .filter_map(|&key| input[key].as_str())
+        .find(|text| !text.is_empty())
 }

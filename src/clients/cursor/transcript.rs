@@ -10,41 +10,42 @@ use crate::clients::mentions;
 use crate::session::{Call, Logged, Outcome, Output};
 
 #[derive(Deserialize)]
-struct Line {
-    message: Message,
+struct TranscriptLine {
+    message: TranscriptMessage,
 }
 
 #[derive(Deserialize)]
-struct Message {
-    content: Vec<Block>,
+struct TranscriptMessage {
+    content: Vec<ContentBlock>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Block {
+struct ContentBlock {
     r#type: String,
     name: String,
     input: Value,
 }
 
-pub fn read_line(line: &[u8]) -> Vec<Logged> {
-    let line = mentions(line, &["\"tool_use\""])
-        .then(|| serde_json::from_slice::<Line>(line).ok())
-        .flatten();
-    let blocks = line
-        .into_iter()
-        .flat_map(|line| line.message.content)
-        .filter(|block| block.r#type == "tool_use");
-    let actions =
-        blocks.filter_map(|block| tools::action(&block.name, &block.input, Path::new("")));
-    actions
-        .map(|action| {
-            Logged::Whole(Call {
+pub fn read_line(bytes: &[u8]) -> Vec<Logged> {
+    if !mentions(bytes, &["\"tool_use\""]) {
+        return Vec::new();
+    }
+    let Ok(line) = serde_json::from_slice::<TranscriptLine>(bytes) else {
+        return Vec::new();
+    };
+    let mut logged = Vec::new();
+    for block in line.message.content {
+        if block.r#type == "tool_use"
+            && let Some(action) = tools::action(&block.name, &block.input, Path::new(""))
+        {
+            logged.push(Logged::Whole(Call {
                 id: None,
                 action,
                 outcome: Outcome::Unknown,
                 output: Output::Other,
-            })
-        })
-        .collect()
+            }));
+        }
+    }
+    logged
 }

@@ -6,13 +6,13 @@ use std::ops::Range;
 use anyhow::{Result, anyhow, ensure};
 use toml_edit::{Document, Item, Table};
 
-use super::{Added, Edit, appended, newline_of, without_lines};
+use super::{Added, Edit, Predicate, appended, replaced, without_lines};
 
 pub struct TomlTable {
     pub keys: [&'static str; 2],
     /// The whole table, with its header.
     pub text: &'static str,
-    pub is_ours: fn(&Table) -> bool,
+    pub is_ours: Predicate<Table>,
     pub is_old: fn(&Table) -> bool,
 }
 
@@ -20,25 +20,20 @@ impl Edit for TomlTable {
     fn add(&self, current: Option<&str>) -> Result<Added> {
         let text = current.unwrap_or_default();
         let document = parse(text)?;
-        let edited = match (self.item(&document), self.table(&document)) {
-            (_, Some(old)) if (self.is_old)(old) => {
-                let bytes = own_lines(old, text);
-                [
-                    &text[..bytes.start],
-                    &self.text.replace('\n', newline_of(text)),
-                    &text[bytes.end..],
-                ]
-                .concat()
+        let edited = match self.table(&document) {
+            Some(table) if (self.is_old)(table) => {
+                replaced(text, own_lines(table, text), self.text)
             }
-            (_, Some(table)) if (self.is_ours)(table) => {
+            Some(table) if (self.is_ours)(table) => {
                 return Ok(Added::Done(current.map(str::to_owned)));
             }
-            (Some(_), _) => return Ok(Added::Taken),
-            (None, _) => appended(text, self.text),
+            _ if self.item(&document).is_some() => return Ok(Added::Taken),
+            _ => appended(text, self.text),
         };
         ensure!(
             parse(&edited).is_ok(),
-            "`{0}` is written inline, so no table can be added to it; write it as [{0}.NAME] tables",
+            "`{0}` is written inline, so no table can be added to it; write it as [{0}.NAME] \
+             tables",
             self.keys[0]
         );
         Ok(Added::Done(Some(edited)))
@@ -52,24 +47,15 @@ impl Edit for TomlTable {
         else {
             return Ok(Some(current.to_owned()));
         };
-        // Tables within ours mean nothing without it, and would make the client reject the file.
-        let (mut pending, mut sections) = (vec![table], Vec::new());
-        while let Some(table) = pending.pop() {
-            sections.extend(
-                (!table.is_implicit() && !table.is_dotted()).then(|| own_lines(table, current)),
-            );
-            pending.extend(table.iter().filter_map(|(_, item)| item.as_table()));
+        let mut rest = current.to_owned();
+        for bytes in sections_last_first(table, current) {
+            rest = without_lines(&rest, bytes);
         }
-        sections.sort_by_key(|bytes| std::cmp::Reverse(bytes.start));
-        let rest = sections
-            .into_iter()
-            .fold(current.to_owned(), |text, bytes| {
-                without_lines(&text, bytes)
-            });
-        Ok(
-            (!rest.trim().is_empty() || original.is_some_and(|text| text.trim().is_empty()))
-                .then_some(rest),
-        )
+        let was_empty = original.is_some_and(|text| text.trim().is_empty());
+        if rest.trim().is_empty() && !was_empty {
+            return Ok(None);
+        }
+        Ok(Some(rest))
     }
 
     fn has_old_wiring(&self, current: &str) -> bool {
@@ -86,7 +72,7 @@ impl TomlTable {
     fn table<'a>(&self, document: &'a Document<&str>) -> Option<&'a Table> {
         self.item(document)?
             .as_table()
-            .filter(|table| !table.is_dotted() && !table.is_implicit())
+            .filter(|table| has_header(table))
     }
 }
 
@@ -102,6 +88,25 @@ fn parse(text: &str) -> Result<Document<&str>> {
     })
 }
 
+/// The lines of the table and of those within it, which mean nothing without it and would make the
+/// client reject the file.
+fn sections_last_first(table: &Table, text: &str) -> Vec<Range<usize>> {
+    let mut sections = Vec::new();
+    let mut pending = vec![table];
+    while let Some(table) = pending.pop() {
+        if has_header(table) {
+            sections.push(own_lines(table, text));
+        }
+        pending.extend(table.iter().filter_map(|(_, item)| item.as_table()));
+    }
+    sections.sort_by_key(|bytes| std::cmp::Reverse(bytes.start));
+    sections
+}
+
+fn has_header(table: &Table) -> bool {
+    !table.is_dotted() && !table.is_implicit()
+}
+
 /// From the table's header to the end of the line on which its last value ends.
 fn own_lines(table: &Table, text: &str) -> Range<usize> {
     let header = table.span().unwrap_or_default();
@@ -111,8 +116,8 @@ fn own_lines(table: &Table, text: &str) -> Range<usize> {
         .filter_map(|(_, value)| value.span())
         .fold(header.end, |end, span| end.max(span.end));
     let start = text[..header.start].rfind('\n').map_or(0, |at| at + 1);
-    start
-        ..text[last..]
-            .find('\n')
-            .map_or(text.len(), |at| last + at + 1)
+    let end = text[last..]
+        .find('\n')
+        .map_or(text.len(), |at| last + at + 1);
+    start..end
 }

@@ -4,27 +4,29 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
-use crate::repo::{Repo, git};
+use super::SetupScope;
+use crate::repo::git;
 
 /// As many as a system follows.
 const MAX_LINKS: usize = 40;
 
 /// The tracked link by which `path`, from the root, leads out of the working tree or into git's
 /// folder.
-pub fn tracked_way_out(repo: &Repo, path: &str) -> Option<PathBuf> {
-    let top = &repo.git()?.top;
+pub fn tracked_way_out(scope: &SetupScope, path: &str) -> Option<PathBuf> {
+    let top = scope.working_tree.as_ref()?;
     let mut links = Vec::new();
-    let real = resolve(repo.root().to_owned(), Path::new(path), &mut links);
-    let is_in_working_tree = |path: &Path| {
-        path.strip_prefix(top)
-            .is_ok_and(|inner| inner.iter().all(|name| !name.eq_ignore_ascii_case(".git")))
-    };
-    if is_in_working_tree(&real) {
+    let real = resolve(scope.root.clone(), Path::new(path), &mut links);
+    if is_in_working_tree(&real, top) {
         return None;
     }
     links
         .into_iter()
-        .find(|link| is_in_working_tree(link) && may_be_tracked(link))
+        .find(|link| is_in_working_tree(link, top) && may_be_tracked(link))
+}
+
+fn is_in_working_tree(path: &Path, top: &Path) -> bool {
+    path.strip_prefix(top)
+        .is_ok_and(|inner| inner.iter().all(|name| !name.eq_ignore_ascii_case(".git")))
 }
 
 /// Like `canonicalize`, but it notes each link on the way, and the end need not exist.
@@ -32,7 +34,9 @@ fn resolve(mut reached: PathBuf, path: &Path, links: &mut Vec<PathBuf>) -> PathB
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir => _ = reached.pop(),
+            Component::ParentDir => {
+                reached.pop();
+            }
             _ => reached.push(part),
         }
         if links.len() < MAX_LINKS

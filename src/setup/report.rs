@@ -4,29 +4,28 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::wiring::{BehindLink, Plan, PlannedChange};
 use crate::answers::Answer;
-use crate::repo::Repo;
 use crate::text::{escaped, inert};
-use crate::wiring::{self, Change, Plan};
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct SetupReport {
     /// Empty unless it is a dry run.
     patch: String,
     message: String,
 }
 
-impl Report {
-    pub fn of(message: String) -> Report {
-        Report {
+impl SetupReport {
+    pub fn of(message: String) -> SetupReport {
+        SetupReport {
             patch: String::new(),
             message,
         }
     }
 
-    pub fn rehearsal(plan: &Plan, besides: &str) -> Report {
-        Report {
-            patch: plan.changes.iter().map(Change::diff).collect(),
+    pub fn dry_run(plan: &Plan, besides: &str) -> SetupReport {
+        SetupReport {
+            patch: plan.changes.iter().map(PlannedChange::diff).collect(),
             message: format!(
                 "{}Dry run: nothing was changed. {besides}",
                 left_alone(plan)
@@ -35,29 +34,32 @@ impl Report {
     }
 }
 
-impl Answer for Report {
+impl Answer for SetupReport {
     /// The patch keeps its files' line ends and byte-order marks, without which it would not apply.
     fn page(&self) -> String {
         let mut page = String::new();
         for line in self.patch.split_inclusive('\n') {
             let text = line.trim_end_matches(['\r', '\n']);
-            let (start, rest) = match text.get(1..).and_then(|rest| rest.strip_prefix('\u{feff}')) {
-                Some(rest) => text.split_at(text.len() - rest.len()),
-                None => ("", text),
-            };
-            page.extend([start, &inert(rest), &line[text.len()..]]);
+            // A mark comes after the sign that opens each line of a patch.
+            let rest = text
+                .get(1..)
+                .and_then(|unsigned| unsigned.strip_prefix('\u{feff}'))
+                .unwrap_or(text);
+            page += &text[..text.len() - rest.len()];
+            page += &inert(rest);
+            page += &line[text.len()..];
         }
         page + &inert(self.message.trim_end()) + "\n"
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for SetupReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.page())
     }
 }
 
-pub fn describe(plan: &Plan, repo: &Repo) -> String {
+pub fn describe(plan: &Plan) -> String {
     let mut report = String::new();
     for change in &plan.changes {
         let verb = match (&change.before, &change.after) {
@@ -73,7 +75,7 @@ pub fn describe(plan: &Plan, repo: &Repo) -> String {
     if !plan.backups.is_empty() {
         report += &format!(
             "Replaced the npm tool's wiring; the earlier files are in {}.\n",
-            wiring::backup_folder(repo).display()
+            plan.scope.backup_folder.display()
         );
     }
     report + &left_alone(plan)
@@ -83,12 +85,14 @@ fn left_alone(plan: &Plan) -> String {
     let mut report = String::new();
     for path in &plan.left_alone {
         report += &format!(
-            "skipped {path}: what it holds under our name is yours. Rename that and run init again to get ours.\n"
+            "skipped {path}: what it holds under our name is yours. Rename that and run \
+             init again to get ours.\n"
         );
     }
-    for (path, link) in &plan.behind_links {
+    for BehindLink { path, link } in &plan.behind_links {
         report += &format!(
-            "skipped {path}: {} is a link that git tracks, and leads out of the repository. Replace or untrack the link.\n",
+            "skipped {path}: {} is a link that git tracks, and leads out of the repository. \
+             Replace or untrack the link.\n",
             escaped(&link.to_string_lossy())
         );
     }

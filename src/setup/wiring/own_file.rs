@@ -25,7 +25,10 @@ impl Edit for OwnFile {
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
-        Ok((!is_ours(current) && !self.has_old_wiring(current)).then(|| current.to_owned()))
+        if is_ours(current) || self.has_old_wiring(current) {
+            return Ok(None);
+        }
+        Ok(Some(current.to_owned()))
     }
 
     fn has_old_wiring(&self, current: &str) -> bool {

@@ -1,7 +1,10 @@
-//! The text editors on the awkward cases. Whole round trips are tested with the real clients'
-//! wires.
+//! The text editors on the awkward cases, and a plan outside any project. Other round trips are
+//! tested with the real clients' wires.
+
+use std::fs;
 
 use super::*;
+use crate::repo::ConfinedPath;
 
 fn added(edit: &impl Edit, current: &str) -> String {
     match edit.add(Some(current)).unwrap() {
@@ -76,14 +79,15 @@ fn table() -> TomlTable {
     TomlTable {
         keys: ["servers", "us"],
         text: "[servers.us]\nnew = 1\n",
-        is_ours: |table| table.contains_key("new"),
+        is_ours: Box::new(|table| table.contains_key("new")),
         is_old: |table| table.contains_key("old"),
     }
 }
 
 #[test]
 fn a_table_is_cut_out_with_its_inner_tables_and_nothing_else() {
-    let text = "a = '''\n[servers.us]\n'''\n\n[servers.us]\nold = [\n 1,\n]\n\n# Mine.\n[other]\n[servers.us.env]\nx = 1\n";
+    let text = "a = '''\n[servers.us]\n'''\n\n[servers.us]\nold = [\n 1,\n]\n\n\
+                # Mine.\n[other]\n[servers.us.env]\nx = 1\n";
     assert_eq!(
         table().remove(text, None).unwrap().unwrap(),
         "a = '''\n[servers.us]\n'''\n\n# Mine.\n[other]\n"
@@ -114,4 +118,40 @@ fn a_table_of_the_users_is_left_and_a_bad_file_is_refused_by_line() {
             .to_string()
             .contains("inline")
     );
+}
+
+#[test]
+fn a_folder_that_is_no_repository_is_wired_and_unwired() {
+    let folder = tempfile::tempdir().unwrap();
+    let elsewhere = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    let records = ConfinedPath::trusting(elsewhere.path());
+    let scope = SetupScope {
+        root: root.to_owned(),
+        receipt_folder: records.join("receipt").private(),
+        backup_folder: records.join("backups").private(),
+        working_tree: None,
+    };
+    // Only the receipt can tell that this file had no last line ending.
+    fs::write(root.join("mine.md"), "mine").unwrap();
+    fs::write(root.join("earlier.md"), "<s>\nold\n<e>\n").unwrap();
+    let wires = ["mine.md", "earlier.md", "new/rules/ours.md"].map(|path| {
+        let text = "coldstart".to_owned();
+        Wire::new(path, MarkedBlock { text, ..block() })
+    });
+
+    Plan::to_wire(&scope, &wires).unwrap().apply().unwrap();
+    for wire in &wires {
+        let text = fs::read_to_string(root.join(&wire.path)).unwrap();
+        assert!(text.ends_with("<s>\ncoldstart\n<e>\n"), "{text}");
+    }
+    assert!(records.join("receipt/wiring.json").is_file());
+    let backup = records.join("backups/earlier.md.bak1");
+    assert_eq!(backup.read_text().unwrap(), "<s>\nold\n<e>\n");
+
+    Plan::to_unwire(&scope, &wires).unwrap().apply().unwrap();
+    assert_eq!(fs::read_to_string(root.join("mine.md")).unwrap(), "mine");
+    let mut left = ConfinedPath::trusting(root).list().unwrap();
+    left.sort();
+    assert_eq!(left, ["earlier.md", "mine.md"]);
 }

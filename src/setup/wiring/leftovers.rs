@@ -6,7 +6,9 @@ use anyhow::Result;
 use super::{Added, Edit, names_us, without_lines};
 
 /// A whole file, known by its content.
-pub struct OldFile(pub fn(&str) -> bool);
+pub struct OldFile {
+    pub is_old: fn(&str) -> bool,
+}
 
 /// Some lines of a file.
 pub struct OldLines {
@@ -17,32 +19,29 @@ pub struct OldLines {
 
 impl Edit for OldFile {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        Ok(Added::Done(
-            current.filter(|text| !self.0(text)).map(str::to_owned),
-        ))
+        add_by_removing(self, current)
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
-        Ok((!self.0(current)).then(|| current.to_owned()))
+        if self.has_old_wiring(current) {
+            return Ok(None);
+        }
+        Ok(Some(current.to_owned()))
     }
 
     fn has_old_wiring(&self, current: &str) -> bool {
-        self.0(current)
+        (self.is_old)(current)
     }
 }
 
 impl Edit for OldLines {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        Ok(Added::Done(
-            current
-                .map(|text| self.remove(text, None))
-                .transpose()?
-                .flatten(),
-        ))
+        add_by_removing(self, current)
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
-        let (mut rest, mut end) = (current.to_owned(), current.len());
+        let mut rest = current.to_owned();
+        let mut end = current.len();
         for line in current.split_inclusive('\n').rev() {
             let start = end - line.len();
             if self.lines.contains(&line.trim_end()) {
@@ -50,7 +49,11 @@ impl Edit for OldLines {
             }
             end = start;
         }
-        Ok((rest == current || !["", self.heading].contains(&rest.trim())).then_some(rest))
+        let is_bare = rest.trim().is_empty() || rest.trim() == self.heading;
+        if rest != current && is_bare {
+            return Ok(None);
+        }
+        Ok(Some(rest))
     }
 
     fn has_old_wiring(&self, current: &str) -> bool {
@@ -65,10 +68,11 @@ pub struct Without<E>(pub E);
 
 impl<E: Edit> Edit for Without<E> {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        Ok(Added::Done(match current {
-            Some(text) if names_us(text.as_bytes()) => self.0.remove(text, None)?,
-            _ => current.map(str::to_owned),
-        }))
+        if current.is_some_and(|text| names_us(text.as_bytes())) {
+            add_by_removing(self, current)
+        } else {
+            Ok(Added::Done(current.map(str::to_owned)))
+        }
     }
 
     fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
@@ -77,5 +81,12 @@ impl<E: Edit> Edit for Without<E> {
 
     fn has_old_wiring(&self, current: &str) -> bool {
         self.0.has_old_wiring(current)
+    }
+}
+
+fn add_by_removing(edit: &impl Edit, current: Option<&str>) -> Result<Added> {
+    match current {
+        Some(text) => Ok(Added::Done(edit.remove(text, None)?)),
+        None => Ok(Added::Done(None)),
     }
 }

@@ -5,20 +5,21 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use crate::repo::{ConfinedPath, Repo};
+use super::SetupScope;
 
+const FILE: &str = "wiring.json";
 const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Receipt {
     /// By the path of the wire that first led to the file.
-    pub files: BTreeMap<String, Edited>,
+    pub files: BTreeMap<String, EditedFile>,
     pub created_folders: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Edited {
+pub struct EditedFile {
     /// `None` if we created the file.
     pub original: Option<String>,
     /// What we left it as.
@@ -28,21 +29,18 @@ pub struct Edited {
 impl Receipt {
     /// Without a readable receipt, as in a teammate's clone, our parts are still removed one by
     /// one.
-    pub fn load(repo: &Repo) -> Receipt {
-        file(repo)
-            .read(MAX_BYTES)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-            .unwrap_or_default()
+    pub fn load(scope: &SetupScope) -> Receipt {
+        let Ok(bytes) = scope.receipt_folder.join(FILE).read(MAX_BYTES) else {
+            return Receipt::default();
+        };
+        serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
-    pub fn save(&self, repo: &Repo) -> io::Result<()> {
-        repo.local_dir().create_ignored_dir()?;
-        file(repo).write_durably(&serde_json::to_vec_pretty(self)?)
+    pub fn save(&self, scope: &SetupScope) -> io::Result<()> {
+        let folder = &scope.receipt_folder;
+        folder.create_ignored_dir()?;
+        folder
+            .join(FILE)
+            .write_durably(&serde_json::to_vec_pretty(self)?)
     }
-}
-
-/// Private, since it holds copies of settings, which may hold keys.
-fn file(repo: &Repo) -> ConfinedPath {
-    repo.local_dir().join("wiring.json")
 }

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::{Added, Edit};
+use super::{Added, Edit, Predicate};
 use crate::text::{JSONC, parse_json};
 
 pub struct JsonEdit {
     pub parts: Vec<JsonPart>,
     /// Whether an object, wherever it stands, is one that we put there.
-    pub is_ours: fn(&Value) -> bool,
+    pub is_ours: Predicate<Value>,
     /// The same for an earlier tool.
     pub is_old: fn(&Value) -> bool,
 }
@@ -43,98 +43,121 @@ impl Edit for JsonEdit {
         let before = tree.to_serde_value().unwrap_or_default();
         for part in &self.parts {
             match part {
-                JsonPart::Item(keys, item) | JsonPart::PlainItem(keys, item) => {
+                JsonPart::Item(keys, item) => {
                     // An item that the user has tuned, by its timeout say, is still ours and stays
                     // as it is.
-                    let is_there = |had: &Value| {
-                        had == item
-                            || (matches!(part, JsonPart::Item(..)) && holds(had, self.is_ours))
-                    };
-                    if !value_at(&before, keys)
-                        .and_then(Value::as_array)
-                        .is_some_and(|list| list.iter().any(is_there))
+                    let list = list_at(&before, keys);
+                    if !list
+                        .iter()
+                        .any(|had| had == item || holds(had, &self.is_ours))
                     {
-                        let (object, key) = holder_of(&top, keys)?;
-                        // Appended, never inserted: a client may tie its trust in a hook to the
-                        // hook's position.
-                        object
-                            .array_value_or_create(key)
-                            .with_context(|| format!("`{key}` must be a list"))?
-                            .append(input(item));
+                        append_item(&top, keys, item)?;
+                    }
+                }
+                JsonPart::PlainItem(keys, item) => {
+                    if !list_at(&before, keys).contains(item) {
+                        append_item(&top, keys, item)?;
                     }
                 }
                 JsonPart::Entry(keys, value) => {
                     let (object, key) = holder_of(&top, keys)?;
                     match object.get(key).zip(value_at(&before, keys)) {
-                        None => drop(object.append(key, input(value))),
+                        None => {
+                            object.append(key, input(value));
+                        }
                         Some((field, had)) if (self.is_old)(had) => field.set_value(input(value)),
                         Some((_, had)) if (self.is_ours)(had) => {}
                         Some(_) => return Ok(Added::Taken),
                     }
                 }
-                JsonPart::Preamble(key, value) if top.get(key).is_none() => {
-                    drop(top.append(key, input(value)))
+                JsonPart::Preamble(key, value) => {
+                    if top.get(key).is_none() {
+                        top.append(key, input(value));
+                    }
                 }
-                JsonPart::Preamble(..) => {}
             }
         }
-        Pruner {
+        let pruner = Pruner {
             is_unwanted: &|_, value| (self.is_old)(value),
             original: &Value::Null,
-        }
-        .prune(&top.into(), &mut Vec::new());
+        };
+        pruner.prune(&top.into(), &mut Vec::new());
         Ok(Added::Done(Some(tree.to_string())))
     }
 
     fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
-        let is_wired = |value: &Value| holds(value, self.is_ours) || holds(value, self.is_old);
         let (tree, top) = parse(current)?;
         let before = tree.to_serde_value().unwrap_or_default();
-        if !is_wired(&before) {
+        if !self.is_wired(&before) {
             return Ok(Some(current.to_owned()));
         }
-        let existed =
-            original.is_some_and(|text| !parse_json(text).is_ok_and(|value| is_wired(&value)));
-        let original = original
-            .filter(|_| existed)
-            .and_then(|text| parse_json(text).ok())
-            .unwrap_or_default();
-        let was_there = |keys: &[String], item: &Value| {
-            value_at(&original, keys)
-                .and_then(Value::as_array)
-                .is_some_and(|list| list.contains(item))
-        };
-        let has_plain_parts = holds(&before, self.is_ours);
-        let is_unwanted = |keys: &[String], value: &Value| {
-            let is_plain_part = |part: &JsonPart| matches!(part, JsonPart::PlainItem(at, item) if at == keys && item == value);
-            (self.is_ours)(value)
-                || (self.is_old)(value)
-                || (has_plain_parts
-                    && self.parts.iter().any(is_plain_part)
-                    && !was_there(keys, value))
-        };
-        Pruner {
-            is_unwanted: &is_unwanted,
+        // An original that was wired already does not show what is the user's.
+        let users_original = original
+            .map(|text| parse_json(text).unwrap_or_default())
+            .filter(|value| !self.is_wired(value));
+        let existed = users_original.is_some();
+        let original = users_original.unwrap_or_default();
+        let is_surely_ours = holds(&before, &self.is_ours);
+        let pruner = Pruner {
+            is_unwanted: &|keys, value| {
+                let is_our_plain_item = is_surely_ours
+                    && self.has_plain_item(keys, value)
+                    && !list_at(&original, keys).contains(value);
+                (self.is_ours)(value) || (self.is_old)(value) || is_our_plain_item
+            },
             original: &original,
-        }
-        .prune(&top.clone().into(), &mut Vec::new());
-        let is_preamble = |name: Option<String>| {
-            self.parts.iter().any(
-                |part| matches!(part, JsonPart::Preamble(key, _) if Some(key) == name.as_ref()),
-            )
         };
+        pruner.prune(&top.clone().into(), &mut Vec::new());
+
+        let rest = tree.to_string();
         // A slash in what is left can only be a comment of the user's, which keeps the file.
-        let is_bare = top
-            .properties()
-            .iter()
-            .all(|field| is_preamble(field.decoded_name()))
-            && !tree.to_string().contains('/');
-        Ok((existed || !is_bare).then(|| tree.to_string()))
+        let is_bare = self.has_only_preamble(&top) && !rest.contains('/');
+        if is_bare && !existed {
+            return Ok(None);
+        }
+        Ok(Some(rest))
     }
 
     fn has_old_wiring(&self, current: &str) -> bool {
-        parse_json(current).is_ok_and(|value| holds(&value, self.is_old))
+        parse_json(current).is_ok_and(|value| holds(&value, &self.is_old))
     }
+}
+
+impl JsonEdit {
+    fn is_wired(&self, file: &Value) -> bool {
+        holds(file, &self.is_ours) || holds(file, &self.is_old)
+    }
+
+    fn has_plain_item(&self, keys: &[String], value: &Value) -> bool {
+        self.parts.iter().any(|part| match part {
+            JsonPart::PlainItem(at, item) => at == keys && item == value,
+            _ => false,
+        })
+    }
+
+    fn has_only_preamble(&self, top: &CstObject) -> bool {
+        top.properties().iter().all(|field| {
+            field
+                .decoded_name()
+                .is_some_and(|name| self.is_preamble(&name))
+        })
+    }
+
+    fn is_preamble(&self, name: &str) -> bool {
+        self.parts
+            .iter()
+            .any(|part| matches!(part, JsonPart::Preamble(key, _) if key == name))
+    }
+}
+
+/// Appended, never inserted: a client may tie its trust in a hook to the hook's position.
+fn append_item(top: &CstObject, keys: &[String], item: &Value) -> Result<()> {
+    let (object, key) = holder_of(top, keys)?;
+    let list = object
+        .array_value_or_create(key)
+        .with_context(|| format!("`{key}` must be a list"))?;
+    list.append(input(item));
+    Ok(())
 }
 
 /// The tree would spread a one-line object over several to add a key, and only a receipt could undo
@@ -155,7 +178,7 @@ fn start_list_in_line(text: &mut String, keys: &[String]) -> Option<()> {
 }
 
 /// Whether `test` holds for any object in `value`.
-fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
+fn holds(value: &Value, test: &dyn Fn(&Value) -> bool) -> bool {
     match value {
         Value::Array(items) => items.iter().any(|item| holds(item, test)),
         Value::Object(fields) => test(value) || fields.values().any(|field| holds(field, test)),
@@ -164,10 +187,10 @@ fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
 }
 
 /// Takes a value and the keys that lead to it, or to the list that it is in.
-type Test<'a> = &'a dyn Fn(&[String], &Value) -> bool;
+type PlacedPredicate<'a> = &'a dyn Fn(&[String], &Value) -> bool;
 
 struct Pruner<'a> {
-    is_unwanted: Test<'a>,
+    is_unwanted: PlacedPredicate<'a>,
     /// Containers that it has stay even when they are left empty.
     original: &'a Value,
 }
@@ -179,42 +202,43 @@ impl Pruner<'_> {
         if (self.is_unwanted)(keys, &value) {
             return true;
         }
-        let mut removed = 0;
+        let mut has_shrunk = false;
         if let Some(list) = node.as_array() {
             for item in list.elements() {
                 // A group, such as a matcher with its handlers, means nothing once its list has
                 // gone.
-                let lists = |item: &CstNode| {
-                    item.as_object().map_or(0, |it| {
-                        it.properties()
-                            .iter()
-                            .filter_map(|field| field.array_value())
-                            .count()
-                    })
-                };
-                let lists_before = lists(&item);
-                if self.prune(&item, keys) || (lists_before > 0 && lists(&item) == 0) {
+                let was_group = has_list(&item);
+                if self.prune(&item, keys) || (was_group && !has_list(&item)) {
                     item.remove();
-                    removed += 1;
+                    has_shrunk = true;
                 }
             }
         }
-        for field in node
-            .as_object()
-            .map(|object| object.properties())
-            .unwrap_or_default()
-        {
-            keys.push(field.decoded_name().unwrap_or_default());
-            if field.value().is_some_and(|inner| self.prune(&inner, keys)) {
-                field.remove();
-                removed += 1;
+        if let Some(object) = node.as_object() {
+            for field in object.properties() {
+                keys.push(field.decoded_name().unwrap_or_default());
+                if let Some(inner) = field.value()
+                    && self.prune(&inner, keys)
+                {
+                    field.remove();
+                    has_shrunk = true;
+                }
+                keys.pop();
             }
-            keys.pop();
         }
         let is_empty = node.children_exclude_trivia_and_tokens().is_empty()
             && !node.children().iter().any(CstNode::is_comment);
-        removed > 0 && is_empty && value_at(self.original, keys).is_none()
+        has_shrunk && is_empty && value_at(self.original, keys).is_none()
     }
+}
+
+/// Whether the node is an object with a list among its values.
+fn has_list(node: &CstNode) -> bool {
+    let fields = node
+        .as_object()
+        .map(|object| object.properties())
+        .unwrap_or_default();
+    fields.iter().any(|field| field.array_value().is_some())
 }
 
 fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
@@ -223,34 +247,48 @@ fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     let top = tree
         .object_value_or_create()
         .context("it must hold a JSON object")?;
-    // A client would read the last of two equal keys, and we would edit the first.
-    let inner = top
-        .properties()
-        .into_iter()
-        .filter_map(|field| field.object_value());
-    for object in [top.clone()].into_iter().chain(inner) {
-        let mut seen = HashSet::new();
-        if let Some(key) = object
-            .properties()
-            .iter()
-            .filter_map(|field| field.decoded_name())
-            .find(|key| !seen.insert(key.clone()))
-        {
-            bail!("it has the key `{key}` twice; merge the two");
+    refuse_repeated_keys(&top)?;
+    for field in top.properties() {
+        if let Some(inner) = field.object_value() {
+            refuse_repeated_keys(&inner)?;
         }
     }
     Ok((tree, top))
 }
 
+/// A client would read the last of two equal keys, and we would edit the first.
+fn refuse_repeated_keys(object: &CstObject) -> Result<()> {
+    let mut seen = HashSet::new();
+    for key in object
+        .properties()
+        .iter()
+        .filter_map(|field| field.decoded_name())
+    {
+        if seen.contains(&key) {
+            bail!("it has the key `{key}` twice; merge the two");
+        }
+        seen.insert(key);
+    }
+    Ok(())
+}
+
 /// The object that the last key belongs in, created if need be, and that key.
 fn holder_of<'a>(top: &CstObject, keys: &'a [String]) -> Result<(CstObject, &'a str)> {
     let (last, outer) = keys.split_last().context("a part needs a key")?;
-    let inner = |object: CstObject, key: &String| {
-        object
+    let mut object = top.clone();
+    for key in outer {
+        object = object
             .object_value_or_create(key)
-            .with_context(|| format!("`{key}` must be an object"))
-    };
-    Ok((outer.iter().try_fold(top.clone(), inner)?, last))
+            .with_context(|| format!("`{key}` must be an object"))?;
+    }
+    Ok((object, last))
+}
+
+/// Empty if there is no list there.
+fn list_at<'a>(value: &'a Value, keys: &[String]) -> &'a [Value] {
+    value_at(value, keys)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
 }
 
 fn value_at<'a>(value: &'a Value, keys: &[String]) -> Option<&'a Value> {

@@ -1,6 +1,7 @@
 //! Reversible edits to the user's files. Everything is planned before anything is written, so a
 //! file that cannot be edited stops the whole. This module knows no client.
 
+mod config_file;
 mod json;
 mod leftovers;
 mod links;
@@ -8,7 +9,10 @@ mod marked;
 mod own_file;
 mod plan;
 mod receipt;
+mod scope;
 mod toml;
+
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -16,12 +20,13 @@ pub use json::{JsonEdit, JsonPart};
 pub use leftovers::{OldFile, OldLines, Without};
 pub use marked::MarkedBlock;
 pub use own_file::OwnFile;
-pub use plan::{Change, Plan, backup_folder};
+pub use plan::{BehindLink, Plan, PlannedChange};
+pub use scope::SetupScope;
 pub use toml::TomlTable;
 
 /// What we put into one file.
 pub struct Wire {
-    /// From the root of the repository, or absolute for a file of git's own.
+    /// From the scope's root, or absolute for a file of git's own.
     pub path: String,
     pub edit: Box<dyn Edit>,
 }
@@ -55,6 +60,13 @@ pub enum Added {
     Taken,
 }
 
+/// Tells our part of a file from the rest.
+pub type Predicate<T> = Box<dyn Fn(&T) -> bool>;
+
+fn cannot_edit(path: &str) -> String {
+    format!("{path} cannot be edited")
+}
+
 /// A file that does not name us is none of our business, even if it cannot be parsed.
 fn names_us(content: &[u8]) -> bool {
     memchr::memmem::find(content, b"coldstart").is_some()
@@ -80,10 +92,17 @@ fn appended(text: &str, addition: &str) -> String {
     text.to_owned() + &format!("{gap}{addition}").replace('\n', newline_of(text))
 }
 
+/// `text` with `replacement` in place of `bytes`, and with the line endings of `text`.
+fn replaced(text: &str, bytes: Range<usize>, replacement: &str) -> String {
+    let replacement = replacement.replace('\n', newline_of(text));
+    [&text[..bytes.start], &replacement, &text[bytes.end..]].concat()
+}
+
 /// `text` without the whole lines in `bytes`, and without the blank line that `appended` put before
 /// them.
-fn without_lines(text: &str, bytes: std::ops::Range<usize>) -> String {
-    let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
+fn without_lines(text: &str, bytes: Range<usize>) -> String {
+    let before = &text[..bytes.start];
+    let after = &text[bytes.end..];
     let shorter = before
         .strip_suffix("\r\n")
         .or(before.strip_suffix('\n'))

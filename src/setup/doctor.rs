@@ -1,0 +1,272 @@
+//! `doctor`: whether each client is wired and its hooks really fire, and whether the index and the
+//! notebook are sound. Each problem comes with its fix.
+
+use std::time::SystemTime;
+use std::{fmt, io};
+
+use anyhow::Result;
+use chrono::{DateTime, SecondsFormat, Utc};
+use serde::Serialize;
+
+use super::wiring::{Plan, SetupScope};
+use super::{program, wires};
+use crate::answers::{self, Answer, Exit, Workspace};
+use crate::clients::{self, Choices, Client, Hooks, Host, journal};
+use crate::notebook::Notebook;
+use crate::repo::{Config, Repo};
+use crate::session::checklist;
+use crate::text::{count, one_line};
+
+#[derive(Serialize)]
+pub struct Diagnosis {
+    sections: Vec<Checkup>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Checkup {
+    name: &'static str,
+    state: String,
+    /// Steps that only the user can take, and things to know. They do not fail the command.
+    to_do: Vec<String>,
+    problems: Vec<String>,
+}
+
+impl Checkup {
+    fn new(name: &'static str, state: impl Into<String>) -> Checkup {
+        Checkup {
+            name,
+            state: state.into(),
+            to_do: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+pub fn diagnose(workspace: &Workspace, host: &Host) -> Result<Diagnosis> {
+    let repo = workspace.repo();
+    let mut sections = vec![check_program(host, repo)];
+    for client in clients::all() {
+        if let Some(hooks) = client.hooks() {
+            sections.push(check_client(client, hooks, repo, host));
+        }
+    }
+    sections.push(check_index(workspace));
+    sections.push(check_notebook(workspace));
+    Ok(Diagnosis { sections })
+}
+
+fn check_program(host: &Host, repo: &Repo) -> Checkup {
+    let place = match program::on_path(host) {
+        Some(found) => format!("on PATH as {}", found.display()),
+        None => "not on PATH".to_owned(),
+    };
+    let mut checkup = Checkup::new("program", format!("{}, {place}", env!("CARGO_PKG_VERSION")));
+    if cfg!(unix) && repo.is_wired() && program::in_install_folders(host).is_none() {
+        checkup.to_do.push(
+            "an editor with a bare PATH would not find it; `coldstart init` links it".to_owned(),
+        );
+    }
+    checkup.to_do.extend(checklist::notice(repo));
+    checkup.problems.extend(program::path_problem(host));
+    if repo.local_dir().path().is_dir()
+        && let Err(error) = try_writing(repo)
+    {
+        checkup.problems.push(format!(
+            "hooks cannot write in {}: {error}",
+            repo.local_dir().display()
+        ));
+    }
+    checkup.problems.extend(Config::load(repo).problems);
+    checkup
+}
+
+fn try_writing(repo: &Repo) -> io::Result<()> {
+    let probe = repo.local_dir().join("probe");
+    probe.write_disposable(b"\n")?;
+    probe.remove_file()
+}
+
+fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Checkup {
+    let mut checkup = Checkup::new(client.name(), "not wired");
+    let init = format!("`coldstart init --client {}`", client.name());
+    let is_wired = clients::runs_our_hooks(hooks, repo);
+    let transport = wires::installed_transport(client, repo.root());
+    let choices = Choices {
+        transport,
+        is_local: false,
+    };
+    let wires = wires::for_client(client, repo.root(), choices);
+    match Plan::to_wire(&SetupScope::of_project(repo), &wires) {
+        Ok(plan) => {
+            if !plan.backups.is_empty() {
+                let problem = format!("the npm tool's wiring is still there; {init} replaces it");
+                checkup.problems.push(problem);
+            }
+            if is_wired && completes_shared_hooks(&plan, client, hooks) {
+                checkup.to_do.push(format!(
+                    "some of our hooks or permission rules are missing from its settings; {init} \
+                     adds them"
+                ));
+            }
+        }
+        Err(error) => {
+            let problem = format!("{error:#}; correct the file");
+            // For a client that is not wired, only the file that should hold our hooks matters.
+            if is_wired || hooks.files().iter().any(|file| problem.starts_with(file)) {
+                checkup.problems.push(problem);
+            }
+        }
+    }
+    if !is_wired {
+        if client.is_in_use(repo, host) {
+            checkup
+                .to_do
+                .push(format!("it seems to be in use; {init} wires it"));
+        }
+        return checkup;
+    }
+    if !repo.is_wired() && !Notebook::of(repo).exists() {
+        checkup.problems.push(format!(
+            "this checkout has no notebook, so the hooks do nothing; run {init}"
+        ));
+    }
+    checkup
+        .to_do
+        .extend(client.still_to_approve(repo, host, transport));
+    add_journal(&mut checkup, repo, client.name());
+    checkup
+}
+
+/// Whether the plan adds to a shared file that has some of our hooks already.
+fn completes_shared_hooks(plan: &Plan, client: &dyn Client, hooks: &dyn Hooks) -> bool {
+    plan.changes.iter().any(|change| {
+        let path = change.path.as_str();
+        let before = change.before.as_deref().unwrap_or_default();
+        hooks.files().contains(&path)
+            && !client.personal_files().contains(&path)
+            && before.contains("coldstart hook")
+    })
+}
+
+/// Says when the hooks of a wired client last fired, and what went wrong.
+fn add_journal(checkup: &mut Checkup, repo: &Repo, client: &str) {
+    let fired = journal::fired(repo, client);
+    checkup.state = if fired.is_empty() {
+        "wired, but never seen running; start a new session".to_owned()
+    } else {
+        let events: Vec<String> = fired
+            .iter()
+            .map(|event| format!("{} {}", event.text, utc(event.time)))
+            .collect();
+        format!("wired; last fired: {}", events.join(", "))
+    };
+    if let Some(error) = journal::last_error(repo, client) {
+        let line = format!("last error, {}: {}", utc(error.time), error.text);
+        if fired.iter().all(|event| event.time <= error.time) {
+            checkup.problems.push(line);
+        } else {
+            checkup.to_do.push(line);
+        }
+    }
+    if let Some(payload) = journal::last_unanswered(repo, client) {
+        let time = utc(payload.time);
+        let line = format!(
+            "a payload went unanswered, last at {time}: {}",
+            payload.text
+        );
+        if fired.is_empty() {
+            checkup.problems.push(line);
+        } else {
+            // Beside hooks that work, it is most likely another client's.
+            checkup.to_do.push(line);
+        }
+    }
+}
+
+fn check_index(workspace: &Workspace) -> Checkup {
+    let mut checkup = Checkup::new("index", "unusable");
+    match answers::index::status(workspace) {
+        Ok(status) => {
+            checkup.state = status.summary();
+            if let Some(error) = status.save_error() {
+                checkup.problems.push(format!(
+                    "it cannot be saved in {}: {error}",
+                    workspace.cache().display()
+                ));
+            }
+        }
+        Err(error) => checkup.problems.push(format!("{error:#}")),
+    }
+    checkup
+}
+
+fn check_notebook(workspace: &Workspace) -> Checkup {
+    let mut checkup = Checkup::new("notebook", "none yet");
+    let notes = match workspace.notebook.load() {
+        Ok(notes) => notes,
+        Err(error) => {
+            checkup.problems.push(format!("{error:#}"));
+            return checkup;
+        }
+    };
+    if !workspace.notebook.exists() {
+        return checkup;
+    }
+    let checker = workspace.checker();
+    let stale = notes
+        .active()
+        .filter(|note| checker.report(note).state().is_stale())
+        .count();
+    let sharing = if workspace.notebook.is_shared() {
+        "shared"
+    } else {
+        "private"
+    };
+    checkup.state = format!("{}, {sharing}", count(notes.active().count(), "note"));
+    if stale > 0 {
+        checkup
+            .to_do
+            .push(format!("{stale} stale; `coldstart kb check` lists them"));
+    }
+    if !notes.problems.is_empty() {
+        let damaged = count(notes.problems.len(), "damaged line");
+        checkup
+            .problems
+            .push(format!("{damaged}; `coldstart kb lint` lists them"));
+    }
+    checkup
+}
+
+fn utc(time: SystemTime) -> String {
+    DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+impl Answer for Diagnosis {
+    fn exit(&self) -> Exit {
+        if self
+            .sections
+            .iter()
+            .all(|checkup| checkup.problems.is_empty())
+        {
+            Exit::Success
+        } else {
+            Exit::Failed
+        }
+    }
+}
+
+impl fmt::Display for Diagnosis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for checkup in &self.sections {
+            writeln!(f, "{}: {}", checkup.name, checkup.state)?;
+            for problem in &checkup.problems {
+                writeln!(f, "  problem: {}", one_line(problem))?;
+            }
+            for step in &checkup.to_do {
+                writeln!(f, "  to do: {}", one_line(step))?;
+            }
+        }
+        Ok(())
+    }
+}
