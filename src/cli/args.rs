@@ -198,8 +198,8 @@ pub struct Consumers {
 
 #[derive(Args)]
 pub struct Init {
-    /// The clients to wire: claude, codex, cursor or other [default: those in use]
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
+    #[arg(help = super::setup::client_help())]
     pub client: Vec<String>,
     /// How the agent calls coldstart [default: as before, or else cli]
     #[arg(long, value_enum)]

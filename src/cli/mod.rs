@@ -182,7 +182,7 @@ fn execute(cli: Cli) -> Result<Exit> {
         Command::Capture(it) => {
             Format::default().print(&session::on_demand(&place.workspace()?, it.who(place)?)?)
         }
-        Command::Doctor(format) => format.print(&clients::doctor::diagnose(
+        Command::Doctor(format) => format.print(&crate::setup::diagnose(
             &place.workspace()?,
             &place.host()?,
         )?),

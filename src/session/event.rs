@@ -20,6 +20,7 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Moment {
     SessionStart(Start),
+    /// Only what the person typed, which may be nothing.
     Prompt(String),
     ToolUsed(Call),
     /// The context is about to be summarised, and what we put there lost.

@@ -144,14 +144,14 @@ impl Speaker<'_> {
                 }
             }
             Moment::Compaction => self.state.forget_context(),
-            Moment::Prompt(prompt) => {
-                let Some(typed) = recall::typed_part(prompt) else {
+            Moment::Prompt(typed) => {
+                if typed.is_empty() {
                     return Ok(None);
-                };
+                }
                 self.state.progress.start_turn();
                 if self.config.recall_on_prompt {
                     self.recalled = recall::for_prompt(
-                        &both_ends(typed),
+                        &both_ends(typed.clone()),
                         self.workspace,
                         &mut self.state.shown,
                     )?;

@@ -104,7 +104,7 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
         Verb::Commit { message } => {
             page.print(&upkeep::commit(&place.workspace()?, message.as_deref())?)
         }
-        Verb::Init { commit_notebook } => page.print(&clients::setup::init_notebook(
+        Verb::Init { commit_notebook } => page.print(&crate::setup::init_notebook(
             &place.host()?,
             commit_notebook,
         )?),
@@ -122,9 +122,8 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
 fn search(args: args::Search, place: &Place) -> Result<Exit> {
     let workspace = args.index.workspace(place)?;
     if args.explain {
-        return args
-            .format
-            .print(&recall::explain(&workspace, &args.words.join(" "))?);
+        let typed = clients::typed_part(&args.words.join(" "));
+        return args.format.print(&recall::explain(&workspace, &typed)?);
     }
     let default_max = if args.hook {
         recall::MAX_RECALLED
@@ -137,7 +136,7 @@ fn search(args: args::Search, place: &Place) -> Result<Exit> {
         seen: args.seen,
     };
     args.format.print(&if args.hook {
-        recall::rehearse(&workspace, &request)?
+        recall::rehearse(&workspace, &request, &clients::typed_part(&request.query))?
     } else {
         search::search(&workspace, &request)?
     })

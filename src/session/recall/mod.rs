@@ -5,7 +5,6 @@ mod clues;
 mod gate;
 mod touch;
 mod vocabulary;
-mod wrappers;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -22,7 +21,6 @@ use crate::notebook::usage::Use;
 use crate::notebook::{Note, Part};
 use gate::Judgement;
 pub use touch::for_touches;
-pub use wrappers::typed_part;
 
 pub const MAX_RECALLED: usize = 3;
 const PAGE_BYTES: usize = 2000;
@@ -88,10 +86,9 @@ pub fn for_prompt(
 }
 
 /// `kb search --hook`: what a prompt would recall.
-pub fn rehearse(workspace: &Workspace, request: &Request) -> Result<Results> {
+pub fn rehearse(workspace: &Workspace, request: &Request, typed: &str) -> Result<Results> {
     let (catalog, checker) = (workspace.catalog()?, workspace.checker());
-    let prompt = typed_part(&request.query).unwrap_or_default();
-    let hearing = gate::judge(&prompt, catalog, catalog.follow_renames(&checker));
+    let hearing = gate::judge(typed, catalog, catalog.follow_renames(&checker));
     let hits = hearing
         .passed()
         .map(|it| Hit {
@@ -101,7 +98,7 @@ pub fn rehearse(workspace: &Workspace, request: &Request) -> Result<Results> {
         .collect();
     Ok(Results::of(
         request,
-        &Query::parse(&prompt),
+        &Query::parse(typed),
         hits,
         catalog,
         &checker,
@@ -110,14 +107,9 @@ pub fn rehearse(workspace: &Workspace, request: &Request) -> Result<Results> {
 }
 
 /// `kb search --hook --explain`: why each note that the prompt touches passed or failed.
-pub fn explain(workspace: &Workspace, prompt: &str) -> Result<Explanation> {
+pub fn explain(workspace: &Workspace, typed: &str) -> Result<Explanation> {
     let (catalog, checker) = (workspace.catalog()?, workspace.checker());
-    let typed = typed_part(prompt);
-    let hearing = gate::judge(
-        typed.as_deref().unwrap_or_default(),
-        catalog,
-        catalog.follow_renames(&checker),
-    );
+    let hearing = gate::judge(typed, catalog, catalog.follow_renames(&checker));
     let explained = |it: &Judgement| Explained {
         id: catalog.card(it.note).id.to_owned(),
         passed: it.passes(),
@@ -126,7 +118,7 @@ pub fn explain(workspace: &Workspace, prompt: &str) -> Result<Explanation> {
         matched: hearing.clues(it).iter().map(ToString::to_string).collect(),
     };
     Ok(Explanation {
-        machine_made: typed.is_none(),
+        machine_made: typed.is_empty(),
         unmatched: catalog.count_active() - hearing.judgements.len(),
         notes: hearing.judgements.iter().map(explained).collect(),
     })
