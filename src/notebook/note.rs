@@ -1,4 +1,5 @@
 //! A note as it stands after its log is folded. It serialises to the shape of the npm tool's fold.
+//! Pages and the writer learn from here which lists and parts a note has.
 
 use std::fmt;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::id;
+use super::record::{Put, PutFeature, RetractTarget, TargetKind, Verbatim};
 use super::stamp::Stamp;
 use crate::repo::RepoPath;
 
@@ -55,19 +57,7 @@ pub struct Note {
     pub extra: Map<String, Value>,
 }
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum NoteType {
     #[default]
@@ -83,6 +73,10 @@ pub enum Character {
     Hub,
 }
 
+impl Character {
+    pub const ALL: [Character; 2] = [Character::Single, Character::Hub];
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum LessonKind {
@@ -91,6 +85,16 @@ pub enum LessonKind {
     Rule,
     Rationale,
     BugCause,
+}
+
+impl LessonKind {
+    pub const ALL: [LessonKind; 5] = [
+        LessonKind::Absence,
+        LessonKind::Trap,
+        LessonKind::Rule,
+        LessonKind::Rationale,
+        LessonKind::BugCause,
+    ];
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -155,45 +159,108 @@ pub struct Step {
 }
 
 /// The search that an absence lesson says finds nothing.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Scope {
     pub terms: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub globs: Vec<String>,
 }
 
+/// A field that is a plain list of sentences. Every page shows such a field, and search reads it,
+/// without knowing which it is.
+pub struct StatementList<'a> {
+    /// What one of them is called.
+    pub label: &'static str,
+    pub heading: &'static str,
+    pub items: &'a [String],
+}
+
 impl Note {
+    pub fn statement_lists(&self) -> impl Iterator<Item = StatementList<'_>> {
+        [StatementList {
+            label: "invariant",
+            heading: "Invariants",
+            items: &self.invariants,
+        }]
+        .into_iter()
+    }
+
+    /// The keys by which its parts of one kind can be retracted.
+    pub(super) fn keys_of(&self, kind: TargetKind) -> Vec<&str> {
+        let keys: Vec<&String> = match kind {
+            TargetKind::Note => Vec::new(),
+            TargetKind::Anchor => self.anchors.iter().map(|it| &it.path).collect(),
+            TargetKind::Alias => {
+                let shown = self.identity_aliases.iter().chain(&self.incident_aliases);
+                shown.chain(&self.hidden_aliases).collect()
+            }
+            TargetKind::Facet => self.facets.iter().map(|it| &it.symbol).collect(),
+            TargetKind::Invariant => self.invariants.iter().collect(),
+            TargetKind::Behavior => self.behaviors.iter().map(|it| &it.concept_id).collect(),
+            TargetKind::Feature => self.features.iter().map(|it| &it.concept_id).collect(),
+        };
+        keys.into_iter().map(String::as_str).collect()
+    }
+
+    pub(super) fn retract(&mut self, target: &RetractTarget) {
+        let key = target.key.as_deref().unwrap_or_default();
+        match target.kind {
+            TargetKind::Note => {
+                self.status = Status::Retracted;
+                self.is_retracted_for_good = target.is_final;
+            }
+            TargetKind::Anchor => {
+                self.anchors.retain(|anchor| anchor.path != key);
+                for step in &mut self.steps {
+                    if step.path == key {
+                        step.stamp = None;
+                    }
+                }
+            }
+            TargetKind::Alias => {
+                self.identity_aliases.retain(|alias| alias != key);
+                self.incident_aliases.retain(|alias| alias != key);
+            }
+            TargetKind::Facet => self.facets.retain(|it| it.symbol != key),
+            TargetKind::Invariant => self.invariants.retain(|it| it != key),
+            TargetKind::Behavior => self.behaviors.retain(|it| it.concept_id != key),
+            TargetKind::Feature => self.features.retain(|it| it.concept_id != key),
+        }
+    }
+
+    /// Adds to `put` what a file note says besides its claims, to take it along to another file.
+    pub fn carry_into(&self, put: &mut Put) {
+        if RepoPath::new(&self.title) != self.file() {
+            put.title = Some(self.title.clone());
+        }
+        put.identity_aliases = Some(self.identity_aliases.clone());
+        put.invariants = Some(self.invariants.clone());
+        let features = self.features.iter().map(|feature| PutFeature {
+            concept_id: feature.concept_id.clone(),
+            role: Some(feature.role.clone()),
+        });
+        put.features = Some(features.map(Verbatim::new).collect());
+    }
+
     pub fn is_active(&self) -> bool {
         self.status == Status::Active
     }
 
     /// The note itself if it is active; otherwise only its name and what became of it.
     pub fn without_withdrawn_text(&self) -> Note {
-        let Note {
-            id,
-            note_type,
-            kind,
-            title,
-            status,
-            superseded_by,
-            updated,
-            edits,
-            ..
-        } = self.clone();
         if self.is_active() {
-            self.clone()
-        } else {
-            Note {
-                id,
-                note_type,
-                kind,
-                title,
-                status,
-                superseded_by,
-                updated,
-                edits,
-                ..Note::default()
-            }
+            return self.clone();
+        }
+        Note {
+            id: self.id.clone(),
+            note_type: self.note_type,
+            kind: self.kind,
+            title: self.title.clone(),
+            status: self.status,
+            superseded_by: self.superseded_by.clone(),
+            updated: self.updated.clone(),
+            edits: self.edits,
+            ..Note::default()
         }
     }
 
@@ -244,12 +311,9 @@ impl Note {
     /// Each path that the note names, once.
     pub fn paths(&self) -> Vec<&str> {
         let mut paths = Vec::new();
-        for path in self
-            .steps
-            .iter()
-            .map(|step| &step.path)
-            .chain(self.anchors.iter().map(|anchor| &anchor.path))
-        {
+        let of_steps = self.steps.iter().map(|step| &step.path);
+        let of_anchors = self.anchors.iter().map(|anchor| &anchor.path);
+        for path in of_steps.chain(of_anchors) {
             if !paths.contains(&path.as_str()) {
                 paths.push(path.as_str());
             }
@@ -280,9 +344,10 @@ impl Note {
 
     /// `flow`, `file`, or a lesson's kind.
     pub fn sort_name(&self) -> String {
-        self.kind
-            .filter(|_| self.note_type == NoteType::Lesson)
-            .map_or(self.note_type.to_string(), |kind| kind.to_string())
+        match (self.note_type, self.kind) {
+            (NoteType::Lesson, Some(kind)) => kind.to_string(),
+            (note_type, _) => note_type.to_string(),
+        }
     }
 }
 

@@ -79,10 +79,21 @@ impl fmt::Display for Markdown<'_> {
 fn front_matter(note: &Note) -> String {
     let aliases = [note.identity_aliases.as_slice(), &note.incident_aliases].concat();
     let known = json!({
-        "id": note.id, "type": note.note_type, "character": note.character, "kind": note.kind, "title": note.title,
-        "aliases": aliases, "identityAliases": note.identity_aliases, "incidentAliases": note.incident_aliases,
-        "anchors": note.anchors, "scope": note.scope, "status": note.status, "superseded_by": note.superseded_by,
-        "updated": note.updated, "edits": note.edits, "aliasesVerifiedAtEdit": note.aliases_verified_at_edit,
+        "id": note.id,
+        "type": note.note_type,
+        "character": note.character,
+        "kind": note.kind,
+        "title": note.title,
+        "aliases": aliases,
+        "identityAliases": note.identity_aliases,
+        "incidentAliases": note.incident_aliases,
+        "anchors": note.anchors,
+        "scope": note.scope,
+        "status": note.status,
+        "superseded_by": note.superseded_by,
+        "updated": note.updated,
+        "edits": note.edits,
+        "aliasesVerifiedAtEdit": note.aliases_verified_at_edit,
     });
     let Value::Object(known) = known else {
         unreachable!("an object literal")
@@ -91,80 +102,79 @@ fn front_matter(note: &Note) -> String {
         .extra
         .iter()
         .filter(|(key, _)| !known.contains_key(*key));
-    let is_plain = |text: &str| {
-        text.starts_with(char::is_alphabetic)
-            && text
-                .chars()
-                .all(|c| c.is_alphanumeric() || "-_".contains(c))
-    };
-    let scalar = |value: &Value| {
-        value
-            .as_str()
-            .filter(|text| is_plain(text))
-            .map_or_else(|| value.to_string(), str::to_owned)
-    };
-    (known.iter().chain(extra))
-        .filter(|(_, value)| {
-            !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty())
-        })
-        .map(|(key, value)| inert_json(&format!("{}: {}\n", scalar(&json!(key)), scalar(value))))
-        .collect()
+    let mut out = String::new();
+    for (key, value) in known.iter().chain(extra) {
+        if value.is_null() || value.as_array().is_some_and(Vec::is_empty) {
+            continue;
+        }
+        let line = format!("{}: {}\n", scalar(&json!(key)), scalar(value));
+        out.push_str(&inert_json(&line));
+    }
+    out
+}
+
+/// A plain word goes without quotes.
+fn scalar(value: &Value) -> String {
+    if let Some(text) = value.as_str()
+        && text.starts_with(char::is_alphabetic)
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c))
+    {
+        return text.to_owned();
+    }
+    value.to_string()
 }
 
 fn content(note: &Note) -> Result<String, fmt::Error> {
     let mut out = String::new();
-    note.texts()
-        .try_for_each(|text| writeln!(out, "\n{text}"))?;
-    let links = |ids: &[String]| {
-        ids.iter()
-            .map(|id| format!(" [[{id}]]"))
-            .collect::<String>()
-    };
-    let code = |symbols: &[String]| {
-        symbols
-            .iter()
-            .map(|symbol| format!(" `{symbol}`"))
-            .collect::<String>()
-    };
-    let sections: [(&str, Vec<String>); 5] = [
-        (
-            "Facets",
-            note.facets
-                .iter()
-                .map(|it| format!("- `{}`: {}{}", it.symbol, it.detail, links(&it.flows)))
-                .collect(),
-        ),
-        (
-            "Steps",
-            (1..)
-                .zip(&note.steps)
-                .map(|(n, it)| format!("{n}. `{}`{}: {}", it.path, code(&it.symbols), it.role))
-                .collect(),
-        ),
-        (
-            "Invariants",
-            note.invariants
-                .iter()
-                .map(|invariant| format!("- {invariant}"))
-                .collect(),
-        ),
-        (
-            "Behaviors",
-            note.behaviors
-                .iter()
-                .map(|it| format!("- {}{}: {}", it.concept_id, code(&it.symbols), it.detail))
-                .collect(),
-        ),
-        (
-            "Features",
-            note.features
-                .iter()
-                .map(|it| format!("- [[{}]] {}", it.concept_id, it.role))
-                .collect(),
-        ),
-    ];
-    for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-        writeln!(out, "\n## {heading}\n\n{}", lines.join("\n"))?;
+    for text in note.texts() {
+        writeln!(out, "\n{text}")?;
     }
+    let facets = note
+        .facets
+        .iter()
+        .map(|it| format!("- `{}`: {}{}", it.symbol, it.detail, links(&it.flows)));
+    section(&mut out, "Facets", facets)?;
+    let steps = (1..)
+        .zip(&note.steps)
+        .map(|(n, it)| format!("{n}. `{}`{}: {}", it.path, code(&it.symbols), it.role));
+    section(&mut out, "Steps", steps)?;
+    for list in note.statement_lists() {
+        section(
+            &mut out,
+            list.heading,
+            list.items.iter().map(|item| format!("- {item}")),
+        )?;
+    }
+    let behaviors = note
+        .behaviors
+        .iter()
+        .map(|it| format!("- {}{}: {}", it.concept_id, code(&it.symbols), it.detail));
+    section(&mut out, "Behaviors", behaviors)?;
+    let features = note
+        .features
+        .iter()
+        .map(|it| format!("- [[{}]] {}", it.concept_id, it.role));
+    section(&mut out, "Features", features)?;
     Ok(out)
+}
+
+fn section(out: &mut String, heading: &str, lines: impl Iterator<Item = String>) -> fmt::Result {
+    let lines: Vec<String> = lines.collect();
+    if lines.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n## {heading}\n\n{}", lines.join("\n"))
+}
+
+fn links(ids: &[String]) -> String {
+    ids.iter().map(|id| format!(" [[{id}]]")).collect()
+}
+
+fn code(symbols: &[String]) -> String {
+    symbols
+        .iter()
+        .map(|symbol| format!(" `{symbol}`"))
+        .collect()
 }

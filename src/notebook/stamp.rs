@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::id::hex;
@@ -52,12 +51,6 @@ impl Evidence {
     pub const VERSION: u32 = 1;
     /// In `twins`: there were too many to list.
     pub const ANY_FILE: &str = "*";
-
-    pub fn from_stored(value: &Value) -> Option<Evidence> {
-        Evidence::deserialize(value)
-            .ok()
-            .filter(|evidence| evidence.v == Evidence::VERSION)
-    }
 
     pub fn had_twin(&self, path: &str) -> bool {
         self.twins

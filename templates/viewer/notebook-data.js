@@ -34,11 +34,11 @@ import { embeddedData } from "./page.js";
  * @property {string} [supersededBy]
  * @property {string} text
  * @property {Claim[]} claims
- * @property {string[]} [invariants]
+ * @property {{ heading: string, items: string[] }[]} [lists] Its fields that are lists of sentences.
  * @property {[string, string][]} [features]
  * @property {string[]} [aliases]
  * @property {string[]} [searchesFor]
- * @property {string} [absence]
+ * @property {string[]} [liveLabels] The labels of what it rests on besides code.
  * @property {Change[]} history Latest first.
  * @property {number} edits
  */
@@ -65,7 +65,8 @@ export function standing(state) {
  */
 function wording(note) {
   const claims = note.claims.flatMap((it) => [it.text, it.path, it.name ?? "", ...(it.symbols ?? [])]);
-  return [note.text, ...claims, ...(note.invariants ?? []), ...(note.searchesFor ?? [])].join("\n");
+  const statements = (note.lists ?? []).flatMap((list) => list.items);
+  return [note.text, ...claims, ...statements, ...(note.searchesFor ?? [])].join("\n");
 }
 
 /**

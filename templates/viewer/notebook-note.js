@@ -161,14 +161,16 @@ export function notePage(note) {
     note.text &&
       !note.claims.some((it) => it.part === "summary") &&
       html("p", { class: "prose lead" }, prose(note.text)),
-    note.absence && html("p", {}, badge(note.state, note.absence)),
+    ...(note.liveLabels ?? []).map((label) => html("p", {}, badge(note.state, label))),
     section("What it claims", cards("summary", "facet", "behavior"), "claims"),
     section("Steps", cards("step"), "claims steps"),
     section("It rests on", cards("anchor"), "claims"),
-    section(
-      "Invariants",
-      (note.invariants ?? []).map((text) => html("li", { class: "prose" }, prose(text))),
-      "bullets",
+    ...(note.lists ?? []).map(({ heading, items }) =>
+      section(
+        heading,
+        items.map((text) => html("li", { class: "prose" }, prose(text))),
+        "bullets",
+      ),
     ),
     section(
       "Part of",

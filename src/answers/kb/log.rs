@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::excerpt::{heading, short, withdrawal};
 use super::note_by_id;
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Op, Record};
+use crate::notebook::{Op, ReadLog, Record};
 
 const RECORDS_SHOWN: usize = 20;
 const FIELD_BYTES: usize = 300;
@@ -19,7 +19,7 @@ const ENVELOPE: [&str; 9] = [
 ];
 
 #[derive(Serialize)]
-pub struct History {
+pub struct NoteHistory {
     id: String,
     /// Oldest first, as stored.
     records: Vec<Map<String, Value>>,
@@ -30,11 +30,11 @@ pub struct History {
     entries: Vec<String>,
 }
 
-pub fn log(workspace: &Workspace, id: &str) -> Result<History> {
+pub fn log(workspace: &Workspace, id: &str) -> Result<NoteHistory> {
     let notes = workspace.notes()?;
     let note = note_by_id(&notes, id)?;
-    let (records, warnings) = workspace.notebook.records(&note.id);
-    Ok(History {
+    let ReadLog { records, problems } = workspace.notebook.records(&note.id);
+    Ok(NoteHistory {
         id: note.id.clone(),
         heading: format!("{} {}", heading(note), withdrawal(note).unwrap_or_default()),
         entries: records
@@ -44,31 +44,30 @@ pub fn log(workspace: &Workspace, id: &str) -> Result<History> {
             .map(describe)
             .collect(),
         records: records.into_iter().map(|record| record.fields).collect(),
-        warnings,
+        warnings: problems,
     })
 }
 
+/// From the line as it is stored, so that what the fold skipped shows too.
 fn describe(record: &Record) -> String {
     let object = match record.op {
         Op::Put => String::new(),
         Op::Retract => record.fields.get("target").map(plain).unwrap_or_default(),
-        Op::Supersede => format!("by {}", record.text("by").unwrap_or_default()),
+        Op::Supersede => {
+            let successor = record.fields.get("by").and_then(Value::as_str);
+            format!("by {}", successor.unwrap_or_default())
+        }
     };
-    let commit = record
-        .text("head")
-        .map(|head| format!("(at commit {head})"))
-        .unwrap_or_default();
-    let first = short(
-        &format!("{} {} {object} {commit}", record.time, record.op),
-        FIELD_BYTES,
-    );
-    let lines =
-        written_fields(record).map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
-    [first]
-        .into_iter()
-        .chain(lines)
-        .collect::<Vec<_>>()
-        .join("\n  ")
+    let commit = match record.head() {
+        Some(head) => format!("(at commit {head})"),
+        None => String::new(),
+    };
+    let first = format!("{} {} {object} {commit}", record.time, record.op);
+    let mut lines = vec![short(&first, FIELD_BYTES)];
+    for (key, text) in written_fields(record) {
+        lines.push(short(&format!("{key}: {text}"), FIELD_BYTES));
+    }
+    lines.join("\n  ")
 }
 
 /// What a record says, as plain text.
@@ -91,18 +90,18 @@ fn plain(value: &Value) -> String {
     }
 }
 
-impl Answer for History {}
+impl Answer for NoteHistory {}
 
-impl fmt::Display for History {
+impl fmt::Display for NoteHistory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
             "{}\nHistory, latest first. This is not the current text: `coldstart kb show` is.",
             self.heading.trim_end()
         )?;
-        self.entries
-            .iter()
-            .try_for_each(|entry| writeln!(f, "{entry}"))?;
+        for entry in &self.entries {
+            writeln!(f, "{entry}")?;
+        }
         if self.records.len() > self.entries.len() {
             writeln!(
                 f,
@@ -110,9 +109,9 @@ impl fmt::Display for History {
                 self.records.len() - self.entries.len()
             )?;
         }
-        self.warnings
-            .iter()
-            .take(RECORDS_SHOWN)
-            .try_for_each(|warning| writeln!(f, "warning: {}", short(warning, FIELD_BYTES)))
+        for warning in self.warnings.iter().take(RECORDS_SHOWN) {
+            writeln!(f, "warning: {}", short(warning, FIELD_BYTES))?;
+        }
+        Ok(())
     }
 }

@@ -42,7 +42,9 @@ pub fn show(workspace: &Workspace, id: &str) -> Result<Shown> {
 }
 
 fn claim_states(report: &Report) -> Vec<ClaimState> {
-    (report.claims.iter())
+    report
+        .claims
+        .iter()
         .map(|(claim, verdict)| ClaimState {
             claim: claim.part.to_string(),
             symbols: claim
@@ -59,7 +61,8 @@ pub struct Page<'a>(pub &'a Report<'a>);
 
 impl fmt::Display for Page<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (report, note) = (self.0, self.0.note);
+        let Page(report) = self;
+        let note = report.note;
         writeln!(f, "{}", heading(note))?;
         if let Some(withdrawal) = withdrawal(note) {
             return writeln!(
@@ -68,63 +71,66 @@ impl fmt::Display for Page<'_> {
                 note.id
             );
         }
-        let summary = report
-            .claims
-            .iter()
-            .find(|(claim, _)| claim.part == Part::Summary);
-        // Indented, so that no line of it can pass for a label.
-        let text = inert(&note.texts().collect::<Vec<_>>().join("\n")).replace('\n', "\n  | ");
-        match summary {
-            Some((_, verdict)) => writeln!(f, "{verdict} {text}")?,
-            None if note.note_type != NoteType::File => {
-                writeln!(f, "{}", format!("{} {text}", report.label()).trim_end())?
-            }
-            None => {}
-        }
-        for (claim, verdict) in report
-            .claims
-            .iter()
-            .filter(|(claim, _)| claim.part != Part::Summary)
-        {
-            let facet = note
-                .facets
-                .iter()
-                .find(|facet| claim.part == Part::Facet(&facet.symbol));
-            let links: String = facet
-                .iter()
-                .flat_map(|facet| &facet.flows)
-                .map(|flow| format!(" [[{}]]", one_line(flow)))
-                .collect();
-            writeln!(f, "- {}{links}", claim_line(claim, verdict, usize::MAX))?;
-        }
-        note.invariants
-            .iter()
-            .try_for_each(|invariant| writeln!(f, "- invariant: {}", one_line(invariant)))?;
-        note.features.iter().try_for_each(|it| {
-            writeln!(
-                f,
-                "- {}",
-                one_line(&format!("part of [[{}]] {}", it.concept_id, it.role))
-            )
-        })?;
-        if let Some(scope) = &note.scope {
-            let within = if scope.globs.is_empty() {
-                String::new()
-            } else {
-                format!(" in {}", scope.globs.join(", "))
-            };
-            writeln!(
-                f,
-                "Searches for: {}",
-                one_line(&(scope.terms.join(", ") + &within))
-            )?;
-        }
-        let aliases: Vec<&str> = note.names().skip(1).collect();
-        if !aliases.is_empty() {
-            writeln!(f, "Also called: {}", one_line(&aliases.join("; ")))?;
-        }
+        write_text(f, report)?;
+        write_claims(f, report)?;
+        write_unchecked_fields(f, note)?;
         writeln!(f, "Updated {}", one_line(note.day()))
     }
+}
+
+fn write_text(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
+    let note = report.note;
+    let summary = report
+        .claims
+        .iter()
+        .find(|(claim, _)| claim.part == Part::Summary);
+    // Indented, so that no line of it can pass for a label.
+    let text = inert(&note.texts().collect::<Vec<_>>().join("\n")).replace('\n', "\n  | ");
+    match summary {
+        Some((_, verdict)) => writeln!(f, "{verdict} {text}"),
+        None if note.note_type == NoteType::File => Ok(()),
+        None => writeln!(f, "{}", format!("{} {text}", report.label()).trim_end()),
+    }
+}
+
+fn write_claims(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
+    for (claim, verdict) in &report.claims {
+        if claim.part == Part::Summary {
+            continue;
+        }
+        write!(f, "- {}", claim_line(claim, verdict, usize::MAX))?;
+        if let Some(facet) = report.note.facet(claim.part) {
+            for flow in &facet.flows {
+                write!(f, " [[{}]]", one_line(flow))?;
+            }
+        }
+        writeln!(f)?;
+    }
+    Ok(())
+}
+
+fn write_unchecked_fields(f: &mut fmt::Formatter<'_>, note: &Note) -> fmt::Result {
+    for list in note.statement_lists() {
+        for item in list.items {
+            writeln!(f, "- {}: {}", list.label, one_line(item))?;
+        }
+    }
+    for feature in &note.features {
+        let line = format!("part of [[{}]] {}", feature.concept_id, feature.role);
+        writeln!(f, "- {}", one_line(&line))?;
+    }
+    if let Some(scope) = &note.scope {
+        let mut search = scope.terms.join(", ");
+        if !scope.globs.is_empty() {
+            search = format!("{search} in {}", scope.globs.join(", "));
+        }
+        writeln!(f, "Searches for: {}", one_line(&search))?;
+    }
+    let aliases: Vec<&str> = note.names().skip(1).collect();
+    if !aliases.is_empty() {
+        writeln!(f, "Also called: {}", one_line(&aliases.join("; ")))?;
+    }
+    Ok(())
 }
 
 impl Answer for Shown {}

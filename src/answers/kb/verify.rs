@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
-use serde_json::{Value, json};
 
 use super::excerpt::withdrawal;
 use super::note_by_id;
 use crate::answers::{Message, Workspace};
 use crate::lang::Symbol;
-use crate::notebook::write::{Outcome, Reuse, Writer};
-use crate::notebook::{Claim, Note, NoteType, Notes, Part, State, Verdict, id};
+use crate::notebook::record::{
+    Put, PutAnchor, PutBehavior, PutFacet, PutStep, RetractTarget, TargetKind, Verbatim,
+};
+use crate::notebook::write::{Outcome, Reuse, Spec, SpecType, Writer};
+use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Report, State, Verdict, id};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -34,69 +36,39 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
         bail!("{} is {withdrawal}; there is nothing to verify", note.id);
     }
     let report = checker.report(&note);
-    if let Some(absence) = report
-        .absence
-        .as_ref()
-        .filter(|absence| absence.state().is_stale() || report.claims.is_empty())
-    {
-        ensure!(
-            absence.holds(),
-            "{absence}: verifying cannot make it hold; correct its scope, or retract it"
-        );
-        return Ok(Message::new(format!(
-            "{absence} An absence is searched for on every read, so it needs no stamp."
-        )));
-    }
-    let mut placed = Placed::new();
-    for (claim, verdict) in chosen(workspace, &note, &report.claims, request)? {
-        let is_all_there = |place: &RepoPath| {
-            checker
-                .source(place)
-                .is_some_and(|it| claim.symbols.iter().all(|symbol| it.mentions(symbol)))
-        };
-        let Some(place) = verdict
-            .place()
-            .filter(|place| verdict.state != State::Missing && is_all_there(place))
-        else {
-            bail!(
-                "nothing was verified, because of {}: {verdict}. Correct or retract that part, or choose others with --path or --symbol",
-                claim.part
-            );
-        };
-        placed.entry(place).or_default().push(claim);
-    }
-    // A flow is stamped file by file, and code may have moved into a file that holds other steps.
-    let is_swept_along = |(claim, verdict): &&(Claim, Verdict)| {
-        let chosen_there = verdict.place().and_then(|place| placed.get(&place));
-        verdict.state.is_stale()
-            && chosen_there.is_some_and(|chosen| !chosen.iter().any(|it| std::ptr::eq(*it, claim)))
-    };
-    if let Some((claim, verdict)) = report
-        .claims
+    if let Some(check) = report
+        .live
         .iter()
-        .find(is_swept_along)
-        .filter(|_| note.note_type != NoteType::File)
+        .find(|check| check.state.is_stale() || report.claims.is_empty())
     {
-        bail!(
-            "nothing was verified, because it would also renew {}: {verdict}. Read that too, and add its file to --path",
-            claim.part
+        let label = &check.label;
+        let wording = check.wording;
+        ensure!(
+            check.state == State::Fresh,
+            "{label}: verifying cannot make it hold; {}",
+            wording.verify_advice
         );
+        return Ok(Message::new(format!("{label} {}", wording.needs_no_stamp)));
+    }
+    let placed = place(chosen(workspace, &report, request)?, &checker)?;
+    if note.note_type != NoteType::File {
+        refuse_unread_renewals(&report, &placed)?;
     }
     let specs = if note.note_type == NoteType::File {
         file_specs(&note, &placed, writer.notes())?
     } else {
         flow_or_lesson_specs(&note, &placed)
     };
+    let reuse = Reuse {
+        force: true,
+        ..Reuse::default()
+    };
     let mut ids = BTreeSet::new();
     for spec in specs {
-        match writer.write(
-            &spec,
-            &Reuse {
-                force: true,
-                ..Reuse::default()
-            },
-        )? {
-            Outcome::Written { id, .. } => drop(ids.insert(id)),
+        match writer.write(&spec.to_json(), &reuse)? {
+            Outcome::Written { id, .. } => {
+                ids.insert(id);
+            }
             Outcome::Rejected { message, .. } | Outcome::Held { message, .. } => {
                 bail!("cannot verify {}: {message}", note.id)
             }
@@ -119,10 +91,10 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
 
 fn chosen<'a>(
     workspace: &Workspace,
-    note: &Note,
-    claims: &'a [(Claim<'a>, Verdict)],
+    report: &'a Report<'a>,
     request: &Request,
 ) -> Result<Vec<&'a (Claim<'a>, Verdict)>> {
+    let Report { note, claims, .. } = report;
     ensure!(
         !claims.is_empty(),
         "{} is anchored to no code; give it steps or anchors with `coldstart kb write`",
@@ -138,155 +110,260 @@ fn chosen<'a>(
         .iter()
         .map(|typed| workspace.resolve(typed))
         .collect::<Result<_>>()?;
-    let is_on = |(claim, verdict): &(Claim, Verdict), path: &RepoPath| {
-        claim.path == path.as_str() || verdict.place().as_ref() == Some(path)
-    };
-    let is_of = |(claim, _): &(Claim, Verdict), symbol: &String| matches!(claim.part, Part::Facet(own) if Symbol::ends_with_name(&Symbol::dotted(own), &Symbol::dotted(symbol)));
-    if let Some(path) = paths
-        .iter()
-        .find(|path| !claims.iter().any(|claim| is_on(claim, path)))
-    {
-        bail!(
+    for path in &paths {
+        ensure!(
+            claims
+                .iter()
+                .any(|(claim, verdict)| is_on(claim, verdict, path)),
             "{} makes no claim about {path}; `coldstart kb show` lists its claims",
             note.id
         );
     }
-    if let Some(symbol) = request
-        .symbols
-        .iter()
-        .find(|symbol| !claims.iter().any(|claim| is_of(claim, symbol)))
-    {
-        bail!(
+    for symbol in &request.symbols {
+        ensure!(
+            claims.iter().any(|(claim, _)| is_facet_on(claim, symbol)),
             "{} has no facet on `{symbol}`; `coldstart kb show` lists its claims",
             note.id
         );
     }
-    let is_chosen = |claim: &&(Claim, Verdict)| {
-        (paths.is_empty() && request.symbols.is_empty())
-            || paths.iter().any(|it| is_on(claim, it))
-            || request.symbols.iter().any(|it| is_of(claim, it))
+    let wants_all = paths.is_empty() && request.symbols.is_empty();
+    let chosen = claims.iter().filter(|(claim, verdict)| {
+        wants_all
+            || paths.iter().any(|path| is_on(claim, verdict, path))
+            || request
+                .symbols
+                .iter()
+                .any(|symbol| is_facet_on(claim, symbol))
+    });
+    Ok(chosen.collect())
+}
+
+fn is_on(claim: &Claim, verdict: &Verdict, path: &RepoPath) -> bool {
+    claim.path == path.as_str() || verdict.place().as_ref() == Some(path)
+}
+
+fn is_facet_on(claim: &Claim, symbol: &str) -> bool {
+    let Part::Facet(own) = claim.part else {
+        return false;
     };
-    Ok(claims.iter().filter(is_chosen).collect())
+    Symbol::ends_with_name(&Symbol::dotted(own), &Symbol::dotted(symbol))
+}
+
+/// Fails unless all the code of each claim is in one file.
+fn place<'a>(chosen: Vec<&'a (Claim<'a>, Verdict)>, checker: &Checker) -> Result<Placed<'a>> {
+    let mut placed = Placed::new();
+    for (claim, verdict) in chosen {
+        if verdict.state != State::Missing
+            && let Some(place) = verdict.place()
+            && let Some(source) = checker.source(&place)
+            && claim.symbols.iter().all(|symbol| source.mentions(symbol))
+        {
+            placed.entry(place).or_default().push(claim);
+        } else {
+            bail!(
+                "nothing was verified, because of {}: {verdict}. Correct or retract that part, \
+                 or choose others with --path or --symbol",
+                claim.part
+            );
+        }
+    }
+    Ok(placed)
+}
+
+/// A flow is stamped file by file, and code may have moved into a file that holds other steps.
+fn refuse_unread_renewals(report: &Report, placed: &Placed) -> Result<()> {
+    for (claim, verdict) in &report.claims {
+        let Some(chosen_there) = verdict.place().and_then(|place| placed.get(&place)) else {
+            continue;
+        };
+        let is_chosen = chosen_there.iter().any(|it| std::ptr::eq(*it, claim));
+        ensure!(
+            is_chosen || !verdict.state.is_stale(),
+            "nothing was verified, because it would also renew {}: {verdict}. Read that too, \
+             and add its file to --path",
+            claim.part
+        );
+    }
+    Ok(())
 }
 
 /// A file note's id follows from its path, so claims that moved go into the note of their new file.
-fn file_specs(note: &Note, placed: &Placed, notes: &Notes) -> Result<Vec<Value>> {
-    let (home, total) = (note.file(), note.claims().len());
-    let (mut puts, mut withdrawals) = (Vec::new(), Vec::new());
+fn file_specs(note: &Note, placed: &Placed, notes: &Notes) -> Result<Vec<Spec>> {
+    let home = note.file();
+    let total = note.claims().len();
+    let mut puts = Vec::new();
+    let mut withdrawals = Vec::new();
     for (place, claims) in placed {
-        let (is_home, is_whole) = (Some(place) == home.as_ref(), claims.len() == total);
-        if (is_home && is_whole)
-            || (!is_whole && claims.iter().all(|claim| claim.part == Part::Anchor))
-        {
-            puts.push(json!({"id": note.id, "verified": [place]}));
+        let is_home = Some(place) == home.as_ref();
+        let is_whole = claims.len() == total;
+        let only_anchors = claims.iter().all(|claim| claim.part == Part::Anchor);
+        if (is_home && is_whole) || (!is_whole && only_anchors) {
+            puts.push(Spec::put(&note.id, verification([place])));
             continue;
         }
-        let mut put = restatement(note, claims);
-        put["path"] = json!(place);
-        put["verified"] = json!([place]);
+        let mut spec = restatement(note, claims, place);
         if is_home {
-            put["id"] = json!(note.id);
+            spec.id = Some(note.id.clone());
         } else if is_whole {
-            let title = Some(&note.title).filter(|&title| RepoPath::new(title) != home);
-            let symbols = note.own_anchor().map(|anchor| &anchor.symbols);
-            let rest = json!({"title": title, "identityAliases": note.identity_aliases, "invariants": note.invariants, "features": note.features, "anchors": [{"path": place, "symbols": symbols}]});
-            rest.as_object()
-                .into_iter()
-                .flatten()
-                .for_each(|(key, value)| put[key] = value.clone());
-            withdrawals
-                .push(json!({"op": "supersede", "id": note.id, "by": id::of_file(place.as_str())}));
+            note.carry_into(&mut spec.put);
+            let symbols = note.own_anchor().map(|anchor| anchor.symbols.clone());
+            spec.put.anchors = vec![PutAnchor::new(place.as_str(), symbols.unwrap_or_default())];
+            withdrawals.push(Spec::supersede(&note.id, id::of_file(place.as_str())));
         } else {
-            withdrawals.extend(claims.iter().map(|claim| match claim.part {
-                Part::Facet(key) => json!({"op": "retract", "id": note.id, "target": {"kind": "facet", "key": key}}),
-                Part::Behavior(key) => {
-                    json!({"op": "retract", "id": note.id, "target": {"kind": "behavior", "key": key}})
-                }
-                _ => json!({"id": note.id, "summary": "", "body": ""}),
-            }));
+            withdrawals.extend(claims.iter().map(|claim| removal(note, claim)));
         }
-        if let Some(there) = notes.file_note(place).filter(|there| there.id != note.id) {
-            let is_taken = |claim: &&Claim| {
-                there
-                    .claims()
-                    .iter()
-                    .any(|other| other.part == claim.part && other.text != claim.text)
-            };
+        if let Some(there) = notes.file_note(place)
+            && there.id != note.id
+        {
             ensure!(
-                !claims.iter().any(is_taken),
+                !says_otherwise(there, claims),
                 "{place} has a note of its own, {}; merge the two with `coldstart kb write`",
                 there.id
             );
-            put["type"] = json!(if there.facets.is_empty() && put["facets"].is_null() {
-                "file"
+            let is_hub = !there.facets.is_empty() || spec.put.facets.is_some();
+            spec.stated_type = Some(if is_hub {
+                SpecType::FileHub
             } else {
-                "file-hub"
+                SpecType::File
             });
         }
-        puts.push(put);
+        puts.push(spec);
     }
-    Ok([puts, withdrawals].concat())
+    puts.extend(withdrawals);
+    Ok(puts)
 }
 
-/// A put that says these claims again, and so vouches for them alone.
-fn restatement(note: &Note, claims: &[&Claim]) -> Value {
-    let has = |part: Part| claims.iter().any(|claim| claim.part == part);
-    let facets = note.facets.iter().filter(|it| has(Part::Facet(&it.symbol)));
-    let facets: Vec<Value> = facets
-        .map(|it| json!({"symbol": it.symbol, "detail": it.detail, "flows": it.flows}))
-        .collect();
-    let behaviors: Vec<_> = note
-        .behaviors
-        .iter()
-        .filter(|it| has(Part::Behavior(&it.concept_id)))
-        .collect();
-    let text = has(Part::Summary).then_some(note);
-    json!({
-        "type": if note.facets.is_empty() { "file-single" } else { "file-hub" },
-        "summary": text.map(|note| &note.summary),
-        "body": text.map(|note| &note.body),
-        "incidentAliases": text.map(|note| &note.incident_aliases),
-        "facets": Some(facets).filter(|facets| !facets.is_empty()),
-        "behaviors": Some(behaviors).filter(|behaviors| !behaviors.is_empty()),
+/// A put that only stamps these files.
+fn verification<'a>(places: impl IntoIterator<Item = &'a RepoPath>) -> Put {
+    let verified = places.into_iter().map(|place| place.as_str().to_owned());
+    Put {
+        verified: verified.collect(),
+        ..Put::default()
+    }
+}
+
+/// A put that says these claims again of the file at `place`, and so vouches for them alone.
+fn restatement(note: &Note, claims: &[&Claim], place: &RepoPath) -> Spec {
+    let parts: Vec<Part> = claims.iter().map(|claim| claim.part).collect();
+    let mut put = verification([place]);
+    if parts.contains(&Part::Summary) {
+        put.summary.clone_from(&note.summary);
+        put.body.clone_from(&note.body);
+        put.incident_aliases = Some(note.incident_aliases.clone());
+    }
+    for facet in &note.facets {
+        if parts.contains(&Part::Facet(&facet.symbol)) {
+            put.facets.get_or_insert_default().push(PutFacet {
+                symbol: facet.symbol.clone(),
+                detail: Some(facet.detail.clone()),
+                flows: facet.flows.clone(),
+            });
+        }
+    }
+    for behavior in &note.behaviors {
+        if parts.contains(&Part::Behavior(&behavior.concept_id)) {
+            put.behaviors
+                .get_or_insert_default()
+                .push(Verbatim::new(PutBehavior {
+                    concept_id: behavior.concept_id.clone(),
+                    detail: Some(behavior.detail.clone()),
+                    symbols: behavior.symbols.clone(),
+                }));
+        }
+    }
+    let stated_type = if note.facets.is_empty() {
+        SpecType::FileSingle
+    } else {
+        SpecType::FileHub
+    };
+    Spec {
+        stated_type: Some(stated_type),
+        path: Some(place.as_str().to_owned()),
+        put,
+        ..Spec::default()
+    }
+}
+
+/// Takes a claim that has moved out of its old note. Text cannot be retracted, only blanked.
+fn removal(note: &Note, claim: &Claim) -> Spec {
+    match claim.part {
+        Part::Facet(key) => Spec::retract(&note.id, RetractTarget::part(TargetKind::Facet, key)),
+        Part::Behavior(key) => {
+            Spec::retract(&note.id, RetractTarget::part(TargetKind::Behavior, key))
+        }
+        _ => {
+            let blank = Put {
+                summary: Some(String::new()),
+                body: Some(String::new()),
+                ..Put::default()
+            };
+            Spec::put(&note.id, blank)
+        }
+    }
+}
+
+/// Whether `note` has other words for the part of one of `claims`.
+fn says_otherwise(note: &Note, claims: &[&Claim]) -> bool {
+    note.claims().iter().any(|own| {
+        claims
+            .iter()
+            .any(|claim| own.part == claim.part && own.text != claim.text)
     })
 }
 
 /// An anchor cannot be edited, only retracted. The new ones are put first, so that a crash loses
 /// none.
-fn flow_or_lesson_specs(note: &Note, placed: &Placed) -> Vec<Value> {
-    let all = || {
-        placed
-            .iter()
-            .flat_map(|(place, claims)| claims.iter().map(move |claim| (place, claim)))
-    };
-    let left: BTreeSet<&str> = all()
-        .filter(|(place, claim)| claim.path != place.as_str())
-        .map(|(_, claim)| claim.path)
-        .collect();
-    let mut put = json!({"id": note.id, "verified": placed.keys().collect::<Vec<_>>()});
-    if left.is_empty() {
-        return vec![put];
+fn flow_or_lesson_specs(note: &Note, placed: &Placed) -> Vec<Spec> {
+    let mut left = BTreeSet::new();
+    for (place, claims) in placed {
+        let old_paths = claims.iter().map(|claim| claim.path);
+        left.extend(old_paths.filter(|&path| path != place.as_str()));
     }
-    let mut steps = note.steps.clone();
-    for (place, claim) in all() {
-        if let Part::Step(number) = claim.part {
-            place.as_str().clone_into(&mut steps[number - 1].path);
+    if left.is_empty() {
+        return vec![Spec::put(&note.id, verification(placed.keys()))];
+    }
+    let put = Spec::put(&note.id, relocation(note, placed));
+    let mut specs = vec![put.clone()];
+    for anchor in &note.anchors {
+        if left.contains(anchor.path.as_str()) {
+            let target = RetractTarget::part(TargetKind::Anchor, &anchor.path);
+            specs.push(Spec::retract(&note.id, target));
         }
     }
-    put["steps"] = json!(Some(steps).filter(|steps| !steps.is_empty()));
-    put["anchors"] = all()
-        .filter(|(_, claim)| claim.part == Part::Anchor)
-        .map(|(place, claim)| json!({"path": place, "symbols": claim.symbols}))
-        .collect();
-    let stale_anchors = note
-        .anchors
+    // A retraction also took the stamp of what stayed in its file.
+    if placed.keys().any(|place| left.contains(place.as_str())) {
+        specs.push(put);
+    }
+    specs
+}
+
+/// A put that has each step and anchor in the file where its code is today.
+fn relocation(note: &Note, placed: &Placed) -> Put {
+    let mut put = verification(placed.keys());
+    let mut steps: Vec<PutStep> = note
+        .steps
         .iter()
-        .filter(|anchor| left.contains(anchor.path.as_str()));
-    let retractions = stale_anchors
-        .map(|anchor| json!({"op": "retract", "id": note.id, "target": {"kind": "anchor", "key": anchor.path}}));
-    let again = placed
-        .keys()
-        .any(|place| left.contains(place.as_str()))
-        .then(|| put.clone());
-    [put].into_iter().chain(retractions).chain(again).collect()
+        .map(|step| PutStep {
+            path: step.path.clone(),
+            symbols: step.symbols.clone(),
+            role: step.role.clone(),
+        })
+        .collect();
+    for (place, claims) in placed {
+        for claim in claims {
+            match claim.part {
+                Part::Step(number) => place.as_str().clone_into(&mut steps[number - 1].path),
+                Part::Anchor => {
+                    let symbols = claim.symbols.iter().map(|&symbol| symbol.to_owned());
+                    put.anchors
+                        .push(PutAnchor::new(place.as_str(), symbols.collect()));
+                }
+                Part::Summary | Part::Facet(_) | Part::Behavior(_) => {}
+            }
+        }
+    }
+    if !steps.is_empty() {
+        put.steps = Some(steps);
+    }
+    put
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::answers::Workspace;
 use crate::answers::kb::diff::Differ;
 use crate::answers::kb::{log, short};
+use crate::notebook::record::{NoteEdit, TargetKind};
 use crate::notebook::{Checker, Claim, Note, NoteType, Op, Part, Record, Verdict};
 use crate::text::{self, inert, one_line};
 
@@ -30,17 +31,23 @@ pub struct PageNote {
     text: String,
     claims: Vec<PageClaim>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    invariants: Vec<String>,
+    lists: Vec<PageList>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     features: Vec<(String, String)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     aliases: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     searches_for: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    absence: Option<String>,
-    history: Vec<Change>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    live_labels: Vec<String>,
+    history: Vec<PageChange>,
     edits: usize,
+}
+
+#[derive(Serialize)]
+struct PageList {
+    heading: &'static str,
+    items: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +68,7 @@ struct PageClaim {
 }
 
 #[derive(Serialize)]
-struct Change {
+struct PageChange {
     time: String,
     what: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -120,7 +127,7 @@ impl<'a> Describer<'a> {
                 .iter()
                 .map(|(claim, verdict)| self.claim(note, claim, verdict))
                 .collect(),
-            invariants: note.invariants.iter().map(|it| inert(it)).collect(),
+            lists: statement_lists(note),
             features: note
                 .features
                 .iter()
@@ -128,8 +135,8 @@ impl<'a> Describer<'a> {
                 .collect(),
             aliases: note.names().skip(1).map(one_line).collect(),
             searches_for: scope.collect(),
-            absence: report.absence.as_ref().map(ToString::to_string),
-            history: history(&self.workspace.notebook.records(&note.id).0),
+            live_labels: report.live.iter().map(|it| it.label.clone()).collect(),
+            history: history(&self.workspace.notebook.records(&note.id).records),
             edits: note.edits,
         }
     }
@@ -142,17 +149,8 @@ impl<'a> Describer<'a> {
             Part::Step(_) => ("step", None),
             Part::Anchor => ("anchor", None),
         };
-        let diff = (self.diff_bytes < ALL_DIFF_BYTES)
-            .then(|| self.differ.of(claim, verdict, &self.checker))
-            .flatten();
-        let diff = diff
-            .filter(|diff| !diff.is_empty())
-            .map(|diff| text::clip(&diff, DIFF_BYTES).into_owned());
-        self.diff_bytes += diff.as_ref().map_or(0, String::len);
-        let facet = note
-            .facets
-            .iter()
-            .find(|facet| claim.part == Part::Facet(&facet.symbol));
+        let diff = self.diff(claim, verdict);
+        let facet = note.facet(claim.part);
         PageClaim {
             part,
             name: name.map(one_line),
@@ -171,50 +169,70 @@ impl<'a> Describer<'a> {
             diff,
         }
     }
+
+    /// `None` if there is no change to show, or no room for more.
+    fn diff(&mut self, claim: &Claim, verdict: &Verdict) -> Option<String> {
+        if self.diff_bytes >= ALL_DIFF_BYTES {
+            return None;
+        }
+        let whole = self.differ.of(claim, verdict, &self.checker)?;
+        if whole.is_empty() {
+            return None;
+        }
+        let diff = text::clip(&whole, DIFF_BYTES).into_owned();
+        self.diff_bytes += diff.len();
+        Some(diff)
+    }
+}
+
+fn statement_lists(note: &Note) -> Vec<PageList> {
+    note.statement_lists()
+        .filter(|list| !list.items.is_empty())
+        .map(|list| PageList {
+            heading: list.heading,
+            items: list.items.iter().map(|item| inert(item)).collect(),
+        })
+        .collect()
 }
 
 /// Latest first. What was said before anything was withdrawn is left to `kb log`.
-fn history(records: &[Record]) -> Vec<Change> {
+fn history(records: &[Record]) -> Vec<PageChange> {
     let last_withdrawal = records.iter().rposition(|record| record.op != Op::Put);
-    let change = |(at, record): (usize, &Record)| {
-        let fields: Vec<_> = log::written_fields(record).collect();
+    let mut changes = Vec::new();
+    for (at, record) in records.iter().enumerate().rev().take(RECORDS_SHOWN) {
+        let written: Vec<_> = log::written_fields(record).collect();
         let what = match record.op {
             Op::Put if at == 0 => "Written",
-            Op::Put if fields.iter().all(|(key, _)| *key == "verified") => "Verified",
+            Op::Put if written.iter().all(|(key, _)| *key == "verified") => "Verified",
             Op::Put => "Updated",
-            Op::Retract
-                if record
-                    .fields
-                    .get("target")
-                    .is_some_and(|target| target["kind"] != "note") =>
-            {
-                "A part retracted"
-            }
+            Op::Retract if retracts_a_part(record) => "A part retracted",
             Op::Retract => "Retracted",
             Op::Supersede => "Superseded",
         };
+        let mut fields = Vec::new();
         // A note of one record says it all above.
-        let is_shown =
-            records.len() > 1 && last_withdrawal.is_none_or(|withdrawal| at > withdrawal);
-        let lines = fields
-            .iter()
-            .filter(|_| is_shown)
-            .map(|(key, text)| short(&format!("{key}: {text}"), FIELD_BYTES));
+        if records.len() > 1 && last_withdrawal.is_none_or(|withdrawal| at > withdrawal) {
+            for (key, text) in written {
+                fields.push(short(&format!("{key}: {text}"), FIELD_BYTES));
+            }
+        }
         let commit = record
-            .text("head")
+            .head()
             .map(|head| one_line(&head.chars().take(12).collect::<String>()));
-        Change {
+        changes.push(PageChange {
             time: record.time.clone(),
             what: what.to_owned(),
             commit,
-            fields: lines.collect(),
-        }
-    };
-    records
-        .iter()
-        .enumerate()
-        .rev()
-        .take(RECORDS_SHOWN)
-        .map(change)
-        .collect()
+            fields,
+        });
+    }
+    changes
+}
+
+fn retracts_a_part(record: &Record) -> bool {
+    match record.edit(&mut Vec::new()) {
+        Ok(NoteEdit::Retract(retract)) => retract.target.kind != TargetKind::Note,
+        // A later release may know more kinds of part.
+        _ => record.fields.contains_key("target"),
+    }
 }

@@ -1,8 +1,9 @@
 //! The only way into the notebook. A spec is checked, held if it repeats a note, stamped against
 //! the working tree, and appended. Nothing is acknowledged before it is on disk.
 
+mod complete;
 mod duplicates;
-mod put;
+mod rules;
 mod secrets;
 mod shape;
 mod spec;
@@ -17,13 +18,13 @@ use std::path::Path;
 use anyhow::Result;
 use chrono::Utc;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::record::{self, FORMAT_VERSION, Op, Record};
+use super::record::{self, NoteEdit, Op, Put, Record};
 use super::store::WriteLock;
-use super::{Checker, Note, NoteType, Notebook, Notes, fold, id};
+use super::{Checker, Facet, Note, NoteType, Notebook, Notes, fold, id};
 use crate::text;
-use spec::Spec;
+pub use spec::{Spec, SpecType};
 use target::Destination;
 
 const HEAD_DIGITS: usize = 12;
@@ -81,10 +82,19 @@ pub struct Writer<'a> {
     checker: &'a Checker<'a>,
     cwd: &'a Path,
     /// `None` in a rehearsal, which writes nothing.
-    desk: Option<WriteLock>,
+    lock: Option<WriteLock>,
     notes: Notes,
     /// The whole history of each note that this writer has added to.
     histories: BTreeMap<String, Vec<Record>>,
+}
+
+/// What the gate lets into the log of one note.
+struct Admitted {
+    id: String,
+    note_type: NoteType,
+    /// The retractions that let a withdrawn note start afresh.
+    clearing: Vec<NoteEdit>,
+    edit: NoteEdit,
 }
 
 /// Why a spec was not written.
@@ -100,9 +110,9 @@ impl<'a> Writer<'a> {
         checker: &'a Checker<'a>,
         cwd: &'a Path,
     ) -> Result<Writer<'a>> {
-        let desk = Some(notebook.desk()?);
+        let lock = Some(notebook.lock()?);
         Ok(Writer {
-            desk,
+            lock,
             ..Writer::rehearsal(notebook, checker, cwd)?
         })
     }
@@ -116,7 +126,7 @@ impl<'a> Writer<'a> {
             notebook,
             checker,
             cwd,
-            desk: None,
+            lock: None,
             notes: notebook.load()?,
             histories: BTreeMap::new(),
         })
@@ -129,7 +139,7 @@ impl<'a> Writer<'a> {
     /// An error means that the disk failed; a bad spec is an outcome.
     pub fn write(&mut self, spec: &Value, reuse: &Reuse) -> Result<Outcome> {
         let mut warnings = Vec::new();
-        let (id, note_type, mut specs) = match self.admit(spec, reuse, &mut warnings) {
+        let mut admitted = match self.admit(spec, reuse, &mut warnings) {
             Ok(admitted) => admitted,
             Err(Refusal::Held(candidates, message)) => {
                 return Ok(Outcome::Held {
@@ -139,190 +149,173 @@ impl<'a> Writer<'a> {
             }
             Err(Refusal::Rejected(problems)) => return Ok(Outcome::rejected(problems)),
         };
-        let mut history = self
-            .histories
-            .get(&id)
-            .cloned()
-            .unwrap_or_else(|| self.notebook.records(&id).0);
-        let last = specs.len() - 1;
-        let op = specs[last].op;
-        if op == Op::Put {
-            // Stamps depend on the claims that the note will have, so it is folded once without
-            // them.
-            let (draft, _) = self.extended(&id, note_type, history.clone(), &specs);
-            stamping::warn(&specs[last], &draft, self.checker, &mut warnings);
-            stamping::warn_of_renewals(
-                &specs[last],
-                self.notes.get(&id),
-                self.checker,
-                &mut warnings,
-            );
-            let verified = stamping::stamp(&mut specs[last], &draft, self.checker, self.head());
-            self.desk
-                .iter()
-                .for_each(|desk| desk.keep_verified_copies(&verified));
+        let mut history = match self.histories.get(&admitted.id) {
+            Some(history) => history.clone(),
+            None => self.notebook.records(&admitted.id).records,
+        };
+        if admitted.edit.op() == Op::Put {
+            self.stamp(&mut admitted, &history, &mut warnings);
         }
         let known = history.len();
-        let note;
-        (note, history) = self.extended(&id, note_type, history, &specs);
-        if let Some(desk) = &self.desk {
-            if let Some(obstacle) = desk.obstacle(&id, &history[known..]) {
+        let note = self.extend(&mut history, &admitted);
+        let Admitted { id, edit, .. } = admitted;
+        if let Some(lock) = &self.lock {
+            if let Some(obstacle) = lock.obstacle(&id, &history[known..]) {
                 return Ok(Outcome::rejected(vec![Problem::new("", obstacle)]));
             }
-            desk.append(&id, &history[known..])?;
+            lock.append(&id, &history[known..])?;
         }
         self.notes.put(note);
         self.histories.insert(id.clone(), history);
-        Ok(Outcome::Written { op, id, warnings })
+        Ok(Outcome::Written {
+            op: edit.op(),
+            id,
+            warnings,
+        })
     }
 
     /// Brings what is derived from the logs up to date. The notes are safe whether or not that
     /// works.
     pub fn finish(self) {
-        if let Some(desk) = self.desk.as_ref().filter(|_| !self.histories.is_empty()) {
-            desk.tidy(
-                &self.notes,
-                self.histories.keys().filter_map(|id| self.notes.get(id)),
-            );
+        if let Some(lock) = &self.lock
+            && !self.histories.is_empty()
+        {
+            let written = self.histories.keys().filter_map(|id| self.notes.get(id));
+            lock.tidy(&self.notes, written);
         }
     }
 
-    /// The note's id and type, and the specs to append to its log.
     fn admit(
         &self,
         value: &Value,
         reuse: &Reuse,
         warnings: &mut Vec<String>,
-    ) -> Result<(String, NoteType, Vec<Spec>), Refusal> {
+    ) -> Result<Admitted, Refusal> {
         secrets::refuse(value)?;
-        let mut spec = Spec::read(value, self.checker.repo(), self.cwd, warnings)?;
+        let mut spec = Spec::from_json(value, self.checker.repo(), self.cwd, warnings)?;
         let destination = Destination::of(&spec, reuse.into.as_deref(), &self.notes)?;
-        let (note_type, earlier) = (destination.note_type(), destination.existing());
-        let mut specs = Vec::new();
-        if let Some(note) = earlier.filter(|_| spec.op != Op::Put) {
-            withdraw::check(&mut spec, note, &self.notes)?;
-        } else {
-            put::check(&spec, note_type, earlier)?;
-            if let Some(withdrawn) = earlier.filter(|note| !note.is_active()) {
-                specs = withdraw::clear_before_put(&mut spec, withdrawn)?;
-            }
-            put::reuse_facet_names(&mut spec, earlier, self.checker);
-            put::complete(&mut spec, earlier, &self.notes, warnings);
+        let note_type = destination.note_type();
+        let earlier = destination.existing();
+        if spec.op != Op::Put
+            && let Some(note) = earlier
+        {
+            return Ok(Admitted {
+                id: note.id.clone(),
+                note_type,
+                clearing: Vec::new(),
+                edit: withdraw::edit(spec, note, &self.notes)?,
+            });
         }
-        let id = match destination {
-            Destination::Existing(note) => self
-                .hold_replaced_facets(&spec, note, reuse)
-                .map(|()| note.id.clone())?,
-            Destination::Named(id, _) => id,
-            Destination::Untitled(_) => self
-                .hold_duplicates(&spec, note_type, reuse)
-                .map(|()| self.unused_id(&spec))?,
-        };
-        specs.push(spec);
-        Ok((id, note_type, specs))
-    }
 
-    fn hold_replaced_facets(&self, spec: &Spec, note: &Note, reuse: &Reuse) -> Result<(), Refusal> {
-        let is_deliberate =
-            reuse.force || reuse.into.is_some() || spec.id.is_some() || !note.is_active();
-        let replaced: Vec<Candidate> = (note.facets.iter())
-            .filter(|old| {
-                spec.facets
-                    .iter()
-                    .flatten()
-                    .any(|new| new.symbol == old.symbol && new.detail != old.detail)
-            })
-            .map(|old| Candidate {
-                summary: format!("{}: {}", old.symbol, old.detail),
-                ..Candidate::of(note)
-            })
-            .collect();
-        if is_deliberate || replaced.is_empty() {
-            return Ok(());
+        rules::check(&spec, note_type, earlier)?;
+        let mut clearing = Vec::new();
+        if let Some(note) = earlier {
+            if note.is_active() {
+                complete::reuse_facet_names(&mut spec.put, note, self.checker);
+            } else {
+                clearing = withdraw::clear_before_put(&mut spec.put, note)?;
+            }
         }
-        let advice = format!(
-            r#"it would replace a facet. Keep what still holds, then add "id": "{0}" or pass --into {0}"#,
-            note.id
+        complete::complete(
+            &mut spec.put,
+            spec.path.as_deref(),
+            earlier,
+            &self.notes,
+            warnings,
         );
-        Err(Refusal::Held(replaced, advice))
+        let id = match destination {
+            Destination::Existing(note) => {
+                hold_replaced_facets(&spec, note, reuse)?;
+                note.id.clone()
+            }
+            Destination::Named(id, _) => id,
+            Destination::Untitled(_) => {
+                self.hold_duplicates(&spec.put, note_type, reuse)?;
+                self.unused_id(&spec.put)
+            }
+        };
+        Ok(Admitted {
+            id,
+            note_type,
+            clearing,
+            edit: NoteEdit::Put(spec.put),
+        })
     }
 
     fn hold_duplicates(
         &self,
-        spec: &Spec,
+        put: &Put,
         note_type: NoteType,
         reuse: &Reuse,
     ) -> Result<(), Refusal> {
         if reuse.is_new || reuse.force {
             return Ok(());
         }
-        let (draft, _) = self.extended("draft", note_type, Vec::new(), std::slice::from_ref(spec));
+        let trial = Admitted {
+            id: "draft".to_owned(),
+            note_type,
+            clearing: Vec::new(),
+            edit: NoteEdit::Put(put.clone()),
+        };
+        let draft = self.extend(&mut Vec::new(), &trial);
         let candidates: Vec<Candidate> = duplicates::near_duplicates(&draft, &self.notes)
             .into_iter()
             .map(Candidate::of)
             .collect();
-        let advice = r#"it repeats a note. To update that one, add its "id" or pass --into ID; if this is another subject, pass --new (is_new, to the tool)"#;
         if candidates.is_empty() {
-            Ok(())
-        } else {
-            Err(Refusal::Held(candidates, advice.to_owned()))
+            return Ok(());
         }
+        let advice = "it repeats a note. To update that one, add its \"id\" or pass --into ID; \
+                      if this is another subject, pass --new (is_new, to the tool)";
+        Err(Refusal::Held(candidates, advice.to_owned()))
     }
 
-    fn unused_id(&self, spec: &Spec) -> String {
-        let is_free = |id: &String| self.notes.get(id).is_none();
-        let mut stem = id::of_title(spec.title.as_deref().unwrap_or_default());
+    fn unused_id(&self, put: &Put) -> String {
+        let mut stem = id::of_title(put.title.as_deref().unwrap_or_default());
         // On another branch of a shared notebook, a different note may be given the same title.
         if self.notebook.is_shared() {
-            stem = id::with_hash(&stem, &Value::from(spec.fields()).to_string());
+            let content = Value::from(NoteEdit::Put(put.clone()).to_json());
+            stem = id::with_hash(&stem, &content.to_string());
         }
-        let numbered = (2..).map(|number| format!("{stem}-{number}"));
-        [stem.clone()]
-            .into_iter()
-            .chain(numbered)
-            .find(is_free)
-            .expect("the numbers never run out")
+        let mut id = stem.clone();
+        let mut number = 1;
+        while self.notes.get(&id).is_some() {
+            number += 1;
+            id = format!("{stem}-{number}");
+        }
+        id
     }
 
-    /// `history` with a record for each spec, and the note that it folds to.
-    fn extended(
-        &self,
-        id: &str,
-        note_type: NoteType,
-        mut history: Vec<Record>,
-        specs: &[Spec],
-    ) -> (Note, Vec<Record>) {
-        for spec in specs {
-            let time = record::time_after(
-                history.last().map(|latest| latest.time.as_str()),
-                Utc::now(),
-            );
-            let mut fields = spec.fields();
-            let envelope = [
-                ("id", json!(id)),
-                ("type", json!(note_type)),
-                ("op", json!(spec.op)),
-                ("v", json!(FORMAT_VERSION)),
-                ("ts", json!(time)),
-            ];
-            let head = self.head().map(|head| ("head", json!(head)));
-            fields.extend(
-                envelope
-                    .into_iter()
-                    .chain(head)
-                    .map(|(key, value)| (key.to_owned(), value)),
-            );
-            history.push(Record {
-                op: spec.op,
-                note_type,
-                time,
-                fields,
-            });
+    /// Stamps depend on the claims that the note will have, so it is folded once without them.
+    fn stamp(&self, admitted: &mut Admitted, history: &[Record], warnings: &mut Vec<String>) {
+        let draft = self.extend(&mut history.to_vec(), admitted);
+        let NoteEdit::Put(put) = &mut admitted.edit else {
+            return;
+        };
+        stamping::warn(put, &draft, self.checker, warnings);
+        if let Some(earlier) = self.notes.get(&admitted.id) {
+            stamping::warn_of_renewals(put, earlier, self.checker, warnings);
         }
-        (
-            fold::fold(id, &history, &mut Vec::new()).expect("there is at least one record"),
-            history,
-        )
+        let verified = stamping::stamp(put, &draft, self.checker, self.head());
+        if let Some(lock) = &self.lock {
+            lock.keep_verified_copies(&verified);
+        }
+    }
+
+    /// Adds the admitted records to `history`, and returns the note that it then folds to.
+    fn extend(&self, history: &mut Vec<Record>, admitted: &Admitted) -> Note {
+        let Admitted {
+            id,
+            note_type,
+            clearing,
+            edit,
+        } = admitted;
+        for edit in clearing.iter().chain([edit]) {
+            let latest = history.last().map(|record| record.time.as_str());
+            let time = record::time_after(latest, Utc::now());
+            history.push(Record::of(edit, id, *note_type, time, self.head()));
+        }
+        fold::fold(id, history, &mut Vec::new()).expect("there is at least one record")
     }
 
     fn head(&self) -> Option<String> {
@@ -331,6 +324,36 @@ impl<'a> Writer<'a> {
             .head()
             .map(|head| head[..HEAD_DIGITS].to_owned())
     }
+}
+
+/// A facet is replaced only by someone who has seen what it said.
+fn hold_replaced_facets(spec: &Spec, note: &Note, reuse: &Reuse) -> Result<(), Refusal> {
+    if reuse.force || reuse.into.is_some() || spec.id.is_some() || !note.is_active() {
+        return Ok(());
+    }
+    let mut replaced = Vec::new();
+    for old in &note.facets {
+        let mut given = spec.put.facets.iter().flatten();
+        if given.any(|new| new.symbol == old.symbol && new.detail.as_ref() != Some(&old.detail)) {
+            replaced.push(Candidate {
+                summary: facet_line(old),
+                ..Candidate::of(note)
+            });
+        }
+    }
+    if replaced.is_empty() {
+        return Ok(());
+    }
+    let advice = format!(
+        "it would replace a facet. Keep what still holds, then add \"id\": \"{0}\" or pass \
+         --into {0}",
+        note.id
+    );
+    Err(Refusal::Held(replaced, advice))
+}
+
+fn facet_line(facet: &Facet) -> String {
+    format!("{}: {}", facet.symbol, facet.detail)
 }
 
 impl Outcome {
@@ -346,14 +369,15 @@ impl Outcome {
 
 impl Candidate {
     fn of(note: &Note) -> Candidate {
-        let facets = || {
-            note.facets
+        let summary = match note.gist() {
+            Some(gist) => gist.to_owned(),
+            None => note
+                .facets
                 .iter()
-                .map(|facet| format!("{}: {}", facet.symbol, facet.detail))
+                .map(facet_line)
                 .collect::<Vec<_>>()
-                .join(" ")
+                .join(" "),
         };
-        let summary = note.gist().map_or_else(facets, str::to_owned);
         Candidate {
             id: note.id.clone(),
             note_type: note.note_type,
@@ -394,3 +418,6 @@ impl From<Vec<Problem>> for Refusal {
         Refusal::Rejected(problems)
     }
 }
+
+#[cfg(test)]
+mod tests;

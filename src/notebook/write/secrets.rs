@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::Problem;
 use crate::text;
 
+const ADVICE: &str = "Notes are kept for good and may be shared: say where it is read from instead";
+
 /// Runs before every other check, so that no message can quote the secret.
 pub fn refuse(spec: &Value) -> Result<(), Vec<Problem>> {
     let mut problems = Vec::new();
@@ -15,29 +17,21 @@ pub fn refuse(spec: &Value) -> Result<(), Vec<Problem>> {
             Value::String(_) if place == "target.key" && spec["op"] == "retract" => {}
             Value::String(given) => {
                 // The field's name is the context that makes `"password": "…"` a secret.
-                let found = text::find_secret(&format!("{place}={given}"));
-                let advice =
-                    "Notes are kept for good and may be shared: say where it is read from instead";
-                problems.extend(found.map(|what| {
-                    Problem::new(
-                        text::redact(&place),
-                        format!("holds what looks like {what}. {advice}"),
-                    )
-                }));
+                if let Some(what) = text::find_secret(&format!("{place}={given}")) {
+                    let message = format!("holds what looks like {what}. {ADVICE}");
+                    problems.push(Problem::new(text::redact(&place), message));
+                }
             }
-            Value::Array(items) => pending.extend(
-                items
-                    .iter()
-                    .enumerate()
-                    .map(|(number, item)| (format!("{place}[{number}]"), item)),
-            ),
+            Value::Array(items) => {
+                for (number, item) in items.iter().enumerate() {
+                    pending.push((format!("{place}[{number}]"), item));
+                }
+            }
             Value::Object(fields) => {
                 let dot = if place.is_empty() { "" } else { "." };
-                pending.extend(
-                    fields
-                        .iter()
-                        .map(|(key, field)| (format!("{place}{dot}{key}"), field)),
-                );
+                for (key, field) in fields {
+                    pending.push((format!("{place}{dot}{key}"), field));
+                }
             }
             _ => {}
         }

@@ -1,124 +1,11 @@
-//! Checks a spec's fields against a table, so that every mistake is reported at once, by name.
+//! Holds a spec's JSON against the schema, so that every mistake is reported at once, by name.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Problem;
+use crate::notebook::record::codec::{FieldShape, JsonObject, Shape};
 use crate::text;
 
-enum Shape {
-    Text,
-    Flag,
-    OneOf(&'static [&'static str]),
-    Texts,
-    Object(&'static [Field]),
-    Objects(&'static [Field]),
-}
-
-struct Field {
-    name: &'static str,
-    shape: Shape,
-    is_required: bool,
-}
-
-const fn optional(name: &'static str, shape: Shape) -> Field {
-    Field {
-        name,
-        shape,
-        is_required: false,
-    }
-}
-
-const fn required(name: &'static str, shape: Shape) -> Field {
-    Field {
-        name,
-        shape,
-        is_required: true,
-    }
-}
-
-const SYMBOLS: Field = optional("symbols", Shape::Texts);
-const TARGET_KINDS: [&str; 7] = [
-    "note",
-    "anchor",
-    "alias",
-    "facet",
-    "invariant",
-    "behavior",
-    "feature",
-];
-const SPEC: &[Field] = &[
-    optional("op", Shape::OneOf(&["put", "retract", "supersede"])),
-    optional(
-        "type",
-        Shape::OneOf(&["file-single", "file-hub", "file", "flow", "lesson"]),
-    ),
-    optional("id", Shape::Text),
-    optional("path", Shape::Text),
-    optional("character", Shape::OneOf(&["single", "hub"])),
-    optional(
-        "kind",
-        Shape::OneOf(&["absence", "trap", "rule", "rationale", "bug-cause"]),
-    ),
-    optional("title", Shape::Text),
-    optional("summary", Shape::Text),
-    optional("body", Shape::Text),
-    optional("identityAliases", Shape::Texts),
-    optional("incidentAliases", Shape::Texts),
-    optional("aliases", Shape::Texts),
-    optional("aliasesVerified", Shape::Flag),
-    optional(
-        "anchors",
-        Shape::Objects(&[required("path", Shape::Text), SYMBOLS]),
-    ),
-    optional("verified", Shape::Texts),
-    optional(
-        "facets",
-        Shape::Objects(&[
-            required("symbol", Shape::Text),
-            required("detail", Shape::Text),
-            optional("flows", Shape::Texts),
-        ]),
-    ),
-    optional(
-        "steps",
-        Shape::Objects(&[
-            required("path", Shape::Text),
-            required("role", Shape::Text),
-            SYMBOLS,
-        ]),
-    ),
-    optional("invariants", Shape::Texts),
-    optional(
-        "scope",
-        Shape::Object(&[
-            required("terms", Shape::Texts),
-            optional("globs", Shape::Texts),
-        ]),
-    ),
-    optional(
-        "behaviors",
-        Shape::Objects(&[
-            required("concept_id", Shape::Text),
-            required("detail", Shape::Text),
-            SYMBOLS,
-        ]),
-    ),
-    optional(
-        "features",
-        Shape::Objects(&[
-            required("concept_id", Shape::Text),
-            optional("role", Shape::Text),
-        ]),
-    ),
-    optional(
-        "target",
-        Shape::Object(&[
-            required("kind", Shape::OneOf(&TARGET_KINDS)),
-            optional("key", Shape::Text),
-        ]),
-    ),
-    optional("by", Shape::Text),
-];
 /// A spec copied from a log may hold these, but only a write sets them.
 const RECORD_FIELDS: [&str; 3] = ["v", "ts", "head"];
 
@@ -129,104 +16,111 @@ pub struct Findings {
 }
 
 /// Checks `spec`, and drops from it the nulls and what cannot be stored.
-pub fn check(spec: &mut Map<String, Value>) -> Findings {
+pub fn check(spec: &mut JsonObject, fields: &[FieldShape]) -> Findings {
     let mut findings = Findings::default();
-    findings.object(spec, SPEC, "");
+    findings.check_object(spec, fields, "");
     findings
 }
 
 impl Findings {
-    fn object(&mut self, object: &mut Map<String, Value>, fields: &[Field], prefix: &str) {
-        object.retain(|key, value| {
-            let place = format!("{prefix}{key}");
-            match fields.iter().find(|field| field.name == key) {
-                _ if value.is_null() => return false,
-                Some(field) => self.value(value, &field.shape, &place),
-                None => return self.unknown_field(key, fields, &place),
+    fn check_object(&mut self, object: &mut JsonObject, fields: &[FieldShape], prefix: &str) {
+        for (key, mut value) in std::mem::take(object) {
+            if value.is_null() {
+                continue;
             }
-            true
-        });
-        let is_blank = |value: &Value| {
-            value.as_str().is_some_and(|text| text.trim().is_empty())
-                || value.as_array().is_some_and(Vec::is_empty)
-        };
-        for field in fields
-            .iter()
-            .filter(|field| field.is_required && object.get(field.name).is_none_or(is_blank))
+            let place = format!("{prefix}{key}");
+            if let Some(field) = fields.iter().find(|field| field.name == key) {
+                self.check_value(&mut value, &field.shape, &place);
+            } else {
+                let is_stored = prefix.is_empty() && !RECORD_FIELDS.contains(&key.as_str());
+                self.report_unknown(&key, fields, &place, is_stored);
+                if !is_stored {
+                    continue;
+                }
+            }
+            object.insert(key, value);
+        }
+        for field in fields {
+            if field.is_required && object.get(field.name).is_none_or(is_blank) {
+                let place = format!("{prefix}{}", field.name);
+                self.problems
+                    .push(Problem::new(place, "is missing or empty; add it"));
+            }
+        }
+    }
+
+    fn report_unknown(&mut self, key: &str, fields: &[FieldShape], place: &str, is_stored: bool) {
+        let near = text::closest(key, fields.iter().map(|field| field.name));
+        if let Some(meant) = near.first()
+            && !RECORD_FIELDS.contains(&key)
         {
-            self.problems.push(Problem::new(
-                format!("{prefix}{}", field.name),
-                "is missing or empty; add it",
+            let message = format!("is not a field; did you mean `{meant}`?");
+            self.problems.push(Problem::new(place, message));
+        } else if is_stored {
+            self.warnings.push(format!(
+                "`{place}` is not a known field: it is stored, but never searched or recalled"
+            ));
+        } else {
+            self.warnings.push(format!(
+                "`{place}` is not a field that a spec sets, and was left out"
             ));
         }
     }
 
-    /// Returns whether the field is stored.
-    fn unknown_field(&mut self, key: &str, fields: &[Field], place: &str) -> bool {
-        let names = || fields.iter().map(|field| field.name);
-        let is_stored = key == place && !RECORD_FIELDS.contains(&key);
-        match text::closest(key, names())
-            .first()
-            .filter(|_| !RECORD_FIELDS.contains(&key))
-        {
-            Some(meant) => self.problems.push(Problem::new(
-                place,
-                format!("is not a field; did you mean `{meant}`?"),
-            )),
-            None if is_stored => self.warnings.push(format!(
-                "`{place}` is not a known field: it is stored, but never searched or recalled"
-            )),
-            None => self.warnings.push(format!(
-                "`{place}` is not a field that a spec sets, and was left out"
-            )),
-        }
-        is_stored
-    }
-
-    fn value(&mut self, value: &mut Value, shape: &Shape, place: &str) {
-        let expected = match (shape, value) {
-            (Shape::Text, Value::String(_)) | (Shape::Flag, Value::Bool(_)) => return,
-            (Shape::OneOf(choices), Value::String(given)) if choices.contains(&given.as_str()) => {
-                return;
-            }
-            (Shape::Texts, Value::Array(items)) if items.iter().all(Value::is_string) => {
-                return items
-                    .retain(|item| item.as_str().is_some_and(|text| !text.trim().is_empty()));
-            }
+    fn check_value(&mut self, value: &mut Value, shape: &Shape, place: &str) {
+        match (shape, value) {
+            (Shape::Text, Value::String(_)) | (Shape::Flag, Value::Bool(_)) => {}
+            (Shape::OneOf(choices), Value::String(given)) if choices.contains(given) => {}
             (Shape::Object(fields), Value::Object(object)) => {
-                return self.object(object, fields, &format!("{place}."));
+                self.check_object(object, fields, &format!("{place}."));
             }
-            (Shape::Objects(fields), Value::Array(items)) => {
+            (Shape::List(each), Value::Array(items)) if matches!(**each, Shape::Object(_)) => {
                 for (number, item) in items.iter_mut().enumerate() {
-                    self.value(item, &Shape::Object(fields), &format!("{place}[{number}]"));
+                    self.check_value(item, each, &format!("{place}[{number}]"));
                 }
-                return;
             }
-            (Shape::Text, _) => "a string".to_owned(),
-            (Shape::Flag, _) => "true or false".to_owned(),
-            (Shape::OneOf(choices), given) => {
-                format!(
-                    "one of {}, not {}",
-                    choices.join(", "),
-                    text::clip(&given.to_string(), 40)
-                )
+            (Shape::List(_), Value::Array(items)) if items.iter().all(Value::is_string) => {
+                items.retain(|item| !is_blank(item));
             }
-            (Shape::Texts, _) => r#"a list of strings, like ["a", "b"]"#.to_owned(),
-            (Shape::Object(fields), _) => format!("an object like {}", outline(fields)),
-            (Shape::Objects(fields), _) => format!("a list of objects like {}", outline(fields)),
-        };
-        self.problems
-            .push(Problem::new(place, format!("must be {expected}")));
+            (_, given) => {
+                let message = format!("must be {}", expectation(shape, given));
+                self.problems.push(Problem::new(place, message));
+            }
+        }
     }
 }
 
-fn outline(fields: &[Field]) -> String {
-    format!(
-        "{{{}}}",
-        fields
-            .iter()
-            .map(|field| format!("\"{}\": …", field.name))
-            .collect::<Vec<_>>()
-            .join(", ")
-    )
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.is_empty(),
+        _ => false,
+    }
+}
+
+fn expectation(shape: &Shape, given: &Value) -> String {
+    match shape {
+        Shape::Text => "a string".to_owned(),
+        Shape::Flag => "true or false".to_owned(),
+        Shape::OneOf(choices) => {
+            format!(
+                "one of {}, not {}",
+                choices.join(", "),
+                text::clip(&given.to_string(), 40)
+            )
+        }
+        Shape::Object(fields) => format!("an object like {}", outline(fields)),
+        Shape::List(each) => match &**each {
+            Shape::Object(fields) => format!("a list of objects like {}", outline(fields)),
+            _ => r#"a list of strings, like ["a", "b"]"#.to_owned(),
+        },
+    }
+}
+
+fn outline(fields: &[FieldShape]) -> String {
+    let entries: Vec<String> = fields
+        .iter()
+        .map(|field| format!("\"{}\": …", field.name))
+        .collect();
+    format!("{{{}}}", entries.join(", "))
 }

@@ -1,135 +1,140 @@
-//! What an agent hands to `kb write`, as types. It serialises to the fields of a record.
+//! What an agent hands to `kb write`: the fields of a record, and which note they are for.
 
+use std::fmt;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Problem, shape};
-use crate::notebook::fold::entry;
-use crate::notebook::note::{Character, LessonKind, NoteType, Scope};
-use crate::notebook::record::Op;
-use crate::repo::Repo;
+use crate::notebook::note::{Character, NoteType, display_as_stored};
+use crate::notebook::record::codec::{
+    self, FieldShape, Object, SchemaField, Shape, Storable, optional, stored_as_word,
+};
+use crate::notebook::record::{Op, Put, RetractTarget};
+use crate::repo::{Repo, RepoPath};
 
 /// A note is a few paragraphs; this leaves room for a hub with hundreds of facets.
 const MAX_SPEC_BYTES: usize = 256 << 10;
 /// Well within what any JSON reader accepts, so that a record which is written can be read.
 const MAX_DEPTH: usize = 32;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+static SPEC_FIELDS: LazyLock<Vec<FieldShape>> = LazyLock::new(codec::field_shapes::<Spec>);
+
+/// It has room for the fields of every `op`, so that a misplaced one can be named in the refusal.
+#[derive(Debug, Clone, Default)]
 pub struct Spec {
-    #[serde(skip_serializing)]
     pub op: Op,
-    #[serde(skip_serializing, rename = "type")]
-    pub note_type: Option<NoteType>,
-    #[serde(skip_serializing)]
+    pub stated_type: Option<SpecType>,
     pub id: Option<String>,
-    #[serde(skip_serializing)]
     pub path: Option<String>,
-    pub character: Option<Character>,
-    pub kind: Option<LessonKind>,
-    pub title: Option<String>,
-    pub summary: Option<String>,
-    pub body: Option<String>,
-    pub identity_aliases: Option<Vec<String>>,
-    pub incident_aliases: Option<Vec<String>>,
-    pub aliases: Option<Vec<String>>,
-    pub aliases_verified: Option<bool>,
-    pub facets: Option<Vec<FacetSpec>>,
-    pub steps: Option<Vec<StepSpec>>,
-    pub invariants: Option<Vec<String>>,
-    pub scope: Option<Scope>,
-    pub behaviors: Option<Vec<Value>>,
-    pub features: Option<Vec<Value>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub anchors: Vec<AnchorSpec>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub verified: Vec<String>,
-    pub target: Option<Target>,
+    pub put: Put,
+    pub target: Option<RetractTarget>,
     pub by: Option<String>,
-    #[serde(flatten)]
-    pub extra: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct AnchorSpec {
-    pub path: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub symbols: Vec<String>,
-    /// The stamp and our other additions, which only a write sets.
-    #[serde(flatten)]
-    pub added: Map<String, Value>,
+impl Object for Spec {
+    fn fields(&mut self) -> impl IntoIterator<Item = SchemaField<'_>> {
+        let Spec {
+            op,
+            stated_type,
+            id,
+            path,
+            put,
+            target,
+            by,
+        } = self;
+        let address = [
+            optional("op", op),
+            optional("type", stated_type),
+            optional("id", id),
+            optional("path", path),
+        ];
+        let withdrawal = [optional("target", target), optional("by", by)];
+        address.into_iter().chain(put.fields()).chain(withdrawal)
+    }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct FacetSpec {
-    pub symbol: String,
-    pub detail: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub flows: Vec<String>,
+/// A note's type, with a file's character if the spec says both in one word.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SpecType {
+    FileSingle,
+    FileHub,
+    File,
+    Flow,
+    Lesson,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct StepSpec {
-    pub path: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub symbols: Vec<String>,
-    pub role: String,
+impl SpecType {
+    const ALL: [SpecType; 5] = [
+        SpecType::FileSingle,
+        SpecType::FileHub,
+        SpecType::File,
+        SpecType::Flow,
+        SpecType::Lesson,
+    ];
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Target {
-    pub kind: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub key: Option<String>,
-    /// Our addition: a put from another branch does not bring the text back.
-    #[serde(default, rename = "final", skip_serializing_if = "std::ops::Not::not")]
-    pub is_final: bool,
-}
+display_as_stored!(SpecType);
+stored_as_word!(SpecType);
 
 impl Spec {
+    pub fn put(id: &str, put: Put) -> Spec {
+        Spec {
+            id: Some(id.to_owned()),
+            put,
+            ..Spec::default()
+        }
+    }
+
+    pub fn retract(id: &str, target: RetractTarget) -> Spec {
+        Spec {
+            op: Op::Retract,
+            id: Some(id.to_owned()),
+            target: Some(target),
+            ..Spec::default()
+        }
+    }
+
+    pub fn supersede(id: &str, by: String) -> Spec {
+        Spec {
+            op: Op::Supersede,
+            id: Some(id.to_owned()),
+            by: Some(by),
+            ..Spec::default()
+        }
+    }
+
+    /// As an agent would send it, which is the only form that the gate admits.
+    pub fn to_json(&self) -> Value {
+        let mut json = codec::write_object(self);
+        json.extend(self.put.extra.clone());
+        json.into()
+    }
+
     /// Checks the shape of `value` and normalises its paths. Adds to `warnings`.
-    pub fn read(
+    pub(super) fn from_json(
         value: &Value,
         repo: &Repo,
         cwd: &Path,
         warnings: &mut Vec<String>,
     ) -> Result<Spec, Vec<Problem>> {
-        let refuse = |message: String| vec![Problem::new("", message)];
-        let mut fields = value
-            .as_object()
-            .cloned()
-            .ok_or_else(|| refuse("a note must be a JSON object".to_owned()))?;
-        if value.to_string().len() > MAX_SPEC_BYTES {
-            return Err(refuse(format!(
-                "a note may take {} KiB at most; split it",
-                MAX_SPEC_BYTES >> 10
-            )));
-        }
-        if depth_of(value) > MAX_DEPTH {
-            return Err(refuse(format!(
-                "a note may nest {MAX_DEPTH} levels deep at most; flatten it"
-            )));
-        }
-        let findings = shape::check(&mut fields);
+        let mut fields =
+            bounded_object(value).map_err(|message| vec![Problem::new("", message)])?;
+        let findings = shape::check(&mut fields, &SPEC_FIELDS);
         warnings.extend(findings.warnings);
         if !findings.problems.is_empty() {
             return Err(findings.problems);
         }
-        if let Some(character) = fields
-            .get("type")
-            .and_then(|it| it.as_str()?.strip_prefix("file-"))
-            .map(Value::from)
-        {
-            fields.extend([
-                ("type".to_owned(), "file".into()),
-                ("character".to_owned(), character),
-            ]);
+        let mut spec: Spec = codec::read_object(&fields).expect("a spec has no essential field");
+        spec.put.extra = codec::unknown_entries::<Spec>(&fields, &[]);
+        match spec.stated_type {
+            Some(SpecType::FileSingle) => spec.put.character = Some(Character::Single),
+            Some(SpecType::FileHub) => spec.put.character = Some(Character::Hub),
+            _ => {}
         }
-        let mut spec: Spec =
-            serde_json::from_value(fields.into()).map_err(|error| refuse(error.to_string()))?;
         let problems = spec.normalise_paths(repo, cwd);
         if problems.is_empty() {
             Ok(spec)
@@ -138,102 +143,94 @@ impl Spec {
         }
     }
 
+    pub(super) fn note_type(&self) -> Option<NoteType> {
+        Some(match self.stated_type? {
+            SpecType::FileSingle | SpecType::FileHub | SpecType::File => NoteType::File,
+            SpecType::Flow => NoteType::Flow,
+            SpecType::Lesson => NoteType::Lesson,
+        })
+    }
+
+    /// The known fields that say something of the note. A character may only follow from the type.
+    pub(super) fn content_fields(&self) -> Vec<&'static str> {
+        let mut names = codec::names_set(self);
+        names.retain(|name| !["op", "type", "id", "path", "character"].contains(name));
+        names
+    }
+
     fn normalise_paths(&mut self, repo: &Repo, cwd: &Path) -> Vec<Problem> {
-        let anchors = self
-            .anchors
-            .iter_mut()
-            .enumerate()
-            .map(|(n, anchor)| (format!("anchors[{n}].path"), &mut anchor.path));
-        let steps = self
-            .steps
-            .iter_mut()
-            .flatten()
-            .enumerate()
-            .map(|(n, step)| (format!("steps[{n}].path"), &mut step.path));
-        let verified = self
-            .verified
-            .iter_mut()
-            .enumerate()
-            .map(|(n, path)| (format!("verified[{n}]"), path));
-        let own = self.path.iter_mut().map(|path| ("path".to_owned(), path));
-        let is_put = self.op == Op::Put;
+        let op = self.op;
         let mut problems = Vec::new();
-        for (field, typed) in own.chain(anchors).chain(steps).chain(verified) {
-            let refusal = match repo.resolve(typed, cwd) {
-                Err(error) => error.to_string(),
-                Ok(path) if path.is_internal() => {
-                    format!("{path} is not part of the project; name one of its files")
-                }
-                Ok(path) if is_put && path.holds_secrets() => {
-                    format!("{path} holds secrets; anchor the note to the code that reads it")
-                }
-                Ok(path) if repo.absolute(&path).is_dir() => {
-                    format!("{path} is a folder; name a file in it")
-                }
-                Ok(path) => {
-                    path.as_str().clone_into(typed);
-                    continue;
-                }
-            };
-            problems.push(Problem::new(field, refusal));
+        for (field, typed) in self.paths_by_field() {
+            match usable_path(typed, op, repo, cwd) {
+                Ok(path) => path.as_str().clone_into(typed),
+                Err(refusal) => problems.push(Problem::new(field, refusal)),
+            }
         }
         problems
     }
 
-    pub fn retraction(kind: &str, key: Option<&str>) -> Spec {
-        let target = Target {
-            kind: kind.to_owned(),
-            key: key.map(str::to_owned),
-            is_final: false,
-        };
-        Spec {
-            op: Op::Retract,
-            target: Some(target),
-            ..Spec::default()
+    fn paths_by_field(&mut self) -> Vec<(String, &mut String)> {
+        let mut paths = Vec::new();
+        if let Some(path) = &mut self.path {
+            paths.push(("path".to_owned(), path));
         }
-    }
-
-    /// The fields that are set, as a record holds them.
-    pub fn fields(&self) -> Map<String, Value> {
-        let Ok(Value::Object(mut fields)) = serde_json::to_value(self) else {
-            unreachable!("a struct of plain data")
-        };
-        fields.retain(|_, value| !value.is_null());
-        fields
-    }
-
-    pub fn has_text(&self) -> bool {
-        [&self.summary, &self.body]
-            .into_iter()
-            .flatten()
-            .any(|text| !text.trim().is_empty())
-    }
-
-    /// Whether it says anything about the code, as against naming or linking the note.
-    pub fn has_claims(&self) -> bool {
-        self.has_text()
-            || self.facets.is_some()
-            || self.steps.as_ref().is_some_and(|steps| !steps.is_empty())
-    }
-
-    /// The anchor on `path`, added if there is none.
-    pub fn anchor_on(&mut self, path: &str) -> &mut AnchorSpec {
-        entry(
-            &mut self.anchors,
-            |anchor| anchor.path == path,
-            || AnchorSpec {
-                path: path.to_owned(),
-                ..AnchorSpec::default()
-            },
-        )
+        for (number, anchor) in self.put.anchors.iter_mut().enumerate() {
+            paths.push((format!("anchors[{number}].path"), &mut anchor.path));
+        }
+        for (number, step) in self.put.steps.iter_mut().flatten().enumerate() {
+            paths.push((format!("steps[{number}].path"), &mut step.path));
+        }
+        for (number, path) in self.put.verified.iter_mut().enumerate() {
+            paths.push((format!("verified[{number}]"), path));
+        }
+        paths
     }
 }
 
+fn usable_path(typed: &str, op: Op, repo: &Repo, cwd: &Path) -> Result<RepoPath, String> {
+    let path = repo
+        .resolve(typed, cwd)
+        .map_err(|error| error.to_string())?;
+    if path.is_internal() {
+        return Err(format!(
+            "{path} is not part of the project; name one of its files"
+        ));
+    }
+    if op == Op::Put && path.holds_secrets() {
+        return Err(format!(
+            "{path} holds secrets; anchor the note to the code that reads it"
+        ));
+    }
+    if repo.absolute(&path).is_dir() {
+        return Err(format!("{path} is a folder; name a file in it"));
+    }
+    Ok(path)
+}
+
+fn bounded_object(value: &Value) -> Result<codec::JsonObject, String> {
+    let Some(fields) = value.as_object() else {
+        return Err("a note must be a JSON object".to_owned());
+    };
+    if value.to_string().len() > MAX_SPEC_BYTES {
+        return Err(format!(
+            "a note may take {} KiB at most; split it",
+            MAX_SPEC_BYTES >> 10
+        ));
+    }
+    if depth_of(value) > MAX_DEPTH {
+        return Err(format!(
+            "a note may nest {MAX_DEPTH} levels deep at most; flatten it"
+        ));
+    }
+    Ok(fields.clone())
+}
+
 fn depth_of(value: &Value) -> usize {
-    let inner = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(value.as_object().into_iter().flat_map(Map::values));
-    1 + inner.map(depth_of).max().unwrap_or_default()
+    let deepest = match value {
+        Value::Array(items) => items.iter().map(depth_of).max(),
+        Value::Object(fields) => fields.values().map(depth_of).max(),
+        _ => None,
+    };
+    1 + deepest.unwrap_or_default()
 }

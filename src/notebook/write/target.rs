@@ -21,92 +21,68 @@ impl<'a> Destination<'a> {
         into: Option<&str>,
         notes: &'a Notes,
     ) -> Result<Destination<'a>, Problem> {
-        let (field, given_id) = if into.is_some() {
-            ("--into", into)
-        } else {
-            ("id", spec.id.as_deref())
-        };
-        if let Some(bad) = given_id.filter(|id| !id::is_valid(id)) {
+        let field = if into.is_some() { "--into" } else { "id" };
+        let given_id = into.or(spec.id.as_deref());
+        if let Some(bad) = given_id
+            && !id::is_valid(bad)
+        {
             let message = format!(
                 "`{}` is not an id; use up to 100 lower-case letters, digits and hyphens",
                 text::clip(bad, 60)
             );
             return Err(Problem::new(field, message));
         }
-        let path = spec
-            .path
-            .as_deref()
-            .filter(|_| spec.note_type.is_none_or(|it| it == NoteType::File));
-        let by_path = path.and_then(|path| notes.file_note(&RepoPath::new(path)?));
-        let derived_id = by_path
-            .map(|note| note.id.clone())
-            .or(path.map(id::of_file));
-        let id = given_id.or(derived_id.as_deref());
-
-        if let Some(note) = id.and_then(|id| {
-            if given_id.is_some() {
-                notes.named(id)
-            } else {
-                notes.get(id)
-            }
-        }) {
-            if let Some(other) = spec.note_type.filter(|&given| given != note.note_type) {
-                return Err(Problem::new(
-                    "type",
-                    format!(
-                        "is {other}, but {} is a {}; correct it or leave it out",
-                        note.id, note.note_type
-                    ),
-                ));
-            }
-            if let Some(path) = path.filter(|&path| {
-                note.note_type == NoteType::File && note.file() != RepoPath::new(path)
-            }) {
-                return Err(Problem::new(
-                    field,
-                    format!("{} is not the note of {path}; leave the id out", note.id),
-                ));
-            }
+        let path = match spec.note_type() {
+            None | Some(NoteType::File) => spec.path.as_deref(),
+            Some(_) => None,
+        };
+        let derived_id = path.map(|path| id_for_path(path, notes));
+        let existing = match given_id {
+            Some(id) => notes.named(id),
+            None => derived_id.as_deref().and_then(|id| notes.get(id)),
+        };
+        if let Some(note) = existing {
+            check_same_subject(note, spec.note_type(), path, field)?;
             return Ok(Destination::Existing(note));
         }
         let must_exist = into.is_some()
             || spec.op != Op::Put
-            || (given_id.is_some() && spec.note_type.is_none());
+            || (given_id.is_some() && spec.note_type().is_none());
         if must_exist {
-            return Err(Problem::new(
-                field,
-                id.map_or("is missing; name the note to change".to_owned(), |id| {
-                    notes.explain_unknown(id)
-                }),
-            ));
+            let message = match given_id.or(derived_id.as_deref()) {
+                Some(id) => notes.explain_unknown(id),
+                None => "is missing; name the note to change".to_owned(),
+            };
+            return Err(Problem::new(field, message));
         }
-        match (
-            spec.note_type.or(spec.character.and(Some(NoteType::File))),
-            given_id,
-            derived_id,
-        ) {
-            (None, ..) => Err(Problem::new(
-                "type",
-                "is missing; use file-single, file-hub, flow or lesson",
-            )),
-            (Some(NoteType::File), _, None) => Err(Problem::new(
-                "path",
-                "is missing; name the file that the note describes",
-            )),
-            (Some(NoteType::File), Some(given), Some(derived)) if given != derived => {
-                Err(Problem::new(
-                    "id",
-                    format!("must be {derived} for this path; leave it out"),
-                ))
-            }
-            (Some(NoteType::File), _, Some(derived)) => {
-                Ok(Destination::Named(derived, NoteType::File))
-            }
-            (Some(note_type), Some(given), _) => {
-                Ok(Destination::Named(given.to_owned(), note_type))
-            }
-            (Some(note_type), None, _) => Ok(Destination::Untitled(note_type)),
+        Destination::new_note(spec, given_id, derived_id)
+    }
+
+    fn new_note(
+        spec: &Spec,
+        given_id: Option<&str>,
+        derived_id: Option<String>,
+    ) -> Result<Destination<'a>, Problem> {
+        let implied_type = spec.put.character.and(Some(NoteType::File));
+        let Some(note_type) = spec.note_type().or(implied_type) else {
+            let message = "is missing; use file-single, file-hub, flow or lesson";
+            return Err(Problem::new("type", message));
+        };
+        if note_type != NoteType::File {
+            return Ok(match given_id {
+                Some(id) => Destination::Named(id.to_owned(), note_type),
+                None => Destination::Untitled(note_type),
+            });
         }
+        let Some(derived) = derived_id else {
+            let message = "is missing; name the file that the note describes";
+            return Err(Problem::new("path", message));
+        };
+        if given_id.is_some_and(|given| given != derived) {
+            let message = format!("must be {derived} for this path; leave it out");
+            return Err(Problem::new("id", message));
+        }
+        Ok(Destination::Named(derived, NoteType::File))
     }
 
     pub fn note_type(&self) -> NoteType {
@@ -122,6 +98,39 @@ impl<'a> Destination<'a> {
             _ => None,
         }
     }
+}
+
+fn id_for_path(path: &str, notes: &Notes) -> String {
+    match RepoPath::new(path).and_then(|path| notes.file_note(&path)) {
+        Some(note) => note.id.clone(),
+        None => id::of_file(path),
+    }
+}
+
+/// Checks that the type and path of a spec are those of the note that `id_field` named.
+fn check_same_subject(
+    note: &Note,
+    given_type: Option<NoteType>,
+    path: Option<&str>,
+    id_field: &str,
+) -> Result<(), Problem> {
+    if let Some(other) = given_type
+        && other != note.note_type
+    {
+        let message = format!(
+            "is {other}, but {} is a {}; correct it or leave it out",
+            note.id, note.note_type
+        );
+        return Err(Problem::new("type", message));
+    }
+    if let Some(path) = path
+        && note.note_type == NoteType::File
+        && note.file() != RepoPath::new(path)
+    {
+        let message = format!("{} is not the note of {path}; leave the id out", note.id);
+        return Err(Problem::new(id_field, message));
+    }
+    Ok(())
 }
 
 impl Notes {

@@ -2,189 +2,182 @@
 
 use super::Problem;
 use super::spec::Spec;
-use crate::notebook::record::Op;
+use crate::notebook::record::{NoteEdit, Op, Put, Retract, RetractTarget, Supersede, TargetKind};
 use crate::notebook::{Note, NoteType, Notes, Status};
 use crate::repo::RepoPath;
 use crate::text;
 
-/// Checks that a retraction or supersession takes something away, and spells its key as the note
-/// does.
-pub fn check(spec: &mut Spec, note: &Note, notes: &Notes) -> Result<(), Problem> {
-    let allowed = if spec.op == Op::Retract {
+/// The retraction or supersession that `spec` asks for, if it takes something away.
+pub fn edit(spec: Spec, note: &Note, notes: &Notes) -> Result<NoteEdit, Problem> {
+    let own_field = if spec.op == Op::Retract {
         "target"
     } else {
         "by"
     };
-    let is_content = |key: &&String| {
-        !spec.extra.contains_key(*key) && ![allowed, "character"].contains(&key.as_str())
-    };
-    if let Some(field) = spec.fields().keys().find(is_content) {
-        return Err(Problem::new(
-            field,
-            format!(
-                "has no effect in a {}; leave it out, or write it with a put",
-                spec.op
-            ),
-        ));
+    let content = spec.content_fields();
+    if let Some(&field) = content.iter().find(|&&field| field != own_field) {
+        let op = spec.op;
+        let message = format!("has no effect in a {op}; leave it out, or write it with a put");
+        return Err(Problem::new(field, message));
     }
+    let Put {
+        character, extra, ..
+    } = spec.put;
     if spec.op == Op::Retract {
-        check_retraction(spec, note)
+        let target = checked_target(spec.target, note)?;
+        Ok(NoteEdit::Retract(Retract {
+            character,
+            target,
+            extra,
+        }))
     } else {
-        check_successor(spec, note, notes)
+        let by = successor_id(spec.by.as_deref(), note, notes)
+            .map_err(|message| Problem::new("by", message))?;
+        Ok(NoteEdit::Supersede(Supersede {
+            character,
+            by,
+            extra,
+        }))
     }
 }
 
-fn check_retraction(spec: &mut Spec, note: &Note) -> Result<(), Problem> {
-    let Some(target) = &mut spec.target else {
-        return Err(Problem::new(
-            "target",
-            r#"is missing; use {"kind": "note"}, or a kind and a "key" for one part"#,
-        ));
+/// The target, with its key spelt as the note spells it.
+fn checked_target(target: Option<RetractTarget>, note: &Note) -> Result<RetractTarget, Problem> {
+    let Some(target) = target else {
+        let message = r#"is missing; use {"kind": "note"}, or a kind and a "key" for one part"#;
+        return Err(Problem::new("target", message));
     };
-    if target.kind == "note" {
-        return match note.status {
-            Status::Retracted => Err(Problem::new(
+    if target.kind == TargetKind::Note {
+        if note.status == Status::Retracted {
+            return Err(Problem::new(
                 "target",
                 format!("{} is already retracted", note.id),
-            )),
-            _ => {
-                target.is_final = true;
-                Ok(())
-            }
-        };
+            ));
+        }
+        return Ok(RetractTarget {
+            is_final: true,
+            ..target
+        });
     }
-    let known = keys_of(note, &target.kind);
-    let typed = target.key.as_deref().unwrap_or_default();
-    let is_same_path = |key: &str| {
-        target.kind == "anchor"
-            && RepoPath::new(key).is_some_and(|path| Some(path) == RepoPath::new(typed))
-    };
-    let Some(&key) = known
-        .iter()
-        .find(|&&key| key == typed)
-        .or(known.iter().find(|key| is_same_path(key)))
-    else {
-        let choices = text::list_some(
-            known.iter().map(|key| format!("`{}`", text::clip(key, 80))),
-            12,
-        );
-        let hint = if known.is_empty() {
-            "it has none".to_owned()
-        } else {
-            format!("use one of {choices}")
-        };
-        return Err(Problem::new(
-            "target.key",
-            format!(
-                "{} has no {} `{}`; {hint}",
-                note.id,
-                target.kind,
-                text::clip(typed, 80)
-            ),
-        ));
-    };
-    if target.kind == "anchor" && note.own_anchor().is_some_and(|own| own.path == key) {
-        return Err(Problem::new(
-            "target",
-            r#"a file note needs its own anchor; retract {"kind": "note"} instead"#,
-        ));
+    let key = stored_key(note, target.kind, target.key.as_deref().unwrap_or_default())?;
+    if is_own_anchor(note, target.kind, key) {
+        let message = r#"a file note needs its own anchor; retract {"kind": "note"} instead"#;
+        return Err(Problem::new("target", message));
     }
-    target.key = Some(key.to_owned());
-    Ok(())
+    Ok(RetractTarget::part(target.kind, key))
 }
 
-fn keys_of<'a>(note: &'a Note, kind: &str) -> Vec<&'a str> {
-    let keys: Vec<&String> = match kind {
-        "anchor" => note.anchors.iter().map(|anchor| &anchor.path).collect(),
-        "alias" => note
-            .identity_aliases
+fn stored_key<'a>(note: &'a Note, kind: TargetKind, typed: &str) -> Result<&'a str, Problem> {
+    let known = note.keys_of(kind);
+    if let Some(key) = known.iter().find(|&&key| key == typed) {
+        return Ok(key);
+    }
+    if kind == TargetKind::Anchor
+        && let Some(path) = RepoPath::new(typed)
+        && let Some(key) = known
             .iter()
-            .chain(&note.incident_aliases)
-            .chain(&note.hidden_aliases)
-            .collect(),
-        "facet" => note.facets.iter().map(|facet| &facet.symbol).collect(),
-        "invariant" => note.invariants.iter().collect(),
-        "behavior" => note
-            .behaviors
-            .iter()
-            .map(|behavior| &behavior.concept_id)
-            .collect(),
-        _ => note
-            .features
-            .iter()
-            .map(|feature| &feature.concept_id)
-            .collect(),
+            .find(|key| RepoPath::new(key).as_ref() == Some(&path))
+    {
+        return Ok(key);
+    }
+    let hint = if known.is_empty() {
+        "it has none".to_owned()
+    } else {
+        let choices = known.iter().map(|key| format!("`{}`", text::clip(key, 80)));
+        format!("use one of {}", text::list_some(choices, 12))
     };
-    keys.into_iter().map(String::as_str).collect()
+    let message = format!(
+        "{} has no {kind} `{}`; {hint}",
+        note.id,
+        text::clip(typed, 80)
+    );
+    Err(Problem::new("target.key", message))
 }
 
-fn check_successor(spec: &mut Spec, note: &Note, notes: &Notes) -> Result<(), Problem> {
-    let message = match spec.by.as_deref().map(|id| (id, notes.named(id))) {
-        None => "is missing; give the id of the note that replaces this one".to_owned(),
-        Some((id, None)) => notes.explain_unknown(id),
-        Some((_, Some(successor))) if successor.id == note.id => {
-            "names the note itself; give the one that replaces it".to_owned()
-        }
-        Some((id, Some(successor))) if !successor.is_active() => {
-            format!("{id} is {}; give an active note", successor.status)
-        }
-        Some((_, Some(successor))) => {
-            spec.by = Some(successor.id.clone());
-            return Ok(());
-        }
+fn is_own_anchor(note: &Note, kind: TargetKind, key: &str) -> bool {
+    kind == TargetKind::Anchor && note.own_anchor().is_some_and(|own| own.path == key)
+}
+
+fn successor_id(typed: Option<&str>, note: &Note, notes: &Notes) -> Result<String, String> {
+    let Some(id) = typed else {
+        return Err("is missing; name the successor by its id".to_owned());
     };
-    Err(Problem::new("by", message))
+    let Some(successor) = notes.named(id) else {
+        return Err(notes.explain_unknown(id));
+    };
+    if successor.id == note.id {
+        return Err("names the note itself; give the one that replaces it".to_owned());
+    }
+    if !successor.is_active() {
+        return Err(format!("{id} is {}; give an active note", successor.status));
+    }
+    Ok(successor.id.clone())
 }
 
 /// In the format, any put revives a retracted note with all that it once said. These records come
-/// before the put so that only the new text is current, and `spec` blanks what cannot be retracted.
-pub fn clear_before_put(spec: &mut Spec, note: &Note) -> Result<Vec<Spec>, Problem> {
+/// before the put so that only the new text is current, and `put` blanks what cannot be retracted.
+pub fn clear_before_put(put: &mut Put, note: &Note) -> Result<Vec<NoteEdit>, Problem> {
     // A file has only one possible id, so its note must be able to start again even after a
     // supersession.
-    if let Some(successor) = note
-        .superseded_by
-        .as_ref()
-        .filter(|_| note.status == Status::Superseded && note.note_type != NoteType::File)
+    if note.status == Status::Superseded
+        && note.note_type != NoteType::File
+        && let Some(successor) = &note.superseded_by
     {
-        return Err(Problem::new(
-            "id",
-            format!(
-                "{} is superseded by {successor}; write to that note",
-                note.id
-            ),
-        ));
-    }
-    if !spec.has_claims() {
-        return Err(Problem::new(
-            "",
-            format!(
-                "{} is {}; to start it afresh, write its new text",
-                note.id, note.status
-            ),
-        ));
-    }
-    let mut clearing: Vec<Spec> = (note.status == Status::Superseded)
-        .then(|| Spec::retraction("note", None))
-        .into_iter()
-        .collect();
-    for kind in ["facet", "invariant", "behavior", "feature", "anchor"] {
-        let is_own_anchor =
-            |key: &str| kind == "anchor" && note.own_anchor().is_some_and(|own| own.path == key);
-        clearing.extend(
-            keys_of(note, kind)
-                .into_iter()
-                .filter(|key| !is_own_anchor(key))
-                .map(|key| Spec::retraction(kind, Some(key))),
+        let message = format!(
+            "{} is superseded by {successor}; write to that note",
+            note.id
         );
+        return Err(Problem::new("id", message));
     }
-    for (new, old) in [
-        (&mut spec.summary, &note.summary),
-        (&mut spec.body, &note.body),
-    ] {
-        *new = new.take().or(old.as_ref().map(|_| String::new()));
+    if !put.has_claims() {
+        let status = note.status;
+        let message = format!(
+            "{} is {status}; to start it afresh, write its new text",
+            note.id
+        );
+        return Err(Problem::new("", message));
+    }
+    if note.summary.is_some() {
+        put.summary.get_or_insert_default();
+    }
+    if note.body.is_some() {
+        put.body.get_or_insert_default();
     }
     if !note.steps.is_empty() {
-        spec.steps.get_or_insert_default();
+        put.steps.get_or_insert_default();
     }
-    Ok(clearing)
+    let retractions = targets_to_clear(note).into_iter().map(|target| {
+        NoteEdit::Retract(Retract {
+            target,
+            ..Retract::default()
+        })
+    });
+    Ok(retractions.collect())
+}
+
+/// Aliases stay, since they still name the subject.
+fn targets_to_clear(note: &Note) -> Vec<RetractTarget> {
+    let mut targets = Vec::new();
+    // A put revives a retracted note, but not a superseded one.
+    if note.status == Status::Superseded {
+        targets.push(RetractTarget {
+            kind: TargetKind::Note,
+            key: None,
+            is_final: false,
+        });
+    }
+    let statements = TargetKind::ALL.into_iter().filter(|kind| {
+        !matches!(
+            kind,
+            TargetKind::Note | TargetKind::Alias | TargetKind::Anchor
+        )
+    });
+    for kind in statements.chain([TargetKind::Anchor]) {
+        for key in note.keys_of(kind) {
+            if !is_own_anchor(note, kind, key) {
+                targets.push(RetractTarget::part(kind, key));
+            }
+        }
+    }
+    targets
 }
