@@ -1,10 +1,20 @@
-//! A claim is the unit of freshness: one statement of a note, and the code that it rests on.
+//! A claim is the unit of freshness: one statement of a note, and what it rests on.
 
 use std::fmt;
 
-use super::note::{Anchor, Note};
+use super::note::{Anchor, Facet, LessonKind, Note, Scope};
 use super::stamp::Stamp;
 
+/// What a statement rests on. The [`Checker`](super::Checker) decides for each kind how it is
+/// checked and which files it is about; pages see only the outcome.
+pub enum Premise<'a> {
+    /// A file, or symbols in it, as they were stamped.
+    Code(Claim<'a>),
+    /// A search that finds nothing. A lesson from another tool may lack its scope.
+    Absence(Option<&'a Scope>),
+}
+
+/// A statement that rests on code.
 #[derive(Debug, Clone)]
 pub struct Claim<'a> {
     pub part: Part<'a>,
@@ -39,18 +49,27 @@ impl fmt::Display for Part<'_> {
 }
 
 impl Note {
+    /// All that the note rests on.
+    pub(super) fn premises(&self) -> impl Iterator<Item = Premise<'_>> {
+        let is_absence = self.kind == Some(LessonKind::Absence);
+        let absence = is_absence.then_some(Premise::Absence(self.scope.as_ref()));
+        self.claims().into_iter().map(Premise::Code).chain(absence)
+    }
+
     pub fn claims(&self) -> Vec<Claim<'_>> {
-        let mut claims = self
-            .own_anchor()
-            .map(|own| self.file_claims(own))
-            .unwrap_or_default();
-        claims.extend((1..).zip(&self.steps).map(|(number, step)| Claim {
-            part: Part::Step(number),
-            text: &step.role,
-            path: &step.path,
-            symbols: borrowed(&step.symbols),
-            stamp: step.stamp.as_deref(),
-        }));
+        let mut claims = match self.own_anchor() {
+            Some(own) => self.file_claims(&own.path),
+            None => Vec::new(),
+        };
+        for (number, step) in (1..).zip(&self.steps) {
+            claims.push(Claim {
+                part: Part::Step(number),
+                text: &step.role,
+                path: &step.path,
+                symbols: borrowed(&step.symbols),
+                stamp: step.stamp.as_deref(),
+            });
+        }
         let loose_anchors: Vec<Claim> = self
             .anchors
             .iter()
@@ -60,34 +79,43 @@ impl Note {
         claims
     }
 
-    fn file_claims<'a>(&'a self, own: &'a Anchor) -> Vec<Claim<'a>> {
-        let claim = |part, text, symbols, stamp| Claim {
-            part,
-            text,
-            path: &own.path,
-            symbols,
-            stamp,
-        };
-        let summary = self
-            .gist()
-            .map(|text| claim(Part::Summary, text, Vec::new(), self.text_stamp.as_deref()));
-        let facets = self.facets.iter().map(|it| {
-            claim(
-                Part::Facet(&it.symbol),
-                &it.detail,
-                vec![it.symbol.as_str()],
-                it.stamp.as_deref(),
-            )
-        });
-        let behaviors = (self.behaviors.iter()).map(|it| {
-            claim(
-                Part::Behavior(&it.concept_id),
-                &it.detail,
-                borrowed(&it.symbols),
-                it.stamp.as_deref(),
-            )
-        });
-        summary.into_iter().chain(facets).chain(behaviors).collect()
+    /// The facet that is this part of the note, if it is one.
+    pub fn facet(&self, part: Part) -> Option<&Facet> {
+        self.facets
+            .iter()
+            .find(|facet| part == Part::Facet(&facet.symbol))
+    }
+
+    fn file_claims<'a>(&'a self, path: &'a str) -> Vec<Claim<'a>> {
+        let mut claims = Vec::with_capacity(1 + self.facets.len() + self.behaviors.len());
+        if let Some(text) = self.gist() {
+            claims.push(Claim {
+                part: Part::Summary,
+                text,
+                path,
+                symbols: Vec::new(),
+                stamp: self.text_stamp.as_deref(),
+            });
+        }
+        for facet in &self.facets {
+            claims.push(Claim {
+                part: Part::Facet(&facet.symbol),
+                text: &facet.detail,
+                path,
+                symbols: vec![&facet.symbol],
+                stamp: facet.stamp.as_deref(),
+            });
+        }
+        for behavior in &self.behaviors {
+            claims.push(Claim {
+                part: Part::Behavior(&behavior.concept_id),
+                text: &behavior.detail,
+                path,
+                symbols: borrowed(&behavior.symbols),
+                stamp: behavior.stamp.as_deref(),
+            });
+        }
+        claims
     }
 
     /// What an anchor adds to the claims that are already on its file.

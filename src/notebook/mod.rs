@@ -22,11 +22,11 @@ pub mod write;
 use crate::repo::RepoPath;
 pub use catalog::Catalog;
 pub use claim::{Claim, Part};
-pub use freshness::{Absence, Checker, Renames, Report, Source, State, Verdict};
+pub use freshness::{Checker, FileVersion, LiveLabels, Renames, Report, State, Verdict};
 pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, Status};
 pub use record::{FORMAT_VERSION, Op, Record};
 pub use stamp::Stamp;
-pub use store::Notebook;
+pub use store::{Notebook, ReadLog};
 
 /// Every note, in order of id, and what was wrong with the logs.
 #[derive(Default)]
@@ -52,15 +52,12 @@ impl Notes {
     /// By its id or, where only one note fits, by that id without the tag that a shared notebook
     /// adds.
     pub fn named(&self, id: &str) -> Option<&Note> {
-        let is_tagged = |note: &&Note| {
-            note.id
-                .strip_prefix(id)
-                .and_then(|rest| rest.strip_prefix('-'))
-                .is_some_and(id::is_tag)
-        };
-        let mut tagged = self.all.iter().filter(is_tagged);
-        self.get(id)
-            .or_else(|| tagged.next().filter(|_| tagged.next().is_none()))
+        if let Some(note) = self.get(id) {
+            return Some(note);
+        }
+        let mut tagged = self.all.iter().filter(|note| id::is_tagged(&note.id, id));
+        let first = tagged.next()?;
+        tagged.next().is_none().then_some(first)
     }
 
     pub fn active(&self) -> impl Iterator<Item = &Note> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::excerpt::heading;
 use crate::answers::{Answer, Exit, Workspace};
-use crate::notebook::{Absence, Claim, NoteType, Notes, Report, Source, State, Verdict};
+use crate::notebook::{Claim, FileVersion, LiveLabels, NoteType, Notes, Report, State, Verdict};
 use crate::repo::{ChangeSet, RepoPath};
 use crate::text::{count, one_line};
 
@@ -32,8 +32,8 @@ pub struct StaleNote {
     title: String,
     state: State,
     claims: Vec<StaleClaim>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    absence: Option<String>,
+    #[serde(flatten)]
+    live: LiveLabels,
     #[serde(skip)]
     heading: String,
 }
@@ -64,46 +64,53 @@ pub fn stale_notes(
     changes: Option<&ChangeSet>,
 ) -> Result<Vec<StaleNote>> {
     let checker = workspace.checker();
-    notes
-        .active()
-        .filter_map(|note| StaleNote::of(&checker.report(note), changes).transpose())
-        .collect()
+    let mut stale = Vec::new();
+    for note in notes.active() {
+        stale.extend(StaleNote::of(&checker.report(note), changes)?);
+    }
+    Ok(stale)
 }
 
 impl StaleNote {
+    /// `None` unless the note is stale and, given `changes`, they made it so.
     fn of(report: &Report, changes: Option<&ChangeSet>) -> Result<Option<StaleNote>> {
         let mut claims = Vec::new();
-        for (claim, verdict) in report
-            .claims
-            .iter()
-            .filter(|(_, verdict)| verdict.state.is_stale())
-        {
-            if changes.map_or(Ok(true), |changes| made_stale(changes, claim, verdict))? {
-                claims.push(StaleClaim {
-                    claim: claim.part.to_string(),
-                    verdict: verdict.clone(),
-                });
+        for (claim, verdict) in &report.claims {
+            if !verdict.state.is_stale() {
+                continue;
             }
+            if let Some(changes) = changes
+                && !made_stale(changes, claim, verdict)?
+            {
+                continue;
+            }
+            claims.push(StaleClaim {
+                claim: claim.part.to_string(),
+                verdict: verdict.clone(),
+            });
         }
-        let is_broken = |absence: &&Absence| matches!(absence, Absence::Found(paths) if changes.is_none_or(|it| paths.iter().all(|path| it.paths.contains(path))));
-        let absence = report
-            .absence
-            .as_ref()
-            .filter(is_broken)
-            .map(Absence::to_string);
+        let broken = report.live.iter().filter(|check| {
+            check.state.is_stale() && changes.is_none_or(|it| has_all(it, &check.broken_by))
+        });
+        let live = LiveLabels::of(broken);
+        if claims.is_empty() && live.is_empty() {
+            return Ok(None);
+        }
         let note = report.note;
-        Ok(
-            (!claims.is_empty() || absence.is_some()).then(|| StaleNote {
-                id: note.id.clone(),
-                note_type: note.note_type,
-                title: note.title.clone(),
-                state: report.state(),
-                claims,
-                absence,
-                heading: heading(note),
-            }),
-        )
+        Ok(Some(StaleNote {
+            id: note.id.clone(),
+            note_type: note.note_type,
+            title: note.title.clone(),
+            state: report.state(),
+            claims,
+            live,
+            heading: heading(note),
+        }))
     }
+}
+
+fn has_all(changes: &ChangeSet, paths: &[RepoPath]) -> bool {
+    paths.iter().all(|path| changes.paths.contains(path))
 }
 
 /// A claim that was already stale at the base is not this change's doing.
@@ -123,7 +130,7 @@ fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> Result<b
     }
     for place in places {
         if let Some(bytes) = changes.file_before(&place)?
-            && !Source::new(changes.repo, place, bytes)
+            && !FileVersion::new(changes.repo, place, bytes)
                 .state_of(claim)
                 .is_stale()
         {
@@ -136,11 +143,12 @@ fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> Result<b
 impl fmt::Display for StaleNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.heading)?;
-        self.absence
-            .iter()
-            .try_for_each(|absence| writeln!(f, "  {absence}"))?;
-        let mut shown = self.claims.iter().take(CLAIMS_SHOWN);
-        shown.try_for_each(|it| writeln!(f, "  {}: {}", one_line(&it.claim), it.verdict))?;
+        for label in self.live.iter() {
+            writeln!(f, "  {label}")?;
+        }
+        for stale in self.claims.iter().take(CLAIMS_SHOWN) {
+            writeln!(f, "  {}: {}", one_line(&stale.claim), stale.verdict)?;
+        }
         match self.claims.len().saturating_sub(CLAIMS_SHOWN) {
             0 => Ok(()),
             more => writeln!(f, "  +{more} more"),
@@ -169,10 +177,9 @@ impl fmt::Display for Checked {
             self.stale.len(),
             count(self.checked, "note")
         )?;
-        self.stale
-            .iter()
-            .take(NOTES_SHOWN)
-            .try_for_each(|note| write!(f, "{note}"))?;
+        for note in self.stale.iter().take(NOTES_SHOWN) {
+            write!(f, "{note}")?;
+        }
         if self.stale.len() > NOTES_SHOWN {
             writeln!(
                 f,
@@ -180,12 +187,13 @@ impl fmt::Display for Checked {
                 self.stale.len() - NOTES_SHOWN
             )?;
         }
-        match self.stale.is_empty() {
-            true => Ok(()),
-            false => writeln!(
+        if !self.stale.is_empty() {
+            writeln!(
                 f,
-                "For each, `coldstart kb diff ID` shows the change; then `kb verify ID` if the note holds, or correct it."
-            ),
+                "For each, `coldstart kb diff ID` shows the change; then `kb verify ID` if the \
+                 note holds, or correct it."
+            )?;
         }
+        Ok(())
     }
 }

@@ -10,7 +10,7 @@ use similar::TextDiff;
 use super::excerpt::{heading, withdrawal};
 use super::note_by_id;
 use crate::answers::{Answer, NotFound, Workspace};
-use crate::notebook::{Checker, Claim, Source, Stamp, State, Verdict};
+use crate::notebook::{Checker, Claim, FileVersion, LiveLabels, Stamp, State, Verdict};
 use crate::repo::{Repo, RepoPath, git};
 use crate::text;
 
@@ -27,7 +27,7 @@ pub struct Diff {
     #[serde(skip)]
     heading: String,
     #[serde(skip)]
-    absence: Option<String>,
+    live: LiveLabels,
 }
 
 #[derive(Serialize)]
@@ -42,7 +42,8 @@ struct ClaimDiff {
 }
 
 pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
     let note = note_by_id(&notes, id)?;
     if let Some(withdrawal) = withdrawal(note) {
         anyhow::bail!(NotFound(format!(
@@ -52,18 +53,17 @@ pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
     }
     let report = checker.report(note);
     let mut differ = Differ::new(workspace, usize::MAX);
-    let of_claim = |(claim, verdict): &(Claim, Verdict)| ClaimDiff {
+    let claims = report.claims.iter().map(|(claim, verdict)| ClaimDiff {
         claim: claim.part.to_string(),
         verdict: verdict.clone(),
         diff: differ.of(claim, verdict, &checker),
         is_fenced: is_fenced(workspace.repo(), verdict),
-    };
-    let absence = report.absence.as_ref().map(ToString::to_string);
+    });
     Ok(Diff {
         id: note.id.clone(),
-        claims: report.claims.iter().map(of_claim).collect(),
+        claims: claims.collect(),
         heading: heading(note),
-        absence,
+        live: report.live_labels(),
     })
 }
 
@@ -71,7 +71,7 @@ pub fn diff(workspace: &Workspace, id: &str) -> Result<Diff> {
 pub struct Differ<'a> {
     workspace: &'a Workspace,
     /// By path and stamped hash.
-    verified: HashMap<(RepoPath, String), Option<Source>>,
+    verified: HashMap<(RepoPath, String), Option<FileVersion>>,
     git_searches_left: usize,
 }
 
@@ -96,27 +96,23 @@ impl<'a> Differ<'a> {
         if is_fenced(repo, verdict) {
             return None;
         }
-        let find = || match self.workspace.notebook.verified_copy(stamp) {
-            Some(copy) => Some(Source::new(repo, path.clone(), copy)),
-            None => {
-                self.git_searches_left = self.git_searches_left.checked_sub(1)?;
-                committed_source(repo, &path, stamp)
-            }
-        };
-        let then = self
-            .verified
-            .entry((path.clone(), stamp.hash.clone()))
-            .or_insert_with(find)
-            .as_ref()?;
-        Some(changes(
-            claim,
-            verdict,
-            then,
-            verdict
-                .place()
-                .and_then(|place| checker.source(&place))
-                .as_deref(),
-        ))
+        let key = (path.clone(), stamp.hash.clone());
+        if !self.verified.contains_key(&key) {
+            let found = self.find_verified(&path, stamp);
+            self.verified.insert(key.clone(), found);
+        }
+        let then = self.verified[&key].as_ref()?;
+        let now = verdict.place().and_then(|place| checker.source(&place));
+        Some(changes(claim, verdict, then, now.as_deref()))
+    }
+
+    fn find_verified(&mut self, path: &RepoPath, stamp: &Stamp) -> Option<FileVersion> {
+        let repo = self.workspace.repo();
+        if let Some(copy) = self.workspace.notebook.verified_copy(stamp) {
+            return Some(FileVersion::new(repo, path.clone(), copy));
+        }
+        self.git_searches_left = self.git_searches_left.checked_sub(1)?;
+        committed_source(repo, path, stamp)
     }
 }
 
@@ -128,7 +124,7 @@ fn is_fenced(repo: &Repo, verdict: &Verdict) -> bool {
 }
 
 /// A clone has no copy of the verified text. Only a version with the stamped hash counts.
-fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<Source> {
+fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<FileVersion> {
     let log = git::ask(
         repo,
         &[
@@ -149,25 +145,24 @@ fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<Sourc
         .chain(log.lines());
     let versions = commits.filter_map(|commit| git::file_at(repo, commit, path));
     versions
-        .map(|bytes| Source::new(repo, path.clone(), bytes))
+        .map(|bytes| FileVersion::new(repo, path.clone(), bytes))
         .find(|version| version.is_as_stamped(stamp))
 }
 
-fn changes(claim: &Claim, verdict: &Verdict, then: &Source, now: Option<&Source>) -> String {
-    let stamped =
-        |symbol: &&str| Some(then.fingerprints()?.named(symbol)).filter(|names| !names.is_empty());
-    let names: BTreeSet<&str> = match claim
-        .symbols
-        .iter()
-        .map(stamped)
-        .collect::<Option<Vec<_>>>()
-    {
-        _ if verdict.state.is_trusted() => verdict
+fn changes(
+    claim: &Claim,
+    verdict: &Verdict,
+    then: &FileVersion,
+    now: Option<&FileVersion>,
+) -> String {
+    let names: BTreeSet<&str> = if verdict.state.is_trusted() {
+        verdict
             .findings
             .iter()
-            .map(|finding| finding.symbol.as_str())
-            .collect(),
-        names => names.unwrap_or_default().concat().into_iter().collect(),
+            .map(|it| it.symbol.as_str())
+            .collect()
+    } else {
+        defined_names(&claim.symbols, then).unwrap_or_default()
     };
     if names.is_empty() {
         return hunks(&numbered(Some(then), None), &numbered(now, None));
@@ -183,7 +178,20 @@ fn changes(claim: &Claim, verdict: &Verdict, then: &Source, now: Option<&Source>
         .collect()
 }
 
-struct Line<'a> {
+/// The definitions that `symbols` mean in a file; `None` if one of them means none.
+fn defined_names<'a>(symbols: &[&str], source: &'a FileVersion) -> Option<BTreeSet<&'a str>> {
+    let mut names = BTreeSet::new();
+    for symbol in symbols {
+        let meant = source.fingerprints()?.named(symbol);
+        if meant.is_empty() {
+            return None;
+        }
+        names.extend(meant);
+    }
+    Some(names)
+}
+
+struct DiffLine<'a> {
     number: u32,
     /// What is compared, so that a change within a masked value shows as a change.
     written: &'a str,
@@ -191,8 +199,8 @@ struct Line<'a> {
 }
 
 /// The lines of a symbol, or of the whole file.
-fn numbered<'a>(source: Option<&'a Source>, symbol: Option<&str>) -> Vec<Line<'a>> {
-    let Some(text) = source.and_then(Source::text) else {
+fn numbered<'a>(source: Option<&'a FileVersion>, symbol: Option<&str>) -> Vec<DiffLine<'a>> {
+    let Some(text) = source.and_then(FileVersion::text) else {
         return Vec::new();
     };
     let definitions = symbol.map(|name| {
@@ -200,16 +208,14 @@ fn numbered<'a>(source: Option<&'a Source>, symbol: Option<&str>) -> Vec<Line<'a
             .and_then(|it| it.fingerprints()?.get(name))
             .map_or(&[][..], |it| &it.definitions)
     });
-    let is_wanted = |line: u32| {
-        definitions.is_none_or(|all| {
-            all.iter()
-                .any(|it| (it.first_line..=it.last_line).contains(&line))
-        })
-    };
     let mut lines = Vec::new();
     for ((number, written), shown) in (1..).zip(text.lines()).zip(text.shown_whole().split('\n')) {
-        if is_wanted(number) {
-            lines.push(Line {
+        let is_wanted = definitions.is_none_or(|all| {
+            all.iter()
+                .any(|it| (it.first_line..=it.last_line).contains(&number))
+        });
+        if is_wanted {
+            lines.push(DiffLine {
                 number,
                 written,
                 shown: text::clip(shown, LINE_BYTES).into_owned(),
@@ -219,19 +225,17 @@ fn numbered<'a>(source: Option<&'a Source>, symbol: Option<&str>) -> Vec<Line<'a
     lines
 }
 
-fn hunks(old: &[Line], new: &[Line]) -> String {
-    let [old_lines, new_lines] =
-        [old, new].map(|side| side.iter().map(|line| line.written).collect::<Vec<_>>());
+fn hunks(old: &[DiffLine], new: &[DiffLine]) -> String {
+    let old_lines: Vec<&str> = old.iter().map(|line| line.written).collect();
+    let new_lines: Vec<&str> = new.iter().map(|line| line.written).collect();
     let diff = TextDiff::from_slices(&old_lines, &new_lines);
     let mut out = String::new();
     for group in diff.grouped_ops(CONTEXT_LINES) {
-        let number =
-            |side: &[Line], at: usize| side.get(at).or(side.last()).map_or(0, |line| line.number);
         let _ = writeln!(
             out,
             "@@ -{} +{} @@",
-            number(old, group[0].old_range().start),
-            number(new, group[0].new_range().start)
+            line_number(old, group[0].old_range().start),
+            line_number(new, group[0].new_range().start)
         );
         for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
             let _ = match (change.old_index(), change.new_index()) {
@@ -244,14 +248,29 @@ fn hunks(old: &[Line], new: &[Line]) -> String {
     text::inert(&out)
 }
 
+fn line_number(side: &[DiffLine], at: usize) -> u32 {
+    side.get(at).or(side.last()).map_or(0, |line| line.number)
+}
+
+/// As many whole lines of `diff` as fit in `allowance` bytes.
+fn write_within(f: &mut fmt::Formatter<'_>, diff: &str, allowance: usize) -> fmt::Result {
+    if diff.len() <= allowance {
+        return f.write_str(diff);
+    }
+    let fitting = &diff[..diff.floor_char_boundary(allowance)];
+    let (kept, rest) = diff.split_at(fitting.rfind('\n').map_or(0, |at| at + 1));
+    let left_out = text::count(rest.lines().count(), "line");
+    writeln!(f, "{kept}… {left_out} left out: --json has them")
+}
+
 impl Answer for Diff {}
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.heading)?;
-        self.absence
-            .iter()
-            .try_for_each(|absence| writeln!(f, "{absence}"))?;
+        for label in self.live.iter() {
+            writeln!(f, "{label}")?;
+        }
         let distinct: BTreeSet<&str> = self
             .claims
             .iter()
@@ -277,33 +296,24 @@ impl fmt::Display for Diff {
                     "The verified text is neither kept here nor in git; read the code as it is now."
                 )?,
                 Some("") => {}
-                Some(diff) if !shown.insert(diff) => writeln!(f, "The same change as above.")?,
-                Some(diff) if diff.len() <= allowance => f.write_str(diff)?,
+                Some(diff) if shown.contains(diff) => writeln!(f, "The same change as above.")?,
                 Some(diff) => {
-                    let (kept, rest) = diff.split_at(
-                        diff[..diff.floor_char_boundary(allowance)]
-                            .rfind('\n')
-                            .map_or(0, |at| at + 1),
-                    );
-                    writeln!(
-                        f,
-                        "{kept}… {} left out: --json has them",
-                        text::count(rest.lines().count(), "line")
-                    )?;
+                    shown.insert(diff);
+                    write_within(f, diff, allowance)?;
                 }
             }
         }
-        match self
+        if self
             .claims
             .iter()
-            .all(|it| it.verdict.state <= State::Intact)
+            .any(|it| it.verdict.state > State::Intact)
         {
-            true => Ok(()),
-            false => writeln!(
+            writeln!(
                 f,
                 "If the note still holds: coldstart kb verify {}",
                 self.id
-            ),
+            )?;
         }
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::excerpt::short;
 use crate::answers::{Answer, Workspace};
@@ -15,63 +15,82 @@ use crate::text;
 /// Flows whose anchors overlap this much (Jaccard) probably tell one story.
 const SAME_ANCHORS: f32 = 0.6;
 const SHOWN_OF_EACH_CHECK: usize = 15;
+
 /// In the order in which they are worth attention.
-const CHECKS: [&str; 9] = [
-    "malformed",
-    "secret",
-    "dead-anchor",
-    "absence-stale",
-    "moved-anchor",
-    "duplicate-flows",
-    "dangling-link",
-    "ignored-anchor",
-    "orphan",
-];
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Lint {
+    Malformed,
+    Secret,
+    DeadAnchor,
+    /// A live check that is stale, by the name that its kind gives the finding.
+    Stale(&'static str),
+    MovedAnchor,
+    DuplicateFlows,
+    DanglingLink,
+    IgnoredAnchor,
+    Orphan,
+}
+
+impl Lint {
+    fn name(self) -> &'static str {
+        match self {
+            Lint::Malformed => "malformed",
+            Lint::Secret => "secret",
+            Lint::DeadAnchor => "dead-anchor",
+            Lint::Stale(name) => name,
+            Lint::MovedAnchor => "moved-anchor",
+            Lint::DuplicateFlows => "duplicate-flows",
+            Lint::DanglingLink => "dangling-link",
+            Lint::IgnoredAnchor => "ignored-anchor",
+            Lint::Orphan => "orphan",
+        }
+    }
+}
+
+impl Serialize for Lint {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
 
 #[derive(Serialize)]
 pub struct Linted {
-    findings: Vec<Finding>,
+    findings: Vec<LintFinding>,
 }
 
 #[derive(Serialize, PartialEq)]
-struct Finding {
-    check: &'static str,
+struct LintFinding {
+    check: Lint,
     note: String,
     detail: String,
 }
 
 pub fn lint(workspace: &Workspace) -> Result<Linted> {
-    let (notes, checker, filter) = (
-        workspace.notes()?,
-        workspace.checker(),
-        CaptureFilter::load(workspace.repo()),
-    );
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
+    let filter = CaptureFilter::load(workspace.repo());
     let mut linted = Linted {
         findings: Vec::new(),
     };
-    notes
-        .problems
-        .iter()
-        .for_each(|problem| linted.add("malformed", &problem.note, problem.detail.clone()));
-    notes
-        .active()
-        .for_each(|note| linted.check_note(&checker.report(note), &filter));
-    notes
-        .all
-        .iter()
-        .for_each(|note| linted.check_history(&note.id, &workspace.notebook.records(&note.id).0));
+    for problem in &notes.problems {
+        linted.add(Lint::Malformed, &problem.note, problem.detail.clone());
+    }
+    for note in notes.active() {
+        linted.check_note(&checker.report(note), &filter);
+    }
+    for note in &notes.all {
+        linted.check_history(&note.id, &workspace.notebook.records(&note.id).records);
+    }
     linted.check_links(&notes);
     linted.check_flows(&notes);
-    linted
-        .findings
-        .sort_by_key(|finding| CHECKS.iter().position(|&check| check == finding.check));
+    linted.findings.sort_by_key(|finding| finding.check);
     linted.findings.dedup();
     Ok(linted)
 }
 
 impl Linted {
-    fn add(&mut self, check: &'static str, note: &str, detail: String) {
-        self.findings.push(Finding {
+    fn add(&mut self, check: Lint, note: &str, detail: String) {
+        self.findings.push(LintFinding {
             check,
             note: note.to_owned(),
             detail,
@@ -79,119 +98,89 @@ impl Linted {
     }
 
     fn check_note(&mut self, report: &Report, filter: &CaptureFilter) {
-        let note = report.note;
+        let id = &report.note.id;
         for (_, verdict) in &report.claims {
             if verdict.state == State::Missing {
-                self.add(
-                    "dead-anchor",
-                    &note.id,
-                    format!("{verdict}; correct or retract that part"),
-                );
+                let detail = format!("{verdict}; correct or retract that part");
+                self.add(Lint::DeadAnchor, id, detail);
             } else if let Some(place) = &verdict.moved_to {
-                self.add(
-                    "moved-anchor",
-                    &note.id,
-                    format!(
-                        "{} is now in {place}; `kb verify` re-anchors it",
-                        verdict.path
-                    ),
-                );
+                let old = &verdict.path;
+                let detail = format!("{old} is now in {place}; `kb verify` re-anchors it");
+                self.add(Lint::MovedAnchor, id, detail);
             }
         }
-        if let Some(absence) = report
-            .absence
-            .as_ref()
-            .filter(|absence| absence.state().is_stale())
-        {
-            self.add(
-                "absence-stale",
-                &note.id,
-                format!("{absence}; retract it, or narrow its scope"),
-            );
+        for check in &report.live {
+            if check.state.is_stale() {
+                let detail = format!("{}; {}", check.label, check.wording.lint_advice);
+                self.add(Lint::Stale(check.wording.lint_name), id, detail);
+            }
         }
-        for path in note
-            .paths()
-            .into_iter()
-            .filter_map(RepoPath::new)
-            .filter(|path| filter.excludes(path))
-        {
-            self.add(
-                "ignored-anchor",
-                &note.id,
-                format!("{path} is left out of capture, so no agent is asked to update this"),
-            );
+        for path in report.note.paths().into_iter().filter_map(RepoPath::new) {
+            if filter.excludes(&path) {
+                let detail =
+                    format!("{path} is left out of capture, so no agent is asked to update this");
+                self.add(Lint::IgnoredAnchor, id, detail);
+            }
         }
     }
 
     /// Text that was retracted or overwritten is still in the log.
     fn check_history(&mut self, id: &str, records: &[Record]) {
         if let Some(what) = records.iter().find_map(Record::secret) {
-            self.add(
-                "secret",
-                id,
-                format!("its log holds what looks like {what}; revoke it, and delete the log"),
-            );
+            let detail =
+                format!("its log holds what looks like {what}; revoke it, and delete the log");
+            self.add(Lint::Secret, id, detail);
         }
     }
 
     fn check_links(&mut self, notes: &Notes) {
         let mut linked = BTreeSet::new();
-        for (note, link) in notes
-            .active()
-            .flat_map(|note| links(note).map(move |link| (note, link)))
-        {
-            let by_title = || {
-                notes
-                    .active()
-                    .find(|other| other.title.eq_ignore_ascii_case(link))
-            };
-            match notes
-                .named(link)
-                .filter(|target| target.is_active())
-                .or_else(by_title)
-            {
-                Some(target) => drop(linked.insert(&target.id)),
-                None => self.add(
-                    "dangling-link",
-                    &note.id,
-                    format!("[[{link}]] is no active note"),
-                ),
+        for note in notes.active() {
+            for link in links(note) {
+                if let Some(target) = link_target(link, notes) {
+                    linked.insert(&target.id);
+                } else {
+                    let detail = format!("[[{link}]] is no active note");
+                    self.add(Lint::DanglingLink, &note.id, detail);
+                }
             }
         }
-        for note in notes
-            .active()
-            .filter(|note| note.note_type != NoteType::File && !linked.contains(&note.id))
-        {
-            self.add("orphan", &note.id, "no note links to it".to_owned());
+        for note in notes.active() {
+            if note.note_type != NoteType::File && !linked.contains(&note.id) {
+                self.add(Lint::Orphan, &note.id, "no note links to it".to_owned());
+            }
         }
     }
 
     fn check_flows(&mut self, notes: &Notes) {
         let mut seen: BTreeMap<BTreeSet<&str>, &str> = BTreeMap::new();
-        for flow in notes
-            .active()
-            .filter(|note| note.note_type == NoteType::Flow && note.anchors.len() > 1)
-        {
-            let paths: BTreeSet<&str> = flow
-                .anchors
-                .iter()
-                .map(|anchor| anchor.path.as_str())
-                .collect();
-            let overlaps = |other: &BTreeSet<&str>| {
-                paths.intersection(other).count() as f32
-                    >= SAME_ANCHORS * paths.union(other).count() as f32
-            };
-            if let Some((_, twin)) = seen.iter().find(|(other, _)| overlaps(other)) {
-                self.add(
-                    "duplicate-flows",
-                    &flow.id,
-                    format!(
-                        "has much the same files as {twin}; if they are one story, supersede one"
-                    ),
+        for flow in notes.active() {
+            if flow.note_type != NoteType::Flow || flow.anchors.len() < 2 {
+                continue;
+            }
+            let paths: BTreeSet<&str> = flow.anchors.iter().map(|it| it.path.as_str()).collect();
+            if let Some((_, twin)) = seen.iter().find(|(other, _)| overlap_much(&paths, other)) {
+                let detail = format!(
+                    "has much the same files as {twin}; if they are one story, supersede one"
                 );
+                self.add(Lint::DuplicateFlows, &flow.id, detail);
             }
             seen.entry(paths).or_insert(&flow.id);
         }
+    }
+}
+
+fn overlap_much(a: &BTreeSet<&str>, b: &BTreeSet<&str>) -> bool {
+    a.intersection(b).count() as f32 >= SAME_ANCHORS * a.union(b).count() as f32
+}
+
+/// The active note that has this id or title.
+fn link_target<'a>(link: &str, notes: &'a Notes) -> Option<&'a Note> {
+    match notes.named(link) {
+        Some(note) if note.is_active() => Some(note),
+        _ => notes
+            .active()
+            .find(|note| note.title.eq_ignore_ascii_case(link)),
     }
 }
 
@@ -221,16 +210,18 @@ impl fmt::Display for Linted {
             text::count(self.findings.len(), "finding")
         )?;
         for group in self.findings.chunk_by(|a, b| a.check == b.check) {
-            group.iter().take(SHOWN_OF_EACH_CHECK).try_for_each(|it| {
-                writeln!(f, "{} {}: {}", it.check, it.note, short(&it.detail, 300))
-            })?;
-            if group.len() > SHOWN_OF_EACH_CHECK {
+            let name = group[0].check.name();
+            for finding in group.iter().take(SHOWN_OF_EACH_CHECK) {
                 writeln!(
                     f,
-                    "+{} more {}: --json has them all",
-                    group.len() - SHOWN_OF_EACH_CHECK,
-                    group[0].check
+                    "{name} {}: {}",
+                    finding.note,
+                    short(&finding.detail, 300)
                 )?;
+            }
+            if group.len() > SHOWN_OF_EACH_CHECK {
+                let more = group.len() - SHOWN_OF_EACH_CHECK;
+                writeln!(f, "+{more} more {name}: --json has them all")?;
             }
         }
         Ok(())

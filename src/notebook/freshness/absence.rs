@@ -4,20 +4,28 @@
 use std::fmt;
 
 use rayon::prelude::*;
-use regex::RegexBuilder;
+use regex::{Regex, RegexBuilder};
 
+use super::report::{LiveCheck, Wording};
 use super::{Checker, State};
 use crate::index::{FileId, Index};
-use crate::notebook::{LessonKind, Note};
-use crate::repo::{PathFilter, RepoPath, disk};
+use crate::notebook::note::Scope;
+use crate::repo::{PathFilter, Repo, RepoPath, disk};
 use crate::text;
 
 /// A hook says "not re-verified" rather than read more than this.
 const HURRIED_SCAN_BYTES: u64 = 48 << 20;
 const MAX_SEARCHED_BYTES: u64 = 256 << 20;
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum Absence {
+const WORDING: Wording = Wording {
+    key: "absence",
+    lint_name: "absence-stale",
+    lint_advice: "retract it, or narrow its scope",
+    verify_advice: "correct its scope, or retract it",
+    needs_no_stamp: "An absence is searched for on every read, so it needs no stamp.",
+};
+
+enum Absence {
     Holds {
         files_searched: usize,
         files_fenced: usize,
@@ -29,27 +37,27 @@ pub enum Absence {
 }
 
 impl Checker<'_> {
-    /// `None` unless the note is an absence lesson.
-    pub fn absence(&self, note: &Note) -> Option<Absence> {
-        (note.kind == Some(LessonKind::Absence))
-            .then(|| self.search_again(note).unwrap_or_else(Absence::NotChecked))
+    pub(super) fn check_absence(&self, scope: Option<&Scope>) -> LiveCheck {
+        let absence = self
+            .search_again(scope.unwrap_or(&Scope::default()))
+            .unwrap_or_else(Absence::NotChecked);
+        let label = absence.to_string();
+        let (state, broken_by) = match absence {
+            Absence::Holds { .. } => (State::Fresh, Vec::new()),
+            Absence::Found(paths) => (State::Changed, paths),
+            Absence::NotDecoded(_) | Absence::NotChecked(_) => (State::Unverified, Vec::new()),
+        };
+        LiveCheck {
+            wording: &WORDING,
+            state,
+            label,
+            broken_by,
+        }
     }
 
-    fn search_again(&self, note: &Note) -> Result<Absence, &'static str> {
-        let scope = note.scope.clone().unwrap_or_default();
-        let terms: Vec<String> = scope
-            .terms
-            .iter()
-            .map(|term| regex::escape(term.trim()))
-            .filter(|term| !term.is_empty())
-            .collect();
-        if terms.is_empty() {
-            return Err("it has no search terms");
-        }
-        let any_term = RegexBuilder::new(&terms.join("|"))
-            .case_insensitive(true)
-            .build()
-            .map_err(|_| "it has too many terms")?;
+    /// An error says why the search could not be run.
+    fn search_again(&self, scope: &Scope) -> Result<Absence, &'static str> {
+        let any_term = pattern_of(&scope.terms)?;
         let filter = PathFilter::new(&scope.globs).map_err(|_| "one of its globs is not usable")?;
         let index = self.index.get().map_err(|_| "the index is not ready")?;
         let files: Vec<FileId> = index
@@ -59,29 +67,16 @@ impl Checker<'_> {
         if files.is_empty() {
             return Err("no file matches its globs");
         }
-        if self.index.is_hurried()
-            && files
-                .iter()
-                .map(|&file| bytes_to_read(index, file))
-                .sum::<u64>()
-                > HURRIED_SCAN_BYTES
-        {
-            return Err("`coldstart kb show` runs its search");
+        if self.index.is_hurried() {
+            let bytes: u64 = files.iter().map(|&file| bytes_to_read(index, file)).sum();
+            if bytes > HURRIED_SCAN_BYTES {
+                return Err("`coldstart kb show` runs its search");
+            }
         }
         let repo = self.repo();
-        // Only paths are reported, so secrets and oversized files are searched like any other text.
-        let holds_a_term = |path: &RepoPath| {
-            disk::read_limited(&repo.absolute(path), MAX_SEARCHED_BYTES)
-                .is_ok_and(|bytes| any_term.is_match(&text::decode(&bytes).text))
-        };
-        // Even a yes or no would tell what a fenced file holds.
-        let has_a_term = |&&file: &&FileId| {
-            any_term.is_match(index.path(file).as_str())
-                || (!index.is_fenced(file) && holds_a_term(index.path(file)))
-        };
         let found: Vec<RepoPath> = files
             .par_iter()
-            .filter(has_a_term)
+            .filter(|&&file| has_term(repo, index, file, &any_term))
             .map(|&file| index.path(file).clone())
             .collect();
         if !found.is_empty() {
@@ -92,7 +87,7 @@ impl Checker<'_> {
             .filter(|&&file| !index.is_utf8(file))
             .map(|&file| index.path(file).clone())
             .collect();
-        if !undecoded.is_empty() && terms.iter().any(|term| !term.is_ascii()) {
+        if !undecoded.is_empty() && !any_term.as_str().is_ascii() {
             return Ok(Absence::NotDecoded(undecoded));
         }
         let files_fenced = files.iter().filter(|&&file| index.is_fenced(file)).count();
@@ -106,6 +101,35 @@ impl Checker<'_> {
     }
 }
 
+fn pattern_of(terms: &[String]) -> Result<Regex, &'static str> {
+    let escaped: Vec<String> = terms
+        .iter()
+        .map(|term| regex::escape(term.trim()))
+        .filter(|term| !term.is_empty())
+        .collect();
+    if escaped.is_empty() {
+        return Err("it has no search terms");
+    }
+    RegexBuilder::new(&escaped.join("|"))
+        .case_insensitive(true)
+        .build()
+        .map_err(|_| "it has too many terms")
+}
+
+/// Only paths are reported, so secrets and oversized files are searched like any other text.
+fn has_term(repo: &Repo, index: &Index, file: FileId, any_term: &Regex) -> bool {
+    let path = index.path(file);
+    if any_term.is_match(path.as_str()) {
+        return true;
+    }
+    // Even a yes or no would tell what a fenced file holds.
+    if index.is_fenced(file) {
+        return false;
+    }
+    disk::read_limited(&repo.absolute(path), MAX_SEARCHED_BYTES)
+        .is_ok_and(|bytes| any_term.is_match(&text::decode(&bytes).text))
+}
+
 /// The index does not keep the size of a file that is too large for it.
 fn bytes_to_read(index: &Index, file: FileId) -> u64 {
     let is_too_large = index.content_hash(file).is_none() && !index.is_fenced(file);
@@ -113,20 +137,6 @@ fn bytes_to_read(index: &Index, file: FileId) -> u64 {
         MAX_SEARCHED_BYTES
     } else {
         index.size(file).into()
-    }
-}
-
-impl Absence {
-    pub fn holds(&self) -> bool {
-        self.state() == State::Fresh
-    }
-
-    pub fn state(&self) -> State {
-        match self {
-            Absence::Holds { .. } => State::Fresh,
-            Absence::Found(_) => State::Changed,
-            Absence::NotDecoded(_) | Absence::NotChecked(_) => State::Unverified,
-        }
     }
 }
 

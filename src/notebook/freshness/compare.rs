@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, Source, State};
+use super::{FileVersion, Finding, State};
 use crate::lang::{Fingerprints, Symbol};
 use crate::notebook::Stamp;
 use crate::notebook::stamp::Evidence;
@@ -13,66 +13,65 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
 }
 
+impl Comparison {
+    fn plain(state: State) -> Comparison {
+        Comparison {
+            state,
+            findings: Vec::new(),
+        }
+    }
+}
+
 /// `symbols` are those that the claim names; with none it rests on the whole file.
-pub fn compare(symbols: &[&str], stamp: Option<&Stamp>, source: &Source) -> Comparison {
-    let plain = |state| Comparison {
-        state,
-        findings: Vec::new(),
-    };
+pub fn compare(symbols: &[&str], stamp: Option<&Stamp>, source: &FileVersion) -> Comparison {
     let absent: Vec<Finding> = symbols
         .iter()
         .filter(|symbol| !source.mentions(symbol))
         .map(|symbol| finding(symbol, None))
         .collect();
-    let unless_absent = |found| {
-        if absent.is_empty() {
-            found
-        } else {
-            Comparison {
-                state: State::Missing,
-                findings: absent.clone(),
+    let of_file = match stamp {
+        None => Comparison::plain(State::Unverified),
+        Some(stamp) if source.is_as_stamped(stamp) => Comparison::plain(State::Fresh),
+        Some(stamp) => {
+            if let Some(evidence) = &stamp.evidence
+                && let Some(now) = source.fingerprints()
+            {
+                if let Some(names) = stamped_names(symbols, evidence) {
+                    return compare_symbols(&names, evidence, now, source);
+                }
+                compare_whole(evidence, now)
+            } else {
+                Comparison::plain(State::Changed)
             }
         }
     };
-    let Some(stamp) = stamp else {
-        return unless_absent(plain(State::Unverified));
-    };
-    if source.is_as_stamped(stamp) {
-        return unless_absent(plain(State::Fresh));
-    }
-    let Some((evidence, now)) = stamp
-        .evidence
-        .as_ref()
-        .and_then(|evidence| Some((evidence, source.fingerprints()?)))
-    else {
-        return unless_absent(plain(State::Changed));
-    };
-    match stamped_names(symbols, evidence) {
-        Some(names) => compare_symbols(&names, evidence, now, source),
-        None => unless_absent(compare_whole(evidence, now)),
+    if absent.is_empty() {
+        of_file
+    } else {
+        Comparison {
+            state: State::Missing,
+            findings: absent,
+        }
     }
 }
 
 /// The qualified names that `symbols` meant when stamped; `None` if the claim rests on the whole
 /// file.
 pub fn stamped_names<'a>(symbols: &[&str], evidence: &'a Evidence) -> Option<BTreeSet<&'a str>> {
-    let meant = |symbol: &&str| {
-        Some(Symbol::meant_by(
-            symbol,
-            evidence.symbols.keys().map(String::as_str),
-        ))
-        .filter(|it| !it.is_empty())
-    };
-    let names: Vec<Vec<&str>> = symbols.iter().map(meant).collect::<Option<_>>()?;
-    (!names.is_empty()).then(|| names.concat().into_iter().collect())
+    let mut names = BTreeSet::new();
+    for symbol in symbols {
+        let meant = Symbol::meant_by(symbol, evidence.symbols.keys().map(String::as_str));
+        if meant.is_empty() {
+            return None;
+        }
+        names.extend(meant);
+    }
+    (!names.is_empty()).then_some(names)
 }
 
 fn compare_whole(evidence: &Evidence, now: &Fingerprints) -> Comparison {
     if now.file.is_some() && now.file == evidence.tokens {
-        return Comparison {
-            state: State::Intact,
-            findings: Vec::new(),
-        };
+        return Comparison::plain(State::Intact);
     }
     let added = now
         .names()
@@ -94,61 +93,69 @@ fn compare_symbols(
     names: &BTreeSet<&str>,
     evidence: &Evidence,
     now: &Fingerprints,
-    source: &Source,
+    source: &FileVersion,
 ) -> Comparison {
-    let stamped = || evidence.symbols.keys().map(String::as_str);
-    // A type's methods need not lie within its definition.
-    let has_changed_member =
-        |name: &str| stamped().any(|other| is_member(other, name) && differs(other, evidence, now));
-    let differing: Vec<&str> = names
-        .iter()
-        .copied()
-        .filter(|name| differs(name, evidence, now) || has_changed_member(name))
-        .collect();
+    let stamped = evidence.symbols.keys().map(String::as_str);
+    let mut differing = Vec::new();
+    let mut changed_members = Vec::new();
+    for &name in names {
+        // A type's methods need not lie within its definition.
+        let known = changed_members.len();
+        changed_members.extend(
+            stamped
+                .clone()
+                .filter(|other| is_member(other, name) && differs(other, evidence, now)),
+        );
+        if changed_members.len() > known || differs(name, evidence, now) {
+            differing.push(name);
+        }
+    }
     if differing.is_empty() {
-        let used = stamped()
-            .filter(|other| is_used_by(other, names, now) && differs(other, evidence, now));
+        let used: Vec<&str> = stamped
+            .filter(|other| is_used_by(other, names, now) && differs(other, evidence, now))
+            .collect();
         return Comparison {
             state: State::Intact,
-            findings: narrowest(&used.collect::<Vec<_>>(), now),
+            findings: narrowest(&used, now),
         };
     }
     // A syntax error can hide a definition that is still there.
-    let is_gone =
-        |name: &&str| now.get(name).is_none() && (now.file.is_some() || !source.mentions(name));
-    let state = if differing.iter().any(is_gone) {
+    let is_one_gone = differing
+        .iter()
+        .any(|name| now.get(name).is_none() && (now.file.is_some() || !source.mentions(name)));
+    let state = if is_one_gone {
         State::Missing
     } else {
         State::Changed
     };
-    let members = stamped().filter(|other| {
-        differing.iter().any(|name| is_member(other, name)) && differs(other, evidence, now)
-    });
+    differing.extend(changed_members);
     Comparison {
         state,
-        findings: narrowest(
-            &members.chain(differing.iter().copied()).collect::<Vec<_>>(),
-            now,
-        ),
+        findings: narrowest(&differing, now),
     }
 }
 
 /// Whether the code of `names` mentions the definition `other`, which is neither part of them nor
 /// around them.
 pub fn is_used_by(other: &str, names: &BTreeSet<&str>, prints: &Fingerprints) -> bool {
-    let is_related =
-        |name: &&str| *name == other || is_member(other, name) || is_member(name, other);
+    let is_related = names
+        .iter()
+        .any(|&name| name == other || is_member(other, name) || is_member(name, other));
+    !is_related && names.iter().any(|name| uses(name, other, prints))
+}
+
+fn uses(name: &str, other: &str, prints: &Fingerprints) -> bool {
+    let Some(own) = prints.get(name) else {
+        return false;
+    };
+    if !own.uses.contains(Symbol::last_name(other)) {
+        return false;
+    }
     // A method of another class that happens to share a name is not the one that is called.
-    let is_in_reach = |name: &str, uses: &BTreeSet<String>| match other.rsplit_once('.') {
-        Some((owner, _)) => is_member(name, owner) || uses.contains(Symbol::last_name(owner)),
+    match other.rsplit_once('.') {
+        Some((owner, _)) => is_member(name, owner) || own.uses.contains(Symbol::last_name(owner)),
         None => true,
-    };
-    let uses_it = |name: &&str| {
-        prints.get(name).is_some_and(|own| {
-            own.uses.contains(Symbol::last_name(other)) && is_in_reach(name, &own.uses)
-        })
-    };
-    !names.iter().any(is_related) && names.iter().any(uses_it)
+    }
 }
 
 pub fn is_member(inner: &str, outer: &str) -> bool {
@@ -164,20 +171,10 @@ fn differs(name: &str, evidence: &Evidence, now: &Fingerprints) -> bool {
 /// A changed method says more than its changed class; a class that is gone says more than its
 /// methods.
 fn narrowest(names: &[&str], now: &Fingerprints) -> Vec<Finding> {
-    let is_gone = |name: &str| now.get(name).is_none();
-    let is_implied = |name: &str| {
-        names.iter().any(|other| {
-            if is_gone(name) {
-                is_member(name, other) && is_gone(other)
-            } else {
-                is_member(other, name)
-            }
-        })
-    };
     let mut shown: Vec<&str> = names
         .iter()
         .copied()
-        .filter(|name| !is_implied(name))
+        .filter(|name| !is_implied(name, names, now))
         .collect();
     shown.sort_by_key(|name| {
         (
@@ -191,6 +188,16 @@ fn narrowest(names: &[&str], now: &Fingerprints) -> Vec<Finding> {
         .into_iter()
         .map(|name| finding(name, Some(now)))
         .collect()
+}
+
+fn is_implied(name: &str, others: &[&str], now: &Fingerprints) -> bool {
+    if now.get(name).is_some() {
+        others.iter().any(|other| is_member(other, name))
+    } else {
+        others
+            .iter()
+            .any(|other| is_member(name, other) && now.get(other).is_none())
+    }
 }
 
 fn finding(name: &str, now: Option<&Fingerprints>) -> Finding {

@@ -1,9 +1,10 @@
 //! Collects, at the time of a write, the evidence that later reads compare against.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::{is_member, is_used_by};
-use super::{Checker, Source, likeness};
+use super::{Checker, FileVersion, likeness};
+use crate::lang::Fingerprints;
 use crate::notebook::Claim;
 use crate::notebook::stamp::Evidence;
 
@@ -16,7 +17,7 @@ impl Checker<'_> {
     /// `claims` are all those on the file. `None` for a binary file.
     pub(in crate::notebook) fn gather_evidence(
         &self,
-        source: &Source,
+        source: &FileVersion,
         claims: &[&Claim],
     ) -> Option<Evidence> {
         let text = source.text()?;
@@ -35,26 +36,10 @@ impl Checker<'_> {
                     .flat_map(|claim| &claim.symbols)
                     .flat_map(|symbol| prints.named(symbol)),
             );
-            let is_whole = |claim: &&Claim| {
-                claim.symbols.is_empty()
-                    || claim.symbols.iter().any(|it| prints.named(it).is_empty())
-            };
             evidence.tokens.clone_from(&prints.file);
-            evidence.all_symbols = (claims.is_empty() || claims.iter().any(is_whole))
-                && prints.names().count() <= MAX_SYMBOLS;
-            let is_context = |other: &&str| {
-                evidence.all_symbols
-                    || named.iter().any(|name| {
-                        is_member(other, name) || is_used_by(other, &[*name].into(), prints)
-                    })
-            };
-            let kept = named
-                .iter()
-                .copied()
-                .chain(prints.names().filter(is_context).take(MAX_SYMBOLS));
-            evidence.symbols = kept
-                .filter_map(|name| Some((name.to_owned(), prints.get(name)?.print.clone())))
-                .collect();
+            evidence.all_symbols =
+                rest_on_whole_file(claims, prints) && prints.names().count() <= MAX_SYMBOLS;
+            evidence.symbols = prints_to_keep(&named, evidence.all_symbols, prints);
         }
         let mut twins = self.resembling(&source.path, &evidence);
         twins.extend(
@@ -70,4 +55,32 @@ impl Checker<'_> {
         };
         Some(evidence)
     }
+}
+
+fn rest_on_whole_file(claims: &[&Claim], prints: &Fingerprints) -> bool {
+    claims.is_empty()
+        || claims.iter().any(|claim| {
+            claim.symbols.is_empty() || claim.symbols.iter().any(|it| prints.named(it).is_empty())
+        })
+}
+
+/// Those of the `named` symbols, and of all the others or else of their members and what they use.
+fn prints_to_keep(
+    named: &BTreeSet<&str>,
+    wants_all: bool,
+    prints: &Fingerprints,
+) -> BTreeMap<String, String> {
+    let context = prints.names().filter(|other| {
+        wants_all
+            || named
+                .iter()
+                .any(|name| is_member(other, name) || is_used_by(other, &[*name].into(), prints))
+    });
+    let mut kept = BTreeMap::new();
+    for name in named.iter().copied().chain(context.take(MAX_SYMBOLS)) {
+        if let Some(symbol) = prints.get(name) {
+            kept.insert(name.to_owned(), symbol.print.clone());
+        }
+    }
+    kept
 }

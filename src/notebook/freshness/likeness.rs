@@ -14,11 +14,11 @@ pub fn sample_lines(text: &str) -> String {
     hashes.iter().take(SAMPLED_LINES).map(short).collect()
 }
 
-pub struct Lines(HashSet<String>);
+pub struct LineHashes(HashSet<String>);
 
-impl Lines {
-    pub fn of(text: &str) -> Lines {
-        Lines(line_hashes(text).map(|hash| short(&hash)).collect())
+impl LineHashes {
+    pub fn of(text: &str) -> LineHashes {
+        LineHashes(line_hashes(text).map(|hash| short(&hash)).collect())
     }
 
     /// Whether they hold at least half of the sampled lines, the share at which git calls a file

@@ -2,43 +2,38 @@
 
 mod absence;
 mod compare;
+mod file_version;
 mod gather;
 mod likeness;
 mod relocate;
-mod source;
+mod report;
 mod verdict;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::claim::Premise;
 use super::stamp::MISSING_HASH;
-use super::{Claim, Note, NoteType, Notes};
+use super::{Claim, Note, Notes};
 use crate::index::LazyIndex;
 use crate::repo::{Repo, RepoPath};
-pub use absence::Absence;
 pub(super) use compare::stamped_names;
 use compare::{Comparison, compare};
-pub use source::Source;
+pub use file_version::FileVersion;
+pub use report::{LiveCheck, LiveLabels, Report};
 pub use verdict::{Finding, State, Verdict};
 
 /// Reads each file once, so it must not outlive the call that it answers.
 pub struct Checker<'a> {
     index: &'a LazyIndex,
-    sources: RefCell<HashMap<RepoPath, Option<Rc<Source>>>>,
+    sources: RefCell<HashMap<RepoPath, Option<Rc<FileVersion>>>>,
     /// By old path and stamped hash.
     renames: RefCell<HashMap<(RepoPath, String), Option<RepoPath>>>,
 }
 
 /// Where files are now, by the path that notes have for them.
 pub type Renames = HashMap<String, RepoPath>;
-
-/// A note with the verdict on each of its claims.
-pub struct Report<'a> {
-    pub note: &'a Note,
-    pub claims: Vec<(Claim<'a>, Verdict)>,
-    pub absence: Option<Absence>,
-}
 
 impl<'a> Checker<'a> {
     pub fn new(index: &'a LazyIndex) -> Checker<'a> {
@@ -61,72 +56,78 @@ impl<'a> Checker<'a> {
         self.index.get().is_ok()
     }
 
-    pub fn source(&self, path: &RepoPath) -> Option<Rc<Source>> {
-        let read = || {
-            Some(Rc::new(Source::new(
-                self.repo(),
-                path.clone(),
-                self.repo().read(path).ok()?,
-            )))
-        };
-        self.sources
-            .borrow_mut()
+    pub fn source(&self, path: &RepoPath) -> Option<Rc<FileVersion>> {
+        let mut sources = self.sources.borrow_mut();
+        sources
             .entry(path.clone())
-            .or_insert_with(read)
+            .or_insert_with(|| self.read(path))
             .clone()
     }
 
+    fn read(&self, path: &RepoPath) -> Option<Rc<FileVersion>> {
+        let bytes = self.repo().read(path).ok()?;
+        Some(Rc::new(FileVersion::new(self.repo(), path.clone(), bytes)))
+    }
+
     pub fn report<'n>(&self, note: &'n Note) -> Report<'n> {
-        let claims = note
-            .claims()
-            .into_iter()
-            .map(|claim| (claim.clone(), self.verdict(&claim)))
-            .collect();
-        Report {
+        self.report_on(note, note.premises())
+    }
+
+    /// The live checks of a report, without the cost of comparing code.
+    pub(super) fn live_checks(&self, note: &Note) -> Vec<LiveCheck> {
+        let unstamped = note
+            .premises()
+            .filter(|premise| !matches!(premise, Premise::Code(_)));
+        self.report_on(note, unstamped).live
+    }
+
+    fn report_on<'n>(
+        &self,
+        note: &'n Note,
+        premises: impl Iterator<Item = Premise<'n>>,
+    ) -> Report<'n> {
+        let mut report = Report {
             note,
-            claims,
-            absence: self.absence(note),
+            claims: Vec::new(),
+            live: Vec::new(),
+        };
+        for premise in premises {
+            match premise {
+                Premise::Code(claim) => {
+                    let verdict = self.verdict(&claim);
+                    report.claims.push((claim, verdict));
+                }
+                Premise::Absence(scope) => report.live.push(self.check_absence(scope)),
+            }
         }
+        report
     }
 
     pub fn verdict(&self, claim: &Claim) -> Verdict {
-        let mut verdict = Verdict::new(State::Missing, claim.path);
         let Some(path) = RepoPath::new(claim.path) else {
-            return verdict;
+            return Verdict::new(State::Missing, claim.path);
         };
-        let source = match self.source(&path) {
-            // It is there, but too large or not ours to read.
-            None if self
-                .repo()
-                .absolute(&path)
-                .symlink_metadata()
-                .is_ok_and(|it| it.is_file()) =>
-            {
-                let was_readable = claim.stamp.is_some_and(|stamp| stamp.hash != MISSING_HASH);
-                return Verdict::new(
-                    if was_readable {
-                        State::Changed
-                    } else {
-                        State::Unverified
-                    },
-                    claim.path,
-                );
+        let mut source = self.source(&path);
+        if source.is_none() {
+            let metadata = self.repo().absolute(&path).symlink_metadata();
+            if metadata.is_ok_and(|it| it.is_file()) {
+                return unreadable(claim);
             }
-            None => claim
-                .stamp
-                .and_then(|stamp| self.source(&self.renamed_to(&path, stamp)?)),
-            here => here,
+            let renamed = claim.stamp.and_then(|stamp| self.renamed_to(&path, stamp));
+            source = renamed.and_then(|renamed| self.source(&renamed));
+        }
+        let verdict = match source {
+            Some(source) => {
+                let found = compare(&claim.symbols, claim.stamp, &source);
+                located(found, claim, &path, &source)
+            }
+            None => Verdict::new(State::Missing, claim.path),
         };
-        if let Some(source) = source {
-            let found = compare(&claim.symbols, claim.stamp, &source);
-            verdict = located(found, claim, Some(&source.path).filter(|&now| *now != path));
+        if verdict.state != State::Missing {
+            return verdict;
         }
-        if verdict.state == State::Missing {
-            self.follow_symbols(claim, &path, &verdict)
-                .unwrap_or(verdict)
-        } else {
-            verdict
-        }
+        self.follow_symbols(claim, &path, &verdict)
+            .unwrap_or(verdict)
     }
 
     /// The verdict on a claim whose missing symbols have all been found in other files.
@@ -147,11 +148,7 @@ impl<'a> Checker<'a> {
             found
                 .findings
                 .retain(|finding| finding.lines.is_some() || found.state.is_stale());
-            parts.push(located(
-                found,
-                claim,
-                Some(&source.path).filter(|&now| now != path),
-            ));
+            parts.push(located(found, claim, path, &source));
         }
         parts.into_iter().max_by_key(|part| part.state)
     }
@@ -160,17 +157,29 @@ impl<'a> Checker<'a> {
     /// keeping those that left it.
     pub fn claims_on<'n>(&self, note: &'n Note, path: &RepoPath) -> Vec<(Claim<'n>, Verdict)> {
         let mut found = Vec::new();
-        for claim in note.claims() {
-            let was_here = RepoPath::new(claim.path).as_ref() == Some(path);
-            if was_here || self.may_have_moved(&claim, path) {
-                let verdict = self.verdict(&claim);
-                found.extend(
-                    (was_here || verdict.moved_to.as_ref() == Some(path))
-                        .then_some((claim, verdict)),
-                );
+        for premise in note.premises() {
+            match premise {
+                Premise::Code(claim) => {
+                    if let Some(verdict) = self.verdict_if_on(&claim, path) {
+                        found.push((claim, verdict));
+                    }
+                }
+                // It says what no file holds, so it is about none of them.
+                Premise::Absence(_) => {}
             }
         }
         found
+    }
+
+    fn verdict_if_on(&self, claim: &Claim, path: &RepoPath) -> Option<Verdict> {
+        if RepoPath::new(claim.path).as_ref() == Some(path) {
+            return Some(self.verdict(claim));
+        }
+        if !self.may_have_moved(claim, path) {
+            return None;
+        }
+        let verdict = self.verdict(claim);
+        (verdict.moved_to.as_ref() == Some(path)).then_some(verdict)
     }
 
     /// A cheap test that spares most claims a full check.
@@ -181,111 +190,69 @@ impl<'a> Checker<'a> {
         let Some(there) = self.source(to) else {
             return false;
         };
-        let defines_one = || claim.symbols.iter().any(|symbol| there.mentions(symbol));
-        let is_alike = || {
-            stamp
-                .evidence
-                .as_ref()
-                .is_some_and(|it| there.has_most_of(&it.lines))
-        };
-        (stamp.evidence.is_some() && defines_one())
-            || (!self.repo().is_file(&from) && (there.is_as_stamped(stamp) || is_alike()))
+        let evidence = stamp.evidence.as_ref();
+        if evidence.is_some() && claim.symbols.iter().any(|symbol| there.mentions(symbol)) {
+            return true;
+        }
+        if self.repo().is_file(&from) {
+            return false;
+        }
+        there.is_as_stamped(stamp) || evidence.is_some_and(|it| there.has_most_of(&it.lines))
     }
 
     /// The renamed files of the active notes, so that they can be searched for by their new names.
     pub(super) fn renamed_paths(&self, notes: &Notes) -> Renames {
         let mut stamps = HashMap::new();
-        stamps.extend(
-            notes
-                .active()
-                .flat_map(|note| &note.anchors)
-                .filter_map(|it| Some((&it.path, it.stamp.as_deref()?))),
-        );
-        let renamed = |(stored, stamp): (&String, _)| {
-            let gone = RepoPath::new(stored).filter(|path| !self.repo().is_file(path))?;
-            Some((stored.clone(), self.renamed_to(&gone, stamp)?))
-        };
-        stamps.into_iter().filter_map(renamed).collect()
+        for anchor in notes.active().flat_map(|note| &note.anchors) {
+            if let Some(stamp) = &anchor.stamp {
+                stamps.insert(&anchor.path, stamp);
+            }
+        }
+        let mut renames = Renames::new();
+        for (stored, stamp) in stamps {
+            if let Some(path) = RepoPath::new(stored)
+                && !self.repo().is_file(&path)
+                && let Some(renamed) = self.renamed_to(&path, stamp)
+            {
+                renames.insert(stored.clone(), renamed);
+            }
+        }
+        renames
     }
 
     /// The active file note for the file now at `path`, even if it was written under an earlier
     /// name.
     pub fn file_note<'n>(&self, notes: &'n Notes, path: &RepoPath) -> Option<&'n Note> {
-        let is_orphan = |note: &&Note| note.file().is_some_and(|file| !self.repo().is_file(&file));
-        notes.file_note(path).or_else(|| {
-            notes
-                .active()
-                .filter(is_orphan)
-                .find(|note| !self.claims_on(note, path).is_empty())
-        })
-    }
-}
-
-fn located(found: Comparison, claim: &Claim, moved_to: Option<&RepoPath>) -> Verdict {
-    let state = if moved_to.is_some() {
-        found.state.max(State::Moved)
-    } else {
-        found.state
-    };
-    Verdict {
-        state,
-        path: claim.path.to_owned(),
-        moved_to: moved_to.cloned(),
-        findings: found.findings,
-    }
-}
-
-impl Report<'_> {
-    /// A note is only as fresh as its weakest claim. One that rests on nothing, or is withdrawn, is
-    /// unverified.
-    pub fn state(&self) -> State {
-        let states = self
-            .claims
-            .iter()
-            .map(|(_, verdict)| verdict.state)
-            .chain(self.absence.as_ref().map(Absence::state));
-        states
-            .max()
-            .filter(|_| self.note.is_active())
-            .unwrap_or(State::Unverified)
-    }
-
-    /// The label of the note as a whole: that of its weakest claim.
-    pub fn label(&self) -> String {
-        let weakest = self
-            .claims
-            .iter()
-            .rev()
-            .map(|(_, verdict)| verdict)
-            .max_by_key(|verdict| verdict.state);
-        match (weakest, &self.absence) {
-            (Some(verdict), Some(absence)) if verdict.state != State::Fresh => {
-                format!("{absence} {verdict}")
-            }
-            (_, Some(absence)) => absence.to_string(),
-            (Some(verdict), None) => verdict.to_string(),
-            (None, None) => "[never verified: no anchors]".to_owned(),
+        if let Some(note) = notes.file_note(path) {
+            return Some(note);
         }
+        let mut orphans = notes
+            .active()
+            .filter(|note| note.file().is_some_and(|file| !self.repo().is_file(&file)));
+        orphans.find(|note| !self.claims_on(note, path).is_empty())
     }
+}
 
-    /// The verdict on the weakest claim that the note makes about the file it calls `path`.
-    pub fn weakest_on(&self, path: &str) -> Option<&Verdict> {
-        self.claims
-            .iter()
-            .map(|(_, verdict)| verdict)
-            .filter(|verdict| verdict.path == path)
-            .max_by_key(|verdict| verdict.state)
-    }
+/// The verdict on a file that is there, but too large or not ours to read.
+fn unreadable(claim: &Claim) -> Verdict {
+    let was_readable = claim.stamp.is_some_and(|stamp| stamp.hash != MISSING_HASH);
+    let state = if was_readable {
+        State::Changed
+    } else {
+        State::Unverified
+    };
+    Verdict::new(state, claim.path)
+}
 
-    /// Whether all the code that a file note or flow describes is gone. A lesson outlives its code.
-    pub fn is_inactive(&self) -> bool {
-        let is_gone = |(_, verdict): &(Claim, Verdict)| {
-            verdict.state == State::Missing && verdict.findings.is_empty()
-        };
-        self.note.note_type != NoteType::Lesson
-            && !self.claims.is_empty()
-            && self.claims.iter().all(is_gone)
+/// The verdict on a claim that was written on `path` and compared with `source`.
+fn located(found: Comparison, claim: &Claim, path: &RepoPath, source: &FileVersion) -> Verdict {
+    let mut verdict = Verdict::new(found.state, claim.path);
+    verdict.findings = found.findings;
+    if source.path != *path {
+        verdict.state = found.state.max(State::Moved);
+        verdict.moved_to = Some(source.path.clone());
     }
+    verdict
 }
 
 #[cfg(test)]

@@ -29,18 +29,11 @@ impl Checker<'_> {
             // One empty file is like any other.
             Some(evidence) if evidence.bytes == 0 => None,
             Some(evidence) => {
-                let new = |paths: Vec<RepoPath>| {
-                    paths
-                        .into_iter()
-                        .filter(|it| !evidence.had_twin(it.as_str()))
-                        .collect::<Vec<_>>()
-                };
-                let identical = new(self.identical(path, evidence));
-                only(if identical.is_empty() {
-                    new(self.resembling(path, evidence))
-                } else {
-                    identical
-                })
+                let mut copies = without_twins(self.identical(path, evidence), evidence);
+                if copies.is_empty() {
+                    copies = without_twins(self.resembling(path, evidence), evidence);
+                }
+                only(copies)
             }
             None => only(self.with_hash(path, stamp)),
         };
@@ -56,22 +49,15 @@ impl Checker<'_> {
         path: &RepoPath,
         evidence: &Evidence,
     ) -> Option<RepoPath> {
-        let mut homes = self.defining(name, path);
-        homes.retain(|home| !evidence.had_twin(home.as_str()));
-        let has_same_code = |home: &&RepoPath| {
+        let homes = without_twins(self.defining(name, path), evidence);
+        let mut same = Vec::new();
+        for home in homes.iter().take(MAX_CANDIDATES) {
             let source = self.source(home);
-            source
-                .as_ref()
-                .and_then(|it| it.fingerprints()?.get(name))
-                .map(|it| &it.print)
-                == evidence.symbols.get(name)
-        };
-        let same: Vec<RepoPath> = homes
-            .iter()
-            .take(MAX_CANDIDATES)
-            .filter(has_same_code)
-            .cloned()
-            .collect();
+            let symbol = source.as_ref().and_then(|it| it.fingerprints()?.get(name));
+            if symbol.map(|it| &it.print) == evidence.symbols.get(name) {
+                same.push(home.clone());
+            }
+        }
         only(if same.is_empty() { homes } else { same })
     }
 
@@ -80,35 +66,34 @@ impl Checker<'_> {
         let Ok(index) = self.index.get() else {
             return Vec::new();
         };
-        let is_other =
-            |&file: &FileId| index.path(file) != path && family(index.path(file)) == family(path);
-        let defines_it = |&file: &FileId| {
-            name.contains('.') || index.symbols(file).iter().any(|it| it.qualified == name)
-        };
-        index
-            .files_with(Field::Symbols, name)
-            .filter(is_other)
-            .filter(defines_it)
-            .map(|file| index.path(file).clone())
-            .collect()
+        let mut homes = Vec::new();
+        for file in index.files_with(Field::Symbols, name) {
+            let other = index.path(file);
+            if other == path || family(other) != family(path) {
+                continue;
+            }
+            if name.contains('.') || index.symbols(file).iter().any(|it| it.qualified == name) {
+                homes.push(other.clone());
+            }
+        }
+        homes
     }
 
     fn identical(&self, path: &RepoPath, evidence: &Evidence) -> Vec<RepoPath> {
         let Ok(index) = self.index.get() else {
             return Vec::new();
         };
-        let has_text = |&file: &FileId| {
-            index.size(file) == evidence.bytes
+        let mut copies = Vec::new();
+        for file in index.files() {
+            let has_text = index.size(file) == evidence.bytes
                 && index
                     .content_hash(file)
-                    .is_some_and(|it| it.to_string() == evidence.text)
-        };
-        index
-            .files()
-            .filter(has_text)
-            .map(|file| index.path(file).clone())
-            .filter(|other| other != path)
-            .collect()
+                    .is_some_and(|it| it.to_string() == evidence.text);
+            if has_text && index.path(file) != path {
+                copies.push(index.path(file).clone());
+            }
+        }
+        copies
     }
 
     /// The other files that have the stamped text, or most of its lines.
@@ -121,13 +106,13 @@ impl Checker<'_> {
             .map(|file| index.path(file))
             .collect();
         let repo = index.repo();
-        let is_alike = |other: &&RepoPath| {
-            repo.text(other)
-                .is_some_and(|text| likeness::Lines::of(&text).have_most_of(&evidence.lines))
-        };
         let mut found: BTreeSet<RepoPath> = candidates
             .into_par_iter()
-            .filter(is_alike)
+            .filter(|other| {
+                repo.text(other).is_some_and(|text| {
+                    likeness::LineHashes::of(&text).have_most_of(&evidence.lines)
+                })
+            })
             .cloned()
             .collect();
         found.extend(self.identical(path, evidence));
@@ -163,12 +148,6 @@ fn edited_copy_candidates(index: &Index, path: &RepoPath, evidence: &Evidence) -
             .bytes
             .saturating_mul(SIZE_FACTOR)
             .saturating_add(SIZE_SLACK_BYTES);
-    let is_plausible = |&file: &FileId| {
-        let other = index.path(file);
-        let is_same_sort = other.extension() == path.extension()
-            || family(path).is_some_and(|own| family(other) == Some(own));
-        sizes.contains(&index.size(file)) && is_same_sort && other != path
-    };
     let mut shared_symbols: HashMap<FileId, usize> = HashMap::new();
     for file in evidence
         .symbols
@@ -180,7 +159,7 @@ fn edited_copy_candidates(index: &Index, path: &RepoPath, evidence: &Evidence) -
     let mut by_size: Vec<FileId> = index
         .files()
         .filter(|&file| sizes.contains(&index.size(file)))
-        .filter(is_plausible)
+        .filter(|&file| index.path(file) != path && is_same_sort(path, index.path(file)))
         .collect();
     by_size.sort_by_key(|&file| index.size(file).abs_diff(evidence.bytes));
     let mut by_symbols: Vec<FileId> = by_size
@@ -198,6 +177,16 @@ fn edited_copy_candidates(index: &Index, path: &RepoPath, evidence: &Evidence) -
         .collect()
 }
 
+fn is_same_sort(path: &RepoPath, other: &RepoPath) -> bool {
+    other.extension() == path.extension()
+        || family(path).is_some_and(|own| family(other) == Some(own))
+}
+
+fn without_twins(mut paths: Vec<RepoPath>, evidence: &Evidence) -> Vec<RepoPath> {
+    paths.retain(|path| !evidence.had_twin(path.as_str()));
+    paths
+}
+
 fn only(mut found: Vec<RepoPath>) -> Option<RepoPath> {
-    found.pop().filter(|_| found.is_empty())
+    if found.len() == 1 { found.pop() } else { None }
 }

@@ -71,6 +71,10 @@ impl Noted {
     }
 }
 
+fn edited(from: &str, to: &str) -> String {
+    billing().replace(from, to)
+}
+
 fn billing() -> String {
     [CHARGE, TO_CENTS, REFUND].concat()
 }
@@ -90,7 +94,6 @@ fn check(spec: Value, changes: &[(&str, &str)], expected: &str) {
 
 #[test]
 fn a_facet_rests_on_its_own_symbol() {
-    let edited = |from: &str, to: &str| billing().replace(from, to);
     check(
         facet("charge"),
         &[("pay.py", &edited("\n", "\r\n"))],
@@ -274,7 +277,10 @@ fn without_a_grammar_the_bytes_decide() {
     let script = "deploy() {\n  upload --all\n  restart --now\n}\n";
     let noted = Noted::with(
         &[("run.fish", script)],
-        json!({"type": "file-hub", "path": "run.fish", "facets": [{"symbol": "deploy", "detail": "d"}]}),
+        json!({
+            "type": "file-hub", "path": "run.fish",
+            "facets": [{"symbol": "deploy", "detail": "d"}],
+        }),
     );
     assert_eq!(
         noted.labels_after(&[("run.fish", &format!("{script}\n"))]),
@@ -291,8 +297,11 @@ fn without_a_grammar_the_bytes_decide() {
 
 #[test]
 fn a_flow_is_as_fresh_as_its_weakest_step() {
-    let step = |file: &str, symbol: &str| json!({"path": file, "symbols": [symbol], "role": "r"});
-    let flow = json!({"type": "flow", "title": "t", "steps": [step("pay.py", "charge"), step("b.py", "ship")], "verified": ["pay.py"]});
+    let steps = json!([
+        {"path": "pay.py", "symbols": ["charge"], "role": "r"},
+        {"path": "b.py", "symbols": ["ship"], "role": "r"},
+    ]);
+    let flow = json!({"type": "flow", "title": "t", "steps": steps, "verified": ["pay.py"]});
     let noted = Noted::with(&[("b.py", "def ship(): pass")], flow);
     assert_eq!(noted.note_label(), "[never verified: b.py]");
     write(&noted.repo, "pay.py", &billing().replace("+ 1", "+ 2"));

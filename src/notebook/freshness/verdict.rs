@@ -82,37 +82,29 @@ impl fmt::Display for Verdict {
             self.findings.iter().map(Finding::to_string),
             MAX_FINDINGS_SHOWN,
         );
-        let mut details: Vec<String> = Some(listed)
-            .filter(|listed| !listed.is_empty())
-            .into_iter()
-            .collect();
-        let label = match (self.state, details.is_empty()) {
-            (State::Fresh, _) => "[fresh]".to_owned(),
-            (State::Intact, true) => "[intact: file edited, this code was not]".to_owned(),
-            (State::Intact, false) => format!(
-                "[intact: same code, but it uses edited {}]",
-                details.remove(0)
-            ),
-            (State::Moved, true) => format!("[moved → {place}]"),
-            (State::Moved, false) => {
-                format!("[moved → {place}] (uses edited {})", details.remove(0))
+        let mut label = match self.state {
+            State::Fresh => "[fresh]".to_owned(),
+            State::Intact if listed.is_empty() => {
+                "[intact: file edited, this code was not]".to_owned()
             }
-            (State::Unverified, _) => format!("[never verified: {place}]"),
-            (State::Changed, _) => format!("[evidence changed: {place}]"),
-            (State::Missing, _) => format!("[anchor missing: {place}]"),
+            State::Intact => format!("[intact: same code, but it uses edited {listed}]"),
+            State::Moved if listed.is_empty() => format!("[moved → {place}]"),
+            State::Moved => format!("[moved → {place}] (uses edited {listed})"),
+            State::Unverified => format!("[never verified: {place}]"),
+            State::Changed => format!("[evidence changed: {place}]"),
+            State::Missing => format!("[anchor missing: {place}]"),
         };
-        details.extend(
-            self.moved_to
-                .as_ref()
-                .filter(|_| self.state != State::Moved)
-                .map(|_| format!("moved from {}", self.path)),
-        );
-        let details = if details.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", details.join("; "))
-        };
-        f.write_str(&text::one_line(&(label + &details)))
+        let mut details = Vec::new();
+        if !listed.is_empty() && !matches!(self.state, State::Intact | State::Moved) {
+            details.push(listed);
+        }
+        if self.moved_to.is_some() && self.state != State::Moved {
+            details.push(format!("moved from {}", self.path));
+        }
+        if !details.is_empty() {
+            label = format!("{label} ({})", details.join("; "));
+        }
+        f.write_str(&text::one_line(&label))
     }
 }
 

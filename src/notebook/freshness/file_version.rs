@@ -1,10 +1,11 @@
-//! A file as it is now. It is parsed only when its hash does not settle the question.
+//! The bytes of a file, now or earlier. They are parsed only when their hash does not settle the
+//! question.
 
 use std::cell::OnceCell;
 
 use super::State;
 use super::compare::compare;
-use super::likeness::Lines;
+use super::likeness::LineHashes;
 use crate::index::ContentHash;
 use crate::lang::{Fingerprints, Language};
 use crate::notebook::stamp::{file_hash, hashes_by_line_ending};
@@ -12,29 +13,28 @@ use crate::notebook::{Claim, Stamp};
 use crate::repo::{FileText, Repo, RepoPath};
 use crate::text;
 
-pub struct Source {
+pub struct FileVersion {
     repo: Repo,
     pub path: RepoPath,
     bytes: Vec<u8>,
     hash: OnceCell<String>,
     other_hashes: OnceCell<[String; 2]>,
-    lines: OnceCell<Lines>,
+    lines: OnceCell<LineHashes>,
     text: OnceCell<Option<FileText>>,
     fingerprints: OnceCell<Option<Fingerprints>>,
 }
 
-impl Source {
-    pub fn new(repo: &Repo, path: RepoPath, bytes: Vec<u8>) -> Source {
-        let (hash, other_hashes, lines, text, fingerprints) = Default::default();
-        Source {
+impl FileVersion {
+    pub fn new(repo: &Repo, path: RepoPath, bytes: Vec<u8>) -> FileVersion {
+        FileVersion {
             repo: repo.clone(),
             path,
             bytes,
-            hash,
-            other_hashes,
-            lines,
-            text,
-            fingerprints,
+            hash: OnceCell::new(),
+            other_hashes: OnceCell::new(),
+            lines: OnceCell::new(),
+            text: OnceCell::new(),
+            fingerprints: OnceCell::new(),
         }
     }
 
@@ -59,7 +59,7 @@ impl Source {
     /// Whether it is an edited form of the file that these lines were sampled from.
     pub fn has_most_of(&self, sample: &str) -> bool {
         self.lines
-            .get_or_init(|| Lines::of(self.text().map_or("", |text| text)))
+            .get_or_init(|| LineHashes::of(self.text().map_or("", |text| text)))
             .have_most_of(sample)
     }
 
@@ -81,25 +81,32 @@ impl Source {
     }
 
     pub fn fingerprints(&self) -> Option<&Fingerprints> {
-        let read = || {
-            // Bytes that are not valid text all decode alike, so a change among them would not
-            // show.
-            let text = self.text().filter(|text| !text.had_errors)?;
-            Language::of(&self.path, text)?.fingerprints(&self.path, &self.marked_text()?)
-        };
-        self.fingerprints.get_or_init(read).as_ref()
+        self.fingerprints.get_or_init(|| self.parse()).as_ref()
+    }
+
+    fn parse(&self) -> Option<Fingerprints> {
+        // Bytes that are not valid text all decode alike, so a change among them would not show.
+        let text = self.text().filter(|text| !text.had_errors)?;
+        Language::of(&self.path, text)?.fingerprints(&self.path, &self.marked_text()?)
     }
 
     /// The text with the file's hash after each line that was masked. A hidden value may have
     /// changed whenever the file has, and a fingerprint of the value itself could give it away.
     fn marked_text(&self) -> Option<String> {
-        let (shown, whole) = (self.text()?, text::decode_source(&self.bytes)?.text);
+        let shown = self.text()?;
+        let whole = text::decode_source(&self.bytes)?.text;
         let mut written = whole.lines();
-        let marked = |line: &str| match line.trim_end_matches('\n') {
-            content if written.next() == Some(content) || content.is_empty() => line.to_owned(),
-            content => format!("{content} #{}\n", self.hash()),
-        };
-        Some(shown.split_inclusive('\n').map(marked).collect())
+        let mut marked = String::with_capacity(shown.len());
+        for line in shown.split_inclusive('\n') {
+            let content = line.trim_end_matches('\n');
+            let is_as_written = written.next() == Some(content);
+            if is_as_written || content.is_empty() {
+                marked.push_str(line);
+            } else {
+                marked.push_str(&format!("{content} #{}\n", self.hash()));
+            }
+        }
+        Some(marked)
     }
 
     /// Whether each word of `symbol` stands in the file or its path. It needs no grammar.
@@ -107,21 +114,23 @@ impl Source {
         let Some(content) = self.text() else {
             return true;
         };
-        let is_word_char = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let stands_in = |text: &str, word: &str| {
-            let is_alone = |(at, _)| {
-                !text[..at].ends_with(is_word_char)
-                    && !text[at + word.len()..].starts_with(is_word_char)
-            };
-            text.match_indices(word).any(is_alone)
-        };
         let words: Vec<&str> = text::words(symbol).collect();
         let Some((last, qualifiers)) = words.split_last() else {
             return content.contains(symbol);
         };
-        stands_in(content, last)
+        has_word(content, last)
             && qualifiers
                 .iter()
-                .all(|word| stands_in(content, word) || stands_in(self.path.as_str(), word))
+                .all(|word| has_word(content, word) || has_word(self.path.as_str(), word))
     }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(is_word_char) && !text[at + word.len()..].starts_with(is_word_char)
+    })
+}
+
+fn is_word_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
