@@ -11,25 +11,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .split_once("\"id\":\"")
         .and_then(|(_, rest)| rest.split('"').next())
         .unwrap_or("note");
-    let read = |text: &str| parse_log(text, id, &mut Vec::new());
-    let note = |text: &str| {
-        format!(
-            "{:?}",
-            fold(id, &in_fold_order(read(text)), &mut Vec::new())
-        )
-    };
-
-    let lines: Vec<String> = read(&text).iter().map(|record| record.to_line()).collect();
-    let expected = note(&text);
-    assert_eq!(note(&lines.concat()), expected, "rewritten");
-    assert_eq!(
-        note(&format!("{text}\n{text}")),
-        expected,
-        "merged with itself"
-    );
-    assert_eq!(
-        note(&lines.iter().rev().map(String::as_str).collect::<String>()),
-        expected,
-        "reversed"
-    );
+    let records = parse_log(&text, id, &mut Vec::new());
+    let mut lines: Vec<String> = records.iter().map(|record| record.to_line()).collect();
+    let expected = folded(&text, id);
+    assert_eq!(folded(&lines.concat(), id), expected, "rewritten");
+    let doubled = format!("{text}\n{text}");
+    assert_eq!(folded(&doubled, id), expected, "merged with itself");
+    lines.reverse();
+    assert_eq!(folded(&lines.concat(), id), expected, "reversed");
 });
+
+fn folded(text: &str, id: &str) -> String {
+    let records = in_fold_order(parse_log(text, id, &mut Vec::new()));
+    format!("{:?}", fold(id, &records, &mut Vec::new()))
+}

@@ -6,8 +6,11 @@ const MAX_ID_BYTES: usize = 100;
 const MAX_SLUG_BYTES: usize = 60;
 
 pub fn is_valid(id: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    (1..=MAX_ID_BYTES).contains(&id.len()) && !id.starts_with('-') && id.bytes().all(is_allowed)
+    (1..=MAX_ID_BYTES).contains(&id.len())
+        && !id.starts_with('-')
+        && id
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
 pub fn of_file(path: &str) -> String {
@@ -17,9 +20,8 @@ pub fn of_file(path: &str) -> String {
 /// The slug of a title. Where the slug loses part of the title, a hash of the title follows it, so
 /// that two branches cannot give one id to different notes.
 pub fn of_title(title: &str) -> String {
-    let is_lost = |c: char| (!c.is_ascii() && c.is_alphanumeric()) || matches!(c, '+' | '#');
     let whole = uncut_slug(title);
-    if whole.is_empty() || whole.len() > MAX_SLUG_BYTES || title.contains(is_lost) {
+    if whole.is_empty() || whole.len() > MAX_SLUG_BYTES || title.contains(is_lost_in_slug) {
         with_hash(&slug(title), title.trim())
     } else {
         whole
@@ -36,12 +38,20 @@ pub fn with_hash(stem: &str, text: &str) -> String {
     }
 }
 
-pub fn is_tag(text: &str) -> bool {
-    text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+/// Whether `id` is `stem` with a hash after it.
+pub fn is_tagged(id: &str, stem: &str) -> bool {
+    let tag = id
+        .strip_prefix(stem)
+        .and_then(|rest| rest.strip_prefix('-'));
+    tag.is_some_and(|tag| tag.len() == 8 && tag.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn is_lost_in_slug(c: char) -> bool {
+    (!c.is_ascii() && c.is_alphanumeric()) || matches!(c, '+' | '#')
 }
 
 fn slug(text: &str) -> String {

@@ -91,19 +91,20 @@ pub fn privacy_file(notebook: &ConfinedPath) -> ConfinedPath {
 }
 
 pub fn is_shared(notebook: &ConfinedPath) -> bool {
-    let has_any = |file: &ConfinedPath, rules: &[&str]| {
-        file.read_text()
-            .is_ok_and(|text| text.lines().any(|line| rules.contains(&line.trim())))
-    };
     let is_hidden_from_root = notebook.path().ancestors().nth(2).is_some_and(|root| {
-        has_any(
+        has_any_rule(
             &ConfinedPath::trusting(root).join(".gitignore"),
             &NPM_TOOL_PRIVACY_RULES,
         )
     });
     notebook.join(FORMAT_FILE).exists()
-        && !has_any(&privacy_file(notebook), &[HIDE_EVERYTHING])
+        && !has_any_rule(&privacy_file(notebook), &[HIDE_EVERYTHING])
         && !is_hidden_from_root
+}
+
+fn has_any_rule(file: &ConfinedPath, rules: &[&str]) -> bool {
+    file.read_text()
+        .is_ok_and(|text| text.lines().any(|line| rules.contains(&line.trim())))
 }
 
 /// Appends those of `lines` that the file lacks.
@@ -131,12 +132,12 @@ pub fn remove_lines(file: &ConfinedPath, lines: &[&str]) -> io::Result<()> {
         return Ok(());
     }
     let text = file.read(MAX_FILE_BYTES)?;
-    let is_kept = |had: &&[u8]| lines.iter().all(|line| had.trim_ascii() != line.as_bytes());
-    let kept = text
-        .split_inclusive(|&byte| byte == b'\n')
-        .filter(is_kept)
-        .collect::<Vec<_>>()
-        .concat();
+    let mut kept = Vec::new();
+    for had in text.split_inclusive(|&byte| byte == b'\n') {
+        if lines.iter().all(|line| had.trim_ascii() != line.as_bytes()) {
+            kept.extend_from_slice(had);
+        }
+    }
     if kept == text {
         Ok(())
     } else {

@@ -54,29 +54,38 @@ pub fn parse(text: &str, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
     for (number, line) in (1..).zip(text.lines()) {
         // A merge can carry one side's byte-order mark into the middle of the file.
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        let mut report = |problem: &str| problems.push(format!("line {number}: {problem}"));
-        match crate::text::parse_emitted_json(line).map(|value| Record::new(value, id)) {
-            Ok(Ok(record)) => records.push(record),
-            Ok(Err(problem)) => report(&format!("skipped: {problem}")),
-            Err(_) if line.is_empty() => {}
-            Err(_)
-                if CONFLICT_MARKERS
-                    .iter()
-                    .any(|marker| line.starts_with(marker)) =>
-            {
-                report("merge conflict marker; both sides were read, so delete the marker lines");
-            }
-            Err(_) => {
-                let salvaged = salvage(line, id);
-                report(&format!(
-                    "not valid JSON, as after a torn write; whole records found in it: {}",
-                    salvaged.len()
-                ));
-                records.extend(salvaged);
-            }
+        if let Some(problem) = parse_line(line, id, &mut records) {
+            problems.push(format!("line {number}: {problem}"));
         }
     }
     records
+}
+
+/// Adds the records of one line to `records`, and returns what was wrong with it.
+fn parse_line(line: &str, id: &str, records: &mut Vec<Record>) -> Option<String> {
+    if let Ok(value) = crate::text::parse_emitted_json(line) {
+        match Record::new(value, id) {
+            Ok(record) => records.push(record),
+            Err(problem) => return Some(format!("skipped: {problem}")),
+        }
+        return None;
+    }
+    if line.is_empty() {
+        return None;
+    }
+    if CONFLICT_MARKERS
+        .iter()
+        .any(|marker| line.starts_with(marker))
+    {
+        let problem = "merge conflict marker; both sides were read, so delete the marker lines";
+        return Some(problem.to_owned());
+    }
+    let salvaged = salvage(line, id);
+    let found = salvaged.len();
+    records.extend(salvaged);
+    Some(format!(
+        "not valid JSON, as after a torn write; whole records found in it: {found}"
+    ))
 }
 
 /// The npm tool appends without looking for a final newline, so a torn line may run into a whole
@@ -133,7 +142,8 @@ pub fn obstacle(file: &ConfinedPath, records: &[Record]) -> Option<String> {
     let added: usize = lines.iter().map(String::len).sum();
     (length + added as u64 + reserved > MAX_LOG_BYTES).then(|| {
         format!(
-            "its log would pass the limit of {} MiB; see `coldstart kb show`, move {} away, and write the note afresh",
+            "its log would pass the limit of {} MiB; see `coldstart kb show`, move {} away, \
+             and write the note afresh",
             MAX_LOG_BYTES >> 20,
             file.display()
         )
@@ -172,9 +182,8 @@ mod tests {
     use super::*;
 
     fn line(time: &str) -> String {
-        format!(
-            r#"{{"v":1,"ts":"{time}","op":"put","type":"flow","steps":[{{"path":"a","role":"b"}}]}}"#
-        )
+        let steps = r#"[{"path":"a","role":"b"}]"#;
+        format!(r#"{{"v":1,"ts":"{time}","op":"put","type":"flow","steps":{steps}}}"#)
     }
 
     fn times_and_problems(text: &str) -> (Vec<String>, usize) {
@@ -190,7 +199,8 @@ mod tests {
 
     #[test]
     fn damage_costs_no_other_record() {
-        let (a, b) = (line("a"), line("b"));
+        let a = line("a");
+        let b = line("b");
         let both = vec!["a".to_owned(), "b".to_owned()];
         assert_eq!(
             times_and_problems(&format!("{a}\r\n\r\n\u{feff}{b}")),

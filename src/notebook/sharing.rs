@@ -26,7 +26,8 @@ pub fn start(repo: &Repo, share: bool) -> Result<String> {
         && !notebook.load()?.all.is_empty()
     {
         bail!(
-            "the notes are in {}; share them from the main checkout, then merge that branch here",
+            "the notes are in {}; share them from the main checkout, then merge that branch \
+             here",
             notebook.folder().display()
         );
     }
@@ -44,13 +45,22 @@ pub fn start(repo: &Repo, share: bool) -> Result<String> {
             )
         })?;
     }
-    Ok(match layout::is_shared(&folder).then(|| hiding_rule(repo)) {
-        None => "The notebook is private; `coldstart kb init --commit-notebook` shares it through git.".to_owned(),
-        Some(None) => "The notebook is shared; `coldstart kb commit` publishes new notes.".to_owned(),
-        Some(Some(rule)) => {
-            format!("The notebook stays private while git ignores it by {rule}; remove that rule to share it.")
-        }
-    })
+    Ok(standing(repo, &folder))
+}
+
+fn standing(repo: &Repo, folder: &ConfinedPath) -> String {
+    if !layout::is_shared(folder) {
+        return "The notebook is private; `coldstart kb init --commit-notebook` shares it \
+                through git."
+            .to_owned();
+    }
+    match hiding_rule(repo) {
+        None => "The notebook is shared; `coldstart kb commit` publishes new notes.".to_owned(),
+        Some(rule) => format!(
+            "The notebook stays private while git ignores it by {rule}; remove that rule to \
+             share it."
+        ),
+    }
 }
 
 fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
@@ -128,47 +138,30 @@ pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
     let mut paths: Vec<&str> = published.iter().map(String::as_str).collect();
     paths.push(".coldstart/.gitignore");
     // Git refuses a path that matches no file, as an empty `.raw` does.
-    let listed = git::paths(
-        repo,
-        &[
-            &[
-                "ls-files",
-                "-z",
-                "--cached",
-                "--others",
-                "--exclude-standard",
-                "--",
-            ],
-            &paths[..],
-        ]
-        .concat(),
-    )?;
+    let list = [
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ];
+    let listed = git::paths(repo, &limited_to(&paths, &list))?;
     paths.retain(|path| listed.iter().any(|file| file.as_str().starts_with(path)));
-    let with_paths = |args: &[&str]| git::run(repo, &[args, &["--"], &paths].concat());
-    with_paths(&["add", "--all"])?;
-    let changed = git::paths(
-        repo,
-        &[
-            &[
-                "diff",
-                "--cached",
-                "--name-only",
-                "--no-renames",
-                "-z",
-                "--",
-            ],
-            &paths[..],
-        ]
-        .concat(),
-    )?;
+    git::run(repo, &limited_to(&paths, &["add", "--all"]))?;
+    let diff = ["diff", "--cached", "--name-only", "--no-renames", "-z"];
+    let changed = git::paths(repo, &limited_to(&paths, &diff))?;
     if changed.is_empty() {
         return Ok(None);
     }
-    with_paths(&["commit", "--quiet", "--only", "--message", message])?;
-    Ok(Some(
-        changed
-            .iter()
-            .filter(|path| path.as_str().ends_with(layout::LOG_ENDING))
-            .count(),
-    ))
+    let commit = ["commit", "--quiet", "--only", "--message", message];
+    git::run(repo, &limited_to(&paths, &commit))?;
+    let logs = changed
+        .iter()
+        .filter(|path| path.as_str().ends_with(layout::LOG_ENDING));
+    Ok(Some(logs.count()))
+}
+
+/// The arguments of a git command that acts on `paths` alone.
+fn limited_to<'a>(paths: &[&'a str], command: &[&'a str]) -> Vec<&'a str> {
+    [command, &["--"], paths].concat()
 }

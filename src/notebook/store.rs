@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
-use super::freshness::Source;
+use super::freshness::FileVersion;
 use super::layout::copies_folder;
 use super::{
     LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render, safe_copies,
@@ -29,15 +29,23 @@ pub struct Notebook {
     outbox: Option<ConfinedPath>,
 }
 
+/// What was read of one note's logs.
+pub struct ReadLog {
+    /// Oldest first.
+    pub records: Vec<Record>,
+    /// What could not be read.
+    pub problems: Vec<String>,
+}
+
 impl Notebook {
     pub fn of(repo: &Repo) -> Notebook {
         let own = layout::notebook_folder(repo);
-        match repo.main_checkout().filter(|_| !layout::is_shared(&own)) {
-            Some(main) => Notebook {
+        match repo.main_checkout() {
+            Some(main) if !layout::is_shared(&own) => Notebook {
                 home: repo::state_dir_of(&main).join(layout::FOLDER),
                 outbox: Some(own),
             },
-            None => Notebook {
+            _ => Notebook {
                 home: own,
                 outbox: None,
             },
@@ -62,40 +70,44 @@ impl Notebook {
         for logs in self.folders().map(layout::logs_folder) {
             ids.extend(log::listed_ids(&logs)?);
         }
-        let load_one = |id: &String| self.load_one(id);
         // Starting threads costs more than reading a small notebook.
         let loaded: Vec<_> = if ids.len() < 200 {
-            ids.iter().map(load_one).collect()
+            ids.iter().map(|id| self.load_one(id)).collect()
         } else {
-            ids.par_iter().map(load_one).collect()
+            ids.par_iter().map(|id| self.load_one(id)).collect()
         };
         let mut notes = Notes::default();
         for (id, (note, problems)) in ids.iter().zip(loaded) {
             notes.all.extend(note);
-            notes
-                .problems
-                .extend(problems.into_iter().map(|detail| LogProblem {
+            for detail in problems {
+                notes.problems.push(LogProblem {
                     note: id.clone(),
                     detail,
-                }));
+                });
+            }
         }
         Ok(notes)
     }
 
     pub(super) fn load_one(&self, id: &str) -> (Option<Note>, Vec<String>) {
-        let (records, mut problems) = self.records(id);
+        let ReadLog {
+            records,
+            mut problems,
+        } = self.records(id);
         (fold::fold(id, &records, &mut problems), problems)
     }
 
-    /// A note's history, oldest first, and what could not be read of it.
-    pub fn records(&self, id: &str) -> (Vec<Record>, Vec<String>) {
+    pub fn records(&self, id: &str) -> ReadLog {
         let mut problems = Vec::new();
-        let mut records: Vec<Record> = self
-            .folders()
-            .flat_map(|folder| log::read(&layout::log_file(folder, id), id, &mut problems))
-            .collect();
+        let mut records = Vec::new();
+        for folder in self.folders() {
+            records.extend(log::read(&layout::log_file(folder, id), id, &mut problems));
+        }
         records.extend(safe_copies::displaced(&self.home, id, &records));
-        (record::in_fold_order(records), problems)
+        ReadLog {
+            records: record::in_fold_order(records),
+            problems,
+        }
     }
 
     /// The text of a file as it was when stamped, if that happened in this copy of the notebook.
@@ -119,18 +131,16 @@ impl Notebook {
     /// A file that holds the note as it is now: its Markdown if that is up to date, or else its
     /// log.
     pub fn current_file(&self, note: &Note) -> PathBuf {
-        let log = || {
-            self.folders()
-                .map(|folder| layout::log_file(folder, &note.id))
-                .find(|log| log.exists())
-        };
         if render::is_current(&self.home, note) {
-            layout::rendered_file(&self.home, &note.id)
+            return layout::rendered_file(&self.home, &note.id)
                 .path()
-                .to_owned()
-        } else {
-            log().map(|log| log.path().to_owned()).unwrap_or_default()
+                .to_owned();
         }
+        let mut logs = self
+            .folders()
+            .map(|folder| layout::log_file(folder, &note.id));
+        let log = logs.find(|log| log.exists());
+        log.map(|log| log.path().to_owned()).unwrap_or_default()
     }
 
     /// Moves the notes that a sandbox left in a worktree to the main checkout, if nobody is
@@ -142,12 +152,11 @@ impl Notebook {
         if log::ids_in(&layout::logs_folder(outbox))?.is_empty() {
             return Ok(());
         }
-        let (_from, to) = (
-            WriteLock::at(outbox, Duration::ZERO)?,
-            WriteLock::at(&self.home, Duration::ZERO)?,
-        );
+        let _from = WriteLock::at(outbox, Duration::ZERO)?;
+        let to = WriteLock::at(&self.home, Duration::ZERO)?;
         for id in log::ids_in(&layout::logs_folder(outbox))? {
-            let (file, mut problems) = (layout::log_file(outbox, &id), Vec::new());
+            let file = layout::log_file(outbox, &id);
+            let mut problems = Vec::new();
             let mut records = log::read(&file, &id, &mut problems);
             let arrived = log::read(&layout::log_file(&to.folder, &id), &id, &mut Vec::new());
             records.retain(|record| !arrived.contains(record));
@@ -167,20 +176,14 @@ impl Notebook {
     }
 
     /// The right to write, with the notebook created if there was none.
-    pub(super) fn desk(&self) -> Result<WriteLock> {
-        let is_refusal = |error: &io::Error| {
-            matches!(
-                error.kind(),
-                io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem
-            )
-        };
-        match (WriteLock::at(&self.home, WRITER_PATIENCE), &self.outbox) {
-            (Err(error), Some(outbox)) if is_refusal(&error) => {
-                WriteLock::at(outbox, WRITER_PATIENCE)
-            }
-            (desk, _) => desk,
+    pub(super) fn lock(&self) -> Result<WriteLock> {
+        let mut lock = WriteLock::at(&self.home, WRITER_PATIENCE);
+        if let Some(outbox) = &self.outbox
+            && lock.as_ref().is_err_and(is_refusal)
+        {
+            lock = WriteLock::at(outbox, WRITER_PATIENCE);
         }
-        .map_err(|error| cannot_write(&self.home, &error))
+        lock.map_err(|error| cannot_write(&self.home, &error))
     }
 
     /// The outbox comes first: a note that is carried over meanwhile is then seen twice, never
@@ -234,14 +237,16 @@ impl WriteLock {
 
     /// Keeps what `kb diff` compares with, since the verified text may never be committed. It is a
     /// convenience only.
-    pub fn keep_verified_copies(&self, sources: &[Rc<Source>]) {
+    pub fn keep_verified_copies(&self, sources: &[Rc<FileVersion>]) {
         let folder = copies_folder(&self.folder);
         if sources.is_empty() || folder.create_dir().is_err() {
             return;
         }
         for source in sources {
             let file = folder.join(copy_name(source.hash()));
-            if let Some(text) = source.text().filter(|_| !file.exists()) {
+            if let Some(text) = source.text()
+                && !file.exists()
+            {
                 let _ = file.write_disposable(text.as_bytes());
             }
         }
@@ -270,12 +275,20 @@ fn copy_name(hash: &str) -> String {
     hash.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
+fn is_refusal(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem
+    )
+}
+
 fn cannot_write(folder: &ConfinedPath, error: &io::Error) -> anyhow::Error {
     // Our own errors name their remedy, and the system's do not.
     if error.kind() == io::ErrorKind::Other {
         return anyhow!("cannot write to {}: {error}", folder.display());
     }
-    let in_sandbox = "From a read-only sandbox, use the kb_write tool, which `coldstart init --experience mcp` sets up";
+    let in_sandbox = "From a read-only sandbox, use the kb_write tool, \
+                      which `coldstart init --experience mcp` sets up";
     anyhow!(
         "cannot write to {}; check its permissions and the free space. {in_sandbox}: {error}",
         folder.display()

@@ -66,9 +66,11 @@ pub fn excerpt<'n>(
     bytes: usize,
 ) -> Vec<(Option<Part<'n>>, String)> {
     let note = report.note;
-    let is_part =
-        |(claim, _): &&(Claim, Verdict)| !matches!(claim.part, Part::Summary | Part::Anchor);
-    let mut parts = by_relevance(report.claims.iter().filter(is_part).collect(), query);
+    let stated = report
+        .claims
+        .iter()
+        .filter(|(claim, _)| !matches!(claim.part, Part::Summary | Part::Anchor));
+    let mut parts = by_relevance(stated, query);
     let summary = report
         .claims
         .iter()
@@ -82,16 +84,19 @@ pub fn excerpt<'n>(
             short(gist.unwrap_or_default(), bytes)
         )),
     };
-    let has_match = parts.first().is_some_and(|&(matched, _)| matched > 0);
-    parts.retain(|&(matched, _)| matched > 0 || (!has_match && note.gist().is_none()));
-    let parts = parts
-        .into_iter()
-        .take(PARTS_SHOWN)
-        .map(|(_, (claim, verdict))| (Some(claim.part), claim_line(claim, verdict, bytes)));
-    main.map(|line| (summary.map(|_| Part::Summary), line.trim_end().to_owned()))
-        .into_iter()
-        .chain(parts)
-        .collect()
+    let mut lines = Vec::new();
+    if let Some(line) = main {
+        let part = summary.is_some().then_some(Part::Summary);
+        lines.push((part, line.trim_end().to_owned()));
+    }
+    let has_match = parts.first().is_some_and(|best| best.score > 0);
+    if has_match || note.gist().is_some() {
+        parts.retain(|part| part.score > 0);
+    }
+    for RankedClaim { claim, verdict, .. } in parts.into_iter().take(PARTS_SHOWN) {
+        lines.push((Some(claim.part), claim_line(claim, verdict, bytes)));
+    }
+    lines
 }
 
 /// `[label] what it rests on: text`.
@@ -115,26 +120,36 @@ pub fn short(text: &str, bytes: usize) -> String {
     clip(&one_line(text), bytes).into_owned()
 }
 
-/// Each claim with the number of query terms it holds, most first. Those in its symbols count
-/// double.
+struct RankedClaim<'a, 'n> {
+    claim: &'a Claim<'n>,
+    verdict: &'a Verdict,
+    /// The number of query terms that it holds. Those in its symbols count double.
+    score: usize,
+}
+
+/// Best first.
 fn by_relevance<'a, 'n>(
-    claims: Vec<&'a (Claim<'n>, Verdict)>,
+    claims: impl IntoIterator<Item = &'a (Claim<'n>, Verdict)>,
     query: &Query,
-) -> Vec<(usize, &'a (Claim<'n>, Verdict))> {
+) -> Vec<RankedClaim<'a, 'n>> {
     let mut tokeniser = Tokeniser::default();
-    let mut held = |text: &str| {
-        query
-            .terms_in(text, &mut tokeniser)
-            .into_iter()
-            .filter(|&is_held| is_held)
-            .count()
-    };
-    let mut scored: Vec<_> = claims
-        .into_iter()
-        .map(|it| (2 * held(&it.0.symbols.join(" ")) + held(it.0.text), it))
-        .collect();
-    scored.sort_by_key(|&(matched, _)| std::cmp::Reverse(matched));
-    scored
+    let mut ranked = Vec::new();
+    for (claim, verdict) in claims {
+        let in_symbols = terms_held(query, &claim.symbols.join(" "), &mut tokeniser);
+        let in_text = terms_held(query, claim.text, &mut tokeniser);
+        ranked.push(RankedClaim {
+            claim,
+            verdict,
+            score: 2 * in_symbols + in_text,
+        });
+    }
+    ranked.sort_by_key(|it| std::cmp::Reverse(it.score));
+    ranked
+}
+
+fn terms_held(query: &Query, text: &str, tokeniser: &mut Tokeniser) -> usize {
+    let held = query.terms_in(text, tokeniser);
+    held.into_iter().filter(|&is_held| is_held).count()
 }
 
 /// What the notebook says of a file, in one line for `find` and `gs`.
@@ -160,14 +175,14 @@ impl FileSummary {
         let mut claims = checker.claims_on(note, path);
         claims.retain(|(claim, _)| !claim.text.is_empty());
         let summary = claims.iter().find(|(claim, _)| claim.part == Part::Summary);
-        let nearest = || {
-            Some(
-                by_relevance(claims.iter().collect(), query.unwrap_or(&Query::default()))
-                    .first()?
-                    .1,
-            )
+        let (claim, verdict) = match summary {
+            Some((claim, verdict)) => (claim, verdict),
+            None => {
+                let ranked = by_relevance(&claims, query.unwrap_or(&Query::default()));
+                let best = ranked.first()?;
+                (best.claim, best.verdict)
+            }
         };
-        let (claim, verdict) = summary.or_else(nearest)?;
         let subject = claim
             .symbols
             .first()

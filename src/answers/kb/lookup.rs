@@ -27,8 +27,8 @@ pub struct Known {
     #[serde(skip_serializing_if = "Option::is_none")]
     symbol: Option<String>,
     file_note: Option<FileNote>,
-    flows: Vec<Flow>,
-    lessons: Vec<Lesson>,
+    flows: Vec<FlowNote>,
+    lessons: Vec<LessonNote>,
     /// Notes past the cap.
     omitted: usize,
     warnings: Vec<String>,
@@ -50,10 +50,10 @@ struct FileNote {
 }
 
 #[derive(Serialize)]
-struct Flow {
+struct FlowNote {
     id: String,
     title: String,
-    steps: Vec<Labelled<Step>>,
+    steps: Vec<Labelled<FlowStep>>,
     #[serde(rename = "viaAnchor", skip_serializing_if = "std::ops::Not::not")]
     via_anchor: bool,
     /// Of the whole flow.
@@ -61,7 +61,7 @@ struct Flow {
 }
 
 #[derive(Serialize)]
-struct Step {
+struct FlowStep {
     index: usize,
     role: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -69,7 +69,7 @@ struct Step {
 }
 
 #[derive(Serialize)]
-struct Lesson {
+struct LessonNote {
     id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<LessonKind>,
@@ -85,11 +85,12 @@ struct Labelled<T> {
     state: State,
 }
 
-type Checked<'a> = Vec<(Claim<'a>, Verdict)>;
+type ClaimVerdicts<'a> = Vec<(Claim<'a>, Verdict)>;
 
 pub fn lookup(workspace: &Workspace, typed_path: &str, symbol: Option<&str>) -> Result<Known> {
     let path = workspace.resolve(typed_path)?;
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
     let mut known = Known {
         path: path.clone(),
         symbol: symbol.map(str::to_owned),
@@ -124,14 +125,12 @@ pub fn lookup(workspace: &Workspace, typed_path: &str, symbol: Option<&str>) -> 
             NoteType::Lesson if known.lessons.len() < MAX_NOTES => known.add_lesson(note, &checker),
             _ => known.omitted += 1,
         }
-        known.warnings.extend(
-            notes
-                .problems
-                .iter()
-                .filter(|it| it.note == note.id)
-                .map(|it| format!("{}: {}", it.note, it.detail))
-                .take(3),
-        );
+        let problems = notes.problems.iter().filter(|it| it.note == note.id);
+        for problem in problems.take(3) {
+            known
+                .warnings
+                .push(format!("{}: {}", problem.note, problem.detail));
+        }
     }
     Ok(known)
 }
@@ -139,126 +138,141 @@ pub fn lookup(workspace: &Workspace, typed_path: &str, symbol: Option<&str>) -> 
 /// `method` and `Class.method` find each other, and a class finds its members. A summary covers
 /// every symbol.
 fn is_about(claim: &Claim, symbol: &str) -> bool {
+    if claim.part == Part::Summary {
+        return true;
+    }
     let asked = Symbol::dotted(symbol);
-    let matches = |named: String| {
+    claim.symbols.iter().any(|named| {
+        let named = Symbol::dotted(named);
         Symbol::ends_with_name(&named, &asked)
             || Symbol::ends_with_name(&asked, &named)
             || named.starts_with(&format!("{asked}."))
-    };
-    claim.part == Part::Summary
-        || claim
-            .symbols
-            .iter()
-            .map(|named| Symbol::dotted(named))
-            .any(matches)
+    })
 }
 
 impl Known {
-    fn add_file_note(&mut self, note: &Note, claims: &Checked) {
-        let line = |(claim, verdict): &(Claim, Verdict)| {
-            claim_line(
-                claim,
-                verdict,
-                if claim.part == Part::Summary {
-                    SUMMARY_BYTES
-                } else {
-                    CLAIM_BYTES
-                },
-            )
-        };
-        self.sections.push(
-            [heading(note)]
-                .into_iter()
-                .chain(claims.iter().map(line))
-                .collect(),
-        );
-        let facet = |(claim, verdict): &(Claim, Verdict)| {
-            let facet = note
-                .facets
-                .iter()
-                .find(|facet| claim.part == Part::Facet(&facet.symbol))?;
-            Some(Labelled {
-                part: facet.clone(),
-                state: verdict.state,
-            })
-        };
-        let state = claims
-            .iter()
-            .map(|(_, verdict)| verdict.state)
-            .max()
-            .unwrap_or(State::Unverified);
+    fn add_file_note(&mut self, note: &Note, claims: &ClaimVerdicts) {
+        let mut section = vec![heading(note)];
+        let mut facets = Vec::new();
+        let mut summary = None;
+        for (claim, verdict) in claims {
+            if claim.part == Part::Summary {
+                summary = note.gist().map(str::to_owned);
+                section.push(claim_line(claim, verdict, SUMMARY_BYTES));
+            } else {
+                section.push(claim_line(claim, verdict, CLAIM_BYTES));
+            }
+            if let Some(facet) = note.facet(claim.part) {
+                facets.push(Labelled {
+                    part: facet.clone(),
+                    state: verdict.state,
+                });
+            }
+        }
+        self.sections.push(section);
+        let states = claims.iter().map(|(_, verdict)| verdict.state);
+        let state = states.max().unwrap_or(State::Unverified);
         // A second file note can only hold facets whose symbols have moved here.
         let file_note = self.file_note.get_or_insert_with(|| FileNote {
             id: note.id.clone(),
             character: note.character,
-            summary: note
-                .gist()
-                .filter(|_| claims.iter().any(|(claim, _)| claim.part == Part::Summary))
-                .map(str::to_owned),
+            summary,
             facets: Vec::new(),
             features: note.features.clone(),
             state,
         });
-        file_note.facets.extend(claims.iter().filter_map(facet));
+        file_note.facets.extend(facets);
         file_note.state = file_note.state.max(state);
     }
 
-    fn add_flow(&mut self, note: &Note, claims: &Checked, checker: &Checker) {
-        let step = |(claim, verdict): &(Claim, Verdict)| {
-            let Part::Step(index) = claim.part else {
-                return None;
-            };
-            let part = Step {
-                index,
-                role: claim.text.to_owned(),
-                symbols: note.steps[index - 1].symbols.clone(),
-            };
-            Some(Labelled {
-                part,
-                state: verdict.state,
-            })
-        };
-        let steps: Vec<_> = claims.iter().filter_map(step).collect();
+    fn add_flow(&mut self, note: &Note, claims: &ClaimVerdicts, checker: &Checker) {
+        let mut section = vec![heading(note)];
+        let mut steps = Vec::new();
+        for (claim, verdict) in claims {
+            section.push(claim_line(claim, verdict, CLAIM_BYTES));
+            if let Part::Step(index) = claim.part {
+                let part = FlowStep {
+                    index,
+                    role: claim.text.to_owned(),
+                    symbols: note.steps[index - 1].symbols.clone(),
+                };
+                steps.push(Labelled {
+                    part,
+                    state: verdict.state,
+                });
+            }
+        }
         let report = checker.report(note);
-        let is_weaker_elsewhere = claims
-            .iter()
-            .all(|(_, verdict)| verdict.state < report.state())
-            && !report.state().is_trusted();
-        let elsewhere =
-            is_weaker_elsewhere.then(|| format!("another of its steps: {}", report.label()));
-        let lines = claims
-            .iter()
-            .map(|(claim, verdict)| claim_line(claim, verdict, CLAIM_BYTES));
-        self.sections.push(
-            [heading(note)]
-                .into_iter()
-                .chain(lines)
-                .chain(elsewhere)
-                .collect(),
-        );
-        self.flows.push(Flow {
+        let state = report.state();
+        let is_weaker_elsewhere = claims.iter().all(|(_, verdict)| verdict.state < state);
+        if is_weaker_elsewhere && !state.is_trusted() {
+            section.push(format!("another of its steps: {}", report.label()));
+        }
+        self.sections.push(section);
+        self.flows.push(FlowNote {
             id: note.id.clone(),
             title: note.title.clone(),
             via_anchor: steps.is_empty(),
             steps,
-            state: report.state(),
+            state,
         });
     }
 
     fn add_lesson(&mut self, note: &Note, checker: &Checker) {
-        let (report, gist) = (
-            checker.report(note),
-            short(note.gist().unwrap_or_default(), CLAIM_BYTES),
-        );
+        let report = checker.report(note);
+        let gist = short(note.gist().unwrap_or_default(), CLAIM_BYTES);
         self.sections
             .push(vec![heading(note), format!("{} {gist}", report.label())]);
-        self.lessons.push(Lesson {
+        self.lessons.push(LessonNote {
             id: note.id.clone(),
             kind: note.kind,
             title: note.title.clone(),
             gist,
             state: report.state(),
         });
+    }
+
+    /// As much of each note as fits the page, and how much was left out.
+    fn write_sections(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut spent = 0;
+        let mut notes_left = self.omitted;
+        let mut claims_left = 0;
+        for section in &self.sections {
+            // The first note leaves room for the others.
+            let limit = if spent == 0 && self.sections.len() > 1 {
+                PAGE_BYTES * 2 / 3
+            } else {
+                PAGE_BYTES
+            };
+            let mut total = spent;
+            let mut fitting = 0;
+            for line in section {
+                let with_line = total + line.len() + "\n  ".len();
+                if with_line > limit {
+                    break;
+                }
+                total = with_line;
+                fitting += 1;
+            }
+            // A heading alone says nothing.
+            if fitting < 2 {
+                notes_left += 1;
+                continue;
+            }
+            writeln!(f, "{}", section[..fitting].join("\n  "))?;
+            spent = total;
+            claims_left += section.len() - fitting;
+        }
+        if notes_left + claims_left > 0 {
+            writeln!(
+                f,
+                "Left out: {}, and {} of those above. Name a symbol, or use `kb search` or \
+                 `kb show ID`.",
+                count(notes_left, "note"),
+                count(claims_left, "claim")
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -287,36 +301,10 @@ impl fmt::Display for Known {
                 self.path
             );
         }
-        let (mut spent, mut notes_left, mut claims_left) = (0, self.omitted, 0);
-        for section in &self.sections {
-            // The first note leaves room for the others.
-            let limit = if spent == 0 && self.sections.len() > 1 {
-                PAGE_BYTES * 2 / 3
-            } else {
-                PAGE_BYTES
-            };
-            let fitting = section.iter().scan(spent, |total, line| {
-                *total += line.len() + 3;
-                (*total <= limit).then_some(*total)
-            });
-            let fitting: Vec<usize> = fitting.collect();
-            if let [_, .., total] = fitting[..] {
-                writeln!(f, "{}", section[..fitting.len()].join("\n  "))?;
-                (spent, claims_left) = (total, claims_left + section.len() - fitting.len());
-            } else {
-                notes_left += 1;
-            }
+        self.write_sections(f)?;
+        for warning in self.warnings.iter().take(3) {
+            writeln!(f, "warning: {}", one_line(warning))?;
         }
-        if notes_left + claims_left > 0 {
-            let (notes, claims) = (count(notes_left, "note"), count(claims_left, "claim"));
-            writeln!(
-                f,
-                "Left out: {notes}, and {claims} of those above. Name a symbol, or use `kb search` or `kb show ID`."
-            )?;
-        }
-        self.warnings
-            .iter()
-            .take(3)
-            .try_for_each(|warning| writeln!(f, "warning: {}", one_line(warning)))
+        Ok(())
     }
 }

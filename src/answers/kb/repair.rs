@@ -22,14 +22,14 @@ pub struct Repairs {
     v: u32,
     /// How many notes have a finding.
     notes: usize,
-    findings: Vec<Finding>,
+    findings: Vec<Repair>,
     /// Always empty. The npm tool lists here what it rewrote.
     mechanically_fixed: [(); 0],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Finding {
+struct Repair {
     check: &'static str,
     #[serde(flatten)]
     subject: Subject,
@@ -72,7 +72,8 @@ impl Subject {
 }
 
 pub fn repair(workspace: &Workspace) -> Result<Repairs> {
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
     let mut repairs = Repairs {
         v: 1,
         notes: 0,
@@ -85,30 +86,27 @@ pub fn repair(workspace: &Workspace) -> Result<Repairs> {
             .filter_map(|check| check(note, &checker))
             .collect();
         repairs.notes += usize::from(!gaps.is_empty());
-        repairs.findings.extend(gaps.into_iter().map(
-            |Gap {
-                 check,
-                 detail,
-                 hint,
-                 fields,
-             }| {
-                let mut fix = json!({"id": note.id});
-                fields
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .for_each(|(key, value)| fix[key] = value.clone());
-                Finding {
-                    check,
-                    subject: Subject::of(note, workspace),
-                    detail,
-                    hint,
-                    fix: fix.to_string(),
-                }
-            },
-        ));
+        for gap in gaps {
+            repairs.findings.push(Repair {
+                check: gap.check,
+                subject: Subject::of(note, workspace),
+                detail: gap.detail,
+                hint: gap.hint,
+                fix: spec_for(note, gap.fields).to_string(),
+            });
+        }
     }
     Ok(repairs)
+}
+
+fn spec_for(note: &Note, fields: Value) -> Value {
+    let mut spec = json!({"id": note.id});
+    if let Value::Object(fields) = fields {
+        for (key, value) in fields {
+            spec[key] = value;
+        }
+    }
+    spec
 }
 
 struct Gap {
@@ -130,12 +128,11 @@ fn no_aliases(note: &Note, _: &Checker) -> Option<Gap> {
 fn no_scope(note: &Note, _: &Checker) -> Option<Gap> {
     let is_absence = note.note_type == NoteType::Lesson
         && note.kind.is_none_or(|kind| kind == LessonKind::Absence);
-    (is_absence
-        && note
-            .scope
-            .as_ref()
-            .is_none_or(|scope| scope.terms.is_empty()))
-    .then(|| Gap {
+    let has_terms = note
+        .scope
+        .as_ref()
+        .is_some_and(|scope| !scope.terms.is_empty());
+    (is_absence && !has_terms).then(|| Gap {
         check: "missing-scope-terms",
         detail: "its search cannot be run again",
         hint: "Replace the example with the terms that any code doing this would contain.",
@@ -163,6 +160,9 @@ fn no_symbols(note: &Note, checker: &Checker) -> Option<Gap> {
 }
 
 fn no_steps(note: &Note, checker: &Checker) -> Option<Gap> {
+    if note.note_type != NoteType::Flow || !note.steps.is_empty() {
+        return None;
+    }
     let anchored = note
         .anchors
         .iter()
@@ -170,12 +170,10 @@ fn no_steps(note: &Note, checker: &Checker) -> Option<Gap> {
     let mut steps: Vec<Value> = anchored
         .map(|it| json!({"path": it.path, "symbols": it.symbols, "role": "takes part"}))
         .collect();
-    steps.extend(
-        steps
-            .is_empty()
-            .then(|| json!({"path": "path/to/file", "role": "what happens here"})),
-    );
-    (note.note_type == NoteType::Flow && note.steps.is_empty()).then(|| Gap {
+    if steps.is_empty() {
+        steps.push(json!({"path": "path/to/file", "role": "what happens here"}));
+    }
+    Some(Gap {
         check: "flow-no-steps",
         detail: "it has no steps",
         hint: "Put the real steps in order, and list the files that you read under `verified`.",
@@ -184,17 +182,14 @@ fn no_steps(note: &Note, checker: &Checker) -> Option<Gap> {
 }
 
 fn unverified_steps(note: &Note, checker: &Checker) -> Option<Gap> {
-    let is_unverified = |path: &&str| {
-        note.steps
+    let mut paths = note.paths();
+    paths.retain(|&path| {
+        let is_unverified = note
+            .steps
             .iter()
-            .any(|step| step.path == *path && step.stamp.is_none())
-    };
-    let paths: Vec<&str> = note
-        .paths()
-        .into_iter()
-        .filter(is_unverified)
-        .filter(|path| is_usable(path, checker))
-        .collect();
+            .any(|it| it.path == path && it.stamp.is_none());
+        is_unverified && is_usable(path, checker)
+    });
     (!paths.is_empty()).then(|| Gap {
         check: "flow-steps-unanchored",
         detail: "some steps were never verified",
@@ -241,7 +236,8 @@ impl fmt::Display for Repairs {
         let findings = count(self.findings.len(), "finding");
         writeln!(
             f,
-            "kb repair: {findings}. Read each note (`coldstart kb show ID`) and its code, adjust the spec, and send all to `coldstart kb write -` as one list."
+            "kb repair: {findings}. Read each note (`coldstart kb show ID`) and its code, \
+             adjust the spec, and send all to `coldstart kb write -` as one list."
         )?;
         for finding in self.findings.iter().take(FINDINGS_SHOWN) {
             writeln!(

@@ -13,22 +13,27 @@ use crate::notebook::{Note, NoteType};
 use crate::text::count;
 
 pub const DEFAULT_LIMIT: usize = 10;
-const HOW: &str = r#"Keep the lasting words that someone would search for. Retract what is stale or only a symptom, add what is missing, and mark each note last, all in one list for `coldstart kb write -`:
-{"op":"retract","id":"ID","target":{"kind":"alias","key":"the alias"}}
-{"id":"ID","identityAliases":["a new one"],"aliasesVerified":true}"#;
+const HOW: &str = concat!(
+    "Keep the lasting words that someone would search for. Retract what is stale or only a \
+     symptom, add what is missing, and mark each note last, all in one list for \
+     `coldstart kb write -`:\n",
+    r#"{"op":"retract","id":"ID","target":{"kind":"alias","key":"the alias"}}"#,
+    "\n",
+    r#"{"id":"ID","identityAliases":["a new one"],"aliasesVerified":true}"#,
+);
 
 #[derive(Serialize)]
 pub struct AliasReview {
     total: usize,
     offset: usize,
-    entries: Vec<Entry>,
+    entries: Vec<NoteAliases>,
     #[serde(skip_serializing_if = "Option::is_none")]
     more: Option<More>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry {
+struct NoteAliases {
     #[serde(flatten)]
     subject: Subject,
     identity_aliases: Vec<String>,
@@ -48,19 +53,20 @@ struct More {
 }
 
 pub fn review(workspace: &Workspace, offset: usize, limit: usize) -> Result<AliasReview> {
-    let (notes, checker) = (workspace.notes()?, workspace.checker());
-    let is_due = |note: &&Note| {
-        note.note_type != NoteType::Lesson && note.aliases_verified_at_edit != Some(note.edits)
-    };
-    let due: Vec<&Note> = notes.active().filter(is_due).collect();
-    let entry = |note: &&Note| Entry {
-        subject: Subject::of(note, workspace),
-        identity_aliases: note.identity_aliases.clone(),
-        hidden_identity_aliases: note.hidden_aliases.clone(),
-        incident_aliases: note.incident_aliases.clone(),
-        summary: note.gist().map(str::to_owned),
-        label: checker.report(note).label(),
-    };
+    let notes = workspace.notes()?;
+    let checker = workspace.checker();
+    let due: Vec<&Note> = notes.active().filter(|note| is_due(note)).collect();
+    let mut entries = Vec::new();
+    for note in due.iter().skip(offset).take(limit) {
+        entries.push(NoteAliases {
+            subject: Subject::of(note, workspace),
+            identity_aliases: note.identity_aliases.clone(),
+            hidden_identity_aliases: note.hidden_aliases.clone(),
+            incident_aliases: note.incident_aliases.clone(),
+            summary: note.gist().map(str::to_owned),
+            label: checker.report(note).label(),
+        });
+    }
     let next_offset = offset.saturating_add(limit);
     let more = (next_offset < due.len()).then(|| More {
         remaining: due.len() - next_offset,
@@ -69,9 +75,13 @@ pub fn review(workspace: &Workspace, offset: usize, limit: usize) -> Result<Alia
     Ok(AliasReview {
         total: due.len(),
         offset,
-        entries: due.iter().skip(offset).take(limit).map(entry).collect(),
+        entries,
         more,
     })
+}
+
+fn is_due(note: &Note) -> bool {
+    note.note_type != NoteType::Lesson && note.aliases_verified_at_edit != Some(note.edits)
 }
 
 impl Answer for AliasReview {}
@@ -118,7 +128,8 @@ impl fmt::Display for AliasReview {
                 next_offset,
             }) => writeln!(
                 f,
-                "\n+{remaining} more: run this again once these are marked, or skip them with --offset {next_offset}"
+                "\n+{remaining} more: run this again once these are marked, or skip them \
+                 with --offset {next_offset}"
             ),
             None => Ok(()),
         }

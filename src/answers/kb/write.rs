@@ -28,7 +28,7 @@ pub struct Written {
     pub written: usize,
     pub errors: usize,
     pub candidates: usize,
-    pub results: Vec<Item>,
+    pub results: Vec<SpecOutcome>,
     dry_run: bool,
     /// A word on the files of the writer's session that still lack a note.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,7 +38,7 @@ pub struct Written {
 }
 
 #[derive(Serialize)]
-pub struct Item {
+pub struct SpecOutcome {
     index: usize,
     label: String,
     #[serde(flatten)]
@@ -82,7 +82,8 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
     );
     if request.reuse.into.is_some() && specs.len() > 1 {
         bail!(
-            r#"--into names one note, but the batch has {}; give each note that is an update its own "id""#,
+            "--into names one note, but the batch has {}; give each note that is an update its \
+             own \"id\"",
             specs.len()
         );
     }
@@ -113,31 +114,38 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
 fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written> {
     let mut results = Vec::new();
     for (index, spec) in specs.iter().enumerate() {
-        let stopped = || {
+        let outcome = writer.write(spec, &request.reuse).with_context(|| {
+            let number = index + 1;
             format!(
-                "stopped at note {} of {}; those before it were handled",
-                index + 1,
+                "stopped at note {number} of {}; those before it were handled",
                 specs.len()
             )
-        };
-        let outcome = writer.write(spec, &request.reuse).with_context(stopped)?;
+        })?;
         let name = ["title", "path", "id"]
             .iter()
             .find_map(|field| spec.get(field)?.as_str())
             .unwrap_or("unnamed");
-        results.push(Item {
+        results.push(SpecOutcome {
             index,
             label: short(&text::redact(name), 80),
             outcome,
         });
     }
     writer.finish();
-    let number =
-        |is_it: fn(&Outcome) -> bool| results.iter().filter(|item| is_it(&item.outcome)).count();
+    let mut written = 0;
+    let mut errors = 0;
+    let mut candidates = 0;
+    for item in &results {
+        match item.outcome {
+            Outcome::Written { .. } => written += 1,
+            Outcome::Rejected { .. } => errors += 1,
+            Outcome::Held { .. } => candidates += 1,
+        }
+    }
     Ok(Written {
-        written: number(|outcome| matches!(outcome, Outcome::Written { .. })),
-        errors: number(|outcome| matches!(outcome, Outcome::Rejected { .. })),
-        candidates: number(|outcome| matches!(outcome, Outcome::Held { .. })),
+        written,
+        errors,
+        candidates,
         results,
         dry_run: request.dry_run,
         coverage: None,
@@ -162,52 +170,13 @@ impl fmt::Display for Written {
         } else {
             "kb write:"
         };
-        for Item {
-            index,
-            label,
-            outcome,
-        } in &self.results
-        {
+        for item in &self.results {
             let which = if self.is_batch {
-                format!("note {} ({label})", index + 1)
+                format!("note {} ({})", item.index + 1, item.label)
             } else {
                 "the note".to_owned()
             };
-            match outcome {
-                Outcome::Written { op, id, warnings } => {
-                    writeln!(f, "{prefix} {op} → {id}")?;
-                    warnings
-                        .iter()
-                        .try_for_each(|warning| writeln!(f, "  warning: {}", one_line(warning)))?;
-                }
-                Outcome::Held {
-                    candidates,
-                    message,
-                } => {
-                    writeln!(f, "{prefix} {which} was not written: {message}")?;
-                    candidates.iter().try_for_each(|it| {
-                        writeln!(
-                            f,
-                            "  {}: {}",
-                            it.id,
-                            short(
-                                if it.summary.is_empty() {
-                                    &it.title
-                                } else {
-                                    &it.summary
-                                },
-                                300
-                            )
-                        )
-                    })?;
-                }
-                Outcome::Rejected { problems, .. } => {
-                    writeln!(f, "{prefix} {which} was not written:")?;
-                    problems
-                        .iter()
-                        .try_for_each(|problem| writeln!(f, "  {problem}"))?;
-                }
-            }
+            write_outcome(f, prefix, &which, &item.outcome)?;
         }
         if self.is_batch && self.written < self.results.len() {
             writeln!(
@@ -216,8 +185,46 @@ impl fmt::Display for Written {
                 self.written, self.errors, self.candidates
             )?;
         }
-        self.coverage
-            .iter()
-            .try_for_each(|coverage| writeln!(f, "{}", one_line(coverage)))
+        if let Some(coverage) = &self.coverage {
+            writeln!(f, "{}", one_line(coverage))?;
+        }
+        Ok(())
     }
+}
+
+fn write_outcome(
+    f: &mut fmt::Formatter<'_>,
+    prefix: &str,
+    which: &str,
+    outcome: &Outcome,
+) -> fmt::Result {
+    match outcome {
+        Outcome::Written { op, id, warnings } => {
+            writeln!(f, "{prefix} {op} → {id}")?;
+            for warning in warnings {
+                writeln!(f, "  warning: {}", one_line(warning))?;
+            }
+        }
+        Outcome::Held {
+            candidates,
+            message,
+        } => {
+            writeln!(f, "{prefix} {which} was not written: {message}")?;
+            for note in candidates {
+                let text = if note.summary.is_empty() {
+                    &note.title
+                } else {
+                    &note.summary
+                };
+                writeln!(f, "  {}: {}", note.id, short(text, 300))?;
+            }
+        }
+        Outcome::Rejected { problems, .. } => {
+            writeln!(f, "{prefix} {which} was not written:")?;
+            for problem in problems {
+                writeln!(f, "  {problem}")?;
+            }
+        }
+    }
+    Ok(())
 }

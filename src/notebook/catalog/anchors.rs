@@ -38,9 +38,9 @@ pub fn folders(notes: &Notes) -> SlicesWriter {
             .push(path.name());
     }
     let mut written = SlicesWriter::default();
-    folders
-        .iter()
-        .for_each(|folder| written.push(&store::encode(&folder)));
+    for folder in &folders {
+        written.push(&store::encode(&folder));
+    }
     written
 }
 
@@ -54,51 +54,55 @@ impl Catalog {
     }
 
     fn anchors(&self) -> &Anchors {
-        self.anchors.get_or_init(|| {
-            let stored = cache_file::read(&self.cache.join(FILE), self.digest);
-            let mut anchors: Anchors = stored
-                .map(|bytes| store::decode(&bytes))
-                .unwrap_or_default();
-            anchors
-                .folders
-                .resize_with(self.stored.folders.len(), Default::default);
-            let (stamper, mut has_news) = (FileStamper::new(self.repo.root()), false);
-            for (number, (stamp, gone)) in anchors.folders.iter_mut().enumerate() {
-                let (folder, names) =
-                    postcard::take_from_bytes::<&str>(self.stored.folders.get(number))
-                        .unwrap_or_default();
-                let earlier = std::mem::replace(stamp, stamper.folder(folder));
-                if !stamp.proves_same_as(earlier) {
-                    let paths = store::decode::<Vec<String>>(names)
-                        .into_iter()
-                        .map(|name| [folder, &name].concat());
-                    let now: Vec<String> = paths
-                        .filter(|path| !self.repo.root().join(path).is_file())
-                        .collect();
-                    anchors.renames.take_if(|_| now != *gone);
-                    (*gone, has_news) = (now, true);
-                }
+        self.anchors.get_or_init(|| self.refreshed_anchors())
+    }
+
+    /// What was stored, with a new look into each folder that has changed since.
+    fn refreshed_anchors(&self) -> Anchors {
+        let stored = cache_file::read(&self.cache.join(FILE), self.digest);
+        let mut anchors: Anchors = stored
+            .map(|bytes| store::decode(&bytes))
+            .unwrap_or_default();
+        anchors
+            .folders
+            .resize_with(self.stored.folders.len(), Default::default);
+        let stamper = FileStamper::new(self.repo.root());
+        let mut has_news = false;
+        for (number, (stamp, gone)) in anchors.folders.iter_mut().enumerate() {
+            let encoded = self.stored.folders.get(number);
+            let (folder, names) = postcard::take_from_bytes::<&str>(encoded).unwrap_or_default();
+            let earlier = std::mem::replace(stamp, stamper.folder(folder));
+            if stamp.proves_same_as(earlier) {
+                continue;
             }
-            if has_news {
-                self.save(&anchors);
+            let now = self.gone_from(folder, store::decode(names));
+            if now != *gone {
+                anchors.renames = None;
             }
-            anchors
-        })
+            *gone = now;
+            has_news = true;
+        }
+        if has_news {
+            self.save(&anchors);
+        }
+        anchors
+    }
+
+    fn gone_from(&self, folder: &str, names: Vec<String>) -> Vec<String> {
+        let paths = names.into_iter().map(|name| [folder, &name].concat());
+        paths
+            .filter(|path| !self.repo.root().join(path).is_file())
+            .collect()
     }
 
     pub(super) fn look_for_renames(&self, checker: &Checker) -> Renames {
         if self.gone_paths().next().is_none() {
             return Renames::new();
         }
-        let still_hold = |(time, renames): &(SystemTime, Renames)| {
-            time.elapsed().is_ok_and(|age| age < LOOK_AGAIN_AFTER)
-                && renames.values().all(|new| self.repo.is_file(new))
-        };
-        if let Some((_, known)) = self
-            .anchors()
-            .renames
-            .as_ref()
-            .filter(|it| checker.is_hurried() && still_hold(it))
+        if checker.is_hurried()
+            && let Some((time, known)) = &self.anchors().renames
+            && time.elapsed().is_ok_and(|age| age < LOOK_AGAIN_AFTER)
+            && known.values().all(|new| self.repo.is_file(new))
         {
             return known.clone();
         }

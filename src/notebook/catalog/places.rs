@@ -7,7 +7,7 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::card::ClaimLocator;
 use super::{Catalog, Key};
-use crate::notebook::{Checker, Notes, Source};
+use crate::notebook::{Checker, FileVersion, Notes};
 use crate::repo::RepoPath;
 use crate::text;
 
@@ -21,8 +21,11 @@ impl Catalog {
         paths: impl IntoIterator<Item = &'p RepoPath>,
         checker: &Checker,
     ) -> Notes {
+        if self.len() == 0 {
+            return Notes::default();
+        }
         let mut found = BTreeSet::new();
-        for path in paths.into_iter().filter(|_| self.len() > 0) {
+        for path in paths {
             found.extend(self.written_on([path.as_str()]));
             if let Some(source) = checker.source(path) {
                 found.extend(
@@ -64,51 +67,68 @@ impl Catalog {
         }
     }
 
-    fn orphans_like(&self, source: &Source) -> impl Iterator<Item = usize> {
-        let is_like = move |footing: &ClaimLocator| {
-            source.has_hash(footing.hash)
-                || footing
-                    .evidence
-                    .is_some_and(|(_, lines)| source.has_most_of(lines))
-        };
+    fn orphans_like(&self, source: &FileVersion) -> impl Iterator<Item = usize> {
         self.written_on(self.gone_paths())
             .into_iter()
-            .filter(move |&note| self.card(note).footings.iter().any(is_like))
+            .filter(move |&note| {
+                self.card(note)
+                    .footings
+                    .iter()
+                    .any(|it| is_like(it, source))
+            })
     }
 
-    /// The tests go from cheap to dear, and the last parses the file.
-    fn with_symbols_now_in(&self, source: &Source) -> BTreeSet<usize> {
+    fn with_symbols_now_in(&self, source: &FileVersion) -> BTreeSet<usize> {
         let texts = [source.text().map_or("", |text| text), source.path.as_str()];
         // An operator has no word in its name.
         let mut words = HashSet::with_capacity(texts[0].len().min(1 << 20) / BYTES_FOR_A_NEW_WORD);
         words.extend(texts.into_iter().flat_map(text::words).chain([""]));
-        let may_have_come = |footing: &ClaimLocator| {
-            let mentioned = || {
-                footing
-                    .symbols
-                    .iter()
-                    .filter(|name| text::words(name).all(|word| words.contains(word)))
-            };
-            // A file that still has its size has not lost a definition.
-            let size = || {
-                self.repo
-                    .absolute(&RepoPath::new(footing.path)?)
-                    .metadata()
-                    .ok()
-                    .map(|it| it.len())
-            };
-            footing.path != source.path.as_str()
-                && mentioned().next().is_some()
-                && size() != footing.evidence.map(|(bytes, _)| bytes.into())
-                && source
-                    .fingerprints()
-                    .is_some_and(|prints| mentioned().any(|name| prints.get(name).is_some()))
-        };
         let holders = words
             .iter()
             .flat_map(|word| self.holders(Key::ClaimLocator, word));
         let mut notes: BTreeSet<usize> = holders.map(|holder| holder.note).collect();
-        notes.retain(|&note| self.card(note).footings.iter().any(may_have_come));
+        notes.retain(|&note| {
+            let locators = self.card(note).footings;
+            locators
+                .iter()
+                .any(|it| self.may_have_come(it, source, &words))
+        });
         notes
     }
+
+    /// `words` are those of `source`. The tests go from cheap to dear, and the last parses it.
+    fn may_have_come(
+        &self,
+        locator: &ClaimLocator,
+        source: &FileVersion,
+        words: &HashSet<&str>,
+    ) -> bool {
+        let mut mentioned = locator
+            .symbols
+            .iter()
+            .filter(|name| text::words(name).all(|word| words.contains(word)))
+            .peekable();
+        if locator.path == source.path.as_str() || mentioned.peek().is_none() {
+            return false;
+        }
+        // A file that still has its size has not lost a definition.
+        if self.size_of(locator.path) == locator.evidence.map(|(bytes, _)| bytes.into()) {
+            return false;
+        }
+        source
+            .fingerprints()
+            .is_some_and(|prints| mentioned.any(|name| prints.get(name).is_some()))
+    }
+
+    fn size_of(&self, path: &str) -> Option<u64> {
+        let metadata = self.repo.absolute(&RepoPath::new(path)?).metadata().ok()?;
+        Some(metadata.len())
+    }
+}
+
+fn is_like(locator: &ClaimLocator, source: &FileVersion) -> bool {
+    source.has_hash(locator.hash)
+        || locator
+            .evidence
+            .is_some_and(|(_, lines)| source.has_most_of(lines))
 }
