@@ -72,7 +72,7 @@ impl Note {
     pub fn prose(&self) -> impl Iterator<Item = &str> {
         let parts = (self.facets.iter().map(|facet| &facet.detail))
             .chain(self.steps.iter().map(|step| &step.role))
-            .chain(&self.invariants)
+            .chain(self.statement_lists().flat_map(|list| list.items))
             .chain(self.behaviors.iter().map(|behavior| &behavior.detail))
             .chain(self.features.iter().map(|feature| &feature.role));
         self.texts().chain(parts.map(String::as_str))

@@ -11,7 +11,7 @@ use crate::answers::{Answer, Workspace, parse_query, rounded};
 use crate::index::Query;
 use crate::notebook::search::{self, Hit};
 use crate::notebook::usage::Use;
-use crate::notebook::{Anchor, Catalog, Checker, Report, State};
+use crate::notebook::{Anchor, Catalog, Checker, LiveLabels, Report, State};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -47,8 +47,8 @@ pub struct Listing {
     updated: String,
     score: f64,
     anchors: Vec<AnchorState>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    absence: Option<String>,
+    #[serde(flatten)]
+    live: LiveLabels,
     pub page: String,
     #[serde(skip)]
     preview: Vec<String>,
@@ -164,7 +164,7 @@ impl Listing {
             updated: note.updated.clone(),
             score: rounded(score),
             anchors: note.anchors.iter().filter_map(anchor_state).collect(),
-            absence: report.absence.as_ref().map(ToString::to_string),
+            live: report.live_labels(),
             page: Page(report).to_string(),
             preview: [heading(note)].into_iter().chain(lines).collect(),
         }

@@ -15,7 +15,7 @@ use crate::history::History;
 use crate::index::{ContentHash, Field};
 use crate::lang::{self, Call, Fingerprints, Symbol, Usage};
 use crate::links::SymbolId;
-use crate::notebook::Source;
+use crate::notebook::FileVersion;
 use crate::repo::{ChangeSet, Repo, RepoPath};
 use crate::text::{self, count, list_some, one_line};
 
@@ -112,11 +112,12 @@ pub fn changes(
         let may_be_code = lang::family(path).is_some()
             || (index.find(path).is_some() && path.extension().is_empty());
         if at < MAX_FILES && may_be_code {
-            let source = |bytes: Option<Vec<u8>>| Some(Source::new(repo, path.clone(), bytes?));
+            let source =
+                |bytes: Option<Vec<u8>>| Some(FileVersion::new(repo, path.clone(), bytes?));
             let (before, now) = (source(set.file_before(path)?), source(repo.read(path).ok()));
             let (before, now) = (
-                before.as_ref().and_then(Source::fingerprints),
-                now.as_ref().and_then(Source::fingerprints),
+                before.as_ref().and_then(FileVersion::fingerprints),
+                now.as_ref().and_then(FileVersion::fingerprints),
             );
             let (differing, gone) = differences(before, now);
             changed.extend(differing.iter().flat_map(|&(name, line, is_new)| {

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 
 use crate::answers::kb::repair_aliases;
@@ -52,7 +53,7 @@ pub enum Verb {
     #[command(after_help = "Example:\n  coldstart kb list --type flow")]
     List {
         /// Only notes of this type
-        #[arg(long, value_enum)]
+        #[arg(long, value_parser = note_type_parser())]
         r#type: Option<NoteType>,
         /// Retracted and superseded notes too
         #[arg(long)]
@@ -228,4 +229,9 @@ pub struct Decision {
     /// The reason for the decision
     #[arg(long, value_name = "TEXT", requires = "decision")]
     pub why: Option<String>,
+}
+
+fn note_type_parser() -> impl TypedValueParser<Value = NoteType> {
+    PossibleValuesParser::new(["file", "flow", "lesson"])
+        .try_map(|name| serde_json::from_value::<NoteType>(name.into()))
 }
