@@ -11,7 +11,7 @@ pub struct Card<'a> {
     pub note_type: NoteType,
     pub paths: Vec<&'a str>,
     /// One for each stamped claim.
-    pub(super) footings: Vec<ClaimLocator<'a>>,
+    pub(super) locators: Vec<ClaimLocator<'a>>,
 }
 
 /// How to recognise a claim's code in another file.
@@ -31,7 +31,7 @@ impl<'a> Card<'a> {
             id: &note.id,
             note_type: note.note_type,
             paths: note.paths(),
-            footings: note.claims().iter().filter_map(ClaimLocator::of).collect(),
+            locators: note.claims().iter().filter_map(ClaimLocator::of).collect(),
         }
     }
 }

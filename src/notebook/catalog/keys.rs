@@ -154,7 +154,7 @@ impl NotePostings {
         for path in card.paths.iter().filter_map(|path| RepoPath::new(path)) {
             self.lists.add_plain(Key::Place, path.as_str(), number);
         }
-        for symbol in card.footings.iter().flat_map(|locator| &locator.symbols) {
+        for symbol in card.locators.iter().flat_map(|locator| &locator.symbols) {
             let first_word = text::words(symbol).next().unwrap_or_default();
             self.lists.add_plain(Key::ClaimLocator, first_word, number);
         }

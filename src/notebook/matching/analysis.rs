@@ -57,7 +57,7 @@ impl Note {
         let facets = self.facets.iter().map(|facet| &facet.detail);
         let parts = facets
             .chain(self.steps.iter().map(|step| &step.role))
-            .chain(&self.invariants)
+            .chain(self.statement_lists().flat_map(|list| list.items))
             .chain(self.behaviors.iter().map(|behavior| &behavior.detail))
             .chain(self.features.iter().map(|feature| &feature.role));
         self.texts().chain(parts.map(String::as_str))
