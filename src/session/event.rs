@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Output, shell};
+use super::output::Output;
+use super::patch::patched_files;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
@@ -110,25 +111,48 @@ pub enum Access {
 /// The first and the last, from 1.
 pub type Lines = (u32, u32);
 
+impl Call {
+    /// How this call ended, if that is among what a line of the transcript says.
+    pub(super) fn outcome_in(&self, line: &[Logged]) -> Option<Outcome> {
+        let id = self.id.as_ref()?;
+        line.iter().rev().find_map(|logged| match logged {
+            Logged::Whole(call) if call.id.as_ref() == Some(id) => Some(call.outcome),
+            _ => None,
+        })
+    }
+}
+
 impl Access {
     pub fn read_from(first_line: Option<u64>, count: Option<u64>) -> Access {
-        let line = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
-        let first = line(first_line.unwrap_or(1)).max(1);
-        let last = count.map_or(u32::MAX, |count| first.saturating_add(line(count)) - 1);
-        Access::Read((first > 1 || count.is_some()).then_some((first, last)))
+        let first = saturated(first_line.unwrap_or(1)).max(1);
+        let lines = match count {
+            Some(count) => Some((first, first.saturating_add(saturated(count)) - 1)),
+            None if first > 1 => Some((first, u32::MAX)),
+            None => None,
+        };
+        Access::Read(lines)
+    }
+
+    /// `None` for the whole file.
+    pub(super) fn lines(self) -> Option<Lines> {
+        match self {
+            Access::Read(lines) => lines,
+            Access::Edit => None,
+        }
     }
 }
 
 impl Action {
     /// The edits that a patch in the `*** Begin Patch` format makes.
     pub fn patch(text: &str) -> Action {
-        Action::Files(
-            shell::patched_files(text)
-                .map(|path| Touch {
-                    path: path.into(),
-                    access: Access::Edit,
-                })
-                .collect(),
-        )
+        let edits = patched_files(text).map(|path| Touch {
+            path: path.into(),
+            access: Access::Edit,
+        });
+        Action::Files(edits.collect())
     }
+}
+
+fn saturated(number: u64) -> u32 {
+    u32::try_from(number).unwrap_or(u32::MAX)
 }

@@ -2,16 +2,15 @@
 //! in the transcript, and a rewritten transcript shows it again; it is counted once.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::digest::digest;
+use super::event::{Access, Action, Call, Logged, Outcome, ShellDir};
+use super::output::Output;
 use super::shell::{self, Effects};
-use super::state::{State, digest};
-use super::tail::Continuity;
-use super::{Access, Action, Call, Logged, Outcome, ShellDir};
 use crate::repo::{CaptureFilter, Repo, RepoPath};
 
 /// These bound a state's size in a session of any length.
@@ -21,159 +20,177 @@ const MAX_FILES: usize = 3000;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Ledger {
+pub struct EvidenceState {
+    files: WorkedFiles,
+    /// Where the agent stood at the last event.
+    cwd: Option<PathBuf>,
     /// Digests of the calls that touched a file.
-    pub counted: HashSet<u64>,
-    /// What calls that are logged without a result yet will have touched, if they succeed and if
-    /// they fail.
-    open: BTreeMap<String, [Vec<(RepoPath, Access)>; 2]>,
+    counted: HashSet<u64>,
+    /// The calls that are logged without a result yet, by their ids.
+    open: BTreeMap<String, OpenCall>,
     /// For a client without call ids: how often each touch was seen live and not yet in the
     /// transcript.
     unmatched: BTreeMap<u64, u32>,
 }
 
+/// Only those that are worth a note.
+pub type WorkedFiles = BTreeMap<RepoPath, Work>;
+
+/// What the agent did with a file.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    pub reads: u32,
+    pub edits: u32,
+}
+
+/// A touch of a file that lies in the repository.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RepoTouch {
+    pub path: RepoPath,
+    pub access: Access,
+}
+
+/// What a call will have touched. Only paths are kept, since a command may hold a secret.
+#[derive(Debug, Serialize, Deserialize)]
+struct OpenCall {
+    on_success: Vec<RepoTouch>,
+    on_failure: Vec<RepoTouch>,
+}
+
+/// Counts the calls that one event brings.
 pub struct Observer<'a> {
     repo: &'a Repo,
     cwd: &'a Path,
     filter: OnceCell<CaptureFilter>,
+    state: &'a mut EvidenceState,
+    new_work: NewWork,
+}
+
+/// What one event added to the count.
+#[derive(Default)]
+pub struct NewWork {
+    pub has_first_reads: bool,
+    pub edited: BTreeSet<RepoPath>,
 }
 
 /// What one call did.
 pub struct Observation {
-    /// Existing files of the repository, whether or not they are worth a note.
-    pub touches: Vec<(RepoPath, Access)>,
+    /// Of existing files, whether or not they are worth a note.
+    pub touches: Vec<RepoTouch>,
     pub effects: Effects,
+    pub is_shell_command: bool,
+    outcome: Outcome,
+    output: Output,
 }
 
 impl<'a> Observer<'a> {
-    pub fn new(repo: &'a Repo, cwd: &'a Path) -> Observer<'a> {
+    pub fn new(repo: &'a Repo, cwd: &'a Path, state: &'a mut EvidenceState) -> Observer<'a> {
         Observer {
             repo,
             cwd,
             filter: OnceCell::new(),
+            state,
+            new_work: NewWork::default(),
         }
     }
 
-    /// Counts a call that a hook reports.
-    pub fn live(&self, state: &mut State, call: &Call) -> Observation {
-        let effects = self.effects(&call.action, state.cwd.as_deref());
-        let touches = self.touches(&effects, call.outcome);
+    /// Counts a call that a hook reports. The transcript may know its outcome better than the hook.
+    pub fn live(&mut self, call: &Call, outcome: Outcome) -> Observation {
+        let effects = self.effects(&call.action, self.state.cwd.as_deref());
+        let touches = self.existing_touches(&effects, outcome);
         match &call.id {
-            Some(id) => self.count_once(state, digest(id), &touches),
+            Some(id) => self.count_once(digest(id), &touches),
             None => {
                 // The transcript will not say that the call failed, so all that it tried is
                 // expected there.
-                for touch in self.touches(&effects, Outcome::Unknown) {
-                    *state
-                        .ledger
-                        .unmatched
-                        .entry(touch_digest(&touch))
-                        .or_default() += 1;
+                for touch in self.existing_touches(&effects, Outcome::Unknown) {
+                    self.state.expect_in_transcript(&touch);
                 }
-                self.count(state, &touches);
+                self.count(&touches);
             }
         }
-        Observation { touches, effects }
+        Observation {
+            touches,
+            effects,
+            is_shell_command: matches!(call.action, Action::Shell { .. }),
+            outcome,
+            output: call.output,
+        }
     }
 
-    /// Counts what the transcript has gained. Returns the outcome of the call `wanted`, if that is
-    /// among it.
-    pub fn catch_up(
-        &self,
-        state: &mut State,
-        transcript: &Path,
-        read_line: &dyn Fn(&[u8]) -> Vec<Logged>,
-        patience: Duration,
-        wanted: Option<&str>,
-    ) -> Option<Outcome> {
-        let (mut position, mut outcome) = (std::mem::take(&mut state.transcript), None);
-        let continuity = position.advance(transcript, Instant::now() + patience, |line| {
-            for (place, logged) in read_line(line).into_iter().enumerate() {
-                if let Logged::Whole(call) = &logged
-                    && wanted.is_some()
-                    && call.id.as_deref() == wanted
-                {
-                    outcome = Some(call.outcome);
-                }
-                self.logged(state, logged, || digest((line, place)));
+    /// Counts the calls that a line of the transcript tells of.
+    pub fn transcript_line(&mut self, line: &[u8], calls: Vec<Logged>) {
+        for (place, logged) in calls.into_iter().enumerate() {
+            match logged {
+                Logged::Whole(call) => match &call.id {
+                    Some(id) => self.logged_with_id(id, &call),
+                    None => self.logged_without_id(&call, line, place),
+                },
+                Logged::Begun { id, action } => self.begun(id, &action),
+                Logged::Ended { id, outcome } => self.ended(&id, outcome),
             }
-        });
-        state.transcript = position;
-        if continuity.is_ok_and(|it| it == Continuity::Rewritten) {
-            state.forget_context();
         }
-        outcome
     }
 
-    fn logged(&self, state: &mut State, logged: Logged, own_digest: impl FnOnce() -> u64) {
-        let is_counted = |state: &State, id: &str| state.ledger.counted.contains(&digest(id));
-        match logged {
-            Logged::Whole(Call { id: Some(id), .. }) | Logged::Begun { id, .. }
-                if is_counted(state, &id) => {}
-            Logged::Whole(Call {
-                id: Some(id),
-                action,
-                outcome,
-                ..
-            }) => {
-                self.count_once(
-                    state,
-                    digest(id),
-                    &self.touches(&self.effects(&action, None), outcome),
-                );
-            }
-            Logged::Whole(Call {
-                id: None,
-                action,
-                outcome,
-                ..
-            }) => {
-                let mut touches = self.touches(&self.effects(&action, None), outcome);
-                if !touches.is_empty() && remember(&mut state.ledger, own_digest()) {
-                    touches.retain(|touch| {
-                        state
-                            .ledger
-                            .unmatched
-                            .get_mut(&touch_digest(touch))
-                            .filter(|left| **left > 0)
-                            .map(|left| *left -= 1)
-                            .is_none()
-                    });
-                    self.count(state, &touches);
-                }
-            }
-            Logged::Begun { id, action } => {
-                // Only paths are kept, since a command may hold a secret. The files need not exist
-                // yet.
-                let effects = self.effects(&action, None);
-                let either = [Outcome::Succeeded, Outcome::Failed]
-                    .map(|outcome| self.inside(&effects, outcome).collect::<Vec<_>>());
-                if state.ledger.open.len() >= MAX_OPEN_CALLS {
-                    state.ledger.open.pop_first();
-                }
-                state
-                    .ledger
-                    .open
-                    .extend((!either[0].is_empty()).then_some((id, either)));
-            }
-            Logged::Ended { id, outcome } => {
-                let Some([on_success, on_failure]) = state
-                    .ledger
-                    .open
-                    .remove(&id)
-                    .filter(|_| outcome != Outcome::NeverRan)
-                else {
-                    return;
-                };
-                let mut touches = if outcome == Outcome::Failed {
-                    on_failure
-                } else {
-                    on_success
-                };
-                touches.retain(|(path, _)| self.repo.is_file(path));
-                self.count_once(state, digest(id), &touches);
+    pub fn finish(self) -> NewWork {
+        self.state.cwd = Some(self.cwd.to_owned());
+        self.new_work
+    }
+
+    fn logged_with_id(&mut self, id: &str, call: &Call) {
+        if self.state.is_counted(id) {
+            return;
+        }
+        let effects = self.effects(&call.action, None);
+        let touches = self.existing_touches(&effects, call.outcome);
+        self.count_once(digest(id), &touches);
+    }
+
+    /// Such a call is known by its line and its place in that.
+    fn logged_without_id(&mut self, call: &Call, line: &[u8], place: usize) {
+        let effects = self.effects(&call.action, None);
+        let touches = self.existing_touches(&effects, call.outcome);
+        if touches.is_empty() || !self.state.remember(digest((line, place))) {
+            return;
+        }
+        for touch in &touches {
+            let was_seen_live = self.state.take_expected(touch);
+            if !was_seen_live {
+                self.count_touch(touch);
             }
         }
+    }
+
+    fn begun(&mut self, id: String, action: &Action) {
+        if self.state.is_counted(&id) {
+            return;
+        }
+        let effects = self.effects(action, None);
+        // The files need not exist yet.
+        let call = OpenCall {
+            on_success: self.touches(&effects, Outcome::Succeeded),
+            on_failure: self.touches(&effects, Outcome::Failed),
+        };
+        if self.state.open.len() >= MAX_OPEN_CALLS {
+            self.state.open.pop_first();
+        }
+        if !call.on_success.is_empty() {
+            self.state.open.insert(id, call);
+        }
+    }
+
+    fn ended(&mut self, id: &str, outcome: Outcome) {
+        let Some(call) = self.state.open.remove(id) else {
+            return;
+        };
+        let mut touches = match outcome {
+            Outcome::Succeeded | Outcome::Unknown => call.on_success,
+            Outcome::Failed => call.on_failure,
+            Outcome::NeverRan => return,
+        };
+        touches.retain(|touch| self.repo.is_file(&touch.path));
+        self.count_once(digest(id), &touches);
     }
 
     fn effects(&self, action: &Action, earlier_cwd: Option<&Path>) -> Effects {
@@ -182,14 +199,12 @@ impl<'a> Observer<'a> {
                 touches: touches.clone(),
                 ..Effects::default()
             },
-            Action::Shell {
-                command,
-                dir: ShellDir::StartedIn(dir),
-            } => shell::effects(command, &self.cwd.join(dir)),
-            Action::Shell {
-                command,
-                dir: ShellDir::EndedIn(dir),
-            } => shell::effects_ending_in(command, &self.cwd.join(dir), earlier_cwd),
+            Action::Shell { command, dir } => match dir {
+                ShellDir::StartedIn(dir) => shell::effects(command, &self.cwd.join(dir)),
+                ShellDir::EndedIn(dir) => {
+                    shell::effects_ending_in(command, &self.cwd.join(dir), earlier_cwd)
+                }
+            },
             Action::Find(query) => Effects {
                 finds: vec![query.clone()],
                 ..Effects::default()
@@ -201,67 +216,130 @@ impl<'a> Observer<'a> {
         }
     }
 
-    fn touches(&self, effects: &Effects, outcome: Outcome) -> Vec<(RepoPath, Access)> {
-        self.inside(effects, outcome)
-            .filter(|(path, _)| self.repo.is_file(path))
-            .collect()
+    fn existing_touches(&self, effects: &Effects, outcome: Outcome) -> Vec<RepoTouch> {
+        let mut touches = self.touches(effects, outcome);
+        touches.retain(|touch| self.repo.is_file(&touch.path));
+        touches
     }
 
-    fn inside(
-        &self,
-        effects: &Effects,
-        outcome: Outcome,
-    ) -> impl Iterator<Item = (RepoPath, Access)> {
+    /// Those that a call with this outcome came to make.
+    fn touches(&self, effects: &Effects, outcome: Outcome) -> Vec<RepoTouch> {
         let done = match outcome {
             Outcome::Succeeded | Outcome::Unknown => effects.touches.len(),
             Outcome::Failed => effects.touches_before_failure.unwrap_or_default(),
             Outcome::NeverRan => 0,
         };
-        effects.touches[..done].iter().filter_map(|touch| {
-            Some((
-                self.repo.relative(&self.cwd.join(&touch.path))?,
-                touch.access,
-            ))
-        })
+        let mut touches = Vec::new();
+        for touch in &effects.touches[..done] {
+            if let Some(path) = self.repo.relative(&self.cwd.join(&touch.path)) {
+                let access = touch.access;
+                touches.push(RepoTouch { path, access });
+            }
+        }
+        touches
     }
 
-    fn count_once(&self, state: &mut State, call: u64, touches: &[(RepoPath, Access)]) {
-        if !touches.is_empty() && remember(&mut state.ledger, call) {
-            self.count(state, touches);
+    fn count_once(&mut self, call: u64, touches: &[RepoTouch]) {
+        if !touches.is_empty() && self.state.remember(call) {
+            self.count(touches);
         }
     }
 
-    fn count(&self, state: &mut State, touches: &[(RepoPath, Access)]) {
-        for (path, access) in touches {
-            let has_room = state.files.len() < MAX_FILES || state.files.contains_key(path);
-            if !has_room
-                || self
-                    .filter
-                    .get_or_init(|| CaptureFilter::load(self.repo))
-                    .excludes(path)
-            {
-                continue;
+    fn count(&mut self, touches: &[RepoTouch]) {
+        for touch in touches {
+            self.count_touch(touch);
+        }
+    }
+
+    fn count_touch(&mut self, touch: &RepoTouch) {
+        let files = &mut self.state.files;
+        if files.len() >= MAX_FILES && !files.contains_key(&touch.path) {
+            return;
+        }
+        let filter = self.filter.get_or_init(|| CaptureFilter::load(self.repo));
+        if filter.excludes(&touch.path) {
+            return;
+        }
+        let work = files.entry(touch.path.clone()).or_default();
+        match touch.access {
+            Access::Read(_) => {
+                self.new_work.has_first_reads |= work.reads == 0;
+                work.reads += 1;
             }
-            let work = state.files.entry(path.clone()).or_default();
-            if *access == Access::Edit || work.reads == 0 {
-                state.progress.note_work();
-            }
-            match access {
-                Access::Read(_) => work.reads += 1,
-                Access::Edit => (work.edits, work.offers) = (work.edits + 1, 0),
+            Access::Edit => {
+                if !self.new_work.edited.contains(&touch.path) {
+                    self.new_work.edited.insert(touch.path.clone());
+                }
+                work.edits += 1;
             }
         }
     }
 }
 
-/// Returns whether the call is new.
-fn remember(ledger: &mut Ledger, call: u64) -> bool {
-    if ledger.counted.len() >= MAX_COUNTED_CALLS {
-        ledger.counted.clear();
+impl EvidenceState {
+    /// For work that no hook has seen.
+    pub fn of_files(files: WorkedFiles) -> EvidenceState {
+        EvidenceState {
+            files,
+            ..EvidenceState::default()
+        }
     }
-    ledger.counted.insert(call)
+
+    pub fn files(&self) -> &WorkedFiles {
+        &self.files
+    }
+
+    /// A fork's transcript repeats the calls of its parent, which are not its own work.
+    pub fn inherit_counted_calls(&mut self, parent: EvidenceState) {
+        self.counted.extend(parent.counted);
+    }
+
+    fn is_counted(&self, id: &str) -> bool {
+        self.counted.contains(&digest(id))
+    }
+
+    /// Returns whether the call is new.
+    fn remember(&mut self, call: u64) -> bool {
+        if self.counted.len() >= MAX_COUNTED_CALLS {
+            self.counted.clear();
+        }
+        self.counted.insert(call)
+    }
+
+    fn expect_in_transcript(&mut self, touch: &RepoTouch) {
+        *self.unmatched.entry(touch.digest()).or_default() += 1;
+    }
+
+    /// Returns whether the touch was expected.
+    fn take_expected(&mut self, touch: &RepoTouch) -> bool {
+        match self.unmatched.get_mut(&touch.digest()) {
+            Some(left) if *left > 0 => {
+                *left -= 1;
+                true
+            }
+            _ => false,
+        }
+    }
 }
 
-fn touch_digest((path, access): &(RepoPath, Access)) -> u64 {
-    digest((path, *access == Access::Edit))
+impl RepoTouch {
+    pub fn is_edit(&self) -> bool {
+        self.access == Access::Edit
+    }
+
+    fn digest(&self) -> u64 {
+        digest((&self.path, self.is_edit()))
+    }
+}
+
+impl Observation {
+    pub fn tests_passed(&self) -> bool {
+        self.effects.runs_tests
+            && self.outcome == Outcome::Succeeded
+            && self.output != Output::ReportsFailure
+    }
+
+    pub fn is_empty_search(&self) -> bool {
+        self.effects.searches && self.output == Output::Empty
+    }
 }

@@ -3,6 +3,11 @@
 
 use crate::text;
 
+const CLOSING_BYTES: usize = 2000;
+const TROUBLE_WORDS: [&str; 7] = [
+    "fail", "failed", "failing", "failure", "failures", "error", "errors",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Output {
     Empty,
@@ -13,41 +18,32 @@ pub enum Output {
 
 impl Output {
     pub fn of(text: &str) -> Output {
-        const CLOSING_BYTES: usize = 2000;
-        let words: Vec<&str> = text::words(
-            &text[text.floor_char_boundary(text.len().saturating_sub(CLOSING_BYTES))..],
-        )
-        .collect();
-        let is_trouble = |word: &str| {
-            [
-                "fail", "failed", "failing", "failure", "failures", "error", "errors",
-            ]
-            .contains(&word.to_lowercase().as_str())
-        };
-        let number_at = |at: Option<usize>| words.get(at?)?.parse::<u32>().ok();
-        // `2 failed`, `Failures: 2` or a bare `FAILED`; not `0 failed`, nor the `failed; 3 ignored`
-        // after it.
-        let tells_failure = |(at, word): (usize, &&str)| match (
-            number_at(at.checked_sub(1)),
-            number_at(Some(at + 1)),
-        ) {
-            (Some(0), _) => false,
-            (before, Some(0)) => {
-                before.is_some() && word.starts_with(char::is_lowercase) && *word != "fail"
-            }
-            (None, None) => word.starts_with("FAIL"),
-            _ => true,
-        };
-        match words
-            .iter()
-            .enumerate()
-            .filter(|(_, word)| is_trouble(word))
-            .any(tells_failure)
-        {
-            true => Output::ReportsFailure,
-            false if text.trim().is_empty() => Output::Empty,
-            false => Output::Other,
+        let closing = &text[text.floor_char_boundary(text.len().saturating_sub(CLOSING_BYTES))..];
+        let words: Vec<&str> = text::words(closing).collect();
+        if (0..words.len()).any(|at| tells_failure(&words, at)) {
+            Output::ReportsFailure
+        } else if text.trim().is_empty() {
+            Output::Empty
+        } else {
+            Output::Other
         }
+    }
+}
+
+/// `2 failed`, `Failures: 2` or a bare `FAILED`; not `0 failed`, nor the `failed; 3 ignored` after
+/// it.
+fn tells_failure(words: &[&str], at: usize) -> bool {
+    let word = words[at];
+    if !TROUBLE_WORDS.contains(&word.to_lowercase().as_str()) {
+        return false;
+    }
+    let number_before = words[..at].last().and_then(|it| it.parse::<u32>().ok());
+    let number_after = words.get(at + 1).and_then(|it| it.parse::<u32>().ok());
+    match (number_before, number_after) {
+        (Some(0), _) | (None, Some(0)) => false,
+        (Some(_), Some(0)) => word.starts_with(char::is_lowercase) && word != "fail",
+        (None, None) => word.starts_with("FAIL"),
+        _ => true,
     }
 }
 

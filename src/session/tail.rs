@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::state::digest;
+use super::digest::digest;
 
 /// Longer lines are passed over, which bounds the memory.
 const MAX_LINE_BYTES: u64 = 32 << 20;
@@ -39,14 +39,15 @@ impl Position {
         &mut self,
         path: &Path,
         deadline: Instant,
-        mut visit: impl FnMut(&[u8]),
+        visit: impl FnMut(&[u8]),
     ) -> io::Result<Continuity> {
         // Opening a pipe would block.
         if !path.is_file() {
             return Ok(Continuity::Continued);
         }
         let mut file = File::open(path)?;
-        let (length, inode) = (file.metadata()?.len(), inode_of(&file)?);
+        let length = file.metadata()?.len();
+        let inode = inode_of(&file)?;
         let is_same_text = self.offset == 0
             || (self.offset <= length && guard_of(&mut file, self.offset)? == self.guard);
         if !is_same_text || inode != self.inode {
@@ -56,20 +57,7 @@ impl Position {
             };
         }
         if self.offset < length {
-            file.seek(SeekFrom::Start(self.offset))?;
-            let mut lines = BufReader::with_capacity(BUFFER_BYTES, &file);
-            let (mut line, mut next_look_at_clock) =
-                (Vec::new(), self.offset + BUFFER_BYTES as u64);
-            while let Some(length) = next_line(&mut lines, &mut line)? {
-                visit(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line));
-                self.offset += length;
-                if self.offset >= next_look_at_clock {
-                    next_look_at_clock = self.offset + BUFFER_BYTES as u64;
-                    if Instant::now() >= deadline {
-                        break;
-                    }
-                }
-            }
+            self.read_lines(&file, deadline, visit)?;
             self.guard = guard_of(&mut file, self.offset)?;
         }
         Ok(if is_same_text {
@@ -77,6 +65,29 @@ impl Position {
         } else {
             Continuity::Rewritten
         })
+    }
+
+    fn read_lines(
+        &mut self,
+        mut file: &File,
+        deadline: Instant,
+        mut visit: impl FnMut(&[u8]),
+    ) -> io::Result<()> {
+        file.seek(SeekFrom::Start(self.offset))?;
+        let mut lines = BufReader::with_capacity(BUFFER_BYTES, file);
+        let mut line = Vec::new();
+        let mut next_look_at_clock = self.offset + BUFFER_BYTES as u64;
+        while let Some(length) = next_line(&mut lines, &mut line)? {
+            visit(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line));
+            self.offset += length;
+            if self.offset >= next_look_at_clock {
+                next_look_at_clock = self.offset + BUFFER_BYTES as u64;
+                if Instant::now() >= deadline {
+                    break;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -91,7 +102,9 @@ fn next_line(lines: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<Option<
             .take(MAX_LINE_BYTES)
             .read_until(b'\n', line)? as u64;
         if line.ends_with(b"\n") {
-            line.truncate(if passed_over == 0 { line.len() } else { 0 });
+            if passed_over > 0 {
+                line.clear();
+            }
             return Ok(Some(passed_over + length));
         }
         if length < MAX_LINE_BYTES {
@@ -196,7 +209,8 @@ mod tests {
 
     #[test]
     fn what_the_deadline_cuts_off_is_read_next_time() {
-        let (mut tailed, text) = (Tailed::new(), "line\n".repeat(BUFFER_BYTES));
+        let mut tailed = Tailed::new();
+        let text = "line\n".repeat(BUFFER_BYTES);
         std::fs::write(&tailed.file, &text).unwrap();
         let first = tailed.read(Duration::ZERO).0;
         assert!(first.len() < text.len());

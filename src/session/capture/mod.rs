@@ -1,247 +1,151 @@
 //! Asks the agent for notes on what it worked on: at a natural pause, or when the user says so.
 
 pub mod checklist;
+mod request;
 mod trigger;
 mod worklist;
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::state::{self, Session, State, Who, Work};
-use crate::answers::{Answer, Workspace};
-use crate::notebook::layout;
-use crate::repo::{CaptureFilter, ConfinedPath, git};
-use crate::text::{self, count};
-pub use trigger::{Pause, Progress};
-use worklist::{Item, MAX_OFFERS};
+use super::evidence::{NewWork, WorkedFiles};
+use super::who::Who;
+use crate::answers::Workspace;
+use crate::repo::RepoPath;
+use crate::text;
+pub use request::KEPT_FILE_PREFIX;
+use request::NoteRequest;
+use trigger::Pacing;
+pub use trigger::Pause;
+use worklist::{WorkedFile, WorklistItem};
 
-const REQUEST: &str = include_str!("../../../templates/capture-request.md");
-const WORKLIST: &str = "{{WORKLIST}}";
-const WORKLIST_BYTES: usize = 1500;
-/// A command that names no session belongs to the latest one, if that is this recent.
-const STILL_RUNNING: Duration = Duration::from_secs(30 * 60);
-const STILL_OF_INTEREST: Duration = Duration::from_secs(24 * 3600);
-
-/// The request, if this pause calls for one. The files that it lists count as offered.
-pub fn request_at(
-    pause: Pause,
-    state: &mut State,
-    workspace: &Workspace,
-) -> Result<Option<String>> {
-    if !state
-        .progress
-        .should_ask(pause, worklist::backlog_at_most(&state.files))
-    {
-        return Ok(None);
-    }
-    let items = due_items(state, workspace)?;
-    Ok(state
-        .progress
-        .should_ask(pause, worklist::backlog(&items))
-        .then(|| offer(&items, state, workspace)))
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaptureState {
+    pub pacing: Pacing,
+    /// `HEAD` at the last event; `None` before the first.
+    head: Option<String>,
+    /// How many requests have listed each file since it was last edited.
+    offers: BTreeMap<RepoPath, u32>,
 }
 
-/// At the end of a session, keeps the open worklist as a file. Nobody is asked.
-pub fn keep_open_worklist(state: &State, workspace: &Workspace) -> Result<()> {
-    if state
-        .progress
-        .should_ask(Pause::Resume, worklist::backlog_at_most(&state.files))
-    {
-        let items = due_items(state, workspace)?;
-        if state
-            .progress
-            .should_ask(Pause::Resume, worklist::backlog(&items))
-        {
-            keep(
-                &compose(&items, &state.who, workspace).0,
-                &state.who,
-                workspace,
-            );
+/// Capture for one agent: its own state, and what it may only read.
+pub struct Capture<'a> {
+    pub state: &'a mut CaptureState,
+    pub who: &'a Who,
+    pub files: &'a WorkedFiles,
+    pub workspace: &'a Workspace,
+}
+
+impl CaptureState {
+    /// Returns whether `HEAD` has moved since the last event.
+    pub fn follow_head(&mut self, head: String) -> bool {
+        let has_moved = self.head.as_ref().is_some_and(|last| *last != head);
+        if has_moved {
+            self.pacing.note_commit();
+        }
+        self.head = Some(head);
+        has_moved
+    }
+
+    pub fn note_work(&mut self, work: &NewWork) {
+        if work.has_first_reads || !work.edited.is_empty() {
+            self.pacing.note_work();
+        }
+        for path in &work.edited {
+            self.offers.remove(path);
         }
     }
-    Ok(())
-}
 
-/// It is inert already, and its wrapper must stay as it is.
-#[derive(Serialize)]
-pub struct Request(String);
-
-impl Answer for Request {
-    fn page(&self) -> String {
-        self.to_string()
-    }
-}
-
-impl fmt::Display for Request {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.0)
-    }
-}
-
-/// `coldstart capture`. With no session to go by, the files are those that git shows as changed.
-pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<Request> {
-    let known = find_state(workspace, who, STILL_OF_INTEREST);
-    let mut locked = known
-        .as_ref()
-        .map(|state| Session::open(workspace.repo(), &state.who));
-    let mut unlocked = known.unwrap_or_else(|| State {
-        who: ("manual".to_owned(), None),
-        files: changed_files(workspace),
-        ..State::default()
-    });
-    let state = locked
-        .as_mut()
-        .map_or(&mut unlocked, |session| &mut session.state);
-    // A subagent's shell may not say which it is, and what it edited is the session's work too.
-    let mut files = state.files.clone();
-    let is_delegate = |other: &State| {
-        state.who.1.is_none() && other.who.0 == state.who.0 && other.who.1.is_some()
-    };
-    for (path, work) in state::recent(workspace.repo(), STILL_OF_INTEREST)
-        .filter(is_delegate)
-        .flat_map(|other| other.files)
-    {
-        if work.edits > 0 {
-            files.entry(path).or_default().edits += work.edits;
-        }
-    }
-    let items = worklist::items(&files, workspace)?;
-    if items.is_empty() {
-        return Ok(Request(
-            "Nothing to capture: no file that was read or edited lacks a fresh note.".to_owned(),
-        ));
-    }
-    let request = offer(&items, state, workspace);
-    // A read-only sandbox cannot save it, and gets the request all the same.
-    let _ = locked.map(Session::save);
-    Ok(Request(request))
-}
-
-/// The line with which `kb write` ends: the files of the session that still lack a note.
-pub fn coverage(workspace: &Workspace, who: Option<Who>) -> Option<String> {
-    let state =
-        find_state(workspace, who, STILL_RUNNING).filter(|state| !state.files.is_empty())?;
-    let items = worklist::items(&state.files, workspace).ok()?;
-    if items.is_empty() {
-        let _ = worklist_file(&state.who, workspace).remove_file();
-        return Some("Every file that you worked on has a note.".to_owned());
-    }
-    let paths = text::list_some(items.iter().map(|item| item.path.to_string()), 8);
-    Some(format!(
-        "Worked on, and still without a fresh note (skip any that taught you nothing): {paths}"
-    ))
-}
-
-fn find_state(workspace: &Workspace, who: Option<Who>, period: Duration) -> Option<State> {
-    match who {
-        Some(who) => state::peek(workspace.repo(), &who),
-        None => state::recent(workspace.repo(), period)
-            .find(|state| state.who.1.is_none() && !state.files.is_empty()),
-    }
-}
-
-fn changed_files(workspace: &Workspace) -> BTreeMap<crate::repo::RepoPath, Work> {
-    let repo = workspace.repo();
-    let filter = CaptureFilter::load(repo);
-    let new =
-        git::paths(repo, &["ls-files", "--others", "--exclude-standard", "-z"]).unwrap_or_default();
-    let paths = git::changed_since(repo, "HEAD")
-        .unwrap_or_default()
-        .into_iter()
-        .chain(new);
-    // Untracked files in dot-folders are mostly what `init` has just written.
-    paths
-        .filter(|path| !filter.excludes(path) && !path.as_str().starts_with('.'))
-        .map(|path| {
-            (
-                path,
-                Work {
-                    edits: 1,
-                    ..Work::default()
-                },
-            )
+    fn with_offers<'a>(&self, files: &'a WorkedFiles) -> impl Iterator<Item = WorkedFile<'a>> {
+        files.iter().map(|(path, &work)| WorkedFile {
+            path,
+            work,
+            offers: self.offers.get(path).copied().unwrap_or_default(),
         })
-        .collect()
-}
-
-fn due_items(state: &State, workspace: &Workspace) -> Result<Vec<Item>> {
-    let due = state
-        .files
-        .iter()
-        .filter(|(_, work)| work.offers < MAX_OFFERS)
-        .map(|(path, work)| (path.clone(), *work))
-        .collect();
-    worklist::items(&due, workspace)
-}
-
-fn offer(items: &[Item], state: &mut State, workspace: &Workspace) -> String {
-    let (request, listed) = compose(items, &state.who, workspace);
-    // Files that did not fit count as offered too, or the request would repeat with no new work.
-    for (place, item) in items.iter().enumerate() {
-        state.files.entry(item.path.clone()).and_modify(|work| {
-            work.offers = if place < listed {
-                work.offers + 1
-            } else {
-                work.offers.max(1)
-            }
-        });
     }
-    state.progress.note_request();
-    keep(&request, &state.who, workspace);
-    text::wrapped("capture", &request)
 }
 
-/// The text of the request, and how many of the items it lists.
-fn compose(items: &[Item], who: &Who, workspace: &Workspace) -> (String, usize) {
-    let (mut lines, mut listed) = (String::new(), 0);
-    for line in items.iter().map(Item::line) {
-        if lines.len() + line.len() > WORKLIST_BYTES {
-            lines += &format!(
-                "and {}, less worked on\n",
-                count(items.len() - listed, "more file")
-            );
-            break;
+impl<'a> Capture<'a> {
+    /// The request, if this pause calls for one. The files that it lists count as offered.
+    pub fn request_at(&mut self, pause: Pause) -> Result<Option<String>> {
+        let Some(items) = self.worklist_due_at(pause)? else {
+            return Ok(None);
+        };
+        Ok(Some(self.offer(&items)))
+    }
+
+    /// The request for those of `files` that lack a note, however often they have been offered.
+    pub fn request_for(&mut self, files: &WorkedFiles) -> Result<Option<String>> {
+        let items = self.whole_worklist(files)?;
+        if items.is_empty() {
+            return Ok(None);
         }
-        (lines, listed) = (lines + &line, listed + 1);
+        Ok(Some(self.offer(&items)))
     }
-    let template = checklist::template(workspace.repo(), who).unwrap_or_else(|| REQUEST.to_owned());
-    let (before, after) = template
-        .split_once(WORKLIST)
-        .map_or((format!("{template}\n"), ""), |(before, after)| {
-            (before.to_owned(), after)
-        });
-    (
-        [&before, lines.trim_end(), after]
-            .concat()
-            .trim()
-            .to_owned(),
-        listed,
-    )
-}
 
-/// The request may leave the agent's context before it is answered. Failing to keep it loses
-/// nothing else.
-fn keep(request: &str, who: &Who, workspace: &Workspace) {
-    if workspace.notebook.folder().is_dir() && layout::create(workspace.notebook.folder()).is_ok() {
-        let _ = worklist_file(who, workspace)
-            .write_disposable(format!("{}\n", text::inert(request)).as_bytes());
+    /// At the end of a session, keeps the open worklist as a file. Nobody is asked.
+    pub fn keep_open_worklist(&self) -> Result<()> {
+        if let Some(items) = self.worklist_due_at(Pause::Resume)? {
+            let request = NoteRequest::compose(&items, self.who, self.workspace.repo());
+            request.keep(self.who, self.workspace);
+        }
+        Ok(())
     }
-}
 
-fn worklist_file((session, agent): &Who, workspace: &Workspace) -> ConfinedPath {
-    let safe = |id: &str| {
-        id.chars()
-            .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
-            .take(80)
-            .collect::<String>()
-    };
-    workspace.notebook.folder().join(format!(
-        ".worklist-{}-{}.md",
-        safe(session),
-        safe(agent.as_deref().unwrap_or("main"))
-    ))
+    /// The line with which `kb write` ends: the files that still lack a note.
+    pub fn coverage(&self) -> Option<String> {
+        if self.files.is_empty() {
+            return None;
+        }
+        let items = self.whole_worklist(self.files).ok()?;
+        if items.is_empty() {
+            let _ = request::kept_file(self.who, self.workspace).remove_file();
+            return Some("Every file that you worked on has a note.".to_owned());
+        }
+        let paths = text::list_some(items.iter().map(|item| item.file.path.to_string()), 8);
+        Some(format!(
+            "Worked on, and still without a fresh note (skip any that taught you nothing): {paths}"
+        ))
+    }
+
+    fn whole_worklist<'f>(&self, files: &'f WorkedFiles) -> Result<Vec<WorklistItem<'f>>> {
+        let files: Vec<WorkedFile> = self.state.with_offers(files).collect();
+        worklist::items(&files, self.workspace)
+    }
+
+    /// `None` if the work is too little for this pause.
+    fn worklist_due_at(&self, pause: Pause) -> Result<Option<Vec<WorklistItem<'a>>>> {
+        let pacing = &self.state.pacing;
+        let files = self.state.with_offers(self.files);
+        let due: Vec<WorkedFile> = files.filter(WorkedFile::may_be_offered).collect();
+        // Most pauses are ruled out without reading the notebook.
+        if !pacing.should_ask(pause, worklist::backlog_at_most(&due)) {
+            return Ok(None);
+        }
+        let items = worklist::items(&due, self.workspace)?;
+        let is_due = pacing.should_ask(pause, worklist::backlog(&items));
+        Ok(is_due.then_some(items))
+    }
+
+    fn offer(&mut self, items: &[WorklistItem]) -> String {
+        let request = NoteRequest::compose(items, self.who, self.workspace.repo());
+        for (place, item) in items.iter().enumerate() {
+            // A file that only a subagent touched is still new to this agent.
+            if !self.files.contains_key(item.file.path) {
+                continue;
+            }
+            let offers = self.state.offers.entry(item.file.path.clone()).or_default();
+            // One that did not fit counts as offered too, or the request would repeat with no new
+            // work.
+            if place < request.listed || *offers == 0 {
+                *offers += 1;
+            }
+        }
+        self.state.pacing.note_request();
+        request.keep(self.who, self.workspace);
+        text::wrapped("capture", &request.text)
+    }
 }

@@ -12,9 +12,9 @@ const A_BACKLOG: f32 = 12.0;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Progress {
+pub struct Pacing {
     /// Whether `HEAD` has moved since the last prompt or request.
-    pub commit_landed: bool,
+    commit_landed: bool,
     turn_is_open: bool,
     turn_had_work: bool,
     quiet_turns: u32,
@@ -41,9 +41,18 @@ pub struct Backlog {
     pub has_new_edits: bool,
 }
 
-impl Progress {
+impl Pacing {
     pub fn note_work(&mut self) {
-        (self.turn_had_work, self.quiet_turns) = (true, 0);
+        self.turn_had_work = true;
+        self.quiet_turns = 0;
+    }
+
+    pub fn note_commit(&mut self) {
+        self.commit_landed = true;
+    }
+
+    pub fn forget_commit(&mut self) {
+        self.commit_landed = false;
     }
 
     /// A turn that the user broke off has no end of its own.
@@ -60,11 +69,13 @@ impl Progress {
         } else {
             self.quiet_turns + 1
         };
-        (self.turn_is_open, self.turn_had_work) = (false, false);
+        self.turn_is_open = false;
+        self.turn_had_work = false;
     }
 
     pub fn note_request(&mut self) {
-        (self.commit_landed, self.requests) = (false, self.requests + 1);
+        self.forget_commit();
+        self.requests += 1;
     }
 
     pub fn should_ask(&self, pause: Pause, backlog: Backlog) -> bool {
@@ -117,12 +128,15 @@ mod tests {
 
     /// How many turns of talk pass, after one of work, before a prompt carries the request.
     fn turns_until_asked(backlog: Backlog) -> Option<usize> {
-        let mut progress = Progress::default();
-        progress.note_work();
-        (0..50).find(|_| {
-            progress.end_turn();
-            progress.should_ask(Pause::Prompt, backlog)
-        })
+        let mut pacing = Pacing::default();
+        pacing.note_work();
+        for turns in 0..50 {
+            pacing.end_turn();
+            if pacing.should_ask(Pause::Prompt, backlog) {
+                return Some(turns);
+            }
+        }
+        None
     }
 
     #[test]
@@ -136,9 +150,9 @@ mod tests {
 
     #[test]
     fn a_commit_interrupts_only_after_edits() {
-        let landed = Progress {
+        let landed = Pacing {
             commit_landed: true,
-            ..Progress::default()
+            ..Pacing::default()
         };
         assert!(landed.should_ask(Pause::Commit, edits(2.0)));
         assert!(!landed.should_ask(Pause::Commit, reads(4.0)));
@@ -148,19 +162,19 @@ mod tests {
 
     #[test]
     fn passing_tests_ask_less_each_time() {
-        let mut progress = Progress::default();
-        assert!(progress.should_ask(Pause::TestsPassed, edits(3.0)));
-        progress.note_request();
-        assert!(!progress.should_ask(Pause::TestsPassed, edits(5.0)));
-        assert!(progress.should_ask(Pause::TestsPassed, edits(6.0)));
+        let mut pacing = Pacing::default();
+        assert!(pacing.should_ask(Pause::TestsPassed, edits(3.0)));
+        pacing.note_request();
+        assert!(!pacing.should_ask(Pause::TestsPassed, edits(5.0)));
+        assert!(pacing.should_ask(Pause::TestsPassed, edits(6.0)));
     }
 
     #[test]
     fn nothing_repeats_without_new_work() {
-        let progress = Progress {
+        let pacing = Pacing {
             commit_landed: true,
             quiet_turns: 99,
-            ..Progress::default()
+            ..Pacing::default()
         };
         let only_missed = Backlog {
             score: 50.0,
@@ -174,7 +188,7 @@ mod tests {
                 Pause::Stop
             ]
             .into_iter()
-            .any(|pause| progress.should_ask(pause, only_missed))
+            .any(|pause| pacing.should_ask(pause, only_missed))
         );
     }
 }

@@ -4,187 +4,195 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{claim_key, quoted};
+use super::preamble::quoted;
+use super::shown::{ClaimKey, Shown};
 use crate::answers::Workspace;
 use crate::answers::kb::{claim_line, short};
 use crate::notebook::usage::Use;
 use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Verdict};
 use crate::repo::RepoPath;
-use crate::session::{Access, Lines};
+use crate::session::event::Lines;
+use crate::session::evidence::RepoTouch;
 
 /// For one file's claims. With the wrapper, a reply is about 600 bytes.
 const FILE_BYTES: usize = 480;
 const CLAIM_BYTES: usize = 240;
 const MAX_FILES: usize = 4;
+const TYPE_ORDER: [NoteType; 3] = [NoteType::Lesson, NoteType::File, NoteType::Flow];
 
-struct Entry<'a> {
+/// What is said about one file.
+struct FileSection {
+    text: String,
+    note_ids: Vec<String>,
+}
+
+struct UnshownClaim<'a> {
     note: &'a Note,
-    key: String,
+    key: ClaimKey,
     line: String,
     is_stale: bool,
 }
 
 /// Adds what it returns to `shown`.
 pub fn for_touches(
-    touches: &[(RepoPath, Access)],
+    touches: &[RepoTouch],
     workspace: &Workspace,
-    shown: &mut BTreeSet<String>,
+    shown: &mut Shown,
 ) -> Result<Option<String>> {
-    let unserved: Vec<_> = touches
-        .iter()
-        .filter(|(path, access)| {
-            matches!(access, Access::Read(Some(_))) || !shown.contains(&file_key(path))
-        })
-        .collect();
-    if unserved.is_empty() {
+    if touches.iter().all(|touch| is_served(touch, shown)) {
         return Ok(None);
     }
-    let (catalog, checker) = (workspace.catalog()?, workspace.checker());
-    let (sections, recalled): (String, Vec<Vec<String>>) = unserved
-        .into_iter()
-        .filter_map(|(path, access)| {
-            section(
-                path,
-                *access,
-                &catalog.notes_on([path], &checker),
-                &checker,
-                shown,
-            )
-        })
-        .take(MAX_FILES)
-        .collect();
-    recalled
-        .into_iter()
-        .for_each(|ids| workspace.notebook.note_use(&Use::File(ids)));
-    Ok((!sections.is_empty()).then(|| quoted(&sections)))
-}
-
-/// With the ids of the notes in it.
-fn section(
-    path: &RepoPath,
-    access: Access,
-    notes: &Notes,
-    checker: &Checker,
-    shown: &mut BTreeSet<String>,
-) -> Option<(String, Vec<String>)> {
-    let lines = if let Access::Read(lines) = access {
-        lines
-    } else {
-        None
-    };
-    let mut entries: Vec<Entry> = notes
-        .active()
-        .flat_map(|note| entries_of(note, path, lines, checker, shown))
-        .collect();
-    // A file is served once. A later part of a large one may still hold something new.
-    if lines.is_none() && !shown.insert(file_key(path)) {
-        return None;
-    }
-    let type_order = |entry: &Entry| {
-        [NoteType::Lesson, NoteType::File, NoteType::Flow]
-            .iter()
-            .position(|&it| it == entry.note.note_type)
-    };
-    entries.sort_by_key(|entry| (access == Access::Edit && !entry.is_stale, type_order(entry)));
-    let (mut text, mut listed, mut named): (String, usize, Option<&str>) = (String::new(), 0, None);
-    for entry in &entries {
-        let heading = if named == Some(&entry.note.id) {
-            String::new()
-        } else {
-            format!("- {} (id {})\n", entry.note.sort_name(), entry.note.id)
-        };
-        let addition = format!("{heading}  {}\n", entry.line);
-        if listed > 0 && text.len() + addition.len() > FILE_BYTES {
+    let catalog = workspace.catalog()?;
+    let checker = workspace.checker();
+    let mut sections = Vec::new();
+    for touch in touches {
+        if sections.len() == MAX_FILES {
             break;
         }
-        (text, listed, named) = (text + &addition, listed + 1, Some(entry.note.id.as_str()));
-        shown.insert(entry.key.clone());
-        if entry.note.note_type != NoteType::Flow
-            && entry
-                .note
-                .claims()
-                .iter()
-                .all(|claim| shown.contains(&key_of(entry.note, claim)))
-        {
-            shown.insert(entry.note.id.clone());
+        if is_served(touch, shown) {
+            continue;
+        }
+        let notes = catalog.notes_on([&touch.path], &checker);
+        if let Some(section) = serve(touch, &notes, &checker, shown) {
+            sections.push(section);
         }
     }
-    if listed < entries.len() {
-        text += &format!(
-            "+{} more: coldstart kb lookup on the file\n",
-            entries.len() - listed
-        );
-        // Reading the same lines again must not bring the rest, piece by piece.
-        shown.extend(lines.map(|lines| format!("{}{lines:?}", file_key(path))));
+    if sections.is_empty() {
+        return Ok(None);
     }
-    let ids: BTreeSet<&String> = entries[..listed]
-        .iter()
-        .map(|entry| &entry.note.id)
+    let mut page = String::new();
+    for section in sections {
+        page += &section.text;
+        workspace.notebook.note_use(&Use::File(section.note_ids));
+    }
+    Ok(Some(quoted(&page)))
+}
+
+/// A file is served once. A later part of a large one may still hold something new.
+fn is_served(touch: &RepoTouch, shown: &Shown) -> bool {
+    match touch.access.lines() {
+        Some(lines) => shown.has_range(&touch.path, lines),
+        None => shown.has_file(&touch.path),
+    }
+}
+
+fn serve(
+    touch: &RepoTouch,
+    notes: &Notes,
+    checker: &Checker,
+    shown: &mut Shown,
+) -> Option<FileSection> {
+    let mut claims: Vec<UnshownClaim> = notes
+        .active()
+        .flat_map(|note| unshown_claims(note, touch, checker, shown))
         .collect();
-    (listed > 0).then(|| {
-        (
-            format!("On {}:\n{text}", short(&path.to_string(), 200)),
-            ids.into_iter().cloned().collect(),
-        )
+    if touch.access.lines().is_none() {
+        shown.add_file(&touch.path);
+    }
+    if claims.is_empty() {
+        return None;
+    }
+    claims.sort_by_key(|claim| {
+        let type_order = TYPE_ORDER.iter().position(|&it| it == claim.note.note_type);
+        (touch.is_edit() && !claim.is_stale, type_order)
+    });
+    let (mut text, listed) = list_what_fits(&claims);
+    let mut note_ids = BTreeSet::new();
+    for claim in listed {
+        note_ids.insert(&claim.note.id);
+        shown.add_claim(claim.key.clone());
+        if claim.note.note_type != NoteType::Flow && shown.has_every_claim_of(claim.note) {
+            shown.add_note(claim.note);
+        }
+    }
+    let left_out = claims.len() - listed.len();
+    if left_out > 0 {
+        text += &format!("+{left_out} more: coldstart kb lookup on the file\n");
+        // Reading the same lines again must not bring the rest, piece by piece.
+        if let Some(lines) = touch.access.lines() {
+            shown.add_range(&touch.path, lines);
+        }
+    }
+    Some(FileSection {
+        text: format!("On {}:\n{text}", short(&touch.path.to_string(), 200)),
+        note_ids: note_ids.into_iter().cloned().collect(),
     })
 }
 
-fn entries_of<'a>(
-    note: &'a Note,
-    path: &RepoPath,
-    lines: Option<Lines>,
-    checker: &Checker,
-    shown: &BTreeSet<String>,
-) -> Vec<Entry<'a>> {
-    if lines.is_some_and(|lines| shown.contains(&format!("{}{lines:?}", file_key(path)))) {
-        return Vec::new();
+/// The list, and the claims in it. The first is always among them.
+fn list_what_fits<'a>(claims: &'a [UnshownClaim<'a>]) -> (String, &'a [UnshownClaim<'a>]) {
+    let mut text = String::new();
+    let mut last_id = None;
+    for (place, claim) in claims.iter().enumerate() {
+        let note = claim.note;
+        let mut addition = String::new();
+        if last_id != Some(&note.id) {
+            addition += &format!("- {} (id {})\n", note.sort_name(), note.id);
+        }
+        addition += &format!("  {}\n", claim.line);
+        if place > 0 && text.len() + addition.len() > FILE_BYTES {
+            return (text, &claims[..place]);
+        }
+        text += &addition;
+        last_id = Some(&note.id);
     }
-    let is_new = |(claim, _): &(Claim, Verdict)| {
-        !shown.contains(&key_of(note, claim))
-            && lines.is_none_or(|lines| is_within(claim, path, lines, checker))
-    };
-    let entry = |(claim, verdict): (Claim, Verdict)| {
-        let line = match (note.note_type, claim.part) {
-            (NoteType::File, Part::Anchor) => return None,
-            (NoteType::File, _) => claim_line(&claim, &verdict, CLAIM_BYTES),
-            (_, Part::Step(number)) => {
-                format!(
-                    "{verdict} {}",
-                    short(
-                        &format!("{}, step {number}: {}", note.title, claim.text),
-                        CLAIM_BYTES
-                    )
-                )
-            }
-            _ => format!(
-                "{} {}",
-                checker.report(note).label(),
-                short(
-                    &format!("{}: {}", note.title, note.gist().unwrap_or_default()),
-                    CLAIM_BYTES
-                )
-            ),
+    (text, claims)
+}
+
+fn unshown_claims<'a>(
+    note: &'a Note,
+    touch: &RepoTouch,
+    checker: &Checker,
+    shown: &Shown,
+) -> Vec<UnshownClaim<'a>> {
+    let mut unshown = Vec::new();
+    for (claim, verdict) in checker.claims_on(note, &touch.path) {
+        let key = ClaimKey::of_claim(note, &claim);
+        if shown.has_claim(&key) {
+            continue;
+        }
+        if let Some(lines) = touch.access.lines()
+            && !is_within(&claim, &touch.path, lines, checker)
+        {
+            continue;
+        }
+        let Some(line) = line_of(note, &claim, &verdict, checker) else {
+            continue;
         };
-        Some(Entry {
+        unshown.push(UnshownClaim {
             note,
-            key: key_of(note, &claim),
+            key,
             line: short(&line, FILE_BYTES - 60),
             is_stale: verdict.state.is_stale(),
-        })
-    };
-    let mut entries: Vec<Entry> = checker
-        .claims_on(note, path)
-        .into_iter()
-        .filter(is_new)
-        .filter_map(entry)
-        .collect();
-    entries.dedup_by(|a, b| a.key == b.key);
-    entries
+        });
+    }
+    unshown.dedup_by(|a, b| a.key == b.key);
+    unshown
+}
+
+/// `None` for a claim that has no words of its own.
+fn line_of(note: &Note, claim: &Claim, verdict: &Verdict, checker: &Checker) -> Option<String> {
+    match (note.note_type, claim.part) {
+        (NoteType::File, Part::Anchor) => None,
+        (NoteType::File, _) => Some(claim_line(claim, verdict, CLAIM_BYTES)),
+        (_, Part::Step(number)) => {
+            let step = format!("{}, step {number}: {}", note.title, claim.text);
+            Some(format!("{verdict} {}", short(&step, CLAIM_BYTES)))
+        }
+        _ => {
+            let report = checker.report(note);
+            let gist = format!("{}: {}", note.title, note.gist().unwrap_or_default());
+            Some(format!("{} {}", report.label(), short(&gist, CLAIM_BYTES)))
+        }
+    }
 }
 
 /// A claim whose symbols cannot be placed is about the whole file.
 fn is_within(claim: &Claim, path: &RepoPath, (first, last): Lines, checker: &Checker) -> bool {
-    let source = checker.source(path).filter(|_| !claim.symbols.is_empty());
+    if claim.symbols.is_empty() {
+        return true;
+    }
+    let source = checker.source(path);
     let Some(prints) = source.as_ref().and_then(|source| source.fingerprints()) else {
         return true;
     };
@@ -195,12 +203,4 @@ fn is_within(claim: &Claim, path: &RepoPath, (first, last): Lines, checker: &Che
         .peekable();
     definitions.peek().is_none()
         || definitions.any(|it| it.first_line <= last && first <= it.last_line)
-}
-
-fn key_of(note: &Note, claim: &Claim) -> String {
-    claim_key(note, Some(claim.part).filter(|&part| part != Part::Anchor))
-}
-
-fn file_key(path: &RepoPath) -> String {
-    format!("/{}", path.as_str())
 }

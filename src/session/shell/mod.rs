@@ -2,6 +2,7 @@
 //! changed. It follows what can be known without running anything: `cd`, variables, loops, pipes
 //! and redirects.
 
+mod effect;
 mod programs;
 mod scripts;
 mod words;
@@ -11,18 +12,16 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
 
-use super::{Access, Lines, Touch};
+use super::event::{Access, Lines, Touch};
+#[cfg(fuzzing)]
+pub use super::patch::patched_files;
 use crate::lang::{self, named_children};
 use crate::repo::without_dots;
-use programs::ShellEffect;
-pub use scripts::patched_files;
-use words::Word;
+use effect::{MAX_FILES_PER_PROGRAM, ShellEffect};
+use words::ShellWord;
 
 const MAX_COMMAND_BYTES: usize = 256 << 10;
 const MAX_DEPTH: usize = 100;
-/// A command that names more files than this is a sweep, from which the agent learned little about
-/// any one.
-const MAX_FILES_PER_PROGRAM: usize = 24;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Effects {
@@ -46,7 +45,7 @@ pub fn effects(command: &str, dir: &Path) -> Effects {
         variables: HashMap::new(),
         effects: Effects::default(),
     };
-    shell.script(command, Context::default());
+    shell.script(command, StatementContext::default());
     Effects {
         end_dir: shell.dir,
         ..shell.effects
@@ -61,22 +60,29 @@ pub fn effects_ending_in(command: &str, end_dir: &Path, likely_start: Option<&Pa
         .chain(end_dir.ancestors().take(8))
         .map(|start| effects(command, start));
     let first = tried.next().unwrap_or_default();
-    let arrives = |effects: &Effects| effects.end_dir.as_deref().is_none_or(|end| end == end_dir);
-    if arrives(&first) {
-        first
-    } else {
-        tried.find(arrives).unwrap_or(first)
+    if first.may_end_in(end_dir) {
+        return first;
+    }
+    tried
+        .find(|effects| effects.may_end_in(end_dir))
+        .unwrap_or(first)
+}
+
+impl Effects {
+    fn may_end_in(&self, dir: &Path) -> bool {
+        self.end_dir.as_deref().is_none_or(|end| end == dir)
     }
 }
 
 struct Shell {
     dir: Option<PathBuf>,
-    variables: HashMap<String, Vec<Word>>,
+    variables: HashMap<String, Vec<ShellWord>>,
     effects: Effects,
 }
 
+/// What the syntax around a statement means for it.
 #[derive(Clone, Copy, Default)]
-struct Context<'a> {
+struct StatementContext<'a> {
     depth: usize,
     /// The output goes to a file, a variable or a filter, and so not before the agent.
     is_hidden: bool,
@@ -86,16 +92,17 @@ struct Context<'a> {
 }
 
 impl Shell {
-    fn script(&mut self, text: &str, context: Context) {
-        let tree = (text.len() <= MAX_COMMAND_BYTES)
-            .then(|| lang::parse(&tree_sitter_bash::LANGUAGE.into(), text));
-        tree.flatten()
-            .iter()
-            .for_each(|tree| self.node(tree.root_node(), text, context));
+    fn script(&mut self, text: &str, context: StatementContext) {
+        if text.len() > MAX_COMMAND_BYTES {
+            return;
+        }
+        if let Some(tree) = lang::parse(&tree_sitter_bash::LANGUAGE.into(), text) {
+            self.node(tree.root_node(), text, context);
+        }
     }
 
-    fn node(&mut self, node: Node, text: &str, context: Context) {
-        let context = Context {
+    fn node(&mut self, node: Node, text: &str, context: StatementContext) {
+        let context = StatementContext {
             depth: context.depth + 1,
             ..context
         };
@@ -108,9 +115,9 @@ impl Shell {
             "variable_assignment" => self.assign(node, "name", text),
             "for_statement" => {
                 self.assign(node, "variable", text);
-                node.child_by_field_name("body")
-                    .into_iter()
-                    .for_each(|body| self.node(body, text, context));
+                if let Some(body) = node.child_by_field_name("body") {
+                    self.node(body, text, context);
+                }
             }
             "function_definition"
             | "command_substitution"
@@ -122,19 +129,15 @@ impl Shell {
     }
 
     /// The grammar hangs a redirect on a whole `a && b`, though it is only `b`'s.
-    fn sequence(&mut self, node: Node, text: &str, context: Context) {
+    fn sequence(&mut self, node: Node, text: &str, context: StatementContext) {
         let parts = named_children(node);
         let earlier = if node.kind() == "list" {
-            Context {
+            StatementContext {
                 depth: context.depth,
-                ..Context::default()
+                ..StatementContext::default()
             }
         } else {
             context
-        };
-        let is_fallback = |part: Node| {
-            part.prev_sibling()
-                .is_some_and(|operator| operator.kind() == "||")
         };
         for (at, &part) in parts.iter().enumerate() {
             let context = if at + 1 == parts.len() {
@@ -142,8 +145,11 @@ impl Shell {
             } else {
                 earlier
             };
+            let is_fallback = part
+                .prev_sibling()
+                .is_some_and(|operator| operator.kind() == "||");
             // What follows `||` seldom runs, so it must not move us.
-            if is_fallback(part) {
+            if is_fallback {
                 self.apart(|shell| shell.node(part, text, context))
             } else {
                 self.node(part, text, context)
@@ -151,16 +157,16 @@ impl Shell {
         }
     }
 
-    fn pipeline(&mut self, stages: &[Node], text: &str, context: Context) {
+    fn pipeline(&mut self, stages: &[Node], text: &str, context: StatementContext) {
         for (at, &stage) in stages.iter().enumerate() {
             let is_filtered = stages[at + 1..]
                 .iter()
                 .take(MAX_DEPTH)
-                .any(|&later| !programs::passes_text_on(&program_name(later, text)));
+                .any(|&later| !programs::passes_text_on(program_name(later, text)));
             let lines = stages
                 .get(at + 1)
                 .and_then(|&next| programs::lines_shown(&self.words_of(next, text)));
-            let context = Context {
+            let context = StatementContext {
                 is_hidden: context.is_hidden || is_filtered,
                 lines,
                 ..context
@@ -174,7 +180,7 @@ impl Shell {
         }
     }
 
-    fn redirected(&mut self, node: Node, text: &str, context: Context) {
+    fn redirected(&mut self, node: Node, text: &str, context: StatementContext) {
         let mut redirects: Vec<Node> = named_children(node)
             .into_iter()
             .filter(|child| child.kind().ends_with("_redirect"))
@@ -190,44 +196,39 @@ impl Shell {
                 .iter()
                 .filter(|child| child.kind() == "file_redirect"),
         );
-        let targets: Vec<(String, Node)> = redirects
-            .iter()
-            .filter_map(|&redirect| redirect_target(redirect, text))
+        let redirects: Vec<FileRedirect> = redirects
+            .into_iter()
+            .filter_map(|redirect| FileRedirect::of(redirect, text))
             .collect();
 
         let body = after_marker
             .iter()
             .find(|child| child.kind() == "heredoc_body");
-        let is_hidden =
-            context.is_hidden || targets.iter().any(|(operator, _)| writes_output(operator));
-        let inner = Context {
+        let is_hidden = context.is_hidden || redirects.iter().any(FileRedirect::writes_output);
+        let inner = StatementContext {
             is_hidden,
             here_document: body.map(|body| &text[body.byte_range()]),
             ..context
         };
         let statement = node.child_by_field_name("body");
-        statement
-            .into_iter()
-            .for_each(|statement| self.node(statement, text, inner));
-        let shows_input = !is_hidden
-            && statement.is_some_and(|it| programs::passes_text_on(&program_name(it, text)));
-        for (operator, target) in targets {
-            let access = if writes_output(&operator) {
-                Some(Access::Edit)
-            } else {
-                (operator == "<" && shows_input).then_some(Access::Read(None))
-            };
-            let files = self.expand(target, text);
-            access
-                .into_iter()
-                .for_each(|access| self.touch(&files, access));
+        if let Some(statement) = statement {
+            self.node(statement, text, inner);
         }
-        here.and_then(|here| here.child_by_field_name("right"))
-            .into_iter()
-            .for_each(|next| self.node(next, text, context));
+        let shows_input = !is_hidden
+            && statement.is_some_and(|it| programs::passes_text_on(program_name(it, text)));
+        for redirect in redirects {
+            if redirect.writes_output() {
+                self.touch(&self.expand(redirect.target, text), Access::Edit);
+            } else if redirect.operator == "<" && shows_input {
+                self.touch(&self.expand(redirect.target, text), Access::Read(None));
+            }
+        }
+        if let Some(next) = here.and_then(|here| here.child_by_field_name("right")) {
+            self.node(next, text, context);
+        }
     }
 
-    fn words_of(&self, command: Node, text: &str) -> Vec<Word> {
+    fn words_of(&self, command: Node, text: &str) -> Vec<ShellWord> {
         let arguments: Vec<Node> = command
             .children_by_field_name("argument", &mut command.walk())
             .collect();
@@ -239,9 +240,9 @@ impl Shell {
             .collect()
     }
 
-    fn command(&mut self, node: Node, text: &str, context: Context) {
-        for deed in programs::deeds(&self.words_of(node, text), context.here_document) {
-            match deed {
+    fn command(&mut self, node: Node, text: &str, context: StatementContext) {
+        for effect in programs::effects_of(&self.words_of(node, text), context.here_document) {
+            match effect {
                 ShellEffect::Shows(..) if context.is_hidden => {}
                 ShellEffect::Shows(files, lines) => {
                     self.touch(&files, Access::Read(lines.or(context.lines)))
@@ -249,24 +250,21 @@ impl Shell {
                 ShellEffect::Finds(query) => self.effects.finds.push(query),
                 ShellEffect::Searches => self.effects.searches = true,
                 ShellEffect::RunsTests => self.effects.runs_tests = true,
-                ShellEffect::MayFail => drop(
-                    self.effects
-                        .touches_before_failure
-                        .get_or_insert(self.effects.touches.len()),
-                ),
+                ShellEffect::MayFail => {
+                    let so_far = self.effects.touches.len();
+                    self.effects.touches_before_failure.get_or_insert(so_far);
+                }
                 ShellEffect::Changes(files) => self.touch(&files, Access::Edit),
                 ShellEffect::Enters(folder) => {
                     self.dir = folder.and_then(|folder| self.locate(&folder))
                 }
-                ShellEffect::Runs(script) => self.apart(|shell| {
-                    shell.script(
-                        &script,
-                        Context {
-                            here_document: None,
-                            ..context
-                        },
-                    )
-                }),
+                ShellEffect::Runs(script) => {
+                    let inner = StatementContext {
+                        here_document: None,
+                        ..context
+                    };
+                    self.apart(|shell| shell.script(&script, inner));
+                }
             }
         }
     }
@@ -279,10 +277,10 @@ impl Shell {
             .into_iter()
             .flat_map(|value| self.expand(value, text))
             .collect();
-        self.variables.extend(
-            node.child_by_field_name(name_field)
-                .map(|name| (text[name.byte_range()].to_owned(), words)),
-        );
+        if let Some(name) = node.child_by_field_name(name_field) {
+            self.variables
+                .insert(text[name.byte_range()].to_owned(), words);
+        }
     }
 
     /// Runs `work` as a subshell would: where it goes does not move us.
@@ -292,28 +290,31 @@ impl Shell {
         self.dir = dir;
     }
 
-    fn expand(&self, node: Node, text: &str) -> Vec<Word> {
+    fn expand(&self, node: Node, text: &str) -> Vec<ShellWord> {
         words::expand(node, text, &self.variables)
     }
 
-    fn locate(&self, word: &Word) -> Option<PathBuf> {
+    fn locate(&self, word: &ShellWord) -> Option<PathBuf> {
         let path = Path::new(word.known()?);
-        Some(without_dots(&if path.is_absolute() {
-            path.to_owned()
-        } else {
-            self.dir.as_ref()?.join(path)
-        }))
+        if path.is_absolute() {
+            return Some(without_dots(path));
+        }
+        Some(without_dots(&self.dir.as_ref()?.join(path)))
     }
 
-    fn touch(&mut self, files: &[Word], access: Access) {
-        let matches = |word: &Word| match self.locate(word) {
+    fn paths_of(&self, word: &ShellWord) -> Vec<PathBuf> {
+        match self.locate(word) {
             Some(pattern) if word.is_glob && !pattern.exists() => words::files_matching(&pattern),
-            path => path.into_iter().collect(),
-        };
+            Some(path) => vec![path],
+            None => Vec::new(),
+        }
+    }
+
+    fn touch(&mut self, files: &[ShellWord], access: Access) {
         let paths: Vec<PathBuf> = files
             .iter()
             .take(MAX_FILES_PER_PROGRAM + 1)
-            .flat_map(matches)
+            .flat_map(|word| self.paths_of(word))
             .collect();
         if paths.len() <= MAX_FILES_PER_PROGRAM {
             self.effects
@@ -324,31 +325,42 @@ impl Shell {
 }
 
 /// Of the last command in `statement`.
-fn program_name<'tree>(statement: Node<'tree>, text: &str) -> String {
-    let inner = |node: &Node<'tree>| match node.kind() {
-        "redirected_statement" => node.child_by_field_name("body"),
-        "list" | "pipeline" => named_children(*node).pop(),
+fn program_name<'a>(statement: Node, text: &'a str) -> &'a str {
+    let mut command = statement;
+    while let Some(inner) = last_statement_in(command) {
+        command = inner;
+    }
+    let name = command.child_by_field_name("name");
+    name.map_or("", |name| &text[name.byte_range()])
+}
+
+fn last_statement_in(statement: Node) -> Option<Node> {
+    match statement.kind() {
+        "redirected_statement" => statement.child_by_field_name("body"),
+        "list" | "pipeline" => named_children(statement).pop(),
         _ => None,
-    };
-    let name = std::iter::successors(Some(statement), inner)
-        .last()
-        .and_then(|command| command.child_by_field_name("name"));
-    name.map_or(String::new(), |name| text[name.byte_range()].to_owned())
+    }
 }
 
-/// The operator, with any descriptor, and what it leads to.
-fn redirect_target<'tree>(redirect: Node<'tree>, text: &str) -> Option<(String, Node<'tree>)> {
-    let target = redirect.child_by_field_name("destination")?;
-    Some((
-        text[redirect.start_byte()..target.start_byte()]
-            .trim()
-            .to_owned(),
-        target,
-    ))
+struct FileRedirect<'a> {
+    /// With any descriptor.
+    operator: &'a str,
+    target: Node<'a>,
 }
 
-fn writes_output(operator: &str) -> bool {
-    matches!(operator, ">" | ">>" | ">|" | "1>" | "1>>" | "&>" | "&>>")
+impl<'a> FileRedirect<'a> {
+    fn of(redirect: Node<'a>, text: &'a str) -> Option<FileRedirect<'a>> {
+        let target = redirect.child_by_field_name("destination")?;
+        let operator = text[redirect.start_byte()..target.start_byte()].trim();
+        Some(FileRedirect { operator, target })
+    }
+
+    fn writes_output(&self) -> bool {
+        matches!(
+            self.operator,
+            ">" | ">>" | ">|" | "1>" | "1>>" | "&>" | "&>>"
+        )
+    }
 }
 
 #[cfg(test)]

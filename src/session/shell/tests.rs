@@ -15,21 +15,18 @@ const FILES: [&str; 6] = [
 /// Touches of existing files, as `read path` or `edit path`.
 fn describe(run: impl FnOnce(&Path) -> Effects) -> String {
     let (_folder, repo) = repo_with(&FILES.map(|file| (file, "")));
-    let touches = run(repo.root())
-        .touches
-        .into_iter()
-        .filter(|touch| touch.path.is_file());
-    let verb = |touch: &Touch| {
-        if touch.access == Access::Edit {
-            "edit"
-        } else {
-            "read"
+    let mut described = Vec::new();
+    for touch in run(repo.root()).touches {
+        if touch.path.is_file()
+            && let Some(path) = repo.relative(&touch.path)
+        {
+            described.push(match touch.access {
+                Access::Edit => format!("edit {path}"),
+                Access::Read(_) => format!("read {path}"),
+            });
         }
-    };
-    touches
-        .filter_map(|touch| Some(format!("{} {}", verb(&touch), repo.relative(&touch.path)?)))
-        .collect::<Vec<_>>()
-        .join(", ")
+    }
+    described.join(", ")
 }
 
 #[track_caller]
@@ -132,7 +129,8 @@ fn editors_and_redirects_edit() {
         "edit a.py, read b.py",
     );
     check(
-        "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: src/c.py\n*** Delete File: a.py\n*** End Patch\nEOF",
+        "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: src/c.py\n\
+        *** Delete File: a.py\n*** End Patch\nEOF",
         "edit src/c.py",
     );
 }
@@ -156,15 +154,12 @@ fn inline_scripts() {
 
 #[test]
 fn the_start_is_inferred_from_where_the_shell_ended() {
-    let ending_in = |command: &str, end: &str, start: Option<&str>| {
+    fn ending_in(command: &str, end: &str, start: Option<&str>) -> String {
         describe(|root| {
-            effects_ending_in(
-                command,
-                &without_dots(&root.join(end)),
-                start.map(|start| root.join(start)).as_deref(),
-            )
+            let start = start.map(|start| root.join(start));
+            effects_ending_in(command, &without_dots(&root.join(end)), start.as_deref())
         })
-    };
+    }
     assert_eq!(
         ending_in("cd src && cat a.py", "src", None),
         "read src/a.py"
@@ -195,7 +190,9 @@ fn deep_or_broken_commands_are_harmless() {
 
 #[test]
 fn ranges_are_known_where_the_command_states_them() {
-    let lines = |command: &str| effects(command, Path::new("/r")).touches[0].access;
+    fn lines(command: &str) -> Access {
+        effects(command, Path::new("/r")).touches[0].access
+    }
     assert_eq!(lines("sed -n '10,40p' a.py"), Access::Read(Some((10, 40))));
     assert_eq!(
         lines("nl -ba a.py | sed -n '7,$p'"),
@@ -207,7 +204,9 @@ fn ranges_are_known_where_the_command_states_them() {
 
 #[test]
 fn a_failure_is_blamed_on_the_first_unknown_program_or_else_on_the_read() {
-    let survivors = |command: &str| effects(command, Path::new("/r")).touches_before_failure;
+    fn survivors(command: &str) -> Option<usize> {
+        effects(command, Path::new("/r")).touches_before_failure
+    }
     assert_eq!(
         survivors("cd src && sed -i s/a/b/ a.py && pytest && cat b.py"),
         Some(1)
@@ -218,7 +217,9 @@ fn a_failure_is_blamed_on_the_first_unknown_program_or_else_on_the_read() {
 
 #[test]
 fn test_runs_are_recognised() {
-    let runs_tests = |command: &str| effects(command, Path::new("/r")).runs_tests;
+    fn runs_tests(command: &str) -> bool {
+        effects(command, Path::new("/r")).runs_tests
+    }
     assert!(
         [
             "cargo test -q",

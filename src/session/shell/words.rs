@@ -2,29 +2,47 @@
 //! and globs.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use globset::Glob;
+use globset::{Glob, GlobMatcher};
 use tree_sitter::Node;
 
 /// Bounds what braces, loops and globs may multiply into.
 const MAX_EXPANSIONS: usize = 64;
+/// A variable that is doubled again and again must not fill the memory.
+const MAX_WORD_BYTES: usize = 64 << 10;
 const MAX_LISTED_ENTRIES: usize = 5000;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Word {
+pub struct ShellWord {
     pub text: String,
     pub is_glob: bool,
     /// Part of it is only known when the command runs.
     is_partial: bool,
 }
 
-impl Word {
-    pub fn literal(text: &str) -> Word {
-        Word {
+impl ShellWord {
+    pub fn literal(text: &str) -> ShellWord {
+        ShellWord {
             text: text.to_owned(),
-            ..Word::default()
+            ..ShellWord::default()
+        }
+    }
+
+    fn unknown() -> ShellWord {
+        ShellWord {
+            is_partial: true,
+            ..ShellWord::default()
+        }
+    }
+
+    fn followed_by(&self, end: &ShellWord) -> ShellWord {
+        ShellWord {
+            text: [self.text.as_str(), &end.text].concat(),
+            is_glob: self.is_glob || end.is_glob,
+            is_partial: self.is_partial || end.is_partial,
         }
     }
 
@@ -33,7 +51,11 @@ impl Word {
     }
 }
 
-pub fn expand(node: Node, text: &str, variables: &HashMap<String, Vec<Word>>) -> Vec<Word> {
+pub fn expand(
+    node: Node,
+    text: &str,
+    variables: &HashMap<String, Vec<ShellWord>>,
+) -> Vec<ShellWord> {
     let written = &text[node.byte_range()];
     let is_bare = !written.contains(['"', '\'', '\\']);
     let words = pieces(node, text, variables, 0);
@@ -51,133 +73,129 @@ pub fn expand(node: Node, text: &str, variables: &HashMap<String, Vec<Word>>) ->
 fn pieces(
     node: Node,
     text: &str,
-    variables: &HashMap<String, Vec<Word>>,
+    variables: &HashMap<String, Vec<ShellWord>>,
     depth: usize,
-) -> Vec<Word> {
+) -> Vec<ShellWord> {
     let written = &text[node.byte_range()];
-    let unknown = || {
-        vec![Word {
-            is_partial: true,
-            ..Word::default()
-        }]
-    };
     match node.kind() {
         "word" | "number" => {
-            vec![Word {
+            vec![ShellWord {
                 text: unescaped(written, |_| true),
                 is_glob: written.contains(['*', '?', '[']),
                 is_partial: written.starts_with('~'),
             }]
         }
-        "raw_string" => vec![Word::literal(written.trim_matches('\''))],
-        "simple_expansion" | "expansion" => variables
-            .get(written.trim_matches(['$', '{', '}']))
-            .cloned()
-            .unwrap_or_else(unknown),
+        "raw_string" => vec![ShellWord::literal(written.trim_matches('\''))],
+        "simple_expansion" | "expansion" => {
+            match variables.get(written.trim_matches(['$', '{', '}'])) {
+                Some(words) => words.clone(),
+                None => vec![ShellWord::unknown()],
+            }
+        }
         "command_name" | "concatenation" | "string" if depth < 4 => {
             let quote = usize::from(node.kind() == "string");
-            let between = |from, to| {
-                vec![Word::literal(&unescaped(
-                    text.get(from..to).unwrap_or_default(),
-                    |c| "\"\\$`".contains(c),
-                ))]
-            };
-            let (mut words, mut done) = (vec![Word::default()], node.start_byte() + quote);
-            for part in node
-                .named_children(&mut node.walk())
-                .filter(|part| part.kind() != "string_content")
-            {
-                words = joined(
-                    &joined(&words, &between(done, part.start_byte())),
-                    &pieces(part, text, variables, depth + 1),
-                );
+            let mut words = vec![ShellWord::default()];
+            let mut done = node.start_byte() + quote;
+            for part in node.named_children(&mut node.walk()) {
+                if part.kind() == "string_content" {
+                    continue;
+                }
+                words = joined(&words, &[quoted_text(text, done, part.start_byte())]);
+                words = joined(&words, &pieces(part, text, variables, depth + 1));
                 done = part.end_byte();
             }
-            joined(
-                &words,
-                &between(done, node.end_byte().saturating_sub(quote)),
-            )
+            let end = node.end_byte().saturating_sub(quote);
+            joined(&words, &[quoted_text(text, done, end)])
         }
-        _ => unknown(),
+        _ => vec![ShellWord::unknown()],
     }
 }
 
-fn joined(starts: &[Word], ends: &[Word]) -> Vec<Word> {
-    let join = |start: &Word, end: &Word| Word {
-        text: [start.text.as_str(), &end.text].concat(),
-        is_glob: start.is_glob || end.is_glob,
-        is_partial: start.is_partial || end.is_partial,
-    };
-    let all = starts
+/// A stretch of `text` as it reads between double quotes.
+fn quoted_text(text: &str, start: usize, end: usize) -> ShellWord {
+    let written = text.get(start..end).unwrap_or_default();
+    ShellWord::literal(&unescaped(written, |c| "\"\\$`".contains(c)))
+}
+
+/// Each start with each end.
+fn joined(starts: &[ShellWord], ends: &[ShellWord]) -> Vec<ShellWord> {
+    starts
         .iter()
-        .flat_map(|start| ends.iter().map(move |end| join(start, end)));
-    // A variable that is doubled again and again must not fill the memory.
-    all.take(MAX_EXPANSIONS)
-        .filter(|word| word.text.len() <= super::MAX_COMMAND_BYTES / 4)
+        .flat_map(|start| ends.iter().map(|end| start.followed_by(end)))
+        .take(MAX_EXPANSIONS)
+        .filter(|word| word.text.len() <= MAX_WORD_BYTES)
         .collect()
 }
 
 fn unescaped(written: &str, is_escapable: impl Fn(char) -> bool) -> String {
+    let mut plain = String::new();
     let mut chars = written.chars().peekable();
-    std::iter::from_fn(|| {
-        chars.next().map(|c| {
-            if c == '\\' {
-                chars.next_if(|&next| is_escapable(next)).unwrap_or(c)
-            } else {
-                c
-            }
-        })
-    })
-    .collect()
+    while let Some(c) = chars.next() {
+        if c == '\\'
+            && let Some(escaped) = chars.next_if(|&next| is_escapable(next))
+        {
+            plain.push(escaped);
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
 }
 
 /// `a.{x,y}` is `a.x` and `a.y`.
-fn with_braces_expanded(word: Word) -> Vec<Word> {
-    let parts = word
-        .text
-        .split_once('{')
-        .and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
-    match parts.filter(|(_, (choices, _))| choices.contains(',')) {
-        Some((before, (choices, after))) => choices
-            .split(',')
-            .map(|choice| Word {
-                text: [before, choice, after].concat(),
-                ..word.clone()
-            })
-            .collect(),
-        None => vec![word],
+fn with_braces_expanded(word: ShellWord) -> Vec<ShellWord> {
+    if let Some((before, rest)) = word.text.split_once('{')
+        && let Some((choices, after)) = rest.split_once('}')
+        && choices.contains(',')
+    {
+        let words = choices.split(',').map(|choice| ShellWord {
+            text: [before, choice, after].concat(),
+            ..word
+        });
+        return words.collect();
     }
+    vec![word]
 }
 
 /// The paths that an absolute pattern matches, one folder level at a time, as a shell does it.
 pub fn files_matching(pattern: &Path) -> Vec<PathBuf> {
     let mut found = vec![PathBuf::new()];
     for part in pattern.iter() {
-        let matcher = part
-            .to_str()
-            .filter(|part| part.contains(['*', '?', '[']))
-            .and_then(|part| Glob::new(part).ok());
-        let Some(matcher) = matcher.map(|glob| glob.compile_matcher()) else {
-            found.iter_mut().for_each(|path| path.push(part));
-            continue;
-        };
-        let entries = found
-            .iter()
-            .flat_map(fs::read_dir)
-            .flatten()
-            .take(MAX_LISTED_ENTRIES)
-            .flatten();
-        let is_match = |entry: &fs::DirEntry| {
-            matcher.is_match(entry.file_name())
-                && !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        found = entries
-            .filter(is_match)
-            .map(|entry| entry.path())
-            .take(MAX_EXPANSIONS)
-            .collect();
+        if let Some(glob) = glob_in(part) {
+            found = entries_matching(&found, &glob);
+        } else {
+            for path in &mut found {
+                path.push(part);
+            }
+        }
     }
     found.retain(|path| path.exists());
     found.sort();
     found
+}
+
+fn glob_in(part: &OsStr) -> Option<GlobMatcher> {
+    let part = part.to_str()?;
+    if !part.contains(['*', '?', '[']) {
+        return None;
+    }
+    Some(Glob::new(part).ok()?.compile_matcher())
+}
+
+fn entries_matching(folders: &[PathBuf], glob: &GlobMatcher) -> Vec<PathBuf> {
+    let listings = folders
+        .iter()
+        .filter_map(|folder| fs::read_dir(folder).ok());
+    let entries = listings.flatten().take(MAX_LISTED_ENTRIES);
+    let mut matching = Vec::new();
+    for entry in entries.filter_map(Result::ok) {
+        let name = entry.file_name();
+        if glob.is_match(&name) && !name.as_encoded_bytes().starts_with(b".") {
+            matching.push(entry.path());
+            if matching.len() == MAX_EXPANSIONS {
+                break;
+            }
+        }
+    }
+    matching
 }

@@ -355,12 +355,13 @@ pub fn work_by_agent(world: &World) -> BTreeMap<String, Counts> {
                 work["edits"].as_u64().unwrap(),
             )
         };
-        let files = state["files"]
+        let files = state["evidence"]["files"]
             .as_object()
             .unwrap()
             .iter()
             .map(|(path, work)| (path.clone(), count(work)));
-        (state["who"].to_string(), files.collect::<Counts>())
+        let who = json!([state["who"]["session"], state["who"]["subagent"]]);
+        (who.to_string(), files.collect::<Counts>())
     };
     let files = fs::read_dir(world.path(SESSIONS))
         .into_iter()

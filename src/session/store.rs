@@ -1,21 +1,22 @@
 //! What is remembered of a conversation between hooks: one small file for each agent in it. It
 //! holds paths, ids and counts, and never a prompt.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{BuildHasher, Hash};
+use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::capture::Progress;
-use super::evidence::Ledger;
-use super::nudges::Habits;
+use super::capture::{Capture, CaptureState, KEPT_FILE_PREFIX};
+use super::evidence::EvidenceState;
+use super::nudges::NudgeState;
+use super::recall::Shown;
 use super::tail::Position;
+use super::who::Who;
+use crate::answers::Workspace;
 use crate::repo::disk::Lock;
-use crate::repo::{ConfinedPath, Repo, RepoPath};
+use crate::repo::{ConfinedPath, Repo};
 
 /// Parallel tool calls fire parallel hooks, each of which holds the lock for a moment.
 const LOCK_PATIENCE: Duration = Duration::from_millis(600);
@@ -26,53 +27,53 @@ const STATE_ENDING: &str = ".json";
 const LOCK_ENDING: &str = ".lock";
 const MAX_STATE_BYTES: u64 = 256 << 20;
 
-/// A session's id, and a subagent's within it.
-pub type Who = (String, Option<String>);
-
+/// The state of each part. One that a file lacks is empty, and so are all if it cannot be read.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct State {
+pub struct SessionState {
     pub who: Who,
-    pub cwd: Option<PathBuf>,
-    /// `HEAD` at the last event; `None` before the first.
-    pub head: Option<String>,
-    pub files: BTreeMap<RepoPath, Work>,
-    pub progress: Progress,
-    /// The notes, claims and files of which the agent's context has heard.
-    pub shown: BTreeSet<String>,
-    pub ledger: Ledger,
-    pub transcript: Position,
-    pub habits: Habits,
-}
-
-/// What the agent did with a file.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Work {
-    pub reads: u32,
-    pub edits: u32,
-    /// How many requests for notes have listed it since it was last edited.
-    pub offers: u32,
+    pub evidence: EvidenceState,
+    pub capture: CaptureState,
+    pub recall: Shown,
+    pub nudges: NudgeState,
+    pub tail: Position,
 }
 
 /// A state, locked against other hooks until it is saved or dropped.
-pub struct Session {
-    pub state: State,
+pub struct LockedSession {
+    pub state: SessionState,
     file: ConfinedPath,
     /// Without it, as on a full or read-only disk, the state can be used but not saved.
     lock: io::Result<Lock>,
 }
 
-impl Session {
-    pub fn open(repo: &Repo, who: &Who) -> Session {
+impl SessionState {
+    pub fn capture<'a>(&'a mut self, workspace: &'a Workspace) -> Capture<'a> {
+        Capture {
+            state: &mut self.capture,
+            who: &self.who,
+            files: self.evidence.files(),
+            workspace,
+        }
+    }
+
+    /// After a compaction, everything may be said again.
+    pub fn forget_context(&mut self) {
+        self.recall = Shown::default();
+        self.nudges.forget_finds();
+    }
+}
+
+impl LockedSession {
+    pub fn open(repo: &Repo, who: &Who) -> LockedSession {
         let folder = folder(repo);
         let name = name_of(who);
         // Not `create_dir_all`: a hook that races with `unwire` must not bring our folder back.
         let _ = folder.create_dir();
         let lock = Lock::wait_at_most(&folder.join(format!("{name}{LOCK_ENDING}")), LOCK_PATIENCE);
         let file = folder.join(name + STATE_ENDING);
-        Session {
-            state: State {
+        LockedSession {
+            state: SessionState {
                 who: who.clone(),
                 ..read(&file).unwrap_or_default()
             },
@@ -92,13 +93,18 @@ impl Session {
     }
 }
 
-/// Reads a state without waiting for its lock.
-pub fn peek(repo: &Repo, who: &Who) -> Option<State> {
-    read(&folder(repo).join(name_of(who) + STATE_ENDING))
+/// The state of `who`, or else of the latest main agent that worked on a file within `period`. It
+/// waits for no lock.
+pub fn find(repo: &Repo, who: Option<Who>, period: Duration) -> Option<SessionState> {
+    match who {
+        Some(who) => read(&folder(repo).join(name_of(&who) + STATE_ENDING)),
+        None => recent(repo, period)
+            .find(|state| state.who.is_main_agent() && !state.evidence.files().is_empty()),
+    }
 }
 
 /// The states that changed within `period`, latest first.
-pub fn recent(repo: &Repo, period: Duration) -> impl Iterator<Item = State> {
+pub fn recent(repo: &Repo, period: Duration) -> impl Iterator<Item = SessionState> {
     let folder = folder(repo);
     let mut files: Vec<(Duration, String)> = ages_in(&folder)
         .into_iter()
@@ -134,7 +140,7 @@ pub fn sweep(repo: &Repo, notebook: &ConfinedPath) {
         }
     }
     for (name, age) in ages_in(notebook) {
-        if name.starts_with(".worklist-") && age > KEPT_FOR {
+        if name.starts_with(KEPT_FILE_PREFIX) && age > KEPT_FOR {
             old.push(notebook.join(name));
         }
     }
@@ -147,23 +153,18 @@ pub fn sweep(repo: &Repo, notebook: &ConfinedPath) {
     }
 }
 
-/// A short stand-in for an id or a text that need only be known again.
-pub fn digest(value: impl Hash) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(value)
-}
-
 fn folder(repo: &Repo) -> ConfinedPath {
     repo.local_dir().join("sessions")
 }
 
 /// The ids are the client's text, so they name a file only through a hash.
-fn name_of((session, agent): &Who) -> String {
-    let hash =
-        blake3::hash(format!("{session}\0{}", agent.as_deref().unwrap_or_default()).as_bytes());
+fn name_of(who: &Who) -> String {
+    let subagent = who.subagent.as_deref().unwrap_or_default();
+    let hash = blake3::hash(format!("{}\0{subagent}", who.session).as_bytes());
     hash.to_hex()[..24].to_owned()
 }
 
-fn read(file: &ConfinedPath) -> Option<State> {
+fn read(file: &ConfinedPath) -> Option<SessionState> {
     serde_json::from_slice(&file.read(MAX_STATE_BYTES).ok()?).ok()
 }
 
@@ -180,10 +181,16 @@ fn age_of(time: SystemTime) -> Duration {
     time.elapsed().unwrap_or_default()
 }
 
-impl State {
-    /// After a compaction, everything may be said again.
-    pub fn forget_context(&mut self) {
-        self.shown.clear();
-        self.habits.forget_searches();
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_of_another_shape_reads_as_empty_and_has_its_transcript_read_again() {
+        let other = r#"{"who": ["s", null], "files": {"a.py": {"reads": 1}}, "shown": ["/a.py"],
+            "transcript": {"offset": 9, "guard": 1, "inode": 2}}"#;
+        let state: SessionState = serde_json::from_str(other).unwrap();
+        assert!(state.evidence.files().is_empty());
+        assert_eq!(state.tail, Position::default());
     }
 }

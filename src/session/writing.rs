@@ -1,0 +1,41 @@
+//! The operations that change notes, each with the work that follows it. Every door calls these,
+//! and not the bare operations in `answers`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::store;
+use super::who::Who;
+use crate::answers::kb::verify;
+use crate::answers::kb::write::{self, Written};
+use crate::answers::pages::view;
+use crate::answers::{Message, Workspace};
+
+/// A command that names no session belongs to the latest one, if that is this recent.
+const STILL_RUNNING: Duration = Duration::from_secs(30 * 60);
+
+/// Also says which files of the writer's session still lack a note.
+pub fn write_notes(
+    workspace: &Workspace,
+    request: &write::Request,
+    who: Option<Who>,
+) -> Result<Written> {
+    let mut written = write::write(workspace, request)?;
+    if !request.dry_run {
+        written.coverage = coverage(workspace, who);
+        view::follow_notes(workspace);
+    }
+    Ok(written)
+}
+
+pub fn verify_note(workspace: &Workspace, request: &verify::Request) -> Result<Message> {
+    let verified = verify::verify(workspace, request)?;
+    view::follow_notes(workspace);
+    Ok(verified)
+}
+
+fn coverage(workspace: &Workspace, who: Option<Who>) -> Option<String> {
+    let mut state = store::find(workspace.repo(), who, STILL_RUNNING)?;
+    state.capture(workspace).coverage()
+}
