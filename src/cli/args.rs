@@ -14,9 +14,8 @@ use crate::clients::Transport;
 /// Codebase memory for AI coding agents: a fast index, and notes that are checked against the code.
 #[derive(Parser)]
 #[command(name = "coldstart", bin_name = "coldstart", max_term_width = 110)]
-#[command(
-    after_help = "Example:\n  coldstart find session cookie\n  coldstart init --client claude --experience cli"
-)]
+#[command(after_help = "Example:\n  coldstart find session cookie\n  \
+        coldstart init --client claude --experience cli")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -25,9 +24,6 @@ pub struct Cli {
     /// Print the version
     #[arg(short, long, short_alias = 'V')]
     pub version: bool,
-    /// Accepted, with no effect, from MCP entries written for the npm tool.
-    #[arg(long, hide = true, aliases = ["no-daemon", "no-cache"], action = clap::ArgAction::Count)]
-    quiet: u8,
 }
 
 #[derive(Args, Default)]
@@ -48,14 +44,13 @@ pub enum Command {
     #[command(after_help = "Example:\n  coldstart find save_session cookie --path 'src/**'")]
     Find(Find),
     /// Show a file's symbols, callers, imports and importers
-    #[command(
-        after_help = "Example:\n  coldstart gs src/app.py\n  coldstart gs app.py --symbol App.run,main"
-    )]
+    #[command(after_help = "Example:\n  coldstart gs src/app.py\n  \
+            coldstart gs app.py --symbol App.run,main")]
     Gs(Gs),
     /// Show the call path between symbols, what surrounds one, or what a change touches
-    #[command(
-        after_help = "Example:\n  coldstart trace login Session.save\n  coldstart trace app.py:login --depth 3\n  coldstart trace --diff main"
-    )]
+    #[command(after_help = "Example:\n  coldstart trace login Session.save\n  \
+            coldstart trace app.py:login --depth 3\n  \
+            coldstart trace --diff main")]
     Trace(Trace),
     /// Count the files that use each of some files
     #[command(after_help = "Example:\n  coldstart consumers src/app.py src/cli.py")]
@@ -103,9 +98,8 @@ pub enum Command {
     #[command(after_help = "Example:\n  coldstart stop")]
     Stop(Which),
     /// Print the completion script for a shell
-    #[command(
-        after_help = "Example:\n  coldstart completions bash > ~/.local/share/bash-completion/completions/coldstart"
-    )]
+    #[command(after_help = "Example:\n  \
+            coldstart completions bash > ~/.local/share/bash-completion/completions/coldstart")]
     Completions {
         /// The shell that will read it
         shell: clap_complete::Shell,
@@ -172,7 +166,8 @@ pub struct Trace {
     #[arg(value_name = "SYMBOL", required_unless_present = "diff")]
     pub names: Vec<String>,
     /// Trace the symbols that changed since this commit, or since the branch left it
-    #[arg(long, value_name = "REF", num_args = 0..=1, default_missing_value = "HEAD", conflicts_with = "names")]
+    #[arg(long, value_name = "REF", num_args = 0..=1, default_missing_value = "HEAD")]
+    #[arg(conflicts_with = "names")]
     pub diff: Option<String>,
     /// Levels of callers and callees [default: 2 for a symbol, 1 for a diff]
     #[arg(long, value_name = "N")]

@@ -22,18 +22,21 @@ const WORK_PATIENCE: Duration = Duration::from_secs(5);
 const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 const NO_PAYLOAD: &str = "standard input held no whole JSON object; check what runs this hook";
 
-struct Run {
+struct HookRun {
     client: &'static dyn Client,
     host: Host,
     has_payload: AtomicBool,
 }
 
 pub fn run(client: &str) {
-    let (Some(client), Ok(host)) = (clients::named(client), Place::default().host()) else {
+    let Some(client) = clients::named(client) else {
+        return;
+    };
+    let Ok(host) = Place::default().host() else {
         return;
     };
     panic::set_hook(Box::new(|_| {}));
-    let run = Arc::new(Run {
+    let run = Arc::new(HookRun {
         client,
         host,
         has_payload: AtomicBool::new(false),
@@ -50,18 +53,20 @@ pub fn run(client: &str) {
         run.fail(NO_PAYLOAD)
     };
     run.has_payload.store(true, Ordering::Relaxed);
-    match panic::catch_unwind(AssertUnwindSafe(|| {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         clients::hook::respond(client, &payload, &run.host)
-    })) {
-        Ok(reply) => reply
-            .iter()
-            .for_each(|reply| drop(output::emit(&format!("{reply}\n")))),
+    }));
+    match outcome {
+        Ok(Some(reply)) => {
+            let _ = output::emit(&format!("{reply}\n"));
+        }
+        Ok(None) => {}
         Err(_) => run.fail("the hook crashed; please report this"),
     }
     output::end_now(Exit::Success)
 }
 
-impl Run {
+impl HookRun {
     fn end_if_stalled(&self) {
         thread::sleep(PAYLOAD_PATIENCE);
         if !self.has_payload.load(Ordering::Relaxed) {
@@ -81,15 +86,13 @@ impl Run {
 
 /// Returns as soon as the object is whole, since a client may never close the stream.
 fn read_payload(mut input: impl Read) -> Option<Value> {
-    let (mut bytes, mut chunk) = (Vec::new(), vec![0; 64 << 10]);
+    let mut bytes = Vec::new();
+    let mut chunk = vec![0; 64 << 10];
     while bytes.len() <= MAX_PAYLOAD_BYTES {
         let length = input.read(&mut chunk).ok().filter(|&length| length > 0)?;
         bytes.extend_from_slice(&chunk[..length]);
-        if let Some(payload) = bytes
-            .trim_ascii_end()
-            .ends_with(b"}")
-            .then(|| parse(&bytes))
-            .flatten()
+        if bytes.trim_ascii_end().ends_with(b"}")
+            && let Some(payload) = parse(&bytes)
         {
             return Some(payload);
         }

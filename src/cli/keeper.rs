@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::args::Place;
+use super::environment::{number_in, program};
 use super::output::Format;
-use super::{number_in, program};
 use crate::answers::{Exit, Message};
-use crate::keeper::{self, Orders};
+use crate::keeper::{self, KeeperSettings};
 use crate::repo::ConfinedPath;
 
 const IDLE_SECONDS: usize = 30 * 60;
@@ -39,7 +39,7 @@ pub fn execute(args: Args, place: &Place) -> Result<Exit> {
         number_in("COLDSTART_KEEPER_IDLE_SECONDS").unwrap_or(IDLE_SECONDS) as u64,
     );
     let program = program().context("cannot find this program's file")?;
-    keeper::run(Orders {
+    keeper::run(KeeperSettings {
         repo: environment.repo()?,
         cache,
         program,

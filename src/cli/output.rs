@@ -19,21 +19,24 @@ pub struct Format {
 
 impl Format {
     pub fn print(self, answer: &impl Answer) -> Result<Exit> {
-        emit(&match self.json {
-            true => answer.json()?,
-            false if wants_colour() => answer.page_in_colour(),
-            false => answer.page(),
-        })?;
+        let text = if self.json {
+            answer.json()?
+        } else if wants_colour() {
+            answer.page_in_colour()
+        } else {
+            answer.page()
+        };
+        emit(&text)?;
         Ok(answer.exit())
     }
 
     /// For commands whose callers expect a failure as JSON too.
     pub fn print_or_error(self, answer: Result<impl Answer>) -> Result<Exit> {
-        if let (Err(error), true) = (&answer, self.json) {
-            emit(&format!(
-                "{}\n",
-                text::inert_json(&json!({"error": format!("{error:#}")}).to_string())
-            ))?;
+        if self.json
+            && let Err(error) = &answer
+        {
+            let reply = json!({"error": format!("{error:#}")});
+            emit(&(text::inert_json(&reply.to_string()) + "\n"))?;
         }
         self.print(&answer?)
     }

@@ -9,30 +9,40 @@ use crate::index::Progress;
 
 const MIN_FILES: usize = 50;
 
-struct Bar(OnceLock<ProgressBar>, &'static str);
-
-pub fn on_terminal(activity: &'static str) -> Box<dyn Progress> {
-    Box::new(Bar(OnceLock::new(), activity))
+struct LazyBar {
+    bar: OnceLock<ProgressBar>,
+    activity: &'static str,
 }
 
-impl Progress for Bar {
+pub fn on_terminal(activity: &'static str) -> Box<dyn Progress> {
+    Box::new(LazyBar {
+        bar: OnceLock::new(),
+        activity,
+    })
+}
+
+impl Progress for LazyBar {
     fn start(&self, files: usize) {
         if files >= MIN_FILES {
             let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} files")
                 .expect("the template is valid");
-            self.0.get_or_init(|| {
+            self.bar.get_or_init(|| {
                 ProgressBar::new(files as u64)
                     .with_style(style)
-                    .with_message(self.1)
+                    .with_message(self.activity)
             });
         }
     }
 
     fn advance(&self) {
-        self.0.get().inspect(|bar| bar.inc(1));
+        if let Some(bar) = self.bar.get() {
+            bar.inc(1);
+        }
     }
 
     fn finish(&self) {
-        self.0.get().inspect(|bar| bar.finish_and_clear());
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
     }
 }

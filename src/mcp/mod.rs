@@ -2,6 +2,8 @@
 //! is opened before the first tool call, so the handshake is as quick on a huge tree as on an empty
 //! one.
 
+mod arguments;
+mod descriptions;
 mod tools;
 
 use std::path::PathBuf;
@@ -15,13 +17,14 @@ use rmcp::model::{
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler, ServiceExt};
-use serde_json::json;
 
 use crate::answers::Environment;
 use crate::repo::native_path;
+use tools::{ToolCall, ToolReply};
 
-const INSTRUCTIONS: &str = "Finds code in this repository and keeps notes about it between sessions. Use find before grep, gs for a \
-    file's symbols and callers, trace for a call path, kb_search or kb_lookup for what earlier agents learned, and kb_write to save what you learn.";
+const INSTRUCTIONS: &str = "Finds code in this repository and keeps notes about it between \
+    sessions. Use find before grep, gs for a file's symbols and callers, trace for a call path, \
+    kb_search or kb_lookup for what earlier agents learned, and kb_write to save what you learn.";
 const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
 
 struct Server {
@@ -35,31 +38,30 @@ pub fn serve(environment: Environment) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()?;
-    let outcome = runtime.block_on(async {
-        match (Server {
-            environment,
-            can_ask_client: AtomicBool::new(false),
-        })
-        .serve(rmcp::transport::stdio())
-        .await
-        {
-            Ok(running) => running
-                .waiting()
-                .await
-                .map(drop)
-                .context("the MCP server failed"),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(error).context(
-                "the client did not open an MCP session; for the commands, run `coldstart --help`",
-            ),
-        }
-    });
+    let server = Server {
+        environment,
+        can_ask_client: AtomicBool::new(false),
+    };
+    let outcome = runtime.block_on(server.run());
     // A build that is still running must not outlive the client. It is safe to abandon.
     runtime.shutdown_background();
     outcome
 }
 
 impl Server {
+    async fn run(self) -> Result<()> {
+        match self.serve(rmcp::transport::stdio()).await {
+            Ok(running) => {
+                running.waiting().await.context("the MCP server failed")?;
+                Ok(())
+            }
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error).context(
+                "the client did not open an MCP session; for the commands, run `coldstart --help`",
+            ),
+        }
+    }
+
     // Later revisions of the protocol drop roots, but editors that speak the earlier ones rely on
     // them.
     #[allow(deprecated)]
@@ -105,7 +107,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list()))
+        Ok(ListToolsResult::with_all_items(descriptions::list()))
     }
 
     async fn call_tool(
@@ -114,35 +116,25 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let mut environment = self.environment.clone();
-        environment.cwd = self
-            .client_root(&context.peer)
-            .await
-            .unwrap_or(environment.cwd);
-        let work = move || {
-            tools::call(
-                &request.name,
-                request.arguments.unwrap_or_default(),
-                &environment,
-            )
-        };
-        let answer = tokio::task::spawn_blocking(work)
-            .await
-            .context("the tool failed; please report this")
-            .flatten();
-        Ok(match answer {
-            Ok(tools::Reply {
-                text,
-                is_error: false,
-            }) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Ok(tools::Reply {
-                text,
-                is_error: true,
-            }) => CallToolResult::error(vec![ContentBlock::text(text)]),
-            Err(error) => {
-                let reply = json!({"error": format!("{error:#}")}).to_string();
-                CallToolResult::error(vec![ContentBlock::text(crate::text::inert_json(&reply))])
-            }
+        if let Some(root) = self.client_root(&context.peer).await {
+            environment.cwd = root;
         }
-        .into())
+        let call = ToolCall {
+            name: request.name.into_owned(),
+            arguments: request.arguments.unwrap_or_default(),
+            environment,
+        };
+        let finished = tokio::task::spawn_blocking(move || call.answer()).await;
+        let reply = match finished.context("the tool failed; please report this") {
+            Ok(Ok(reply)) => reply,
+            Ok(Err(error)) | Err(error) => ToolReply::failure(&error),
+        };
+        let content = vec![ContentBlock::text(reply.text)];
+        let result = if reply.is_error {
+            CallToolResult::error(content)
+        } else {
+            CallToolResult::success(content)
+        };
+        Ok(result.into())
     }
 }

@@ -88,14 +88,7 @@ fn exit_codes_are_those_of_the_npm_tool() {
             1,
             &["find", "gs", "kb", "kb bogus", "kb search", "kb lookup"],
         ),
-        (
-            2,
-            &[
-                "bogus",
-                "gs nowhere.py",
-                "kb flow-decision --decision maybe",
-            ],
-        ),
+        (2, &["bogus", "gs nowhere.py"]),
     ];
     for (code, lines) in cases {
         for line in lines {

@@ -188,16 +188,3 @@ fn migrate_changes_nothing() {
         .prints(&["kb migrate: nothing to do; 1 note at format 1"]);
     assert_eq!(world.snapshot(), before);
 }
-
-#[test]
-fn a_flow_decision_stays_on_this_machine() {
-    let world = shared_shop();
-    world
-        .run("kb flow-decision --decision none --why trivial")
-        .ok();
-    assert_eq!(
-        world.files_holding("\"trivial\""),
-        [".coldstart/notebook/.metrics/capture.jsonl"]
-    );
-    assert_eq!(world.git(&["status", "--porcelain"]), "");
-}

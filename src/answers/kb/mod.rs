@@ -1,7 +1,7 @@
 //! The operations on the notebook, one for each `kb` verb.
 
 pub mod check;
-pub mod decision;
+pub mod commit;
 pub mod diff;
 mod excerpt;
 pub mod lint;
@@ -9,13 +9,14 @@ pub mod list;
 pub mod log;
 pub mod lookup;
 mod mention;
+pub mod migrate;
+pub mod render;
 pub mod repair;
 pub mod repair_aliases;
 pub mod search;
 pub mod show;
 mod stats;
 pub mod status;
-pub mod upkeep;
 pub mod verify;
 pub mod write;
 

@@ -11,6 +11,8 @@ use crate::cli::browser::Opening;
 use crate::cli::output::Format;
 use crate::notebook::NoteType;
 
+const REVIEW_LIMIT: NonZeroUsize = NonZeroUsize::new(repair_aliases::DEFAULT_LIMIT).unwrap();
+
 #[derive(Subcommand)]
 pub enum Verb {
     /// Search the notes
@@ -18,54 +20,25 @@ pub enum Verb {
     Search(Search),
     /// Show what the notebook says about a file, or one symbol of it
     #[command(after_help = "Example:\n  coldstart kb lookup src/app.py App.run")]
-    Lookup {
-        /// The file
-        path: String,
-        /// As `method` or `Class.method`
-        symbol: Option<String>,
-        #[command(flatten)]
-        format: Format,
-    },
+    Lookup(Lookup),
     /// Show one note in full
     #[command(after_help = "Example:\n  coldstart kb show how-an-order-is-paid")]
     Show(OneNote),
     /// Write, correct or withdraw notes. With no argument, show the format
-    #[command(
-        after_help = "Example:\n  echo '{\"type\":\"file-single\",\"path\":\"a.py\",\"summary\":\"Uses cents.\"}' | coldstart kb write -"
-    )]
+    #[command(after_help = "Example:\n  \
+            echo '{\"type\":\"file-single\",\"path\":\"a.py\",\"summary\":\"Uses cents.\"}' \
+            | coldstart kb write -")]
     Write(Write),
     /// Write the notebook as a web page, and open it
     #[command(after_help = "Example:\n  coldstart kb view")]
     View(Opening),
     /// Show how well the notes cover the code and what use they get, or the notes on some files
-    #[command(
-        after_help = "Example:\n  coldstart kb status\n  coldstart kb status --paths src/app.py,src/cart.py"
-    )]
-    Status {
-        /// The files to report on
-        #[arg(long, value_name = "A,B", value_delimiter = ',')]
-        paths: Vec<String>,
-        #[command(flatten)]
-        format: Format,
-    },
+    #[command(after_help = "Example:\n  coldstart kb status\n  \
+            coldstart kb status --paths src/app.py,src/cart.py")]
+    Status(Status),
     /// List the notes, latest first
     #[command(after_help = "Example:\n  coldstart kb list --type flow")]
-    List {
-        /// Only notes of this type
-        #[arg(long, value_enum)]
-        r#type: Option<NoteType>,
-        /// Retracted and superseded notes too
-        #[arg(long)]
-        all: bool,
-        /// Notes to skip
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        offset: usize,
-        /// The most notes to show
-        #[arg(long, value_name = "N", default_value = "50")]
-        limit: NonZeroUsize,
-        #[command(flatten)]
-        format: Format,
-    },
+    List(List),
     /// Show a note's history
     #[command(after_help = "Example:\n  coldstart kb log how-an-order-is-paid")]
     Log(OneNote),
@@ -76,16 +49,7 @@ pub enum Verb {
     #[command(
         after_help = "Example:\n  coldstart kb verify how-an-order-is-paid --path src/cart.py"
     )]
-    Verify {
-        #[command(flatten)]
-        note: OneNote,
-        /// Only the claims on these files
-        #[arg(long, value_name = "A,B", value_delimiter = ',')]
-        path: Vec<String>,
-        /// Only these facets
-        #[arg(long, value_name = "A,B", value_delimiter = ',')]
-        symbol: Vec<String>,
-    },
+    Verify(Verify),
     /// List stale notes, and exit with 1 if there are any
     #[command(after_help = "Example:\n  coldstart kb check --since origin/main")]
     Check {
@@ -108,16 +72,7 @@ pub enum Verb {
     Repair(Format),
     /// List notes whose search words are due for review
     #[command(after_help = "Example:\n  coldstart kb repair-aliases --limit 5")]
-    RepairAliases {
-        /// Notes to skip
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        offset: usize,
-        /// The most notes to show
-        #[arg(long, value_name = "N", default_value_t = NonZeroUsize::new(repair_aliases::DEFAULT_LIMIT).unwrap())]
-        limit: NonZeroUsize,
-        #[command(flatten)]
-        format: Format,
-    },
+    RepairAliases(RepairAliases),
     /// Write the notes as Markdown files
     #[command(after_help = "Example:\n  coldstart kb render")]
     Render {
@@ -142,16 +97,6 @@ pub enum Verb {
     /// Bring the notebook to the current format
     #[command(after_help = "Example:\n  coldstart kb migrate")]
     Migrate,
-    /// Record, on this machine, whether a piece of work called for a flow
-    #[command(
-        after_help = "Example:\n  coldstart kb flow-decision --decision none --why 'one file only'"
-    )]
-    FlowDecision {
-        #[command(flatten)]
-        decision: Decision,
-        #[command(flatten)]
-        conversation: Conversation,
-    },
 }
 
 #[derive(Args)]
@@ -212,20 +157,66 @@ pub struct Write {
     #[command(flatten)]
     pub conversation: Conversation,
     #[command(flatten)]
-    pub decision: Decision,
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Lookup {
+    /// The file
+    pub path: String,
+    /// As `method` or `Class.method`
+    pub symbol: Option<String>,
     #[command(flatten)]
     pub format: Format,
 }
 
 #[derive(Args)]
-pub struct Decision {
-    /// Record whether the work called for a flow
-    #[arg(long, value_name = "none|new|update")]
-    pub decision: Option<String>,
-    /// The flow that the decision is about
-    #[arg(long, requires = "decision")]
-    pub id: Option<String>,
-    /// The reason for the decision
-    #[arg(long, value_name = "TEXT", requires = "decision")]
-    pub why: Option<String>,
+pub struct Status {
+    /// The files to report on
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub paths: Vec<String>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Only notes of this type
+    #[arg(long, value_enum)]
+    pub r#type: Option<NoteType>,
+    /// Retracted and superseded notes too
+    #[arg(long)]
+    pub all: bool,
+    /// Notes to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub offset: usize,
+    /// The most notes to show
+    #[arg(long, value_name = "N", default_value = "50")]
+    pub limit: NonZeroUsize,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[command(flatten)]
+    pub note: OneNote,
+    /// Only the claims on these files
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub path: Vec<String>,
+    /// Only these facets
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub symbol: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct RepairAliases {
+    /// Notes to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub offset: usize,
+    /// The most notes to show
+    #[arg(long, value_name = "N", default_value_t = REVIEW_LIMIT)]
+    pub limit: NonZeroUsize,
+    #[command(flatten)]
+    pub format: Format,
 }

@@ -6,116 +6,69 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::args::{Conversation, Place};
+use super::args::Place;
+use super::browser::Opening;
 use super::output::Format;
-use crate::answers::kb::decision::{self, FlowDecision};
 use crate::answers::kb::{
-    check, diff, lint, list, log, lookup, repair, repair_aliases, search, show, status, upkeep,
-    verify, write,
+    check, commit, diff, lint, list, log, lookup, migrate, render, repair, repair_aliases, search,
+    show, status, verify, write,
 };
 use crate::answers::pages::view;
 use crate::answers::{Exit, Message, Workspace};
-use crate::clients;
 use crate::index::Patience;
 use crate::notebook::write::Reuse;
 use crate::repo::{disk, without_dots};
 use crate::session::{self, recall};
+use crate::{clients, text};
 pub use args::Verb;
 
 pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
-    let may_index = !matches!(&verb, Verb::Search(args::Search { index, .. }) | Verb::Lint { index, .. } if index.no_index);
+    let may_index = match &verb {
+        Verb::Search(args::Search { index, .. }) | Verb::Lint { index, .. } => !index.no_index,
+        _ => true,
+    };
     let exit = run(verb, place);
-    // After any verb, since a pull or the npm tool may have changed the notes too.
-    place
-        .workspace()
-        .iter()
-        .filter(|_| may_index)
-        .for_each(view::follow_notes);
+    // Any verb catches the viewer up with what a pull or the npm tool did to the notes.
+    if may_index && let Ok(workspace) = place.workspace() {
+        view::follow_notes(&workspace);
+    }
     exit
 }
 
 fn run(verb: Verb, place: &Place) -> Result<Exit> {
     let page = Format::default();
     match verb {
-        Verb::Search(it) => search(it, place),
-        Verb::Lookup {
-            path,
-            symbol,
-            format,
-        } => format.print(&lookup::lookup(
-            &place.workspace()?,
-            &path,
-            symbol.as_deref(),
-        )?),
-        Verb::Show(it) => it.format.print(&show::show(&place.workspace()?, &it.id)?),
-        Verb::Write(it) => write(it, place),
-        Verb::View(opening) => {
-            let workspace = place.workspace()?;
-            let viewer = view::view(&workspace)?;
-            workspace.start_keeper();
-            opening.report(&viewer, &viewer.path)
-        }
-        Verb::Status { paths, format } if format.json => {
-            format.print(&status::for_programs(&place.workspace()?, &paths)?)
-        }
-        Verb::Status { paths, .. } => page.print(&status::status(&place.workspace()?, &paths)?),
-        Verb::List {
-            r#type,
-            all,
-            offset,
-            limit,
-            format,
-        } => {
-            let request = list::Request {
-                note_type: r#type,
-                with_withdrawn: all,
-                offset,
-                limit: limit.get(),
-            };
-            format.print(&list::list(&place.workspace()?, &request)?)
-        }
-        Verb::Log(it) => it.format.print(&log::log(&place.workspace()?, &it.id)?),
-        Verb::Diff(it) => it.format.print(&diff::diff(&place.workspace()?, &it.id)?),
-        Verb::Verify { note, path, symbol } => note.format.print(&verify::verify(
-            &place.workspace()?,
-            &verify::Request {
-                id: note.id,
-                paths: path,
-                symbols: symbol,
-            },
-        )?),
+        Verb::Search(args) => search(args, place),
+        Verb::Lookup(args) => lookup(&args, place),
+        Verb::Show(note) => note
+            .format
+            .print(&show::show(&place.workspace()?, &note.id)?),
+        Verb::Write(args) => write(args, place),
+        Verb::View(opening) => view(&opening, place),
+        Verb::Status(args) => status(&args, place),
+        Verb::List(args) => list(&args, place),
+        Verb::Log(note) => note.format.print(&log::log(&place.workspace()?, &note.id)?),
+        Verb::Diff(note) => note
+            .format
+            .print(&diff::diff(&place.workspace()?, &note.id)?),
+        Verb::Verify(args) => verify(args, place),
         Verb::Check { since, format } => {
             format.print(&check::check(&place.workspace()?, since.as_deref())?)
         }
         Verb::Lint { index, format } => format.print(&lint::lint(&index.workspace(place)?)?),
         Verb::Repair(format) => format.print(&repair::repair(&place.workspace()?)?),
-        Verb::RepairAliases {
-            offset,
-            limit,
-            format,
-        } => format.print(&repair_aliases::review(
-            &place.workspace()?,
-            offset,
-            limit.get(),
-        )?),
-        Verb::Render { id } => page.print(&upkeep::render(&place.workspace()?, id.as_deref())?),
+        Verb::RepairAliases(args) => repair_aliases(&args, place),
+        Verb::Render { id } => page.print(&render::render(&place.workspace()?, id.as_deref())?),
         Verb::Commit { message } => {
-            page.print(&upkeep::commit(&place.workspace()?, message.as_deref())?)
+            page.print(&commit::commit(&place.workspace()?, message.as_deref())?)
         }
         Verb::Init { commit_notebook } => page.print(&clients::setup::init_notebook(
             &place.host()?,
             commit_notebook,
         )?),
-        Verb::Migrate => page.print(&upkeep::migrate(&place.workspace()?)?),
-        Verb::FlowDecision {
-            decision,
-            conversation,
-        } => page.print(&decision::record(
-            &place.workspace()?,
-            &decision.parse(&conversation)?,
-        )?),
+        Verb::Migrate => page.print(&migrate::migrate(&place.workspace()?)?),
     }
 }
 
@@ -136,28 +89,24 @@ fn search(args: args::Search, place: &Place) -> Result<Exit> {
         max: args.max.map_or(default_max, NonZeroUsize::get),
         seen: args.seen,
     };
-    args.format.print(&if args.hook {
+    let results = if args.hook {
         recall::rehearse(&workspace, &request)?
     } else {
         search::search(&workspace, &request)?
-    })
+    };
+    args.format.print(&results)
+}
+
+fn lookup(args: &args::Lookup, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let found = lookup::lookup(&workspace, &args.path, args.symbol.as_deref())?;
+    args.format.print(&found)
 }
 
 fn write(args: args::Write, place: &Place) -> Result<Exit> {
     let Some(file) = &args.file else {
         return args.format.print(&Message::new(write::GUIDE));
     };
-    // A bad flag is a plain failure here, whatever it is for `flow-decision`.
-    let decision = args
-        .decision
-        .decision
-        .is_some()
-        .then(|| {
-            args.decision
-                .parse(&args.conversation)
-                .map_err(|error| anyhow!("{error}"))
-        })
-        .transpose()?;
     let workspace = place.workspace()?;
     // An error would quote from it.
     let is_fenced = file.exists()
@@ -178,19 +127,55 @@ fn write(args: args::Write, place: &Place) -> Result<Exit> {
         },
         dry_run: args.dry_run,
     };
-    let mut written = write::write(&workspace, &request)?;
-    if written.written > 0 && !args.dry_run {
-        written.coverage = session::coverage(&workspace, args.conversation.who(place)?);
+    let mut written = session::write_notes(&workspace, &request, args.conversation.who(place)?)?;
+    if written.written == 0 {
+        // The page then ends with what to do about the notes that were refused.
+        written.coverage = None;
     }
-    let exit = args.format.print(&written)?;
-    if let Some(decision) = decision.filter(|_| !args.dry_run) {
-        // The notes are safe, so this must not look like a failed write.
-        decision::record(&workspace, &decision)
-            .err()
-            .iter()
-            .for_each(|error| super::output::warn(&format!("{error:#}")));
+    args.format.print(&written)
+}
+
+fn view(opening: &Opening, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let viewer = view::view(&workspace)?;
+    workspace.start_keeper();
+    opening.report(&viewer, &viewer.path)
+}
+
+fn status(args: &args::Status, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    if args.format.json {
+        args.format
+            .print(&status::for_programs(&workspace, &args.paths)?)
+    } else {
+        args.format.print(&status::status(&workspace, &args.paths)?)
     }
-    Ok(exit)
+}
+
+fn list(args: &args::List, place: &Place) -> Result<Exit> {
+    let request = list::Request {
+        note_type: args.r#type,
+        with_withdrawn: args.all,
+        offset: args.offset,
+        limit: args.limit.get(),
+    };
+    args.format
+        .print(&list::list(&place.workspace()?, &request)?)
+}
+
+fn verify(args: args::Verify, place: &Place) -> Result<Exit> {
+    let request = verify::Request {
+        id: args.note.id,
+        paths: args.path,
+        symbols: args.symbol,
+    };
+    let verified = session::verify_note(&place.workspace()?, &request)?;
+    args.note.format.print(&verified)
+}
+
+fn repair_aliases(args: &args::RepairAliases, place: &Place) -> Result<Exit> {
+    let review = repair_aliases::review(&place.workspace()?, args.offset, args.limit.get())?;
+    args.format.print(&review)
 }
 
 impl args::IndexUse {
@@ -200,17 +185,6 @@ impl args::IndexUse {
         } else {
             place.workspace()
         }
-    }
-}
-
-impl args::Decision {
-    fn parse(&self, conversation: &Conversation) -> Result<FlowDecision> {
-        FlowDecision::new(
-            self.decision.as_deref().unwrap_or_default(),
-            self.id.as_deref(),
-            self.why.as_deref(),
-            conversation.session.as_deref(),
-        )
     }
 }
 
@@ -230,7 +204,7 @@ fn read_input(file: &Path) -> Result<Vec<u8>> {
     bytes.with_context(|| {
         format!(
             "cannot read {}; name a JSON file, or - for standard input",
-            crate::text::clip(&crate::text::redact(&file.to_string_lossy()), 200)
+            text::clip(&text::redact(&file.to_string_lossy()), 200)
         )
     })
 }

@@ -165,7 +165,7 @@ fn tools_print_what_the_commands_print() {
         ),
         (
             "find",
-            json!({"domain_filter": "card", "path": "src/o*"}),
+            json!({"query": "card", "path": "src/o*"}),
             "find card --path src/o*".to_owned(),
         ),
         (
@@ -185,12 +185,12 @@ fn tools_print_what_the_commands_print() {
         ),
         (
             "gs",
-            json!({"file": file, "symbol": "charge_card"}),
+            json!({"file_path": file, "symbol": "charge_card"}),
             format!("gs {file} --symbol charge_card"),
         ),
         (
             "gs",
-            json!({"file_name": file, "view": "importers"}),
+            json!({"file_path": file, "view": "importers"}),
             format!("gs {file} --view importers"),
         ),
         (
@@ -291,6 +291,7 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
         ("gs", json!({"file_path": "nowhere.py"}), "nowhere.py"),
         ("kb_write", json!({"spec": {"type": "poem"}}), "poem"),
         ("kb_write", json!({"spec": trap(), "force": true}), "force"),
+        ("kb_verify", json!({"id": "x", "paths": [BILLING]}), "paths"),
         ("kb_commit", json!({}), "no tool"),
         ("kb_view", json!({}), "no tool"),
     ];
@@ -298,6 +299,28 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
         let error: Value =
             serde_json::from_str(&server.call(tool, arguments).unwrap_err()).unwrap();
         assert!(error["error"].as_str().unwrap().contains(cause), "{error}");
+    }
+    server.hang_up();
+}
+
+#[test]
+fn each_tool_takes_every_parameter_that_it_lists() {
+    let world = shop();
+    let mut server = Server::of(&world);
+    let list = server.ask("tools/list", json!({}));
+    for tool in list["tools"].as_array().unwrap() {
+        let name = tool["name"].as_str().unwrap();
+        for (parameter, schema) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            let value = match schema["type"].as_str().unwrap() {
+                "string" => json!("x"),
+                "integer" => json!(1),
+                "boolean" => json!(true),
+                "array" => json!(["x"]),
+                _ => json!({"type": "x"}),
+            };
+            let (Ok(reply) | Err(reply)) = server.call(name, json!({parameter: value}));
+            assert!(!reply.contains("do not fit its schema"), "{reply}");
+        }
     }
     server.hang_up();
 }
