@@ -11,13 +11,13 @@ use crate::text;
 
 #[derive(Serialize)]
 pub struct Consumers {
-    paths: Vec<Counted>,
+    paths: Vec<ConsumerCount>,
     #[serde(skip)]
     has_index: bool,
 }
 
 #[derive(Serialize)]
-struct Counted {
+struct ConsumerCount {
     /// As it was typed.
     path: String,
     consumers: Option<usize>,
@@ -30,43 +30,37 @@ pub fn consumers(workspace: &Workspace, paths: Vec<String>) -> Result<Consumers>
     );
     let index = workspace.index_if_built()?;
     let links = index.map(Links::new);
-    let count = |typed: &str| {
-        Some(
-            links
-                .as_ref()?
-                .importers(index?.find(&workspace.resolve(typed).ok()?)?)
-                .files
-                .len(),
-        )
-    };
-    let paths = paths
-        .into_iter()
-        .map(|path| Counted {
-            consumers: count(&path),
-            path,
-        })
-        .collect();
+    let mut counts = Vec::new();
+    for path in paths {
+        let mut consumers = None;
+        if let Some(index) = index
+            && let Some(links) = &links
+            && let Ok(resolved) = workspace.resolve(&path)
+            && let Some(file) = index.find(&resolved)
+        {
+            consumers = Some(links.importers(file).files.len());
+        }
+        counts.push(ConsumerCount { path, consumers });
+    }
     Ok(Consumers {
-        paths,
+        paths: counts,
         has_index: index.is_some(),
     })
 }
 
 impl fmt::Display for Consumers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Counted { path, consumers } in &self.paths {
-            writeln!(
-                f,
-                "{}: {}",
-                text::one_line(path),
-                consumers.map_or("not indexed".to_owned(), |it| it.to_string())
-            )?;
+        for ConsumerCount { path, consumers } in &self.paths {
+            let path = text::one_line(path);
+            match consumers {
+                Some(count) => writeln!(f, "{path}: {count}")?,
+                None => writeln!(f, "{path}: not indexed")?,
+            }
         }
-        if self.has_index {
-            Ok(())
-        } else {
-            writeln!(f, "There is no index yet; `coldstart index` builds it.")
+        if !self.has_index {
+            writeln!(f, "There is no index yet; `coldstart index` builds it.")?;
         }
+        Ok(())
     }
 }
 

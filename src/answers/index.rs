@@ -86,18 +86,28 @@ impl IndexState {
     }
 
     pub fn summary(&self) -> String {
-        self.index.as_ref().map_or(
-            "not built yet; the first query or `coldstart index` builds it".to_owned(),
-            |it| {
-                format!(
-                    "{}, {} with symbols, {} indexed just now{}",
-                    count(it.files, "file"),
-                    it.files_with_symbols,
-                    it.just_indexed,
-                    it.skipped
-                )
-            },
+        let Some(contents) = &self.index else {
+            return "not built yet; the first query or `coldstart index` builds it".to_owned();
+        };
+        format!(
+            "{}, {} with symbols, {} indexed just now{}",
+            count(contents.files, "file"),
+            contents.files_with_symbols,
+            contents.just_indexed,
+            contents.skipped
         )
+    }
+
+    fn keeper_summary(&self) -> String {
+        match (&self.keeper, &self.keeper_aside) {
+            (Some(keeper), _) if keeper.current => format!("process {}, watching", keeper.pid),
+            (Some(keeper), _) => format!("process {}, catching up", keeper.pid),
+            (None, Some(reason)) => format!(
+                "stepped aside ({}); `coldstart restart` tries again",
+                one_line(reason)
+            ),
+            (None, None) => "none, so each query checks the tree itself".to_owned(),
+        }
     }
 }
 
@@ -107,45 +117,21 @@ impl fmt::Display for IndexState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "root:   {}", self.root.display())?;
         writeln!(f, "index:  {}", self.summary())?;
-        let unsaved = self
-            .save_error()
-            .map(|error| format!(" (cannot be saved: {error})"));
-        writeln!(
-            f,
-            "cache:  {}{}",
-            self.cache.display(),
-            unsaved.unwrap_or_default()
-        )?;
-        match (&self.keeper, &self.keeper_aside) {
-            (Some(it), _) => writeln!(
-                f,
-                "keeper: process {}, {}",
-                it.pid,
-                if it.current {
-                    "watching"
-                } else {
-                    "catching up"
-                }
-            )?,
-            (None, Some(reason)) => writeln!(
-                f,
-                "keeper: stepped aside ({}); `coldstart restart` tries again",
-                one_line(reason)
-            )?,
-            (None, None) => writeln!(f, "keeper: none, so each query checks the tree itself")?,
+        write!(f, "cache:  {}", self.cache.display())?;
+        if let Some(error) = self.save_error() {
+            write!(f, " (cannot be saved: {error})")?;
         }
+        writeln!(f)?;
+        writeln!(f, "keeper: {}", self.keeper_summary())?;
         writeln!(f, "notes:  {}", self.notes)?;
         for problem in &self.config_problems {
             writeln!(f, "config: {}", one_line(problem))?;
         }
-        writeln!(
-            f,
-            "hooks:  {}",
-            if self.wired {
-                "wired; `coldstart doctor` shows whether they fire"
-            } else {
-                "not wired; `coldstart init` wires them"
-            }
-        )
+        let hooks = if self.wired {
+            "wired; `coldstart doctor` shows whether they fire"
+        } else {
+            "not wired; `coldstart init` wires them"
+        };
+        writeln!(f, "hooks:  {hooks}")
     }
 }

@@ -40,15 +40,15 @@ impl Environment {
             Some(root) => Repo::at(&self.cwd.join(root), self.home.as_deref())?,
             None => Repo::containing(&self.cwd, self.home.as_deref())?,
         };
-        let is_home = self
+        let home = self
             .home
             .as_ref()
-            .and_then(|home| dunce::canonicalize(home).ok())
-            .as_deref()
-            == Some(repo.root());
+            .and_then(|home| dunce::canonicalize(home).ok());
+        let is_home = home.as_deref() == Some(repo.root());
         if is_home || repo.root().parent().is_none() {
             bail!(
-                "{} holds far more than one project; run coldstart inside a project, or pass --root",
+                "{} holds far more than one project; \
+                run coldstart inside a project, or pass --root",
                 repo.root().display()
             );
         }
@@ -57,15 +57,12 @@ impl Environment {
         Ok(repo.fenced_by(move || (environment.fence)(&unfenced, &environment)))
     }
 
-    /// Any keeper that is started from here ends with this process.
+    /// Any keeper that is started from here ends with this process. Without one, none is started.
     pub fn owned_by(mut self, process: Option<u32>) -> Environment {
-        self.keeper = self
-            .keeper
-            .zip(process)
-            .map(|(policy, owner)| keeper::Policy {
-                owner: Some(owner),
-                ..policy
-            });
+        match (&mut self.keeper, process) {
+            (Some(policy), Some(owner)) => policy.owner = Some(owner),
+            _ => self.keeper = None,
+        }
         self
     }
 
@@ -133,11 +130,11 @@ impl Workspace {
 
     /// The same for a query, which others are likely to follow.
     pub fn index_for_query(&self) -> Result<&Index> {
-        self.index().inspect(|index| {
-            if index.refresh.save_error.is_none() {
-                self.start_keeper();
-            }
-        })
+        let index = self.index()?;
+        if index.refresh.save_error.is_none() {
+            self.start_keeper();
+        }
+        Ok(index)
     }
 
     pub fn start_keeper(&self) {
@@ -146,9 +143,10 @@ impl Workspace {
 
     /// For operations that must not start a first build.
     pub fn index_if_built(&self) -> Result<Option<&Index>> {
-        (StoredIndex::stamp(self.cache()) != FileStamp::Absent)
-            .then(|| self.index())
-            .transpose()
+        if StoredIndex::stamp(self.cache()) == FileStamp::Absent {
+            return Ok(None);
+        }
+        Ok(Some(self.index()?))
     }
 
     pub fn cache(&self) -> &ConfinedPath {
@@ -165,11 +163,11 @@ impl Workspace {
 
     /// As of the first call, so a writer calls it when it is done.
     pub fn catalog(&self) -> Result<&Catalog> {
-        match self.catalog.get() {
-            Some(catalog) => Ok(catalog),
-            None => Catalog::open(&self.notebook, self.repo(), self.cache())
-                .map(|it| self.catalog.get_or_init(|| it)),
+        if let Some(catalog) = self.catalog.get() {
+            return Ok(catalog);
         }
+        let catalog = Catalog::open(&self.notebook, self.repo(), self.cache())?;
+        Ok(self.catalog.get_or_init(|| catalog))
     }
 
     /// The notes that may have something to say about these files. An unreadable notebook has none.

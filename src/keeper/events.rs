@@ -18,15 +18,15 @@ use crate::repo::ConfinedPath;
 
 const MAX_REMEMBERED_WRITES: usize = 10_000;
 
-pub struct Events {
+pub struct EventHandler {
     root: PathBuf,
     cache: PathBuf,
     folder: KeeperFolder,
-    seen: Mutex<Seen>,
+    seen: Mutex<WatchState>,
     news: Condvar,
 }
 
-pub struct Seen {
+pub struct WatchState {
     /// From the root.
     pub watched: HashSet<PathBuf>,
     /// The same for files. A file leaves it when its name may have come to mean another.
@@ -45,9 +45,9 @@ pub struct Seen {
     ending: Option<Ending>,
 }
 
-impl Events {
-    pub fn new(root: &Path, cache: &ConfinedPath) -> Events {
-        let seen = Seen {
+impl EventHandler {
+    pub fn new(root: &Path, cache: &ConfinedPath) -> EventHandler {
+        let seen = WatchState {
             watched: HashSet::new(),
             watched_files: HashSet::new(),
             are_watches_in_doubt: false,
@@ -58,21 +58,16 @@ impl Events {
             written: HashSet::new(),
             ending: None,
         };
-        let (root, cache, folder) = (
-            root.to_owned(),
-            cache.path().to_owned(),
-            KeeperFolder::of(cache),
-        );
-        Events {
-            root,
-            cache,
-            folder,
+        EventHandler {
+            root: root.to_owned(),
+            cache: cache.path().to_owned(),
+            folder: KeeperFolder::of(cache),
             seen: Mutex::new(seen),
             news: Condvar::new(),
         }
     }
 
-    pub fn seen(&self) -> MutexGuard<'_, Seen> {
+    pub fn seen(&self) -> MutexGuard<'_, WatchState> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -84,31 +79,36 @@ impl Events {
             Ok(event) if event.need_rescan() => {
                 self.end(seen, Ending::Aside("the queue of events overflowed".into()))
             }
-            Ok(event) => event
-                .paths
-                .iter()
-                .for_each(|path| self.handle_path(seen, event.kind, path)),
+            Ok(event) => {
+                for path in &event.paths {
+                    if path.starts_with(&self.cache) {
+                        self.handle_in_cache(seen, event.kind, path);
+                    } else {
+                        self.handle_in_tree(seen, event.kind, path);
+                    }
+                }
+            }
         }
     }
 
-    fn handle_path(&self, seen: &mut Seen, kind: EventKind, path: &Path) {
-        if path.starts_with(&self.cache) {
-            let is_marker = path
-                .file_name()
-                .is_some_and(|it| it.as_encoded_bytes().starts_with(MARKER_PREFIX.as_bytes()));
-            if kind.is_create() && is_marker {
-                seen.asked = Instant::now();
-                // Its reader may have given up already.
-                let _ = self
-                    .folder
-                    .0
-                    .join(path.file_name().unwrap_or_default())
-                    .remove_file();
-            } else if path == self.folder.stop_file().path() && kind.is_create() {
-                self.end(seen, Ending::Unwanted);
-            }
+    fn handle_in_cache(&self, seen: &mut WatchState, kind: EventKind, path: &Path) {
+        if !kind.is_create() {
             return;
         }
+        let name = path.file_name().unwrap_or_default();
+        if name
+            .as_encoded_bytes()
+            .starts_with(MARKER_PREFIX.as_bytes())
+        {
+            seen.asked = Instant::now();
+            // Its reader may have given up already.
+            let _ = self.folder.0.join(name).remove_file();
+        } else if path == self.folder.stop_file().path() {
+            self.end(seen, Ending::Unwanted);
+        }
+    }
+
+    fn handle_in_tree(&self, seen: &mut WatchState, kind: EventKind, path: &Path) {
         let relative = path.strip_prefix(&self.root).unwrap_or(path);
         let is_folder = seen.watched.contains(relative);
         seen.are_watches_in_doubt |= is_folder;
@@ -134,7 +134,7 @@ impl Events {
         }
     }
 
-    fn change(&self, seen: &mut Seen) {
+    fn change(&self, seen: &mut WatchState) {
         if std::mem::take(&mut seen.is_claimed) && self.folder.withdraw_claim().is_err() {
             self.end(seen, Ending::Unwanted);
         }
@@ -144,7 +144,7 @@ impl Events {
     }
 
     /// No marker is deleted after this, so no claim is confirmed.
-    fn end(&self, seen: &mut Seen, ending: Ending) {
+    fn end(&self, seen: &mut WatchState, ending: Ending) {
         seen.ending = Some(ending);
         self.news.notify_one();
     }
@@ -156,7 +156,9 @@ impl Events {
     /// Called just before a refresh begins.
     pub fn forget_changes(&self) {
         let mut seen = self.seen();
-        seen.changed = seen.changed.filter(|_| seen.are_watches_in_doubt);
+        if !seen.are_watches_in_doubt {
+            seen.changed = None;
+        }
         seen.written.clear();
     }
 
@@ -187,12 +189,12 @@ impl Events {
     pub fn wait(&self, time: Duration) -> Result<(), Ending> {
         let mut seen = self.seen();
         if seen.ending.is_none() {
-            seen = self
-                .news
-                .wait_timeout(seen, time)
-                .unwrap_or_else(PoisonError::into_inner)
-                .0;
+            let woken = self.news.wait_timeout(seen, time);
+            (seen, _) = woken.unwrap_or_else(PoisonError::into_inner);
         }
-        seen.ending.clone().map_or(Ok(()), Err)
+        match &seen.ending {
+            Some(ending) => Err(ending.clone()),
+            None => Ok(()),
+        }
     }
 }

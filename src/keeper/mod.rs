@@ -9,18 +9,19 @@ mod refresher;
 mod watches;
 
 use std::fs::File;
+use std::io;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::answers::keeper::Process;
 use crate::index::StoredIndex;
 use crate::index::keeper_protocol::KeeperFolder;
 use crate::notebook::{Notebook, layout};
 use crate::repo::{ConfinedPath, FileStamp, Repo};
-use events::Events;
+use events::EventHandler;
 use refresher::Refresher;
 pub use refresher::refresh;
 use watches::Watches;
@@ -32,7 +33,7 @@ const POLL: Duration = Duration::from_millis(10);
 const QUIET: Duration = Duration::from_millis(150);
 const LONGEST_QUIET: Duration = Duration::from_secs(2);
 
-pub struct Orders {
+pub struct KeeperSettings {
     pub repo: Repo,
     pub cache: ConfinedPath,
     pub program: PathBuf,
@@ -50,49 +51,49 @@ enum Ending {
 }
 
 struct Keeper {
-    orders: Orders,
-    events: Arc<Events>,
+    settings: KeeperSettings,
+    events: Arc<EventHandler>,
     owner: Option<Process>,
-    /// Each with its identity at the start.
-    needed_files: Vec<(PathBuf, Option<Identity>)>,
+    /// The keeper ends when one of them is gone or replaced.
+    needed_files: Vec<NeededFile>,
     was_wired: bool,
 }
 
-type Identity = (u64, u64, Option<(i64, i64)>);
+struct NeededFile {
+    path: PathBuf,
+    at_start: Option<FileIdentity>,
+}
+
+#[derive(PartialEq)]
+struct FileIdentity {
+    device: u64,
+    inode: u64,
+    /// Only of a program, which keeps its inode when it is overwritten.
+    modified: Option<SystemTime>,
+}
 
 /// Whoever starts a keeper takes its lock and hands it over as standard input.
-pub fn run(orders: Orders) {
+pub fn run(settings: KeeperSettings) {
     close_inherited_files();
-    let folder = KeeperFolder::of(&orders.cache);
-    let held = std::io::stdin()
-        .as_fd()
-        .try_clone_to_owned()
-        .and_then(|input| File::from(input).metadata());
-    let is_lock = |held: std::fs::Metadata| {
-        folder
-            .lock_file()
-            .path()
-            .metadata()
-            .is_ok_and(|lock| lock.ino() == held.ino())
-    };
-    let owner = orders.owner.map(Process::with_id);
-    if !held.is_ok_and(is_lock) || matches!(owner, Some(None)) {
+    let folder = KeeperFolder::of(&settings.cache);
+    if !is_standard_input(folder.lock_file().path()).unwrap_or(false) {
+        return;
+    }
+    let owner = settings.owner.and_then(Process::with_id);
+    if settings.owner.is_some() && owner.is_none() {
         return;
     }
     let needed = [
-        orders.program.clone(),
-        orders.repo.root().to_owned(),
+        settings.program.clone(),
+        settings.repo.root().to_owned(),
         folder.lock_file().path().to_owned(),
     ];
     let keeper = Keeper {
-        events: Arc::new(Events::new(orders.repo.root(), &orders.cache)),
-        owner: owner.flatten(),
-        needed_files: needed
-            .into_iter()
-            .map(|path| (path.clone(), identity(&path)))
-            .collect(),
-        was_wired: orders.repo.is_wired(),
-        orders,
+        events: Arc::new(EventHandler::new(settings.repo.root(), &settings.cache)),
+        owner,
+        needed_files: needed.into_iter().map(NeededFile::at).collect(),
+        was_wired: settings.repo.is_wired(),
+        settings,
     };
     let Err(ending) = keeper.work();
     // A claim means nothing once the lock is free, and the next keeper's starter removes it.
@@ -102,29 +103,41 @@ pub fn run(orders: Orders) {
     }
 }
 
-impl Orders {
+fn is_standard_input(file: &Path) -> io::Result<bool> {
+    let input = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Ok(input.metadata()?.ino() == file.metadata()?.ino())
+}
+
+impl KeeperSettings {
     /// The folder of the notes, if a viewer shows them. From the root, unless it lies outside.
     fn logs_to_follow(&self) -> Option<PathBuf> {
-        let root = self.repo.root();
-        let logs = layout::viewer_file(&self.repo)
-            .is_file()
-            .then(|| layout::logs_folder(Notebook::of(&self.repo).folder()));
-        logs.filter(|logs| logs.is_dir()).map(|logs| {
-            logs.path()
-                .strip_prefix(root)
-                .unwrap_or(logs.path())
-                .to_owned()
-        })
+        if !layout::viewer_file(&self.repo).is_file() {
+            return None;
+        }
+        let logs = layout::logs_folder(Notebook::of(&self.repo).folder());
+        if !logs.is_dir() {
+            return None;
+        }
+        let logs = logs.path();
+        Some(
+            logs.strip_prefix(self.repo.root())
+                .unwrap_or(logs)
+                .to_owned(),
+        )
     }
 }
 
 impl Keeper {
     fn work(&self) -> Result<std::convert::Infallible, Ending> {
-        let mut watches = Watches::new(&self.orders, &self.events);
-        let (mut quiet, mut claimed, mut logs) = (QUIET, FileStamp::Unproven, None);
+        let mut watches = Watches::new(&self.settings, &self.events);
+        let mut quiet = QUIET;
+        let mut claimed = FileStamp::Unproven;
+        let mut followed_logs = None;
         loop {
             // A viewer may come or go at any time.
-            if std::mem::replace(&mut logs, self.orders.logs_to_follow()) != logs {
+            let logs = self.settings.logs_to_follow();
+            if logs != followed_logs {
+                followed_logs = logs;
                 self.events.note_change();
             }
             match self.events.time_since_change() {
@@ -134,7 +147,7 @@ impl Keeper {
                     quiet = (started.elapsed() * 2).clamp(QUIET, LONGEST_QUIET);
                 }
                 Some(passed) => self.pause((quiet - passed).min(TICK))?,
-                None if StoredIndex::stamp(&self.orders.cache).proves_same_as(claimed) => {
+                None if StoredIndex::stamp(&self.settings.cache).proves_same_as(claimed) => {
                     self.pause(TICK)?
                 }
                 None => self.events.note_change(),
@@ -148,14 +161,14 @@ impl Keeper {
         // The index of another build is not ours to replace.
         watches.cover(&self.stored()?)?;
         self.events.forget_changes();
-        let mut refresher = Refresher::start(&self.orders)?;
+        let mut refresher = Refresher::start(&self.settings)?;
         let seal = loop {
             match refresher.outcome()? {
                 Some(seal) => break seal,
                 None => self.pause(POLL)?,
             }
         };
-        while StoredIndex::stamp(&self.orders.cache) == FileStamp::Unproven {
+        while StoredIndex::stamp(&self.settings.cache) == FileStamp::Unproven {
             self.pause(POLL)?;
         }
         let stored = self.stored()?;
@@ -164,24 +177,22 @@ impl Keeper {
         if watches.cover(&stored)? > 0 || stored.seal() != seal {
             self.events.note_change();
         }
-        self.events.claim_unless_changed(stored).map(|()| stamp)
+        self.events.claim_unless_changed(stored)?;
+        Ok(stamp)
     }
 
     fn stored(&self) -> Result<StoredIndex, Ending> {
-        StoredIndex::open(&self.orders.cache).ok_or(Ending::Unwanted)
+        StoredIndex::open(&self.settings.cache).ok_or(Ending::Unwanted)
     }
 
     /// Waits for so long, or for news. Fails if the keeper should end.
     fn pause(&self, time: Duration) -> Result<(), Ending> {
         self.events.wait(time)?;
-        let is_wanted = self.events.time_since_question() < self.orders.idle
+        let is_wanted = self.events.time_since_question() < self.settings.idle
             && self.owner.as_ref().is_none_or(Process::is_running)
-            && self
-                .needed_files
-                .iter()
-                .all(|(path, first)| first.is_some() && identity(path) == *first)
-            && self.orders.repo.is_wired() == self.was_wired
-            && !KeeperFolder::of(&self.orders.cache).stop_file().exists();
+            && self.needed_files.iter().all(NeededFile::is_unchanged)
+            && self.settings.repo.is_wired() == self.was_wired
+            && !KeeperFolder::of(&self.settings.cache).stop_file().exists();
         if is_wanted {
             Ok(())
         } else {
@@ -190,31 +201,49 @@ impl Keeper {
     }
 }
 
-/// A program that is overwritten keeps its inode, so its time counts too.
-fn identity(path: &Path) -> Option<Identity> {
-    let it = path.metadata().ok()?;
-    let is_program = it.is_file() && it.mode() & 0o100 != 0;
-    Some((
-        it.dev(),
-        it.ino(),
-        is_program.then(|| (it.mtime(), it.mtime_nsec())),
-    ))
+impl NeededFile {
+    fn at(path: PathBuf) -> NeededFile {
+        NeededFile {
+            at_start: FileIdentity::of(&path),
+            path,
+        }
+    }
+
+    fn is_unchanged(&self) -> bool {
+        self.at_start.is_some() && FileIdentity::of(&self.path) == self.at_start
+    }
+}
+
+impl FileIdentity {
+    fn of(path: &Path) -> Option<FileIdentity> {
+        let metadata = path.metadata().ok()?;
+        let is_program = metadata.is_file() && metadata.mode() & 0o100 != 0;
+        Some(FileIdentity {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+            modified: if is_program {
+                metadata.modified().ok()
+            } else {
+                None
+            },
+        })
+    }
 }
 
 /// A client that leaked a pipe or a lock to us would otherwise wait for the keeper to end.
 fn close_inherited_files() {
-    let names = std::fs::read_dir("/proc/self/fd")
-        .into_iter()
-        .flatten()
-        .flatten();
-    let numbers: Vec<i32> = names
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+    let Ok(listing) = std::fs::read_dir("/proc/self/fd") else {
+        return;
+    };
+    let numbers: Vec<i32> = listing
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
         .collect();
-    let is_open =
-        |number: &i32| *number > 2 && Path::new(&format!("/proc/self/fd/{number}")).is_symlink();
-    // SAFETY: This process has opened no file that is still open, so nothing in it owns these.
-    numbers
-        .into_iter()
-        .filter(is_open)
-        .for_each(|number| drop(unsafe { OwnedFd::from_raw_fd(number) }));
+    for number in numbers {
+        // The listing's own descriptor is among them, and is closed by now.
+        if number > 2 && Path::new(&format!("/proc/self/fd/{number}")).is_symlink() {
+            // SAFETY: This process has opened no file that is still open, so nothing in it owns
+            // this one.
+            drop(unsafe { OwnedFd::from_raw_fd(number) });
+        }
+    }
 }

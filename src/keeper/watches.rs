@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use notify::{Config, ErrorKind, EventKindMask, INotifyWatcher, RecursiveMode, Watcher};
 
-use super::{Ending, Events, Orders};
+use super::{Ending, EventHandler, KeeperSettings};
 use crate::index::StoredIndex;
 use crate::index::keeper_protocol::KeeperFolder;
 use crate::repo::FileStamp;
@@ -40,15 +40,24 @@ const UNWATCHABLE: [io::ErrorKind; 3] = [
 ];
 
 pub struct Watches<'a> {
-    orders: &'a Orders,
-    events: &'a Arc<Events>,
+    settings: &'a KeeperSettings,
+    events: &'a Arc<EventHandler>,
     watcher: Option<INotifyWatcher>,
 }
 
+/// The watches to add.
+struct MissingWatches {
+    /// Whether those that there are must be dropped first.
+    starts_afresh: bool,
+    /// From the root.
+    folders: Vec<PathBuf>,
+    files: Vec<PathBuf>,
+}
+
 impl<'a> Watches<'a> {
-    pub fn new(orders: &'a Orders, events: &'a Arc<Events>) -> Watches<'a> {
+    pub fn new(settings: &'a KeeperSettings, events: &'a Arc<EventHandler>) -> Watches<'a> {
         Watches {
-            orders,
+            settings,
             events,
             watcher: None,
         }
@@ -57,27 +66,44 @@ impl<'a> Watches<'a> {
     /// Watches the folders and files of the index, any logs that a viewer shows, and nothing else.
     /// Returns how many watches are new. No claim may stand.
     pub fn cover(&mut self, index: &StoredIndex) -> Result<usize, Ending> {
+        let missing = self.record_wanted(index)?;
+        let mut watcher = match self.watcher.take() {
+            Some(watcher) if !missing.starts_afresh => watcher,
+            old => {
+                // Its watches count against the limit until it is gone.
+                drop(old);
+                self.new_watcher()?
+            }
+        };
+        for folder in &missing.folders {
+            self.watch_folder(&mut watcher, folder)?;
+        }
+        for file in &missing.files {
+            watch_file(&mut watcher, file)?;
+        }
+        self.watcher = Some(watcher);
+        Ok(missing.folders.len() + missing.files.len())
+    }
+
+    /// Tells the event handler what is going to be watched. No watch may be asked for in here,
+    /// since the watcher's thread answers that request and takes the handler's lock too.
+    fn record_wanted(&self, index: &StoredIndex) -> Result<MissingWatches, Ending> {
         let tree = index.tree();
         let folders = tree.folders().into_iter().map(PathBuf::from);
-        let wanted: HashSet<PathBuf> = folders.chain(self.orders.logs_to_follow()).collect();
+        let wanted: HashSet<PathBuf> = folders.chain(self.settings.logs_to_follow()).collect();
+        let limit = watch_limit();
         // Editors and other tools need watches too.
-        let limits = WATCH_LIMITS
-            .iter()
-            .filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
-        let limit: usize = limits.min().unwrap_or(usize::MAX);
         if wanted.len() > limit / 2 {
-            let reason = format!(
-                "{} folders would take over half of the {limit} watches allowed",
-                wanted.len()
-            );
             return Err(Ending::Aside(format!(
-                "{reason}; raise fs.inotify.max_user_watches"
+                "{} folders would take over half of the {limit} watches allowed; \
+                raise fs.inotify.max_user_watches",
+                wanted.len()
             )));
         }
         let mut seen = self.events.seen();
         let starts_afresh =
             std::mem::take(&mut seen.are_watches_in_doubt) || !seen.watched.is_subset(&wanted);
-        let new: Vec<PathBuf> = wanted
+        let new_folders: Vec<PathBuf> = wanted
             .iter()
             .filter(|it| starts_afresh || !seen.watched.contains(*it))
             .cloned()
@@ -94,45 +120,30 @@ impl<'a> Watches<'a> {
         let mut new_files = Vec::new();
         for file in files {
             if seen.watched_files.insert(file.path.as_str().into()) {
-                new_files.push(self.orders.repo.absolute(&file.path));
+                new_files.push(self.settings.repo.absolute(&file.path));
             }
         }
         seen.watched = wanted;
-        // The watcher's thread takes this lock, and answers each request for a watch.
-        drop(seen);
-        let mut watcher = self
-            .watcher
-            .take()
-            .filter(|_| !starts_afresh)
-            .map_or_else(|| self.new_watcher(), Ok)?;
-        for folder in &new {
-            match watch(&mut watcher, &self.orders.repo.root().join(folder)) {
-                Ok(()) => {}
-                // A change of its mode shows in the folder above.
-                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                    ) =>
-                {
-                    self.events.seen().are_watches_in_doubt = true;
-                }
-                Err(error) => return Err(aside(error)),
+        Ok(MissingWatches {
+            starts_afresh,
+            folders: new_folders,
+            files: new_files,
+        })
+    }
+
+    fn watch_folder(&self, watcher: &mut INotifyWatcher, folder: &Path) -> Result<(), Ending> {
+        let Err(error) = watch(watcher, &self.settings.repo.root().join(folder)) else {
+            return Ok(());
+        };
+        match error.kind() {
+            // A change of its mode shows in the folder above.
+            io::ErrorKind::PermissionDenied => {}
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
+                self.events.seen().are_watches_in_doubt = true;
             }
+            _ => return Err(aside(error)),
         }
-        for file in &new_files {
-            match watcher
-                .watch(file, RecursiveMode::NonRecursive)
-                .map_err(plain)
-            {
-                // Its folder's watch shows when it comes back or becomes readable.
-                Err(error) if UNWATCHABLE.contains(&error.kind()) => {}
-                watched => watched.map_err(aside)?,
-            }
-        }
-        self.watcher = Some(watcher);
-        Ok(new.len() + new_files.len())
+        Ok(())
     }
 
     fn new_watcher(&self) -> Result<INotifyWatcher, Ending> {
@@ -141,10 +152,31 @@ impl<'a> Watches<'a> {
         let config =
             Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let mut watcher = INotifyWatcher::new(move |event| events.handle(event), config)
-            .map_err(plain)
+            .map_err(to_io_error)
             .map_err(aside)?;
-        watch(&mut watcher, KeeperFolder::of(&self.orders.cache).0.path()).map_err(aside)?;
+        watch(
+            &mut watcher,
+            KeeperFolder::of(&self.settings.cache).0.path(),
+        )
+        .map_err(aside)?;
         Ok(watcher)
+    }
+}
+
+fn watch_limit() -> usize {
+    let limits = WATCH_LIMITS
+        .iter()
+        .filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok());
+    limits.min().unwrap_or(usize::MAX)
+}
+
+fn watch_file(watcher: &mut INotifyWatcher, file: &Path) -> Result<(), Ending> {
+    let watched = watcher.watch(file, RecursiveMode::NonRecursive);
+    match watched.map_err(to_io_error) {
+        Ok(()) => Ok(()),
+        // Its folder's watch shows when it comes back or becomes readable.
+        Err(error) if UNWATCHABLE.contains(&error.kind()) => Ok(()),
+        Err(error) => Err(aside(error)),
     }
 }
 
@@ -158,10 +190,10 @@ fn watch(watcher: &mut INotifyWatcher, folder: &Path) -> io::Result<()> {
     // Without its last slash, which the events' paths would keep.
     watcher
         .watch(folder.components().as_path(), RecursiveMode::NonRecursive)
-        .map_err(plain)
+        .map_err(to_io_error)
 }
 
-fn plain(error: notify::Error) -> io::Error {
+fn to_io_error(error: notify::Error) -> io::Error {
     match error.kind {
         ErrorKind::Io(error) => error,
         ErrorKind::PathNotFound => io::ErrorKind::NotFound.into(),

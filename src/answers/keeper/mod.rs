@@ -2,8 +2,10 @@
 
 mod process;
 
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -43,26 +45,37 @@ pub(super) fn start_if_useful(
     repo: &Repo,
     cache: &ConfinedPath,
 ) -> Option<()> {
-    let (policy, folder) = (environment.keeper.as_ref()?, KeeperFolder::of(cache));
-    let is_useful = || {
-        Some(
-            StoredIndex::sweep_size(cache)? >= policy.min_sweep_size || viewer_file(repo).is_file(),
-        )
-    };
-    if folder.is_kept() || !is_useful()? || folder.reason_aside().is_some() {
+    let policy = environment.keeper.as_ref()?;
+    let folder = KeeperFolder::of(cache);
+    if folder.is_kept() || !is_useful(policy, repo, cache) || folder.reason_aside().is_some() {
         return None;
     }
-    let (lock, cache) = (
-        folder.take_over().ok()?,
-        dunce::canonicalize(cache.path()).ok()?,
-    );
+    let lock = folder.take_over().ok()?;
+    let cache = dunce::canonicalize(cache.path()).ok()?;
+    let mut keeper = spawn(policy, repo, &cache, lock).ok()?;
+    folder.record_pid(keeper.id());
+    // A server outlives its keepers, and must reap them.
+    std::thread::spawn(move || keeper.wait());
+    register(environment, &cache)
+}
+
+fn is_useful(policy: &Policy, repo: &Repo, cache: &ConfinedPath) -> bool {
+    let Some(sweep_size) = StoredIndex::sweep_size(cache) else {
+        return false;
+    };
+    sweep_size >= policy.min_sweep_size || viewer_file(repo).is_file()
+}
+
+fn spawn(policy: &Policy, repo: &Repo, cache: &Path, lock: File) -> io::Result<Child> {
     let mut command = Command::new(&policy.program);
     command
         .args(["keeper", "--root"])
         .arg(repo.root())
         .arg("--cache")
-        .arg(&cache);
-    command.args(policy.owner.map(|owner| format!("--owner={owner}")));
+        .arg(cache);
+    if let Some(owner) = policy.owner {
+        command.arg(format!("--owner={owner}"));
+    }
     // It must not keep a folder in use, or get the terminal's signals.
     command
         .current_dir("/")
@@ -71,10 +84,10 @@ pub(super) fn start_if_useful(
         .stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut keeper = command.spawn().ok()?;
-    folder.record_pid(keeper.id());
-    // A server outlives its keepers, and must reap them.
-    std::thread::spawn(move || keeper.wait());
+    command.spawn()
+}
+
+fn register(environment: &Environment, cache: &Path) -> Option<()> {
     let registry = registry(environment)?;
     let name = blake3::hash(cache.as_os_str().as_encoded_bytes()).to_hex();
     registry.create_dir_all().ok()?;
@@ -91,25 +104,31 @@ fn registry(environment: &Environment) -> Option<ConfinedPath> {
 
 pub fn running(cache: &ConfinedPath) -> Option<Running> {
     let folder = KeeperFolder::of(cache);
+    let pid = folder.pid()?;
+    if !folder.is_kept() {
+        return None;
+    }
     Some(Running {
-        pid: folder.pid().filter(|_| folder.is_kept())?,
+        pid,
         current: folder.current_claim().is_some(),
     })
 }
 
 pub fn stop(environment: &Environment) -> Result<Message> {
-    match environment.repo() {
-        Err(_) if environment.root.is_none() => Ok(stopped(0)),
-        repo => Ok(stopped(end(&environment.cache_for(&repo?))?.into())),
-    }
+    let repo = match environment.repo() {
+        Ok(repo) => repo,
+        Err(_) if environment.root.is_none() => return Ok(stopped(0)),
+        Err(error) => return Err(error),
+    };
+    let was_running = end(&environment.cache_for(&repo))?;
+    Ok(stopped(usize::from(was_running)))
 }
 
 pub fn stop_all(environment: &Environment) -> Result<Message> {
-    let mut ended = usize::from(
-        environment
-            .repo()
-            .map_or(Ok(false), |repo| end(&environment.cache_for(&repo)))?,
-    );
+    let mut ended = 0;
+    if let Ok(repo) = environment.repo() {
+        ended += usize::from(end(&environment.cache_for(&repo))?);
+    }
     let Some(registry) = registry(environment) else {
         return Ok(stopped(ended));
     };
@@ -137,23 +156,23 @@ fn stopped(keepers: usize) -> Message {
 
 /// Returns whether there was one.
 pub fn end(cache: &ConfinedPath) -> Result<bool> {
-    let (folder, deadline) = (KeeperFolder::of(cache), Instant::now() + STOP_PATIENCE);
+    let folder = KeeperFolder::of(cache);
+    let deadline = Instant::now() + STOP_PATIENCE;
     folder.forget_aside();
     if !folder.is_kept() {
         return Ok(false);
     }
     let pid = folder.pid();
-    let by_hand = || format!("end process {} yourself", pid.unwrap_or_default());
+    let by_hand = format!("end process {} yourself", pid.unwrap_or_default());
     folder
         .stop_file()
         .open_to_write()
-        .with_context(|| format!("cannot write to {}; {}", folder.0.display(), by_hand()))?;
+        .with_context(|| format!("cannot write to {}; {by_hand}", folder.0.display()))?;
     // A query may start the next keeper at once.
     while folder.is_kept() && folder.pid() == pid {
         ensure!(
             Instant::now() < deadline,
-            "the keeper does not answer; {}",
-            by_hand()
+            "the keeper does not answer; {by_hand}"
         );
         std::thread::sleep(Duration::from_millis(2));
     }

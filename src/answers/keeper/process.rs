@@ -29,26 +29,30 @@ impl Process {
     pub fn with_id(id: u32) -> Option<Process> {
         let stat = std::fs::read(format!("/proc/{id}/stat")).ok()?;
         let stat = String::from_utf8_lossy(&stat);
-        let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+        let (_, after_id) = stat.split_once('(')?;
+        let (name, rest) = after_id.rsplit_once(") ")?;
         let fields: Vec<&str> = rest.split(' ').collect();
-        let (parent, started) = (fields.get(1)?.parse().ok()?, fields.get(19)?.parse().ok()?);
-        (!matches!(fields[0], "Z" | "X")).then(|| Process {
+        let has_ended = matches!(fields[0], "Z" | "X");
+        if has_ended {
+            return None;
+        }
+        Some(Process {
             id,
             name: name.to_owned(),
-            parent,
-            started,
+            parent: fields.get(1)?.parse().ok()?,
+            started: fields.get(19)?.parse().ok()?,
         })
     }
 
     /// The client that ran this hook. `None` if it has ended, and the system has adopted us.
     pub fn client() -> Option<Process> {
-        let mut ancestors = std::iter::successors(Process::with_id(std::process::id()), |it| {
-            Process::with_id(it.parent)
-        });
-        ancestors.next();
-        ancestors
-            .find(|it| !GO_BETWEENS.contains(&it.name.as_str()))
-            .filter(|it| it.id != 1 && it.name != "systemd")
+        let own = Process::with_id(std::process::id())?;
+        let mut ancestor = Process::with_id(own.parent)?;
+        while GO_BETWEENS.contains(&ancestor.name.as_str()) {
+            ancestor = Process::with_id(ancestor.parent)?;
+        }
+        let is_system = ancestor.id == 1 || ancestor.name == "systemd";
+        (!is_system).then_some(ancestor)
     }
 
     #[cfg_attr(

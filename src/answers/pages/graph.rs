@@ -14,7 +14,7 @@ use crate::answers::{Answer, Workspace};
 use crate::history::History;
 use crate::index::{FileId, Index, Progress};
 use crate::links::Links;
-use crate::notebook::{Checker, Note, layout, sharing};
+use crate::notebook::{Checker, Note, Notes, layout, sharing};
 use crate::repo::{ConfinedPath, Repo, RepoPath};
 use crate::text::count;
 
@@ -29,7 +29,7 @@ const GIST_BYTES: usize = 160;
 /// The keys are those of the npm tool.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Drawn {
+pub struct GraphSummary {
     pub path: PathBuf,
     files: usize,
     /// Folders.
@@ -43,7 +43,7 @@ pub struct Drawn {
 
 /// `templates/viewer/graph-data.js` states the same shape.
 #[derive(Serialize)]
-struct Page<'a> {
+struct GraphData<'a> {
     name: String,
     files: Vec<&'a RepoPath>,
     secondary: Vec<usize>,
@@ -71,7 +71,11 @@ pub fn default_file(repo: &Repo) -> ConfinedPath {
     repo.state_dir().join(FILE).private()
 }
 
-pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress) -> Result<Drawn> {
+pub fn graph(
+    workspace: &Workspace,
+    out: Option<&Path>,
+    progress: &dyn Progress,
+) -> Result<GraphSummary> {
     let path = match out {
         Some(out) => ConfinedPath::chosen(&workspace.cwd.join(out)),
         None => default_file(workspace.repo()),
@@ -81,54 +85,10 @@ pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress)
         "{} is a folder; give --out the name of a file",
         path.display()
     );
-    let (index, notes, checker) = (
-        workspace.index()?,
-        workspace.notebook.load()?,
-        workspace.checker(),
-    );
-    let noted = notes
-        .active()
-        .flat_map(Note::paths)
-        .filter_map(|path| index.find(&RepoPath::new(path)?));
-    let mut files: Vec<FileId> = index
-        .files()
-        .filter(|&file| index.role(file).is_code)
-        .chain(noted)
-        .collect();
-    files.sort_by_key(|&file| index.path_order(file));
-    files.dedup();
-    let positions: BTreeMap<FileId, usize> = files.iter().copied().zip(0..).collect();
-    let position = |path: &RepoPath| positions.get(&index.find(path)?).copied();
-
-    let notes: Vec<GraphNote> = notes
-        .active()
-        .map(|note| GraphNote::of(note, &checker, position))
-        .collect();
-    let (imports, calls) = resolved(index, &files, &positions, progress);
-    let history = History::updated(workspace.repo(), workspace.cache());
-    let edited = history
-        .pairs(COMPANIONS, MIN_SHARED_COMMITS)
-        .filter_map(|(a, b)| position(a).zip(position(b)));
-    // A flow's files are joined in the order of its steps.
-    let together = notes
-        .iter()
-        .flat_map(|note| note.files.windows(2).map(|pair| (pair[0], pair[1])));
-    let page = Page {
-        name: name_of(workspace.repo()),
-        files: files.iter().map(|&file| index.path(file)).collect(),
-        secondary: (0..files.len())
-            .filter(|&at| index.role(files[at]).is_secondary())
-            .collect(),
-        links: [
-            imports,
-            calls,
-            undirected(files.len(), edited),
-            undirected(files.len(), together),
-        ],
-        notebook: (out.is_none() && layout::viewer_file(workspace.repo()).is_file())
-            .then_some("notebook/index.html"),
-        notes,
-    };
+    let mut page = GraphData::gather(workspace, progress)?;
+    if out.is_none() && layout::viewer_file(workspace.repo()).is_file() {
+        page.notebook = Some("notebook/index.html");
+    }
     let text = html::GRAPH.filled(&page)?;
     let prepared = match out {
         Some(_) => path.parent().create_dir_all(),
@@ -142,66 +102,121 @@ pub fn graph(workspace: &Workspace, out: Option<&Path>, progress: &dyn Progress)
                 path.display()
             )
         })?;
-    Ok(Drawn::of(&page, path.path().to_owned()))
+    Ok(GraphSummary::of(&page, path.path().to_owned()))
 }
 
-/// Imports and calls.
-fn resolved(
-    index: &Index,
-    files: &[FileId],
-    positions: &BTreeMap<FileId, usize>,
-    progress: &dyn Progress,
-) -> (Targets, Targets) {
-    let placed = |targets: BTreeSet<FileId>| {
-        targets
+impl<'a> GraphData<'a> {
+    fn gather(workspace: &'a Workspace, progress: &dyn Progress) -> Result<GraphData<'a>> {
+        let index = workspace.index()?;
+        let notes = workspace.notebook.load()?;
+        let checker = workspace.checker();
+        let nodes = GraphNodes::of(index, &notes);
+        let notes: Vec<GraphNote> = notes
+            .active()
+            .map(|note| GraphNote::of(note, &checker, &nodes))
+            .collect();
+        let (imports, calls) = nodes.imports_and_calls(progress);
+        let history = History::updated(workspace.repo(), workspace.cache());
+        let edited = history
+            .pairs(COMPANIONS, MIN_SHARED_COMMITS)
+            .filter_map(|(a, b)| nodes.position(a).zip(nodes.position(b)));
+        // A flow's files are joined in the order of its steps.
+        let together = notes
             .iter()
-            .filter_map(|file| positions.get(file).copied())
+            .flat_map(|note| note.files.windows(2).map(|pair| (pair[0], pair[1])));
+        let files = &nodes.files;
+        Ok(GraphData {
+            name: name_of(workspace.repo()),
+            files: files.iter().map(|&file| index.path(file)).collect(),
+            secondary: (0..files.len())
+                .filter(|&at| index.role(files[at]).is_secondary())
+                .collect(),
+            links: [
+                imports,
+                calls,
+                undirected(files.len(), edited),
+                undirected(files.len(), together),
+            ],
+            notes,
+            notebook: None,
+        })
+    }
+}
+
+/// The files on the page: the code, and whatever else has a note.
+struct GraphNodes<'a> {
+    index: &'a Index,
+    files: Vec<FileId>,
+    positions: BTreeMap<FileId, usize>,
+}
+
+impl<'a> GraphNodes<'a> {
+    fn of(index: &'a Index, notes: &Notes) -> GraphNodes<'a> {
+        let code = index.files().filter(|&file| index.role(file).is_code);
+        let noted = notes
+            .active()
+            .flat_map(Note::paths)
+            .filter_map(|path| index.find(&RepoPath::new(path)?));
+        let mut files: Vec<FileId> = code.chain(noted).collect();
+        files.sort_by_key(|&file| index.path_order(file));
+        files.dedup();
+        GraphNodes {
+            index,
+            positions: files.iter().copied().zip(0..).collect(),
+            files,
+        }
+    }
+
+    fn position(&self, path: &RepoPath) -> Option<usize> {
+        self.positions.get(&self.index.find(path)?).copied()
+    }
+
+    fn positions_of(&self, files: &BTreeSet<FileId>) -> BTreeSet<usize> {
+        files
+            .iter()
+            .filter_map(|file| self.positions.get(file).copied())
             .collect()
-    };
-    let of_chunk = |chunk: &[FileId]| {
-        let links = Links::new(index);
-        let of_file = |&file: &FileId| {
-            progress.advance();
-            (
-                placed(links.imports(file).files),
-                placed(links.called_files(file)),
-            )
-        };
-        chunk
-            .iter()
-            .map(of_file)
-            .collect::<Vec<(BTreeSet<usize>, BTreeSet<usize>)>>()
-    };
-    progress.start(files.len());
-    let both = files
-        .par_chunks(FILES_AT_ONCE)
-        .with_max_len(1)
-        .flat_map_iter(of_chunk)
-        .unzip();
-    progress.finish();
-    both
+    }
+
+    fn imports_and_calls(&self, progress: &dyn Progress) -> (Targets, Targets) {
+        progress.start(self.files.len());
+        let chunks = self.files.par_chunks(FILES_AT_ONCE).with_max_len(1);
+        let both = chunks
+            .flat_map_iter(|chunk| {
+                let links = Links::new(self.index);
+                let mut resolved = Vec::with_capacity(chunk.len());
+                for &file in chunk {
+                    progress.advance();
+                    let imports = self.positions_of(&links.imports(file).files);
+                    let calls = self.positions_of(&links.called_files(file));
+                    resolved.push((imports, calls));
+                }
+                resolved
+            })
+            .unzip();
+        progress.finish();
+        both
+    }
 }
 
 /// Each pair once, under its first file.
 fn undirected(files: usize, pairs: impl Iterator<Item = (usize, usize)>) -> Targets {
     let mut targets = vec![BTreeSet::new(); files];
-    pairs
-        .filter(|(a, b)| a != b)
-        .for_each(|(a, b)| _ = targets[a.min(b)].insert(a.max(b)));
+    for (a, b) in pairs {
+        if a != b {
+            targets[a.min(b)].insert(a.max(b));
+        }
+    }
     targets
 }
 
 impl GraphNote {
-    fn of(
-        note: &Note,
-        checker: &Checker,
-        position: impl Fn(&RepoPath) -> Option<usize>,
-    ) -> GraphNote {
+    fn of(note: &Note, checker: &Checker, nodes: &GraphNodes) -> GraphNote {
         let report = checker.report(note);
         let mut files: Vec<usize> = report
             .claims
             .iter()
-            .filter_map(|(_, verdict)| position(&verdict.place()?))
+            .filter_map(|(_, verdict)| nodes.position(&verdict.place()?))
             .collect();
         files.dedup();
         let first_claim = report.claims.first().map(|(claim, _)| claim.text);
@@ -216,8 +231,8 @@ impl GraphNote {
     }
 }
 
-impl Drawn {
-    fn of(page: &Page, path: PathBuf) -> Drawn {
+impl GraphSummary {
+    fn of(page: &GraphData, path: PathBuf) -> GraphSummary {
         let by_kind = page
             .links
             .each_ref()
@@ -228,19 +243,16 @@ impl Drawn {
             .iter()
             .flat_map(|targets| targets.iter().enumerate())
         {
-            targets
-                .iter()
-                .for_each(|&to| (is_linked[from], is_linked[to]) = (true, true));
+            for &to in targets {
+                is_linked[from] = true;
+                is_linked[to] = true;
+            }
         }
-        Drawn {
+        let folders: BTreeSet<_> = page.files.iter().map(|path| path.folder()).collect();
+        GraphSummary {
             path,
             files: page.files.len(),
-            clusters: page
-                .files
-                .iter()
-                .map(|path| path.folder())
-                .collect::<BTreeSet<_>>()
-                .len(),
+            clusters: folders.len(),
             edges: by_kind.iter().sum(),
             by_kind,
             isolated: is_linked.iter().filter(|is_linked| !**is_linked).count(),
@@ -249,15 +261,13 @@ impl Drawn {
     }
 }
 
-impl Answer for Drawn {}
+impl Answer for GraphSummary {}
 
-impl fmt::Display for Drawn {
+impl fmt::Display for GraphSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (files, links, notes) = (
-            count(self.files, "file"),
-            count(self.edges, "link"),
-            count(self.notes, "note"),
-        );
+        let files = count(self.files, "file");
+        let links = count(self.edges, "link");
+        let notes = count(self.notes, "note");
         writeln!(
             f,
             "graph: {files}, {links} and {notes} in {}",

@@ -13,7 +13,9 @@ pub struct Template {
 }
 
 macro_rules! files {
-    ($($name:literal),*) => { &[$(include_str!(concat!("../../../templates/viewer/", $name))),*] };
+    ($($name:literal),*) => {
+        &[$(include_str!(concat!("../../../templates/viewer/", $name))),*]
+    };
 }
 
 pub const NOTEBOOK: Template = Template {
@@ -54,15 +56,18 @@ impl Template {
             .collect::<Vec<_>>()
             .join("\n");
         let script = format!("(() => {{\n\"use strict\";\n{code}\n}})();");
-        let [style_hash, script_hash] =
-            [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+        let policy = format!(
+            "default-src 'none'; base-uri 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'",
+            hash_of(&style),
+            hash_of(&script)
+        );
         Ok(format!(
             r#"<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>coldstart</title>
 <style>{style}</style>
 </head>
@@ -76,6 +81,10 @@ impl Template {
             self.body
         ))
     }
+}
+
+fn hash_of(text: &str) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(text))
 }
 
 /// Without the carriage returns of a Windows checkout, which a browser drops before it checks the

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +13,7 @@ use super::notes::{Describer, PageNote};
 use super::{html, name_of};
 use crate::answers::{Answer, NotFound, Workspace};
 use crate::notebook::layout;
-use crate::repo::RepoPath;
+use crate::repo::{ConfinedPath, RepoPath};
 use crate::text::count;
 
 #[derive(Serialize)]
@@ -23,7 +23,7 @@ pub struct Viewer {
 }
 
 #[derive(Serialize)]
-struct Page<'a> {
+struct ViewerData<'a> {
     name: String,
     checked: String,
     shared: bool,
@@ -51,7 +51,7 @@ pub fn view(workspace: &Workspace) -> Result<Viewer> {
     let source = index
         .files()
         .filter(|&file| index.role(file).is_code && !index.role(file).is_derived);
-    let page = html::NOTEBOOK.filled(&Page {
+    let page = html::NOTEBOOK.filled(&ViewerData {
         name: name_of(workspace.repo()),
         checked: Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true),
         shared: workspace.notebook.is_shared(),
@@ -90,18 +90,21 @@ pub fn follow_notes_and_code(workspace: &Workspace) {
     });
 }
 
-fn rewrite_unless_marked(
-    workspace: &Workspace,
-    mark: impl FnOnce() -> Result<String>,
-) -> Option<Viewer> {
-    let path = Some(layout::viewer_file(workspace.repo())).filter(|path| path.is_file())?;
-    let (mark, mut start) = (mark().ok()?, Vec::new());
-    path.open()
-        .ok()?
-        .take(mark.len() as u64)
-        .read_to_end(&mut start)
-        .ok()?;
-    (start != mark.as_bytes()).then(|| view(workspace).ok())?
+fn rewrite_unless_marked(workspace: &Workspace, mark: impl FnOnce() -> Result<String>) {
+    let path = layout::viewer_file(workspace.repo());
+    if path.is_file()
+        && let Ok(mark) = mark()
+        && let Ok(start) = start_of(&path, mark.len())
+        && start != mark.as_bytes()
+    {
+        let _ = view(workspace);
+    }
+}
+
+fn start_of(file: &ConfinedPath, bytes: usize) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    file.open()?.take(bytes as u64).read_to_end(&mut start)?;
+    Ok(start)
 }
 
 /// How the page starts.
