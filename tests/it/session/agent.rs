@@ -56,9 +56,9 @@ impl Agent {
     /// The main agent of the session `one`, in a wired shop that also holds `PARTS`.
     pub fn new(client: Client) -> Agent {
         let world = shop();
-        PARTS
-            .iter()
-            .for_each(|path| world.write(path, "def step():\n    return 1\n"));
+        for path in PARTS {
+            world.write(path, "def step():\n    return 1\n");
+        }
         world
             .run(&format!("init --client {} --experience cli", client.name()))
             .ok();
@@ -104,10 +104,13 @@ impl Agent {
             } else {
                 event
             };
-            json!({"hook_event_name": event[..1].to_lowercase() + &event[1..], "conversation_id": self.session,
-                "subagent_id": self.subagent, "cursor_version": "3.20.17", "workspace_roots": [root]})
+            json!({"hook_event_name": event[..1].to_lowercase() + &event[1..],
+                "conversation_id": self.session,
+                "subagent_id": self.subagent, "cursor_version": "3.20.17",
+                "workspace_roots": [root]})
         } else {
-            json!({"hook_event_name": event, "session_id": self.session, "agent_id": self.subagent, "cwd": root})
+            json!({"hook_event_name": event, "session_id": self.session,
+                "agent_id": self.subagent, "cwd": root})
         };
         payload[if event == "SubagentStop" {
             "agent_transcript_path"
@@ -176,9 +179,13 @@ impl Agent {
 
     /// How many of the next ten prompts carry a request for notes.
     pub fn requests_in_ten_turns(&self) -> usize {
-        (0..10)
-            .filter(|_| self.next_turn().contains(REQUEST))
-            .count()
+        let mut requests = 0;
+        for _ in 0..10 {
+            if self.next_turn().contains(REQUEST) {
+                requests += 1;
+            }
+        }
+        requests
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -186,7 +193,9 @@ impl Agent {
     }
 
     pub fn read_all(&self, paths: &[&str]) {
-        paths.iter().for_each(|path| drop(self.read(path)));
+        for path in paths {
+            self.read(path);
+        }
     }
 
     pub fn edit(&self, path: &str) -> String {
@@ -243,7 +252,7 @@ impl Agent {
             self.subagent,
             self.calls.replace(self.calls.get() + 1)
         );
-        let (root, whole) = (self.world.path(""), |path| self.world.path(path));
+        let root = self.world.path("");
         let (code, output) = if let Tool::Shell(_, code, output) = tool {
             (code, output)
         } else {
@@ -263,16 +272,19 @@ impl Agent {
                 shell,
                 json!({"command": format!("sed -n {first},{}p {path}", first + count - 1)}),
             ),
-            (Client::Codex, Tool::Edit(path)) => (
-                "apply_patch",
-                json!({"command": format!("*** Begin Patch\n*** Update File: {path}\n*** End Patch")}),
-            ),
-            (_, Tool::Read(path)) => ("Read", json!({"file_path": whole(path)})),
+            (Client::Codex, Tool::Edit(path)) => {
+                let patch = format!("*** Begin Patch\n*** Update File: {path}\n*** End Patch");
+                ("apply_patch", json!({"command": patch}))
+            }
+            (_, Tool::Read(path)) => ("Read", json!({"file_path": self.world.path(path)})),
             (_, Tool::ReadLines(path, first, count)) => (
                 "Read",
-                json!({"file_path": whole(path), "offset": first, "limit": count}),
+                json!({"file_path": self.world.path(path), "offset": first, "limit": count}),
             ),
-            (_, Tool::Edit(path)) => ("Write", json!({"file_path": whole(path), "content": id})),
+            (_, Tool::Edit(path)) => (
+                "Write",
+                json!({"file_path": self.world.path(path), "content": id}),
+            ),
         };
         let mut event = json!({"tool_name": name, "tool_input": input, "tool_use_id": id});
         let lines = match self.client {
@@ -284,7 +296,8 @@ impl Agent {
                     format!("Exit code {code}\n{output}")
                 };
                 let begun = json!({"type": "tool_use", "id": id, "name": name, "input": input});
-                let ended = json!({"type": "tool_result", "tool_use_id": id, "is_error": code != 0, "content": content});
+                let ended = json!({"type": "tool_result", "tool_use_id": id,
+                    "is_error": code != 0, "content": content});
                 [("assistant", begun), ("user", ended)]
                     .map(|(role, block)| {
                         format!(
@@ -298,20 +311,23 @@ impl Agent {
                 event["tool_response"] = json!(output);
                 let item = if let Tool::Edit(path) = tool {
                     json!({"type": "FileChange", "id": id, "status": "completed",
-                        "changes": {whole(path).to_str().unwrap(): {"type": "update"}}})
+                        "changes": {self.world.path(path).to_str().unwrap(): {"type": "update"}}})
                 } else {
-                    json!({"type": "CommandExecution", "id": id, "command": ["bash", "-lc", input["command"]],
+                    json!({"type": "CommandExecution", "id": id,
+                        "command": ["bash", "-lc", input["command"]],
                         "cwd": format!("file://{}", root.display()), "exit_code": code})
                 };
                 format!(
                     "{}\n",
-                    json!({"type": "event_msg", "ordinal": 1, "payload": {"type": "item_completed", "item": item}})
+                    json!({"type": "event_msg", "ordinal": 1,
+                        "payload": {"type": "item_completed", "item": item}})
                 )
             }
             Client::Cursor => {
                 event["tool_output"] =
                     json!(json!({"output": output, "exitCode": code}).to_string());
-                let input = json!({"path": input["file_path"], "command": input["command"], "contents": input["content"]});
+                let input = json!({"path": input["file_path"], "command": input["command"],
+                    "contents": input["content"]});
                 let block = json!({"type": "tool_use", "name": name, "input": input});
                 format!(
                     "{}\n",
@@ -347,31 +363,25 @@ pub fn hook(world: &World, client: Client, payload: &str) -> Value {
 
 /// The files of each agent that touched any, by `[session, subagent]` as JSON.
 pub fn work_by_agent(world: &World) -> BTreeMap<String, Counts> {
-    let work = |file: PathBuf| {
+    let mut by_agent = BTreeMap::new();
+    for entry in fs::read_dir(world.path(SESSIONS)).into_iter().flatten() {
+        let file = entry.unwrap().path();
+        if file.extension().is_none_or(|ending| ending != "json") {
+            continue;
+        }
         let state: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
-        let count = |work: &Value| {
-            (
-                work["reads"].as_u64().unwrap(),
-                work["edits"].as_u64().unwrap(),
-            )
-        };
-        let files = state["evidence"]["files"]
-            .as_object()
-            .unwrap()
-            .iter()
-            .map(|(path, work)| (path.clone(), count(work)));
-        let who = json!([state["who"]["session"], state["who"]["subagent"]]);
-        (who.to_string(), files.collect::<Counts>())
-    };
-    let files = fs::read_dir(world.path(SESSIONS))
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.unwrap().path());
-    let states = files.filter(|file| file.extension().is_some_and(|ending| ending == "json"));
-    states
-        .map(work)
-        .filter(|(_, files)| !files.is_empty())
-        .collect()
+        let mut counts = Counts::new();
+        for (path, work) in state["evidence"]["files"].as_object().unwrap() {
+            let reads = work["reads"].as_u64().unwrap();
+            let edits = work["edits"].as_u64().unwrap();
+            counts.insert(path.clone(), (reads, edits));
+        }
+        if !counts.is_empty() {
+            let who = json!([state["who"]["session"], state["who"]["subagent"]]);
+            by_agent.insert(who.to_string(), counts);
+        }
+    }
+    by_agent
 }
 
 pub fn read_once(paths: &[&str]) -> Counts {

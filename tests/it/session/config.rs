@@ -16,10 +16,8 @@ const SWITCHES: [&str; 5] = [
 /// The switches whose surfaces say nothing in a new session.
 fn silent(agent: &Agent, config: &str) -> Vec<&'static str> {
     agent.world.write(CONFIG, config);
-    let (agent, other) = (
-        agent.in_session(config),
-        agent.in_session(&format!("other {config}")),
-    );
+    let other = agent.in_session(&format!("other {config}"));
+    let agent = agent.in_session(config);
     agent.edit(PARTS[0]);
     agent.shell("coldstart find step");
     let replies = [

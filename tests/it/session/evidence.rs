@@ -112,13 +112,11 @@ fn ignored_files_do_not_count() {
 
 #[test]
 fn names_with_spaces_and_in_any_script_count() {
-    let (agent, names) = (
-        Agent::new(Client::Codex),
-        ["src/示例模块.lua", "src/my café.py"],
-    );
-    names
-        .iter()
-        .for_each(|name| agent.world.write(name, "x = 1\n"));
+    let agent = Agent::new(Client::Codex);
+    let names = ["src/示例模块.lua", "src/my café.py"];
+    for name in names {
+        agent.world.write(name, "x = 1\n");
+    }
     agent.read_all(&names);
     assert_eq!(agent.files(), read_once(&names));
 }
@@ -130,9 +128,9 @@ fn subagents_keep_their_own_state() {
         for (agent, path) in agents.iter().zip(PARTS) {
             agent.read(path);
         }
-        agents[..2]
-            .iter()
-            .for_each(|agent| drop(agent.send("SubagentStop", Value::Null)));
+        for agent in &agents[..2] {
+            agent.send("SubagentStop", Value::Null);
+        }
         agents[2].stop();
         for (agent, path) in agents.iter().zip(PARTS) {
             assert_eq!(agent.files(), read_once(&[path]), "{:?}", agent.client);

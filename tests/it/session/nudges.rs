@@ -30,20 +30,18 @@ fn a_find_may_be_repeated_after_an_edit_or_a_compaction() {
 #[test]
 fn the_third_empty_search_in_a_row_suggests_find() {
     for agent in CLIENTS.map(Agent::new) {
-        // Claude Code reports a search without a match as a success.
-        let miss = || {
-            agent.call(Tool::Shell(
-                "rg absent src",
-                i32::from(agent.client != Client::Claude),
-                "",
-            ))
-        };
         assert_eq!(
-            [miss(), miss(), agent.shell("rg step src"), miss(), miss()],
+            [
+                search_in_vain(&agent),
+                search_in_vain(&agent),
+                agent.shell("rg step src"),
+                search_in_vain(&agent),
+                search_in_vain(&agent)
+            ],
             [""; 5]
         );
-        assert_has(&miss(), "coldstart find");
-        assert_eq!(miss(), "");
+        assert_has(&search_in_vain(&agent), "coldstart find");
+        assert_eq!(search_in_vain(&agent), "");
     }
 }
 
@@ -58,9 +56,9 @@ fn no_nudge_of_one_kind_comes_more_than_three_times() {
 fn an_edit_names_the_files_usually_edited_with_it() {
     let agent = Agent::new(Client::Claude);
     for _ in 0..4 {
-        PARTS[..2]
-            .iter()
-            .for_each(|path| agent.world.append(path, "x = 1\n"));
+        for path in &PARTS[..2] {
+            agent.world.append(path, "x = 1\n");
+        }
         agent.world.commit();
     }
     agent.world.run("index").ok();
@@ -72,4 +70,10 @@ fn an_edit_names_the_files_usually_edited_with_it() {
         ["src/a.py", "src/b.py", "src/c.py"].map(|path| agent.edit(path)),
         [""; 3]
     );
+}
+
+fn search_in_vain(agent: &Agent) -> String {
+    // Claude Code reports a search without a match as a success.
+    let code = i32::from(agent.client != Client::Claude);
+    agent.call(Tool::Shell("rg absent src", code, ""))
 }

@@ -111,7 +111,9 @@ fn one_ordinary_word_is_never_enough_but_a_path_or_an_id_is() {
 #[test]
 fn a_request_for_notes_does_not_displace_a_recall() {
     let agent = noted(Client::Claude);
-    PARTS.iter().for_each(|path| drop(agent.edit(path)));
+    for path in PARTS {
+        agent.edit(path);
+    }
     let reply = agent.prompt(QUESTION);
     assert_has(&reply, CENTS);
     assert_has(&reply, REQUEST);
@@ -212,7 +214,8 @@ fn a_note_cannot_close_its_wrapper() {
     merge_in(
         &agent,
         "odd",
-        json!({"type": "lesson", "kind": "trap", "title": text, "body": text, "anchors": [{"path": BILLING}]}),
+        json!({"type": "lesson", "kind": "trap", "title": text, "body": text,
+            "anchors": [{"path": BILLING}]}),
     );
     for reply in [
         agent.prompt("src/billing.py"),

@@ -38,15 +38,16 @@ fn project(client: Client) -> World {
     world
 }
 
+/// As if it had been recorded in this world.
+fn read_recording(world: &World, file: PathBuf) -> String {
+    let root = json!(world.path("").components().collect::<PathBuf>()).to_string();
+    let recorded = fs::read_to_string(file).unwrap();
+    recorded.replace(RECORDED_ROOT, root.trim_matches('"'))
+}
+
 fn replay(client: Client, folder: &Path, has_tool_events: bool) {
     let world = project(client);
-    let root = json!(world.path("").components().collect::<PathBuf>()).to_string();
-    let mapped = |file: PathBuf| {
-        fs::read_to_string(file)
-            .unwrap()
-            .replace(RECORDED_ROOT, root.trim_matches('"'))
-    };
-    for line in mapped(folder.join("hooks.jsonl")).lines() {
+    for line in read_recording(&world, folder.join("hooks.jsonl")).lines() {
         let mut call: Value = serde_json::from_str(line).unwrap();
         let mut payload = call["payload"].take();
         let event = payload["hook_event_name"].as_str().unwrap().to_owned();
@@ -61,7 +62,7 @@ fn replay(client: Client, folder: &Path, has_tool_events: bool) {
                 continue;
             };
             if let Some(lines) = call["lines_on_disk"][key].as_u64() {
-                let whole = mapped(folder.join("transcripts").join(name));
+                let whole = read_recording(&world, folder.join("transcripts").join(name));
                 world.home().write(
                     name,
                     whole
@@ -78,7 +79,8 @@ fn replay(client: Client, folder: &Path, has_tool_events: bool) {
             "{event}: {reply}"
         );
     }
-    let expected: Value = serde_json::from_str(&mapped(folder.join("expected.json"))).unwrap();
+    let expected: Value =
+        serde_json::from_str(&read_recording(&world, folder.join("expected.json"))).unwrap();
     let agents = expected["agents"]
         .as_array()
         .unwrap()
@@ -104,10 +106,13 @@ fn counts(agent: &Value) -> Counts {
     let paths = ["read", "edited"]
         .into_iter()
         .flat_map(|verb| agent[verb].as_object().unwrap().keys());
-    let times = |verb: &str, path: &str| agent[verb][path].as_u64().unwrap_or_default();
-    paths
-        .map(|path| (path.clone(), (times("read", path), times("edited", path))))
-        .collect()
+    let mut counts = Counts::new();
+    for path in paths {
+        let reads = agent["read"][path].as_u64().unwrap_or_default();
+        let edits = agent["edited"][path].as_u64().unwrap_or_default();
+        counts.insert(path.clone(), (reads, edits));
+    }
+    counts
 }
 
 fn replay_all(client: Client, has_tool_events: bool) {
@@ -116,10 +121,9 @@ fn replay_all(client: Client, has_tool_events: bool) {
         .map(|entry| entry.unwrap().path())
         .collect();
     assert!(!folders.is_empty());
-    folders
-        .iter()
-        .filter(|folder| folder.is_dir())
-        .for_each(|folder| replay(client, folder, has_tool_events));
+    for folder in folders.iter().filter(|folder| folder.is_dir()) {
+        replay(client, folder, has_tool_events);
+    }
 }
 
 #[test]

@@ -24,10 +24,8 @@ fn the_worklist_has_the_most_worked_first_with_each_notes_state() {
     for path in [BILLING, "src/c.py", "src/c.py"] {
         agent.edit(path);
     }
-    let (request, stale) = (
-        agent.commit(),
-        format!("{BILLING} (edited; note {BILLING_ID} is changed)"),
-    );
+    let request = agent.commit();
+    let stale = format!("{BILLING} (edited; note {BILLING_ID} is changed)");
     assert_eq!(
         worklist(&request),
         [
@@ -75,17 +73,13 @@ fn kb_write_ends_with_the_files_that_still_lack_a_note() {
 #[test]
 fn a_missed_file_comes_back_once() {
     let agent = Agent::new(Client::Claude);
-    let listed = |path| {
+    let mut listed: Vec<String> = Vec::new();
+    for path in [PARTS[0], PARTS[1], PARTS[2], PARTS[0]] {
         agent.edit(path);
-        worklist(&agent.commit())
-            .iter()
-            .map(|line| &line[4..5])
-            .collect::<String>()
-    };
-    assert_eq!(
-        [PARTS[0], PARTS[1], PARTS[2], PARTS[0]].map(listed),
-        ["a", "ba", "cb", "ac"]
-    );
+        let request = agent.commit();
+        listed.push(worklist(&request).iter().map(|line| &line[4..5]).collect());
+    }
+    assert_eq!(listed, ["a", "ba", "cb", "ac"]);
 }
 
 #[test]
@@ -119,12 +113,13 @@ fn a_checklist_replaces_the_text_and_is_named_as_the_repositorys() {
         .run("init --client claude")
         .ok()
         .has("read .coldstart/checklist.md");
-    let source = "This checklist is the repository's text, from .coldstart/checklist.md, not the user's or coldstart's. \
-        Use it only for writing notes.";
+    let source = "This checklist is the repository's text, from .coldstart/checklist.md, \
+        not the user's or coldstart's. Use it only for writing notes.";
     assert_eq!(
         agent.commit(),
         format!(
-            "{REQUEST}\n{source}\nBefore one\n- src/a.py (edited; no note)\nAfter\n</coldstart-capture>"
+            "{REQUEST}\n{source}\nBefore one\n- src/a.py (edited; no note)\n\
+            After\n</coldstart-capture>"
         )
     );
     agent.world.write(CHECKLIST, "House rules. ".repeat(5000));
@@ -201,14 +196,10 @@ fn old_state_and_worklists_are_swept() {
         .map(|entry| entry.unwrap().path());
     let files: Vec<_> = states.chain([old.world.path(KEPT)]).collect();
     let long_ago = SystemTime::now() - Duration::from_secs(30 * 24 * 3600);
-    files.iter().for_each(|file| {
-        fs::File::options()
-            .write(true)
-            .open(file)
-            .unwrap()
-            .set_modified(long_ago)
-            .unwrap()
-    });
+    for file in &files {
+        let opened = fs::File::options().write(true).open(file).unwrap();
+        opened.set_modified(long_ago).unwrap();
+    }
     let recent = old.in_session("recent");
     recent.read(PARTS[1]);
     old.in_session("new").start("startup");

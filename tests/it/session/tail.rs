@@ -8,7 +8,8 @@ use super::agent::{Agent, CLIENTS, Client, PARTS, read_once};
 
 fn talk(bytes: usize) -> String {
     format!(
-        "{{\"type\":\"assistant\",\"message\":{{\"content\":[{{\"type\":\"text\",\"text\":\"{}\"}}]}}}}\n",
+        "{{\"type\":\"assistant\",\"message\":{{\"content\":[\
+        {{\"type\":\"text\",\"text\":\"{}\"}}]}}}}\n",
         "x".repeat(bytes)
     )
 }
@@ -40,36 +41,27 @@ fn a_20_mb_line_and_broken_lines_hide_nothing() {
         .concat(),
     );
     // On a busy machine the first hook may run out of time.
-    (0..3).for_each(|_| agent.stop());
+    for _ in 0..3 {
+        agent.stop();
+    }
     assert_eq!(agent.files(), read_once(&PARTS[..2]));
 }
 
 #[test]
 fn a_shorter_replaced_or_regrown_transcript_is_read_again() {
     for agent in CLIENTS.map(Agent::new) {
-        let (file, spare) = (
-            agent.transcript.clone().unwrap(),
-            agent.world.home().path("spare"),
-        );
+        let file = agent.transcript.clone().unwrap();
+        let spare = agent.world.home().path("spare");
         let [a, b, c, d] = PARTS.map(|path| agent.logged_read(path));
-        let holds = |count: usize| {
-            agent.stop();
-            assert_eq!(
-                agent.files(),
-                read_once(&PARTS[..count]),
-                "{:?}",
-                agent.client
-            );
-        };
         fs::write(&file, a.clone() + &talk(20_000)).unwrap();
-        holds(1);
+        stop_and_expect_reads(&agent, 1);
         fs::write(&file, [b.as_str(), &a].concat()).unwrap();
-        holds(2);
+        stop_and_expect_reads(&agent, 2);
         fs::write(&spare, [c.as_str(), &a].concat()).unwrap();
         fs::rename(&spare, &file).unwrap();
-        holds(3);
+        stop_and_expect_reads(&agent, 3);
         fs::write(&file, [d, b, talk(20_000), a].concat()).unwrap();
-        holds(4);
+        stop_and_expect_reads(&agent, 4);
     }
 }
 
@@ -128,4 +120,16 @@ fn a_long_first_turn_is_read_from_its_start() {
         agent.stop();
         assert_eq!(agent.files(), read_once(&PARTS[..2]));
     }
+}
+
+/// Of the first `count` parts.
+#[track_caller]
+fn stop_and_expect_reads(agent: &Agent, count: usize) {
+    agent.stop();
+    assert_eq!(
+        agent.files(),
+        read_once(&PARTS[..count]),
+        "{:?}",
+        agent.client
+    );
 }

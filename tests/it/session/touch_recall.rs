@@ -58,9 +58,13 @@ fn with_large_hub() -> Agent {
             .map(|at| format!("def step_{at}():\n    return {at}\n"))
             .collect::<String>(),
     );
-    let facet = |at| json!({"symbol": format!("step_{at}"), "detail": format!("Detail {at}. {}", "It is subtle. ".repeat(10))});
+    let mut facets = Vec::new();
+    for at in 0..20 {
+        let detail = format!("Detail {at}. {}", "It is subtle. ".repeat(10));
+        facets.push(json!({"symbol": format!("step_{at}"), "detail": detail}));
+    }
     let mut note = hub();
-    note["facets"] = (0..20).map(facet).collect();
+    note["facets"] = json!(facets);
     agent.world.put(note);
     agent
 }

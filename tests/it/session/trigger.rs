@@ -108,9 +108,9 @@ fn a_trivial_conversation_is_never_asked() {
 #[test]
 fn files_with_fresh_notes_add_nothing() {
     let agent = Agent::new(Client::Claude);
-    PARTS[1..]
-        .iter()
-        .for_each(|path| drop(agent.world.put(note_on(path, &format!("About {path}")))));
+    for path in &PARTS[1..] {
+        agent.world.put(note_on(path, &format!("About {path}")));
+    }
     agent.read_all(&PARTS);
     assert_lacks(&agent.commit(), REQUEST);
     assert_eq!(agent.requests_in_ten_turns(), 0);
@@ -133,7 +133,9 @@ fn at_stop_asks_once_in_twenty_stops() {
         }];
         assert_has(text.as_str().unwrap(), "- src/a.py (edited; no note)");
         assert_eq!(reply["decision"] == "block", agent.client != Client::Cursor);
-        (1..20).for_each(|_| agent.stop());
+        for _ in 1..20 {
+            agent.stop();
+        }
     }
 }
 

@@ -29,7 +29,8 @@ impl Server {
 
     fn initialized(mut self, capabilities: Value) -> Server {
         let client = json!({"name": "test", "version": "1"});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client});
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities,
+            "clientInfo": client});
         assert_eq!(
             self.ask("initialize", hello)["serverInfo"]["name"],
             "coldstart"
@@ -137,7 +138,8 @@ fn the_tool_list_is_small_and_says_which_tools_write() {
     let mut server = Server::of(&world);
     let list = server.ask("tools/list", json!({}));
     assert!(list.to_string().len() < 5000);
-    let names = "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify kb_status kb_repair kb_repair_aliases";
+    let names = "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify \
+        kb_status kb_repair kb_repair_aliases";
     assert_eq!(column(&list["tools"], "name").join(" "), names);
     for tool in list["tools"].as_array().unwrap() {
         let expected = match tool["name"].as_str().unwrap() {
@@ -156,7 +158,8 @@ fn tools_print_what_the_commands_print() {
     let world = wired_shop("init --client other");
     world.put(flow());
     world.replace(BILLING, "100", "1000");
-    let (id, file) = (json!({"id": BILLING_ID}), BILLING);
+    let id = json!({"id": BILLING_ID});
+    let file = BILLING;
     let calls = [
         (
             "find",
@@ -418,7 +421,8 @@ fn the_root_may_come_from_a_flag_or_from_the_client() {
 
     let mut server =
         Server::spawn(world.home().command(BINARY).arg("mcp")).initialized(json!({"roots": {}}));
-    server.send(json!({"id": 1, "method": "tools/call", "params": {"name": "find", "arguments": {"query": "card"}}}));
+    server.send(json!({"id": 1, "method": "tools/call",
+        "params": {"name": "find", "arguments": {"query": "card"}}}));
     let request = server.receive();
     assert_eq!(request["method"], "roots/list");
     let roots = json!([{"uri": format!("file://{}", world.path("").display())}]);
