@@ -176,7 +176,7 @@ impl Hooks for Claude {
     }
 
     fn shell_session(&self, host: &Host) -> Option<Who> {
-        Some(((host.variable)("CLAUDE_CODE_SESSION_ID")?, None))
+        Some(Who::new((host.variable)("CLAUDE_CODE_SESSION_ID")?, None))
     }
 
     fn project_dir(&self, host: &Host) -> Option<PathBuf> {

@@ -172,7 +172,7 @@ impl Hooks for Codex {
     fn shell_session(&self, host: &Host) -> Option<Who> {
         let session = (host.variable)("CODEX_SESSION_ID")?;
         let subagent = (host.variable)("CODEX_THREAD_ID").filter(|thread| *thread != session);
-        Some((session, subagent))
+        Some(Who::new(session, subagent))
     }
 
     fn has_guide(&self, repo: &Repo) -> bool {

@@ -208,7 +208,7 @@ impl Hooks for Cursor {
     }
 
     fn shell_session(&self, host: &Host) -> Option<Who> {
-        Some(((host.variable)("CURSOR_CONVERSATION_ID")?, None))
+        Some(Who::new((host.variable)("CURSOR_CONVERSATION_ID")?, None))
     }
 
     fn project_dir(&self, host: &Host) -> Option<std::path::PathBuf> {
