@@ -114,7 +114,7 @@ fn ignored_files_do_not_count() {
 fn names_with_spaces_and_in_any_script_count() {
     let agent = Agent::new(Client::Codex);
     let names = ["src/示例模块.lua", "src/my café.py"];
-    for name in names.iter() {
+    for name in names {
         agent.world.write(name, "x = 1\n");
     }
     agent.read_all(&names);
@@ -128,7 +128,7 @@ fn subagents_keep_their_own_state() {
         for (agent, path) in agents.iter().zip(PARTS) {
             agent.read(path);
         }
-        for agent in agents[..2].iter() {
+        for agent in &agents[..2] {
             agent.send("SubagentStop", Value::Null);
         }
         agents[2].stop();

@@ -108,7 +108,7 @@ fn a_trivial_conversation_is_never_asked() {
 #[test]
 fn files_with_fresh_notes_add_nothing() {
     let agent = Agent::new(Client::Claude);
-    for path in PARTS[1..].iter() {
+    for path in &PARTS[1..] {
         agent.world.put(note_on(path, &format!("About {path}")));
     }
     agent.read_all(&PARTS);

@@ -29,7 +29,8 @@ impl Server {
 
     fn initialized(mut self, capabilities: Value) -> Server {
         let client = json!({"name": "test", "version": "1"});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client});
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities,
+            "clientInfo": client});
         assert_eq!(
             self.ask("initialize", hello)["serverInfo"]["name"],
             "coldstart"
@@ -137,7 +138,8 @@ fn the_tool_list_is_small_and_says_which_tools_write() {
     let mut server = Server::of(&world);
     let list = server.ask("tools/list", json!({}));
     assert!(list.to_string().len() < 5000);
-    let names = "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify kb_status kb_repair kb_repair_aliases";
+    let names = "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify \
+        kb_status kb_repair kb_repair_aliases";
     assert_eq!(column(&list["tools"], "name").join(" "), names);
     for tool in list["tools"].as_array().unwrap() {
         let expected = match tool["name"].as_str().unwrap() {
@@ -156,7 +158,8 @@ fn tools_print_what_the_commands_print() {
     let world = wired_shop("init --client other");
     world.put(flow());
     world.replace(BILLING, "100", "1000");
-    let (id, file) = (json!({"id": BILLING_ID}), BILLING);
+    let id = json!({"id": BILLING_ID});
+    let file = BILLING;
     let calls = [
         (
             "find",
@@ -165,7 +168,7 @@ fn tools_print_what_the_commands_print() {
         ),
         (
             "find",
-            json!({"domain_filter": "card", "path": "src/o*"}),
+            json!({"query": "card", "path": "src/o*"}),
             "find card --path src/o*".to_owned(),
         ),
         (
@@ -185,12 +188,12 @@ fn tools_print_what_the_commands_print() {
         ),
         (
             "gs",
-            json!({"file": file, "symbol": "charge_card"}),
+            json!({"file_path": file, "symbol": "charge_card"}),
             format!("gs {file} --symbol charge_card"),
         ),
         (
             "gs",
-            json!({"file_name": file, "view": "importers"}),
+            json!({"file_path": file, "view": "importers"}),
             format!("gs {file} --view importers"),
         ),
         (
@@ -291,6 +294,7 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
         ("gs", json!({"file_path": "nowhere.py"}), "nowhere.py"),
         ("kb_write", json!({"spec": {"type": "poem"}}), "poem"),
         ("kb_write", json!({"spec": trap(), "force": true}), "force"),
+        ("kb_verify", json!({"id": "x", "paths": [BILLING]}), "paths"),
         ("kb_commit", json!({}), "no tool"),
         ("kb_view", json!({}), "no tool"),
     ];
@@ -298,6 +302,28 @@ fn a_bad_call_is_an_error_result_and_the_server_goes_on() {
         let error: Value =
             serde_json::from_str(&server.call(tool, arguments).unwrap_err()).unwrap();
         assert!(error["error"].as_str().unwrap().contains(cause), "{error}");
+    }
+    server.hang_up();
+}
+
+#[test]
+fn each_tool_takes_every_parameter_that_it_lists() {
+    let world = shop();
+    let mut server = Server::of(&world);
+    let list = server.ask("tools/list", json!({}));
+    for tool in list["tools"].as_array().unwrap() {
+        let name = tool["name"].as_str().unwrap();
+        for (parameter, schema) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            let value = match schema["type"].as_str().unwrap() {
+                "string" => json!("x"),
+                "integer" => json!(1),
+                "boolean" => json!(true),
+                "array" => json!(["x"]),
+                _ => json!({"type": "x"}),
+            };
+            let (Ok(reply) | Err(reply)) = server.call(name, json!({parameter: value}));
+            assert!(!reply.contains("do not fit its schema"), "{reply}");
+        }
     }
     server.hang_up();
 }
@@ -395,7 +421,8 @@ fn the_root_may_come_from_a_flag_or_from_the_client() {
 
     let mut server =
         Server::spawn(world.home().command(BINARY).arg("mcp")).initialized(json!({"roots": {}}));
-    server.send(json!({"id": 1, "method": "tools/call", "params": {"name": "find", "arguments": {"query": "card"}}}));
+    server.send(json!({"id": 1, "method": "tools/call",
+        "params": {"name": "find", "arguments": {"query": "card"}}}));
     let request = server.receive();
     assert_eq!(request["method"], "roots/list");
     let roots = json!([{"uri": format!("file://{}", world.path("").display())}]);
