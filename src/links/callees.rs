@@ -1,11 +1,9 @@
 //! Which definitions one call reaches.
 
-use super::{Links, SymbolId, Target, Targets, foreign, merged};
+use super::names::outwards;
+use super::{FileFacts, Links, SymbolId, Target, Targets, merged};
 use crate::index::FileId;
-use crate::lang::{Arity, Call, Kind, Symbol};
-
-/// How many base types up an overload is looked for.
-const MAX_OVERLOAD_HOPS: usize = 6;
+use crate::lang::{Call, Kind, Symbol};
 
 #[derive(Default)]
 pub struct Callees {
@@ -26,36 +24,19 @@ impl Links<'_> {
         self.budget.note_question();
         let facts = self.facts(file);
         let scope = facts.scope_of(call);
-        let (receivers, mut found) = match &call.on {
-            Some(on) => {
-                let receivers = self.as_values(self.evaluate(file, scope, on));
-                let found = self.members(&receivers, &call.name);
-                (receivers, found)
-            }
-            None => (
-                self.implied_receiver(file, scope),
-                self.name_in_scope(file, scope, &call.name),
-            ),
+        let receivers = match &call.on {
+            Some(on) => self.as_values(self.evaluate(file, scope, on)),
+            None => self.implied_receiver(file, &facts, scope),
         };
-        let callable = |target| match target {
-            Target::Module(module) => self.default_export(module),
-            other => vec![other],
+        let named = match &call.on {
+            Some(_) => self.members(&receivers, &call.name),
+            None => self.name_in_scope(file, scope, &call.name),
         };
-        let is_unknown = found.is_empty();
-        found = merged(found.into_iter().flat_map(callable));
-        found.retain(|target| {
-            target
-                .file()
-                .is_some_and(|home| self.are_of_one_family(file, home))
-        });
-        let holders = found
-            .iter()
-            .filter(|it| !self.is(it, |symbol| !symbol.kind.is_value()));
-        let mut held: Targets = holders.flat_map(|holder| self.stated_for(holder)).collect();
-        held.retain(|target| self.is(target, |it| it.kind.is_callable()));
-
+        let is_unknown = named.is_empty();
+        let mut found = self.callable_from(file, named);
+        let mut held = self.functions_held_by(&found);
         // `const { buy } = shop` only passes a name on.
-        if found.iter().all(|it| matches!(it, Target::Variable(..)))
+        if found.iter().all(Target::is_variable)
             && held
                 .iter()
                 .any(|it| self.is(it, |it| it.name() == call.name))
@@ -63,23 +44,7 @@ impl Links<'_> {
             found = std::mem::take(&mut held);
         }
         let symbols = self.fitting(found, file, call);
-        let is_body = |id: &&SymbolId| self.test(**id, |it| it.has_body && !it.kind.is_type());
-        let types: Vec<&SymbolId> = symbols
-            .iter()
-            .filter(|id| self.test(**id, |it| it.kind.is_type()))
-            .collect();
-        // The parts of one type lie together, and copies of it do not.
-        let is_one_type = types
-            .iter()
-            .all(|id| self.index.path(id.file).folder() == self.index.path(types[0].file).folder())
-            && (types.len() == 1 || self.has(file, |grammar| grammar.open_types));
-        let declared: Vec<&SymbolId> = symbols
-            .iter()
-            .filter(|id| self.test(**id, |it| !it.has_body))
-            .collect();
-        let is_ambiguous = symbols.iter().filter(is_body).count() > 1
-            || declared.windows(2).any(|pair| pair[0].file == pair[1].file)
-            || (types.len() > 1 && !is_one_type);
+        let is_ambiguous = self.are_rivals(&symbols, file);
         let mut aliased = self.fitting(held, file, call);
         aliased.retain(|id| !symbols.contains(id));
         Callees {
@@ -91,156 +56,104 @@ impl Links<'_> {
         }
     }
 
-    fn implied_receiver(&self, file: FileId, scope: &str) -> Targets {
-        let facts = self.facts(file);
-        let is_code = |name: &&str| {
-            facts
-                .defining(name)
-                .any(|(_, it)| it.kind.is_callable() || it.kind.is_value())
-        };
-        let own_type = super::names::outwards(scope).find(|name| !is_code(name));
-        own_type
-            .filter(|_| self.has(file, |it| it.implicit_self))
-            .map_or(Vec::new(), |name| self.own_type(file, name))
-    }
-
-    /// The overloads that take the call's arguments, from a base type if need be; failing that,
-    /// all.
-    pub(super) fn fitting(&self, named: Targets, file: FileId, call: &Call) -> Vec<SymbolId> {
-        let all = |targets: &Targets| {
-            targets
-                .iter()
-                .flat_map(|it| self.definitions(it))
-                .collect::<Vec<_>>()
-        };
-        let Some(passed) = &call.arity else {
-            return all(&named);
-        };
-        let mut level = named.clone();
-        for _ in 0..MAX_OVERLOAD_HOPS {
-            let mut fitting = all(&level);
-            // A prototype states the defaults that its definition leaves out.
-            let accepts = |id: &SymbolId| {
-                self.test(*id, |it| {
-                    it.arity.as_ref().is_none_or(|own| own.accepts(passed))
-                })
-            };
-            let prototypes: Vec<SymbolId> = fitting
-                .iter()
-                .copied()
-                .filter(|id| accepts(id) && self.test(*id, |it| !it.has_body))
-                .collect();
-            let is_its_body = |id: &SymbolId| {
-                let facts = self.facts(id.file);
-                let takes_as_many = |it: &Symbol| {
-                    it.arity
-                        .as_ref()
-                        .zip(facts.symbol(id.number).arity.as_ref())
-                        .is_some_and(|(a, b)| a.has_most_of(b))
-                };
-                prototypes.iter().any(|&prototype| {
-                    prototype.file != id.file && self.test(prototype, takes_as_many)
-                })
-            };
-            fitting.retain(|id| accepts(id) || is_its_body(id));
-            if !fitting.is_empty() {
-                let mut fitting = self.most_exact(fitting, passed);
-                let may_take = |&id: &SymbolId| self.may_take(id, passed, file, call);
-                if fitting.len() > 1 && fitting.iter().any(may_take) {
-                    fitting.retain(may_take);
-                }
-                return fitting;
-            }
-            let bases_of_owner = |target: &Target| match target {
-                Target::Symbol(file, name) => {
-                    Some(Target::BasesOf(*file, name.rsplit_once('.')?.0.into()))
-                }
-                _ => None,
-            };
-            level = self.members(
-                &level.iter().filter_map(bases_of_owner).collect::<Targets>(),
-                &call.name,
-            );
-            if level.iter().any(Target::is_foreign) {
-                return Vec::new();
-            }
-        }
-        all(&named)
-    }
-
-    /// The overloads whose types are exactly the arguments'; failing that, all.
-    fn most_exact(&self, overloads: Vec<SymbolId>, passed: &Arity) -> Vec<SymbolId> {
-        let arity = |id: &SymbolId| self.facts(id.file).symbol(id.number).arity.clone();
-        let Some(arities) = overloads.iter().map(arity).collect::<Option<Vec<_>>>() else {
-            return overloads;
-        };
-        let exact = overloads
-            .iter()
-            .zip(&arities)
-            .filter(|(_, own)| own.is_exact_for(passed, &arities));
-        let exact: Vec<SymbolId> = exact.map(|(&id, _)| id).collect();
-        if exact.is_empty() { overloads } else { exact }
-    }
-
-    /// A class of the repository takes no value of another type, unless that extends it. Languages
-    /// with open types also convert values unasked, so nothing is ruled out there.
-    fn may_take(&self, id: SymbolId, passed: &Arity, file: FileId, call: &Call) -> bool {
-        let (facts, theirs) = (self.facts(id.file), self.facts(file));
-        let symbol = facts.symbol(id.number);
-        let fits = |(own, given): (&str, &str)| {
-            let wanted = self.name_in_scope(id.file, &symbol.qualified, own);
-            let is_ours = !wanted.is_empty()
-                && wanted
-                    .iter()
-                    .all(|it| self.is(it, |it| it.kind == Kind::Class));
-            let given = match given {
-                Arity::STRING => foreign(given),
-                _ => self.name_or_foreign(file, theirs.scope_of(call), given),
-            };
-            let is_wanted = |it: &Target| {
-                wanted
-                    .iter()
-                    .any(|own| own == it || self.is_subtype(it, own))
-            };
-            let is_other = |it: &Target| {
-                (it.is_foreign() || self.is(it, |it| it.kind.is_type())) && !is_wanted(it)
-            };
-            !is_ours || given.is_empty() || !given.iter().all(is_other)
-        };
-        self.has(file, |it| it.open_types)
-            || symbol
-                .arity
-                .iter()
-                .flat_map(|own| own.differing_types(passed))
-                .all(fits)
-    }
-
-    /// Each overload. Where a language has none, namesakes are one function, known by its last
-    /// body.
-    pub(super) fn definitions(&self, target: &Target) -> Vec<SymbolId> {
-        let Target::Symbol(file, name) = target else {
+    fn implied_receiver(&self, file: FileId, facts: &FileFacts, scope: &str) -> Targets {
+        if !self.has(file, |it| it.implicit_self) {
             return Vec::new();
-        };
-        let facts = self.facts(*file);
-        let id = |(number, _): (u32, &Symbol)| SymbolId {
-            file: *file,
-            number,
-        };
-        if self.has(*file, |grammar| grammar.overloads)
-            && facts.defining(name).all(|(_, it)| it.kind.is_callable())
-        {
-            return facts.defining(name).map(id).collect();
         }
-        let is_code = |it: &Symbol| it.kind.is_callable() || it.kind == Kind::Class;
-        facts
-            .defining(name)
-            .max_by_key(|(_, it)| (is_code(it), it.has_body))
-            .map(id)
-            .into_iter()
-            .collect()
+        for name in outwards(scope) {
+            let mut definitions = facts.defining(name);
+            if !definitions.any(|(_, it)| it.kind.is_callable() || it.kind.is_value()) {
+                return self.own_type(file, name);
+            }
+        }
+        Vec::new()
     }
 
-    pub(super) fn test(&self, id: SymbolId, test: impl Fn(&Symbol) -> bool) -> bool {
-        test(self.facts(id.file).symbol(id.number))
+    /// A module stands for its default export, and no call leaves the family of its language.
+    fn callable_from(&self, file: FileId, named: Targets) -> Targets {
+        let mut found = merged(named.into_iter().flat_map(|target| match target {
+            Target::Module(module) => self.default_export(module),
+            other => vec![other],
+        }));
+        found.retain(|it| {
+            it.file()
+                .is_some_and(|home| self.are_of_one_family(file, home))
+        });
+        found
+    }
+
+    fn functions_held_by(&self, called: &[Target]) -> Targets {
+        let holders = called.iter().filter(|it| self.is_only_a_value(it));
+        let mut held: Targets = holders.flat_map(|holder| self.stated_for(holder)).collect();
+        held.retain(|target| self.is_callable(target));
+        held
+    }
+
+    /// Whether a call in `file` can reach only one of them. A prototype and its body are no rivals,
+    /// and nor are the parts of one type.
+    fn are_rivals(&self, symbols: &[SymbolId], file: FileId) -> bool {
+        let mut bodies = 0;
+        let mut type_files = Vec::new();
+        let mut prototype_files = Vec::new();
+        for id in symbols {
+            let facts = self.facts(id.file);
+            let symbol = facts.symbol(id.number);
+            if symbol.kind.is_type() {
+                type_files.push(id.file);
+            } else if symbol.has_body {
+                bodies += 1;
+            }
+            if !symbol.has_body {
+                prototype_files.push(id.file);
+            }
+        }
+        bodies > 1
+            || prototype_files.windows(2).any(|pair| pair[0] == pair[1])
+            || (type_files.len() > 1 && !self.hold_one_type(&type_files, file))
+    }
+
+    /// The parts of one type lie together, and copies of it do not.
+    fn hold_one_type(&self, files: &[FileId], caller: FileId) -> bool {
+        let folder = self.index.path(files[0]).folder();
+        self.has(caller, |grammar| grammar.open_types)
+            && files
+                .iter()
+                .all(|&it| self.index.path(it).folder() == folder)
+    }
+
+    /// The method that the call names, if `method` may run in its place.
+    pub(super) fn dispatch_to(&self, method: SymbolId, callees: &Callees) -> Option<SymbolId> {
+        let facts = self.facts(method.file);
+        let symbol = facts.symbol(method.number);
+        // Elsewhere a type goes by many names, through aliases and associated types.
+        let is_strict = !self.has(method.file, |grammar| grammar.open_types);
+        let mut symbols = callees.symbols.iter().copied();
+        let named =
+            symbols.find(|&id| self.symbol_is(id, |base| may_replace(symbol, base, is_strict)))?;
+        let is_hidden = is_strict && symbol.is_private && symbol.local_to.is_none();
+        if symbol.kind != Kind::Method || is_hidden {
+            return None;
+        }
+        let owners = self.own_type(method.file, symbol.owner()?);
+        for receiver in &callees.receivers {
+            for owner in &owners {
+                if owner != receiver && self.is_subtype(owner, receiver) {
+                    return Some(named);
+                }
+            }
+        }
+        None
+    }
+}
+
+/// Whether `base` is a method that can be overridden, and `own` takes the same arguments.
+fn may_replace(own: &Symbol, base: &Symbol, is_strict: bool) -> bool {
+    if base.kind != Kind::Method || base.is_private {
+        return false;
+    }
+    match (&own.arity, &base.arity) {
+        (Some(own), Some(base)) if is_strict => own.can_override(base),
+        (Some(own), Some(base)) => own.has_most_of(base),
+        _ => true,
     }
 }

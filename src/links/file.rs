@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Deref;
 
+use super::owner_of;
 use crate::index::stored_facts::{self, LazyList, Part};
 use crate::index::{FileId, Index};
 use crate::lang::{Call, Facts, Handover, Kind, Symbol, Trigger};
@@ -19,12 +20,13 @@ pub struct FileFacts {
 
 impl FileFacts {
     pub(super) fn new(index: &Index, file: FileId) -> FileFacts {
-        let part = |part| index.stored(file, part);
+        let symbols = index.stored(file, Part::Symbols);
+        let scope = index.stored(file, Part::Scope);
         FileFacts {
-            facts: stored_facts::declarations(&part(Part::Symbols), &part(Part::Scope)),
-            calls: part(Part::Calls).into(),
-            handovers: part(Part::Handovers).into(),
-            triggers: part(Part::Triggers).into(),
+            facts: stored_facts::declarations(&symbols, &scope),
+            calls: index.stored(file, Part::Calls).into(),
+            handovers: index.stored(file, Part::Handovers).into(),
+            triggers: index.stored(file, Part::Triggers).into(),
             by_name: OnceCell::new(),
         }
     }
@@ -58,10 +60,9 @@ impl FileFacts {
 
     /// The qualified name of the symbol that has this name once its package is put before it.
     pub(super) fn with_full_name<'a>(&self, full_name: &'a str) -> Option<&'a str> {
-        let within = |package: &String| full_name.strip_prefix(package.as_str())?.strip_prefix('.');
         self.packages
             .iter()
-            .filter_map(within)
+            .filter_map(|package| full_name.strip_prefix(package.as_str())?.strip_prefix('.'))
             .chain([full_name])
             .find(|qualified| self.defines(qualified))
     }
@@ -76,17 +77,12 @@ impl FileFacts {
 
     /// Whether a constant or a function has methods or values of its own, as an object does.
     pub(super) fn has_members(&self, qualified: &str) -> bool {
-        let is_member = |name: &str| {
-            name.rsplit_once('.')
-                .is_some_and(|(owner, _)| owner == qualified)
-        };
-        self.symbols
+        let has_methods = self
+            .symbols
             .iter()
-            .any(|symbol| symbol.kind == Kind::Method && is_member(&symbol.qualified))
-            || self
-                .variables
-                .iter()
-                .any(|variable| is_member(&variable.qualified))
+            .any(|it| it.kind == Kind::Method && owner_of(&it.qualified) == Some(qualified));
+        let mut variables = self.variables.iter();
+        has_methods || variables.any(|it| owner_of(&it.qualified) == Some(qualified))
     }
 
     pub(super) fn variable(&self, qualified: &str) -> Option<usize> {

@@ -9,105 +9,108 @@ use crate::lang::{Call, Import};
 #[derive(Debug, Default)]
 pub struct Importers {
     pub files: BTreeSet<FileId>,
-    /// Those that may be, and were not looked into because the effort allowed was used up.
+    /// Those that may be, and were not looked into because the budget was used up.
     pub unread: BTreeSet<FileId>,
 }
 
 impl Links<'_> {
     pub fn importers(&self, file: FileId) -> Importers {
         let facts = self.facts(file);
-        let mut pending: Vec<String> =
-            keys::of_module(self.index.path(file), self.grammar(file), &facts)
-                .into_iter()
-                .map(str::to_owned)
-                .collect();
-        let (mut files, mut tried, mut unread) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        let mut found = Importers::default();
+        self.add_importing_files(file, &facts, &mut found);
+        self.add_naming_files(file, &facts, &mut found);
+        found.unread.retain(|other| !found.files.contains(other));
+        found
+    }
+
+    /// Those with an import that leads to `file`, directly or through another file.
+    fn add_importing_files(&self, file: FileId, facts: &FileFacts, found: &mut Importers) {
+        let path = self.index.path(file);
+        let own_keys = keys::of_module(path, self.grammar(file), facts);
+        let mut pending: Vec<String> = own_keys.into_iter().map(str::to_owned).collect();
         // An inner type is mostly named in files that import the outer one.
-        pending.sort_by_key(|key| key == self.index.path(file).stem());
+        pending.sort_by_key(|key| key == path.stem());
+        let mut tried = BTreeSet::new();
         while let Some(key) = pending.pop() {
-            for other in self
-                .index
-                .files_with(Field::Imports, &key)
-                .filter(|&other| other != file)
-            {
+            for other in self.index.files_with(Field::Imports, &key) {
+                if other == file {
+                    continue;
+                }
                 if self.budget.is_used_up() {
-                    unread.push(other);
+                    found.unread.insert(other);
                     continue;
                 }
                 for (number, import) in self.facts(other).imports.iter().enumerate() {
-                    if keys::of_import(import).any(|own| own == key)
-                        && tried.insert((other, number))
-                        && self.leads_to(other, number, file)
-                    {
-                        files.insert(other);
+                    if !keys::of_import(import).any(|own| own == key) {
+                        continue;
+                    }
+                    let is_new = tried.insert((other, number));
+                    if is_new && self.leads_to(other, number, file) {
+                        found.files.insert(other);
                         // Others may import it from there, under the name that it has there.
-                        let new_name = import
-                            .binds
-                            .name()
-                            .filter(|&name| import.members.last().is_some_and(|it| it != name));
-                        pending.extend(new_name.map(str::to_owned));
+                        if let Some(name) = new_name(import) {
+                            pending.push(name.to_owned());
+                        }
                     }
                 }
             }
         }
-        let names = self.names_to_use_it_by(file, &facts);
+    }
+
+    /// Those that name what `file` defines, in a language that needs no import for that.
+    fn add_naming_files(&self, file: FileId, facts: &FileFacts, found: &mut Importers) {
+        let names = self.names_to_use_it_by(file, facts);
         let mut naming: Vec<FileId> = names
             .iter()
             .flat_map(|name| self.index.files_with(Field::Calls, name))
             .collect();
         naming.sort_unstable();
         naming.dedup();
-        naming.retain(|other| *other != file && !files.contains(other));
+        naming.retain(|other| *other != file && !found.files.contains(other));
         if self.budget.is_limited() {
-            naming.sort_by_key(|&other| !self.share_a_folder(file, other));
+            naming.sort_by_key(|&other| self.folder_of(other) != self.folder_of(file));
         }
         for other in naming {
-            match self.budget.is_used_up() {
-                true => unread.push(other),
-                false => files.extend(self.names_any(other, &names, file).then_some(other)),
+            if self.budget.is_used_up() {
+                found.unread.insert(other);
+            } else if self.names_any(other, &names, file) {
+                found.files.insert(other);
             }
-        }
-        Importers {
-            unread: unread
-                .into_iter()
-                .filter(|other| !files.contains(other))
-                .collect(),
-            files,
         }
     }
 
     /// Whether `file` is among the importers of `other`. Only what could lead there is resolved.
     pub fn uses(&self, file: FileId, other: FileId) -> bool {
-        let (facts, theirs) = (self.facts(file), self.facts(other));
+        let facts = self.facts(file);
+        let theirs = self.facts(other);
         let keys = keys::of_module(self.index.path(other), self.grammar(other), &theirs);
-        let imports_it = |(number, import): (usize, &Import)| {
-            keys::of_import(import).any(|key| keys.contains(key))
+        for (number, import) in facts.imports.iter().enumerate() {
+            if keys::of_import(import).any(|key| keys.contains(key))
                 && self.leads_to(file, number, other)
-        };
-        let is_called = |name: &&str| {
-            self.files_with(Field::Calls, name)
-                .any(|caller| caller == file)
-        };
-        facts.imports.iter().enumerate().any(imports_it)
-            || (self.has(file, |grammar| grammar.imports_by_naming)
-                && keys.iter().any(is_called)
-                && self.names_any(file, &keys, other))
+            {
+                return true;
+            }
+        }
+        self.has(file, |grammar| grammar.imports_by_naming)
+            && keys.iter().any(|name| self.calls_name(file, name))
+            && self.names_any(file, &keys, other)
     }
 
-    fn share_a_folder(&self, a: FileId, b: FileId) -> bool {
-        let folder = |file| {
-            let path = self.index.path_order(file);
-            &path[..memchr::memrchr(b'/', path).unwrap_or_default()]
-        };
-        folder(a) == folder(b)
+    fn calls_name(&self, file: FileId, name: &str) -> bool {
+        self.files_with(Field::Calls, name).any(|it| it == file)
+    }
+
+    fn folder_of(&self, file: FileId) -> &[u8] {
+        let path = self.index.path_order(file);
+        &path[..memchr::memrchr(b'/', path).unwrap_or_default()]
     }
 
     fn names_to_use_it_by<'f>(&self, file: FileId, facts: &'f FileFacts) -> BTreeSet<&'f str> {
-        let by_naming = self.has(file, |grammar| grammar.imports_by_naming);
-        let nameable = facts
-            .symbols
-            .iter()
-            .filter(|it| by_naming && !it.is_private && keys::is_nameable(it));
+        if !self.has(file, |grammar| grammar.imports_by_naming) {
+            return BTreeSet::new();
+        }
+        let symbols = facts.symbols.iter();
+        let nameable = symbols.filter(|it| !it.is_private && keys::is_nameable(it));
         nameable.map(|symbol| symbol.name()).collect()
     }
 
@@ -123,7 +126,14 @@ impl Links<'_> {
     }
 
     fn leads_to(&self, importer: FileId, number: usize, file: FileId) -> bool {
-        let (named, defining) = self.files_of_import(importer, number);
-        named.contains(&file) || defining.contains(&file)
+        let files = self.files_of_import(importer, number);
+        files.named.contains(&file) || files.defining.contains(&file)
     }
+}
+
+/// The name that an import binds, if that is not the name of what it takes.
+fn new_name(import: &Import) -> Option<&str> {
+    let bound = import.binds.name()?;
+    let taken = import.members.last()?;
+    (taken != bound).then_some(bound)
 }

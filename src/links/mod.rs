@@ -7,12 +7,16 @@ mod callees;
 mod callers;
 mod file;
 pub mod flow;
+mod guesses;
 mod importers;
 mod imports;
 mod members;
 mod names;
+mod overloads;
 mod packages;
+mod results;
 mod values;
+mod wildcards;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -21,7 +25,7 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 
 use crate::index::{Field, FileId, Index};
-use crate::lang::{Grammar, Resolver, Symbol, Vocabulary};
+use crate::lang::{Grammar, Reach, Resolver, Symbol, Vocabulary};
 use budget::Budget;
 pub use callers::{Basis, Caller, Callers};
 pub use file::FileFacts;
@@ -31,23 +35,23 @@ pub use imports::Imports;
 /// Bounds the recursion through chains of re-exports, base types and values.
 const MAX_HOPS: usize = 64;
 
-type Name = Rc<str>;
-type Memo<Question, Item> = RefCell<HashMap<Question, Rc<[Item]>>>;
+type SharedName = Rc<str>;
+type Memo<K, V> = RefCell<HashMap<K, Rc<[V]>>>;
 
 /// What a name or a value stands for. A type also stands for its values.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Target {
     Module(FileId),
     /// With the file that names it, which decides among duplicates.
-    Package(Name, FileId),
+    Package(SharedName, FileId),
     /// By qualified name. It may be a type that the file only adds members to.
-    Symbol(FileId, Name),
+    Symbol(FileId, SharedName),
     /// As an index into the file's variables.
     Variable(FileId, usize),
-    BasesOf(FileId, Name),
+    BasesOf(FileId, SharedName),
     Many(Rc<[Target]>),
     /// Something from outside the repository, with its name if that is known.
-    Foreign(Name),
+    Foreign(SharedName),
 }
 
 /// One name can mean several things, such as a module and the function that it exports. None means
@@ -61,17 +65,18 @@ pub struct SymbolId {
     pub number: u32,
 }
 
+/// What is worked out once and remembered. Each new one is charged to the budget.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Question {
+enum LinkQuestion {
     Import(FileId, usize),
-    Module(FileId, Name),
-    Name(FileId, Name, Name),
-    Wildcards(FileId, Name, Name),
-    InPackage(Name, FileId),
-    Member(Target, Name),
-    Bases(FileId, Name),
+    Module(FileId, SharedName),
+    Name(FileId, SharedName, SharedName),
+    Wildcards(FileId, SharedName, SharedName),
+    InPackage(SharedName, FileId),
+    Member(Target, SharedName),
+    Bases(FileId, SharedName),
     Ancestors(Target),
-    OwnType(FileId, Name),
+    OwnType(FileId, SharedName),
     Held(Target),
     Stated(Target),
     Results(Target),
@@ -81,9 +86,9 @@ pub struct Links<'a> {
     index: &'a Index,
     facts: RefCell<HashMap<FileId, Rc<FileFacts>>>,
     resolvers: RefCell<HashMap<&'static str, Rc<dyn Resolver + 'a>>>,
-    answers: RefCell<HashMap<Question, Targets>>,
-    open_questions: RefCell<Vec<Question>>,
-    holders: Memo<(Field, CompactString), FileId>,
+    answers: RefCell<HashMap<LinkQuestion, Targets>>,
+    open_questions: RefCell<Vec<LinkQuestion>>,
+    postings: Memo<(Field, CompactString), FileId>,
     pub budget: Budget,
 }
 
@@ -100,10 +105,31 @@ impl Target {
     fn is_foreign(&self) -> bool {
         matches!(self, Target::Foreign(_))
     }
+
+    fn is_module(&self) -> bool {
+        matches!(self, Target::Module(_))
+    }
+
+    fn is_variable(&self) -> bool {
+        matches!(self, Target::Variable(..))
+    }
 }
 
 fn foreign(name: &str) -> Targets {
     vec![Target::Foreign(name.into())]
+}
+
+fn or_foreign(found: Targets, name: &str) -> Targets {
+    if found.is_empty() {
+        foreign(name)
+    } else {
+        found
+    }
+}
+
+/// A qualified name without its last part.
+fn owner_of(qualified: &str) -> Option<&str> {
+    qualified.rsplit_once('.').map(|(owner, _)| owner)
 }
 
 /// Each once, and nothing foreign beside something of our own.
@@ -122,45 +148,63 @@ fn merged(all: impl IntoIterator<Item = Target>) -> Targets {
 
 impl<'a> Links<'a> {
     pub fn new(index: &'a Index) -> Links<'a> {
-        let (facts, resolvers, answers, open_questions, holders, budget) = Default::default();
         Links {
             index,
-            facts,
-            resolvers,
-            answers,
-            open_questions,
-            holders,
-            budget,
+            facts: RefCell::default(),
+            resolvers: RefCell::default(),
+            answers: RefCell::default(),
+            open_questions: RefCell::default(),
+            postings: RefCell::default(),
+            budget: Budget::default(),
         }
     }
 
+    /// The first call for a file is charged to the budget, so one that is not needed can change
+    /// where a limited search stops.
     pub fn facts(&self, file: FileId) -> Rc<FileFacts> {
-        let open = || {
+        let mut opened = self.facts.borrow_mut();
+        let facts = opened.entry(file).or_insert_with(|| {
             self.budget.note_file(self.index.size(file));
             Rc::new(FileFacts::new(self.index, file))
-        };
-        self.facts
-            .borrow_mut()
-            .entry(file)
-            .or_insert_with(open)
-            .clone()
+        });
+        facts.clone()
     }
 
     /// As the index gives them. File after file asks for the same few keys.
     fn files_with(&self, field: Field, key: &str) -> impl Iterator<Item = FileId> + use<> {
-        let look_up = || self.index.files_with(field, key).collect();
-        let files = self
-            .holders
-            .borrow_mut()
+        let mut postings = self.postings.borrow_mut();
+        let files = postings
             .entry((field, key.into()))
-            .or_insert_with(look_up)
+            .or_insert_with(|| self.index.files_with(field, key).collect())
             .clone();
         (0..files.len()).map(move |at| files[at])
     }
 
     /// Whether any definition that `target` stands for passes the test.
     fn is(&self, target: &Target, test: impl Fn(&Symbol) -> bool) -> bool {
-        matches!(target, Target::Symbol(file, name) if self.facts(*file).defining(name).any(|(_, it)| test(it)))
+        let Target::Symbol(file, name) = target else {
+            return false;
+        };
+        let facts = self.facts(*file);
+        facts.defining(name).any(|(_, symbol)| test(symbol))
+    }
+
+    /// Whether it has a definition, as a type that its file only adds members to has not.
+    fn is_defined(&self, target: &Target) -> bool {
+        self.is(target, |_| true)
+    }
+
+    fn is_callable(&self, target: &Target) -> bool {
+        self.is(target, |it| it.kind.is_callable())
+    }
+
+    fn symbol_is(&self, id: SymbolId, test: impl Fn(&Symbol) -> bool) -> bool {
+        test(self.facts(id.file).symbol(id.number))
+    }
+
+    fn reach(&self, file: FileId) -> Reach {
+        self.grammar(file)
+            .map_or(Reach::Nothing, |grammar| grammar.reach)
     }
 
     fn grammar(&self, file: FileId) -> Option<&'static Grammar> {
@@ -185,16 +229,14 @@ impl<'a> Links<'a> {
     fn resolver(&self, file: FileId) -> Option<Rc<dyn Resolver + 'a>> {
         let grammar = self.grammar(file)?;
         let mut resolvers = self.resolvers.borrow_mut();
-        Some(
-            resolvers
-                .entry(grammar.family)
-                .or_insert_with(|| (grammar.new_resolver)(self.index).into())
-                .clone(),
-        )
+        let resolver = resolvers
+            .entry(grammar.family)
+            .or_insert_with(|| (grammar.new_resolver)(self.index).into());
+        Some(resolver.clone())
     }
 
     /// Works an answer out once. A question that leads back to itself has no answer along that way.
-    fn answer(&self, question: Question, work: impl FnOnce() -> Targets) -> Targets {
+    fn answer(&self, question: LinkQuestion, work: impl FnOnce() -> Targets) -> Targets {
         if let Some(known) = self.answers.borrow().get(&question) {
             return known.clone();
         }
@@ -206,10 +248,9 @@ impl<'a> Links<'a> {
         self.budget.note_question();
         self.open_questions.borrow_mut().push(question);
         let found = work();
-        let asked = self.open_questions.borrow_mut().pop();
-        self.answers
-            .borrow_mut()
-            .extend(asked.map(|question| (question, found.clone())));
+        if let Some(question) = self.open_questions.borrow_mut().pop() {
+            self.answers.borrow_mut().insert(question, found.clone());
+        }
         found
     }
 }

@@ -1,6 +1,6 @@
 //! Packages and namespaces: names that many files contribute to, found by what those files declare.
 
-use super::{Links, Question, Target, Targets};
+use super::{LinkQuestion, Links, Target, Targets};
 use crate::index::{Field, FileId, keys};
 use crate::lang::{Symbol, nearness};
 
@@ -11,35 +11,35 @@ impl Links<'_> {
     /// What `name` means in a package, to the file that asks.
     pub(super) fn package_symbols(&self, package: &str, name: &str, asker: FileId) -> Targets {
         let key = keys::in_package(package, name);
-        self.answer(Question::InPackage(key.as_str().into(), asker), || {
+        self.answer(LinkQuestion::InPackage(key.as_str().into(), asker), || {
             let full_name = Symbol::join(package, name);
-            let files = self.definers(&key, name, asker, package.is_empty());
-            let home = (files.len() > 1).then(|| {
-                self.resolver(asker)?
-                    .home(self.index.path(asker), &full_name)
-            });
-            let files = home
-                .flatten()
-                .and_then(|home| self.index.find(&home))
-                .map_or(files, |home| vec![home]);
-            let found = self.with_full_name(&files, &full_name);
-            let (bodies, prototypes) = found
+            let mut files = self.definers(&key, name, asker, package.is_empty());
+            if files.len() > 1
+                && let Some(home) = self.conventional_home(&full_name, asker)
+            {
+                files = vec![home];
+            }
+            let (bodies, prototypes) = self
+                .with_full_name(&files, &full_name)
                 .into_iter()
                 .partition(|target| self.is(target, |it| it.has_body));
-            [
-                self.nearest(bodies, asker, Target::file),
-                self.nearest(prototypes, asker, Target::file),
-            ]
-            .concat()
+            let mut found = self.nearest(bodies, asker, Target::file);
+            found.extend(self.nearest(prototypes, asker, Target::file));
+            found
         })
+    }
+
+    /// The file in which the language or the project's settings expect a definition.
+    fn conventional_home(&self, full_name: &str, asker: FileId) -> Option<FileId> {
+        let resolver = self.resolver(asker)?;
+        let home = resolver.home(self.index.path(asker), full_name)?;
+        self.index.find(&home)
     }
 
     /// The members that any file gives to the type of this full name.
     pub(super) fn members_anywhere(&self, owner: &str, name: &str, asker: FileId) -> Targets {
-        self.with_full_name(
-            &self.definers(&keys::in_package(owner, name), name, asker, false),
-            &Symbol::join(owner, name),
-        )
+        let files = self.definers(&keys::in_package(owner, name), name, asker, false);
+        self.with_full_name(&files, &Symbol::join(owner, name))
     }
 
     pub(super) fn subpackage(&self, package: &str, name: &str, asker: FileId) -> Option<Target> {
@@ -64,15 +64,8 @@ impl Links<'_> {
             files.retain(|&file| !index.role(file).is_test);
         }
         if files.len() > MAX_DEFINERS {
-            let is_its_own = |&file: &FileId| {
-                index
-                    .path(file)
-                    .stem()
-                    .replace('_', "")
-                    .eq_ignore_ascii_case(name)
-            };
-            if files.iter().any(is_its_own) {
-                files.retain(is_its_own);
+            if files.iter().any(|&file| self.is_named_for(file, name)) {
+                files.retain(|&file| self.is_named_for(file, name));
             }
             files = self.nearest(files, asker, |&file| Some(file));
             files.sort_by_key(|&file| index.path(file));
@@ -81,14 +74,19 @@ impl Links<'_> {
         files
     }
 
+    fn is_named_for(&self, file: FileId, name: &str) -> bool {
+        let stem = self.index.path(file).stem();
+        stem.replace('_', "").eq_ignore_ascii_case(name)
+    }
+
     fn with_full_name(&self, files: &[FileId], full_name: &str) -> Targets {
-        let symbol = |&file: &FileId| {
-            Some(Target::Symbol(
-                file,
-                self.facts(file).with_full_name(full_name)?.into(),
-            ))
-        };
-        files.iter().filter_map(symbol).collect()
+        let mut found = Vec::new();
+        for &file in files {
+            if let Some(qualified) = self.facts(file).with_full_name(full_name) {
+                found.push(Target::Symbol(file, qualified.into()));
+            }
+        }
+        found
     }
 
     /// Of several projects in one repository that define the same name, a file means its own.
@@ -98,11 +96,13 @@ impl Links<'_> {
         asker: FileId,
         file_of: impl Fn(&T) -> Option<FileId>,
     ) -> Vec<T> {
-        let near = |item: &T| {
-            file_of(item).map(|file| nearness(self.index.path(file), self.index.path(asker)))
-        };
-        let best = all.iter().filter_map(near).max();
-        all.retain(|item| near(item) == best);
+        let files = all.iter().filter_map(&file_of);
+        let best = files.map(|file| self.nearness(file, asker)).max();
+        all.retain(|item| file_of(item).map(|file| self.nearness(file, asker)) == best);
         all
+    }
+
+    fn nearness(&self, file: FileId, asker: FileId) -> usize {
+        nearness(self.index.path(file), self.index.path(asker))
     }
 }

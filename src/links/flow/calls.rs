@@ -1,81 +1,57 @@
-//! The links that a call makes: to what it names, to the constructor of a type, and to the methods
-//! that may run in place of the one named.
+//! The links that a call makes: to what it names, and to the constructor of a type. Every other
+//! kind of link that starts at a call is gathered here too.
 
-use std::rc::Rc;
+use std::ops::Range;
 
-use super::{Flow, How, Incoming, Link, Node, Part, Site};
+use super::{Extent, FileLine, FlowGraph, Incoming, Link, LinkKind, NearFiles, Node, is_function};
 use crate::index::{Field, FileId, keys};
-use crate::lang::{Call, Kind, Step, Symbol, Usage};
+use crate::lang::{Call, Kind, Symbol, Usage};
 use crate::links::callees::Callees;
-use crate::links::callers::plain;
 use crate::links::{SymbolId, Target};
 use crate::text;
 
-/// So many files are searched for the overrides of one method.
-const MAX_OVERRIDING_FILES: usize = 60;
-/// A name that more source files define is no ground for a link.
-const MAX_GUESSED_FILES: usize = 4;
-
-impl Flow<'_> {
+impl FlowGraph<'_> {
     pub(super) fn calls_from(&self, node: Node, found: &mut Vec<Link>) {
-        let facts = self.links.facts(node.file);
-        let is_its = |call: &&Call| call.usage == Usage::Call && node.holds(call.within, call.line);
-        // On a closure's first line also stands the call that is given the closure.
-        let is_around = |call: &Call| matches!(node.part, Part::Closure(first, _) if call.line == first && call.closure.is_none());
-        for call in facts
-            .calls
-            .iter()
-            .filter(is_its)
-            .filter(|call| !is_around(call))
-        {
-            let callees = self.resolve(node.file, call);
-            found.extend(
-                self.named_by(node.file, call, &callees)
-                    .into_iter()
-                    .map(|id| self.direct(node, id, call, &callees)),
-            );
-            found.extend(
-                self.overrides(call, &callees)
-                    .iter()
-                    .filter_map(|&id| self.dispatched(node, id, call, &callees)),
-            );
-            if !callees.symbols.iter().any(|&id| {
-                self.links
-                    .test(id, |it| it.kind.is_type() || is_function(it))
-            }) {
-                self.callbacks_from_call(node, call, found);
-                found.extend(
-                    callees
-                        .aliased
-                        .iter()
-                        .map(|&id| self.aliased(node, id, call)),
-                );
-            }
-            if callees.is_unknown {
-                found.extend(
-                    self.guesses(node.file, call)
-                        .into_iter()
-                        .map(|id| Link::new(node, id, How::Guess, call.line)),
-                );
+        let file = node.file;
+        let facts = self.links.facts(file);
+        for call in facts.calls.iter().filter(|call| is_made_by(node, call)) {
+            self.links_of_call(node, call, found);
+        }
+        for (number, inner) in facts.numbered() {
+            let is_only_given_away = inner.local_to.is_some()
+                && node.holds(inner.local_to, inner.first_line)
+                && inner.kind == Kind::Function
+                && !facts.calls.iter().any(|call| call.name == inner.name())
+                && self.is_given_away(file, inner);
+            if is_only_given_away {
+                let id = SymbolId { file, number };
+                found.push(Link::new(node, id, LinkKind::Nested, inner.first_line));
             }
         }
-        let is_inner = |(_, it): &(u32, &Symbol)| {
-            it.local_to.is_some()
-                && node.holds(it.local_to, it.first_line)
-                && it.kind == Kind::Function
-                && !facts.calls.iter().any(|call| call.name == it.name())
-                && self.is_given_away(node.file, it)
-        };
-        for (number, nested) in facts.numbered().filter(is_inner) {
-            found.push(Link::new(
-                node,
-                SymbolId {
-                    file: node.file,
-                    number,
-                },
-                How::Nested,
-                nested.first_line,
-            ));
+    }
+
+    fn links_of_call(&self, from: Node, call: &Call, found: &mut Vec<Link>) {
+        let callees = self.resolve(from.file, call);
+        for id in self.named_by(from.file, call, &callees) {
+            found.push(self.direct(from, id, call, &callees));
+        }
+        for &id in self.overrides(call, &callees).iter() {
+            found.extend(self.dispatched(from, id, call, &callees));
+        }
+        let names_code = callees.symbols.iter().any(|&id| {
+            self.links
+                .symbol_is(id, |it| it.kind.is_type() || is_function(it))
+        });
+        if !names_code {
+            self.callbacks_from_call(from, call, found);
+            for &id in &callees.aliased {
+                found.push(aliased(from, id, call));
+            }
+        }
+        if callees.is_unknown {
+            for id in self.guesses(from.file, call) {
+                found.push(Link::new(from, id, LinkKind::Guess, call.line));
+            }
         }
     }
 
@@ -83,93 +59,102 @@ impl Flow<'_> {
         let facts = self.links.facts(id.file);
         let symbol = facts.symbol(id.number);
         for name in self.names_called_by(id.file, symbol) {
-            let (mut files, unread) = match symbol.local_to.is_some() && symbol.kind != Kind::Method
-            {
-                true => (vec![id.file], 0),
-                false => self.files_near(id.file, Field::Calls, name),
-            };
-            // An import may have given it another name.
-            files.extend(
-                self.files_near(id.file, Field::Members, &keys::renamed(name))
-                    .0,
-            );
-            found.unread_files += unread;
-            for file in files {
-                let theirs = self.links.facts(file);
-                let renaming = theirs
-                    .imports
-                    .iter()
-                    .filter(|it| it.members.last().is_some_and(|last| last == name));
-                let names: Vec<&str> = renaming
-                    .filter_map(|it| it.binds.name())
-                    .chain([name])
-                    .collect();
-                let calls = theirs.calls.select(|call| {
-                    call.usage == Usage::Call && names.contains(&call.name.as_str())
-                });
-                found
-                    .links
-                    .extend(calls.iter().filter_map(|call| self.link_to(id, file, call)));
+            let calling = self.files_that_may_call(id.file, symbol, name);
+            found.unread_files += calling.unread;
+            for file in calling.files {
+                for call in &self.calls_of_name(file, name) {
+                    found.links.extend(self.link_to(id, file, call));
+                }
             }
         }
-        if let Some(outer) = symbol.local_to.filter(|_| {
-            found.links.is_empty()
-                && symbol.kind == Kind::Function
-                && self.is_given_away(id.file, symbol)
-        }) {
-            found.links.push(Link::new(
-                Node::whole(id.file, Some(outer)),
-                id,
-                How::Nested,
-                symbol.first_line,
-            ));
+        if let Some(outer) = symbol.local_to
+            && found.links.is_empty()
+            && symbol.kind == Kind::Function
+            && self.is_given_away(id.file, symbol)
+        {
+            let from = Node::whole(id.file, Some(outer));
+            let link = Link::new(from, id, LinkKind::Nested, symbol.first_line);
+            found.links.push(link);
         }
+    }
+
+    fn files_that_may_call(&self, home: FileId, symbol: &Symbol, name: &str) -> NearFiles {
+        let is_local = symbol.local_to.is_some() && symbol.kind != Kind::Method;
+        let mut calling = if is_local {
+            NearFiles {
+                files: vec![home],
+                unread: 0,
+            }
+        } else {
+            self.files_near(home, Field::Calls, name)
+        };
+        // An import may have given it another name.
+        let renaming = self.files_keyed(home, &keys::renamed(name));
+        calling.files.extend(renaming);
+        calling
+    }
+
+    /// Also those of another name that an import gives it.
+    fn calls_of_name(&self, file: FileId, name: &str) -> Vec<Call> {
+        let facts = self.links.facts(file);
+        let mut names = vec![name];
+        for import in &facts.imports {
+            if import.members.last().is_some_and(|last| last == name) {
+                names.extend(import.binds.name());
+            }
+        }
+        facts
+            .calls
+            .select(|call| call.usage == Usage::Call && names.contains(&call.name.as_str()))
     }
 
     /// Whether a function inside another is decorated, assigned to a member, or named again there.
     fn is_given_away(&self, file: FileId, inner: &Symbol) -> bool {
-        let (facts, text) = (self.links.facts(file), self.links.index.text(file));
-        let source = |bytes: std::ops::Range<u32>| {
-            text.get(bytes.start as usize..bytes.end as usize)
-                .unwrap_or_default()
+        let facts = self.links.facts(file);
+        let text = self.links.index.text(file);
+        if slice(&text, inner.bytes.start..inner.name_end).contains(['.', '@']) {
+            return true;
+        }
+        let Some(outer) = inner.local_to else {
+            return false;
         };
-        let outer = inner
-            .local_to
-            .map_or("", |number| source(facts.symbol(number).bytes.clone()));
-        source(inner.bytes.start..inner.name_end).contains(['.', '@'])
-            || text::words(outer)
-                .filter(|&word| word == inner.name())
-                .nth(1)
-                .is_some()
+        let outer_text = slice(&text, facts.symbol(outer).bytes.clone());
+        let mut mentions = text::words(outer_text).filter(|&word| word == inner.name());
+        mentions.nth(1).is_some()
     }
 
     /// The lines of `node` that call this name on something of unknown type.
-    pub fn unresolved_calls(&self, node: Node, name: &str) -> Vec<Site> {
-        let facts = self.links.facts(node.file);
-        let own = facts.calls.iter().filter(|it| {
-            it.usage == Usage::Call && it.name == name && node.holds(it.within, it.line)
-        });
-        own.filter(|call| self.resolve(node.file, call).is_unknown)
-            .map(|it| Site {
-                file: node.file,
-                line: it.line,
-            })
-            .collect()
+    pub fn unresolved_calls(&self, node: Node, name: &str) -> Vec<FileLine> {
+        let mut lines = Vec::new();
+        for call in self.links.facts(node.file).calls.iter() {
+            if call.usage == Usage::Call
+                && call.name == name
+                && node.holds(call.within, call.line)
+                && self.resolve(node.file, call).is_unknown
+            {
+                lines.push(FileLine {
+                    file: node.file,
+                    line: call.line,
+                });
+            }
+        }
+        lines
     }
 
     /// How a call reaches the symbol, if it does.
     pub(super) fn link_to(&self, id: SymbolId, file: FileId, call: &Call) -> Option<Link> {
-        let (from, callees) = (Node::whole(file, call.within), self.resolve(file, call));
+        let from = Node::whole(file, call.within);
+        let callees = self.resolve(file, call);
         if callees.symbols.contains(&id) || self.named_by(file, call, &callees).contains(&id) {
-            return Some(self.direct(from, id, call, &callees));
-        }
-        match callees.is_unknown {
-            _ if callees.aliased.contains(&id) => Some(self.aliased(from, id, call)),
-            true => self
-                .guesses(file, call)
-                .contains(&id)
-                .then(|| Link::new(from, id, How::Guess, call.line)),
-            false => self.dispatched(from, id, call, &callees),
+            Some(self.direct(from, id, call, &callees))
+        } else if callees.aliased.contains(&id) {
+            Some(aliased(from, id, call))
+        } else if !callees.is_unknown {
+            self.dispatched(from, id, call, &callees)
+        } else if self.guesses(file, call).contains(&id) {
+            Some(Link::new(from, id, LinkKind::Guess, call.line))
+        } else {
+            None
         }
     }
 
@@ -190,272 +175,74 @@ impl Flow<'_> {
     /// A type stands for its constructors, and a prototype for its definition.
     fn named_by(&self, file: FileId, call: &Call, callees: &Callees) -> Vec<SymbolId> {
         let links = &self.links;
-        let run_by = |&id: &SymbolId| {
-            let facts = links.facts(id.file);
-            let symbol = facts.symbol(id.number);
-            let own = [Target::Symbol(id.file, symbol.qualified.as_str().into())];
-            let names = self
-                .constructor_names(id.file)
-                .iter()
-                .copied()
-                .chain([symbol.name()])
-                .filter(|_| symbol.kind.is_type());
-            let mut constructors =
-                names.map(|name| links.fitting(links.members(&own, name), file, call));
-            let is_one = |id: &SymbolId| {
-                links.test(*id, |it| self.is_constructor(id.file, it))
-                    && links.are_of_one_family(file, id.file)
-            };
-            constructors
-                .find(|all| all.iter().any(is_one))
-                .unwrap_or(vec![id])
-        };
-        let mut named: Vec<SymbolId> = callees.symbols.iter().flat_map(run_by).collect();
-        if named.iter().any(|&id| links.test(id, |it| it.has_body)) {
-            named.retain(|&id| links.test(id, |it| it.has_body));
+        let mut named = Vec::new();
+        for &id in &callees.symbols {
+            match self.constructors(id, file, call) {
+                Some(constructors) => named.extend(constructors),
+                None => named.push(id),
+            }
+        }
+        if named
+            .iter()
+            .any(|&id| links.symbol_is(id, |it| it.has_body))
+        {
+            named.retain(|&id| links.symbol_is(id, |it| it.has_body));
         }
         named
+    }
+
+    /// Those that fit a call in `file`, if `called` is a type that has any.
+    fn constructors(&self, called: SymbolId, file: FileId, call: &Call) -> Option<Vec<SymbolId>> {
+        let links = &self.links;
+        let facts = links.facts(called.file);
+        let symbol = facts.symbol(called.number);
+        if !symbol.kind.is_type() {
+            return None;
+        }
+        let owner = [Target::Symbol(
+            called.file,
+            symbol.qualified.as_str().into(),
+        )];
+        let names = self.constructor_names(called.file).iter().copied();
+        for name in names.chain([symbol.name()]) {
+            let fitting = links.fitting(links.members(&owner, name), file, call);
+            let has_one = fitting.iter().any(|&id| {
+                links.symbol_is(id, |it| self.is_constructor(id.file, it))
+                    && links.are_of_one_family(file, id.file)
+            });
+            if has_one {
+                return Some(fitting);
+            }
+        }
+        None
     }
 
     fn direct(&self, from: Node, to: SymbolId, call: &Call, callees: &Callees) -> Link {
-        let closure = call.closure.filter(|_| {
-            from.part == Part::Whole
-                && from.symbol.is_some()
-                && !self.links.test(to, |it| it.kind.is_type())
-        });
-        let how = match closure {
-            _ if callees.is_ambiguous => How::Overload,
-            Some(_) => How::Closure,
-            None => How::Call,
-        };
-        Link {
-            wired_at: closure.map(|line| Site {
+        let mut link = Link::new(from, to, LinkKind::Call, call.line);
+        if let Some(line) = call.closure
+            && from.extent == Extent::Whole
+            && from.symbol.is_some()
+            && !self.links.symbol_is(to, |it| it.kind.is_type())
+        {
+            link.kind = LinkKind::Closure;
+            link.bound_at = Some(FileLine {
                 file: from.file,
                 line,
-            }),
-            ..Link::new(from, to, how, call.line)
+            });
         }
-    }
-
-    fn aliased(&self, from: Node, to: SymbolId, call: &Call) -> Link {
-        Link {
-            via: Some(call.name.clone()),
-            ..Link::new(from, to, How::Callback, call.line)
+        if callees.is_ambiguous {
+            link.kind = LinkKind::Overload;
         }
+        link
     }
 
-    /// It is wired where the method's type says what it extends, or failing that, at the method.
-    fn dispatched(&self, from: Node, to: SymbolId, call: &Call, callees: &Callees) -> Option<Link> {
-        let named = self
-            .links
-            .dispatch_to(to, callees)
-            .filter(|_| self.may_dispatch(to.file, call) && !self.is_bypassed(from, to, call))?;
-        let facts = self.links.facts(to.file);
-        let method = facts.symbol(to.number);
-        let stated = facts
-            .bases
-            .iter()
-            .filter(|base| Some(base.of.as_str()) == method.owner());
-        let line = stated
-            .map(|base| base.line)
-            .filter(|&line| line <= method.first_line)
-            .max()
-            .unwrap_or(method.first_line);
-        let link = Link::new(from, to, How::Dispatch, call.line);
-        Some(link.through(
-            &self.links.facts(named.file).symbol(named.number).qualified,
-            Site {
-                file: to.file,
-                line,
-            },
-        ))
-    }
-
-    fn overrides(&self, call: &Call, callees: &Callees) -> Rc<[SymbolId]> {
-        let named = callees
-            .symbols
-            .iter()
-            .find(|&&id| self.links.test(id, |it| it.kind == Kind::Method));
-        named
-            .filter(|named| self.may_dispatch(named.file, call))
-            .map(|&named| self.overrides_of(named, callees))
-            .unwrap_or_default()
-    }
-
-    /// The methods that may run in place of this one.
-    pub fn implementations(&self, id: SymbolId) -> Rc<[SymbolId]> {
-        let facts = self.links.facts(id.file);
-        let symbol = facts.symbol(id.number);
-        let Some(owner) = symbol
-            .owner()
-            .filter(|_| symbol.kind == Kind::Method && !self.is_constructor(id.file, symbol))
-        else {
-            return Rc::default();
-        };
-        let receivers = self.links.own_type(id.file, owner);
-        self.overrides_of(
-            id,
-            &Callees {
-                symbols: vec![id],
-                receivers,
-                ..Callees::default()
-            },
-        )
-    }
-
-    fn overrides_of(&self, named: SymbolId, callees: &Callees) -> Rc<[SymbolId]> {
-        let key = (callees.receivers.clone(), named);
-        if let Some(known) = self.overrides.borrow().get(&key) {
-            return known.clone();
-        }
-        let home = self.links.facts(named.file);
-        let name = home.symbol(named.number).name();
-        let in_file = |file: FileId| {
-            let facts = self.links.facts(file);
-            let namesakes = facts
-                .numbered()
-                .filter(|(_, it)| it.name() == name && it.has_body);
-            namesakes
-                .map(|(number, _)| SymbolId { file, number })
-                .collect::<Vec<_>>()
-        };
-        let candidates = self
-            .overriding_files(named.file, name, callees)
-            .into_iter()
-            .flat_map(in_file);
-        let found: Rc<[SymbolId]> = candidates
-            .filter(|&id| self.links.dispatch_to(id, callees).is_some())
-            .collect();
-        self.overrides.borrow_mut().insert(key, found.clone());
-        found
-    }
-
-    /// The files that define the name and may do so for a subtype. Those of direct subtypes come
-    /// first.
-    fn overriding_files(&self, home: FileId, name: &str, callees: &Callees) -> Vec<FileId> {
-        let (links, mut direct, mut is_open) = (&self.links, Vec::new(), false);
-        for receiver in &callees.receivers {
-            let Target::Symbol(file, qualified) = receiver else {
-                continue;
-            };
-            direct.extend(links.index.files_with(
-                Field::Members,
-                &keys::extended(Symbol::last_name(qualified)),
-            ));
-            is_open |= links.has(*file, |it| it.structural_interfaces)
-                && links.is(receiver, |it| it.kind == Kind::Interface);
-        }
-        if direct.is_empty() && !is_open {
-            return Vec::new();
-        }
-        direct.sort_unstable();
-        let is_direct = |file: &FileId| direct.binary_search(file).is_ok();
-        let mut files: Vec<FileId> = links
-            .index
-            .files_with(Field::Symbols, name)
-            .filter(is_direct)
-            .collect();
-        files.sort_by_key(|&file| {
-            (
-                links.index.role(file).is_secondary(),
-                links.index.path(file),
-            )
-        });
-        files.extend(
-            self.files_near(home, Field::Symbols, name)
-                .0
-                .into_iter()
-                .filter(|file| !is_direct(file)),
-        );
-        files.truncate(MAX_OVERRIDING_FILES);
-        files
-    }
-
-    /// The one method that the name can mean, or those of the one type that the receiver is named
-    /// after.
-    fn guesses(&self, file: FileId, call: &Call) -> Vec<SymbolId> {
-        let links = &self.links;
-        let is_source = |&other: &FileId| {
-            !links.index.role(other).is_test && links.are_of_one_family(file, other)
-        };
-        let files: Vec<FileId> = links
-            .index
-            .files_with(Field::Symbols, &call.name)
-            .filter(is_source)
-            .take(MAX_GUESSED_FILES + 1)
-            .collect();
-        if files.len() > MAX_GUESSED_FILES {
-            return Vec::new();
-        }
-        let in_file = |&home: &FileId| {
-            let facts = links.facts(home);
-            let namesakes = facts.numbered().filter(|(_, it)| it.name() == call.name);
-            namesakes
-                .map(|(number, _)| SymbolId { file: home, number })
-                .collect::<Vec<_>>()
-        };
-        let namesakes: Vec<SymbolId> = files.iter().flat_map(in_file).collect();
-        let is_only = namesakes.len() == 1;
-        let is_meant = |&id: &SymbolId| {
-            let facts = links.facts(id.file);
-            let symbol = facts.symbol(id.number);
-            // A library may have the name too, so something must tie the caller to this definition.
-            let is_tied = || id.file == file || links.uses(file, id.file);
-            let is_telling = || is_only && text::is_code_shaped(&call.name);
-            // A method that calls its own name on something else is a wrapper, not a recursion.
-            (id.file, Some(id.number)) != (file, call.within)
-                && symbol.has_body
-                && links.is_likely(id, 0, file, call, false)
-                && (is_named_after(call, symbol.owner().unwrap_or_default())
-                    || (is_telling() && is_tied()))
-        };
-        namesakes.iter().copied().filter(is_meant).collect()
-    }
-
-    /// Whether a call on `self` stands in a method that the type of `target` replaces without
-    /// calling it.
-    fn is_bypassed(&self, from: Node, target: SymbolId, call: &Call) -> bool {
-        let (own, theirs) = (self.links.facts(from.file), self.links.facts(target.file));
-        let is_on_self = call
-            .on
-            .as_ref()
-            .is_none_or(|on| matches!(on.last_step(), Some(Step::Own(_))));
-        let Some(caller) = from
-            .symbol
-            .map(|number| own.symbol(number))
-            .filter(|it| is_on_self && !it.is_private)
-        else {
-            return false;
-        };
-        let qualified = Symbol::join(
-            theirs.symbol(target.number).owner().unwrap_or_default(),
-            caller.name(),
-        );
-        let calls_base = |number: u32| {
-            theirs
-                .calls
-                .iter()
-                .any(|it| it.within == Some(number) && it.name == caller.name())
-        };
-        let is_same = |it: &Symbol| {
-            it.arity
-                .as_ref()
-                .zip(caller.arity.as_ref())
-                .is_none_or(|(a, b)| a.has_most_of(b))
-        };
-        !self.is_constructor(from.file, caller)
-            && theirs
-                .defining(&qualified)
-                .any(|(number, it)| is_same(it) && !calls_base(number))
-    }
-
-    fn constructor_names(&self, file: FileId) -> &'static [&'static str] {
+    pub(super) fn constructor_names(&self, file: FileId) -> &'static [&'static str] {
         self.links
             .grammar(file)
             .map_or(&[], |grammar| grammar.constructor_names)
     }
 
-    fn is_constructor(&self, file: FileId, symbol: &Symbol) -> bool {
+    pub(super) fn is_constructor(&self, file: FileId, symbol: &Symbol) -> bool {
         symbol.kind == Kind::Constructor
             || (symbol.kind == Kind::Method
                 && self.constructor_names(file).contains(&symbol.name()))
@@ -470,24 +257,29 @@ impl Flow<'_> {
             _ => vec![symbol.name()],
         }
     }
+}
 
-    /// A constructor is never overridden, and a value that was just constructed has no subtype.
-    fn may_dispatch(&self, file: FileId, call: &Call) -> bool {
-        !call.is_on_new && !self.constructor_names(file).contains(&call.name.as_str())
+fn is_made_by(node: Node, call: &Call) -> bool {
+    if call.usage != Usage::Call || !node.holds(call.within, call.line) {
+        return false;
+    }
+    // On a closure's first line also stands the call that is given the closure.
+    match node.extent {
+        Extent::Closure(first, _) => call.line != first || call.closure.is_some(),
+        _ => true,
     }
 }
 
-/// Whether the receiver's name ends with the whole name of a type, as `base_queryset` does with
-/// `QuerySet`.
-fn is_named_after(call: &Call, owner: &str) -> bool {
-    let Some(Step::Name(name) | Step::Member(name) | Step::Unknown(name)) =
-        call.on.as_ref().and_then(|on| on.last_step())
-    else {
-        return false;
-    };
-    !owner.is_empty() && !owner.contains('.') && plain(name).ends_with(&plain(owner))
+/// The call is of a variable that was given the function.
+fn aliased(from: Node, to: SymbolId, call: &Call) -> Link {
+    Link {
+        via: Some(call.name.clone()),
+        ..Link::new(from, to, LinkKind::Callback, call.line)
+    }
 }
 
-pub(super) fn is_function(symbol: &Symbol) -> bool {
-    symbol.kind.is_callable() && !symbol.is_getter
+/// Empty if the file has changed so that it has no such bytes.
+fn slice(text: &str, bytes: Range<u32>) -> &str {
+    text.get(bytes.start as usize..bytes.end as usize)
+        .unwrap_or_default()
 }

@@ -4,20 +4,26 @@
 
 mod callbacks;
 mod calls;
+mod dispatch;
 mod ends;
+mod guesses;
+mod holders;
 mod routes;
 mod search;
 
 use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Links, Memo, SymbolId, Targets};
 use crate::index::{Field, FileId, Index};
-use crate::lang::{Kind, nearness_of};
-pub use ends::End;
-pub use search::Outcome;
+use crate::lang::{Kind, Symbol, nearness_of};
+pub use ends::Endpoint;
+use holders::{CallbackHolder, StoredCallback};
+pub use routes::ChosenRoute;
+pub use search::SearchOutcome;
 
 /// So many of the files that hold a name are looked into, the nearest first.
 const MAX_FILES: usize = 120;
@@ -29,12 +35,12 @@ const WORK_OF_A_FILE: usize = 12;
 pub struct Node {
     pub file: FileId,
     pub symbol: Option<u32>,
-    pub part: Part,
+    pub extent: Extent,
 }
 
 /// How much of a symbol runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Part {
+pub enum Extent {
     Whole,
     /// The closure on these lines.
     Closure(u32, u32),
@@ -43,7 +49,7 @@ pub enum Part {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Site {
+pub struct FileLine {
     pub file: FileId,
     pub line: u32,
 }
@@ -52,10 +58,11 @@ pub struct Site {
 pub struct Link {
     pub from: Node,
     pub to: Node,
-    pub how: How,
+    pub kind: LinkKind,
     /// In the file of `from`.
     pub line: u32,
-    pub wired_at: Option<Site>,
+    /// Where a callback is registered, a subtype declared or a closure begun.
+    pub bound_at: Option<FileLine>,
     /// The method, field, event or function that the link goes through.
     pub via: Option<String>,
 }
@@ -63,7 +70,7 @@ pub struct Link {
 /// Surest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum How {
+pub enum LinkKind {
     Call,
     Closure,
     /// The call fits several overloads or copies.
@@ -86,23 +93,29 @@ pub struct Incoming {
     pub unread_files: usize,
 }
 
-pub struct Flow<'a> {
+/// The nearest [`MAX_FILES`] of the files that have a key.
+struct NearFiles {
+    files: Vec<FileId>,
+    /// How many more there are.
+    unread: usize,
+}
+
+pub struct FlowGraph<'a> {
     links: Links<'a>,
     overrides: Memo<(Targets, SymbolId), SymbolId>,
-    stored: Memo<callbacks::Holder, callbacks::Stored>,
+    stored: Memo<CallbackHolder, StoredCallback>,
     incoming: RefCell<HashMap<SymbolId, Incoming>>,
     calls_resolved: Cell<usize>,
 }
 
-impl<'a> Flow<'a> {
-    pub fn new(index: &'a Index) -> Flow<'a> {
-        let (overrides, stored, incoming, calls_resolved) = Default::default();
-        Flow {
+impl<'a> FlowGraph<'a> {
+    pub fn new(index: &'a Index) -> FlowGraph<'a> {
+        FlowGraph {
             links: Links::new(index),
-            overrides,
-            stored,
-            incoming,
-            calls_resolved,
+            overrides: RefCell::default(),
+            stored: RefCell::default(),
+            incoming: RefCell::default(),
+            calls_resolved: Cell::default(),
         }
     }
 
@@ -113,20 +126,14 @@ impl<'a> Flow<'a> {
     /// What `node` may run, in the order of its lines, each by its surest link.
     pub fn outgoing(&self, node: Node) -> Vec<Link> {
         let mut found = Vec::new();
-        if node.part != Part::Stored {
+        if node.extent != Extent::Stored {
             self.calls_from(node, &mut found);
             self.callbacks_from(node, &mut found);
         }
-        found.sort_by_key(|link| (link.to, link.how, link.line));
+        found.sort_by_key(|link| (link.to, link.kind, link.line));
         found.dedup_by_key(|link| link.to);
-        found.sort_by_key(|link| {
-            (
-                link.line,
-                link.how,
-                self.links.index.path(link.to.file),
-                link.to,
-            )
-        });
+        let index = self.links.index;
+        found.sort_by_key(|link| (link.line, link.kind, index.path(link.to.file), link.to));
         found
     }
 
@@ -135,20 +142,21 @@ impl<'a> Flow<'a> {
         if let Some(known) = self.incoming.borrow().get(&id) {
             return known.clone();
         }
-        let (index, mut found) = (self.links.index, Incoming::default());
+        let mut found = Incoming::default();
         self.calls_into(id, &mut found);
         self.callbacks_into(id, &mut found);
-        found
-            .links
-            .sort_by_key(|link| (link.from, link.how, link.line));
-        found.links.dedup_by_key(|link| link.from);
-        found.links.sort_by_key(|it| {
+        let links = &mut found.links;
+        links.sort_by_key(|link| (link.from, link.kind, link.line));
+        links.dedup_by_key(|link| link.from);
+        links.sort_by_key(|link| {
+            let is_elsewhere = link.from.file != id.file;
+            let path = self.links.index.path(link.from.file);
             (
-                self.is_test(it.from),
-                it.how,
-                it.from.file != id.file,
-                index.path(it.from.file),
-                it.line,
+                self.is_test(link.from),
+                link.kind,
+                is_elsewhere,
+                path,
+                link.line,
             )
         });
         self.incoming.borrow_mut().insert(id, found.clone());
@@ -162,36 +170,36 @@ impl<'a> Flow<'a> {
 
     /// Some languages keep tests in the file that they test.
     pub fn is_test(&self, node: Node) -> bool {
-        let facts = || self.links.facts(node.file);
-        let is_in_test_module = |number| {
-            let facts = facts();
-            facts
-                .scope(Some(number))
-                .split_once('.')
-                .is_some_and(|(outermost, _)| {
-                    self.links
-                        .has(node.file, |grammar| grammar.test_module == Some(outermost))
-                        && facts
-                            .defining(outermost)
-                            .any(|(_, it)| it.kind == Kind::Module)
-                })
+        self.links.index.role(node.file).is_test
+            || node.id().is_some_and(|id| self.is_in_test_module(id))
+    }
+
+    fn is_in_test_module(&self, id: SymbolId) -> bool {
+        let facts = self.links.facts(id.file);
+        let Some((outermost, _)) = facts.symbol(id.number).qualified.split_once('.') else {
+            return false;
         };
-        self.links.index.role(node.file).is_test || node.symbol.is_some_and(is_in_test_module)
+        self.links
+            .has(id.file, |it| it.test_module == Some(outermost))
+            && facts
+                .defining(outermost)
+                .any(|(_, it)| it.kind == Kind::Module)
+    }
+
+    fn is_secondary(&self, node: Node) -> bool {
+        self.links.index.role(node.file).is_secondary() || self.is_test(node)
     }
 
     /// Tests, examples and vendored code implement and listen to everything, and are seldom what is
     /// meant.
     pub fn strays(&self, link: &Link) -> bool {
-        let is_secondary =
-            |node: Node| self.links.index.role(node.file).is_secondary() || self.is_test(node);
         let is_elsewhere =
             link.to.file != link.from.file || self.is_test(link.to) != self.is_test(link.from);
-        link.how > How::Overload && is_secondary(link.to) && is_elsewhere
+        link.kind > LinkKind::Overload && self.is_secondary(link.to) && is_elsewhere
     }
 
-    /// The files of `near`'s family that have the key, at most [`MAX_FILES`], and how many more
-    /// there are.
-    fn files_near(&self, near: FileId, field: Field, key: &str) -> (Vec<FileId>, usize) {
+    /// Only files of `near`'s family count.
+    fn files_near(&self, near: FileId, field: Field, key: &str) -> NearFiles {
         let index = self.links.index;
         let mut files: Vec<FileId> = index
             .files_with(field, key)
@@ -200,18 +208,24 @@ impl<'a> Flow<'a> {
         let unread = files.len().saturating_sub(MAX_FILES);
         if unread > 0 {
             files.sort_by_cached_key(|&file| {
-                let shared = nearness_of(index.path_order(near), index.path_order(file));
-                (
-                    file != near,
-                    index.role(file).is_secondary(),
-                    std::cmp::Reverse(shared),
-                    index.path_order(file),
-                )
+                let path = index.path_order(file);
+                let shared = nearness_of(index.path_order(near), path);
+                let is_secondary = index.role(file).is_secondary();
+                (file != near, is_secondary, Reverse(shared), path)
             });
             files.truncate(MAX_FILES);
         }
-        (files, unread)
+        NearFiles { files, unread }
     }
+
+    /// The same for one of the index's derived keys, where nobody counts the files left out.
+    fn files_keyed(&self, near: FileId, key: &str) -> Vec<FileId> {
+        self.files_near(near, Field::Members, key).files
+    }
+}
+
+fn is_function(symbol: &Symbol) -> bool {
+    symbol.kind.is_callable() && !symbol.is_getter
 }
 
 impl Node {
@@ -219,7 +233,7 @@ impl Node {
         Node {
             file,
             symbol,
-            part: Part::Whole,
+            extent: Extent::Whole,
         }
     }
 
@@ -232,12 +246,12 @@ impl Node {
 
     /// Whether what stands on `line` of the symbol `within` is this node's own code.
     fn holds(self, within: Option<u32>, line: u32) -> bool {
-        within == self.symbol
-            && match self.part {
-                Part::Whole => true,
-                Part::Closure(first, last) => (first..=last).contains(&line),
-                Part::Stored => false,
-            }
+        let is_in_extent = match self.extent {
+            Extent::Whole => true,
+            Extent::Closure(first, last) => (first..=last).contains(&line),
+            Extent::Stored => false,
+        };
+        within == self.symbol && is_in_extent
     }
 }
 
@@ -248,29 +262,29 @@ impl From<SymbolId> for Node {
 }
 
 impl Link {
-    fn new(from: Node, to: impl Into<Node>, how: How, line: u32) -> Link {
+    fn new(from: Node, to: impl Into<Node>, kind: LinkKind, line: u32) -> Link {
         Link {
             from,
             to: to.into(),
-            how,
+            kind,
             line,
-            wired_at: None,
+            bound_at: None,
             via: None,
         }
     }
 
-    fn through(self, via: &str, wired_at: Site) -> Link {
+    fn through(self, via: &str, bound_at: FileLine) -> Link {
         Link {
             via: Some(via.to_owned()),
-            wired_at: Some(wired_at),
+            bound_at: Some(bound_at),
             ..self
         }
     }
 }
 
-impl How {
+impl LinkKind {
     /// Whether the code leaves it to run time that the link is taken.
     pub fn is_inferred(self) -> bool {
-        !matches!(self, How::Call | How::Overload)
+        !matches!(self, LinkKind::Call | LinkKind::Overload)
     }
 }

@@ -1,10 +1,12 @@
 //! Chooses among routes of about the same length. The shortest is often a special case that skips a
 //! step, so the one is taken that has most in common with the rest.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
-use super::{Flow, Link, Node};
-use crate::lang::Symbol;
+use super::{FlowGraph, Link, Node};
+use crate::lang::{Symbol, Usage};
 
 const MAX_ROUTES: usize = 500;
 const MAX_STEPS: usize = 20_000;
@@ -18,7 +20,7 @@ pub struct Explored {
     links: HashMap<Node, Vec<(Link, u32)>>,
 }
 
-pub struct Choice {
+pub struct ChosenRoute {
     pub links: Vec<Link>,
     /// On the other routes, and not on this one.
     pub bypassed: Vec<Node>,
@@ -27,6 +29,18 @@ pub struct Choice {
 struct Route<'a> {
     links: Vec<&'a Link>,
     cost: u32,
+}
+
+/// The nodes between the ends of some routes, and how much the best of those counts.
+struct Passage {
+    nodes: Vec<Node>,
+    weight: f32,
+}
+
+impl Route<'_> {
+    fn inner_nodes(&self) -> impl Iterator<Item = Node> {
+        self.links[1..].iter().map(|link| link.from)
+    }
 }
 
 impl Explored {
@@ -41,42 +55,44 @@ impl Explored {
     fn routes(
         &self,
         start: Node,
-        doubt: impl Fn(Node) -> Option<u32>,
+        penalty: impl Fn(Node) -> Option<u32>,
         limit: u32,
     ) -> Vec<Route<'_>> {
-        let (mut found, mut pending) = (
-            Vec::new(),
-            vec![Route {
-                links: Vec::new(),
-                cost: 0,
-            }],
-        );
+        let mut found = Vec::new();
+        let mut pending = vec![Route {
+            links: Vec::new(),
+            cost: 0,
+        }];
         for _ in 0..MAX_STEPS {
-            let Some(Route { links, cost }) = pending.pop().filter(|_| found.len() < MAX_ROUTES)
-            else {
+            if found.len() >= MAX_ROUTES {
+                break;
+            }
+            let Some(Route { links, cost }) = pending.pop() else {
                 break;
             };
             let here = links.last().map_or(start, |link| link.to);
-            if let Some(doubt) =
-                doubt(here).filter(|doubt| !links.is_empty() && cost + doubt <= limit)
+            if !links.is_empty()
+                && let Some(penalty) = penalty(here)
+                && cost + penalty <= limit
             {
-                found.push(Route {
-                    links,
-                    cost: cost + doubt,
-                });
+                let cost = cost + penalty;
+                found.push(Route { links, cost });
                 continue;
             }
-            let is_new = |link: &Link| link.to != start && links.iter().all(|it| it.to != link.to);
-            let onward = self
-                .links
-                .get(&here)
-                .into_iter()
-                .flatten()
-                .filter(|(it, step)| cost + step <= limit && is_new(it));
-            pending.extend(onward.rev().map(|(link, step)| Route {
-                links: [&links[..], &[link]].concat(),
-                cost: cost + step,
-            }));
+            let Some(onward) = self.links.get(&here) else {
+                continue;
+            };
+            for (link, step) in onward.iter().rev() {
+                if cost + step <= limit
+                    && link.to != start
+                    && links.iter().all(|it| it.to != link.to)
+                {
+                    pending.push(Route {
+                        links: [&links[..], &[link]].concat(),
+                        cost: cost + step,
+                    });
+                }
+            }
         }
         found
     }
@@ -87,90 +103,88 @@ pub fn slack(calls: usize) -> u32 {
     if calls >= 4 { 20 } else { 4 }
 }
 
-impl Flow<'_> {
+impl FlowGraph<'_> {
     /// `cost` is that of the cheapest route, from its first link on.
     pub(super) fn choose(
         &self,
         cheapest: Vec<Link>,
         cost: u32,
         seen: &Explored,
-        doubt: impl Fn(Node) -> Option<u32>,
-    ) -> Choice {
+        penalty: impl Fn(Node) -> Option<u32>,
+    ) -> ChosenRoute {
         let start = cheapest[0].from;
-        let routes = seen.routes(start, doubt, cost + slack(cheapest.len()));
-        let between = |route: &Route| {
-            route.links[1..]
-                .iter()
-                .map(|link| link.from)
-                .collect::<Vec<_>>()
-        };
-        // Routes that differ only in the definition that they end on count once.
-        let mut weights: Vec<(Vec<Node>, f32)> = Vec::new();
-        for route in &routes {
-            let (nodes, weight) = (
-                between(route),
-                0.5f32.powf(route.cost.saturating_sub(cost) as f32 / HALVING_COST),
-            );
-            match weights.iter_mut().find(|(known, _)| *known == nodes) {
-                Some((_, known)) => *known = known.max(weight),
-                None => weights.push((nodes, weight)),
-            }
-        }
-        let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
-        let mut shares: HashMap<Node, f32> = HashMap::default();
-        for (nodes, weight) in &weights {
-            nodes
-                .iter()
-                .for_each(|&node| *shares.entry(node).or_default() += weight / total);
-        }
-        let typicality = |route: &Route| {
-            between(route)
-                .iter()
-                .filter(|node| shares[node] > 0.5)
-                .count()
-        };
-        let affinity = |route: &Route| {
-            route
-                .links
-                .iter()
-                .filter(|link| self.handles_what_is_made_in(start, link.to))
-                .count()
-        };
-        let best = routes.iter().rev().max_by_key(|it| {
+        let routes = seen.routes(start, penalty, cost + slack(cheapest.len()));
+        let passages = passages(&routes, cost);
+        let shares = shares_by_node(&passages);
+        let best = routes.iter().rev().max_by_key(|route| {
+            let usual_nodes = route.inner_nodes().filter(|node| shares[node] > 0.5);
+            let steps = route.links.iter();
+            let handlers = steps.filter(|link| self.handles_what_is_made_in(start, link.to));
             (
-                typicality(it),
-                std::cmp::Reverse(it.links.len()),
-                affinity(it),
-                std::cmp::Reverse(it.cost),
+                usual_nodes.count(),
+                Reverse(route.links.len()),
+                handlers.count(),
+                Reverse(route.cost),
             )
         });
-        let links = best.map_or(cheapest, |route| {
-            route.links.iter().copied().cloned().collect()
-        });
+        let links = match best {
+            Some(route) => route.links.iter().copied().cloned().collect(),
+            None => cheapest,
+        };
         let mut bypassed = Vec::new();
-        for &node in weights.iter().flat_map(|(nodes, _)| nodes) {
-            bypassed.extend(
-                (!bypassed.contains(&node) && links.iter().all(|it| it.from != node))
-                    .then_some(node),
-            );
+        for &node in passages.iter().flat_map(|passage| &passage.nodes) {
+            if !bypassed.contains(&node) && links.iter().all(|it| it.from != node) {
+                bypassed.push(node);
+            }
         }
-        Choice { links, bypassed }
+        ChosenRoute { links, bypassed }
     }
 
     /// Whether `node` is a method of a type that `start` constructs, or takes one.
     fn handles_what_is_made_in(&self, start: Node, node: Node) -> bool {
-        let (own, theirs) = (self.links.facts(start.file), self.links.facts(node.file));
-        let Some(symbol) = node.symbol.map(|number| theirs.symbol(number)) else {
+        let own = self.links.facts(start.file);
+        let theirs = self.links.facts(node.file);
+        let Some(number) = node.symbol else {
             return false;
         };
-        let is_handled = |name: &str| {
-            symbol.owner().map(Symbol::last_name) == Some(name)
-                || symbol.arity.as_ref().is_some_and(|it| it.takes_a(name))
-        };
         own.calls.iter().any(|call| {
-            call.usage == crate::lang::Usage::Call
+            call.usage == Usage::Call
                 && start.holds(call.within, call.line)
-                && is_handled(&call.name)
+                && handles(theirs.symbol(number), &call.name)
         })
     }
+}
+
+fn handles(symbol: &Symbol, type_name: &str) -> bool {
+    symbol.owner().map(Symbol::last_name) == Some(type_name)
+        || symbol
+            .arity
+            .as_ref()
+            .is_some_and(|it| it.takes_a(type_name))
+}
+
+/// Routes that differ only in the definition that they end on count once.
+fn passages(routes: &[Route], least_cost: u32) -> Vec<Passage> {
+    let mut passages: Vec<Passage> = Vec::new();
+    for route in routes {
+        let nodes: Vec<Node> = route.inner_nodes().collect();
+        let weight = 0.5f32.powf(route.cost.saturating_sub(least_cost) as f32 / HALVING_COST);
+        match passages.iter_mut().find(|known| known.nodes == nodes) {
+            Some(known) => known.weight = known.weight.max(weight),
+            None => passages.push(Passage { nodes, weight }),
+        }
+    }
+    passages
+}
+
+/// How much of all the weight passes through each node.
+fn shares_by_node(passages: &[Passage]) -> HashMap<Node, f32> {
+    let total: f32 = passages.iter().map(|passage| passage.weight).sum();
+    let mut shares: HashMap<Node, f32> = HashMap::default();
+    for passage in passages {
+        for &node in &passage.nodes {
+            *shares.entry(node).or_default() += passage.weight / total;
+        }
+    }
+    shares
 }

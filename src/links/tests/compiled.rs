@@ -16,7 +16,8 @@ fn java_calls_resolve_through_packages_fields_and_overloads() {
         ),
         (
             "app/shop/Shop.java",
-            "package shop;\nimport pay.*;\nclass Shop extends Base {\nvoid f() { till.open(1); }\n}",
+            "package shop;\nimport pay.*;\nclass Shop extends Base {\nvoid f() { till.open(1); }\n\
+             }",
         ),
         (
             "app/other/Door.java",
@@ -61,7 +62,8 @@ fn kotlin_extensions_are_imported_and_getters_give_their_type() {
         ("pay/Till.kt", "package pay\nclass Till\n"),
         (
             "shop/Shop.kt",
-            "package shop\nimport pay.Till\nimport pay.drain\nclass Shop {\nval till: Till\n  get() = Till()\nfun f() { till.let { it.drain() } }\n}\n",
+            "package shop\nimport pay.Till\nimport pay.drain\nclass Shop {\nval till: Till\n  \
+             get() = Till()\nfun f() { till.let { it.drain() } }\n}\n",
         ),
     ]);
     assert_eq!(
@@ -90,11 +92,13 @@ fn groovy_reads_nested_types_annotated_parameters_and_typed_loops() {
     let found = references(&[
         (
             "Till.groovy",
-            "class Till {\n    static class Tray {\n        void open(@Named(A) String key) {}\n    }\n}\n",
+            "class Till {\n    static class Tray {\n        \
+             void open(@Named(A) String key) {}\n    }\n}\n",
         ),
         (
             "Shop.groovy",
-            "class Shop extends Till {\n    void f(List<Tray> trays) {\n        for (Tray tray in trays) { tray.open('a') }\n    }\n}\n",
+            "class Shop extends Till {\n    void f(List<Tray> trays) {\n        \
+             for (Tray tray in trays) { tray.open('a') }\n    }\n}\n",
         ),
     ]);
     assert_eq!(
@@ -108,11 +112,13 @@ fn csharp_finds_a_property_named_after_its_type_and_guesses_at_library_extension
     let found = references(&[
         (
             "Till.cs",
-            "class Till { public void Open() {} }\nstatic class Text { public static void ToCents(this string a) {} }",
+            "class Till { public void Open() {} }\n\
+             static class Text { public static void ToCents(this string a) {} }",
         ),
         (
             "Shop.cs",
-            "class Shop {\nTill Till { get; } = null;\nvoid F() { Till.Open(); \"1\".ToCents(); }\n}",
+            "class Shop {\nTill Till { get; } = null;\nvoid F() { Till.Open(); \"1\".ToCents(); }\n\
+             }",
         ),
     ]);
     assert_eq!(
@@ -127,7 +133,8 @@ fn c_calls_are_found_in_macros_and_after_a_split_statement() {
         ("till.c", "void open_till(void) {}\n"),
         (
             "shop.c",
-            "#define OPEN(x) open_till()\nvoid f(int a) {\n#if A\nif (a) {\n#else\nif (!a) {\n#endif\n}\n}\nvoid g(void) { open_till(); }\n",
+            "#define OPEN(x) open_till()\nvoid f(int a) {\n#if A\nif (a) {\n#else\nif (!a) {\n\
+             #endif\n}\n}\nvoid g(void) { open_till(); }\n",
         ),
     ]);
     assert_eq!(found, ["open_till <- shop.c:1", "open_till <- shop.c:10"]);
@@ -158,7 +165,8 @@ fn swift_chains_pass_a_method_that_shares_its_name_with_a_property() {
         ("Till.swift", "class Till {\nfunc open() {}\n}\n"),
         (
             "Shop.swift",
-            "class Shop {\nvar till: Int { 1 }\nfunc till(_ a: Int) -> Till { x }\nfunc f() { till(1).open() }\n}\n",
+            "class Shop {\nvar till: Int { 1 }\nfunc till(_ a: Int) -> Till { x }\n\
+             func f() { till(1).open() }\n}\n",
         ),
     ]);
     assert_eq!(
@@ -173,7 +181,8 @@ fn dart_follows_generic_calls_and_cascades() {
         ("lib/till.dart", "class Till { void open<T>() {} }\n"),
         (
             "lib/shop.dart",
-            "import 'till.dart';\nvoid f() {\nfinal till = Till()..cash = 1;\ntill.open<int>();\n}\n",
+            "import 'till.dart';\nvoid f() {\nfinal till = Till()..cash = 1;\ntill.open<int>();\n\
+             }\n",
         ),
     ]);
     assert_eq!(

@@ -25,21 +25,14 @@ fn references(files: &[(&str, &str)]) -> Vec<String> {
     let all: Vec<u32> = facts.numbered().map(|(number, _)| number).collect();
     for (number, callers) in links.callers(file, &all, &importers).of {
         let symbol = &facts.symbol(number).qualified;
-        let guess = |caller: &Caller| {
-            if caller.basis == Basis::Resolved {
-                ""
-            } else {
-                "?"
-            }
-        };
-        lines.extend(callers.iter().map(|it| {
-            format!(
-                "{symbol} <- {}:{}{}",
-                index.path(it.file),
-                it.line,
-                guess(it)
-            )
-        }));
+        for caller in callers {
+            let path = index.path(caller.file);
+            let mark = match caller.basis {
+                Basis::Resolved => "",
+                _ => "?",
+            };
+            lines.push(format!("{symbol} <- {path}:{}{mark}", caller.line));
+        }
     }
     lines.sort();
     lines
@@ -50,7 +43,8 @@ fn python_calls_resolve_through_packages_aliases_and_bases() {
     let found = references(&[
         (
             "src/shop/pay.py",
-            "def charge(): pass\nclass Till:\n  def open(self): pass\n  def count_cash(self): pass\n",
+            "def charge(): pass\nclass Till:\n  def open(self): pass\n  \
+             def count_cash(self): pass\n",
         ),
         ("src/shop/__init__.py", "from .pay import charge, Till\n"),
         (
@@ -89,12 +83,14 @@ fn javascript_calls_resolve_through_barrels_defaults_aliases_and_require() {
         ),
         (
             "tsconfig.json",
-            "{ // aliases\n \"compilerOptions\": {\"paths\": {\"@lib\": [\"./src/lib/index.ts\"]}}}",
+            "{ // aliases\n \
+             \"compilerOptions\": {\"paths\": {\"@lib\": [\"./src/lib/index.ts\"]}}}",
         ),
         ("src/lib/index.ts", "export * from './pay.js';\n"),
         (
             "src/a.tsx",
-            "import { charge } from '@lib';\nimport Box from './lib/pay';\ncharge();\nconst b = new Box();\nb.open();\n",
+            "import { charge } from '@lib';\nimport Box from './lib/pay';\ncharge();\n\
+             const b = new Box();\nb.open();\n",
         ),
         (
             "src/b.js",
@@ -132,7 +128,8 @@ fn rust_calls_resolve_through_modules_crates_and_distant_impls() {
         ),
         (
             "app/src/main.rs",
-            "use shop_core::pay::{Till, charge};\nfn main(till: &Till) {\ncharge();\ntill.open();\n}\n",
+            "use shop_core::pay::{Till, charge};\nfn main(till: &Till) {\ncharge();\ntill.open();\n\
+             }\n",
         ),
     ]);
     let expected = [
@@ -159,16 +156,19 @@ fn go_calls_resolve_through_modules_results_embedding_and_interfaces() {
     let found = references(&[
         (
             "svc/pay/open.go",
-            "package pay\nfunc (t *Till) Open() {}\nfunc New() (*Till, error) { return nil, nil }\n",
+            "package pay\nfunc (t *Till) Open() {}\n\
+             func New() (*Till, error) { return nil, nil }\n",
         ),
         ("svc/go.mod", "module example.com/svc\n"),
         (
             "svc/pay/till.go",
-            "package pay\ntype Till struct{}\ntype Opener interface { Open() }\nfunc f(o Opener) { o.Open() }\n",
+            "package pay\ntype Till struct{}\ntype Opener interface { Open() }\n\
+             func f(o Opener) { o.Open() }\n",
         ),
         (
             "app/main.go",
-            "package main\nimport \"example.com/svc/pay\"\ntype Kiosk struct{ *pay.Till }\nfunc f(all []Kiosk) {\nt, _ := pay.New()\nt.Open()\nall[0].Open()\n}\n",
+            "package main\nimport \"example.com/svc/pay\"\ntype Kiosk struct{ *pay.Till }\n\
+             func f(all []Kiosk) {\nt, _ := pay.New()\nt.Open()\nall[0].Open()\n}\n",
         ),
         (
             "app/other.go",
@@ -190,15 +190,18 @@ fn functions_are_followed_out_of_returned_objects_and_other_names() {
     let found = references(&[
         (
             "cart.ts",
-            "export function useCart() {\nconst buy = () => {}\nconst hidden = () => {}\nreturn { buy }\n}\nfunction pay() {}\nexport const charge = pay\n",
+            "export function useCart() {\nconst buy = () => {}\nconst hidden = () => {}\n\
+             return { buy }\n}\nfunction pay() {}\nexport const charge = pay\n",
         ),
         (
             "a.ts",
-            "import { useCart, charge } from './cart'\nconst { buy } = useCart()\nbuy()\ncharge()\n",
+            "import { useCart, charge } from './cart'\nconst { buy } = useCart()\nbuy()\n\
+             charge()\n",
         ),
         (
             "b.ts",
-            "import { useCart } from './cart'\nfunction f() {\nconst { buy, hidden } = useCart()\nbuy(); hidden()\n}\n",
+            "import { useCart } from './cart'\nfunction f() {\nconst { buy, hidden } = useCart()\n\
+             buy(); hidden()\n}\n",
         ),
     ]);
     let inner: Vec<&String> = found
@@ -251,7 +254,8 @@ fn thirty_methods_of_one_name_give_no_unmarked_caller() {
 
 #[test]
 fn values_that_are_made_from_themselves_end() {
-    let source = "class A:\n  def go(self): pass\n  def f(self):\n    self.a = self.b()\n    self.b = self.a()\n    \
+    let source = "class A:\n  def go(self): pass\n  def f(self):\n    self.a = self.b()\n    \
+        self.b = self.a()\n    \
                   self.a().go()\nx = x()\ndef g(): return g()()\ng().go(); x().go()\n";
     let found = references(&[("a.py", source)]);
     assert_eq!(

@@ -11,7 +11,8 @@ fn rails_links_a_model_to_its_associations_and_users() {
         ),
         (
             "app/models/order.rb",
-            "class Order\n  has_many :line_items\n  def close\n    line_items.each { |it| it.ship }\n  end\nend\n",
+            "class Order\n  has_many :line_items\n  def close\n    \
+             line_items.each { |it| it.ship }\n  end\nend\n",
         ),
     ]);
     assert_eq!(
@@ -28,7 +29,8 @@ fn ruby_tells_a_class_s_method_from_its_instances_and_reads_erb() {
     let found = references(&[
         (
             "app/pay.rb",
-            "class Pay\n  def self.call\n    new.call\n  end\n  def call; end\n  def total; end\nend\n",
+            "class Pay\n  def self.call\n    new.call\n  end\n  def call; end\n  def total; end\n\
+             end\n",
         ),
         ("app/till.rb", "Pay.call\nPay.find_by(id: 1).total\n"),
         (
@@ -53,11 +55,13 @@ fn rails_routes_call_actions() {
     let found = references(&[
         (
             "app/controllers/admin/shops_controller.rb",
-            "class Admin::ShopsController\n  def index; end\n  def show; end\n  def close; end\nend\n",
+            "class Admin::ShopsController\n  def index; end\n  def show; end\n  def close; end\n\
+             end\n",
         ),
         (
             "config/routes.rb",
-            "namespace :admin do\n  resources :shops, only: [:show] do\n    post :close\n  end\nend\n",
+            "namespace :admin do\n  resources :shops, only: [:show] do\n    post :close\n  end\n\
+             end\n",
         ),
     ]);
     let expected = [
@@ -71,7 +75,8 @@ fn rails_routes_call_actions() {
 #[test]
 fn php_follows_psr_4_and_docblocks() {
     let till = "<?php namespace App;\nclass Till { function open() {} }\n";
-    let shop = "<?php namespace App;\n/** @property Till $till */\nclass Shop {\n/** @param Till[] $all\n@param Till $one */\n\
+    let shop = "<?php namespace App;\n/** @property Till $till */\nclass Shop {\n\
+        /** @param Till[] $all\n@param Till $one */\n\
                 function go($all, $one) {\n$this->till->open();\n$one->open();\nnew Till;\n} }\n";
     let found = references(&[
         ("src/Till.php", till),
@@ -96,7 +101,8 @@ fn laravel_routes_and_templates_call_methods() {
     let found = references(&[
         (
             "app/ShopController.php",
-            "<?php namespace App;\nclass ShopController {\nfunction show() {}\nfunction buy() {} }\n",
+            "<?php namespace App;\nclass ShopController {\nfunction show() {}\n\
+             function buy() {} }\n",
         ),
         (
             "routes/api.php",
@@ -123,7 +129,8 @@ fn laravel_routes_and_templates_call_methods() {
 
 #[test]
 fn lua_follows_metatables_and_keeps_local_functions_apart() {
-    let till = "local Till = {}\nlocal function open() end\nfunction Till.new() return setmetatable({}, Till) end\n\
+    let till = "local Till = {}\nlocal function open() end\n\
+        function Till.new() return setmetatable({}, Till) end\n\
                 function Till:open() end\nreturn Till\n";
     let kiosk = "local Till = require 'till'\nlocal Kiosk = setmetatable({}, { __index = Till })\n\
                  function Kiosk:go()\nself:open()\nTill.new():open()\nTill.open(self)\nend\n";
@@ -153,7 +160,8 @@ fn elixir_follows_use_own_aliases_and_routes() {
         ),
         (
             "lib/web.ex",
-            "defmodule Web do\ndefmacro __using__(_) do\nquote do\nimport Shop.Pay\nend\nend\nend\n",
+            "defmodule Web do\ndefmacro __using__(_) do\nquote do\nimport Shop.Pay\nend\nend\n\
+             end\n",
         ),
         (
             "lib/page.ex",
@@ -252,7 +260,8 @@ fn angular_links_a_service_to_those_who_are_given_it() {
     let found = references(&[
         (
             "pay.js",
-            "angular.module('a').factory('till', function () { return { open: function () {} }; });\n",
+            "angular.module('a').factory('till', function () { return { open: function () {} }; \
+             });\n",
         ),
         (
             "a.js",

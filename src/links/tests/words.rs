@@ -78,15 +78,18 @@ fn a_variable_may_be_named_like_a_keyword_of_another_language() {
         "await mut unsafe nil None undefined require in $till",
         RESOLVED,
     );
-    let go = "package a\ntype Till struct{}\nfunc (t Till) count_cash() {}\nfunc f(NAME Till) { NAME.count_cash() }";
+    let go = "package a\ntype Till struct{}\nfunc (t Till) count_cash() {}\n\
+        func f(NAME Till) { NAME.count_cash() }";
     check("a.go", go, "try await mut null None require", RESOLVED);
-    let rust = "struct Till;\nimpl Till { fn count_cash(&self) {} }\nfn f(NAME: Till) { NAME.count_cash() }";
+    let rust = "struct Till;\nimpl Till { fn count_cash(&self) {} }\n\
+        fn f(NAME: Till) { NAME.count_cash() }";
     check("a.rs", rust, "new null nil undefined require", RESOLVED);
 }
 
 #[test]
 fn a_cast_is_read_whatever_its_operand_begins_with() {
-    let source = "class Till { void count_cash() {} }\nclass A { void f(Object NAME) { ((Till) NAME).count_cash(); } }";
+    let source = "class Till { void count_cash() {} }\n\
+        class A { void f(Object NAME) { ((Till) NAME).count_cash(); } }";
     check("A.java", source, "thing asset as satisfies", RESOLVED);
     check("a.cs", source, "thing assembly", RESOLVED);
 }
@@ -96,20 +99,23 @@ fn a_dollar_belongs_to_the_name_where_it_is_no_sigil() {
     let source =
         "class Till { count_cash() {} }\nclass A { NAME: Till\n f() { this.NAME.count_cash() } }";
     check("a.ts", source, "till $till", RESOLVED);
-    let source = "class Till { void count_cash() {} }\nclass A { Till NAME; void f() { NAME.count_cash(); } }";
+    let source = "class Till { void count_cash() {} }\n\
+        class A { Till NAME; void f() { NAME.count_cash(); } }";
     check("A.java", source, "till $till", RESOLVED);
 }
 
 #[test]
 fn a_helper_function_is_known_only_in_its_own_language() {
-    let javascript = "class Till { count_cash() {} }\nfunction NAME(a, b) { return new Till() }\nNAME(x, y).count_cash()";
+    let javascript = "class Till { count_cash() {} }\nfunction NAME(a, b) { return new Till() }\n\
+        NAME(x, y).count_cash()";
     check(
         "a.js",
         javascript,
         "cast make sorted list append pairs setmetatable",
         RESOLVED,
     );
-    let python = "class Till:\n def count_cash(self): pass\ndef NAME(a, b): return Till()\nNAME(x, y).count_cash()\n";
+    let python = "class Till:\n def count_cash(self): pass\ndef NAME(a, b): return Till()\n\
+        NAME(x, y).count_cash()\n";
     check(
         "a.py",
         python,
@@ -118,7 +124,8 @@ fn a_helper_function_is_known_only_in_its_own_language() {
     );
     let python = "class Till:\n def count_cash(self): pass\nNAME(Till, x).count_cash()\n";
     check("a.py", python, "cast", RESOLVED);
-    let go = "package a\ntype Till struct{}\nfunc (t *Till) count_cash() {}\nfunc f() { NAME(Till).count_cash() }";
+    let go = "package a\ntype Till struct{}\nfunc (t *Till) count_cash() {}\n\
+        func f() { NAME(Till).count_cash() }";
     check("a.go", go, "new", RESOLVED);
     check("a.go", go, "cast", GUESSED);
     let php = "<?php class Till { function count_cash() {} }\nNAME(Till::class)->count_cash();";
@@ -130,7 +137,8 @@ fn a_helper_function_is_known_only_in_its_own_language() {
 
 #[test]
 fn a_type_may_be_named_like_one_of_another_language() {
-    let go = "package a\ntype NAME struct{}\nfunc (t NAME) count_cash() {}\nfunc f(it NAME) { it.count_cash() }";
+    let go = "package a\ntype NAME struct{}\nfunc (t NAME) count_cash() {}\n\
+        func f(it NAME) { it.count_cash() }";
     check(
         "a.go",
         go,
@@ -144,13 +152,16 @@ fn a_type_may_be_named_like_one_of_another_language() {
 
 #[test]
 fn only_a_languages_own_collections_and_wrappers_are_looked_through() {
-    let java = "class Till { void count_cash() {} }\nclass A { void f(NAME<Till> it) { it.count_cash(); } }";
+    let java = "class Till { void count_cash() {} }\n\
+        class A { void f(NAME<Till> it) { it.count_cash(); } }";
     check("A.java", java, "Optional", RESOLVED);
     check("A.java", java, "Box Task Promise Result", NONE);
-    let rust = "struct Till;\nimpl Till { fn count_cash(&self) {} }\nfn f(it: Vec<Till>) { it.NAME().count_cash() }";
+    let rust = "struct Till;\nimpl Till { fn count_cash(&self) {} }\n\
+        fn f(it: Vec<Till>) { it.NAME().count_cash() }";
     check("a.rs", rust, "pop", RESOLVED);
     check("a.rs", rust, "shift popleft First", GUESSED);
-    let cpp = "struct Till { void count_cash() {} };\nvoid f(NAME<int, Till> all) { all[0].count_cash(); }";
+    let cpp = "struct Till { void count_cash() {} };\n\
+        void f(NAME<int, Till> all) { all[0].count_cash(); }";
     check("a.cpp", cpp, "map std::map", RESOLVED);
 }
 
@@ -172,7 +183,8 @@ fn a_method_is_too_common_for_a_guess_only_in_its_own_language() {
 
 #[test]
 fn a_parameter_is_variadic_only_by_its_own_languages_word() {
-    let java = "class Till { void count_cash(int NAME) {}\n void count_cash() {}\n void f() { count_cash(); } }";
+    let java = "class Till { void count_cash(int NAME) {}\n void count_cash() {}\n \
+        void f() { count_cash(); } }";
     check("A.java", java, "all params vararg", RESOLVED);
 }
 
@@ -196,7 +208,8 @@ fn a_type_parameter_is_known_by_its_declaration() {
 
 #[test]
 fn only_a_languages_own_name_makes_a_constructor() {
-    let python = "class A:\n def NAME(self): pass\nclass B(A):\n def NAME(self): pass\ndef fire(a: A):\n A()\n a.NAME()\n";
+    let python = "class A:\n def NAME(self): pass\nclass B(A):\n def NAME(self): pass\n\
+        def fire(a: A):\n A()\n a.NAME()\n";
     for name in ["initialize", "constructor"] {
         let found = runs("fire", &[("a.py", &python.replace("NAME", name))]);
         assert_eq!(
@@ -315,7 +328,8 @@ fn a_module_called_default_has_importers() {
 
 #[test]
 fn a_name_that_merely_holds_the_word_operator_is_a_plain_name() {
-    let module = "local M = {}\nfunction M:operator_add() end\nfunction M:run() self:operator_add() end\nreturn M\n";
+    let module = "local M = {}\nfunction M:operator_add() end\n\
+        function M:run() self:operator_add() end\nreturn M\n";
     assert_eq!(
         references(&[("calc.lua", module)]),
         ["M.operator_add <- calc.lua:3"]
