@@ -4,9 +4,11 @@ mod around;
 mod bodies;
 mod changes;
 mod names;
+mod neighbours;
 mod notes;
 mod path;
-mod places;
+mod room;
+mod tracer;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -15,7 +17,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Answer, Workspace};
-use places::Places;
+use tracer::Tracer;
 
 pub const DEFAULT_BUDGET: usize = 12_000;
 const BUDGETS: RangeInclusive<usize> = 2_000..=200_000;
@@ -33,21 +35,42 @@ pub struct Request {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Found {
+enum TraceKind {
     Path(path::Paths),
-    Around(Box<around::Surroundings>),
+    Symbol(Box<around::SymbolTrace>),
     Changes(changes::Changes),
 }
 
 #[derive(Serialize)]
 pub struct Trace {
     #[serde(flatten)]
-    found: Found,
+    kind: TraceKind,
     #[serde(skip)]
     budget: usize,
 }
 
 pub fn trace(workspace: &Workspace, request: &Request) -> Result<Trace> {
+    validate(request)?;
+    let budget = request.budget;
+    let tracer = &Tracer::new(workspace.index_for_query()?);
+    let mut named = Vec::new();
+    for typed in &request.names {
+        named.push(names::look_up(workspace, tracer, typed)?);
+    }
+    let kind = if let Some(since) = &request.diff {
+        let depth = request.depth.unwrap_or(1);
+        TraceKind::Changes(changes::changes(workspace, tracer, since, depth, budget)?)
+    } else if let [one] = &named[..] {
+        let depth = request.depth.unwrap_or(2);
+        let trace = around::trace_symbol(workspace, tracer, one, depth, budget);
+        TraceKind::Symbol(Box::new(trace))
+    } else {
+        TraceKind::Path(path::paths(workspace, tracer, &named, budget))
+    };
+    Ok(Trace { kind, budget })
+}
+
+fn validate(request: &Request) -> Result<()> {
     let Request {
         names,
         diff,
@@ -76,30 +99,8 @@ pub fn trace(workspace: &Workspace, request: &Request) -> Result<Trace> {
         (2.., _) if depth.is_some() => {
             bail!("a path has no depth; leave it out, or name one symbol")
         }
-        _ => {}
+        _ => Ok(()),
     }
-    let places = &Places::new(workspace.index_for_query()?);
-    let named = names
-        .iter()
-        .map(|typed| names::named(workspace, places, typed))
-        .collect::<Result<Vec<_>>>()?;
-    let found = match (diff, &named[..]) {
-        (Some(since), _) => Found::Changes(changes::changes(
-            workspace,
-            places,
-            since,
-            depth.unwrap_or(1),
-            *budget,
-        )?),
-        (_, [one]) => Found::Around(
-            around::surroundings(workspace, places, one, depth.unwrap_or(2), *budget).into(),
-        ),
-        _ => Found::Path(path::paths(workspace, places, &named, *budget)),
-    };
-    Ok(Trace {
-        found,
-        budget: *budget,
-    })
 }
 
 impl fmt::Display for Trace {
@@ -107,20 +108,17 @@ impl fmt::Display for Trace {
     /// further.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const CUT: &str = "… the rest is over the budget; raise it\n";
-        let page = match &self.found {
-            Found::Path(it) => it.to_string(),
-            Found::Around(it) => it.to_string(),
-            Found::Changes(it) => it.to_string(),
+        let page = match &self.kind {
+            TraceKind::Path(it) => it.to_string(),
+            TraceKind::Symbol(it) => it.to_string(),
+            TraceKind::Changes(it) => it.to_string(),
         };
         if page.len() <= self.budget {
             return f.write_str(&page);
         }
         let kept = &page[..page.floor_char_boundary(self.budget - CUT.len())];
-        write!(
-            f,
-            "{}{CUT}",
-            &kept[..kept.rfind('\n').map_or(0, |at| at + 1)]
-        )
+        let whole_lines = &kept[..kept.rfind('\n').map_or(0, |at| at + 1)];
+        write!(f, "{whole_lines}{CUT}")
     }
 }
 

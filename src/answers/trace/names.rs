@@ -5,36 +5,37 @@ use std::fmt;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use super::places::{Place, Places};
+use super::tracer::{SymbolPlace, Tracer};
 use crate::answers::{NotFound, Workspace, gs};
+use crate::index::FileId;
 use crate::lang::Symbol;
 use crate::links::SymbolId;
-use crate::links::flow::End;
+use crate::links::flow::Endpoint;
 use crate::text::{self, list_some};
 
 const MAX_NAME_BYTES: usize = 1000;
 const OTHERS_SHOWN: usize = 3;
 const OTHERS_KEPT: usize = 20;
 
-pub struct Named {
+pub struct NamedSymbol {
     pub typed: String,
-    pub end: End,
+    pub end: Endpoint,
 }
 
 #[derive(Serialize)]
 pub struct Pick {
     asked: String,
-    picked: Place,
+    picked: SymbolPlace,
     /// Of the files that were read.
     definitions: usize,
     /// The likeliest first.
-    others: Vec<Place>,
+    others: Vec<SymbolPlace>,
     #[serde(skip)]
     has_more: bool,
 }
 
 /// `typed` is `name`, `Type.name`, `path:name` or `path:line`.
-pub fn named(workspace: &Workspace, places: &Places, typed: &str) -> Result<Named> {
+pub fn look_up(workspace: &Workspace, tracer: &Tracer, typed: &str) -> Result<NamedSymbol> {
     ensure!(
         typed.len() <= MAX_NAME_BYTES,
         "a name is over {MAX_NAME_BYTES} bytes; give one symbol's name"
@@ -44,85 +45,91 @@ pub fn named(workspace: &Workspace, places: &Places, typed: &str) -> Result<Name
         !typed.is_empty(),
         "a name is empty; give a symbol, as in `coldstart trace login save`"
     );
-    let (file, name) = match split_path(typed) {
-        Some((path, name)) => (Some(gs::locate_file(workspace, places.index, path)?), name),
-        None => (None, typed),
-    };
-    let end = match file.zip(name.trim_start_matches('L').parse::<u32>().ok()) {
-        Some((file, line)) => {
-            let facts = places.facts(file);
-            let around = facts
-                .numbered()
-                .filter(|(_, it)| (it.first_line..=it.last_line).contains(&line));
-            let Some((number, _)) = around.max_by_key(|(_, it)| it.bytes.start) else {
-                bail!(NotFound(format!(
-                    "no symbol lies on line {line}; `coldstart gs {}` lists them",
-                    places.index.path(file)
-                )))
-            };
-            End::fixed_on(SymbolId { file, number })
-        }
-        None => places.flow.end(name, file),
+    let mut name = typed;
+    let mut file = None;
+    if let Some((path, rest)) = split_path(typed) {
+        file = Some(gs::locate_file(workspace, tracer.index, path)?);
+        name = rest;
+    }
+    let end = if let Some(file) = file
+        && let Ok(line) = name.trim_start_matches('L').parse()
+    {
+        Endpoint::fixed_on(symbol_on_line(tracer, file, line)?)
+    } else {
+        tracer.flow.end(name, file)
     };
     if end.definitions.is_empty() {
-        let last = Symbol::dotted(name);
-        let last = Symbol::last_name(&last);
-        let namesakes = places.flow.end(last, None).definitions;
-        let hint = match places.index.near_spellings(last) {
-            _ if !namesakes.is_empty() => {
-                format!(
-                    "there is {}",
-                    list_some(
-                        namesakes.iter().map(|&id| places.place(id).to_string()),
-                        OTHERS_SHOWN
-                    )
-                )
-            }
-            near if near.is_empty() || near[0] == last => {
-                "`coldstart find` searches by name and content".to_owned()
-            }
-            near => format!("did you mean {}?", near.join(" or ")),
-        };
-        let unread = places.index.skipped().unread_text();
-        bail!(NotFound(text::one_line(&format!(
-            "no symbol is called `{typed}`; {hint}{unread}"
-        ))));
+        let hint = hint_for_unknown(tracer, name);
+        let unread = tracer.index.skipped().unread_text();
+        let message = format!("no symbol is called `{typed}`; {hint}{unread}");
+        bail!(NotFound(text::one_line(&message)));
     }
-    Ok(Named {
+    Ok(NamedSymbol {
         typed: typed.to_owned(),
         end,
     })
 }
 
-/// At the last colon that is not part of `::`.
-fn split_path(typed: &str) -> Option<(&str, &str)> {
-    let is_lone = |&at: &usize| !typed[..at].ends_with(':') && !typed[at + 1..].starts_with(':');
-    let at = typed.rmatch_indices(':').map(|(at, _)| at).find(is_lone)?;
-    Some((&typed[..at], &typed[at + 1..]))
-        .filter(|(path, name)| !path.is_empty() && !name.is_empty())
+/// The innermost one.
+fn symbol_on_line(tracer: &Tracer, file: FileId, line: u32) -> Result<SymbolId> {
+    let facts = tracer.facts(file);
+    let around = facts
+        .numbered()
+        .filter(|(_, it)| (it.first_line..=it.last_line).contains(&line));
+    let Some((number, _)) = around.max_by_key(|(_, it)| it.bytes.start) else {
+        let path = tracer.index.path(file);
+        bail!(NotFound(format!(
+            "no symbol lies on line {line}; `coldstart gs {path}` lists them"
+        )))
+    };
+    Ok(SymbolId { file, number })
 }
 
-impl Named {
-    pub fn pick(&self, places: &Places, picked: SymbolId) -> Pick {
+fn hint_for_unknown(tracer: &Tracer, name: &str) -> String {
+    let dotted = Symbol::dotted(name);
+    let last = Symbol::last_name(&dotted);
+    let namesakes = tracer.flow.end(last, None).definitions;
+    if !namesakes.is_empty() {
+        let places = namesakes.iter().map(|&id| tracer.place(id).to_string());
+        return format!("there is {}", list_some(places, OTHERS_SHOWN));
+    }
+    let near = tracer.index.near_spellings(last);
+    if near.is_empty() || near[0] == last {
+        "`coldstart find` searches by name and content".to_owned()
+    } else {
+        format!("did you mean {}?", near.join(" or "))
+    }
+}
+
+/// At the last colon that is not part of `::`.
+fn split_path(typed: &str) -> Option<(&str, &str)> {
+    for (at, _) in typed.rmatch_indices(':') {
+        let path = &typed[..at];
+        let name = &typed[at + 1..];
+        if !path.ends_with(':') && !name.starts_with(':') {
+            return (!path.is_empty() && !name.is_empty()).then_some((path, name));
+        }
+    }
+    None
+}
+
+impl NamedSymbol {
+    pub fn pick(&self, tracer: &Tracer, picked: SymbolId) -> Pick {
         let all = &self.end.definitions;
         // A type stands for its members, and picking one of those leaves its namesakes as they
         // were.
         let own = if all.contains(&picked) {
-            picked
+            Some(&picked)
         } else {
-            *all.iter()
-                .find(|id| id.file == picked.file)
-                .unwrap_or(&picked)
+            all.iter().find(|id| id.file == picked.file)
         };
-        let others = all.iter().filter(|&&id| id != own);
+        let others: Vec<SymbolId> = all.iter().filter(|&id| Some(id) != own).copied().collect();
+        let kept = others.iter().take(OTHERS_KEPT);
         Pick {
             asked: self.typed.clone(),
-            picked: places.place(picked),
-            definitions: 1 + others.clone().count(),
-            others: others
-                .take(OTHERS_KEPT)
-                .map(|&id| places.place(id))
-                .collect(),
+            picked: tracer.place(picked),
+            definitions: 1 + others.len(),
+            others: kept.map(|&id| tracer.place(id)).collect(),
             has_more: self.end.unread_files > 0,
         }
     }
@@ -130,29 +137,33 @@ impl Named {
 
 /// Nothing if no name left a choice.
 pub fn write_picks(f: &mut fmt::Formatter<'_>, picks: &[Pick], is_brief: bool) -> fmt::Result {
-    let open = || picks.iter().filter(|pick| pick.definitions > 1);
-    for pick in open() {
-        let (asked, more) = (
-            text::one_line(&pick.asked),
-            if pick.has_more { "+" } else { "" },
-        );
-        let mut others: Vec<&Place> = pick.others.iter().collect();
+    let max_others = if is_brief { 1 } else { OTHERS_SHOWN };
+    let mut had_a_choice = false;
+    for pick in picks.iter().filter(|pick| pick.definitions > 1) {
+        pick.write(f, max_others)?;
+        had_a_choice = true;
+    }
+    if had_a_choice {
+        writeln!(f, "Name another as Type.method, path:name or path:line.")?;
+    }
+    Ok(())
+}
+
+impl Pick {
+    fn write(&self, f: &mut fmt::Formatter<'_>, max_others: usize) -> fmt::Result {
+        let mut others: Vec<&SymbolPlace> = self.others.iter().collect();
         others.dedup_by_key(|it| (&it.name, &it.path));
-        let shown: Vec<String> = others
-            .iter()
-            .take(if is_brief { 1 } else { OTHERS_SHOWN })
-            .map(ToString::to_string)
-            .collect();
-        let (picked, count) = (&pick.picked, pick.definitions);
+        others.truncate(max_others);
+        let others: Vec<String> = others.iter().map(ToString::to_string).collect();
         writeln!(
             f,
-            "`{asked}`: picked {picked}, of {count}{more}. Next: {}",
-            shown.join(", ")
-        )?;
-    }
-    match open().next() {
-        Some(_) => writeln!(f, "Name another as Type.method, path:name or path:line."),
-        None => Ok(()),
+            "`{}`: picked {}, of {}{}. Next: {}",
+            text::one_line(&self.asked),
+            self.picked,
+            self.definitions,
+            if self.has_more { "+" } else { "" },
+            others.join(", ")
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::index::{FileId, Index};
 use crate::links::FileFacts;
-use crate::links::flow::{self, Flow, How, Node, Part};
+use crate::links::flow::{self, Extent, FlowGraph, LinkKind, Node};
 use crate::repo::{FileText, RepoPath};
 use crate::text;
 
@@ -17,15 +17,16 @@ const SITE_BYTES: usize = 160;
 const NAME_BYTES: usize = 120;
 const TOP_OF_FILE: &str = "(top of file)";
 
-pub struct Places<'a> {
+/// The graph of one trace, with the text of each file that it has quoted.
+pub struct Tracer<'a> {
     pub index: &'a Index,
-    pub flow: Flow<'a>,
+    pub flow: FlowGraph<'a>,
     texts: RefCell<HashMap<FileId, Rc<FileText>>>,
 }
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Place {
+pub struct SymbolPlace {
     pub name: String,
     pub path: RepoPath,
     pub first_line: u32,
@@ -33,32 +34,31 @@ pub struct Place {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Site {
+pub struct QuotedLine {
     pub path: RepoPath,
     pub line: u32,
     pub text: String,
 }
 
 #[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Link {
-    pub kind: How,
+pub struct ShownLink {
+    pub kind: LinkKind,
     pub inferred: bool,
-    pub site: Site,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub wired_at: Option<Site>,
+    pub site: QuotedLine,
+    #[serde(rename = "wiredAt", skip_serializing_if = "Option::is_none")]
+    pub bound_at: Option<QuotedLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     via: Option<String>,
     /// What runs is a closure in the symbol, or a function that it was given.
     #[serde(skip)]
-    part: Part,
+    extent: Extent,
 }
 
-impl<'a> Places<'a> {
-    pub fn new(index: &'a Index) -> Places<'a> {
-        Places {
+impl<'a> Tracer<'a> {
+    pub fn new(index: &'a Index) -> Tracer<'a> {
+        Tracer {
             index,
-            flow: Flow::new(index),
+            flow: FlowGraph::new(index),
             texts: RefCell::default(),
         }
     }
@@ -68,24 +68,25 @@ impl<'a> Places<'a> {
     }
 
     pub fn text(&self, file: FileId) -> Rc<FileText> {
-        self.texts
-            .borrow_mut()
+        let mut texts = self.texts.borrow_mut();
+        let text = texts
             .entry(file)
-            .or_insert_with(|| self.index.text(file).into())
-            .clone()
+            .or_insert_with(|| self.index.text(file).into());
+        text.clone()
     }
 
-    pub fn place(&self, node: impl Into<Node>) -> Place {
+    pub fn place(&self, node: impl Into<Node>) -> SymbolPlace {
         let node: Node = node.into();
-        let (facts, path) = (self.facts(node.file), self.index.path(node.file).clone());
+        let facts = self.facts(node.file);
+        let path = self.index.path(node.file).clone();
         match node.symbol.map(|number| facts.symbol(number)) {
-            Some(it) => Place {
+            Some(it) => SymbolPlace {
                 name: it.qualified.clone(),
                 path,
                 first_line: it.first_line,
                 last_line: it.last_line,
             },
-            None => Place {
+            None => SymbolPlace {
                 name: TOP_OF_FILE.to_owned(),
                 path,
                 first_line: 1,
@@ -94,23 +95,22 @@ impl<'a> Places<'a> {
         }
     }
 
-    pub fn link(&self, link: &flow::Link) -> Link {
-        Link {
-            kind: link.how,
-            inferred: link.how.is_inferred(),
+    pub fn link(&self, link: &flow::Link) -> ShownLink {
+        ShownLink {
+            kind: link.kind,
+            inferred: link.kind.is_inferred(),
             site: self.site(link.from.file, link.line),
-            wired_at: link.wired_at.map(|site| self.site(site.file, site.line)),
+            bound_at: link.bound_at.map(|site| self.site(site.file, site.line)),
             via: link.via.clone(),
-            part: link.to.part,
+            extent: link.to.extent,
         }
     }
 
-    pub fn site(&self, file: FileId, line: u32) -> Site {
-        let text = text::inert(&text::clip(
-            self.text(file).shown_lines(line, line).trim(),
-            SITE_BYTES,
-        ));
-        Site {
+    pub fn site(&self, file: FileId, line: u32) -> QuotedLine {
+        let source = self.text(file);
+        let written = source.shown_lines(line, line);
+        let text = text::inert(&text::clip(written.trim(), SITE_BYTES));
+        QuotedLine {
             path: self.index.path(file).clone(),
             line,
             text,
@@ -118,7 +118,7 @@ impl<'a> Places<'a> {
     }
 }
 
-impl Place {
+impl SymbolPlace {
     pub fn shown_name(&self) -> String {
         text::one_line(&text::clip(&self.name, NAME_BYTES))
     }
@@ -128,14 +128,14 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for SymbolPlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}:{}", self.shown_name(), self.path, self.first_line)
     }
 }
 
 /// In the order in which they first appear.
-pub fn distinct_paths<'a>(places: impl IntoIterator<Item = &'a Place>) -> Vec<&'a RepoPath> {
+pub fn distinct_paths<'a>(places: impl IntoIterator<Item = &'a SymbolPlace>) -> Vec<&'a RepoPath> {
     let mut paths = Vec::new();
     for place in places {
         if !paths.contains(&&place.path) {
@@ -154,51 +154,53 @@ pub fn position(path: &RepoPath, line: u32, current: &RepoPath) -> String {
     }
 }
 
-impl Link {
+impl ShownLink {
     /// Why the link is taken to exist; empty for a plain call. `with_text` quotes the line that
-    /// wires it.
+    /// binds it.
     pub fn mark(&self, with_text: bool) -> String {
-        let via = text::one_line(&text::clip(
-            self.via.as_deref().unwrap_or_default(),
-            NAME_BYTES,
-        ));
-        let runs = match self.part {
-            Part::Whole => "it",
-            Part::Closure(..) => "its closure",
-            Part::Stored => "what it was given",
+        let via = self.via.as_deref().unwrap_or_default();
+        let via = text::one_line(&text::clip(via, NAME_BYTES));
+        let runs = match self.extent {
+            Extent::Whole => "it",
+            Extent::Closure(..) => "its closure",
+            Extent::Stored => "what it was given",
         };
         let reason = match self.kind {
-            How::Call => return String::new(),
-            How::Overload => return " [one of several overloads]".to_owned(),
-            How::Closure => "in a closure".to_owned(),
-            How::Dispatch => format!("runs for {via}"),
-            How::Collection => format!("`{via}` holds {runs}"),
-            How::Event => format!("event `{via}` runs {runs}"),
-            How::Callback if self.is_wired_here() => {
+            LinkKind::Call => return String::new(),
+            LinkKind::Overload => return " [one of several overloads]".to_owned(),
+            LinkKind::Closure => "in a closure".to_owned(),
+            LinkKind::Dispatch => format!("runs for {via}"),
+            LinkKind::Collection => format!("`{via}` holds {runs}"),
+            LinkKind::Event => format!("event `{via}` runs {runs}"),
+            LinkKind::Callback if self.is_bound_here() => {
                 return format!(" [inferred: passed to `{via}`]");
             }
-            How::Callback => format!("`{via}` is set to {runs}"),
-            How::Guess => "by name only".to_owned(),
-            How::Nested => "defined inside, and given away".to_owned(),
+            LinkKind::Callback => format!("`{via}` is set to {runs}"),
+            LinkKind::Guess => "by name only".to_owned(),
+            LinkKind::Nested => "defined inside, and given away".to_owned(),
         };
-        let wired = self
-            .wired_at
-            .as_ref()
-            .filter(|_| !self.is_wired_here())
-            .map(|site| {
-                let place = position(&site.path, site.line, &self.site.path);
-                match self.kind {
-                    How::Closure => format!(" from {place}"),
-                    _ if with_text => format!(", wired at {place} `{}`", site.text),
-                    _ => format!(", wired at {place}"),
-                }
-            });
-        format!(" [inferred: {reason}{}]", wired.unwrap_or_default())
+        format!(" [inferred: {reason}{}]", self.binding(with_text))
     }
 
-    fn is_wired_here(&self) -> bool {
-        self.wired_at
+    /// Where the link is bound, unless that is on its own line.
+    fn binding(&self, with_text: bool) -> String {
+        let Some(site) = &self.bound_at else {
+            return String::new();
+        };
+        if self.is_bound_here() {
+            return String::new();
+        }
+        let place = position(&site.path, site.line, &self.site.path);
+        match self.kind {
+            LinkKind::Closure => format!(" from {place}"),
+            _ if with_text => format!(", wired at {place} `{}`", site.text),
+            _ => format!(", wired at {place}"),
+        }
+    }
+
+    fn is_bound_here(&self) -> bool {
+        self.bound_at
             .as_ref()
-            .is_some_and(|it| (&it.path, it.line) == (&self.site.path, self.site.line))
+            .is_some_and(|it| it.path == self.site.path && it.line == self.site.line)
     }
 }

@@ -6,47 +6,49 @@ mod trees;
 
 use serde::Serialize;
 
-use super::bodies::{Bodies, Wanted, Worth};
-use super::names::{Named, Pick};
-use super::notes::Riders;
-use super::places::{Place, Places};
+use super::bodies::{Bodies, WantedBody};
+use super::names::{NamedSymbol, Pick};
+use super::notes::TraceNotes;
+use super::tracer::{SymbolPlace, Tracer};
 use crate::answers::Workspace;
-use crate::index::Field;
+use crate::index::{Field, FileId};
 use crate::links::SymbolId;
 use crate::repo::RepoPath;
 use crate::text::Tokeniser;
 pub use page::WIDTHS;
-use tested_by::{Test, tests_reaching};
+use tested_by::{ReachingTest, tests_reaching};
+pub use trees::TreeWidth;
 use trees::{Branch, Direction, KEPT, MAX_NODES};
 
 /// In the unit of the graph's work, for each of the three questions about a symbol.
 const MAX_WORK: usize = 6_000;
 
+/// The answer about one name.
 #[derive(Serialize)]
-pub struct Surroundings {
+pub struct SymbolTrace {
     ends: [Pick; 1],
-    symbols: [Around; 1],
+    symbols: [SymbolLinks; 1],
     #[serde(flatten)]
-    riders: Riders,
+    notes: TraceNotes,
     #[serde(flatten)]
     bodies: Bodies,
     #[serde(skip)]
-    width: (usize, usize),
+    width: TreeWidth,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Around {
+pub struct SymbolLinks {
     #[serde(flatten)]
-    pub place: Place,
+    pub place: SymbolPlace,
     /// Without the tests.
     callers: Vec<Branch>,
     callees: Vec<Branch>,
     /// The methods that may run in its place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    implementations: Vec<Place>,
+    implementations: Vec<SymbolPlace>,
     /// The nearest first.
-    tests: Vec<Test>,
+    tests: Vec<ReachingTest>,
     more_callers: usize,
     more_callees: usize,
     /// Files that hold its name and were not looked into.
@@ -58,89 +60,81 @@ pub struct Around {
     named_in: Option<Vec<RepoPath>>,
 }
 
-pub fn surroundings(
+pub fn trace_symbol(
     workspace: &Workspace,
-    places: &Places,
-    named: &Named,
+    tracer: &Tracer,
+    named: &NamedSymbol,
     depth: usize,
     budget: usize,
-) -> Surroundings {
+) -> SymbolTrace {
     let id = named.end.definitions[0];
-    let around = Around::of(places, id, depth, MAX_WORK);
-    let mut all = Surroundings {
-        ends: [named.pick(places, id)],
-        riders: Riders::on(workspace, &[&around.place], budget),
-        symbols: [around],
+    let links = SymbolLinks::of(tracer, id, depth, MAX_WORK);
+    let mut trace = SymbolTrace {
+        ends: [named.pick(tracer, id)],
+        notes: TraceNotes::on(workspace, &[&links.place], budget),
+        symbols: [links],
         bodies: Bodies::default(),
         width: WIDTHS[0],
     };
     // The links come first, though they leave the body a part.
     for width in WIDTHS {
-        all.width = width;
-        if all.to_string().len() <= budget * 2 / 3 {
+        trace.width = width;
+        if trace.to_string().len() <= budget * 2 / 3 {
             break;
         }
     }
-    let wanted = vec![Wanted {
-        id,
-        worth: Worth::Named,
-        key_lines: Vec::new(),
-    }];
-    all.bodies = Bodies::fitted(
-        places,
-        wanted,
-        budget.saturating_sub(all.to_string().len()).min(budget / 2),
-    );
-    all
+    let left = budget.saturating_sub(trace.to_string().len());
+    trace.bodies = Bodies::fitted(tracer, vec![WantedBody::named(id)], left.min(budget / 2));
+    trace
 }
 
-impl Around {
-    pub fn of(places: &Places, id: SymbolId, depth: usize, work: usize) -> Around {
-        let grow = |direction| trees::grow(places, id, direction, depth, places.flow.work() + work);
-        let ((callers, more_callers), (callees, more_callees)) =
-            (grow(Direction::Callers), grow(Direction::Callees));
-        let (tests, more_tests) = tests_reaching(places, id, places.flow.work() + work);
-        let is_read = callers.is_empty()
-            && callees.is_empty()
-            && places.facts(id.file).symbol(id.number).kind.is_value();
-        let named_in = is_read.then(|| files_naming(places, id));
-        let unread_files = places.flow.incoming(id).unread_files;
-        let mut implementations = places.flow.implementations(id).to_vec();
-        implementations.sort_by_key(|&it| places.flow.is_test(it.into()));
-        Around {
-            place: places.place(id),
-            implementations: implementations
-                .into_iter()
-                .take(KEPT.0)
-                .map(|it| places.place(it))
-                .collect(),
-            callers,
-            callees,
-            tests,
-            more_callers,
-            more_callees,
+impl SymbolLinks {
+    /// Callers, callees and tests may each take so much `work`.
+    pub fn of(tracer: &Tracer, id: SymbolId, depth: usize, work: usize) -> SymbolLinks {
+        let callers = trees::build(tracer, id, Direction::Callers, depth, work);
+        let callees = trees::build(tracer, id, Direction::Callees, depth, work);
+        let tests = tests_reaching(tracer, id, work);
+        let is_only_read = callers.branches.is_empty()
+            && callees.branches.is_empty()
+            && tracer.facts(id.file).symbol(id.number).kind.is_value();
+        let named_in = is_only_read.then(|| files_naming(tracer, id));
+        let unread_files = tracer.flow.incoming(id).unread_files;
+        SymbolLinks {
+            place: tracer.place(id),
+            implementations: implementations(tracer, id),
+            callers: callers.branches,
+            callees: callees.branches,
+            tests: tests.found,
+            more_callers: callers.more,
+            more_callees: callees.more,
             unread_files,
-            more_tests,
+            more_tests: tests.has_more,
             named_in,
         }
     }
 }
 
+/// Those in tests come last.
+fn implementations(tracer: &Tracer, id: SymbolId) -> Vec<SymbolPlace> {
+    let mut found = tracer.flow.implementations(id).to_vec();
+    found.sort_by_key(|&it| tracer.flow.is_test(it.into()));
+    found.truncate(KEPT.own);
+    found.into_iter().map(|it| tracer.place(it)).collect()
+}
+
 /// Its own file and its importers, as far as they hold the word.
-fn files_naming(places: &Places, id: SymbolId) -> Vec<RepoPath> {
-    let (index, facts) = (places.index, places.facts(id.file));
+fn files_naming(tracer: &Tracer, id: SymbolId) -> Vec<RepoPath> {
+    let index = tracer.index;
+    let facts = tracer.facts(id.file);
     let term = Tokeniser::default().whole_term(facts.symbol(id.number).name());
     let holding = index
         .files_with(Field::Text, &term)
         .filter(|&file| file != id.file)
         .take(MAX_NODES);
-    let mut files: Vec<_> = holding
-        .filter(|&file| places.flow.links().uses(file, id.file))
+    let mut files: Vec<FileId> = holding
+        .filter(|&file| tracer.flow.links().uses(file, id.file))
         .collect();
     files.sort_by_key(|&file| index.role(file).is_secondary());
-    [id.file]
-        .into_iter()
-        .chain(files)
-        .map(|file| index.path(file).clone())
-        .collect()
+    files.insert(0, id.file);
+    files.iter().map(|&file| index.path(file).clone()).collect()
 }

@@ -2,61 +2,45 @@
 
 use std::fmt;
 
-use super::tested_by::{TEST_DEPTH, Test};
-use super::trees::{Branch, Direction, KEPT};
-use super::{Around, Surroundings};
+use super::tested_by::{ReachingTest, TEST_DEPTH};
+use super::trees::{Branch, Direction, KEPT, TreeWidth};
+use super::{SymbolLinks, SymbolTrace};
 use crate::answers::trace::names::write_picks;
-use crate::answers::trace::places::{Place, distinct_paths, position};
+use crate::answers::trace::tracer::{distinct_paths, position};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
-/// How many links are shown of the symbol itself and of each one further out, from roomy to tight.
-pub const WIDTHS: [(usize, usize); 9] = [
+/// From roomy to tight.
+pub const WIDTHS: [TreeWidth; 9] = [
     KEPT,
-    (60, 6),
-    (40, 3),
-    (40, 1),
-    (40, 0),
-    (20, 0),
-    (10, 0),
-    (4, 0),
-    (1, 0),
+    TreeWidth::new(60, 6),
+    TreeWidth::new(40, 3),
+    TreeWidth::new(40, 1),
+    TreeWidth::new(40, 0),
+    TreeWidth::new(20, 0),
+    TreeWidth::new(10, 0),
+    TreeWidth::new(4, 0),
+    TreeWidth::new(1, 0),
 ];
 
-impl fmt::Display for Surroundings {
+impl fmt::Display for SymbolTrace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.symbols[0].place)?;
+        let [symbol] = &self.symbols;
+        writeln!(f, "{}", symbol.place)?;
         write_picks(f, &self.ends, false)?;
-        write!(f, "{}", self.riders)?;
-        self.symbols[0].write(f, self.width)?;
+        write!(f, "{}", self.notes)?;
+        symbol.write(f, self.width)?;
         write!(f, "{}", self.bodies)
     }
 }
 
-impl Around {
-    pub fn write(&self, f: &mut fmt::Formatter<'_>, width: (usize, usize)) -> fmt::Result {
-        let path = &self.place.path;
+impl SymbolLinks {
+    pub fn write(&self, f: &mut fmt::Formatter<'_>, width: TreeWidth) -> fmt::Result {
         if let Some(files) = &self.named_in {
-            return writeln!(
-                f,
-                "Named in: {}",
-                list_some(files.iter().map(RepoPath::to_string), width.0.div_ceil(5))
-            );
+            let paths = files.iter().map(RepoPath::to_string);
+            return writeln!(f, "Named in: {}", list_some(paths, width.own.div_ceil(5)));
         }
-        if !self.implementations.is_empty() {
-            let shown = |it: &Place| {
-                format!(
-                    "{} {}",
-                    it.shown_name(),
-                    position(&it.path, it.first_line, path)
-                )
-            };
-            writeln!(
-                f,
-                "Implementations: {}",
-                list_some(self.implementations.iter().map(shown), width.0.div_ceil(4))
-            )?;
-        }
+        self.write_implementations(f, width.own.div_ceil(4))?;
         if self.callers.is_empty()
             && self.callees.is_empty()
             && self.tests.is_empty()
@@ -64,79 +48,71 @@ impl Around {
         {
             return writeln!(f, "No callers, callees or tests");
         }
-        match (self.callers.is_empty(), self.unread_files) {
-            (true, 0) => writeln!(
-                f,
-                "Callers: none{}",
-                if self.tests.is_empty() {
-                    ""
-                } else {
-                    " but tests"
-                }
-            )?,
-            (_, 0) => writeln!(f, "Callers:")?,
-            (_, unread) => writeln!(
+        self.write_callers(f, width)?;
+        self.write_callees(f, width)?;
+        self.write_tests(f, width.own.div_ceil(8))
+    }
+
+    fn write_implementations(&self, f: &mut fmt::Formatter<'_>, max: usize) -> fmt::Result {
+        if self.implementations.is_empty() {
+            return Ok(());
+        }
+        let shown = self.implementations.iter().map(|it| {
+            let position = position(&it.path, it.first_line, &self.place.path);
+            format!("{} {position}", it.shown_name())
+        });
+        writeln!(f, "Implementations: {}", list_some(shown, max))
+    }
+
+    fn write_callers(&self, f: &mut fmt::Formatter<'_>, width: TreeWidth) -> fmt::Result {
+        if self.unread_files > 0 {
+            writeln!(
                 f,
                 "Callers ({} with the name not read; gs --view callers reads all):",
-                count(unread, "more file")
-            )?,
+                count(self.unread_files, "more file")
+            )?;
+        } else if !self.callers.is_empty() {
+            writeln!(f, "Callers:")?;
+        } else if self.tests.is_empty() {
+            writeln!(f, "Callers: none")?;
+        } else {
+            writeln!(f, "Callers: none but tests")?;
         }
-        write_branches(
-            f,
-            &self.callers,
-            self.more_callers,
-            Direction::Callers,
-            path,
+        let layout = TreeLayout {
+            direction: Direction::Callers,
             width,
-            1,
-        )?;
-        writeln!(
-            f,
-            "Callees:{}",
-            if self.callees.is_empty() {
-                " none in this repository"
-            } else {
-                ""
-            }
-        )?;
-        write_branches(
-            f,
-            &self.callees,
-            self.more_callees,
-            Direction::Callees,
-            path,
+        };
+        layout.write(f, &self.callers, self.more_callers, &self.place.path, 1)
+    }
+
+    fn write_callees(&self, f: &mut fmt::Formatter<'_>, width: TreeWidth) -> fmt::Result {
+        if self.callees.is_empty() {
+            writeln!(f, "Callees: none in this repository")?;
+        } else {
+            writeln!(f, "Callees:")?;
+        }
+        let layout = TreeLayout {
+            direction: Direction::Callees,
             width,
-            1,
-        )?;
-        self.write_tests(f, width.0.div_ceil(8))
+        };
+        layout.write(f, &self.callees, self.more_callees, &self.place.path, 1)
     }
 
     fn write_tests(&self, f: &mut fmt::Formatter<'_>, max_files: usize) -> fmt::Result {
         let files = distinct_paths(self.tests.iter().map(|it| &it.place));
-        let limit = if self.more_tests {
-            " (the nearest)"
-        } else {
-            ""
-        };
         match (files.is_empty(), self.more_tests) {
-            (true, true) => return writeln!(f, "Tests: none nearby"),
-            (true, false) => return writeln!(f, "Tests: none within {TEST_DEPTH} calls"),
-            _ => writeln!(f, "Tests{limit}:")?,
+            (true, true) => writeln!(f, "Tests: none nearby")?,
+            (true, false) => writeln!(f, "Tests: none within {TEST_DEPTH} calls")?,
+            (false, true) => writeln!(f, "Tests (the nearest):")?,
+            (false, false) => writeln!(f, "Tests:")?,
         }
         for &path in files.iter().take(max_files) {
-            let tests = || self.tests.iter().filter(|it| it.place.path == *path);
-            let named = |it: &Test| {
-                if it.place.is_symbol() {
-                    it.place.shown_name()
-                } else {
-                    format!("L{}", it.line)
-                }
-            };
-            let away = match tests().map(|it| it.distance).min() {
+            let tests = self.tests.iter().filter(|it| it.place.path == *path);
+            let away = match tests.clone().map(|it| it.distance).min() {
                 Some(distance @ 2..) => format!(", {distance} calls away"),
                 _ => String::new(),
             };
-            writeln!(f, "  {path}{away}: {}", list_some(tests().map(named), 2))?;
+            writeln!(f, "  {path}{away}: {}", list_some(tests.map(test_name), 2))?;
         }
         match files.len().saturating_sub(max_files) {
             0 => Ok(()),
@@ -145,51 +121,64 @@ impl Around {
     }
 }
 
-fn write_branches(
-    f: &mut fmt::Formatter<'_>,
-    branches: &[Branch],
-    more: usize,
-    direction: Direction,
-    current: &RepoPath,
-    width: (usize, usize),
-    level: usize,
-) -> fmt::Result {
-    let (indent, shown) = (
-        "  ".repeat(level),
-        if level == 1 { width.0 } else { width.1 },
-    );
-    for Branch {
-        place,
-        link,
-        next,
-        more,
-        implementations,
-    } in branches.iter().take(shown)
-    {
-        let line = if direction == Direction::Callers {
-            link.site.line
-        } else {
-            place.first_line
-        };
-        let hidden = if width.1 == 0 && !next.is_empty() {
-            format!(" (+{})", next.len() + more)
-        } else {
-            String::new()
-        };
-        let counted =
-            implementations.map(|it| format!(" [{it} implementations; trace it to list them]"));
-        writeln!(
-            f,
-            "{indent}{} {}{}{}{hidden}",
-            place.shown_name(),
-            position(&place.path, line, current),
-            link.mark(false),
-            counted.unwrap_or_default()
-        )?;
-        write_branches(f, next, *more, direction, &place.path, width, level + 1)?;
+/// A test at the top of a file goes by its line.
+fn test_name(test: &ReachingTest) -> String {
+    if test.place.is_symbol() {
+        test.place.shown_name()
+    } else {
+        format!("L{}", test.line)
     }
-    match branches.len().saturating_sub(shown) + more {
-        more if more > 0 && shown > 0 => writeln!(f, "{indent}+{more} more"),
-        _ => Ok(()),
+}
+
+struct TreeLayout {
+    direction: Direction,
+    width: TreeWidth,
+}
+
+impl TreeLayout {
+    /// `more` counts the siblings of `branches` that were not kept, and `current` is the file of
+    /// their parent.
+    fn write(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        branches: &[Branch],
+        more: usize,
+        current: &RepoPath,
+        level: usize,
+    ) -> fmt::Result {
+        let indent = "  ".repeat(level);
+        let shown = self.width.at(level);
+        for branch in branches.iter().take(shown) {
+            f.write_str(&indent)?;
+            self.write_line(f, branch, current)?;
+            self.write(f, &branch.next, branch.more, &branch.place.path, level + 1)?;
+        }
+        let unshown = branches.len().saturating_sub(shown) + more;
+        if unshown > 0 && shown > 0 {
+            writeln!(f, "{indent}+{unshown} more")?;
+        }
+        Ok(())
+    }
+
+    fn write_line(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        branch: &Branch,
+        current: &RepoPath,
+    ) -> fmt::Result {
+        let Branch { place, link, .. } = branch;
+        let line = match self.direction {
+            Direction::Callers => link.site.line,
+            Direction::Callees => place.first_line,
+        };
+        let position = position(&place.path, line, current);
+        write!(f, "{} {position}{}", place.shown_name(), link.mark(false))?;
+        if let Some(count) = branch.implementations {
+            write!(f, " [{count} implementations; trace it to list them]")?;
+        }
+        if self.width.further == 0 && !branch.next.is_empty() {
+            write!(f, " (+{})", branch.next.len() + branch.more)?;
+        }
+        writeln!(f)
     }
 }

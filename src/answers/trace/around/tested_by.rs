@@ -4,83 +4,84 @@ use std::collections::{HashSet, VecDeque};
 
 use serde::Serialize;
 
-use crate::answers::trace::places::{Place, Places};
+use crate::answers::trace::tracer::{SymbolPlace, Tracer};
 use crate::lang::Symbol;
 use crate::links::SymbolId;
-use crate::links::flow::{self, Node, Part};
+use crate::links::flow::{Extent, Node};
 
 pub const TEST_DEPTH: usize = 6;
 const TESTS_KEPT: usize = 200;
 
 #[derive(Serialize)]
-pub struct Test {
+pub struct ReachingTest {
     #[serde(flatten)]
-    pub place: Place,
+    pub place: SymbolPlace,
     /// Where it makes the call.
     pub line: u32,
     /// How many calls away it is.
     pub distance: usize,
 }
 
-/// Also says whether the search stopped early.
-pub fn tests_reaching(places: &Places, id: SymbolId, work_limit: usize) -> (Vec<Test>, bool) {
-    let (flow, mut tests) = (&places.flow, Vec::new());
-    let (mut pending, mut seen) = (VecDeque::from([(id, 1)]), HashSet::from([Node::from(id)]));
+pub struct ReachingTests {
+    pub found: Vec<ReachingTest>,
+    /// The search stopped early, or found more than are kept.
+    pub has_more: bool,
+}
+
+pub fn tests_reaching(tracer: &Tracer, id: SymbolId, work: usize) -> ReachingTests {
+    let flow = &tracer.flow;
+    let work_limit = flow.work() + work;
+    let mut found: Vec<ReachingTest> = Vec::new();
+    let mut stopped_early = false;
+    let mut pending = VecDeque::from([(id, 1)]);
+    let mut seen = HashSet::from([Node::from(id)]);
     while let Some((callee, distance)) = pending.pop_front() {
-        let is_far = tests
-            .first()
-            .is_some_and(|nearest: &Test| distance > nearest.distance + 2);
-        if is_far || tests.len() >= TESTS_KEPT || flow.work() > work_limit {
-            tests.truncate(TESTS_KEPT);
-            return (tests, true);
+        let is_far = found.first().is_some_and(|it| distance > it.distance + 2);
+        if is_far || found.len() >= TESTS_KEPT || flow.work() > work_limit {
+            stopped_early = true;
+            break;
         }
-        let is_its_own = |link: &flow::Link| callee == id || link.to.part == Part::Whole;
-        for link in flow
-            .incoming(callee)
-            .links
-            .into_iter()
-            .filter(|link| is_its_own(link) && seen.insert(link.from))
-        {
-            let place = places.place(link.from);
-            match flow.is_test(link.from) && !is_helper(places, link.from, &place) {
-                true => tests.push(Test {
+        for link in flow.incoming(callee).links {
+            let leads_here = callee == id || link.to.extent == Extent::Whole;
+            if !leads_here || !seen.insert(link.from) {
+                continue;
+            }
+            let place = tracer.place(link.from);
+            if flow.is_test(link.from) && !is_helper(tracer, link.from, &place) {
+                found.push(ReachingTest {
                     place,
                     line: link.line,
                     distance,
-                }),
-                false => pending.extend(
-                    link.from
-                        .id()
-                        .filter(|_| distance < TEST_DEPTH)
-                        .map(|it| (it, distance + 1)),
-                ),
+                });
+            } else if distance < TEST_DEPTH
+                && let Some(caller) = link.from.id()
+            {
+                pending.push_back((caller, distance + 1));
             }
         }
     }
-    let has_more = tests.len() > TESTS_KEPT;
-    tests.truncate(TESTS_KEPT);
-    (tests, has_more)
+    let has_more = stopped_early || found.len() > TESTS_KEPT;
+    found.truncate(TESTS_KEPT);
+    ReachingTests { found, has_more }
 }
 
 /// Code among the tests that is only the way to those that use it.
-fn is_helper(places: &Places, node: Node, place: &Place) -> bool {
-    let says_test = |name: &str| {
-        ["test", "spec"]
-            .iter()
-            .any(|word| name.to_lowercase().contains(word))
+fn is_helper(tracer: &Tracer, node: Node, place: &SymbolPlace) -> bool {
+    let name = Symbol::last_name(&place.name).to_lowercase();
+    if name.starts_with("test") {
+        return false;
+    }
+    if !says_test(place.path.name()) && !says_test(&place.name) {
+        return true;
+    }
+    let Some(id) = node.id() else {
+        return false;
     };
-    let is_called = |id| {
-        places
-            .flow
-            .incoming(id)
-            .links
-            .iter()
-            .any(|link| !link.how.is_inferred())
-    };
-    let is_named_so = Symbol::last_name(&place.name)
-        .to_lowercase()
-        .starts_with("test");
-    !is_named_so
-        && (!(says_test(place.path.name()) || says_test(&place.name))
-            || node.id().is_some_and(is_called))
+    let callers = tracer.flow.incoming(id).links;
+    callers.iter().any(|link| !link.kind.is_inferred())
+}
+
+fn says_test(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.contains("test") || name.contains("spec")
 }
