@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::prompt::{self, PromptWrappers};
-use crate::session::{Call, Event, Moment, Reply, Start};
+use crate::session::{Event, Moment, Reply, Start, ToolCall};
 
 #[derive(Deserialize)]
 pub struct Payload {
@@ -29,7 +29,7 @@ pub struct Payload {
 
 impl Payload {
     /// `call` is the tool call that the payload reports, if it is one that we follow.
-    pub fn into_event(self, call: Option<Call>, wrappers: PromptWrappers) -> Option<Event> {
+    pub fn into_event(self, call: Option<ToolCall>, wrappers: PromptWrappers) -> Option<Event> {
         let moment = match (self.hook_event_name.as_str(), self.source.as_deref()) {
             ("SessionStart", Some("resume")) => Moment::SessionStart(Start::Resumed),
             ("SessionStart", Some("fork")) => Moment::SessionStart(Start::Forked),

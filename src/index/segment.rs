@@ -20,7 +20,7 @@ const BYTES_OF_AN_ENTRY: usize = 110;
 pub struct SegmentWriter {
     /// Each term, after its field's mark, with its place among the lists.
     terms: HashMap<CompactString, u32>,
-    lists: Vec<List>,
+    lists: Vec<PostingList>,
     /// Text repeats its words, so each is stemmed and looked up once.
     words: HashMap<CompactString, SmallVec<[u32; 4]>>,
     /// The lists that the current document is in.
@@ -31,7 +31,7 @@ pub struct SegmentWriter {
 }
 
 #[derive(Default)]
-struct List {
+struct PostingList {
     /// For each document, its distance from the one before and its count.
     bytes: SmallVec<[u8; 16]>,
     last_doc: u32,
@@ -73,7 +73,7 @@ impl SegmentWriter {
             )
         });
         for list in self.touched.drain(..) {
-            let List {
+            let PostingList {
                 bytes,
                 last_doc,
                 count,
@@ -90,7 +90,7 @@ impl SegmentWriter {
 
     fn list_of(&mut self, field: Field, term: &str) -> u32 {
         *self.terms.entry(key(field, term)).or_insert_with(|| {
-            self.lists.push(List::default());
+            self.lists.push(PostingList::default());
             self.lists.len() as u32 - 1
         })
     }
@@ -118,7 +118,7 @@ impl SegmentWriter {
     }
 }
 
-fn count(list: u32, lists: &mut [List], touched: &mut Vec<u32>) {
+fn count(list: u32, lists: &mut [PostingList], touched: &mut Vec<u32>) {
     let count = &mut lists[list as usize].count;
     if *count == 0 {
         touched.push(list);

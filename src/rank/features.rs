@@ -91,7 +91,7 @@ impl Features {
     }
 }
 
-pub(super) struct Extractor<'a> {
+pub(super) struct FeatureExtractor<'a> {
     pub index: &'a Index,
     pub search: &'a Search<'a>,
     pub demotion: Demotion,
@@ -113,7 +113,7 @@ struct Baseline<'a> {
     quotable_pairs: usize,
 }
 
-impl<'a> Extractor<'a> {
+impl<'a> FeatureExtractor<'a> {
     pub fn read_and_measure(
         &self,
         files: &[FileId],

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use crate::index::{FileId, Index, Query};
 use candidates::{Candidates, FirstPass};
 use demotion::Demotion;
-use features::Extractor;
+use features::FeatureExtractor;
 pub use features::Features;
 use named::NamedFiles;
 pub use reading::{MatchingLine, Reading, TermFinder, bits_of};
@@ -67,7 +67,7 @@ impl Ranking {
         let candidates = Candidates::choose(&first_pass, search, &terms, &named);
 
         let finder = TermFinder::new(query, &terms);
-        let extractor = Extractor {
+        let extractor = FeatureExtractor {
             index,
             search,
             demotion,

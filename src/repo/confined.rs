@@ -28,7 +28,7 @@ pub struct ConfinedPath {
 }
 
 /// A file that is still being written. It is deleted unless it has been given its real name.
-struct Draft {
+struct DraftFile {
     folder: Dir,
     name: String,
     file: File,
@@ -347,7 +347,7 @@ impl ConfinedPath {
         options.follow(FollowSymlinks::No).nonblock(true)
     }
 
-    fn draft(&self, bytes: &[u8]) -> io::Result<Draft> {
+    fn draft(&self, bytes: &[u8]) -> io::Result<DraftFile> {
         let folder = self.parent().open_dir()?;
         let name = format!(
             "{DRAFT_PREFIX}{:016x}",
@@ -367,7 +367,7 @@ impl ConfinedPath {
             }
             _ => Ok(()),
         };
-        let mut draft = Draft {
+        let mut draft = DraftFile {
             folder,
             name,
             file: file.into_std(),
@@ -379,7 +379,7 @@ impl ConfinedPath {
     }
 }
 
-impl Draft {
+impl DraftFile {
     fn rename(mut self, name: &OsStr) -> io::Result<()> {
         self.folder.rename(&self.name, &self.folder, name)?;
         self.is_renamed = true;
@@ -387,7 +387,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for DraftFile {
     fn drop(&mut self) {
         if !self.is_renamed {
             let _ = self.folder.remove_file(&self.name);

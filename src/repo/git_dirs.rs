@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::reftable::{self, Target};
+use super::reftable::{self, RefTarget};
 use super::without_dots;
 
 /// What the file `HEAD` names when the real one is in a reftable.
@@ -78,10 +78,10 @@ impl GitDirs {
 
     fn head_in_reftable(&self) -> Option<String> {
         let mut target = reftable::find(&self.own, "HEAD")?;
-        if let Target::Ref(branch) = &target {
+        if let RefTarget::Ref(branch) = &target {
             target = reftable::find(&self.common, branch)?;
         }
-        if let Target::Commit(id) = target {
+        if let RefTarget::Commit(id) = target {
             Some(id)
         } else {
             None

@@ -10,21 +10,21 @@ const REF_BLOCK: u8 = b'r';
 const BLOCK_HEADER_BYTES: usize = 4;
 
 #[derive(Debug, PartialEq)]
-pub enum Target {
+pub enum RefTarget {
     Commit(String),
     Ref(String),
     Deleted,
 }
 
 /// `git_dir` holds the folder `reftable`.
-pub fn find(git_dir: &Path, name: &str) -> Option<Target> {
+pub fn find(git_dir: &Path, name: &str) -> Option<RefTarget> {
     let folder = ConfinedPath::trusting(git_dir.join("reftable"));
     // Git may merge the tables, and delete the old ones, between our reading their list and opening
     // them.
     (0..3).find_map(|_| find_in_stack(&folder, name).ok())?
 }
 
-fn find_in_stack(folder: &ConfinedPath, name: &str) -> std::io::Result<Option<Target>> {
+fn find_in_stack(folder: &ConfinedPath, name: &str) -> std::io::Result<Option<RefTarget>> {
     for newest in folder.join("tables.list").read_text()?.lines().rev() {
         let (_, table) = disk::load_stamped(&folder.join(newest))?;
         if let Some(target) = find_in_table(&table, name.as_bytes()) {
@@ -36,7 +36,7 @@ fn find_in_stack(folder: &ConfinedPath, name: &str) -> std::io::Result<Option<Ta
 
 /// Refs are in order, and the branches come before the many remote ones and tags, so it reads from
 /// the start.
-fn find_in_table(table: &[u8], wanted: &[u8]) -> Option<Target> {
+fn find_in_table(table: &[u8], wanted: &[u8]) -> Option<RefTarget> {
     let (header_bytes, id_bytes) = match table.strip_prefix(b"REFT")?.first()? {
         1 => (24, 20),
         2 if table.get(24..28)? == b"s256" => (28, 32),
@@ -66,25 +66,25 @@ fn find_in_table(table: &[u8], wanted: &[u8]) -> Option<Target> {
 }
 
 /// A record gives its name as a change to the one before.
-fn take_record(records: &mut &[u8], name: &mut Vec<u8>, id_bytes: usize) -> Option<Target> {
+fn take_record(records: &mut &[u8], name: &mut Vec<u8>, id_bytes: usize) -> Option<RefTarget> {
     let shared = take_varint(records)?;
     let length_and_kind = take_varint(records)?;
     name.truncate(shared);
     name.extend(records.split_off(..length_and_kind >> 3)?);
     let _update_index = take_varint(records)?;
     match length_and_kind & 7 {
-        0 => Some(Target::Deleted),
+        0 => Some(RefTarget::Deleted),
         // The second id is that of what a tag points to.
         ids @ (1 | 2) => {
             let mut id = String::new();
             for byte in &records.split_off(..ids * id_bytes)?[..id_bytes] {
                 write!(id, "{byte:02x}").ok()?;
             }
-            Some(Target::Commit(id))
+            Some(RefTarget::Commit(id))
         }
         3 => {
             let length = take_varint(records)?;
-            Some(Target::Ref(
+            Some(RefTarget::Ref(
                 String::from_utf8_lossy(records.split_off(..length)?).into_owned(),
             ))
         }
@@ -129,15 +129,18 @@ mod tests {
             for (id, name) in listed.lines().filter_map(|line| line.split_once(' ')) {
                 assert_eq!(
                     find(&git_dir, name),
-                    Some(Target::Commit(id.to_owned())),
+                    Some(RefTarget::Commit(id.to_owned())),
                     "{name}"
                 );
             }
             assert_eq!(
                 find(&git_dir, "HEAD"),
-                Some(Target::Ref("refs/heads/main".to_owned()))
+                Some(RefTarget::Ref("refs/heads/main".to_owned()))
             );
-            assert_eq!(find(&git_dir, "refs/heads/topic-7"), Some(Target::Deleted));
+            assert_eq!(
+                find(&git_dir, "refs/heads/topic-7"),
+                Some(RefTarget::Deleted)
+            );
             assert_eq!(find(&git_dir, "refs/heads/never"), None);
         }
     }

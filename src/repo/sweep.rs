@@ -34,7 +34,7 @@ pub enum GitUse {
 }
 
 pub fn sweep(root: &mut Folder, repo: &Repo, stamper: &FileStamper, git_use: GitUse) -> Doubt {
-    let place = Place {
+    let sweep = FolderSweep {
         repo,
         stamper,
         git_use,
@@ -43,11 +43,11 @@ pub fn sweep(root: &mut Folder, repo: &Repo, stamper: &FileStamper, git_use: Git
         outer: &IgnoreRules::default(),
         outer_changed: false,
     };
-    place.sweep(root)
+    sweep.run(root)
 }
 
 /// A folder on disk that is about to be swept.
-struct Place<'a> {
+struct FolderSweep<'a> {
     repo: &'a Repo,
     stamper: &'a FileStamper,
     git_use: GitUse,
@@ -58,8 +58,8 @@ struct Place<'a> {
     outer_changed: bool,
 }
 
-impl Place<'_> {
-    fn sweep(&self, folder: &mut Folder) -> Doubt {
+impl FolderSweep<'_> {
+    fn run(&self, folder: &mut Folder) -> Doubt {
         let here = self.stamper.within(&self.path);
         let earlier = std::mem::replace(&mut folder.stamp, here.folder(""));
         let same_entries = folder.stamp.proves_same_as(earlier);
@@ -97,14 +97,14 @@ impl Place<'_> {
         drop(here);
 
         let inner_doubts = folder.folders.par_iter_mut().map(|inner| {
-            let place = Place {
+            let sweep = FolderSweep {
                 path: [self.path.as_str(), &inner.name, "/"].concat(),
                 depth: self.depth + 1,
                 outer: &rules,
                 outer_changed: rules_changed,
                 ..*self
             };
-            place.sweep(inner)
+            sweep.run(inner)
         });
         doubt | inner_doubts.reduce(Doubt::default, Doubt::bitor)
     }

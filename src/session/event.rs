@@ -23,7 +23,7 @@ pub enum Moment {
     SessionStart(Start),
     /// Only what the person typed, which may be nothing.
     Prompt(String),
-    ToolUsed(Call),
+    ToolUsed(ToolCall),
     /// The context is about to be summarised, and what we put there lost.
     Compaction,
     SubagentStart,
@@ -52,20 +52,20 @@ pub enum Reply {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Call {
+pub struct ToolCall {
     /// The same in the hook's payload and in the transcript, where the client has such ids.
     pub id: Option<String>,
     pub action: Action,
-    pub outcome: Outcome,
+    pub outcome: ToolOutcome,
     pub output: Output,
 }
 
 /// What a line of a transcript says about a call.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Logged {
-    Whole(Call),
+    Whole(ToolCall),
     Begun { id: String, action: Action },
-    Ended { id: String, outcome: Outcome },
+    Ended { id: String, outcome: ToolOutcome },
 }
 
 /// Relative paths are read from the event's directory.
@@ -88,7 +88,7 @@ pub enum ShellDir {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Outcome {
+pub enum ToolOutcome {
     Succeeded,
     Failed,
     /// It was refused, or its arguments were.
@@ -112,9 +112,9 @@ pub enum Access {
 /// The first and the last, from 1.
 pub type Lines = (u32, u32);
 
-impl Call {
+impl ToolCall {
     /// How this call ended, if that is among what a line of the transcript says.
-    pub(super) fn outcome_in(&self, line: &[Logged]) -> Option<Outcome> {
+    pub(super) fn outcome_in(&self, line: &[Logged]) -> Option<ToolOutcome> {
         let id = self.id.as_ref()?;
         line.iter().rev().find_map(|logged| match logged {
             Logged::Whole(call) if call.id.as_ref() == Some(id) => Some(call.outcome),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::digest::digest;
-use super::event::{Access, Action, Call, Logged, Outcome, ShellDir};
+use super::event::{Access, Action, Logged, ShellDir, ToolCall, ToolOutcome};
 use super::output::Output;
 use super::shell::{self, Effects};
 use crate::repo::{CaptureFilter, Repo, RepoPath};
@@ -80,7 +80,7 @@ pub struct Observation {
     pub touches: Vec<RepoTouch>,
     pub effects: Effects,
     pub is_shell_command: bool,
-    outcome: Outcome,
+    outcome: ToolOutcome,
     output: Output,
 }
 
@@ -96,7 +96,7 @@ impl<'a> Observer<'a> {
     }
 
     /// Counts a call that a hook reports. The transcript may know its outcome better than the hook.
-    pub fn live(&mut self, call: &Call, outcome: Outcome) -> Observation {
+    pub fn live(&mut self, call: &ToolCall, outcome: ToolOutcome) -> Observation {
         let effects = self.effects(&call.action, self.state.cwd.as_deref());
         let touches = self.existing_touches(&effects, outcome);
         match &call.id {
@@ -104,7 +104,7 @@ impl<'a> Observer<'a> {
             None => {
                 // The transcript will not say that the call failed, so all that it tried is
                 // expected there.
-                for touch in self.existing_touches(&effects, Outcome::Unknown) {
+                for touch in self.existing_touches(&effects, ToolOutcome::Unknown) {
                     self.state.expect_in_transcript(&touch);
                 }
                 self.count(&touches);
@@ -138,7 +138,7 @@ impl<'a> Observer<'a> {
         self.new_work
     }
 
-    fn logged_with_id(&mut self, id: &str, call: &Call) {
+    fn logged_with_id(&mut self, id: &str, call: &ToolCall) {
         if self.state.is_counted(id) {
             return;
         }
@@ -148,7 +148,7 @@ impl<'a> Observer<'a> {
     }
 
     /// Such a call is known by its line and its place in that.
-    fn logged_without_id(&mut self, call: &Call, line: &[u8], place: usize) {
+    fn logged_without_id(&mut self, call: &ToolCall, line: &[u8], place: usize) {
         let effects = self.effects(&call.action, None);
         let touches = self.existing_touches(&effects, call.outcome);
         if touches.is_empty() || !self.state.remember(digest((line, place))) {
@@ -169,8 +169,8 @@ impl<'a> Observer<'a> {
         let effects = self.effects(action, None);
         // The files need not exist yet.
         let call = OpenCall {
-            on_success: self.touches(&effects, Outcome::Succeeded),
-            on_failure: self.touches(&effects, Outcome::Failed),
+            on_success: self.touches(&effects, ToolOutcome::Succeeded),
+            on_failure: self.touches(&effects, ToolOutcome::Failed),
         };
         if self.state.open.len() >= MAX_OPEN_CALLS {
             self.state.open.pop_first();
@@ -180,14 +180,14 @@ impl<'a> Observer<'a> {
         }
     }
 
-    fn ended(&mut self, id: &str, outcome: Outcome) {
+    fn ended(&mut self, id: &str, outcome: ToolOutcome) {
         let Some(call) = self.state.open.remove(id) else {
             return;
         };
         let mut touches = match outcome {
-            Outcome::Succeeded | Outcome::Unknown => call.on_success,
-            Outcome::Failed => call.on_failure,
-            Outcome::NeverRan => return,
+            ToolOutcome::Succeeded | ToolOutcome::Unknown => call.on_success,
+            ToolOutcome::Failed => call.on_failure,
+            ToolOutcome::NeverRan => return,
         };
         touches.retain(|touch| self.repo.is_file(&touch.path));
         self.count_once(digest(id), &touches);
@@ -216,18 +216,18 @@ impl<'a> Observer<'a> {
         }
     }
 
-    fn existing_touches(&self, effects: &Effects, outcome: Outcome) -> Vec<RepoTouch> {
+    fn existing_touches(&self, effects: &Effects, outcome: ToolOutcome) -> Vec<RepoTouch> {
         let mut touches = self.touches(effects, outcome);
         touches.retain(|touch| self.repo.is_file(&touch.path));
         touches
     }
 
     /// Those that a call with this outcome came to make.
-    fn touches(&self, effects: &Effects, outcome: Outcome) -> Vec<RepoTouch> {
+    fn touches(&self, effects: &Effects, outcome: ToolOutcome) -> Vec<RepoTouch> {
         let done = match outcome {
-            Outcome::Succeeded | Outcome::Unknown => effects.touches.len(),
-            Outcome::Failed => effects.touches_before_failure.unwrap_or_default(),
-            Outcome::NeverRan => 0,
+            ToolOutcome::Succeeded | ToolOutcome::Unknown => effects.touches.len(),
+            ToolOutcome::Failed => effects.touches_before_failure.unwrap_or_default(),
+            ToolOutcome::NeverRan => 0,
         };
         let mut touches = Vec::new();
         for touch in &effects.touches[..done] {
@@ -335,7 +335,7 @@ impl RepoTouch {
 impl Observation {
     pub fn tests_passed(&self) -> bool {
         self.effects.runs_tests
-            && self.outcome == Outcome::Succeeded
+            && self.outcome == ToolOutcome::Succeeded
             && self.output != Output::ReportsFailure
     }
 

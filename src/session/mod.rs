@@ -26,7 +26,7 @@ use crate::answers::Workspace;
 use crate::repo::Repo;
 pub use capture::checklist;
 pub use event::{
-    Access, Action, Call, Event, Logged, Moment, Outcome, Reply, ShellDir, Start, Touch,
+    Access, Action, Event, Logged, Moment, Reply, ShellDir, Start, ToolCall, ToolOutcome, Touch,
 };
 use evidence::{Observation, Observer};
 pub use on_demand::on_demand;
@@ -130,7 +130,7 @@ fn observe(
 fn time_to_catch_up(moment: &Moment) -> Option<Duration> {
     match moment {
         // Only the transcript can say how this call ended.
-        Moment::ToolUsed(call) if call.outcome == Outcome::Unknown && call.id.is_some() => {
+        Moment::ToolUsed(call) if call.outcome == ToolOutcome::Unknown && call.id.is_some() => {
             Some(BRIEF_CATCH_UP)
         }
         Moment::ToolUsed(_) | Moment::SubagentStart => None,

@@ -12,7 +12,7 @@ use super::capture::{Capture, CaptureState, KEPT_FILE_PREFIX};
 use super::evidence::EvidenceState;
 use super::nudges::NudgeState;
 use super::recall::Shown;
-use super::tail::Position;
+use super::tail::TranscriptPosition;
 use super::who::Who;
 use crate::answers::Workspace;
 use crate::repo::disk::Lock;
@@ -36,7 +36,7 @@ pub struct SessionState {
     pub capture: CaptureState,
     pub recall: Shown,
     pub nudges: NudgeState,
-    pub tail: Position,
+    pub tail: TranscriptPosition,
 }
 
 /// A state, locked against other hooks until it is saved or dropped.
@@ -191,6 +191,6 @@ mod tests {
             "transcript": {"offset": 9, "guard": 1, "inode": 2}}"#;
         let state: SessionState = serde_json::from_str(other).unwrap();
         assert!(state.evidence.files().is_empty());
-        assert_eq!(state.tail, Position::default());
+        assert_eq!(state.tail, TranscriptPosition::default());
     }
 }

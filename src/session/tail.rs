@@ -18,7 +18,7 @@ const BUFFER_BYTES: usize = 128 << 10;
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Position {
+pub struct TranscriptPosition {
     /// Just past the last whole line that was read.
     offset: u64,
     guard: u64,
@@ -32,7 +32,7 @@ pub enum Continuity {
     Rewritten,
 }
 
-impl Position {
+impl TranscriptPosition {
     /// Calls `visit` with each new whole line. What `deadline` leaves unread waits for the next
     /// call.
     pub fn advance(
@@ -51,9 +51,9 @@ impl Position {
         let is_same_text = self.offset == 0
             || (self.offset <= length && guard_of(&mut file, self.offset)? == self.guard);
         if !is_same_text || inode != self.inode {
-            *self = Position {
+            *self = TranscriptPosition {
                 inode,
-                ..Position::default()
+                ..TranscriptPosition::default()
             };
         }
         if self.offset < length {
@@ -143,14 +143,14 @@ mod tests {
 
     struct Tailed {
         file: tempfile::NamedTempFile,
-        position: Position,
+        position: TranscriptPosition,
     }
 
     impl Tailed {
         fn new() -> Tailed {
             Tailed {
                 file: tempfile::NamedTempFile::new().unwrap(),
-                position: Position::default(),
+                position: TranscriptPosition::default(),
             }
         }
 

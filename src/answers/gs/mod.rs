@@ -28,8 +28,8 @@ const MAX_NOTES: usize = 4;
 const MAX_COMPANIONS: usize = 3;
 /// From so many files of code on, the default page limits its search.
 const LARGE_TREE_FILES: usize = 5000;
-const EFFORT_FOR_IMPORTERS: usize = 2000;
-const EFFORT_FOR_CALLERS: usize = 5000;
+const BUDGET_FOR_IMPORTERS: usize = 2000;
+const BUDGET_FOR_CALLERS: usize = 5000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum View {
@@ -201,11 +201,11 @@ impl Connections {
             if request.shows(View::Importers) || request.shows(View::Callers) {
                 links
                     .budget
-                    .allow(is_hurried.then_some(EFFORT_FOR_IMPORTERS));
+                    .allow(is_hurried.then_some(BUDGET_FOR_IMPORTERS));
                 importers = links.importers(file);
             }
             if request.shows(View::Callers) {
-                links.budget.allow(is_hurried.then_some(EFFORT_FOR_CALLERS));
+                links.budget.allow(is_hurried.then_some(BUDGET_FOR_CALLERS));
                 callers = links.callers(file, symbols, &importers);
             }
         });

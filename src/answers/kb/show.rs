@@ -12,7 +12,7 @@ use crate::notebook::{Note, NoteType, Part, Report, State, Verdict};
 use crate::text::{inert, one_line};
 
 #[derive(Serialize)]
-pub struct Shown {
+pub struct ShownNote {
     #[serde(flatten)]
     note: Note,
     state: State,
@@ -29,11 +29,11 @@ struct ClaimState {
     verdict: Verdict,
 }
 
-pub fn show(workspace: &Workspace, id: &str) -> Result<Shown> {
+pub fn show(workspace: &Workspace, id: &str) -> Result<ShownNote> {
     let notes = workspace.notes()?;
     let note = note_by_id(&notes, id)?.without_withdrawn_text();
     let report = workspace.checker().report(&note);
-    Ok(Shown {
+    Ok(ShownNote {
         state: report.state(),
         claims: claim_states(&report),
         page: Page(&report).to_string(),
@@ -133,9 +133,9 @@ fn write_unchecked_fields(f: &mut fmt::Formatter<'_>, note: &Note) -> fmt::Resul
     Ok(())
 }
 
-impl Answer for Shown {}
+impl Answer for ShownNote {}
 
-impl fmt::Display for Shown {
+impl fmt::Display for ShownNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.page)
     }

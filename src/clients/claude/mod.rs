@@ -16,7 +16,7 @@ use super::{
     Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, guide, launcher,
 };
 use crate::repo::{Fence, Repo};
-use crate::session::{Call, Event, Logged, Outcome, Reply, ShellDir, Who};
+use crate::session::{Event, Logged, Reply, ShellDir, ToolCall, ToolOutcome, Who};
 
 const SETTINGS: &str = include_str!("../../../integrations/claude/settings.json");
 const COMMAND: &str = include_str!("../../../integrations/claude/command.md");
@@ -125,10 +125,10 @@ impl Hooks for Claude {
             input,
             ShellDir::EndedIn(payload.cwd.clone()),
         );
-        let call = action.map(|action| Call {
+        let call = action.map(|action| ToolCall {
             id: payload.tool_use_id.clone(),
             action,
-            outcome: Outcome::Succeeded,
+            outcome: ToolOutcome::Succeeded,
             output: tools::output(&raw["tool_response"]),
         });
         Ok(payload.into_event(call, WRAPPERS))

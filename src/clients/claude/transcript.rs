@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::tools;
 use crate::clients::mentions;
-use crate::session::{Access, Action, Call, Logged, Outcome, Output, ShellDir, Touch};
+use crate::session::{Access, Action, Logged, Output, ShellDir, ToolCall, ToolOutcome, Touch};
 
 #[derive(Deserialize)]
 struct TranscriptLine {
@@ -85,20 +85,20 @@ fn attached_file(id: Option<String>, path: PathBuf) -> Logged {
         path,
         access: Access::Read(None),
     };
-    Logged::Whole(Call {
+    Logged::Whole(ToolCall {
         id,
         action: Action::Files(vec![touch]),
-        outcome: Outcome::Succeeded,
+        outcome: ToolOutcome::Succeeded,
         output: Output::Other,
     })
 }
 
-fn outcome(result: &ContentBlock, line: &[u8]) -> Outcome {
+fn outcome(result: &ContentBlock, line: &[u8]) -> ToolOutcome {
     if result.is_error != Some(true) {
-        Outcome::Succeeded
+        ToolOutcome::Succeeded
     } else if mentions(line, &["\"Exit code "]) {
-        Outcome::Failed
+        ToolOutcome::Failed
     } else {
-        Outcome::NeverRan
+        ToolOutcome::NeverRan
     }
 }

@@ -3,17 +3,17 @@
 use serde_json::Value;
 
 use crate::clients::nested_hooks::Payload;
-use crate::session::{Action, Call, Outcome, Output, ShellDir};
+use crate::session::{Action, Output, ShellDir, ToolCall, ToolOutcome};
 
 /// `raw` is the payload as it came, with the fields that differ from tool to tool.
-pub fn call(payload: &Payload, raw: &Value) -> Option<Call> {
+pub fn call(payload: &Payload, raw: &Value) -> Option<ToolCall> {
     let input = &raw["tool_input"];
     let mut id = payload.tool_use_id.as_deref();
-    let mut outcome = Outcome::Succeeded;
+    let mut outcome = ToolOutcome::Succeeded;
     let action = match payload.tool_name.as_str() {
         "Bash" => {
             // The event fires for failures too and has no exit code; the transcript has it.
-            outcome = Outcome::Unknown;
+            outcome = ToolOutcome::Unknown;
             Action::Shell {
                 command: input["command"].as_str()?.to_owned(),
                 dir: ShellDir::StartedIn(payload.cwd.clone()),
@@ -28,7 +28,7 @@ pub fn call(payload: &Payload, raw: &Value) -> Option<Call> {
         _ => return None,
     };
     let response = raw["tool_response"].as_str();
-    Some(Call {
+    Some(ToolCall {
         id: id.map(str::to_owned),
         action,
         outcome,

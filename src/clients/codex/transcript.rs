@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 
 use crate::clients::mentions;
 use crate::repo::native_path;
-use crate::session::{Access, Action, Call, Logged, Outcome, Output, ShellDir, Touch};
+use crate::session::{Access, Action, Logged, Output, ShellDir, ToolCall, ToolOutcome, Touch};
 
 #[derive(Deserialize)]
 struct RolloutLine {
@@ -74,8 +74,8 @@ pub fn read_line(bytes: &[u8]) -> Option<Logged> {
     }
 }
 
-fn completed(mut item: CompletedItem) -> Option<Call> {
-    let mut outcome = Outcome::Succeeded;
+fn completed(mut item: CompletedItem) -> Option<ToolCall> {
+    let mut outcome = ToolOutcome::Succeeded;
     let action = match item.r#type.as_str() {
         "CommandExecution" => {
             outcome = command_outcome(&item);
@@ -87,7 +87,7 @@ fn completed(mut item: CompletedItem) -> Option<Call> {
         "FileChange" if item.status == "completed" => Action::Files(edited_files(item.changes)),
         _ => return None,
     };
-    Some(Call {
+    Some(ToolCall {
         id: Some(item.id),
         action,
         outcome,
@@ -95,13 +95,13 @@ fn completed(mut item: CompletedItem) -> Option<Call> {
     })
 }
 
-fn command_outcome(item: &CompletedItem) -> Outcome {
+fn command_outcome(item: &CompletedItem) -> ToolOutcome {
     if item.exit_code == Some(0) {
-        Outcome::Succeeded
+        ToolOutcome::Succeeded
     } else if item.status == "declined" {
-        Outcome::NeverRan
+        ToolOutcome::NeverRan
     } else {
-        Outcome::Failed
+        ToolOutcome::Failed
     }
 }
 
@@ -121,7 +121,7 @@ fn plain_call(payload: RolloutPayload) -> Option<Logged> {
         ("function_call_output" | "custom_tool_call_output", _) => {
             return Some(Logged::Ended {
                 id: payload.call_id,
-                outcome: Outcome::Unknown,
+                outcome: ToolOutcome::Unknown,
             });
         }
         ("custom_tool_call", "apply_patch") => Action::patch(&payload.input),

@@ -6,25 +6,25 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::repo::native_path;
-use crate::session::{Access, Action, Call, Outcome, Output, ShellDir, Touch};
+use crate::session::{Access, Action, Output, ShellDir, ToolCall, ToolOutcome, Touch};
 
 /// It gets no id, since the transcript has none to match it with.
-pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<Call> {
+pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<ToolCall> {
     let result: Value = output
         .as_str()
         .and_then(|text| serde_json::from_str(text).ok())
         .unwrap_or_else(|| output.clone());
     let outcome = match (result["exitCode"].as_i64(), tool) {
-        (None, "Shell") => Outcome::Unknown,
-        (Some(0) | None, _) => Outcome::Succeeded,
-        (Some(_), _) => Outcome::Failed,
+        (None, "Shell") => ToolOutcome::Unknown,
+        (Some(0) | None, _) => ToolOutcome::Succeeded,
+        (Some(_), _) => ToolOutcome::Failed,
     };
     let output = result["output"]
         .as_str()
         .or(result["stdout"].as_str())
         .or(result.as_str())
         .map_or(Output::Other, Output::of);
-    Some(Call {
+    Some(ToolCall {
         id: None,
         action: action(tool, input, cwd)?,
         outcome,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::tools;
 use crate::clients::mentions;
-use crate::session::{Call, Logged, Outcome, Output};
+use crate::session::{Logged, Output, ToolCall, ToolOutcome};
 
 #[derive(Deserialize)]
 struct TranscriptLine {
@@ -39,10 +39,10 @@ pub fn read_line(bytes: &[u8]) -> Vec<Logged> {
         if block.r#type == "tool_use"
             && let Some(action) = tools::action(&block.name, &block.input, Path::new(""))
         {
-            logged.push(Logged::Whole(Call {
+            logged.push(Logged::Whole(ToolCall {
                 id: None,
                 action,
-                outcome: Outcome::Unknown,
+                outcome: ToolOutcome::Unknown,
                 output: Output::Other,
             }));
         }

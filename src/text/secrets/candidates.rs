@@ -14,9 +14,9 @@ pub const MAX_DISTANCE_BYTES: usize = 320;
 /// name.
 const MAX_JUDGED_BYTES: usize = 96;
 
-/// How a value is joined to the name. The looser the link, the more random the value has to look.
+/// How a value is joined to the name. The looser, the more random the value has to look.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Link {
+pub enum Joining {
     /// `password = "…"`: it can only be the name's value.
     Literal,
     /// `password: …` or `("password", "…")`: it could be an identifier or another key.
@@ -33,16 +33,16 @@ pub enum Link {
     Loose,
 }
 
-pub struct Value {
+pub struct AssignedValue {
     /// Without the punctuation that follows it, and cut short if it is long.
     judged: Range<usize>,
     /// The quote on both sides of it.
     pub quote: Option<u8>,
 }
 
-impl Value {
+impl AssignedValue {
     /// The content of the string that opens just before `start`, if that has no spaces.
-    pub fn quoted(text: &[u8], start: usize) -> Option<Value> {
+    pub fn quoted(text: &[u8], start: usize) -> Option<AssignedValue> {
         let quote = byte_before(text, start);
         let near = limited(text, start, MAX_JUDGED_BYTES);
         let mut end = run_end(near, start, |byte| is_in_string(byte, quote));
@@ -53,18 +53,18 @@ impl Value {
         // What lies between two strings, as in `"a"+b1+"c"`.
         let is_between = b",+.;)]}".contains(&byte_at(text, start))
             && b",+.([{=:".contains(&byte_before(text, end));
-        (end - start >= MIN_BYTES && !is_between).then_some(Value {
+        (end - start >= MIN_BYTES && !is_between).then_some(AssignedValue {
             judged: start..end,
             quote: Some(quote),
         })
     }
 
-    pub fn bare(text: &[u8], start: usize) -> Option<Value> {
+    pub fn bare(text: &[u8], start: usize) -> Option<AssignedValue> {
         if b"=:()[]{}<>|?\\".contains(&text[start]) || !text[start].is_ascii() {
             return None;
         }
         let end = bare_end(limited(text, start, MAX_JUDGED_BYTES), start);
-        (end - start >= MIN_BYTES).then_some(Value {
+        (end - start >= MIN_BYTES).then_some(AssignedValue {
             judged: start..end,
             quote: None,
         })
@@ -135,53 +135,54 @@ impl Value {
                     .any(|pair| matches!(pair, b"::" | b"->" | b"||" | b"&&" | b"?.")))
     }
 
-    pub fn is_secret(&self, text: &[u8], strength: Strength, link: Link) -> bool {
+    pub fn is_secret(&self, text: &[u8], strength: Strength, link: Joining) -> bool {
         let value = &text[self.judged.clone()];
-        let is_sure = strength == Strength::Strong && matches!(link, Link::Literal | Link::Implied);
+        let is_sure =
+            strength == Strength::Strong && matches!(link, Joining::Literal | Joining::Implied);
         let is_generated = values::is_generated(value) && is_random_enough(value, strength, link);
         (is_generated || could_be_password(value, strength, link))
             && (is_sure || !values::is_compound(value))
     }
 }
 
-fn could_be_password(value: &[u8], strength: Strength, link: Link) -> bool {
+fn could_be_password(value: &[u8], strength: Strength, link: Joining) -> bool {
     match link {
         _ if strength < Strength::Ambiguous => false,
-        Link::Literal if strength == Strength::Strong => {
+        Joining::Literal if strength == Strength::Strong => {
             values::is_chosen(value) || values::is_scrambled(value)
         }
-        Link::Wrapped | Link::Nearby | Link::Mentioned | Link::Loose => false,
+        Joining::Wrapped | Joining::Nearby | Joining::Mentioned | Joining::Loose => false,
         _ if !values::is_chosen(value) || !values::is_unlike_identifier(value) => false,
-        Link::Literal => true,
-        Link::Implied => !is_type_name(value, strength),
+        Joining::Literal => true,
+        Joining::Implied => !is_type_name(value, strength),
         // Prose names algorithms here, mostly in one case.
-        Link::Stated => {
+        Joining::Stated => {
             (has_both_cases(value) || value.len() >= 20) && !is_type_name(value, strength)
         }
     }
 }
 
-fn is_random_enough(generated: &[u8], strength: Strength, link: Link) -> bool {
+fn is_random_enough(generated: &[u8], strength: Strength, link: Joining) -> bool {
     let length = generated.len();
     let is_hexadecimal = values::is_hexadecimal(generated);
     let is_commit = is_hexadecimal && (length <= 12 || length == 40);
     let is_digest_or_id = is_hexadecimal && (length < 20 || [36, 40, 64].contains(&length));
     match (strength, link) {
-        (Strength::BareKey, Link::Stated) => {
+        (Strength::BareKey, Joining::Stated) => {
             !is_digest_or_id && (has_both_cases(generated) || length >= 20)
         }
-        (Strength::BareKey, Link::Literal | Link::Implied) => {
+        (Strength::BareKey, Joining::Literal | Joining::Implied) => {
             length >= 32 && has_both_cases(generated)
         }
         (Strength::BareKey, _) => false,
-        (Strength::Weak, _) if length < 16 || link == Link::Loose => false,
-        (Strength::Weak, Link::Nearby) => !is_digest_or_id,
-        (_, Link::Literal | Link::Implied) => true,
-        (_, Link::Stated) => has_both_cases(generated) || length > 12,
-        (_, Link::Wrapped) => length >= 10,
-        (_, Link::Nearby) => length >= 10 && !is_commit,
-        (_, Link::Mentioned) => length >= 10 && !is_digest_or_id,
-        (_, Link::Loose) => length >= 16 && has_both_cases(generated),
+        (Strength::Weak, _) if length < 16 || link == Joining::Loose => false,
+        (Strength::Weak, Joining::Nearby) => !is_digest_or_id,
+        (_, Joining::Literal | Joining::Implied) => true,
+        (_, Joining::Stated) => has_both_cases(generated) || length > 12,
+        (_, Joining::Wrapped) => length >= 10,
+        (_, Joining::Nearby) => length >= 10 && !is_commit,
+        (_, Joining::Mentioned) => length >= 10 && !is_digest_or_id,
+        (_, Joining::Loose) => length >= 16 && has_both_cases(generated),
     }
 }
 

@@ -6,7 +6,7 @@ use super::bytes::{
     byte_at, byte_before, contains, is_line_break, is_quote, is_word, is_word_or_hyphen, limited,
     run_end, run_start,
 };
-use super::{Candidate, values};
+use super::{Examined, values};
 
 #[rustfmt::skip]
 pub const TOKEN_PREFIXES: &[&str] = &[
@@ -20,7 +20,7 @@ const PASSWORD_COMMANDS: &[&str] = &["mysql", "mariadb", "mongo", "sshpass", "lo
 const MAX_COMMAND_BYTES: usize = 120;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum SecretFormat {
     PrivateKey,
     AccessToken,
     AwsKey,
@@ -33,36 +33,36 @@ pub enum Format {
     UserFlag,
 }
 
-impl Format {
-    pub const COUNT: usize = Format::UserFlag as usize + 1;
+impl SecretFormat {
+    pub const COUNT: usize = SecretFormat::UserFlag as usize + 1;
 
     pub fn description(self) -> &'static str {
         match self {
-            Format::PrivateKey => "a private key",
-            Format::AccessToken => "an access token",
-            Format::AwsKey => "an AWS access key",
-            Format::WebToken => "a JSON web token",
-            Format::Webhook => "a webhook address",
-            Format::UrlPassword | Format::DsnPassword => "a password in a URL",
-            Format::Authorization => "an authorization header",
-            Format::PasswordFlag | Format::UserFlag => "a password in a command",
+            SecretFormat::PrivateKey => "a private key",
+            SecretFormat::AccessToken => "an access token",
+            SecretFormat::AwsKey => "an AWS access key",
+            SecretFormat::WebToken => "a JSON web token",
+            SecretFormat::Webhook => "a webhook address",
+            SecretFormat::UrlPassword | SecretFormat::DsnPassword => "a password in a URL",
+            SecretFormat::Authorization => "an authorization header",
+            SecretFormat::PasswordFlag | SecretFormat::UserFlag => "a password in a command",
         }
     }
 
     /// `at` is where the format's trigger starts.
-    pub fn read(self, text: &[u8], at: usize) -> Option<Candidate> {
+    pub fn read(self, text: &[u8], at: usize) -> Option<Examined> {
         match self {
-            Format::PrivateKey => private_key(text, at),
-            Format::Webhook => webhook(text, at),
-            Format::UrlPassword => url_password(text, at),
-            Format::DsnPassword => dsn_password(text, at),
+            SecretFormat::PrivateKey => private_key(text, at),
+            SecretFormat::Webhook => webhook(text, at),
+            SecretFormat::UrlPassword => url_password(text, at),
+            SecretFormat::DsnPassword => dsn_password(text, at),
             _ if !starts_word(text, at) => None,
-            Format::AccessToken => access_token(text, at),
-            Format::AwsKey => aws_key(text, at),
-            Format::WebToken => web_token(text, at),
-            Format::Authorization => authorization(text, at),
-            Format::PasswordFlag => password_flag(text, at),
-            Format::UserFlag => user_flag(text, at),
+            SecretFormat::AccessToken => access_token(text, at),
+            SecretFormat::AwsKey => aws_key(text, at),
+            SecretFormat::WebToken => web_token(text, at),
+            SecretFormat::Authorization => authorization(text, at),
+            SecretFormat::PasswordFlag => password_flag(text, at),
+            SecretFormat::UserFlag => user_flag(text, at),
         }
     }
 }
@@ -72,14 +72,14 @@ fn starts_word(text: &[u8], at: usize) -> bool {
     !is_word(byte_before(text, at)) || text[..at].ends_with(b"\\n") || text[..at].ends_with(b"\\t")
 }
 
-fn judged(text: &[u8], span: Range<usize>, is_secret: impl Fn(&[u8]) -> bool) -> Option<Candidate> {
-    Some(Candidate {
+fn judged(text: &[u8], span: Range<usize>, is_secret: impl Fn(&[u8]) -> bool) -> Option<Examined> {
+    Some(Examined {
         is_secret: !span.is_empty() && is_secret(&text[span.clone()]),
         span,
     })
 }
 
-fn private_key(text: &[u8], at: usize) -> Option<Candidate> {
+fn private_key(text: &[u8], at: usize) -> Option<Examined> {
     let start = at.checked_sub("-----".len())?;
     if !text[start..].starts_with(b"-----BEGIN ") {
         return None;
@@ -107,7 +107,7 @@ fn private_key(text: &[u8], at: usize) -> Option<Candidate> {
         });
         // A plus sign may join two strings or start a line of base64.
         if next == line || next - run_start(text, line, 16, |byte| byte == b'+') < 16 {
-            return Some(Candidate {
+            return Some(Examined {
                 span: start..end,
                 is_secret: true,
             });
@@ -130,7 +130,7 @@ fn key_line_start(text: &[u8], mut at: usize) -> usize {
     }
 }
 
-fn access_token(text: &[u8], at: usize) -> Option<Candidate> {
+fn access_token(text: &[u8], at: usize) -> Option<Examined> {
     let prefix = TOKEN_PREFIXES
         .iter()
         .find(|prefix| text[at..].starts_with(prefix.as_bytes()))?;
@@ -157,7 +157,7 @@ fn is_token_body(body: &[u8]) -> bool {
         && (has_long_run || body.iter().filter(|byte| byte.is_ascii_digit()).count() >= 5)
 }
 
-fn aws_key(text: &[u8], at: usize) -> Option<Candidate> {
+fn aws_key(text: &[u8], at: usize) -> Option<Examined> {
     judged(text, at..run_end(text, at, is_word), |key| {
         key.len() == 20
             && key
@@ -166,7 +166,7 @@ fn aws_key(text: &[u8], at: usize) -> Option<Candidate> {
     })
 }
 
-fn web_token(text: &[u8], at: usize) -> Option<Candidate> {
+fn web_token(text: &[u8], at: usize) -> Option<Examined> {
     if !text[at..].starts_with(b"eyJ") {
         return None;
     }
@@ -174,11 +174,11 @@ fn web_token(text: &[u8], at: usize) -> Option<Candidate> {
     let end =
         web_token_part(text, header_end).and_then(|payload_end| web_token_part(text, payload_end));
     match end {
-        Some(end) if header_end - at >= 11 => Some(Candidate {
+        Some(end) if header_end - at >= 11 => Some(Examined {
             span: at..end,
             is_secret: true,
         }),
-        _ => Some(Candidate {
+        _ => Some(Examined {
             span: at..header_end,
             is_secret: false,
         }),
@@ -194,7 +194,7 @@ fn web_token_part(text: &[u8], dot: usize) -> Option<usize> {
     (end - dot > 8).then_some(end)
 }
 
-fn webhook(text: &[u8], at: usize) -> Option<Candidate> {
+fn webhook(text: &[u8], at: usize) -> Option<Examined> {
     let prefixes = ["hooks.slack.com/services/", "/api/webhooks/"];
     let start = at
         + prefixes
@@ -207,7 +207,7 @@ fn webhook(text: &[u8], at: usize) -> Option<Candidate> {
     })
 }
 
-fn url_password(text: &[u8], at: usize) -> Option<Candidate> {
+fn url_password(text: &[u8], at: usize) -> Option<Examined> {
     let user = at + "://".len();
     let end = run_end(text, user, |byte| !b" \t\n/@\"".contains(&byte));
     if byte_at(text, end) != b'@' {
@@ -225,7 +225,7 @@ fn url_password(text: &[u8], at: usize) -> Option<Candidate> {
 }
 
 /// `user:password@tcp(host)`, which has no scheme.
-fn dsn_password(text: &[u8], at: usize) -> Option<Candidate> {
+fn dsn_password(text: &[u8], at: usize) -> Option<Examined> {
     let user = run_start(text, at, MAX_COMMAND_BYTES, |byte| {
         is_argument(byte) && byte != b'/'
     });
@@ -235,7 +235,7 @@ fn dsn_password(text: &[u8], at: usize) -> Option<Candidate> {
     })
 }
 
-fn authorization(text: &[u8], at: usize) -> Option<Candidate> {
+fn authorization(text: &[u8], at: usize) -> Option<Examined> {
     let start = run_end(text, run_end(text, at, is_word), |byte| byte == b' ');
     let end = run_end(text, start, |byte| {
         is_word(byte) || b".~+/=-".contains(&byte)
@@ -246,7 +246,7 @@ fn authorization(text: &[u8], at: usize) -> Option<Candidate> {
 }
 
 /// `mysql -pVALUE` and `docker login -p VALUE`.
-fn password_flag(text: &[u8], at: usize) -> Option<Candidate> {
+fn password_flag(text: &[u8], at: usize) -> Option<Examined> {
     if byte_before(text, at) != b' ' || !follows_command(text, at, PASSWORD_COMMANDS) {
         return None;
     }
@@ -257,7 +257,7 @@ fn password_flag(text: &[u8], at: usize) -> Option<Candidate> {
 }
 
 /// `curl -u user:VALUE`.
-fn user_flag(text: &[u8], at: usize) -> Option<Candidate> {
+fn user_flag(text: &[u8], at: usize) -> Option<Examined> {
     if !follows_command(text, at, &["curl"]) {
         return None;
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::bytes::{byte_before, ends_with, is_blank, is_one_of, is_quote, is_word, run_start};
-use super::candidates::{Link, MAX_DISTANCE_BYTES, Value};
+use super::candidates::{AssignedValue, Joining, MAX_DISTANCE_BYTES};
 use super::names::Name;
 
 /// Labels under which the name is data: `name: DB_PASSWORD`, `<key>Password</key>`.
@@ -67,9 +67,9 @@ pub fn value_before(text: &[u8], name: &Name) -> Option<Range<usize>> {
             let start = run_start(text, end, MAX_DISTANCE_BYTES, |byte| {
                 byte.is_ascii_graphic() && !is_quote(byte)
             });
-            let value = Value::bare(text, start)?;
-            let is_secret =
-                !value.is_expression(text) && value.is_secret(text, name.strength, Link::Mentioned);
+            let value = AssignedValue::bare(text, start)?;
+            let is_secret = !value.is_expression(text)
+                && value.is_secret(text, name.strength, Joining::Mentioned);
             return is_secret.then(|| value.span(text));
         }
         if byte_before(text, end) != b' ' {

@@ -20,8 +20,8 @@ mod values;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use formats::Format;
-use triggers::Trigger;
+use formats::SecretFormat;
+use triggers::SecretSign;
 
 const MASK: &str = "[redacted]";
 
@@ -35,7 +35,7 @@ enum Mode {
 struct Secret {
     span: Range<usize>,
     /// `None` for a value that only its name gives away.
-    format: Option<Format>,
+    format: Option<SecretFormat>,
 }
 
 /// What a secret in `text` looks like. A known format says more than a name, so it is preferred.
@@ -48,7 +48,7 @@ pub fn find_secret(text: &str) -> Option<&'static str> {
         secrets
             .iter()
             .find_map(|secret| secret.format)
-            .map_or("a secret value", Format::description),
+            .map_or("a secret value", SecretFormat::description),
     )
 }
 
@@ -99,8 +99,8 @@ fn scan(text: &str, mode: Mode) -> Vec<Secret> {
     let mut from = 0;
     while let Some((at, trigger)) = triggers::next(scanner.text, from) {
         match trigger {
-            Trigger::Format(format) => scanner.format(at, format),
-            Trigger::Name => scanner.name(at, mode),
+            SecretSign::Format(format) => scanner.format(at, format),
+            SecretSign::Name => scanner.name(at, mode),
         }
         from = at + 1;
     }
@@ -112,7 +112,7 @@ fn scan(text: &str, mode: Mode) -> Vec<Secret> {
 struct Scanner<'a> {
     text: &'a [u8],
     secrets: Vec<Secret>,
-    format_ends: [usize; Format::COUNT],
+    format_ends: [usize; SecretFormat::COUNT],
     name_end: usize,
     setting_end: usize,
     /// The last values found. Other names may stand between them and their own name.
@@ -120,7 +120,7 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    fn format(&mut self, at: usize, format: Format) {
+    fn format(&mut self, at: usize, format: SecretFormat) {
         if at >= self.format_ends[format as usize]
             && let Some(candidate) = format.read(self.text, at)
         {
@@ -167,7 +167,7 @@ impl Scanner<'_> {
         self.values.get(next).is_some_and(|span| span.contains(&at))
     }
 
-    fn keep(&mut self, candidate: Candidate, format: Option<Format>) {
+    fn keep(&mut self, candidate: Examined, format: Option<SecretFormat>) {
         if candidate.is_secret {
             self.secrets.push(Secret {
                 span: candidate.span,
@@ -178,7 +178,7 @@ impl Scanner<'_> {
 }
 
 /// Text that a rule has read, whether or not it turned out to be a secret.
-struct Candidate {
+struct Examined {
     span: Range<usize>,
     is_secret: bool,
 }

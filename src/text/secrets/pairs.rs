@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::bytes::{
     byte_at, byte_before, is_blank, is_one_of, is_quote, is_word, limited, run_end,
 };
-use super::candidates::{Link, MAX_DISTANCE_BYTES, Value};
+use super::candidates::{AssignedValue, Joining, MAX_DISTANCE_BYTES};
 use super::lexer::{self, Token};
 use super::lookbehind::{
     NAME_LABELS, earlier_value_label, follows_name_label, opens_tag, value_before,
@@ -161,7 +161,7 @@ impl<'a> Walk<'a> {
     fn secret_at(&self, at: usize, last: Token) -> Option<Range<usize>> {
         if last == Token::Quote
             && let Some(span) =
-                Value::quoted(self.text, at).and_then(|value| self.judge(&value, at))
+                AssignedValue::quoted(self.text, at).and_then(|value| self.judge(&value, at))
         {
             return Some(span);
         }
@@ -175,10 +175,10 @@ impl<'a> Walk<'a> {
         if !may_start {
             return None;
         }
-        self.judge(&Value::bare(self.text, at)?, at)
+        self.judge(&AssignedValue::bare(self.text, at)?, at)
     }
 
-    fn judge(&self, value: &Value, at: usize) -> Option<Range<usize>> {
+    fn judge(&self, value: &AssignedValue, at: usize) -> Option<Range<usize>> {
         let link = self.link(value, at);
         let is_direct =
             matches!(self.previous, Some(Token::Assign | Token::Colon)) && !self.is_on_new_line;
@@ -187,33 +187,33 @@ impl<'a> Walk<'a> {
         }
         // An environment variable's value may hold any symbol.
         let is_variable =
-            self.is_name_upper_case() && (link == Link::Literal || self.previous.is_none());
+            self.is_name_upper_case() && (link == Joining::Literal || self.previous.is_none());
         if value.is_expression(self.text) && !is_variable {
             return None;
         }
         if !value.is_secret(self.text, self.name.strength, link) {
             return None;
         }
-        Some(if is_direct || link == Link::Stated {
+        Some(if is_direct || link == Joining::Stated {
             value.widest_span(self.text)
         } else {
             value.span(self.text)
         })
     }
 
-    fn link(&self, value: &Value, at: usize) -> Link {
+    fn link(&self, value: &AssignedValue, at: usize) -> Joining {
         // Prose puts commits and identifiers in backticks.
         let is_string = value.quote.is_some_and(|quote| quote != b'`');
         let Some(previous) = self.previous else {
             if self.is_on_new_line {
-                return Link::Wrapped;
+                return Joining::Wrapped;
             }
             let is_directive = self.is_name_upper_case() || self.text[self.name.span.start] == b'-';
             let is_implied = is_string || (is_directive && value.quote.is_none());
             return if is_implied {
-                Link::Implied
+                Joining::Implied
             } else {
-                Link::Mentioned
+                Joining::Mentioned
             };
         };
         let is_literal = match value.quote {
@@ -225,26 +225,26 @@ impl<'a> Walk<'a> {
             }
         };
         match previous {
-            Token::Word if is_string && self.previous_word == b"return" => Link::Nearby,
+            Token::Word if is_string && self.previous_word == b"return" => Joining::Nearby,
             Token::Word
                 if self.words > 0
                     && (is_string || is_one_of(self.previous_word, LINKING_WORDS)) =>
             {
-                Link::Mentioned
+                Joining::Mentioned
             }
-            Token::Word | Token::Member if self.words > 0 => Link::Loose,
-            _ if self.words > 0 && is_string => Link::Nearby,
-            _ if self.words > 0 => Link::Mentioned,
-            _ if self.is_on_new_line => Link::Wrapped,
-            Token::Word if is_string => Link::Implied,
-            Token::Word if is_one_of(self.previous_word, &["is"]) => Link::Stated,
-            Token::Assign if is_literal => Link::Literal,
-            Token::Colon | Token::Relate | Token::Fallback if is_string => Link::Literal,
-            Token::Assign | Token::Colon | Token::Relate | Token::Fallback => Link::Implied,
-            Token::OpenTag | Token::TagEnd => Link::Implied,
-            Token::Open | Token::Comma if is_string => Link::Implied,
-            _ if is_string => Link::Nearby,
-            _ => Link::Mentioned,
+            Token::Word | Token::Member if self.words > 0 => Joining::Loose,
+            _ if self.words > 0 && is_string => Joining::Nearby,
+            _ if self.words > 0 => Joining::Mentioned,
+            _ if self.is_on_new_line => Joining::Wrapped,
+            Token::Word if is_string => Joining::Implied,
+            Token::Word if is_one_of(self.previous_word, &["is"]) => Joining::Stated,
+            Token::Assign if is_literal => Joining::Literal,
+            Token::Colon | Token::Relate | Token::Fallback if is_string => Joining::Literal,
+            Token::Assign | Token::Colon | Token::Relate | Token::Fallback => Joining::Implied,
+            Token::OpenTag | Token::TagEnd => Joining::Implied,
+            Token::Open | Token::Comma if is_string => Joining::Implied,
+            _ if is_string => Joining::Nearby,
+            _ => Joining::Mentioned,
         }
     }
 
@@ -482,14 +482,14 @@ fn continuations(
             return at;
         }
         let value = if is_quote(text[next - 1]) {
-            Value::quoted(text, next)
+            AssignedValue::quoted(text, next)
         } else {
-            Value::bare(text, next)
+            AssignedValue::bare(text, next)
         };
         let Some(value) = value else { return at };
         if value.is_label(text)
             || value.is_expression(text)
-            || !value.is_secret(text, Strength::Strong, Link::Nearby)
+            || !value.is_secret(text, Strength::Strong, Joining::Nearby)
         {
             return at;
         }

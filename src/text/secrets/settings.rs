@@ -8,14 +8,14 @@ use super::bytes::{
     byte_at, byte_before, ends_with, is_blank, is_line_break, is_word, run_end, run_start,
 };
 use super::names::{self, Strength};
-use super::{Candidate, values};
+use super::{Examined, values};
 
 const KEY_QUALIFIERS: [&str; 5] = ["api", "access", "private", "secret", "signing"];
 /// How far to look back for the start of a name's line.
 const MAX_INDENT_BYTES: usize = 200;
 
 /// The value in `name: value`, `name = "value"` or `<name>value</name>`.
-pub fn value_of(text: &[u8], name: Range<usize>) -> Option<Candidate> {
+pub fn value_of(text: &[u8], name: Range<usize>) -> Option<Examined> {
     if !is_secret_name(text, name.clone()) {
         return None;
     }
@@ -68,7 +68,7 @@ fn skip_quote(text: &[u8], at: usize) -> usize {
     at + usize::from(b"\"'".contains(&byte_at(text, at)))
 }
 
-fn scalar(text: &[u8], start: usize) -> Option<Candidate> {
+fn scalar(text: &[u8], start: usize) -> Option<Examined> {
     if start == text.len()
         || b" \t\r\n\"'".contains(&text[start])
         || values::starts_like_placeholder(&text[start..])
@@ -77,7 +77,7 @@ fn scalar(text: &[u8], start: usize) -> Option<Candidate> {
     }
     let end = run_end(text, start, |byte| !b"\r\n\"'".contains(&byte));
     let value = &text[start..end];
-    Some(Candidate {
+    Some(Examined {
         span: start..end,
         is_secret: !values::is_placeholder(value) && !is_plain_option(value),
     })
@@ -97,17 +97,17 @@ fn is_plain_option(value: &[u8]) -> bool {
     is_version || matches!(value, b"write" | b"true," | b"false," | b"null,")
 }
 
-fn element_text(text: &[u8], start: usize) -> Option<Candidate> {
+fn element_text(text: &[u8], start: usize) -> Option<Examined> {
     let end = run_end(text, start, |byte| byte != b'<' && !is_line_break(byte));
     let is_secret = text[end..].starts_with(b"</") && !values::is_placeholder(&text[start..end]);
-    Some(Candidate {
+    Some(Examined {
         span: start..end,
         is_secret,
     })
 }
 
 /// The lines of a YAML block scalar: those indented further than the key at `key`.
-fn block(text: &[u8], key: usize, indicator: usize) -> Option<Candidate> {
+fn block(text: &[u8], key: usize, indicator: usize) -> Option<Examined> {
     if !b"|>".contains(&byte_at(text, indicator)) {
         return None;
     }
@@ -139,7 +139,7 @@ fn block(text: &[u8], key: usize, indicator: usize) -> Option<Candidate> {
         }
         at = run_end(text, end, |byte| byte != b'\n');
     }
-    Some(Candidate {
+    Some(Examined {
         is_secret: !values::is_placeholder(&text[span.clone()]),
         span,
     })

@@ -2,31 +2,31 @@
 //! almost nothing.
 
 use super::bytes::starts_with;
-use super::formats::Format;
+use super::formats::SecretFormat;
 
 #[derive(Clone, Copy)]
-pub enum Trigger {
+pub enum SecretSign {
     /// Part of what may be a secret's name.
     Name,
-    Format(Format),
+    Format(SecretFormat),
 }
 
-const ACCESS_TOKEN: Trigger = Trigger::Format(Format::AccessToken);
+const ACCESS_TOKEN: SecretSign = SecretSign::Format(SecretFormat::AccessToken);
 
 /// Matched in any letter case.
-const FRAGMENTS: &[(&str, Trigger)] = &[
-    ("pass", Trigger::Name),
-    ("pw", Trigger::Name),
-    ("psk", Trigger::Name),
-    ("secret", Trigger::Name),
-    ("token", Trigger::Name),
-    ("key", Trigger::Name),
-    ("cred", Trigger::Name),
-    ("auth", Trigger::Name),
-    ("salt", Trigger::Name),
-    ("pepper", Trigger::Name),
-    ("identified", Trigger::Name),
-    ("begin ", Trigger::Format(Format::PrivateKey)),
+const FRAGMENTS: &[(&str, SecretSign)] = &[
+    ("pass", SecretSign::Name),
+    ("pw", SecretSign::Name),
+    ("psk", SecretSign::Name),
+    ("secret", SecretSign::Name),
+    ("token", SecretSign::Name),
+    ("key", SecretSign::Name),
+    ("cred", SecretSign::Name),
+    ("auth", SecretSign::Name),
+    ("salt", SecretSign::Name),
+    ("pepper", SecretSign::Name),
+    ("identified", SecretSign::Name),
+    ("begin ", SecretSign::Format(SecretFormat::PrivateKey)),
     ("ghp_", ACCESS_TOKEN),
     ("gho_", ACCESS_TOKEN),
     ("ghu_", ACCESS_TOKEN),
@@ -48,18 +48,21 @@ const FRAGMENTS: &[(&str, Trigger)] = &[
     ("dop_v1_", ACCESS_TOKEN),
     ("shpat_", ACCESS_TOKEN),
     ("sg.", ACCESS_TOKEN),
-    ("akia", Trigger::Format(Format::AwsKey)),
-    ("asia", Trigger::Format(Format::AwsKey)),
-    ("eyj", Trigger::Format(Format::WebToken)),
-    ("hooks.slack.com/", Trigger::Format(Format::Webhook)),
-    ("/api/webhooks/", Trigger::Format(Format::Webhook)),
-    ("://", Trigger::Format(Format::UrlPassword)),
-    ("@tcp(", Trigger::Format(Format::DsnPassword)),
-    ("bearer ", Trigger::Format(Format::Authorization)),
-    ("basic ", Trigger::Format(Format::Authorization)),
-    ("-p", Trigger::Format(Format::PasswordFlag)),
-    ("-u ", Trigger::Format(Format::UserFlag)),
-    ("-user ", Trigger::Format(Format::UserFlag)),
+    ("akia", SecretSign::Format(SecretFormat::AwsKey)),
+    ("asia", SecretSign::Format(SecretFormat::AwsKey)),
+    ("eyj", SecretSign::Format(SecretFormat::WebToken)),
+    (
+        "hooks.slack.com/",
+        SecretSign::Format(SecretFormat::Webhook),
+    ),
+    ("/api/webhooks/", SecretSign::Format(SecretFormat::Webhook)),
+    ("://", SecretSign::Format(SecretFormat::UrlPassword)),
+    ("@tcp(", SecretSign::Format(SecretFormat::DsnPassword)),
+    ("bearer ", SecretSign::Format(SecretFormat::Authorization)),
+    ("basic ", SecretSign::Format(SecretFormat::Authorization)),
+    ("-p", SecretSign::Format(SecretFormat::PasswordFlag)),
+    ("-u ", SecretSign::Format(SecretFormat::UserFlag)),
+    ("-user ", SecretSign::Format(SecretFormat::UserFlag)),
 ];
 
 /// For each of three positions and each byte, the set of fragments that allow the byte there.
@@ -85,7 +88,7 @@ const fn allowed_at(position: usize) -> [u64; 256] {
 
 /// The first trigger that starts at or after `from`, and where. One in the last two bytes has no
 /// value after it.
-pub fn next(text: &[u8], from: usize) -> Option<(usize, Trigger)> {
+pub fn next(text: &[u8], from: usize) -> Option<(usize, SecretSign)> {
     for (offset, start) in text[from..].windows(3).enumerate() {
         let mut possible = ALLOWED[0][usize::from(start[0])]
             & ALLOWED[1][usize::from(start[1])]
