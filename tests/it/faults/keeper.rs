@@ -256,7 +256,8 @@ fn it_steps_aside_when_its_events_overflow() {
     signal(pid, Signal::STOP);
     // The kernel merges an event with an equal one just before it.
     let mut files = ["a.log", "b.log"].map(|name| fs::File::create(world.path(name)).unwrap());
-    for turn in 0..=room {
+    // A signal stops a thread a moment later, and until then the keeper empties the queue.
+    for turn in 0..room * 4 {
         files[turn % 2].write_all(b" ").unwrap();
     }
     world.replace(CORE, "ledger", "lantern");
