@@ -3,7 +3,7 @@
 pub use crate::clients::CLIENTS;
 pub use crate::notebook::{fold::fold, log::parse as parse_log, record::in_fold_order};
 pub use crate::session::shell::{effects, effects_ending_in, patched_files};
-pub use crate::session::tail::{Continuity, Position};
+pub use crate::session::tail::{Continuity, TranscriptPosition};
 pub use crate::setup::wires::widest as widest_wires;
 pub use crate::setup::wiring::{Added, Wire};
 pub use crate::text::parse_json;

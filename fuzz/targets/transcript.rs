@@ -5,11 +5,11 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use coldstart::fuzzing::{CLIENTS, Continuity, Position};
+use coldstart::fuzzing::{CLIENTS, Continuity, TranscriptPosition};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    let mut position = Position::default();
+    let mut position = TranscriptPosition::default();
     let mut read = Vec::new();
     let deadline = Instant::now() + Duration::from_secs(3600);
     for part in bytes.chunks(bytes.len() / 3 + 1) {
