@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::repo::RepoPath;
+use crate::text::is_listed;
 
 const TEST_FOLDERS: &str = "test tests __tests__ spec specs testdata test_data fixtures \
     __fixtures__ __mocks__ __snapshots__ e2e";
@@ -58,10 +59,6 @@ impl Role {
 
 fn is_under(folder: &str, list: &str) -> bool {
     folder.split('/').any(|name| is_listed(name, list))
-}
-
-fn is_listed(name: &str, list: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == name)
 }
 
 /// A source set or a project of tests, such as `jvmTest`, `Shop.Tests` or `e2e-tests`.

@@ -6,6 +6,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::folder::has_binary_extension;
 use super::{Repo, RepoPath};
+use crate::text::is_listed;
 
 pub const CAPTURE_IGNORE_FILE: &str = ".coldstartignore";
 
@@ -55,16 +56,12 @@ fn is_excluded_by_default(path: &RepoPath) -> bool {
     let name = path.name();
     let extension = name.rsplit_once('.').map_or("", |(_, last)| last);
     has_binary_extension(name)
-        || is_listed(DATA_EXTENSIONS, extension)
+        || is_listed(extension, DATA_EXTENSIONS)
         || DATA_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
         || path
             .folder()
             .split('/')
-            .any(|folder| is_listed(TOOL_FOLDERS, folder))
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+            .any(|folder| is_listed(folder, TOOL_FOLDERS))
 }
 
 #[cfg(test)]

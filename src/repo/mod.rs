@@ -38,7 +38,7 @@ pub use fence::Fence;
 pub use file_stamp::{FileStamp, FileStamper};
 pub use file_text::FileText;
 use git_dirs::GitDirs;
-pub use path::{RepoPath, ends_with_parts};
+pub use path::{RepoPath, ends_with_parts, file_name};
 pub use path_filter::PathFilter;
 pub use sweep::GitUse;
 pub use tree::{Tree, TreeFile};

@@ -57,7 +57,7 @@ impl RepoPath {
     }
 
     pub fn name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        file_name(&self.0)
     }
 
     /// The name without its last extension.
@@ -83,6 +83,10 @@ impl RepoPath {
             .split('/')
             .any(|part| part == super::STATE_DIR || part == ".git")
     }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 impl TryFrom<String> for RepoPath {

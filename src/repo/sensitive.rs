@@ -1,6 +1,6 @@
 //! Files whose content must never reach the index, a page or a note.
 
-use super::RepoPath;
+use super::{RepoPath, file_name};
 
 // Names are compared in lower case, and without what a backup adds to them.
 
@@ -116,10 +116,6 @@ fn original_path(path: &RepoPath) -> String {
         }
         path.truncate(path.len() - last.len() - 1);
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// Unlike `RepoPath::extension`, this counts a leading dot: `.npmrc` and `ci.npmrc` are one kind of

@@ -69,6 +69,11 @@ pub fn is_code_shaped(word: &str) -> bool {
         && (word.contains('_') || word.chars().any(|c| c.is_ascii_digit()) || parts(word).len() > 1)
 }
 
+/// `list` is words with blanks between them.
+pub fn is_listed(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
 /// `LineItem` for `line_item` or `line-item`.
 pub fn pascal_case(name: &str) -> String {
     let mut joined = String::new();

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::{Clue, ClueKind, Clues};
 use crate::notebook::catalog::{Card, Key, NoteIndex, file_stem};
 use crate::notebook::{NoteType, Renames};
-use crate::repo::ends_with_parts;
+use crate::repo::{ends_with_parts, file_name};
 use crate::text;
 
 const PATH: f32 = 3.0;
@@ -122,8 +122,4 @@ impl TypedPaths<'_> {
 
 fn is_path_char(c: char) -> bool {
     (c.is_alphanumeric() && !text::is_unspaced(c)) || "._-/\\".contains(c)
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
 }
