@@ -2,7 +2,7 @@
 //! note.
 #![no_main]
 
-use coldstart::fuzzing::{fold, in_fold_order, parse_log};
+use coldstart::fuzzing::{Origin, fold, in_fold_order, parse_log};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .split_once("\"id\":\"")
         .and_then(|(_, rest)| rest.split('"').next())
         .unwrap_or("note");
-    let records = parse_log(&text, id, &mut Vec::new());
+    let records = parse_log(&text, id, Origin::SharedLog, &mut Vec::new());
     let mut lines: Vec<String> = records.iter().map(|record| record.to_line()).collect();
     let expected = folded(&text, id);
     assert_eq!(folded(&lines.concat(), id), expected, "rewritten");
@@ -22,6 +22,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn folded(text: &str, id: &str) -> String {
-    let records = in_fold_order(parse_log(text, id, &mut Vec::new()));
+    let records = in_fold_order(parse_log(text, id, Origin::SharedLog, &mut Vec::new()));
     format!("{:?}", fold(id, &records, &mut Vec::new()))
 }

@@ -7,8 +7,10 @@ use anyhow::{Result, bail};
 
 use super::{NotFound, keeper};
 use crate::index::{Index, LazyIndex, Patience, StoredIndex};
+use crate::notebook::sharing::{self, Standing};
 use crate::notebook::{Catalog, Checker, Notebook, Notes};
 use crate::repo::{ConfinedPath, Fence, FileStamp, Repo, RepoPath};
+use crate::text;
 
 /// What the process was told and where it stands. Only the command layer reads the environment.
 #[derive(Debug, Clone)]
@@ -189,7 +191,41 @@ impl Workspace {
         self.notebook.load()
     }
 
+    /// Catches up with what git or an editor did to the shared writes, before a command about
+    /// notes. Returns a sentence if any had to be recovered. A failure is met again by the command.
+    pub fn catch_up_with_notes(&self) -> Option<String> {
+        let _ = self.notebook.notice_edits(self.cache());
+        let recovered = self.notebook.recover_uncommitted().ok()?;
+        if recovered.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "shared writes were deleted before any commit had them, and are kept as private: {}. \
+             `coldstart kb share ID` shares one again, and `kb forget --private ID` erases it",
+            text::list_some(recovered, 8)
+        ))
+    }
+
+    /// Each checkout of the repository, with the caches that it may have.
+    pub fn checkouts(&self) -> Vec<(Repo, Vec<ConfinedPath>)> {
+        let environment = &self.environment;
+        let mut checkouts = Vec::new();
+        for root in self.repo().checkouts() {
+            let Ok(repo) = Repo::at(&root, environment.home.as_deref()) else {
+                continue;
+            };
+            let mut caches = vec![environment.cache_for(&repo), repo.state_dir().join("cache")];
+            let indexes = environment.user_folder("indexes");
+            caches.extend(indexes.map(|folder| folder.join(cache_name(&root))));
+            checkouts.push((repo, caches));
+        }
+        checkouts
+    }
+
     pub fn no_notebook(&self) -> String {
+        if Standing::of(self.repo()) == Standing::NotCheckedOut {
+            return sharing::CHECK_IT_OUT.to_owned();
+        }
         format!(
             "{} has no notebook yet; the first `coldstart kb write` starts one",
             self.repo().root().display()

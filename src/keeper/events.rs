@@ -120,9 +120,10 @@ impl EventHandler {
             seen.watched_files.remove(relative);
         }
         let name = relative.to_string_lossy();
-        let is_log = path
-            .parent()
-            .is_some_and(|folder| folder.ends_with(layout::LOGS_FOLDER));
+        let is_log = path.parent().is_some_and(|folder| {
+            folder.ends_with(layout::LOGS_FOLDER)
+                || folder.ends_with(Path::new(layout::FOLDER).join(layout::CHANGES_FOLDER))
+        });
         let matters = is_folder || !keeps_names || is_log || relative.ends_with(".gitignore");
         if matters
             || seen.index.as_ref().is_none_or(|it| it.lists(&name))

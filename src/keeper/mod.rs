@@ -109,21 +109,23 @@ fn is_standard_input(file: &Path) -> io::Result<bool> {
 }
 
 impl KeeperSettings {
-    /// The folder of the notes, if a viewer shows them. From the root, unless it lies outside.
-    fn logs_to_follow(&self) -> Option<PathBuf> {
+    /// The folders of the notes, if a viewer shows them. From the root, unless they lie outside.
+    fn logs_to_follow(&self) -> Vec<PathBuf> {
         if !layout::viewer_file(&self.repo).is_file() {
-            return None;
+            return Vec::new();
         }
-        let logs = layout::logs_folder(Notebook::of(&self.repo).folder());
-        if !logs.is_dir() {
-            return None;
-        }
-        let logs = logs.path();
-        Some(
-            logs.strip_prefix(self.repo.root())
-                .unwrap_or(logs)
-                .to_owned(),
-        )
+        let notebook = Notebook::of(&self.repo);
+        let mut folders = notebook.log_folders();
+        folders.push(notebook.changes_folder());
+        folders.retain(ConfinedPath::is_dir);
+        let paths = folders.iter().map(ConfinedPath::path);
+        paths
+            .map(|path| {
+                path.strip_prefix(self.repo.root())
+                    .unwrap_or(path)
+                    .to_owned()
+            })
+            .collect()
     }
 }
 
@@ -132,7 +134,7 @@ impl Keeper {
         let mut watches = Watches::new(&self.settings, &self.events);
         let mut quiet = QUIET;
         let mut claimed = FileStamp::Unproven;
-        let mut followed_logs = None;
+        let mut followed_logs = Vec::new();
         loop {
             // A viewer may come or go at any time.
             let logs = self.settings.logs_to_follow();

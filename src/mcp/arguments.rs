@@ -83,6 +83,7 @@ pub struct WriteArguments {
     pub specs: Option<Value>,
     pub into: Option<String>,
     pub is_new: bool,
+    pub private: bool,
     pub session: Option<String>,
     pub agent: Option<String>,
 }

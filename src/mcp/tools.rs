@@ -61,6 +61,10 @@ impl ToolCall {
         let arguments = arguments::parse(self.arguments)
             .with_context(|| format!("the arguments of {} do not fit its schema", self.name))?;
         let workspace = Workspace::open(&self.environment, Patience::Wait(Box::new(Quiet)))?;
+        if self.name.starts_with("kb_") {
+            // The marks on the page tell the agent that a note has become private.
+            workspace.catch_up_with_notes();
+        }
         tool(&workspace, arguments)
     }
 }
@@ -173,6 +177,7 @@ fn kb_write(workspace: &Workspace, given: WriteArguments) -> Result<ToolReply> {
             is_new: given.is_new,
             force: false,
         },
+        is_private: given.private,
         dry_run: false,
     };
     let who = given.session.map(|session| Who::new(session, given.agent));

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::note::{Anchor, Facet, LessonKind, Note, Scope};
+use super::note::{Anchor, Facet, LessonKind, Note, NoteType, Privacy, Scope, Slot};
 use super::stamp::Stamp;
+use super::trail::Trail;
 
 /// What a statement rests on. The [`Checker`](super::Checker) decides for each kind how it is
 /// checked and which files it is about; pages see only the outcome.
@@ -23,7 +24,18 @@ pub struct Claim<'a> {
     pub path: &'a str,
     /// None means the whole file.
     pub symbols: Vec<&'a str>,
-    pub stamp: Option<&'a Stamp>,
+    pub trail: &'a Trail,
+    /// The texts that dispute this one.
+    pub rivals: Vec<&'a str>,
+    /// It is private, in a note that is otherwise shared.
+    pub is_private: bool,
+}
+
+impl<'a> Claim<'a> {
+    /// The latest that vouches for its text.
+    pub fn stamp(&self) -> Option<&'a Stamp> {
+        self.trail.latest()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -67,7 +79,9 @@ impl Note {
                 text: &step.role,
                 path: &step.path,
                 symbols: borrowed(&step.symbols),
-                stamp: step.stamp.as_deref(),
+                trail: &step.trail,
+                rivals: borrowed(self.rivals(Part::Step(number))),
+                is_private: self.private_slots.contains(&Slot::Steps),
             });
         }
         let loose_anchors: Vec<Claim> = self
@@ -76,6 +90,9 @@ impl Note {
             .filter_map(|anchor| self.anchor_claim(anchor, &claims))
             .collect();
         claims.extend(loose_anchors);
+        for claim in &mut claims {
+            claim.is_private &= self.private == Some(Privacy::Partly);
+        }
         claims
     }
 
@@ -94,7 +111,9 @@ impl Note {
                 text,
                 path,
                 symbols: Vec::new(),
-                stamp: self.text_stamp.as_deref(),
+                trail: &self.text_trail,
+                rivals: self.rivals_of_text(),
+                is_private: self.text_trail.is_private(),
             });
         }
         for facet in &self.facets {
@@ -103,7 +122,9 @@ impl Note {
                 text: &facet.detail,
                 path,
                 symbols: vec![&facet.symbol],
-                stamp: facet.stamp.as_deref(),
+                trail: &facet.trail,
+                rivals: borrowed(self.rivals(Part::Facet(&facet.symbol))),
+                is_private: facet.trail.is_private(),
             });
         }
         for behavior in &self.behaviors {
@@ -112,7 +133,9 @@ impl Note {
                 text: &behavior.detail,
                 path,
                 symbols: borrowed(&behavior.symbols),
-                stamp: behavior.stamp.as_deref(),
+                trail: &behavior.trail,
+                rivals: borrowed(self.rivals(Part::Behavior(&behavior.concept_id))),
+                is_private: behavior.trail.is_private(),
             });
         }
         claims
@@ -136,7 +159,10 @@ impl Note {
             text: "",
             path: &anchor.path,
             symbols,
-            stamp: anchor.stamp.as_deref(),
+            trail: &anchor.trail,
+            rivals: Vec::new(),
+            is_private: anchor.is_private
+                || (self.note_type != NoteType::File && self.text_trail.is_private()),
         };
         (on_file.is_empty() || !claim.symbols.is_empty()).then_some(claim)
     }

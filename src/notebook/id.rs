@@ -13,6 +13,23 @@ pub fn is_valid(id: &str) -> bool {
             .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
+/// Whether Windows would take a log of this name for a device, and refuse to check it out.
+pub fn is_reserved(id: &str) -> bool {
+    match id.as_bytes() {
+        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
+        _ => ["con", "prn", "aux", "nul"].contains(&id),
+    }
+}
+
+/// The id, with a tag if it is reserved.
+pub fn portable(id: &str) -> String {
+    if is_reserved(id) {
+        with_hash(id, id)
+    } else {
+        id.to_owned()
+    }
+}
+
 pub fn of_file(path: &str) -> String {
     with_hash(&slug(path), path)
 }
@@ -24,7 +41,7 @@ pub fn of_title(title: &str) -> String {
     if whole.is_empty() || whole.len() > MAX_SLUG_BYTES || title.contains(is_lost_in_slug) {
         with_hash(&slug(title), title.trim())
     } else {
-        whole
+        portable(&whole)
     }
 }
 

@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
 
 use super::layout::LOG_ENDING;
-use super::record::{Op, Record};
+use super::record::{Op, Origin, Record};
 use crate::repo::{ConfinedPath, disk};
 
 pub const MAX_LOG_BYTES: u64 = 64 << 20;
@@ -35,11 +35,17 @@ pub fn listed_ids(folder: &ConfinedPath) -> anyhow::Result<BTreeSet<String>> {
     ids_in(folder).with_context(|| format!("cannot list the notes in {}", folder.display()))
 }
 
-pub fn read(file: &ConfinedPath, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
+pub fn read(
+    file: &ConfinedPath,
+    id: &str,
+    origin: Origin,
+    problems: &mut Vec<String>,
+) -> Vec<Record> {
     match disk::if_found(file.read(MAX_LOG_BYTES)) {
         Ok(bytes) => parse(
             &crate::text::decode(&bytes.unwrap_or_default()).text,
             id,
+            origin,
             problems,
         ),
         Err(error) => {
@@ -49,12 +55,12 @@ pub fn read(file: &ConfinedPath, id: &str, problems: &mut Vec<String>) -> Vec<Re
     }
 }
 
-pub fn parse(text: &str, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
+pub fn parse(text: &str, id: &str, origin: Origin, problems: &mut Vec<String>) -> Vec<Record> {
     let mut records = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         // A merge can carry one side's byte-order mark into the middle of the file.
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        if let Some(problem) = parse_line(line, id, &mut records) {
+        if let Some(problem) = parse_line(line, id, origin, &mut records) {
             problems.push(format!("line {number}: {problem}"));
         }
     }
@@ -62,9 +68,9 @@ pub fn parse(text: &str, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
 }
 
 /// Adds the records of one line to `records`, and returns what was wrong with it.
-fn parse_line(line: &str, id: &str, records: &mut Vec<Record>) -> Option<String> {
+fn parse_line(line: &str, id: &str, origin: Origin, records: &mut Vec<Record>) -> Option<String> {
     if let Ok(value) = crate::text::parse_emitted_json(line) {
-        match Record::new(value, id) {
+        match Record::new(value, id, origin) {
             Ok(record) => records.push(record),
             Err(problem) => return Some(format!("skipped: {problem}")),
         }
@@ -80,7 +86,7 @@ fn parse_line(line: &str, id: &str, records: &mut Vec<Record>) -> Option<String>
         let problem = "merge conflict marker; both sides were read, so delete the marker lines";
         return Some(problem.to_owned());
     }
-    let salvaged = salvage(line, id);
+    let salvaged = salvage(line, id, origin);
     let found = salvaged.len();
     records.extend(salvaged);
     Some(format!(
@@ -90,7 +96,7 @@ fn parse_line(line: &str, id: &str, records: &mut Vec<Record>) -> Option<String>
 
 /// The npm tool appends without looking for a final newline, so a torn line may run into a whole
 /// record.
-fn salvage(line: &str, id: &str) -> Vec<Record> {
+fn salvage(line: &str, id: &str, origin: Origin) -> Vec<Record> {
     let mut records = Vec::new();
     let mut resume_at = 0;
     for (start, _) in line.match_indices("{\"").take(MAX_SALVAGE_ATTEMPTS) {
@@ -100,7 +106,7 @@ fn salvage(line: &str, id: &str) -> Vec<Record> {
         let mut values = serde_json::Deserializer::from_str(&line[start..]).into_iter::<Value>();
         if let Some(record) = values
             .next()
-            .and_then(|value| Record::new(value.ok()?, id).ok())
+            .and_then(|value| Record::new(value.ok()?, id, origin).ok())
         {
             records.push(record);
             resume_at = start + values.byte_offset();
@@ -127,19 +133,15 @@ pub fn obstacle(file: &ConfinedPath, records: &[Record]) -> Option<String> {
             file.display()
         ));
     }
-    let lines: Vec<String> = records.iter().map(Record::to_line).collect();
-    if lines
-        .iter()
-        .any(|line| serde_json::from_str::<Value>(line).is_err())
-    {
-        return Some("its values are nested too deeply to be read back; flatten them".to_owned());
+    if let Some(obstacle) = unreadable(records) {
+        return Some(obstacle);
     }
     let reserved = if records.iter().any(|record| record.op == Op::Put) {
         RESERVED_BYTES
     } else {
         1
     };
-    let added: usize = lines.iter().map(String::len).sum();
+    let added: usize = records.iter().map(|it| it.to_line().len()).sum();
     (length + added as u64 + reserved > MAX_LOG_BYTES).then(|| {
         format!(
             "its log would pass the limit of {} MiB; see `coldstart kb show`, move {} away, \
@@ -150,14 +152,26 @@ pub fn obstacle(file: &ConfinedPath, records: &[Record]) -> Option<String> {
     })
 }
 
+/// Why no file could hold these records.
+pub fn unreadable(records: &[Record]) -> Option<String> {
+    let mut lines = records.iter().map(Record::to_line);
+    lines
+        .any(|line| serde_json::from_str::<Value>(&line).is_err())
+        .then(|| "its values are nested too deeply to be read back; flatten them".to_owned())
+}
+
 /// Appends in one write and returns once the records are on disk.
 pub fn append(file: &ConfinedPath, records: &[Record]) -> io::Result<()> {
     if let Some(obstacle) = obstacle(file, records) {
         return Err(io::Error::other(obstacle));
     }
+    append_lines(file, records.iter().map(Record::to_line).collect())
+}
+
+/// The same for any lines, each with its newline.
+pub fn append_lines(file: &ConfinedPath, mut text: String) -> io::Result<()> {
     let mut log = file.open_to_append()?;
     let is_new = log.metadata()?.len() == 0;
-    let mut text: String = records.iter().map(Record::to_line).collect();
     if !is_new && !ends_with_newline(&mut log)? {
         text.insert(0, '\n');
     }
@@ -189,7 +203,7 @@ mod tests {
     fn times_and_problems(text: &str) -> (Vec<String>, usize) {
         let mut problems = Vec::new();
         (
-            parse(text, "n", &mut problems)
+            parse(text, "n", Origin::SharedLog, &mut problems)
                 .into_iter()
                 .map(|record| record.time)
                 .collect(),
@@ -244,7 +258,7 @@ mod tests {
         let is_appended = append(&file, std::slice::from_ref(b)).is_ok();
         (
             is_appended,
-            read(&file, "n", &mut Vec::new())
+            read(&file, "n", Origin::SharedLog, &mut Vec::new())
                 .into_iter()
                 .map(|record| record.time)
                 .collect(),
@@ -254,7 +268,7 @@ mod tests {
     #[test]
     fn an_append_survives_a_torn_line_and_never_makes_a_log_unreadable() {
         let a = line("a");
-        let b = parse(&line("b"), "n", &mut Vec::new()).remove(0);
+        let b = parse(&line("b"), "n", Origin::SharedLog, &mut Vec::new()).remove(0);
         let refused = (false, vec!["a".to_owned()]);
         assert_eq!(
             after_append(format!("{a}\n{{\"cut").as_bytes(), &b),

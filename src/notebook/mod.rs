@@ -1,32 +1,47 @@
-//! The notebook: one append-only log for each note, folded into the note's present state.
+//! The notebook: the records of each note, private and shared, folded into its present state.
 //! `docs/format.md` specifies the files.
 
+pub mod authors;
+mod carry;
 pub mod catalog;
+mod change;
 mod claim;
+pub mod compact;
 pub mod fold;
+pub mod forget;
 mod freshness;
+pub mod hiding;
 pub mod id;
 pub mod layout;
+mod lock;
 pub mod log;
 pub mod matching;
 mod note;
+pub mod publish;
 pub mod record;
 mod render;
-mod safe_copies;
 pub mod sharing;
+pub mod since;
 mod stamp;
 mod store;
+mod stores;
+mod trail;
+mod uncommitted;
 pub mod usage;
+mod verified_copies;
+mod wording;
 pub mod write;
 
 use crate::repo::RepoPath;
 pub use catalog::Catalog;
 pub use claim::{Claim, Part};
 pub use freshness::{Checker, FileVersion, LiveLabels, Renames, Report, State, Verdict};
-pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, Status};
+pub use note::{Anchor, Character, Dispute, Facet, Feature, LessonKind, Note, NoteType};
+pub use note::{Privacy, Status};
 pub use record::{FORMAT_VERSION, Op, Record};
 pub use stamp::Stamp;
-pub use store::{Notebook, ReadLog};
+pub use store::{Notebook, ReadLog, shared_view};
+pub use wording::Statement;
 
 /// Every note, in order of id, and what was wrong with the logs.
 #[derive(Default)]

@@ -2,14 +2,13 @@
 //! Pages and the writer learn from here which lists and parts a note has.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::id;
-use super::record::{Put, PutFeature, RetractTarget, TargetKind, Verbatim};
-use super::stamp::Stamp;
+use super::record::{Put, PutFeature, Record, TargetKind, Verbatim};
+use super::trail::Trail;
 use crate::repo::RepoPath;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -34,7 +33,7 @@ pub struct Note {
     pub body: Option<String>,
     /// What a file note's own text was verified against.
     #[serde(skip)]
-    pub text_stamp: Option<Arc<Stamp>>,
+    pub text_trail: Trail,
     pub anchors: Vec<Anchor>,
     pub facets: Vec<Facet>,
     pub behaviors: Vec<Behavior>,
@@ -55,6 +54,82 @@ pub struct Note {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub head: Option<String>,
     pub extra: Map<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub disputes: Vec<Dispute>,
+    /// A repository that does not share has no need of it, and leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub private: Option<Privacy>,
+    /// The texts of which a private version stands.
+    #[serde(skip)]
+    pub private_slots: Vec<Slot>,
+    /// The names of its shared writes that have not been compacted.
+    #[serde(skip)]
+    pub change_files: Vec<String>,
+}
+
+/// A text that is replaced as a whole, so that two writes of it can dispute each other.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slot {
+    Summary,
+    Body,
+    Steps,
+    Facet(String),
+    Behavior(String),
+}
+
+impl Slot {
+    /// Those that `put` writes or stamps by name.
+    pub fn all_in(put: &Put) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        slots.extend(put.summary.as_ref().map(|_| Slot::Summary));
+        slots.extend(put.body.as_ref().map(|_| Slot::Body));
+        slots.extend(put.steps.as_ref().map(|_| Slot::Steps));
+        for facet in put.facets.iter().flatten() {
+            slots.push(Slot::Facet(facet.symbol.clone()));
+        }
+        for behavior in put.behaviors.iter().flatten() {
+            slots.push(Slot::Behavior(behavior.get().concept_id.clone()));
+        }
+        slots
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Slot::Summary => f.write_str("summary"),
+            Slot::Body => f.write_str("body"),
+            Slot::Steps => f.write_str("steps"),
+            Slot::Facet(symbol) => write!(f, "facet {symbol}"),
+            Slot::Behavior(concept) => write!(f, "behavior {concept}"),
+        }
+    }
+}
+
+/// Writes of one part that did not know of each other.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Dispute {
+    pub part: String,
+    /// The one that the note's own field holds comes first. Of a superseded note, all are texts
+    /// that the supersession did not know.
+    pub texts: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Privacy {
+    Wholly,
+    Partly,
+}
+
+impl Privacy {
+    pub(super) fn of(records: &[Record]) -> Option<Privacy> {
+        match records.iter().filter(|it| it.is_private()).count() {
+            0 => None,
+            all if all == records.len() => Some(Privacy::Wholly),
+            _ => Some(Privacy::Partly),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -117,7 +192,10 @@ pub struct Anchor {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub head: Option<String>,
     #[serde(skip)]
-    pub stamp: Option<Arc<Stamp>>,
+    pub trail: Trail,
+    /// No shared record names it.
+    #[serde(skip)]
+    pub is_private: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -129,7 +207,7 @@ pub struct Facet {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub head: Option<String>,
     #[serde(skip)]
-    pub stamp: Option<Arc<Stamp>>,
+    pub trail: Trail,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -139,7 +217,7 @@ pub struct Behavior {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub symbols: Vec<String>,
     #[serde(skip)]
-    pub stamp: Option<Arc<Stamp>>,
+    pub trail: Trail,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -155,7 +233,7 @@ pub struct Step {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub symbols: Vec<String>,
     #[serde(skip)]
-    pub stamp: Option<Arc<Stamp>>,
+    pub trail: Trail,
 }
 
 /// The search that an absence lesson says finds nothing.
@@ -202,32 +280,6 @@ impl Note {
         keys.into_iter().map(String::as_str).collect()
     }
 
-    pub(super) fn retract(&mut self, target: &RetractTarget) {
-        let key = target.key.as_deref().unwrap_or_default();
-        match target.kind {
-            TargetKind::Note => {
-                self.status = Status::Retracted;
-                self.is_retracted_for_good = target.is_final;
-            }
-            TargetKind::Anchor => {
-                self.anchors.retain(|anchor| anchor.path != key);
-                for step in &mut self.steps {
-                    if step.path == key {
-                        step.stamp = None;
-                    }
-                }
-            }
-            TargetKind::Alias => {
-                self.identity_aliases.retain(|alias| alias != key);
-                self.incident_aliases.retain(|alias| alias != key);
-            }
-            TargetKind::Facet => self.facets.retain(|it| it.symbol != key),
-            TargetKind::Invariant => self.invariants.retain(|it| it != key),
-            TargetKind::Behavior => self.behaviors.retain(|it| it.concept_id != key),
-            TargetKind::Feature => self.features.retain(|it| it.concept_id != key),
-        }
-    }
-
     /// Adds to `put` what a file note says besides its claims, to take it along to another file.
     pub fn carry_into(&self, put: &mut Put) {
         if RepoPath::new(&self.title) != self.file() {
@@ -260,8 +312,45 @@ impl Note {
             superseded_by: self.superseded_by.clone(),
             updated: self.updated.clone(),
             edits: self.edits,
+            private: self.private,
+            change_files: self.change_files.clone(),
             ..Note::default()
         }
+    }
+
+    /// The words that pages put after its name.
+    pub fn marks(&self) -> Vec<&'static str> {
+        let mut marks = Vec::new();
+        match self.private {
+            Some(Privacy::Wholly) => marks.push("private"),
+            Some(Privacy::Partly) => marks.push("partly private"),
+            None => {}
+        }
+        if self.is_disputed() {
+            marks.push("disputed");
+        }
+        marks
+    }
+
+    pub fn is_disputed(&self) -> bool {
+        self.is_active() && !self.disputes.is_empty()
+    }
+
+    /// The versions of a part besides the one that its field holds.
+    pub fn rivals(&self, part: impl fmt::Display) -> &[String] {
+        if !self.is_disputed() {
+            return &[];
+        }
+        let part = part.to_string();
+        let dispute = self.disputes.iter().find(|it| it.part == part);
+        dispute.map_or(&[], |dispute| &dispute.texts[1..])
+    }
+
+    /// The same for the summary and the body.
+    pub fn rivals_of_text(&self) -> Vec<&str> {
+        let rivals = self.rivals(Slot::Summary).iter();
+        let rivals = rivals.chain(self.rivals(Slot::Body));
+        rivals.map(String::as_str).collect()
     }
 
     /// The date of the last change.

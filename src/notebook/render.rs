@@ -7,7 +7,7 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::{Note, Notes, Status, layout};
-use crate::repo::ConfinedPath;
+use crate::repo::{ConfinedPath, disk};
 use crate::text::{inert, inert_json, one_line};
 
 const CONTENTS_FILE: &str = "_index.md";
@@ -38,6 +38,20 @@ pub fn render<'a>(
         &folder.join(CONTENTS_FILE),
         &format!("# Notes\n\n{}", entries.collect::<String>()),
     )
+}
+
+/// Removes the note's file, and its line in the list of contents.
+pub fn forget(notebook: &ConfinedPath, id: &str) -> io::Result<()> {
+    layout::rendered_file(notebook, id).remove_all()?;
+    let contents = layout::rendered_folder(notebook).join(CONTENTS_FILE);
+    let Some(text) = disk::if_found(contents.read_text())? else {
+        return Ok(());
+    };
+    let link = format!("[[{id}]]");
+    let file = format!("({id}.md)");
+    let lines = text.split_inclusive('\n');
+    let kept = lines.filter(|line| !line.contains(&link) && !line.contains(&file));
+    write_if_changed(&contents, &kept.collect::<String>())
 }
 
 pub fn is_current(notebook: &ConfinedPath, note: &Note) -> bool {
@@ -90,6 +104,7 @@ fn front_matter(note: &Note) -> String {
         "anchors": note.anchors,
         "scope": note.scope,
         "status": note.status,
+        "private": note.private,
         "superseded_by": note.superseded_by,
         "updated": note.updated,
         "edits": note.edits,
@@ -131,6 +146,11 @@ fn content(note: &Note) -> Result<String, fmt::Error> {
     for text in note.texts() {
         writeln!(out, "\n{text}")?;
     }
+    let rivals = note.disputes.iter().flat_map(|dispute| {
+        let texts = dispute.texts.iter();
+        texts.map(|text| format!("- {}: {text}", dispute.part))
+    });
+    section(&mut out, "Disputed", rivals)?;
     let facets = note
         .facets
         .iter()

@@ -1,122 +1,187 @@
-//! A notebook is private until someone shares it. Sharing is git's work: the logs are committed,
-//! and a merge rule beside them makes branches unite their lines.
+//! A notebook is private until someone shares it. From then on git carries the shared store.
+
+use std::collections::BTreeSet;
+use std::io;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Notebook, layout, safe_copies};
-use crate::repo::{CAPTURE_IGNORE_FILE, ConfinedPath, Repo, git};
+use super::lock::cannot_write;
+use super::publish::{self, Published};
+use super::{Notebook, change, hiding, layout, log};
+use crate::repo::{self, ConfinedPath, GitUse, Repo, git};
 
+/// For the npm tool, whose writes still add to the logs.
 const MERGE_RULE: &str = ".raw/*.jsonl merge=union";
-/// What stays out of git once the notebook is shared, besides the folders that ignore themselves.
-const PERSONAL_FILES: [&str; 1] = [CAPTURE_IGNORE_FILE];
-const NOTEBOOK: &str = ".coldstart/notebook";
-const PUBLISHED: [&str; 4] = [
+const ATTRIBUTES_FILE: &str = ".gitattributes";
+const PUBLISHED: [&str; 5] = [
+    layout::CHANGES_FOLDER,
     layout::LOGS_FOLDER,
     layout::FORMAT_FILE,
     ".gitignore",
-    ".gitattributes",
+    ATTRIBUTES_FILE,
 ];
+pub const CHECK_IT_OUT: &str = "git tracks a shared notebook that is not checked out here; \
+    in a sparse checkout, `git sparse-checkout add .coldstart` brings it";
 
-/// Creates the notebook if there is none, and shares it if asked. Returns a sentence on how it
-/// stands.
-pub fn start(repo: &Repo, share: bool) -> Result<String> {
-    let notebook = Notebook::of(repo);
-    if share
-        && *notebook.folder() != layout::notebook_folder(repo)
-        && !notebook.load()?.all.is_empty()
-    {
-        bail!(
-            "the notes are in {}; share them from the main checkout, then merge that branch \
-             here",
-            notebook.folder().display()
-        );
-    }
-    let folder = if share {
-        layout::notebook_folder(repo)
-    } else {
-        notebook.folder().to_owned()
-    };
-    layout::create(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    if share {
-        stop_hiding(repo).with_context(|| {
-            format!(
-                "cannot write in {}; check the permissions",
-                folder.display()
-            )
-        })?;
-    }
-    Ok(standing(repo, &folder))
+/// Whether a repository shares. It goes by what git tracks, and not by what is checked out.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Standing {
+    Private,
+    Shared,
+    /// Shared, but outside a sparse checkout.
+    NotCheckedOut,
+    /// Git tracks a notebook, but would ignore a new file in it by this rule.
+    Ignored(String),
 }
 
-fn standing(repo: &Repo, folder: &ConfinedPath) -> String {
-    if !layout::is_shared(folder) {
-        return "The notebook is private; `coldstart kb init --commit-notebook` shares it \
-                through git."
-            .to_owned();
-    }
-    match hiding_rule(repo) {
-        None => "The notebook is shared; `coldstart kb commit` publishes new notes.".to_owned(),
-        Some(rule) => format!(
-            "The notebook stays private while git ignores it by {rule}; remove that rule to \
-             share it."
-        ),
-    }
+/// How a notebook stands after `start`.
+pub enum Started {
+    Private,
+    /// It was shared already, and has this many private notes, which stay so.
+    Shared(usize),
+    NewlyShared(Published),
+    /// It was to be shared, but git ignores it by this rule.
+    Ignored(String),
 }
 
-fn stop_hiding(repo: &Repo) -> std::io::Result<()> {
-    let folder = layout::notebook_folder(repo);
-    layout::add_lines(&folder.join(".gitattributes"), &[MERGE_RULE])?;
-    if !layout::is_shared(&folder) {
-        safe_copies::discard_all(&folder);
+impl Standing {
+    /// It may start git, so it is not for hooks.
+    pub fn of(repo: &Repo) -> Standing {
+        let folder = layout::notebook_folder(repo);
+        let tracked = tracked_files(repo);
+        if tracked.is_empty() && !hiding::is_exposed(&folder) {
+            return Standing::Private;
+        }
+        match hiding::rule_against_sharing(repo) {
+            Some(_) if tracked.is_empty() => return Standing::Private,
+            Some(rule) => return Standing::Ignored(rule),
+            None => {}
+        }
+        let sample = tracked.get(layout::FORMAT_FILE).or(tracked.first());
+        if sample.is_some_and(|file| !folder.join(file).exists()) {
+            return Standing::NotCheckedOut;
+        }
+        Standing::Shared
     }
-    let privacy_file = layout::privacy_file(&folder);
-    layout::add_lines(&privacy_file, &PERSONAL_FILES)?;
-    layout::remove_lines(&privacy_file, &[layout::HIDE_EVERYTHING])?;
-    layout::remove_lines(
-        &ConfinedPath::trusting(repo.root()).join(".gitignore"),
-        &layout::NPM_TOOL_PRIVACY_RULES,
-    )
-}
 
-/// A notebook that came from a clone or from the npm tool may lack the rule for these.
-pub fn hide_personal_files(repo: &Repo) -> std::io::Result<()> {
-    let privacy_file = layout::privacy_file(&layout::notebook_folder(repo));
-    if privacy_file.exists() {
-        Ok(())
-    } else {
-        layout::add_lines(
-            &privacy_file,
-            &[&PERSONAL_FILES[..], &["/.gitignore"]].concat(),
-        )
+    pub fn shares(&self) -> bool {
+        matches!(self, Standing::Shared | Standing::NotCheckedOut)
+    }
+
+    /// Fails unless the shared store can be changed as a whole.
+    pub fn require_shared(&self) -> Result<()> {
+        match self {
+            Standing::Shared => Ok(()),
+            Standing::NotCheckedOut => bail!(CHECK_IT_OUT),
+            Standing::Ignored(rule) => {
+                bail!("git ignores the notebook by {rule}; remove that rule to share it")
+            }
+            Standing::Private => bail!(
+                "the notebook is private; share it first with `coldstart kb init --commit-notebook`"
+            ),
+        }
     }
 }
 
-/// Makes the state folder if need be, with a rule that keeps a file in it out of git.
-pub fn hide_generated_file(repo: &Repo, name: &str) -> std::io::Result<()> {
-    let folder = layout::notebook_folder(repo);
-    if !folder.exists() {
-        return repo.state_dir().create_ignored_dir();
+/// From the shared store's folder.
+pub(super) fn tracked_files(repo: &Repo) -> BTreeSet<String> {
+    if repo.git().is_none() {
+        return BTreeSet::new();
     }
-    hide_personal_files(repo)?;
-    layout::add_lines(&layout::privacy_file(&folder), &[name])
-}
-
-/// The ignore rule, as `file:line:pattern`, that would keep a new log out of git.
-fn hiding_rule(repo: &Repo) -> Option<String> {
-    let probe = format!("{NOTEBOOK}/.raw/any{}", layout::LOG_ENDING);
-    let said = git::ask(repo, &["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
-    let rule = String::from_utf8_lossy(&said)
-        .split('\t')
-        .next()?
-        .to_owned();
-    (!rule.contains(":!")).then_some(rule)
+    repo::tracked_below(repo.root(), layout::SHARED_FOLDER, GitUse::Ask).unwrap_or_default()
 }
 
 pub fn is_tracked(repo: &Repo) -> bool {
-    git::paths(repo, &["ls-files", "-z", "--", NOTEBOOK]).is_ok_and(|paths| !paths.is_empty())
+    !tracked_files(repo).is_empty()
 }
 
-/// Commits the notebook and nothing else; other staged work stays staged. Returns how many logs
+/// Creates the notebook if there is none.
+pub fn start(repo: &Repo) -> Result<Started> {
+    let lock = Notebook::of(repo).lock()?;
+    Ok(match &lock.standing {
+        Standing::Private => Started::Private,
+        Standing::Ignored(rule) => Started::Ignored(rule.clone()),
+        Standing::Shared | Standing::NotCheckedOut => {
+            Started::Shared(publish::private_ids(&lock.notebook.load()?).len())
+        }
+    })
+}
+
+/// The same, and makes it a shared one. Only a repository's first sharing publishes the private
+/// notes, since later ones were kept private on purpose.
+pub fn start_sharing(repo: &Repo) -> Result<Started> {
+    let notebook = Notebook::of(repo);
+    // Without the rule that hides them, notes that are still in the working tree would be in git.
+    notebook.migrate()?;
+    let lock = notebook.lock()?;
+    let was_private = lock.standing == Standing::Private;
+    let is_in_place = *lock.shared() == lock.private;
+    if lock.standing != Standing::NotCheckedOut {
+        let folder = lock.shared();
+        hiding::stop_hiding(repo).map_err(|error| cannot_write(folder, &error))?;
+        if let Some(rule) = hiding::rule_against_sharing(repo) {
+            return Ok(Started::Ignored(rule));
+        }
+        create_shared_files(folder).map_err(|error| cannot_write(folder, &error))?;
+    }
+    drop(lock);
+    if !was_private {
+        return start(repo);
+    }
+    let notebook = Notebook::of(repo);
+    let mut published = notebook.share_all()?;
+    if is_in_place {
+        let logs = layout::logs_folder(&layout::notebook_folder(repo));
+        published.shared.extend(log::listed_ids(&logs)?);
+        layout::links_folder(&layout::notebook_folder(repo)).remove_all()?;
+    }
+    Ok(Started::NewlyShared(published))
+}
+
+/// What the npm tool would otherwise add.
+pub(super) fn create_format_files(notebook: &ConfinedPath) -> io::Result<()> {
+    let format_file = notebook.join(layout::FORMAT_FILE);
+    if !format_file.exists() {
+        format_file.write_durably(layout::FORMAT_TEXT.as_bytes())?;
+    }
+    hiding::ignore_npm_tools_files(notebook)
+}
+
+/// Returns whether anything was missing.
+pub(super) fn create_shared_files(notebook: &ConfinedPath) -> io::Result<bool> {
+    layout::changes_folder(notebook).create_dir_all()?;
+    create_format_files(notebook)?;
+    hiding::add_lines(&notebook.join(ATTRIBUTES_FILE), &[MERGE_RULE])?;
+    mark_stamps_as_generated(notebook)
+}
+
+/// The file also keeps its folder in git after a compaction. Were the folder to go, git could take
+/// it for renamed, and stop at an open branch's new files. Returns whether it was missing.
+pub(super) fn mark_stamps_as_generated(notebook: &ConfinedPath) -> io::Result<bool> {
+    let attributes = layout::changes_folder(notebook).join(ATTRIBUTES_FILE);
+    if attributes.exists() {
+        return Ok(false);
+    }
+    let pattern = format!("*{}", change::STAMP_ENDING);
+    let rule = format!("{pattern} linguist-generated=true gitlab-generated\n");
+    attributes.write_durably(rule.as_bytes())?;
+    Ok(true)
+}
+
+/// Adds what a notebook that an earlier release shared is lacking. Returns whether it did.
+pub fn upgrade(repo: &Repo) -> Result<bool> {
+    if Standing::of(repo) != Standing::Shared {
+        return Ok(false);
+    }
+    let folder = layout::notebook_folder(repo);
+    let changes = layout::changes_folder(&folder);
+    changes
+        .create_dir()
+        .and_then(|()| mark_stamps_as_generated(&folder))
+        .map_err(|error| cannot_write(&folder, &error))
+}
+
+/// Commits the notebook and nothing else; other staged work stays staged. Returns how many notes
 /// changed.
 pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
     if repo.git().is_none() {
@@ -125,18 +190,25 @@ pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
             repo.root().display()
         );
     }
-    let folder = layout::notebook_folder(repo);
-    if !layout::is_shared(&folder) {
-        bail!("the notebook is private; share it first with `coldstart kb init --commit-notebook`");
-    }
-    if let Some(rule) = hiding_rule(repo) {
-        bail!("git ignores the notebook by {rule}; remove that rule to share it");
-    }
-    layout::create(&folder)?;
-    layout::add_lines(&folder.join(".gitattributes"), &[MERGE_RULE])?;
-    let published = PUBLISHED.map(|name| format!("{NOTEBOOK}/{name}"));
+    let notebook = Notebook::of(repo);
+    notebook.migrate()?;
+    let standing = Standing::of(repo);
+    let published = PUBLISHED.map(|name| format!("{}/{name}", layout::SHARED_FOLDER));
     let mut paths: Vec<&str> = published.iter().map(String::as_str).collect();
     paths.push(".coldstart/.gitignore");
+    let mut add = vec!["add", "--all"];
+    if standing == Standing::NotCheckedOut {
+        // Only our own writes are there, and nothing else may be taken for deleted.
+        add = vec!["add", "--ignore-removal", "--sparse"];
+        paths.retain(|path| repo.root().join(path).exists());
+        if paths.is_empty() {
+            return Ok(None);
+        }
+    } else {
+        standing.require_shared()?;
+        let folder = layout::notebook_folder(repo);
+        create_shared_files(&folder).with_context(|| format!("in {}", folder.display()))?;
+    }
     // Git refuses a path that matches no file, as an empty `.raw` does.
     let list = [
         "ls-files",
@@ -146,19 +218,48 @@ pub fn commit(repo: &Repo, message: &str) -> Result<Option<usize>> {
         "--exclude-standard",
     ];
     let listed = git::paths(repo, &limited_to(&paths, &list))?;
-    paths.retain(|path| listed.iter().any(|file| file.as_str().starts_with(path)));
-    git::run(repo, &limited_to(&paths, &["add", "--all"]))?;
-    let diff = ["diff", "--cached", "--name-only", "--no-renames", "-z"];
+    let mut present = paths.clone();
+    present.retain(|path| listed.iter().any(|file| file.as_str().starts_with(path)));
+    if !present.is_empty() {
+        git::run(repo, &limited_to(&present, &add))?;
+    }
+    let diff = [
+        "diff",
+        "--cached",
+        "--name-only",
+        "--no-renames",
+        "--relative",
+        "-z",
+    ];
     let changed = git::paths(repo, &limited_to(&paths, &diff))?;
     if changed.is_empty() {
         return Ok(None);
     }
+    paths.retain(|path| changed.iter().any(|file| file.as_str().starts_with(path)));
     let commit = ["commit", "--quiet", "--only", "--message", message];
     git::run(repo, &limited_to(&paths, &commit))?;
-    let logs = changed
-        .iter()
-        .filter(|path| path.as_str().ends_with(layout::LOG_ENDING));
-    Ok(Some(logs.count()))
+    let ids = changed.iter().filter_map(|path| note_in(path.name()));
+    Ok(Some(BTreeSet::from_iter(ids).len()))
+}
+
+/// The id of the note whose log or change file has this name.
+pub fn note_in(name: &str) -> Option<&str> {
+    let log = name.strip_suffix(layout::LOG_ENDING);
+    log.filter(|id| super::id::is_valid(id))
+        .or_else(|| change::id_in(name))
+}
+
+/// The pathspecs of all the files that have ever held a note.
+pub(super) fn pathspecs_of(id: &str) -> [String; 2] {
+    let folder = layout::SHARED_FOLDER;
+    [
+        format!("{folder}/{}/{}", layout::LOGS_FOLDER, layout::log_name(id)),
+        format!(
+            "{folder}/{}/{}*",
+            layout::CHANGES_FOLDER,
+            change::prefix(id)
+        ),
+    ]
 }
 
 /// The arguments of a git command that acts on `paths` alone.

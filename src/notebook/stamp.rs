@@ -1,12 +1,14 @@
 //! What a file was when a claim about it was verified.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::id::hex;
+use super::record::Revision;
 
 /// The stored hash of a file that could not be read.
 pub const MISSING_HASH: &str = "missing";
@@ -19,6 +21,7 @@ pub struct Stamp {
     pub time: String,
     /// `None` when the npm tool made the stamp, so that only the whole file can be compared.
     pub evidence: Option<Evidence>,
+    pub revision: Arc<Revision>,
 }
 
 /// Our addition to a stamp, stored inside the anchor, where the npm tool ignores it.
@@ -45,12 +48,17 @@ pub struct Evidence {
     /// Files that already resembled this one, so that they are never taken for where it went.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub twins: Vec<String>,
+    /// The [`edit_sum`](crate::lang::edit_sum) of what the claims rest on, by qualified name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sums: BTreeMap<String, u32>,
 }
 
 impl Evidence {
     pub const VERSION: u32 = 1;
     /// In `twins`: there were too many to list.
     pub const ANY_FILE: &str = "*";
+    /// In `sums`.
+    pub const WHOLE_FILE: &str = "";
 
     pub fn had_twin(&self, path: &str) -> bool {
         self.twins

@@ -1,35 +1,38 @@
-//! Which folders make up a repository's notebook, and reading from and writing to them. A private
-//! notebook lives in the main checkout, so that all worktrees see it and it outlives any of them.
+//! Reading the notebook: the records of each note, from all the stores, folded into one.
 
-use std::collections::{BTreeSet, HashSet};
-use std::io;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::rc::Rc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::freshness::FileVersion;
-use super::layout::copies_folder;
-use super::{
-    LogProblem, Note, Notes, Record, Stamp, fold, layout, log, record, render, safe_copies,
-};
-use crate::repo::disk::Lock;
-use crate::repo::{self, ConfinedPath, MAX_FILE_BYTES, Repo};
-
-/// Text grows as it is decoded.
-const MAX_COPY_BYTES: u64 = 3 * MAX_FILE_BYTES;
-const WRITER_PATIENCE: Duration = Duration::from_secs(120);
+use super::change::{self, ChangeFiles};
+use super::note::Privacy;
+use super::record::Origin;
+use super::stores::Stores;
+use super::{LogProblem, Note, Notes, Record, fold, hiding, layout, lock, log, record, render};
+use crate::repo::{self, ConfinedPath, GitUse, Repo};
 
 #[derive(Clone)]
 pub struct Notebook {
-    home: ConfinedPath,
-    /// In a worktree: takes the notes of a sandbox that may not write to the main checkout.
-    outbox: Option<ConfinedPath>,
+    pub(super) repo: Repo,
+    /// Many commands read no note, and so need not look for the stores.
+    stores: Arc<OnceLock<Stores>>,
+    shares: Arc<OnceLock<bool>>,
 }
 
-/// What was read of one note's logs.
+/// The note as the team has it. `None` if it is all private.
+pub fn shared_view(id: &str, records: &[Record]) -> Option<Note> {
+    fold::fold(id, &shared_only(records), &mut Vec::new())
+}
+
+pub(super) fn shared_only(records: &[Record]) -> Vec<Record> {
+    let shared = records.iter().filter(|record| !record.is_private());
+    shared.cloned().collect()
+}
+
+/// What was read of one note.
 pub struct ReadLog {
     /// Oldest first.
     pub records: Vec<Record>,
@@ -39,45 +42,107 @@ pub struct ReadLog {
 
 impl Notebook {
     pub fn of(repo: &Repo) -> Notebook {
-        let own = layout::notebook_folder(repo);
-        match repo.main_checkout() {
-            Some(main) if !layout::is_shared(&own) => Notebook {
-                home: repo::state_dir_of(&main).join(layout::FOLDER),
-                outbox: Some(own),
-            },
-            _ => Notebook {
-                home: own,
-                outbox: None,
-            },
+        Notebook {
+            repo: repo.clone(),
+            stores: Arc::default(),
+            shares: Arc::default(),
         }
     }
 
-    pub fn folder(&self) -> &ConfinedPath {
-        &self.home
+    /// For a writer, who has just found or changed them.
+    pub(super) fn with_stores(repo: &Repo, stores: Stores, shares: bool) -> Notebook {
+        Notebook {
+            repo: repo.clone(),
+            stores: Arc::new(stores.into()),
+            shares: Arc::new(shares.into()),
+        }
     }
 
-    /// A link in its place counts, so that reading it fails with the reason.
+    pub(super) fn stores(&self) -> &Stores {
+        self.stores
+            .get_or_init(|| Stores::find(&self.repo, GitUse::Never))
+    }
+
+    pub fn private_folder(&self) -> &ConfinedPath {
+        &self.stores().private
+    }
+
+    /// A link in a store's place counts, so that reading it fails with the reason.
     pub fn exists(&self) -> bool {
-        self.folders().any(|folder| folder.path().is_dir())
+        let folders = self.stores().all();
+        folders.iter().any(|folder| folder.path().is_dir())
     }
 
-    pub fn is_shared(&self) -> bool {
-        layout::is_shared(&self.home)
+    /// Whether this checkout shows a shared notebook, beside which a private note is worth a mark.
+    fn shows_shared_notes(&self) -> bool {
+        *self.shares.get_or_init(|| {
+            let shared = &self.stores().shared;
+            if hiding::is_exposed(shared) || layout::changes_folder(shared).exists() {
+                return true;
+            }
+            let root = self.repo.root();
+            shared.join(layout::FORMAT_FILE).exists()
+                && repo::tracked_below(root, layout::SHARED_FOLDER, GitUse::Never)
+                    .is_some_and(|tracked| !tracked.is_empty())
+        })
+    }
+
+    /// The folders whose logs are read, in the order in which a record may move through them.
+    pub fn log_folders(&self) -> Vec<ConfinedPath> {
+        let stores = self.stores();
+        let mut folders = Vec::new();
+        for stray in &stores.strays {
+            if !stray.linked_ids.is_empty() {
+                folders.push(layout::links_folder(&stray.folder));
+            }
+            if stray.folder != stores.shared {
+                folders.push(layout::logs_folder(&stray.folder));
+            }
+        }
+        if stores.private != stores.shared {
+            folders.push(layout::logs_folder(&stores.private));
+        }
+        folders.push(layout::logs_folder(&stores.shared));
+        folders
+    }
+
+    pub fn changes_folder(&self) -> ConfinedPath {
+        layout::changes_folder(&self.stores().shared)
+    }
+
+    pub(super) fn change_files(&self) -> Result<ChangeFiles> {
+        let folder = self.changes_folder();
+        change::list(&folder)
+            .with_context(|| format!("cannot list the notes in {}", folder.display()))
+    }
+
+    /// Every id, with the names of its change files.
+    pub(super) fn contents(&self) -> Result<ChangeFiles> {
+        let stores = self.stores();
+        let mut ids = BTreeSet::new();
+        for stray in &stores.strays {
+            ids.extend(stray.ids.iter().chain(&stray.linked_ids).cloned());
+        }
+        ids.extend(log::listed_ids(&layout::logs_folder(&stores.private))?);
+        let mut contents = self.change_files()?;
+        ids.extend(log::listed_ids(&layout::logs_folder(&stores.shared))?);
+        for id in ids {
+            contents.entry(id).or_default();
+        }
+        Ok(contents)
     }
 
     pub fn load(&self) -> Result<Notes> {
-        let mut ids = BTreeSet::new();
-        for logs in self.folders().map(layout::logs_folder) {
-            ids.extend(log::listed_ids(&logs)?);
-        }
+        let contents = Vec::from_iter(self.contents()?);
+        let load = |(id, files): &(String, Vec<String>)| self.load_one(id, files.clone());
         // Starting threads costs more than reading a small notebook.
-        let loaded: Vec<_> = if ids.len() < 200 {
-            ids.iter().map(|id| self.load_one(id)).collect()
+        let loaded: Vec<_> = if contents.len() < 200 {
+            contents.iter().map(load).collect()
         } else {
-            ids.par_iter().map(|id| self.load_one(id)).collect()
+            contents.par_iter().map(load).collect()
         };
         let mut notes = Notes::default();
-        for (id, (note, problems)) in ids.iter().zip(loaded) {
+        for ((id, _), (note, problems)) in contents.iter().zip(loaded) {
             notes.all.extend(note);
             for detail in problems {
                 notes.problems.push(LogProblem {
@@ -89,35 +154,58 @@ impl Notebook {
         Ok(notes)
     }
 
-    pub(super) fn load_one(&self, id: &str) -> (Option<Note>, Vec<String>) {
+    pub(super) fn load_one(&self, id: &str, files: Vec<String>) -> (Option<Note>, Vec<String>) {
         let ReadLog {
             records,
             mut problems,
-        } = self.records(id);
-        (fold::fold(id, &records, &mut problems), problems)
+        } = self.records(id, &files);
+        let Some(mut note) = fold::fold(id, &records, &mut problems) else {
+            return (None, problems);
+        };
+        note.change_files = files;
+        if note.private == Some(Privacy::Wholly) && !self.shows_shared_notes() {
+            note.private = None;
+        }
+        (Some(note), problems)
     }
 
-    pub fn records(&self, id: &str) -> ReadLog {
+    pub fn history(&self, note: &Note) -> ReadLog {
+        self.records(&note.id, &note.change_files)
+    }
+
+    /// Each store is read before the one that its records move to, so that a record which moves
+    /// meanwhile is seen twice and never missed.
+    pub(super) fn records(&self, id: &str, change_files: &[String]) -> ReadLog {
+        let stores = self.stores();
         let mut problems = Vec::new();
         let mut records = Vec::new();
-        for folder in self.folders() {
-            records.extend(log::read(&layout::log_file(folder, id), id, &mut problems));
+        for stray in &stores.strays {
+            records.extend(stray.records(id, &mut problems));
         }
-        records.extend(safe_copies::displaced(&self.home, id, &records));
+        let private = layout::log_file(&stores.private, id);
+        records.extend(log::read(&private, id, Origin::Private, &mut problems));
+        let changes = self.changes_folder();
+        for name in change_files {
+            records.extend(change::read(&changes, name, &mut problems));
+        }
+        if stores.is_shared_log(id) {
+            let shared = layout::log_file(&stores.shared, id);
+            records.extend(log::read(&shared, id, Origin::SharedLog, &mut problems));
+        }
         ReadLog {
             records: record::in_fold_order(records),
             problems,
         }
     }
 
-    /// The text of a file as it was when stamped, if that happened in this copy of the notebook.
-    pub fn verified_copy(&self, stamp: &Stamp) -> Option<Vec<u8>> {
-        self.folders().find_map(|folder| {
-            copies_folder(folder)
-                .join(copy_name(&stamp.hash))
-                .read(MAX_COPY_BYTES)
-                .ok()
-        })
+    /// The records that a note had while it was private, some of which were never published.
+    pub fn drafts(&self, id: &str) -> Vec<Record> {
+        let mut records = Vec::new();
+        for folder in self.stores().all() {
+            let file = layout::drafts_folder(folder).join(layout::log_name(id));
+            records.extend(log::read(&file, id, Origin::Private, &mut Vec::new()));
+        }
+        record::in_fold_order(records)
     }
 
     pub fn render<'a>(
@@ -125,172 +213,22 @@ impl Notebook {
         notes: &Notes,
         chosen: impl IntoIterator<Item = &'a Note>,
     ) -> Result<()> {
-        render::render(&self.home, notes, chosen).map_err(|error| cannot_write(&self.home, &error))
+        let folder = &self.stores().shared;
+        render::render(folder, notes, chosen).map_err(|error| lock::cannot_write(folder, &error))
     }
 
-    /// A file that holds the note as it is now: its Markdown if that is up to date, or else its
-    /// log.
+    /// A file that holds the note as it is now: its Markdown if that is up to date, or else the
+    /// latest of its records.
     pub fn current_file(&self, note: &Note) -> PathBuf {
-        if render::is_current(&self.home, note) {
-            return layout::rendered_file(&self.home, &note.id)
-                .path()
-                .to_owned();
+        let shared = &self.stores().shared;
+        if render::is_current(shared, note) {
+            return layout::rendered_file(shared, &note.id).path().to_owned();
         }
-        let mut logs = self
-            .folders()
-            .map(|folder| layout::log_file(folder, &note.id));
-        let log = logs.find(|log| log.exists());
-        log.map(|log| log.path().to_owned()).unwrap_or_default()
+        let logs = self.log_folders().into_iter();
+        let logs = logs.map(|folder| folder.join(layout::log_name(&note.id)));
+        let change = note.change_files.last();
+        let change = change.map(|name| self.changes_folder().join(name));
+        let file = change.into_iter().chain(logs).find(ConfinedPath::exists);
+        file.map(|file| file.path().to_owned()).unwrap_or_default()
     }
-
-    /// Moves the notes that a sandbox left in a worktree to the main checkout, if nobody is
-    /// writing.
-    pub fn carry_over(&self) -> io::Result<()> {
-        let Some(outbox) = &self.outbox else {
-            return Ok(());
-        };
-        if log::ids_in(&layout::logs_folder(outbox))?.is_empty() {
-            return Ok(());
-        }
-        let _from = WriteLock::at(outbox, Duration::ZERO)?;
-        let to = WriteLock::at(&self.home, Duration::ZERO)?;
-        for id in log::ids_in(&layout::logs_folder(outbox))? {
-            let file = layout::log_file(outbox, &id);
-            let mut problems = Vec::new();
-            let mut records = log::read(&file, &id, &mut problems);
-            let arrived = log::read(&layout::log_file(&to.folder, &id), &id, &mut Vec::new());
-            records.retain(|record| !arrived.contains(record));
-            to.add_to_log(&id, &records)?;
-            if problems.is_empty() {
-                file.remove_file()?;
-            }
-        }
-        copies_folder(&to.folder).create_dir()?;
-        for name in copies_folder(outbox).list()? {
-            let copy = copies_folder(outbox).join(&name).read(MAX_COPY_BYTES)?;
-            copies_folder(&to.folder)
-                .join(&name)
-                .write_disposable(&copy)?;
-        }
-        Ok(())
-    }
-
-    /// The right to write, with the notebook created if there was none.
-    pub(super) fn lock(&self) -> Result<WriteLock> {
-        let mut lock = WriteLock::at(&self.home, WRITER_PATIENCE);
-        if let Some(outbox) = &self.outbox
-            && lock.as_ref().is_err_and(is_refusal)
-        {
-            lock = WriteLock::at(outbox, WRITER_PATIENCE);
-        }
-        lock.map_err(|error| cannot_write(&self.home, &error))
-    }
-
-    /// The outbox comes first: a note that is carried over meanwhile is then seen twice, never
-    /// missed.
-    pub(super) fn folders(&self) -> impl Iterator<Item = &ConfinedPath> {
-        self.outbox.iter().chain([&self.home])
-    }
-}
-
-/// One folder of the notebook, locked against other writers.
-pub(super) struct WriteLock {
-    folder: ConfinedPath,
-    _lock: Lock,
-}
-
-impl WriteLock {
-    fn at(folder: &ConfinedPath, patience: Duration) -> io::Result<WriteLock> {
-        layout::create(folder)?;
-        let _lock = Lock::wait_at_most(&layout::local_folder(folder).join("write.lock"), patience)?;
-        Ok(WriteLock {
-            folder: folder.to_owned(),
-            _lock,
-        })
-    }
-
-    /// Why the log could not take these records.
-    pub fn obstacle(&self, id: &str, records: &[Record]) -> Option<String> {
-        log::obstacle(&layout::log_file(&self.folder, id), records)
-    }
-
-    pub fn append(&self, id: &str, records: &[Record]) -> Result<()> {
-        let added = self
-            .add_to_log(id, records)
-            .map_err(|error| cannot_write(&self.folder, &error));
-        added.with_context(|| format!("{id} was not saved"))
-    }
-
-    /// Records that a pull displaced go back into the log first.
-    fn add_to_log(&self, id: &str, records: &[Record]) -> io::Result<()> {
-        let file = layout::log_file(&self.folder, id);
-        let displaced =
-            safe_copies::displaced(&self.folder, id, &log::read(&file, id, &mut Vec::new()));
-        log::append(&file, &[&displaced, records].concat())?;
-        if layout::is_shared(&self.folder) {
-            safe_copies::discard(&self.folder, id)
-        } else {
-            safe_copies::keep(&self.folder, id)
-        }
-        Ok(())
-    }
-
-    /// Keeps what `kb diff` compares with, since the verified text may never be committed. It is a
-    /// convenience only.
-    pub fn keep_verified_copies(&self, sources: &[Rc<FileVersion>]) {
-        let folder = copies_folder(&self.folder);
-        if sources.is_empty() || folder.create_dir().is_err() {
-            return;
-        }
-        for source in sources {
-            let file = folder.join(copy_name(source.hash()));
-            if let Some(text) = source.text()
-                && !file.exists()
-            {
-                let _ = file.write_disposable(text.as_bytes());
-            }
-        }
-    }
-
-    /// Renders the `written` notes and drops the copies that no claim needs. Failures lose nothing.
-    pub fn tidy<'a>(&self, notes: &Notes, written: impl Iterator<Item = &'a Note>) {
-        let _ = render::render(&self.folder, notes, written);
-        safe_copies::tidy(&self.folder);
-        let stamps = notes
-            .active()
-            .flat_map(Note::claims)
-            .filter_map(|claim| claim.stamp);
-        let needed: HashSet<String> = stamps.map(|stamp| copy_name(&stamp.hash)).collect();
-        let copies = copies_folder(&self.folder);
-        for name in copies.list().unwrap_or_default() {
-            if !needed.contains(&name) {
-                let _ = copies.join(name).remove_file();
-            }
-        }
-    }
-}
-
-/// A stored hash is foreign text, so only its letters and digits may name a file.
-fn copy_name(hash: &str) -> String {
-    hash.chars().filter(char::is_ascii_alphanumeric).collect()
-}
-
-fn is_refusal(error: &io::Error) -> bool {
-    matches!(
-        error.kind(),
-        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem
-    )
-}
-
-fn cannot_write(folder: &ConfinedPath, error: &io::Error) -> anyhow::Error {
-    // Our own errors name their remedy, and the system's do not.
-    if error.kind() == io::ErrorKind::Other {
-        return anyhow!("cannot write to {}: {error}", folder.display());
-    }
-    let in_sandbox = "From a read-only sandbox, use the kb_write tool, \
-                      which `coldstart init --experience mcp` sets up";
-    anyhow!(
-        "cannot write to {}; check its permissions and the free space. {in_sandbox}: {error}",
-        folder.display()
-    )
 }

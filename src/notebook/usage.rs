@@ -1,13 +1,14 @@
 //! A tally of when notes were recalled and searched for. It stays on this machine, and holds no
 //! prompt.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Notebook, layout};
-use crate::repo::ConfinedPath;
+use crate::repo::{ConfinedPath, disk};
 use crate::text;
 
 /// At this size the file takes the place of the earlier one, so the two never hold more than twice
@@ -44,29 +45,19 @@ impl Use {
 impl Notebook {
     /// A failure, as in a read-only sandbox, only leaves the tally short.
     pub fn note_use(&self, used: &Use) {
-        let _ = self.append_use(used);
-    }
-
-    fn append_use(&self, used: &Use) -> io::Result<()> {
-        if !self.folder().is_dir() {
-            return Ok(());
+        if !self.exists() {
+            return;
         }
-        layout::local_folder(self.folder()).create_ignored_dir()?;
-        let [earlier, latest] = self.usage_files();
-        match latest.metadata() {
-            Ok(it) if !it.is_file() => return Ok(()),
-            Ok(it) if it.len() > MAX_BYTES => latest.rename(&earlier)?,
-            _ => {}
+        let stores = self.stores();
+        if append(&stores.private, used).is_err() {
+            let _ = append(&stores.outbox, used);
         }
-        // One write, so that lines from several processes do not mix.
-        let line = serde_json::to_string(&(Utc::now().timestamp(), used))? + "\n";
-        latest.open_to_append()?.write_all(line.as_bytes())
     }
 
     pub fn uses_within(&self, days: i64) -> Vec<Use> {
         let since = (Utc::now() - TimeDelta::days(days)).timestamp();
         let mut uses = Vec::new();
-        for file in self.usage_files() {
+        for file in self.stores().all().into_iter().flat_map(files_in) {
             let bytes = file.read(2 * MAX_BYTES).unwrap_or_default();
             for line in bytes.split(|&byte| byte == b'\n') {
                 if let Ok((time, used)) = serde_json::from_slice::<(i64, Use)>(line)
@@ -78,10 +69,59 @@ impl Notebook {
         }
         uses
     }
+}
 
-    fn usage_files(&self) -> [ConfinedPath; 2] {
-        FILES.map(|name| layout::local_folder(self.folder()).join(name).private())
+fn append(store: &ConfinedPath, used: &Use) -> io::Result<()> {
+    layout::local_folder(store).create_ignored_dir()?;
+    let [earlier, latest] = files_in(store);
+    match latest.metadata() {
+        Ok(it) if !it.is_file() => return Ok(()),
+        Ok(it) if it.len() > MAX_BYTES => latest.rename(&earlier)?,
+        _ => {}
     }
+    // One write, so that lines from several processes do not mix.
+    let line = serde_json::to_string(&(Utc::now().timestamp(), used))? + "\n";
+    latest.open_to_append()?.write_all(line.as_bytes())
+}
+
+pub(super) fn move_tally(from: &ConfinedPath, to: &ConfinedPath) -> io::Result<()> {
+    for (source, target) in files_in(from).into_iter().zip(files_in(to)) {
+        if let Some(lines) = disk::if_found(source.read(2 * MAX_BYTES))? {
+            target.open_to_append()?.write_all(&lines)?;
+            source.remove_file()?;
+        }
+    }
+    Ok(())
+}
+
+/// An id is made of a title's words, and a search that failed may have asked for any of `text`'s.
+pub(super) fn forget(store: &ConfinedPath, id: &str, text: &str) -> io::Result<()> {
+    let text = text.to_lowercase();
+    let words: HashSet<&str> = text::words(&text).collect();
+    for file in files_in(store).iter().filter(|file| file.is_file()) {
+        let mut kept = String::new();
+        for line in file.read_text()?.lines() {
+            let Ok((time, mut used)) = serde_json::from_str::<(i64, Use)>(line) else {
+                continue;
+            };
+            match &mut used {
+                Use::Prompt(ids) | Use::File(ids) => ids.retain(|other| other != id),
+                Use::NotFound(query) => {
+                    if text::words(&query.to_lowercase()).any(|word| words.contains(word)) {
+                        continue;
+                    }
+                }
+                Use::Found => {}
+            }
+            kept += &(serde_json::to_string(&(time, used))? + "\n");
+        }
+        file.write_disposable(kept.as_bytes())?;
+    }
+    Ok(())
+}
+
+fn files_in(store: &ConfinedPath) -> [ConfinedPath; 2] {
+    FILES.map(|name| layout::local_folder(store).join(name).private())
 }
 
 #[cfg(test)]
@@ -104,7 +144,7 @@ mod tests {
             notebook.uses_within(30),
             [Use::File(vec!["a".to_owned()]), Use::Found]
         );
-        let [_, latest] = notebook.usage_files();
+        let [_, latest] = files_in(notebook.private_folder());
         assert_eq!(latest.read_text().unwrap().lines().count(), 1);
     }
 }

@@ -62,6 +62,27 @@ impl<'a> ChangeSet<'a> {
         );
         Ok(bytes)
     }
+
+    /// Those files below `folder` that the base had and that `is_wanted`, with their bytes there.
+    pub fn files_before(
+        &self,
+        folder: &str,
+        is_wanted: impl Fn(&RepoPath) -> bool,
+    ) -> Result<Vec<(RepoPath, Vec<u8>)>> {
+        let Some(base) = &self.base else {
+            return Ok(Vec::new());
+        };
+        let list = ["ls-tree", "-r", "-z", "--name-only", base, "--", folder];
+        let mut paths = git::paths(self.repo, &list).with_context(|| not_fetched(base))?;
+        paths.retain(is_wanted);
+        let contents = git::files_at(self.repo, base, &Vec::from_iter(&paths))
+            .with_context(|| not_fetched(base))?;
+        let mut files = Vec::new();
+        for (path, bytes) in paths.into_iter().zip(contents) {
+            files.push((path, bytes.with_context(|| not_fetched(base))?));
+        }
+        Ok(files)
+    }
 }
 
 fn ask(repo: &Repo, args: &[&str]) -> Result<String> {

@@ -293,6 +293,11 @@ impl ConfinedPath {
         }
     }
 
+    /// Fails unless it is empty.
+    pub fn remove_empty_dir(&self) -> io::Result<()> {
+        self.parent().open_dir()?.remove_dir(self.name())
+    }
+
     pub fn rename(&self, to: &ConfinedPath) -> io::Result<()> {
         self.parent()
             .open_dir()?

@@ -1,6 +1,7 @@
 //! Runs the `git` program, so that a question takes no lock and never reaches the network.
 
 use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -8,6 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use super::git_dirs::is_top;
 use super::{Repo, RepoPath, disk};
+
+const NO_GIT: &str = "cannot run git; install it or put it on PATH";
 
 /// Asks git about `repo` and returns what it printed.
 pub fn ask(repo: &Repo, args: &[&str]) -> Result<Vec<u8>> {
@@ -71,10 +74,7 @@ fn question(folder: &Path) -> Command {
 }
 
 fn output(command: &mut Command, verb: &str) -> Result<Vec<u8>> {
-    let output = command
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run git; install it or put it on PATH")?;
+    let output = command.stdin(Stdio::null()).output().context(NO_GIT)?;
     if !output.status.success() {
         let said = if output.stderr.is_empty() {
             &output.stdout
@@ -103,6 +103,33 @@ fn paths_in(listing: &[u8]) -> Vec<RepoPath> {
 pub fn file_at(repo: &Repo, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
     let object = format!("{commit}:./{}", path.as_str());
     ask(repo, &["cat-file", "blob", &object]).ok()
+}
+
+/// The same for many files, in one process. What `commit` lacks is `None`.
+pub fn files_at(repo: &Repo, commit: &str, paths: &[&RepoPath]) -> Result<Vec<Option<Vec<u8>>>> {
+    let mut command = question(repo.root());
+    command.args(["cat-file", "--batch=%(objectsize)"]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.stderr(Stdio::null()).spawn().context(NO_GIT)?;
+    let mut requests = child.stdin.take().context(NO_GIT)?;
+    let mut replies = BufReader::new(child.stdout.take().context(NO_GIT)?);
+    let mut files = Vec::new();
+    for path in paths {
+        writeln!(requests, "{commit}:./{}", path.as_str())?;
+        let mut header = String::new();
+        ensure!(replies.read_line(&mut header)? > 0, "git cat-file failed");
+        let Ok(size) = header.trim().parse::<usize>() else {
+            files.push(None);
+            continue;
+        };
+        let mut bytes = vec![0; size + "\n".len()];
+        replies.read_exact(&mut bytes)?;
+        bytes.pop();
+        files.push(Some(bytes));
+    }
+    drop(requests);
+    child.wait()?;
+    Ok(files)
 }
 
 /// The tracked files that are not as `commit` has them. `git diff` would say the same, but it

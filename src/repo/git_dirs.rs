@@ -1,12 +1,14 @@
 //! Where git keeps a repository, and which commit is checked out. Both are read from its files,
 //! because hooks cannot afford a child process.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::reftable::{self, RefTarget};
-use super::without_dots;
+use super::{ConfinedPath, without_dots};
 
+const OUR_FOLDER: &str = "coldstart";
 /// What the file `HEAD` names when the real one is in a reftable.
 const HEAD_IN_A_REFTABLE: &str = "refs/heads/.invalid";
 
@@ -43,6 +45,48 @@ impl GitDirs {
             own,
             common,
         })
+    }
+
+    /// Our folder for the project at `root`. No checkout, clean or stash reaches it, and every
+    /// worktree has the same one.
+    pub fn project_dir(&self, root: &Path) -> ConfinedPath {
+        let ours = ConfinedPath::trusting(&self.common).join(OUR_FOLDER);
+        let prefix = self.prefix_of(root);
+        if prefix.is_empty() {
+            return ours.join("notebook");
+        }
+        let hash = blake3::hash(prefix.as_bytes()).to_hex();
+        ours.join(format!("notebook-{}", &hash[..16]))
+    }
+
+    /// The way from the top to `folder`. It is empty or ends in `/`.
+    pub fn prefix_of(&self, folder: &Path) -> String {
+        let parts = folder.strip_prefix(&self.top).into_iter().flatten();
+        parts
+            .map(|part| format!("{}/", part.to_string_lossy()))
+            .collect()
+    }
+
+    /// `None` in the main checkout.
+    pub fn worktree_name(&self) -> Option<String> {
+        if self.own == self.common {
+            return None;
+        }
+        Some(self.own.file_name()?.to_string_lossy().into_owned())
+    }
+
+    /// The top of each linked worktree that git knows, by its name.
+    pub fn linked_worktrees(&self) -> BTreeMap<String, PathBuf> {
+        let mut tops = BTreeMap::new();
+        let entries = fs::read_dir(self.common.join("worktrees"));
+        for entry in entries.into_iter().flatten().flatten() {
+            if let Some(pointer) = first_line(&entry.path().join("gitdir")) {
+                let mut top = without_dots(&entry.path().join(pointer));
+                top.pop();
+                tops.insert(entry.file_name().to_string_lossy().into_owned(), top);
+            }
+        }
+        tops
     }
 
     /// The commit that is checked out; `None` before the first commit.

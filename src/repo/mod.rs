@@ -24,6 +24,7 @@ mod tracked;
 mod tree;
 mod unwatched;
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::{fs, io};
@@ -41,6 +42,7 @@ use git_dirs::GitDirs;
 pub use path::{RepoPath, ends_with_parts, file_name};
 pub use path_filter::PathFilter;
 pub use sweep::GitUse;
+pub use tracked::tracked_below;
 pub use tree::{Tree, TreeFile};
 pub use unwatched::Unwatched;
 
@@ -74,7 +76,18 @@ impl Repo {
                         .iter()
                         .any(|marker| folder.join(marker).exists())
             });
-        Repo::at(root.unwrap_or(&start), home.as_deref())
+        let Some(root) = root else {
+            return Repo::at(&start, home.as_deref());
+        };
+        let repo = Repo::at(root, home.as_deref())?;
+        // A project in a subfolder keeps its private notes when a clean has taken its marker.
+        let mut between = start.ancestors().take_while(|&folder| folder != root);
+        if let Some(git) = &repo.git
+            && let Some(project) = between.find(|it| git.project_dir(it).path().exists())
+        {
+            return Repo::at(project, home.as_deref());
+        }
+        Ok(repo)
     }
 
     /// Takes `root` as the root, whatever lies above it.
@@ -150,6 +163,25 @@ impl Repo {
             &git.common
         };
         Some(top.join(self.root.strip_prefix(&git.top).ok()?))
+    }
+
+    /// This root's counterpart in each checkout of the repository, itself included.
+    pub fn checkouts(&self) -> BTreeSet<PathBuf> {
+        let mut roots = BTreeSet::from([self.root.clone()]);
+        let Some(git) = &self.git else {
+            return roots;
+        };
+        let mut tops: Vec<PathBuf> = git.linked_worktrees().into_values().collect();
+        // A submodule's main checkout is not beside its git folder.
+        if let Ok(said) = git::ask(self, &["config", "--local", "core.worktree"]) {
+            tops.push(git.common.join(String::from_utf8_lossy(&said).trim()));
+        }
+        let prefix = git.prefix_of(&self.root);
+        let others = tops.into_iter().map(|top| top.join(&prefix));
+        for root in others.chain(self.main_checkout()) {
+            roots.extend(dunce::canonicalize(root));
+        }
+        roots
     }
 
     pub fn state_dir(&self) -> ConfinedPath {

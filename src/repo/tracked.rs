@@ -1,14 +1,16 @@
 //! Reads the names in git's index, so that a commit, which changes none, costs no sweep and no
 //! process.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hasher};
+use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::git_dirs::GitDirs;
 use super::reftable::take_varint;
-use super::{ConfinedPath, FileStamp};
+use super::{ConfinedPath, FileStamp, GitUse, git};
 
 /// Before a name: ten numbers of stat data, then the object's id, then two bytes of flags.
 const STAT_BYTES: usize = 40;
@@ -43,6 +45,37 @@ fn hash_names(git: &GitDirs) -> Option<u64> {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     for_each_tracked(git, |name| hasher.write(name))?;
     Some(hasher.finish())
+}
+
+/// The files that git tracks in `folder` of `root`, checked out or not, by their paths from
+/// `folder`. `None` if only git could tell.
+pub fn tracked_below(root: &Path, folder: &str, git_use: GitUse) -> Option<BTreeSet<String>> {
+    let Some(dirs) = GitDirs::find(root).filter(|it| it.own.join("index").exists()) else {
+        return Some(BTreeSet::new());
+    };
+    let prefix = format!("{}{folder}/", dirs.prefix_of(root));
+    let mut paths = BTreeSet::new();
+    let mut is_collapsed = false;
+    let is_read = for_each_tracked(&dirs, |name| {
+        // A sparse index has one entry for a whole folder.
+        if name.ends_with(b"/") {
+            is_collapsed |= prefix.as_bytes().starts_with(name);
+            is_collapsed |= name.starts_with(prefix.as_bytes());
+        } else if let Some(path) = name.strip_prefix(prefix.as_bytes()) {
+            paths.insert(String::from_utf8_lossy(path).into_owned());
+        }
+    });
+    if is_read.is_some() && !is_collapsed {
+        return Some(paths);
+    }
+    if git_use == GitUse::Never {
+        return None;
+    }
+    let listed = git::paths_below(root, &["ls-files", "-z", "--", folder]).ok()?;
+    let within = listed
+        .iter()
+        .filter_map(|path| path.as_str().strip_prefix(folder)?.strip_prefix('/'));
+    Some(within.map(str::to_owned).collect())
 }
 
 /// Calls `visit` with each name. `None` if the index has a form that only git can be trusted to

@@ -35,7 +35,7 @@ use responder::Responder;
 use store::{LockedSession, SessionState};
 use tail::Continuity;
 pub use who::Who;
-pub use writing::{verify_note, write_notes};
+pub use writing::{forget_note, verify_note, write_notes};
 
 /// How long a hook may spend on a transcript that is far ahead of us: while the agent waits, and
 /// when it has stopped.

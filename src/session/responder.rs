@@ -84,7 +84,7 @@ impl<'a> Responder<'a> {
     }
 
     fn at_start(&mut self, start: Start) -> Result<Option<Reply>> {
-        store::sweep(self.workspace.repo(), self.workspace.notebook.folder());
+        store::sweep(self.workspace.repo());
         match start {
             Start::Empty => {
                 self.state.forget_context();

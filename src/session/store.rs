@@ -15,6 +15,7 @@ use super::recall::Shown;
 use super::tail::TranscriptPosition;
 use super::who::Who;
 use crate::answers::Workspace;
+use crate::notebook::layout;
 use crate::repo::disk::Lock;
 use crate::repo::{ConfinedPath, Repo};
 
@@ -117,9 +118,20 @@ pub fn recent(repo: &Repo, period: Duration) -> impl Iterator<Item = SessionStat
         .filter_map(move |(_, name)| read(&folder.join(name)))
 }
 
-/// Deletes old states, and the old worklists in `notebook`. On most days it only looks at one
-/// marker.
-pub fn sweep(repo: &Repo, notebook: &ConfinedPath) {
+/// Takes a note's id, which is made of its title's words, out of every state.
+pub fn forget_note(repo: &Repo, id: &str) -> Result<()> {
+    for mut state in recent(repo, Duration::MAX) {
+        if state.recall.forget_note(id) {
+            let mut session = LockedSession::open(repo, &state.who);
+            session.state.recall.forget_note(id);
+            session.save()?;
+        }
+    }
+    Ok(())
+}
+
+/// Deletes old states and old worklists. On most days it only looks at one marker.
+pub fn sweep(repo: &Repo) {
     let marker = repo.local_dir().join("swept");
     if marker
         .modified()
@@ -139,7 +151,8 @@ pub fn sweep(repo: &Repo, notebook: &ConfinedPath) {
             old.push(sessions.join(name));
         }
     }
-    for (name, age) in ages_in(notebook) {
+    let notebook = layout::notebook_folder(repo);
+    for (name, age) in ages_in(&notebook) {
         if name.starts_with(KEPT_FILE_PREFIX) && age > KEPT_FOR {
             old.push(notebook.join(name));
         }

@@ -7,10 +7,13 @@ use anyhow::Result;
 
 use super::store;
 use super::who::Who;
+use crate::answers::kb::forget::{self, Erased};
 use crate::answers::kb::verify;
 use crate::answers::kb::write::{self, Written};
 use crate::answers::pages::view;
 use crate::answers::{Message, Workspace};
+use crate::notebook::forget::Reach;
+use crate::notebook::layout;
 
 /// A command that names no session belongs to the latest one, if that is this recent.
 const STILL_RUNNING: Duration = Duration::from_secs(30 * 60);
@@ -33,6 +36,21 @@ pub fn verify_note(workspace: &Workspace, request: &verify::Request) -> Result<M
     let verified = verify::verify(workspace, request)?;
     view::follow_notes(workspace);
     Ok(verified)
+}
+
+pub fn forget_note(workspace: &Workspace, id: &str, reach: Reach) -> Result<Erased> {
+    let had_viewer = layout::viewer_file(workspace.repo()).is_file();
+    let erased = forget::forget(workspace, id, reach)?;
+    for (checkout, _) in workspace.checkouts() {
+        for id in &erased.erased {
+            store::forget_note(&checkout, id)?;
+        }
+    }
+    if had_viewer {
+        // The text is gone whether or not there is a new page.
+        let _ = view::view(workspace);
+    }
+    Ok(erased)
 }
 
 fn coverage(workspace: &Workspace, who: Option<Who>) -> Option<String> {

@@ -13,6 +13,7 @@ use super::{program, wires};
 use crate::answers::{self, Answer, Exit, Workspace};
 use crate::clients::{self, Choices, Client, Hooks, Host, journal};
 use crate::notebook::Notebook;
+use crate::notebook::sharing::Standing;
 use crate::repo::{Config, Repo};
 use crate::session::checklist;
 use crate::text::{count, one_line};
@@ -218,7 +219,7 @@ fn check_notebook(workspace: &Workspace) -> Checkup {
         .active()
         .filter(|note| checker.report(note).state().is_stale())
         .count();
-    let sharing = if workspace.notebook.is_shared() {
+    let sharing = if Standing::of(workspace.repo()).shares() {
         "shared"
     } else {
         "private"
@@ -228,6 +229,13 @@ fn check_notebook(workspace: &Workspace) -> Checkup {
         checkup
             .to_do
             .push(format!("{stale} stale; `coldstart kb check` lists them"));
+    }
+    let strays = workspace.notebook.count_strays();
+    if strays > 0 {
+        checkup.to_do.push(format!(
+            "git could delete {}; `coldstart kb migrate` moves them out of its reach",
+            count(strays, "private note")
+        ));
     }
     if !notes.problems.is_empty() {
         let damaged = count(notes.problems.len(), "damaged line");

@@ -9,16 +9,9 @@ use crate::repo::Repo;
 /// Hides `files`, along with those that an earlier `init` hid. `None` if there are none.
 pub fn wire(repo: &Repo, files: &[String]) -> Option<Wire> {
     let git = repo.git()?;
-    let mut prefix = String::new();
-    for folder in repo.root().strip_prefix(&git.top).ok()? {
-        prefix += &format!("{}/", folder.to_string_lossy());
-    }
+    let prefix = git.prefix_of(repo.root());
     // Worktrees share the file, so each checkout marks a block of its own.
-    let own_folder = git.own.strip_prefix(&git.common).ok();
-    let worktree = own_folder
-        .and_then(|own| own.file_name())
-        .unwrap_or_default();
-    let checkout = format!("{}/{prefix}", worktree.to_string_lossy());
+    let checkout = format!("{}/{prefix}", git.worktree_name().unwrap_or_default());
     let start = format!("# coldstart:start {checkout}");
     let end = format!("# coldstart:end {checkout}");
 

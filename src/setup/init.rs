@@ -10,6 +10,8 @@ use super::{UNCHANGED, git_exclude, program, state_dir, wires};
 use crate::answers::{self, Message, Workspace};
 use crate::clients::{CLIENTS, Choices, Client, Host, Transport, read_settings};
 use crate::index::{Patience, Progress};
+use crate::notebook::Notebook;
+use crate::notebook::sharing::Standing;
 use crate::repo::{Repo, RepoPath, git};
 use crate::session::checklist;
 use crate::text::count;
@@ -39,11 +41,11 @@ pub fn init(
     let plan = plan(&repo, request)?;
     let skipped = describe_skipped(&plan.skipped_as_tracked);
     if request.dry_run {
-        let sharing = if request.share_notebook {
-            " with a notebook that git sees"
-        } else {
-            ""
-        };
+        let mut sharing = String::new();
+        if request.share_notebook {
+            let notes = count(notes_to_share(&repo)?, "note");
+            sharing = format!(" with a notebook that git sees, shares {notes}");
+        }
         let besides = format!(
             "{skipped}init also sets up .coldstart/{sharing}, and links this program into \
              ~/.coldstart/bin if hooks would not find it."
@@ -92,6 +94,13 @@ pub fn init_notebook(host: &Host, share: bool) -> Result<Message> {
     }
     message += &state_dir::create(&repo, share)?;
     Ok(Message::new(message))
+}
+
+fn notes_to_share(repo: &Repo) -> Result<usize> {
+    if Standing::of(repo) != Standing::Private {
+        return Ok(0);
+    }
+    Ok(Notebook::of(repo).load()?.active().count())
 }
 
 impl InitRequest {

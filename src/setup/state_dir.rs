@@ -6,8 +6,10 @@ use anyhow::{Context, Result};
 
 use super::wiring::SetupScope;
 use crate::answers;
-use crate::notebook::{Notebook, layout, sharing};
+use crate::notebook::sharing::{self, Started};
+use crate::notebook::{Notebook, hiding, layout};
 use crate::repo::{CAPTURE_IGNORE_FILE, Repo};
+use crate::text::count;
 
 const CAPTURE_IGNORE: &str = include_str!("../../templates/coldstartignore");
 
@@ -22,16 +24,50 @@ pub enum Removal {
 
 /// Returns a sentence on how the notebook stands.
 pub fn create(repo: &Repo, share: bool) -> Result<String> {
-    let notebook_status = sharing::start(repo, share)?;
+    let started = if share {
+        sharing::start_sharing(repo)?
+    } else {
+        sharing::start(repo)?
+    };
     create_files(repo)
         .with_context(|| format!("cannot write in {}", repo.state_dir().display()))?;
     restrict_copies(repo);
-    Ok(notebook_status)
+    Ok(describe(&started))
+}
+
+fn describe(started: &Started) -> String {
+    const COMMIT: &str = "`coldstart kb commit` publishes new notes.";
+    match started {
+        Started::Private => {
+            "The notebook is private; `coldstart kb init --commit-notebook` shares it through git."
+                .to_owned()
+        }
+        Started::Ignored(rule) => format!(
+            "The notebook stays private while git ignores it by {rule}; remove that rule to \
+             share it."
+        ),
+        Started::Shared(0) => format!("The notebook is shared; {COMMIT}"),
+        Started::Shared(private) => format!(
+            "The notebook is shared; {COMMIT} It shares none of your {}; \
+             `coldstart kb share --all` would.",
+            count(*private, "private note")
+        ),
+        Started::NewlyShared(published) => {
+            let notes = count(published.shared.len(), "note");
+            let mut text = format!("The notebook is shared, with {notes}; {COMMIT}");
+            for (id, reason) in &published.refused {
+                text += &format!("\n{id} stays private: {reason}.");
+            }
+            text
+        }
+    }
 }
 
 fn create_files(repo: &Repo) -> io::Result<()> {
     repo.local_dir().create_ignored_dir()?;
-    sharing::hide_personal_files(repo)?;
+    // In a subfolder, it marks the root.
+    layout::notebook_folder(repo).create_dir()?;
+    hiding::hide_personal_files(repo)?;
     let ignore_file = repo.state_dir().join(CAPTURE_IGNORE_FILE);
     if !ignore_file.exists() {
         ignore_file.write_durably(CAPTURE_IGNORE.as_bytes())?;
@@ -41,11 +77,12 @@ fn create_files(repo: &Repo) -> io::Result<()> {
 
 /// Release 3.0.0 left these open to other users. Any of them may be absent.
 fn restrict_copies(repo: &Repo) {
-    let notebook = Notebook::of(repo);
+    let notebook = layout::notebook_folder(repo);
     let copies = [
         SetupScope::of_project(repo).backup_folder,
-        layout::copies_folder(notebook.folder()),
-        layout::rendered_folder(notebook.folder()),
+        layout::copies_folder(&notebook),
+        layout::copies_folder(Notebook::of(repo).private_folder()),
+        layout::rendered_folder(&notebook),
         layout::viewer_file(repo),
         answers::pages::graph::default_file(repo),
     ];
@@ -55,6 +92,9 @@ fn restrict_copies(repo: &Repo) {
 }
 
 pub fn remove(repo: &Repo, removal: Removal) -> io::Result<()> {
+    if removal != Removal::KeepingNotebook {
+        remove_private_store(repo)?;
+    }
     let state = repo.state_dir();
     // If it is a link that came with the clone, nothing of ours is behind it.
     if !state.is_dir() {
@@ -65,6 +105,8 @@ pub fn remove(repo: &Repo, removal: Removal) -> io::Result<()> {
     let notebook = layout::notebook_folder(repo);
     if removal != Removal::KeepingNotebook {
         notebook.remove_all()?;
+        layout::outbox_folder(&state).remove_all()?;
+        answers::pages::graph::default_file(repo).remove_all()?;
     }
     let ignore_file = state.join(CAPTURE_IGNORE_FILE);
     if removal == Removal::Everything {
@@ -77,7 +119,7 @@ pub fn remove(repo: &Repo, removal: Removal) -> io::Result<()> {
         ignore_file.remove_all()?;
     }
     // Git's ignore file stays for as long as it hides something of the user's.
-    let privacy_file = layout::privacy_file(&notebook);
+    let privacy_file = hiding::rules_file(&state);
     if state
         .list()?
         .iter()
@@ -85,5 +127,17 @@ pub fn remove(repo: &Repo, removal: Removal) -> io::Result<()> {
     {
         state.remove_all()?;
     }
+    Ok(())
+}
+
+/// All worktrees use it, so only the main checkout may take it away.
+fn remove_private_store(repo: &Repo) -> io::Result<()> {
+    let Some(git) = repo.git().filter(|git| git.worktree_name().is_none()) else {
+        return Ok(());
+    };
+    let store = git.project_dir(repo.root());
+    store.remove_all()?;
+    // It stays while a project in a subfolder has notes.
+    let _ = store.parent().remove_empty_dir();
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! `unwire`: takes our files and the npm tool's out of a project, for every client at once.
 
-use anyhow::{Context, Result, ensure};
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
 
 use super::report::{SetupReport, describe};
 use super::state_dir::{self, Removal};
@@ -8,7 +10,7 @@ use super::wiring::{Plan, SetupScope};
 use super::{UNCHANGED, git_exclude, npm_tool, wires};
 use crate::answers;
 use crate::clients::{self, Host};
-use crate::notebook::{Notebook, layout, sharing};
+use crate::notebook::{Notebook, hiding, layout, sharing};
 use crate::repo::Repo;
 use crate::text::count;
 
@@ -19,30 +21,32 @@ pub struct UnwireRequest {
 
 pub fn unwire(host: &Host, request: &UnwireRequest) -> Result<SetupReport> {
     let repo = host.environment.repo()?;
-    let plan = plan(&repo, request)?;
-    if !request.dry_run {
-        // Notes that a sandbox left in a worktree belong to the main checkout.
-        ensure!(
-            Notebook::of(&repo).carry_over().is_ok(),
-            "cannot move this worktree's notes to the main checkout; check its permissions"
-        );
+    let mut plan = plan(&repo, request)?;
+    if !request.dry_run && Notebook::of(&repo).count_strays() > 0 {
+        // Those that a sandbox left in a worktree would go with it.
+        Notebook::of(&repo).migrate()?;
     }
     let notes = count_notes(&repo);
-    let notebook_fate = describe_notebook(notes.unwrap_or(0), request);
+    let notebook_fate = describe_notebook(&repo, notes.unwrap_or_default(), request);
     if request.dry_run {
         return Ok(SetupReport::dry_run(&plan, &notebook_fate));
     }
 
-    plan.apply()?;
-    // One that does not answer ends when its folder goes.
-    let _ = answers::keeper::end(&host.environment.cache_for(&repo));
     let removal = if request.purge {
         Removal::Everything
-    } else if notes == Some(0) && !sharing::is_tracked(&repo) {
+    } else if notes.is_some_and(|it| it.all == 0) && !sharing::is_tracked(&repo) {
         Removal::WithEmptyNotebook
     } else {
         Removal::KeepingNotebook
     };
+    if removal != Removal::KeepingNotebook {
+        // They are in a file that the plan restores, and came after its receipt.
+        hiding::unhide_derived_files(&repo).context("cannot edit git's info/exclude")?;
+        plan = self::plan(&repo, request)?;
+    }
+    plan.apply()?;
+    // One that does not answer ends when its folder goes.
+    let _ = answers::keeper::end(&host.environment.cache_for(&repo));
     state_dir::remove(&repo, removal).with_context(|| {
         format!(
             "cannot clear {}; delete it by hand",
@@ -64,22 +68,46 @@ fn plan(repo: &Repo, request: &UnwireRequest) -> Result<Plan> {
     Plan::to_unwire(&SetupScope::of_project(repo), &wires).context(UNCHANGED)
 }
 
-/// `None` if they cannot be listed.
-fn count_notes(repo: &Repo) -> Option<usize> {
-    let logs = layout::logs_folder(&layout::notebook_folder(repo));
-    Some(logs.list().ok()?.len())
+#[derive(Clone, Copy, Default)]
+struct NoteCount {
+    all: usize,
+    private: usize,
 }
 
-fn describe_notebook(notes: usize, request: &UnwireRequest) -> String {
-    if notes == 0 {
+/// By their files, so that a note which cannot be read counts. `None` if they cannot be listed.
+fn count_notes(repo: &Repo) -> Option<NoteCount> {
+    let notebook = Notebook::of(repo);
+    let private = layout::logs_folder(notebook.private_folder()).list().ok()?;
+    let mut names = notebook.changes_folder().list().ok()?;
+    names.retain(|name| sharing::note_in(name).is_some());
+    for folder in notebook.log_folders() {
+        names.extend(folder.list().ok()?);
+    }
+    let ids = names.iter().map(|it| sharing::note_in(it).unwrap_or(it));
+    Some(NoteCount {
+        all: BTreeSet::from_iter(ids).len(),
+        private: private.len(),
+    })
+}
+
+fn describe_notebook(repo: &Repo, notes: NoteCount, request: &UnwireRequest) -> String {
+    if notes.all == 0 {
         return String::new();
     }
-    let notes = count(notes, "note");
+    let all = count(notes.all, "note");
     if !request.purge {
-        format!("The notebook stays, with {notes}; --purge deletes it.")
-    } else if request.dry_run {
-        format!("The notebook would be deleted, with {notes}.")
+        return format!("The notebook stays, with {all}; --purge deletes it.");
+    }
+    if repo.main_checkout().is_some() && notes.private > 0 {
+        return format!(
+            "All worktrees use the {} in {}, which only --purge in the main checkout deletes.",
+            count(notes.private, "private note"),
+            Notebook::of(repo).private_folder().display()
+        );
+    }
+    if request.dry_run {
+        format!("The notebook would be deleted, with {all}.")
     } else {
-        format!("Deleted the notebook, with {notes}.")
+        format!("Deleted the notebook, with {all}.")
     }
 }

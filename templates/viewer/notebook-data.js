@@ -28,6 +28,7 @@ import { embeddedData } from "./page.js";
  * @property {string} id
  * @property {"file" | "flow" | "lesson"} type
  * @property {string} sort Its type, or a lesson's kind.
+ * @property {string[]} [marks] That it is private, or disputed.
  * @property {string} title
  * @property {string} state Its weakest claim's, or how it was withdrawn.
  * @property {string} updated

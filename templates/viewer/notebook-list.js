@@ -30,7 +30,7 @@ function row(note, at) {
     },
     html("span", { class: `dot ${standing(note.state)}`, role: "img", "aria-label": note.state, title: note.state }),
     html("span", { class: note.type === "file" ? "title path" : "title" }, html("bdi", {}, note.title)),
-    html("span", { class: "sort" }, note.sort),
+    html("span", { class: "sort" }, [...(note.marks ?? []), note.sort].join(", ")),
     html("span", { class: "gist" }, gist.slice(0, 200).replaceAll("`", "")),
   );
   link.style.top = `${at * ROW_HEIGHT}px`;

@@ -154,6 +154,7 @@ export function notePage(note) {
       { class: "kicker" },
       html("span", { class: "sort" }, note.sort),
       badge(note.state),
+      (note.marks ?? []).map((mark) => badge("unverified", mark)),
       `Updated ${note.updated.slice(0, 10)}`,
     ),
     html("h2", { class: note.type === "file" && "file" }, note.title),

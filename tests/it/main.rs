@@ -1,6 +1,7 @@
 //! The real binary in a sealed temporary world. The topics are one program, so that it links once.
 
 mod commands;
+mod dice;
 mod durability;
 mod encodings;
 mod faults;
@@ -17,8 +18,8 @@ mod released;
 mod secrets;
 mod session;
 mod setup;
-mod sharing;
 mod shop;
+mod stores;
 mod tidy;
 mod trace;
 mod upkeep;

@@ -56,7 +56,7 @@ fn its_wiring_is_upgraded_and_then_undone_byte_for_byte() {
     #[cfg(unix)]
     for copies in [
         ".coldstart/local",
-        ".coldstart/notebook/.local/verified",
+        ".git/coldstart/notebook/.local/verified",
         ".coldstart/notebook/notes",
     ] {
         let mode = std::os::unix::fs::MetadataExt::mode(&world.path(copies).metadata().unwrap());

@@ -9,6 +9,9 @@ pub const ORDERS: &str = "src/orders.py";
 pub const CHARGE: &str = "def charge_card(amount):\n    return amount * 100\n";
 pub const REFUND: &str = "def refund_card(amount):\n    return -amount\n";
 
+pub const PRIVATE_STORE: &str = ".git/coldstart/notebook";
+pub const SHARED_STORE: &str = ".coldstart/notebook";
+
 pub const BILLING_ID: &str = "src-billing-py-004a1f78";
 pub const FLOW_ID: &str = "how-an-order-is-paid";
 pub const TRAP_ID: &str = "refunds-are-negative";
@@ -94,7 +97,11 @@ pub fn retraction(id: &str) -> Value {
 }
 
 pub fn log_of(id: &str) -> String {
-    format!(".coldstart/notebook/.raw/{id}.jsonl")
+    format!("{PRIVATE_STORE}/.raw/{id}.jsonl")
+}
+
+pub fn shared_log_of(id: &str) -> String {
+    format!("{SHARED_STORE}/.raw/{id}.jsonl")
 }
 
 impl World {

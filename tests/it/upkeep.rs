@@ -170,11 +170,7 @@ fn lint_finds_a_secret_for_as_long_as_a_log_holds_it() {
     world.put(single("Reads its token from the environment."));
     assert_eq!(world.lint("secret").len(), 1);
     world.put(retraction(BILLING_ID));
-    world
-        .run("kb lint")
-        .ok()
-        .has("delete the log")
-        .lacks(&token);
+    world.run("kb lint").ok().has("kb forget").lacks(&token);
 }
 
 #[test]

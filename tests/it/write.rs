@@ -34,10 +34,6 @@ fn a_record_has_the_format_of_the_npm_tool() {
             .replace(char::is_numeric, "0"),
         "0000-00-00T00:00:00.000Z"
     );
-    assert_eq!(
-        world.read(".coldstart/notebook/okf.yaml"),
-        "okf_version: \"0.1\"\ncoldstart_kb: 1\n"
-    );
 }
 
 #[test]

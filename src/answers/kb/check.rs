@@ -123,7 +123,7 @@ fn made_stale(changes: &ChangeSet, claim: &Claim, verdict: &Verdict) -> Result<b
         return Ok(false);
     }
     let verified_at = claim
-        .stamp
+        .stamp()
         .and_then(|stamp| stamp.time.parse::<DateTime<Utc>>().ok());
     if verified_at.is_some_and(|time| time.timestamp() > changes.base_seconds) {
         return Ok(true);

@@ -86,12 +86,12 @@ impl<'a> Differ<'a> {
 
     /// Empty if the claim's code is the same; `None` if the verified text cannot be had.
     pub fn of(&mut self, claim: &Claim, verdict: &Verdict, checker: &Checker) -> Option<String> {
-        if verdict.state == State::Unverified
+        if (verdict.state == State::Unverified && !verdict.is_merged)
             || (verdict.state.is_trusted() && verdict.findings.is_empty())
         {
             return Some(String::new());
         }
-        let (path, stamp) = RepoPath::new(claim.path).zip(claim.stamp)?;
+        let (path, stamp) = RepoPath::new(claim.path).zip(claim.stamp())?;
         let repo = self.workspace.repo();
         if is_fenced(repo, verdict) {
             return None;

@@ -4,13 +4,15 @@ use serde::Serialize;
 
 use crate::index::Query;
 use crate::notebook::{
-    Checker, Claim, LessonKind, Note, NoteType, Notes, Part, Report, State, Status, Verdict,
+    Checker, Claim, Dispute, LessonKind, Note, NoteType, Notes, Part, Privacy, Report, State,
+    Status, Verdict,
 };
 use crate::repo::RepoPath;
 use crate::text::{Tokeniser, clip, list_some, one_line};
 
 const TITLE_BYTES: usize = 160;
 const PARTS_SHOWN: usize = 2;
+const RIVALS_SHOWN: usize = 4;
 
 /// The fields with which a note's entry in a JSON list starts.
 #[derive(Serialize)]
@@ -22,6 +24,30 @@ pub struct Identity {
     kind: Option<LessonKind>,
     title: String,
     status: Status,
+    #[serde(flatten)]
+    marks: Marks,
+}
+
+/// What the JSON of any page says of a note that is private or disputed.
+#[derive(Serialize)]
+pub struct Marks {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    private: Option<Privacy>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    disputes: Vec<Dispute>,
+}
+
+impl Marks {
+    pub fn of(note: &Note) -> Marks {
+        Marks {
+            private: note.private,
+            disputes: if note.is_disputed() {
+                note.disputes.clone()
+            } else {
+                Vec::new()
+            },
+        }
+    }
 }
 
 impl Identity {
@@ -32,18 +58,42 @@ impl Identity {
             kind: note.kind,
             title: note.title.clone(),
             status: note.status,
+            marks: Marks::of(note),
         }
     }
 }
 
 /// `title (flow, id)`.
 pub fn heading(note: &Note) -> String {
-    format!(
-        "{} ({}, id {})",
-        one_line(&clip(&note.title, TITLE_BYTES)),
-        note.sort_name(),
-        note.id
-    )
+    let title = one_line(&clip(&note.title, TITLE_BYTES));
+    format!("{title} ({}, {})", note.sort_name(), tags(note))
+}
+
+/// `id ID`, after its marks if it has any.
+pub fn tags(note: &Note) -> String {
+    let marks = note.marks().into_iter().map(|mark| format!("{mark}, "));
+    format!("{}id {}", marks.collect::<String>(), note.id)
+}
+
+/// A text, or every version of one that is disputed. Each takes about `bytes` at most.
+pub fn with_rivals(text: &str, rivals: &[&str], bytes: usize) -> String {
+    if rivals.is_empty() {
+        return short(text, bytes);
+    }
+    let mut line = format!("[disputed] (1) {}", short(text, bytes));
+    for (number, rival) in (2..).zip(rivals).take(RIVALS_SHOWN) {
+        line += &format!(" (or {number}) {}", short(rival, bytes));
+    }
+    if rivals.len() > RIVALS_SHOWN {
+        line += &format!(" (+{} more)", rivals.len() - RIVALS_SHOWN);
+    }
+    line
+}
+
+/// The same for a note's summary or body.
+pub fn main_text(note: &Note, bytes: usize) -> String {
+    let gist = note.gist().unwrap_or_default();
+    with_rivals(gist, &note.rivals_of_text(), bytes)
 }
 
 /// What stands in for the text of a note that is not active.
@@ -75,14 +125,10 @@ pub fn excerpt<'n>(
         .claims
         .iter()
         .find(|(claim, _)| claim.part == Part::Summary);
-    let main = match (summary, note.gist()) {
-        (Some((_, verdict)), Some(gist)) => Some(format!("{verdict} {}", short(gist, bytes))),
-        _ if note.note_type == NoteType::File && !parts.is_empty() => None,
-        (_, gist) => Some(format!(
-            "{} {}",
-            report.label(),
-            short(gist.unwrap_or_default(), bytes)
-        )),
+    let main = match summary {
+        Some((claim, verdict)) => Some(claim_line(claim, verdict, bytes)),
+        None if note.note_type == NoteType::File && !parts.is_empty() => None,
+        None => Some(format!("{} {}", report.label(), main_text(note, bytes))),
     };
     let mut lines = Vec::new();
     if let Some(line) = main {
@@ -91,8 +137,9 @@ pub fn excerpt<'n>(
     }
     let has_match = parts.first().is_some_and(|best| best.score > 0);
     if has_match || note.gist().is_some() {
-        parts.retain(|part| part.score > 0);
+        parts.retain(|part| part.score > 0 || !part.claim.rivals.is_empty());
     }
+    parts.sort_by_key(|part| part.claim.rivals.is_empty());
     for RankedClaim { claim, verdict, .. } in parts.into_iter().take(PARTS_SHOWN) {
         lines.push((Some(claim.part), claim_line(claim, verdict, bytes)));
     }
@@ -109,10 +156,11 @@ pub fn claim_line(claim: &Claim, verdict: &Verdict, bytes: usize) -> String {
         Part::Step(number) => format!("step {number}, {}:", place.trim_end()),
         Part::Anchor => place,
     };
+    let mark = if claim.is_private { "[private]" } else { "" };
     one_line(&format!(
-        "{verdict} {} {}",
+        "{verdict} {mark} {} {}",
         clip(&subject, 300),
-        clip(claim.text, bytes)
+        with_rivals(claim.text, &claim.rivals, bytes)
     ))
 }
 
@@ -161,10 +209,15 @@ pub struct FileSummary {
     label: String,
     /// How many more claims the note has.
     more: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    private: bool,
+    /// The texts that dispute `summary`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rivals: Vec<String>,
 }
 
 impl FileSummary {
-    /// Of a hub with no summary, the facet that bears most on `query`.
+    /// A disputed claim comes before any other. Of a hub with no summary, the facet that bears most on `query`.
     pub fn of(
         path: &RepoPath,
         notes: &Notes,
@@ -175,7 +228,8 @@ impl FileSummary {
         let mut claims = checker.claims_on(note, path);
         claims.retain(|(claim, _)| !claim.text.is_empty());
         let summary = claims.iter().find(|(claim, _)| claim.part == Part::Summary);
-        let (claim, verdict) = match summary {
+        let disputed = claims.iter().find(|(claim, _)| !claim.rivals.is_empty());
+        let (claim, verdict) = match disputed.or(summary) {
             Some((claim, verdict)) => (claim, verdict),
             None => {
                 let ranked = by_relevance(&claims, query.unwrap_or(&Query::default()));
@@ -194,6 +248,8 @@ impl FileSummary {
             state: verdict.state,
             label: verdict.to_string(),
             more: claims.len() - 1,
+            private: claim.is_private || note.private == Some(Privacy::Wholly),
+            rivals: claim.rivals.iter().map(|&it| it.to_owned()).collect(),
         })
     }
 
@@ -204,10 +260,9 @@ impl FileSummary {
         } else {
             format!(" (more: kb show {})", self.id)
         };
-        format!(
-            "Summary: {} {}{rest}",
-            self.label,
-            short(&self.summary, bytes)
-        )
+        let mark = if self.private { " [private]" } else { "" };
+        let rivals: Vec<&str> = self.rivals.iter().map(String::as_str).collect();
+        let text = with_rivals(&self.summary, &rivals, bytes);
+        format!("Summary: {}{mark} {text}{rest}", self.label)
     }
 }

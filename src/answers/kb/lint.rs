@@ -6,21 +6,24 @@ use std::fmt;
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::excerpt::short;
+use super::excerpt::{short, with_rivals};
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Note, NoteType, Notes, Record, Report, State};
+use crate::notebook::{Dispute, Note, NoteType, Notes, Record, Report, State};
 use crate::repo::{CaptureFilter, RepoPath};
 use crate::text;
 
 /// Flows whose anchors overlap this much (Jaccard) probably tell one story.
 const SAME_ANCHORS: f32 = 0.6;
 const SHOWN_OF_EACH_CHECK: usize = 15;
+const DISPUTED_BYTES: usize = 200;
+const DETAIL_BYTES: usize = 700;
 
 /// In the order in which they are worth attention.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Lint {
     Malformed,
     Secret,
+    Disputed,
     DeadAnchor,
     /// A live check that is stale, by the name that its kind gives the finding.
     Stale(&'static str),
@@ -36,6 +39,7 @@ impl Lint {
         match self {
             Lint::Malformed => "malformed",
             Lint::Secret => "secret",
+            Lint::Disputed => "disputed",
             Lint::DeadAnchor => "dead-anchor",
             Lint::Stale(name) => name,
             Lint::MovedAnchor => "moved-anchor",
@@ -79,7 +83,8 @@ pub fn lint(workspace: &Workspace) -> Result<Linted> {
         linted.check_note(&checker.report(note), &filter);
     }
     for note in &notes.all {
-        linted.check_history(&note.id, &workspace.notebook.records(&note.id).records);
+        linted.check_history(&note.id, &workspace.notebook.history(note).records);
+        linted.check_disputes(note);
     }
     linted.check_links(&notes);
     linted.check_flows(&notes);
@@ -127,9 +132,26 @@ impl Linted {
     /// Text that was retracted or overwritten is still in the log.
     fn check_history(&mut self, id: &str, records: &[Record]) {
         if let Some(what) = records.iter().find_map(Record::secret) {
-            let detail =
-                format!("its log holds what looks like {what}; revoke it, and delete the log");
+            let detail = format!(
+                "its history holds what looks like {what}; revoke it, and `kb forget` the note"
+            );
             self.add(Lint::Secret, id, detail);
+        }
+    }
+
+    fn check_disputes(&mut self, note: &Note) {
+        for Dispute { part, texts } in &note.disputes {
+            let rivals: Vec<&str> = texts[1..].iter().map(String::as_str).collect();
+            let versions = with_rivals(&texts[0], &rivals, DISPUTED_BYTES);
+            let detail = if note.is_active() {
+                format!("{part}: {versions}; write it again to settle that")
+            } else {
+                format!(
+                    "{part} was written on one branch while another superseded the note: \
+                     {versions}; put it into the successor, then retract this note"
+                )
+            };
+            self.add(Lint::Disputed, &note.id, detail);
         }
     }
 
@@ -216,7 +238,7 @@ impl fmt::Display for Linted {
                     f,
                     "{name} {}: {}",
                     finding.note,
-                    short(&finding.detail, 300)
+                    short(&finding.detail, DETAIL_BYTES)
                 )?;
             }
             if group.len() > SHOWN_OF_EACH_CHECK {

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 use super::excerpt::{heading, short, withdrawal};
 use super::note_by_id;
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Op, ReadLog, Record};
+use crate::notebook::authors::{self, Authorship};
+use crate::notebook::{Note, Op, ReadLog, Record};
 
 const RECORDS_SHOWN: usize = 20;
 const FIELD_BYTES: usize = 300;
@@ -23,6 +24,8 @@ pub struct NoteHistory {
     id: String,
     /// Oldest first, as stored.
     records: Vec<Map<String, Value>>,
+    /// One for each record.
+    sources: Vec<Source>,
     warnings: Vec<String>,
     #[serde(skip)]
     heading: String,
@@ -30,29 +33,86 @@ pub struct NoteHistory {
     entries: Vec<String>,
 }
 
+/// Where a record comes from.
+#[derive(Serialize)]
+struct Source {
+    private: bool,
+    /// `None` if no commit has it, or git cannot say.
+    #[serde(flatten)]
+    authorship: Option<Authorship>,
+    #[serde(skip)]
+    words: String,
+}
+
 pub fn log(workspace: &Workspace, id: &str) -> Result<NoteHistory> {
     let notes = workspace.notes()?;
     let note = note_by_id(&notes, id)?;
-    let ReadLog { records, problems } = workspace.notebook.records(&note.id);
+    let ReadLog {
+        mut records,
+        problems,
+    } = workspace.notebook.history(note);
+    for draft in workspace.notebook.drafts(&note.id) {
+        let is_published = records.iter().any(|record| {
+            record.time == draft.time && written_fields(record).eq(written_fields(&draft))
+        });
+        if !is_published {
+            records.push(draft);
+        }
+    }
+    records.sort_by(|a, b| a.time.cmp(&b.time));
+    let sources = sources_of(&records, note, workspace);
+    let latest = records.iter().zip(&sources).rev().take(RECORDS_SHOWN);
     Ok(NoteHistory {
         id: note.id.clone(),
         heading: format!("{} {}", heading(note), withdrawal(note).unwrap_or_default()),
-        entries: records
-            .iter()
-            .rev()
-            .take(RECORDS_SHOWN)
-            .map(describe)
+        entries: latest
+            .map(|(record, source)| describe(record, source))
             .collect(),
+        sources,
         records: records.into_iter().map(|record| record.fields).collect(),
         warnings: problems,
     })
 }
 
+fn sources_of(records: &[Record], note: &Note, workspace: &Workspace) -> Vec<Source> {
+    let has_shared = records.iter().any(|record| !record.is_private());
+    let mut authors = None;
+    if has_shared {
+        authors = authors::of_note(workspace.repo(), &note.id);
+    }
+    let mut sources = Vec::new();
+    for record in records {
+        let private = record.is_private();
+        let known = authors.as_ref().filter(|_| !private);
+        let authorship = known.and_then(|authors| authors.get(&record.time)).cloned();
+        let words = match &authorship {
+            Some(Authorship {
+                author: Some(author),
+                commit,
+            }) => format!("by {author}, in {commit}"),
+            Some(Authorship { commit, .. }) => format!("in or before {commit}"),
+            None if known.is_some() => "not committed yet".to_owned(),
+            None if private && (has_shared || note.private.is_some()) => "private".to_owned(),
+            None => String::new(),
+        };
+        sources.push(Source {
+            private,
+            authorship,
+            words,
+        });
+    }
+    sources
+}
+
 /// From the line as it is stored, so that what the fold skipped shows too.
-fn describe(record: &Record) -> String {
+fn describe(record: &Record, source: &Source) -> String {
     let object = match record.op {
         Op::Put => String::new(),
-        Op::Retract => record.fields.get("target").map(plain).unwrap_or_default(),
+        Op::Retract => {
+            let target = record.fields.get("target");
+            let named = ["kind", "key"].map(|field| target?.get(field).map(plain));
+            named.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        }
         Op::Supersede => {
             let successor = record.fields.get("by").and_then(Value::as_str);
             format!("by {}", successor.unwrap_or_default())
@@ -62,8 +122,12 @@ fn describe(record: &Record) -> String {
         Some(head) => format!("(at commit {head})"),
         None => String::new(),
     };
-    let first = format!("{} {} {object} {commit}", record.time, record.op);
-    let mut lines = vec![short(&first, FIELD_BYTES)];
+    let object = short(&object, FIELD_BYTES);
+    let first = format!(
+        "{} {} {object} {commit} {}",
+        record.time, record.op, source.words
+    );
+    let mut lines = vec![short(&first, 2 * FIELD_BYTES)];
     for (key, text) in written_fields(record) {
         lines.push(short(&format!("{key}: {text}"), FIELD_BYTES));
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::excerpt::{claim_line, heading, short};
+use super::excerpt::{Marks, claim_line, heading, main_text, short};
 use crate::answers::{Answer, Exit, Workspace};
 use crate::lang::Symbol;
 use crate::notebook::{
@@ -47,6 +47,8 @@ struct FileNote {
     facets: Vec<Labelled<Facet>>,
     features: Vec<Feature>,
     state: State,
+    #[serde(flatten)]
+    marks: Marks,
 }
 
 #[derive(Serialize)]
@@ -58,6 +60,8 @@ struct FlowNote {
     via_anchor: bool,
     /// Of the whole flow.
     state: State,
+    #[serde(flatten)]
+    marks: Marks,
 }
 
 #[derive(Serialize)]
@@ -76,6 +80,8 @@ struct LessonNote {
     title: String,
     gist: String,
     state: State,
+    #[serde(flatten)]
+    marks: Marks,
 }
 
 #[derive(Serialize)]
@@ -158,7 +164,9 @@ impl Known {
         for (claim, verdict) in claims {
             if claim.part == Part::Summary {
                 summary = note.gist().map(str::to_owned);
-                section.push(claim_line(claim, verdict, SUMMARY_BYTES));
+                // All the versions of a disputed one must fit the page.
+                let bytes = SUMMARY_BYTES.min(2 * SUMMARY_BYTES / (1 + claim.rivals.len()));
+                section.push(claim_line(claim, verdict, bytes));
             } else {
                 section.push(claim_line(claim, verdict, CLAIM_BYTES));
             }
@@ -180,6 +188,7 @@ impl Known {
             facets: Vec::new(),
             features: note.features.clone(),
             state,
+            marks: Marks::of(note),
         });
         file_note.facets.extend(facets);
         file_note.state = file_note.state.max(state);
@@ -187,6 +196,9 @@ impl Known {
 
     fn add_flow(&mut self, note: &Note, claims: &ClaimVerdicts, checker: &Checker) {
         let mut section = vec![heading(note)];
+        if !note.rivals_of_text().is_empty() {
+            section.push(main_text(note, CLAIM_BYTES));
+        }
         let mut steps = Vec::new();
         for (claim, verdict) in claims {
             section.push(claim_line(claim, verdict, CLAIM_BYTES));
@@ -215,20 +227,22 @@ impl Known {
             via_anchor: steps.is_empty(),
             steps,
             state,
+            marks: Marks::of(note),
         });
     }
 
     fn add_lesson(&mut self, note: &Note, checker: &Checker) {
         let report = checker.report(note);
         let gist = short(note.gist().unwrap_or_default(), CLAIM_BYTES);
-        self.sections
-            .push(vec![heading(note), format!("{} {gist}", report.label())]);
+        let line = format!("{} {}", report.label(), main_text(note, CLAIM_BYTES));
+        self.sections.push(vec![heading(note), line]);
         self.lessons.push(LessonNote {
             id: note.id.clone(),
             kind: note.kind,
             title: note.title.clone(),
             gist,
             state: report.state(),
+            marks: Marks::of(note),
         });
     }
 

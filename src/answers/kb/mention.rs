@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::excerpt::short;
+use super::excerpt::{Marks, short, with_rivals};
 use crate::notebook::{Checker, Note, NoteType, Notes, State};
 use crate::repo::RepoPath;
 
@@ -18,6 +18,11 @@ pub struct NoteMention {
     title: String,
     state: State,
     label: String,
+    #[serde(flatten)]
+    marks: Marks,
+    /// What the line says besides, of a note that is private or disputed.
+    #[serde(skip)]
+    aside: String,
 }
 
 impl NoteMention {
@@ -30,6 +35,8 @@ impl NoteMention {
             title,
             state: report.state(),
             label: report.label(),
+            marks: Marks::of(note),
+            aside: aside(note),
         }
     }
 
@@ -46,6 +53,18 @@ impl NoteMention {
     }
 }
 
+fn aside(note: &Note) -> String {
+    let mut aside = String::new();
+    if note.private.is_some() {
+        aside += &format!(" [{}]", note.marks()[0]);
+    }
+    if let Some(dispute) = note.disputes.first() {
+        let rivals: Vec<&str> = dispute.texts[1..].iter().map(String::as_str).collect();
+        aside += &format!(" {}", with_rivals(&dispute.texts[0], &rivals, TITLE_BYTES));
+    }
+    aside
+}
+
 impl fmt::Display for NoteMention {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = if self.note_type == NoteType::Flow {
@@ -55,8 +74,8 @@ impl fmt::Display for NoteMention {
         };
         write!(
             f,
-            "{kind}: {} {} (kb show {})",
-            self.label, self.title, self.id
+            "{kind}: {} {}{} (kb show {})",
+            self.label, self.title, self.aside, self.id
         )
     }
 }

@@ -2,8 +2,11 @@
 
 pub mod check;
 pub mod commit;
+pub mod compact;
 pub mod diff;
+pub mod diff_since;
 mod excerpt;
+pub mod forget;
 pub mod lint;
 pub mod list;
 pub mod log;
@@ -14,13 +17,14 @@ pub mod render;
 pub mod repair;
 pub mod repair_aliases;
 pub mod search;
+pub mod share;
 pub mod show;
 mod stats;
 pub mod status;
 pub mod verify;
 pub mod write;
 
-pub use excerpt::{FileSummary, claim_line, excerpt, heading, short};
+pub use excerpt::{FileSummary, claim_line, excerpt, heading, main_text, short, tags, with_rivals};
 pub use mention::NoteMention;
 
 use crate::notebook::{Note, Notes};

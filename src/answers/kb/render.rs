@@ -14,7 +14,7 @@ pub fn render(workspace: &Workspace, id: Option<&str>) -> Result<Message> {
         None => &notes.all,
     };
     workspace.notebook.render(&notes, chosen)?;
-    let folder = layout::rendered_folder(workspace.notebook.folder());
+    let folder = layout::rendered_folder(&layout::notebook_folder(workspace.repo()));
     Ok(Message::new(format!(
         "kb render: {} in {}",
         count(chosen.len(), "note"),

@@ -187,7 +187,7 @@ fn unverified_steps(note: &Note, checker: &Checker) -> Option<Gap> {
         let is_unverified = note
             .steps
             .iter()
-            .any(|it| it.path == path && it.stamp.is_none());
+            .any(|it| it.path == path && it.trail.latest().is_none());
         is_unverified && is_usable(path, checker)
     });
     (!paths.is_empty()).then(|| Gap {

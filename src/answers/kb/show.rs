@@ -74,6 +74,12 @@ impl fmt::Display for Page<'_> {
         write_text(f, report)?;
         write_claims(f, report)?;
         write_unchecked_fields(f, note)?;
+        if note.is_disputed() {
+            writeln!(
+                f,
+                "To settle a dispute, check the code and write that part again with this id."
+            )?;
+        }
         writeln!(f, "Updated {}", one_line(note.day()))
     }
 }
@@ -84,13 +90,25 @@ fn write_text(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
         .claims
         .iter()
         .find(|(claim, _)| claim.part == Part::Summary);
-    // Indented, so that no line of it can pass for a label.
-    let text = inert(&note.texts().collect::<Vec<_>>().join("\n")).replace('\n', "\n  | ");
+    let mut text = indented(&note.texts().collect::<Vec<_>>().join("\n"));
+    let rivals = note.rivals_of_text();
+    if !rivals.is_empty() {
+        text.insert_str(0, "[disputed] (1) ");
+    }
+    for (number, rival) in (2..).zip(rivals) {
+        text += &format!("\n  (or {number}) {}", indented(rival));
+    }
     match summary {
+        Some((claim, verdict)) if claim.is_private => writeln!(f, "{verdict} [private] {text}"),
         Some((_, verdict)) => writeln!(f, "{verdict} {text}"),
         None if note.note_type == NoteType::File => Ok(()),
         None => writeln!(f, "{}", format!("{} {text}", report.label()).trim_end()),
     }
+}
+
+/// So that no line of it can pass for a label.
+fn indented(text: &str) -> String {
+    inert(text).replace('\n', "\n  | ")
 }
 
 fn write_claims(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {

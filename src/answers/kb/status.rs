@@ -5,9 +5,11 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::excerpt::withdrawal;
+use super::excerpt::{Marks, withdrawal};
 use super::stats::NotebookStats;
 use crate::answers::{Answer, Workspace};
+use crate::notebook::compact::WORTH_COMPACTING;
+use crate::notebook::sharing::Standing;
 use crate::notebook::{Checker, Note, NoteType, State, Status};
 use crate::repo::{Config, RepoPath};
 use crate::text::{count, one_line};
@@ -35,6 +37,15 @@ pub struct NotebookCounts {
     superseded: usize,
     warnings: usize,
     shared: bool,
+    /// In a notebook that is shared: the notes that are private, wholly or in part.
+    private: usize,
+    disputed: usize,
+    /// The shared writes that `kb compact` would fold.
+    change_files: usize,
+    /// The private notes that `kb migrate` would move.
+    to_migrate: usize,
+    #[serde(skip)]
+    standing: Standing,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     config_problems: Vec<String>,
     #[serde(flatten)]
@@ -62,6 +73,8 @@ struct NoteState {
     title: String,
     status: Status,
     state: State,
+    #[serde(flatten)]
+    marks: Marks,
     #[serde(skip)]
     label: String,
 }
@@ -100,13 +113,19 @@ fn counts(workspace: &Workspace) -> Result<Overview> {
     }
     let reports: Vec<_> = notes.active().map(|note| checker.report(note)).collect();
     let stale = reports.iter().filter(|report| report.state().is_stale());
+    let standing = Standing::of(workspace.repo());
     Ok(Overview::Counts(Box::new(NotebookCounts {
         total: notes.all.len(),
         by_type,
         flagged: stale.count(),
         superseded: notes.all.len() - reports.len(),
         warnings: notes.problems.len(),
-        shared: workspace.notebook.is_shared(),
+        shared: standing.shares(),
+        private: notes.active().filter(|it| it.private.is_some()).count(),
+        disputed: notes.active().filter(|it| it.is_disputed()).count(),
+        change_files: notes.all.iter().map(|it| it.change_files.len()).sum(),
+        to_migrate: workspace.notebook.count_strays(),
+        standing,
         config_problems: Config::load(workspace.repo()).problems,
         stats: NotebookStats::of(workspace, &reports),
     })))
@@ -139,13 +158,18 @@ impl NoteState {
             .into_iter()
             .map(|(_, verdict)| verdict)
             .max_by_key(|verdict| verdict.state)?;
+        let mut label = withdrawal(note).unwrap_or_else(|| weakest.to_string());
+        for mark in note.marks() {
+            label += &format!(" [{mark}]");
+        }
         Some(NoteState {
             id: note.id.clone(),
             note_type: note.note_type,
             title: note.title.clone(),
             status: note.status,
             state: weakest.state,
-            label: withdrawal(note).unwrap_or_else(|| weakest.to_string()),
+            marks: Marks::of(note),
+            label,
         })
     }
 }
@@ -178,6 +202,12 @@ impl fmt::Display for NotebookCounts {
         )?;
         let rows = [
             (self.flagged, "stale: `coldstart kb check` lists them"),
+            (self.disputed, "disputed: `coldstart kb lint` lists them"),
+            (self.private, "private: `coldstart kb list` marks them"),
+            (
+                self.to_migrate,
+                "where git could delete them: `coldstart kb migrate` moves them",
+            ),
             (self.superseded, "retracted or superseded"),
             (
                 self.warnings,
@@ -188,6 +218,19 @@ impl fmt::Display for NotebookCounts {
             if number > 0 {
                 writeln!(f, "{number} {what}")?;
             }
+        }
+        if self.change_files >= WORTH_COMPACTING {
+            writeln!(
+                f,
+                "{} change files: it is worth a person's running `coldstart kb compact` on the \
+                 main branch",
+                self.change_files
+            )?;
+        }
+        if self.standing != Standing::Private
+            && let Err(reason) = self.standing.require_shared()
+        {
+            writeln!(f, "{}", one_line(&reason.to_string()))?;
         }
         for problem in &self.config_problems {
             writeln!(f, "{}", one_line(problem))?;

@@ -11,7 +11,7 @@ use crate::lang::Symbol;
 use crate::notebook::record::{
     Put, PutAnchor, PutBehavior, PutFacet, PutStep, RetractTarget, TargetKind, Verbatim,
 };
-use crate::notebook::write::{Outcome, Reuse, Spec, SpecType, Writer};
+use crate::notebook::write::{Audience, Outcome, Spec, SpecType, Writer};
 use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Report, State, Verdict, id};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
@@ -54,18 +54,18 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
     if note.note_type != NoteType::File {
         refuse_unread_renewals(&report, &placed)?;
     }
-    let specs = if note.note_type == NoteType::File {
-        file_specs(&note, &placed, writer.notes())?
-    } else {
-        flow_or_lesson_specs(&note, &placed)
-    };
-    let reuse = Reuse {
-        force: true,
-        ..Reuse::default()
-    };
+    let has_moved = placed
+        .iter()
+        .any(|(place, claims)| claims.iter().any(|claim| claim.path != place.as_str()));
+    ensure!(
+        !has_moved || !note.is_disputed(),
+        "nothing was verified, because the code of {0} has moved and the note is disputed; \
+         `coldstart kb show {0}` shows what to settle first",
+        note.id
+    );
     let mut ids = BTreeSet::new();
-    for spec in specs {
-        match writer.write(&spec.to_json(), &reuse)? {
+    for (spec, audience) in specs_by_audience(&note, &placed, &writer)? {
+        match writer.verify(&spec, audience)? {
             Outcome::Written { id, .. } => {
                 ids.insert(id);
             }
@@ -87,6 +87,49 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
         note.id,
         list_some(placed.keys().map(RepoPath::to_string), 6)
     )))
+}
+
+/// The team's claims are stamped for the team, and private ones privately. Those go first, since a
+/// move of the others may supersede the note.
+fn specs_by_audience(
+    note: &Note,
+    placed: &Placed,
+    writer: &Writer,
+) -> Result<Vec<(Spec, Audience)>> {
+    let shared = writer.shared_view(&note.id);
+    let mut private_claims = Placed::new();
+    let mut shared_claims = Placed::new();
+    for (place, claims) in placed {
+        for &claim in claims {
+            let group = if claim.is_private || shared.is_none() {
+                &mut private_claims
+            } else {
+                &mut shared_claims
+            };
+            group.entry(place.clone()).or_default().push(claim);
+        }
+    }
+    let groups = [
+        (Audience::Owner, note, private_claims),
+        (
+            Audience::Team,
+            shared.as_ref().unwrap_or(note),
+            shared_claims,
+        ),
+    ];
+    let mut all = Vec::new();
+    for (audience, view, claims) in groups {
+        if claims.is_empty() {
+            continue;
+        }
+        let specs = if note.note_type == NoteType::File {
+            file_specs(view, &claims, writer.notes())?
+        } else {
+            flow_or_lesson_specs(view, &claims)
+        };
+        all.extend(specs.into_iter().map(|spec| (spec, audience)));
+    }
+    Ok(all)
 }
 
 fn chosen<'a>(

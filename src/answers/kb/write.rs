@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::excerpt::short;
 use crate::answers::{Answer, Exit, Workspace};
 use crate::notebook::write::{Outcome, Reuse, Writer};
+use crate::notebook::{Catalog, Notebook};
 use crate::text::{self, one_line};
 
 pub const GUIDE: &str = include_str!("../../../templates/write-guide.md");
@@ -19,6 +20,8 @@ pub struct Request {
     /// One spec, or a list of them.
     pub specs: Value,
     pub reuse: Reuse,
+    /// Keep the notes out of git, although the repository shares.
+    pub is_private: bool,
     pub dry_run: bool,
 }
 
@@ -106,7 +109,11 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
     )?;
     if workspace.repo().is_wired() {
         // So that no hook has to make it. If this fails, so does that hook, and it says why.
-        let _ = workspace.catalog();
+        let _ = Catalog::open(
+            &Notebook::of(workspace.repo()),
+            workspace.repo(),
+            workspace.cache(),
+        );
     }
     Ok(written)
 }
@@ -114,7 +121,12 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
 fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written> {
     let mut results = Vec::new();
     for (index, spec) in specs.iter().enumerate() {
-        let outcome = writer.write(spec, &request.reuse).with_context(|| {
+        let outcome = if request.is_private {
+            writer.write_privately(spec, &request.reuse)
+        } else {
+            writer.write(spec, &request.reuse)
+        };
+        let outcome = outcome.with_context(|| {
             let number = index + 1;
             format!(
                 "stopped at note {number} of {}; those before it were handled",
@@ -199,8 +211,16 @@ fn write_outcome(
     outcome: &Outcome,
 ) -> fmt::Result {
     match outcome {
-        Outcome::Written { op, id, warnings } => {
+        Outcome::Written {
+            op,
+            id,
+            private,
+            warnings,
+        } => {
             writeln!(f, "{prefix} {op} → {id}")?;
+            if *private {
+                writeln!(f, "  private: it stays out of git until the user shares it")?;
+            }
             for warning in warnings {
                 writeln!(f, "  warning: {}", one_line(warning))?;
             }

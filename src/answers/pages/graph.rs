@@ -9,16 +9,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{html, name_of};
-use crate::answers::kb::short;
+use crate::answers::kb::{main_text, short, with_rivals};
 use crate::answers::{Answer, Workspace};
 use crate::history::History;
 use crate::index::{FileId, Index, Progress};
 use crate::links::Links;
-use crate::notebook::{Checker, Note, Notes, layout, sharing};
+use crate::notebook::{Checker, Note, Notes, hiding, layout};
 use crate::repo::{ConfinedPath, Repo, RepoPath};
 use crate::text::count;
 
-const FILE: &str = "graph.html";
 /// Neighbours resolve much the same names, and what is remembered of them is let go after so many.
 const FILES_AT_ONCE: usize = 128;
 /// For each file, the others that were in most of its commits, and in at least so many.
@@ -68,7 +67,7 @@ struct GraphNote {
 }
 
 pub fn default_file(repo: &Repo) -> ConfinedPath {
-    repo.state_dir().join(FILE).private()
+    repo.state_dir().join(layout::GRAPH).private()
 }
 
 pub fn graph(
@@ -92,7 +91,7 @@ pub fn graph(
     let text = html::GRAPH.filled(&page)?;
     let prepared = match out {
         Some(_) => path.parent().create_dir_all(),
-        None => sharing::hide_generated_file(workspace.repo(), FILE),
+        None => hiding::make_room_for(workspace.repo(), &path),
     };
     prepared
         .and_then(|()| path.write_disposable(text.as_bytes()))
@@ -219,12 +218,20 @@ impl GraphNote {
             .filter_map(|(_, verdict)| nodes.position(&verdict.place()?))
             .collect();
         files.dedup();
-        let first_claim = report.claims.first().map(|(claim, _)| claim.text);
+        let gist = match report.claims.first() {
+            Some((claim, _)) if note.gist().is_none() => {
+                with_rivals(claim.text, &claim.rivals, GIST_BYTES)
+            }
+            _ => main_text(note, GIST_BYTES),
+        };
+        let mut words = note.marks();
+        let sort = note.sort_name();
+        words.push(&sort);
         GraphNote {
             id: note.id.clone(),
-            sort: note.sort_name(),
+            sort: words.join(", "),
             title: short(&note.title, GIST_BYTES),
-            gist: short(note.gist().or(first_claim).unwrap_or_default(), GIST_BYTES),
+            gist,
             is_stale: report.state().is_stale(),
             files,
         }

@@ -6,7 +6,7 @@ use crate::answers::Workspace;
 use crate::answers::kb::diff::Differ;
 use crate::answers::kb::{log, short};
 use crate::notebook::record::{NoteEdit, TargetKind};
-use crate::notebook::{Checker, Claim, Note, NoteType, Op, Part, Record, Verdict};
+use crate::notebook::{Checker, Claim, Dispute, Note, NoteType, Op, Part, Record, Verdict};
 use crate::text::{self, inert, one_line};
 
 const DIFF_BYTES: usize = 6000;
@@ -23,6 +23,8 @@ pub struct PageNote {
     #[serde(rename = "type")]
     note_type: NoteType,
     sort: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    marks: Vec<&'static str>,
     title: String,
     state: String,
     updated: String,
@@ -113,6 +115,7 @@ impl<'a> Describer<'a> {
             id: note.id.clone(),
             note_type: note.note_type,
             sort: note.sort_name(),
+            marks: note.marks(),
             title: one_line(&note.title),
             state: if note.is_active() {
                 report.state().to_string()
@@ -136,7 +139,7 @@ impl<'a> Describer<'a> {
             aliases: note.names().skip(1).map(one_line).collect(),
             searches_for: scope.collect(),
             live_labels: report.live.iter().map(|it| it.label.clone()).collect(),
-            history: history(&self.workspace.notebook.records(&note.id).records),
+            history: history(&self.workspace.notebook.history(note).records),
             edits: note.edits,
         }
     }
@@ -186,13 +189,24 @@ impl<'a> Describer<'a> {
 }
 
 fn statement_lists(note: &Note) -> Vec<PageList> {
-    note.statement_lists()
-        .filter(|list| !list.items.is_empty())
-        .map(|list| PageList {
+    let mut versions = Vec::new();
+    for Dispute { part, texts } in &note.disputes {
+        for (number, text) in (1..).zip(texts) {
+            versions.push(inert(&format!("{part}, version {number}: {text}")));
+        }
+    }
+    let mut lists = vec![PageList {
+        heading: "Disputed",
+        items: versions,
+    }];
+    for list in note.statement_lists() {
+        lists.push(PageList {
             heading: list.heading,
             items: list.items.iter().map(|item| inert(item)).collect(),
-        })
-        .collect()
+        });
+    }
+    lists.retain(|list| !list.items.is_empty());
+    lists
 }
 
 /// Latest first. What was said before anything was withdrawn is left to `kb log`.
@@ -203,7 +217,7 @@ fn history(records: &[Record]) -> Vec<PageChange> {
         let written: Vec<_> = log::written_fields(record).collect();
         let what = match record.op {
             Op::Put if at == 0 => "Written",
-            Op::Put if written.iter().all(|(key, _)| *key == "verified") => "Verified",
+            Op::Put if record.is_wordless() => "Verified",
             Op::Put => "Updated",
             Op::Retract if retracts_a_part(record) => "A part retracted",
             Op::Retract => "Retracted",

@@ -12,7 +12,8 @@ use serde::Serialize;
 use super::notes::{Describer, PageNote};
 use super::{html, name_of};
 use crate::answers::{Answer, NotFound, Workspace};
-use crate::notebook::layout;
+use crate::notebook::sharing::Standing;
+use crate::notebook::{hiding, layout};
 use crate::repo::{ConfinedPath, RepoPath};
 use crate::text::count;
 
@@ -54,7 +55,7 @@ pub fn view(workspace: &Workspace) -> Result<Viewer> {
     let page = html::NOTEBOOK.filled(&ViewerData {
         name: name_of(workspace.repo()),
         checked: Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true),
-        shared: workspace.notebook.is_shared(),
+        shared: Standing::of(workspace.repo()).shares(),
         files: source
             .map(|file| index.path(file).as_str())
             .chain(noted)
@@ -62,7 +63,7 @@ pub fn view(workspace: &Workspace) -> Result<Viewer> {
         notes: &notes,
     })?;
     let path = layout::viewer_file(workspace.repo());
-    layout::make_room_for_viewer(workspace.repo())
+    hiding::make_room_for(workspace.repo(), &path)
         .and_then(|()| path.write_disposable((mark + &page).as_bytes()))
         .with_context(|| {
             format!(

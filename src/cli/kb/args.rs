@@ -40,12 +40,13 @@ pub enum Verb {
     /// List the notes, latest first
     #[command(after_help = "Example:\n  coldstart kb list --type flow")]
     List(List),
-    /// Show a note's history
+    /// Show a note's history, and who wrote each shared record
     #[command(after_help = "Example:\n  coldstart kb log how-an-order-is-paid")]
     Log(OneNote),
-    /// Show what changed in a note's code since it was verified
-    #[command(after_help = "Example:\n  coldstart kb diff how-an-order-is-paid")]
-    Diff(OneNote),
+    /// Show what changed in a note's code since it was verified, or in the notes on a branch
+    #[command(after_help = "Example:\n  coldstart kb diff how-an-order-is-paid\n  \
+            coldstart kb diff --since origin/main")]
+    Diff(Diff),
     /// Stamp a note again, after reading its code and finding that it holds
     #[command(
         after_help = "Example:\n  coldstart kb verify how-an-order-is-paid --path src/cart.py"
@@ -60,7 +61,7 @@ pub enum Verb {
         #[command(flatten)]
         format: Format,
     },
-    /// Report damaged logs, dead anchors, duplicates and loose links
+    /// Report damaged logs, disputes, dead anchors, duplicates and loose links
     #[command(after_help = "Example:\n  coldstart kb lint")]
     Lint {
         #[command(flatten)]
@@ -95,7 +96,22 @@ pub enum Verb {
         #[arg(long)]
         commit_notebook: bool,
     },
-    /// Bring the notebook to the current format
+    /// Publish private notes, as they read now, in the shared notebook
+    #[command(after_help = "Example:\n  coldstart kb share how-an-order-is-paid")]
+    Share(Share),
+    /// Fold the shared writes into the logs. Run it on the main branch
+    #[command(after_help = "Example:\n  coldstart kb compact")]
+    Compact(Format),
+    /// Erase a note, its history and every local copy of its text
+    #[command(after_help = "Example:\n  coldstart kb forget how-an-order-is-paid")]
+    Forget {
+        #[command(flatten)]
+        note: OneNote,
+        /// Only what is private of it, leaving the team's records
+        #[arg(long)]
+        private: bool,
+    },
+    /// Move the private notes of an earlier release to where git cannot delete them
     #[command(after_help = "Example:\n  coldstart kb migrate")]
     Migrate,
 }
@@ -111,6 +127,30 @@ pub struct IndexUse {
 pub struct OneNote {
     /// The note's id
     pub id: String,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The note's id
+    #[arg(required_unless_present = "since")]
+    pub id: Option<String>,
+    /// Show how the shared notes themselves changed since this git ref
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Share {
+    /// The notes' ids
+    #[arg(value_name = "ID", required_unless_present = "all")]
+    pub ids: Vec<String>,
+    /// Every private note
+    #[arg(long, conflicts_with = "ids")]
+    pub all: bool,
     #[command(flatten)]
     pub format: Format,
 }
@@ -152,6 +192,9 @@ pub struct Write {
     /// Skip the duplicate gate, for facets too
     #[arg(long)]
     pub force: bool,
+    /// Keep the notes out of git, although the notebook is shared
+    #[arg(long)]
+    pub private: bool,
     /// Check the notes and write nothing
     #[arg(long)]
     pub dry_run: bool,

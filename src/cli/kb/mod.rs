@@ -10,14 +10,15 @@ use anyhow::{Context, Result, ensure};
 
 use super::args::Place;
 use super::browser::Opening;
-use super::output::Format;
+use super::output::{self, Format};
 use crate::answers::kb::{
-    check, commit, diff, lint, list, log, lookup, migrate, render, repair, repair_aliases, search,
-    show, status, verify, write,
+    check, commit, compact, diff, diff_since, lint, list, log, lookup, migrate, render, repair,
+    repair_aliases, search, share, show, status, verify, write,
 };
 use crate::answers::pages::view;
 use crate::answers::{Exit, Message, Workspace};
 use crate::index::Patience;
+use crate::notebook::forget::Reach;
 use crate::notebook::write::Reuse;
 use crate::repo::{disk, without_dots};
 use crate::session::{self, recall};
@@ -29,6 +30,11 @@ pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
         Verb::Search(args::Search { index, .. }) | Verb::Lint { index, .. } => !index.no_index,
         _ => true,
     };
+    if let Ok(workspace) = place.workspace()
+        && let Some(recovered) = workspace.catch_up_with_notes()
+    {
+        output::warn(&recovered);
+    }
     let exit = run(verb, place);
     // Any verb catches the viewer up with what a pull or the npm tool did to the notes.
     if may_index && let Ok(workspace) = place.workspace() {
@@ -50,9 +56,7 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
         Verb::Status(args) => status(&args, place),
         Verb::List(args) => list(&args, place),
         Verb::Log(note) => note.format.print(&log::log(&place.workspace()?, &note.id)?),
-        Verb::Diff(note) => note
-            .format
-            .print(&diff::diff(&place.workspace()?, &note.id)?),
+        Verb::Diff(args) => diff(&args, place),
         Verb::Verify(args) => verify(args, place),
         Verb::Check { since, format } => {
             format.print(&check::check(&place.workspace()?, since.as_deref())?)
@@ -68,6 +72,17 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
             &place.host()?,
             commit_notebook,
         )?),
+        Verb::Share(args) => share(&args, place),
+        Verb::Compact(format) => format.print(&compact::compact(&place.workspace()?)?),
+        Verb::Forget { note, private } => {
+            let reach = if private {
+                Reach::PrivatePart
+            } else {
+                Reach::Whole
+            };
+            let erased = session::forget_note(&place.workspace()?, &note.id, reach)?;
+            note.format.print(&erased)
+        }
         Verb::Migrate => page.print(&migrate::migrate(&place.workspace()?)?),
     }
 }
@@ -124,6 +139,7 @@ fn write(args: args::Write, place: &Place) -> Result<Exit> {
             is_new: args.new,
             force: args.force,
         },
+        is_private: args.private,
         dry_run: args.dry_run,
     };
     let mut written = session::write_notes(&workspace, &request, args.conversation.who(place)?)?;
@@ -160,6 +176,28 @@ fn list(args: &args::List, place: &Place) -> Result<Exit> {
     };
     args.format
         .print(&list::list(&place.workspace()?, &request)?)
+}
+
+fn diff(args: &args::Diff, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let id = args.id.as_deref();
+    match &args.since {
+        Some(reference) => args
+            .format
+            .print(&diff_since::diff_since(&workspace, reference, id)?),
+        None => args
+            .format
+            .print(&diff::diff(&workspace, id.unwrap_or_default())?),
+    }
+}
+
+fn share(args: &args::Share, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    if args.all {
+        args.format.print(&share::share_all(&workspace)?)
+    } else {
+        args.format.print(&share::share(&workspace, &args.ids)?)
+    }
 }
 
 fn verify(args: args::Verify, place: &Place) -> Result<Exit> {

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
+use super::edit_sum;
 use crate::lang::{Symbol, node_text};
 
 const PRINT_HEX_DIGITS: usize = 12;
@@ -69,12 +70,15 @@ impl TokenRules {
 pub struct Fingerprints {
     /// `None` if the file has a syntax error, and so no reliable tokens.
     pub file: Option<String>,
+    /// The [`edit_sum`] of the same tokens.
+    pub sum: u32,
     /// By qualified name. Definitions that share a name, as overloads do, share an entry.
     symbols: BTreeMap<String, SymbolPrint>,
 }
 
 pub struct SymbolPrint {
     pub print: String,
+    pub sum: u32,
     pub definitions: Vec<Symbol>,
     /// The print of each definition alone.
     pub each: Vec<String>,
@@ -124,7 +128,8 @@ impl Fingerprints {
             .collect();
         let has_errors = !tokens.errors.is_empty();
         let file = (!has_errors).then(|| hash(tokens.list.iter().map(|token| &*token.text)));
-        Fingerprints { file, symbols }
+        let sum = edit_sum(tokens.list.iter().map(|token| &*token.text));
+        Fingerprints { file, sum, symbols }
     }
 
     pub fn get(&self, qualified: &str) -> Option<&SymbolPrint> {
@@ -283,6 +288,7 @@ impl<'a> HashedTokens<'a> {
         };
         SymbolPrint {
             print,
+            sum: edit_sum(pieces.iter().copied()),
             definitions,
             each,
             uses: names.into_iter().map(str::to_owned).collect(),

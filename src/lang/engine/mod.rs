@@ -7,6 +7,7 @@ mod bindings;
 mod callbacks;
 mod captures;
 mod definitions;
+mod edit_sum;
 mod events;
 mod expressions;
 mod extract;
@@ -22,6 +23,7 @@ mod type_parameters;
 mod types;
 mod uses;
 
+pub use edit_sum::edit_sum;
 pub use expressions::Gives;
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};

@@ -12,6 +12,8 @@ pub struct Card<'a> {
     pub paths: Vec<&'a str>,
     /// One for each stamped claim.
     pub(super) locators: Vec<ClaimLocator<'a>>,
+    /// So that reading one note takes no listing of their folder.
+    pub(super) change_files: Vec<&'a str>,
 }
 
 /// How to recognise a claim's code in another file.
@@ -32,6 +34,7 @@ impl<'a> Card<'a> {
             note_type: note.note_type,
             paths: note.paths(),
             locators: note.claims().iter().filter_map(ClaimLocator::of).collect(),
+            change_files: note.change_files.iter().map(String::as_str).collect(),
         }
     }
 }
@@ -39,7 +42,7 @@ impl<'a> Card<'a> {
 impl<'a> ClaimLocator<'a> {
     /// `None` if the claim has no stamp.
     fn of(claim: &Claim<'a>) -> Option<ClaimLocator<'a>> {
-        let stamp = claim.stamp?;
+        let stamp = claim.stamp()?;
         let evidence = stamp.evidence.as_ref();
         let symbols = evidence.and_then(|it| stamped_names(&claim.symbols, it));
         Some(ClaimLocator {

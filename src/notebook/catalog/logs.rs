@@ -3,16 +3,15 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use foldhash::quality::FixedState;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::notebook::{Notebook, layout, log};
+use crate::notebook::log;
 use crate::repo::{ConfinedPath, FileStamp, FileStamper};
 use crate::store::{self, cache_file};
 
-const FILE: &str = "notes.logs";
 /// Fewer do not repay starting threads.
 const LOGS_PER_THREAD: usize = 400;
 
@@ -41,17 +40,21 @@ struct FolderOnDisk {
     names: Option<Vec<String>>,
 }
 
-/// `None` if there is no log.
-pub fn digest(notebook: &Notebook, cache: &ConfinedPath) -> Result<Option<u64>> {
-    let paths = notebook.folders().map(layout::logs_folder);
-    let mut on_disk: Vec<FolderOnDisk> = paths.map(FolderOnDisk::at).collect();
-    let stored = cache_file::read(&cache.join(FILE), 0).unwrap_or_default();
+/// Of the files in `paths` whose names are wanted, with their stamps kept in `file`. `None` if there
+/// are none.
+pub fn digest(
+    paths: Vec<ConfinedPath>,
+    is_wanted: fn(&str) -> bool,
+    file: &ConfinedPath,
+) -> Result<Option<u64>> {
+    let mut on_disk: Vec<FolderOnDisk> = paths.into_iter().map(FolderOnDisk::at).collect();
+    let stored = cache_file::read(file, 0).unwrap_or_default();
     let mut folders: Vec<StampedFolder> = postcard::from_bytes(&stored).unwrap_or_default();
     folders.resize_with(on_disk.len(), StampedFolder::default);
 
     for (now, known) in on_disk.iter_mut().zip(&folders) {
         if !now.stamp.proves_same_as(known.stamp) || now.stamp == FileStamp::Absent {
-            now.names = Some(names_in(&now.path)?);
+            now.names = Some(names_in(&now.path, is_wanted)?);
         }
     }
     let mut has_news = false;
@@ -61,14 +64,18 @@ pub fn digest(notebook: &Notebook, cache: &ConfinedPath) -> Result<Option<u64>> 
 
     let has_logs = folders.iter().any(|folder| !folder.logs.is_empty());
     if has_news && (has_logs || !stored.is_empty()) {
-        cache_file::write(&cache.join(FILE), 0, &store::encode(&folders));
+        cache_file::write(file, 0, &store::encode(&folders));
     }
     if !has_logs {
         return Ok(None);
     }
     let mut hasher = FixedState::default().build_hasher();
-    for log in folders.iter().flat_map(|folder| &folder.logs) {
-        hasher.write_u64(log.hash);
+    for folder in &folders {
+        // A log that moves to another folder may have become private or shared.
+        hasher.write_usize(folder.logs.len());
+        for log in &folder.logs {
+            hasher.write_u64(log.hash);
+        }
     }
     Ok(Some(hasher.finish()))
 }
@@ -85,11 +92,11 @@ impl FolderOnDisk {
     }
 }
 
-fn names_in(folder: &ConfinedPath) -> Result<Vec<String>> {
-    let mut names: Vec<String> = log::listed_ids(folder)?
-        .into_iter()
-        .map(|id| id + layout::LOG_ENDING)
-        .collect();
+fn names_in(folder: &ConfinedPath, is_wanted: fn(&str) -> bool) -> Result<Vec<String>> {
+    let mut names = folder
+        .list()
+        .with_context(|| format!("cannot list the notes in {}", folder.display()))?;
+    names.retain(|name| is_wanted(name));
     names.sort_unstable();
     Ok(names)
 }

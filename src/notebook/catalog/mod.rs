@@ -1,22 +1,26 @@
 //! Says which notes hold a word or concern a file, without reading the notebook. It is kept in the
-//! cache and made anew whenever any log has changed. What is shown of a note always comes from its
-//! log.
+//! cache and made anew whenever any record has changed. What is shown of a note always comes from
+//! its records.
 
 mod anchors;
 mod card;
+mod changes;
 mod keys;
 mod logs;
 mod note_index;
 mod places;
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
+use std::io;
 use std::ops::Deref;
 
 use anyhow::Result;
 use bytes::Bytes;
+use foldhash::quality::FixedState;
 
-use super::{Checker, Note, Notebook, Renames};
-use crate::repo::{ConfinedPath, Repo};
+use super::{Checker, Note, Notebook, Renames, id, layout};
+use crate::repo::{ConfinedPath, DRAFT_PREFIX, Repo};
 use crate::store::cache_file;
 use crate::store::table::Slices;
 use anchors::Anchors;
@@ -32,7 +36,7 @@ pub struct Catalog {
     notebook: Notebook,
     repo: Repo,
     cache: ConfinedPath,
-    /// Of all the logs.
+    /// Of all the records.
     digest: u64,
     stored: CatalogFile,
     anchors: OnceCell<Anchors>,
@@ -48,7 +52,7 @@ struct CatalogFile {
 
 impl Catalog {
     pub fn open(notebook: &Notebook, repo: &Repo, cache: &ConfinedPath) -> Result<Catalog> {
-        let digest = logs::digest(notebook, cache)?;
+        let digest = digest(notebook, cache)?;
         let stored = match digest {
             Some(digest) => CatalogFile::load_or_build(notebook, cache, digest)?,
             None => CatalogFile::default(),
@@ -86,7 +90,9 @@ impl Catalog {
 
     /// `None` if its log has gone meanwhile.
     pub fn load(&self, note: usize) -> Option<Note> {
-        let (note, _problems) = self.notebook.load_one(self.card(note).id);
+        let card = self.card(note);
+        let files = card.change_files.into_iter().map(str::to_owned).collect();
+        let (note, _problems) = self.notebook.load_one(card.id, files);
         note
     }
 }
@@ -121,9 +127,35 @@ impl CatalogFile {
     }
 }
 
+/// `None` if there is no record.
+fn digest(notebook: &Notebook, cache: &ConfinedPath) -> Result<Option<u64>> {
+    // In the order of a compaction, which moves records from the first to the second.
+    let of_changes = changes::digest(notebook, cache)?;
+    let of_logs = logs::digest(notebook.log_folders(), is_log, &cache.join("notes.logs"))?;
+    if of_changes.is_none() && of_logs.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(FixedState::default().hash_one((of_changes, of_logs))))
+}
+
+fn is_log(name: &str) -> bool {
+    name.strip_suffix(layout::LOG_ENDING)
+        .is_some_and(id::is_valid)
+}
+
+/// Deletes all that the catalog keeps in `cache`, which includes the words of the notes.
+pub fn erase(cache: &ConfinedPath) -> io::Result<()> {
+    for name in cache.list()? {
+        if name.starts_with("notes.") || name.starts_with(DRAFT_PREFIX) {
+            cache.join(name).remove_all()?;
+        }
+    }
+    Ok(())
+}
+
 impl Notebook {
-    /// Changes whenever any log does.
+    /// Changes whenever any record does.
     pub fn digest(&self, cache: &ConfinedPath) -> Result<u64> {
-        Ok(logs::digest(self, cache)?.unwrap_or_default())
+        Ok(digest(self, cache)?.unwrap_or_default())
     }
 }

@@ -1,59 +1,105 @@
-//! Folds a note's records into its present state, as the npm tool does, and also works out which
-//! stamp each claim was last verified with. `docs/format.md` lists the rules.
+//! Folds a note's records into its present state, as the npm tool does. It also works out which
+//! stamps vouch for each claim, and which texts are disputed. `docs/format.md` lists the rules.
 
+mod disputes;
 mod put;
+mod seen;
+mod versions;
+mod withdrawal;
 
-use super::note::{Note, NoteType, Status};
-use super::record::{NoteEdit, Record};
+use std::sync::Arc;
+
+use super::note::{Note, NoteType, Privacy};
+use super::record::{NoteEdit, Record, Revision};
+pub use seen::Novelty;
+use versions::Versions;
 
 const MIN_ALIASES: usize = 4;
 const MAX_ALIASES: usize = 12;
 const MAX_ALIAS_WORDS: usize = 40;
 
-/// `records` must be in fold order. `None` if there are none.
-pub fn fold(id: &str, records: &[Record], problems: &mut Vec<String>) -> Option<Note> {
-    let mut note = Note {
-        id: id.to_owned(),
-        note_type: records.first()?.note_type,
-        ..Note::default()
-    };
-    for record in records {
-        if let Err(problem) = apply(&mut note, record, problems) {
-            problems.push(format!(
-                "the record of {} was skipped: {problem}",
-                record.time
-            ));
-        }
-    }
-    if note.title.is_empty() {
-        note.title = match note.anchors.first() {
-            Some(anchor) if note.note_type == NoteType::File => anchor.path.clone(),
-            _ => id.to_owned(),
-        };
-    }
-    cap_aliases(&mut note);
-    Some(note)
+/// A note after some of its records, with what the next record needs to know of them.
+pub struct Fold {
+    note: Note,
+    versions: Versions,
+    /// Each path with the record that retracted it, until an anchor is put on it again.
+    retracted_anchors: Vec<(String, Arc<Revision>)>,
+    supersession: Option<Arc<Revision>>,
 }
 
-/// An error says why the record was skipped.
-fn apply(note: &mut Note, record: &Record, problems: &mut Vec<String>) -> Result<(), String> {
-    if record.note_type != note.note_type {
-        return Err(format!(
-            "it is a {} but the note is a {}",
-            record.note_type, note.note_type
-        ));
-    }
-    match record.edit(problems)? {
-        NoteEdit::Put(put) => put::apply(note, put, record),
-        NoteEdit::Retract(retract) => note.retract(&retract.target),
-        NoteEdit::Supersede(supersede) => {
-            note.superseded_by = Some(supersede.by);
-            note.status = Status::Superseded;
+/// `records` must be in fold order. `None` if there are none, or none but stamps of texts that have
+/// been reverted or are on another branch.
+pub fn fold(id: &str, records: &[Record], problems: &mut Vec<String>) -> Option<Note> {
+    Some(Fold::of(id, records, problems)?.finish())
+}
+
+impl Fold {
+    pub fn of(id: &str, records: &[Record], problems: &mut Vec<String>) -> Option<Fold> {
+        if records.iter().all(only_restamps) {
+            return None;
         }
+        let mut fold = Fold {
+            note: Note {
+                id: id.to_owned(),
+                note_type: records.first()?.note_type,
+                private: Privacy::of(records),
+                ..Note::default()
+            },
+            versions: Versions::default(),
+            retracted_anchors: Vec::new(),
+            supersession: None,
+        };
+        for (position, record) in records.iter().enumerate() {
+            let revision = Arc::new(Revision::of(record, position));
+            if let Err(problem) = fold.apply(record, &revision, problems) {
+                problems.push(format!(
+                    "the record of {} was skipped: {problem}",
+                    record.time
+                ));
+            }
+        }
+        Some(fold)
     }
-    note.edits += 1;
-    note.updated.clone_from(&record.time);
-    Ok(())
+
+    /// An error says why the record was skipped.
+    fn apply(
+        &mut self,
+        record: &Record,
+        revision: &Arc<Revision>,
+        problems: &mut Vec<String>,
+    ) -> Result<(), String> {
+        if record.note_type != self.note.note_type {
+            return Err(format!(
+                "it is a {} but the note is a {}",
+                record.note_type, self.note.note_type
+            ));
+        }
+        match record.edit(problems)? {
+            NoteEdit::Put(put) => self.put(put, record, revision),
+            NoteEdit::Retract(retract) => self.retract(&retract.target, revision),
+            NoteEdit::Supersede(supersede) => self.supersede(supersede.by, revision),
+        }
+        self.note.edits += 1;
+        self.note.updated.clone_from(&record.time);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Note {
+        self.choose_versions();
+        let mut note = self.note;
+        if note.title.is_empty() {
+            note.title = match note.anchors.first() {
+                Some(anchor) if note.note_type == NoteType::File => anchor.path.clone(),
+                _ => note.id.clone(),
+            };
+        }
+        cap_aliases(&mut note);
+        note
+    }
+}
+
+fn only_restamps(record: &Record) -> bool {
+    record.lineage().is_some_and(|it| !it.seen.is_empty()) && record.is_wordless()
 }
 
 /// Keeps the newest aliases, so that a note which is written often does not come to match

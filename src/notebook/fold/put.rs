@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::unite;
-use crate::notebook::note::{Anchor, Behavior, Facet, Feature, Note, Status, Step};
-use crate::notebook::record::{Put, PutAnchor, PutBehavior, PutFacet, PutFeature, PutStep, Record};
+use super::versions::Content;
+use super::{Fold, unite};
+use crate::notebook::note::{Anchor, Behavior, Facet, Feature, Note, NoteType, Slot, Status, Step};
+use crate::notebook::record::{
+    Put, PutAnchor, PutBehavior, PutFacet, PutFeature, PutStep, Record, Revision,
+};
 use crate::notebook::stamp::Stamp;
 
 /// A stamp of the record, with the place of its anchor among the note's.
@@ -13,104 +16,272 @@ struct AnchorStamp {
     stamp: Arc<Stamp>,
 }
 
-/// `put` is what `record` says.
-pub fn apply(note: &mut Note, put: Put, record: &Record) {
-    let Put {
-        character,
-        kind,
-        title,
-        summary,
-        body,
-        identity_aliases,
-        incident_aliases,
-        aliases,
-        aliases_verified,
-        facets,
-        steps,
-        invariants,
-        scope,
-        behaviors,
-        features,
-        anchors,
-        verified: _,
-        extra,
-    } = put;
-    let facets = facets.unwrap_or_default();
-    let behaviors = behaviors.unwrap_or_default();
-    let writes_text = summary.is_some() || body.is_some();
-    if note.status == Status::Retracted {
-        revive(note, writes_text || record.lists_facets_or_steps());
-    }
+impl Fold {
+    /// `put` is what `record` says.
+    pub(super) fn put(&mut self, put: Put, record: &Record, revision: &Arc<Revision>) {
+        if self.note.status == Status::Retracted {
+            self.revive(has_new_claims(&put, record, revision));
+        }
+        let Put {
+            character,
+            kind,
+            title,
+            summary,
+            body,
+            identity_aliases,
+            incident_aliases,
+            aliases,
+            aliases_verified,
+            facets,
+            steps,
+            invariants,
+            scope,
+            behaviors,
+            features,
+            anchors,
+            verified: _,
+            extra,
+        } = put;
+        let facets = facets.unwrap_or_default();
+        let behaviors = behaviors.unwrap_or_default();
 
-    retitle(note, title.as_deref().unwrap_or_default().trim());
-    unite(
-        &mut note.identity_aliases,
-        identity_aliases.unwrap_or_default(),
-    );
-    unite(&mut note.identity_aliases, aliases.unwrap_or_default());
-    if aliases_verified == Some(true) {
-        note.aliases_verified_at_edit = Some(note.edits + 1);
-    }
-    replace_if_given(&mut note.summary, summary);
-    replace_if_given(&mut note.body, body);
-    replace_if_given(&mut note.head, record.head().map(str::to_owned));
-    replace_if_given(&mut note.kind, kind);
-    replace_if_given(&mut note.character, character);
-    replace_if_given(&mut note.scope, scope);
-    unite(&mut note.invariants, invariants.unwrap_or_default());
-    for feature in features.unwrap_or_default() {
-        merge_feature(note, feature.into_inner());
-    }
-    note.extra.extend(extra);
-
-    let stamps = merge_anchors(note, anchors, &record.time);
-    if let Some(steps) = steps {
-        replace_steps(note, steps);
-    }
-    stamp_steps(note, &stamps);
-
-    // A file note is stamped by every write, so a write vouches only for what it wrote. One that
-    // writes no claim can only be a verification of them all.
-    let own_stamp = stamp_on_own_file(note, &stamps);
-    if writes_text {
-        note.text_stamp = own_stamp.cloned();
-        note.incident_aliases.clear();
+        let note = &mut self.note;
+        retitle(note, title.as_deref().unwrap_or_default().trim());
         unite(
-            &mut note.incident_aliases,
-            incident_aliases.unwrap_or_default(),
+            &mut note.identity_aliases,
+            identity_aliases.unwrap_or_default(),
         );
-    } else if facets.is_empty()
-        && behaviors.is_empty()
-        && let Some(stamp) = own_stamp
-    {
-        stamp_file_claims(note, stamp);
+        unite(&mut note.identity_aliases, aliases.unwrap_or_default());
+        if aliases_verified == Some(true) {
+            note.aliases_verified_at_edit = Some(note.edits + 1);
+        }
+        replace_if_given(&mut note.head, record.head().map(str::to_owned));
+        replace_if_given(&mut note.kind, kind);
+        replace_if_given(&mut note.character, character);
+        replace_if_given(&mut note.scope, scope);
+        unite(&mut note.invariants, invariants.unwrap_or_default());
+        for feature in features.unwrap_or_default() {
+            merge_feature(note, feature.into_inner());
+        }
+        note.extra.extend(extra);
+
+        let stamps = self.merge_anchors(anchors, &record.time, revision);
+        if let Some(steps) = steps {
+            self.replace_steps(steps, revision);
+        }
+        stamp_steps(&mut self.note, &stamps);
+        let writes_text = summary.is_some() || body.is_some();
+        if writes_text {
+            self.write_symptoms(incident_aliases.unwrap_or_default(), revision);
+            self.write_text([(Slot::Summary, summary), (Slot::Body, body)], revision);
+            rest_text_on_anchors(&mut self.note, &stamps);
+        }
+
+        // A file note is stamped by every write, so a write vouches only for what it names. One
+        // that names no claim can only be a verification of them all.
+        let own_stamp = stamp_on_own_file(&self.note, &stamps);
+        let keeps_text = revision.lineage.as_ref().is_some_and(|it| it.keeps_text);
+        if let Some(stamp) = own_stamp {
+            if writes_text || keeps_text {
+                self.note.text_trail.add(stamp);
+            } else if facets.is_empty() && behaviors.is_empty() {
+                stamp_file_claims(&mut self.note, stamp);
+            }
+        }
+        for facet in facets {
+            self.merge_facet(facet, record.head(), own_stamp, revision);
+        }
+        for behavior in behaviors {
+            self.merge_behavior(behavior.into_inner(), own_stamp, revision);
+        }
     }
-    for facet in facets {
-        merge_facet(note, facet, record.head(), own_stamp);
+
+    fn write_text(&mut self, texts: [(Slot, Option<String>); 2], writer: &Arc<Revision>) {
+        for (slot, text) in texts {
+            let Some(text) = text else {
+                continue;
+            };
+            let field = if slot == Slot::Summary {
+                &mut self.note.summary
+            } else {
+                &mut self.note.body
+            };
+            *field = Some(text.clone());
+            if !self.versions.write(slot, Content::Text(text), writer) {
+                self.note.text_trail.drop_stamps_known_to(writer);
+            }
+        }
     }
-    for behavior in behaviors {
-        merge_behavior(note, behavior.into_inner(), own_stamp);
+
+    /// They go with the text, so those of a text that stays to dispute this one stay too.
+    fn write_symptoms(&mut self, symptoms: Vec<String>, writer: &Revision) {
+        let summaries = self.versions.live(&Slot::Summary).iter();
+        let mut texts = summaries.chain(self.versions.live(&Slot::Body));
+        if texts.all(|text| writer.knew(&text.writer)) {
+            self.note.incident_aliases.clear();
+        }
+        unite(&mut self.note.incident_aliases, symptoms);
+    }
+
+    fn merge_anchors(
+        &mut self,
+        anchors: Vec<PutAnchor>,
+        time: &str,
+        revision: &Arc<Revision>,
+    ) -> Vec<AnchorStamp> {
+        let mut stamps = Vec::new();
+        for given in anchors {
+            let Some(at) = self.place_of_anchor(&given, revision) else {
+                continue;
+            };
+            let anchor = &mut self.note.anchors[at];
+            anchor.is_private &= revision.is_private();
+            unite(&mut anchor.symbols, given.symbols);
+            if let Some(hash) = &given.hash {
+                let stamp = Arc::new(Stamp {
+                    hash: hash.clone(),
+                    head: given.head.clone(),
+                    time: time.to_owned(),
+                    evidence: given.evidence,
+                    revision: Arc::clone(revision),
+                });
+                anchor.trail.add(&stamp);
+                stamps.push(AnchorStamp { anchor: at, stamp });
+            }
+            replace_if_given(&mut anchor.hash, given.hash);
+            replace_if_given(&mut anchor.head, given.head);
+        }
+        stamps
+    }
+
+    /// Adds the anchor if need be. `None` if this only stamps one that another branch retracted.
+    fn place_of_anchor(&mut self, given: &PutAnchor, revision: &Revision) -> Option<usize> {
+        let anchors = &mut self.note.anchors;
+        if let Some(at) = anchors.iter().position(|it| it.path == given.path) {
+            return Some(at);
+        }
+        let mut retractions = self.retracted_anchors.iter();
+        if given.symbols.is_empty()
+            && retractions.any(|(path, by)| *path == given.path && !revision.knew(by))
+        {
+            return None;
+        }
+        self.retracted_anchors
+            .retain(|(path, _)| *path != given.path);
+        anchors.push(Anchor {
+            path: given.path.clone(),
+            is_private: true,
+            ..Anchor::default()
+        });
+        Some(anchors.len() - 1)
+    }
+
+    /// A step that is said again word for word keeps its stamps.
+    fn replace_steps(&mut self, steps: Vec<PutStep>, writer: &Arc<Revision>) {
+        self.versions
+            .write(Slot::Steps, Content::Steps(steps.clone()), writer);
+        let earlier = std::mem::take(&mut self.note.steps);
+        for PutStep {
+            path,
+            symbols,
+            role,
+        } in steps
+        {
+            let on_same_code = earlier
+                .iter()
+                .filter(|step| step.path == path && step.symbols == symbols);
+            let closest = on_same_code.min_by_key(|step| step.role != role);
+            let mut trail = closest.map(|it| it.trail.clone()).unwrap_or_default();
+            if closest.is_none_or(|step| step.role != role) {
+                trail.rewrite(writer);
+            }
+            self.note.steps.push(Step {
+                path,
+                role,
+                symbols,
+                trail,
+            });
+        }
+    }
+
+    fn merge_facet(
+        &mut self,
+        given: PutFacet,
+        head: Option<&str>,
+        stamp: Option<&Arc<Stamp>>,
+        writer: &Arc<Revision>,
+    ) {
+        let facets = &mut self.note.facets;
+        let at = match facets.iter().position(|it| it.symbol == given.symbol) {
+            Some(at) => at,
+            None if given.detail.is_none() => return,
+            None => {
+                facets.push(Facet {
+                    symbol: given.symbol.clone(),
+                    ..Facet::default()
+                });
+                facets.len() - 1
+            }
+        };
+        let facet = &mut facets[at];
+        if let Some(detail) = given.detail {
+            unite(&mut facet.flows, given.flows);
+            replace_if_given(&mut facet.head, head.map(str::to_owned));
+            facet.detail.clone_from(&detail);
+            self.versions
+                .write(Slot::Facet(given.symbol), Content::Text(detail), writer);
+        }
+        if let Some(stamp) = stamp {
+            facet.trail.add(stamp);
+        }
+    }
+
+    fn merge_behavior(
+        &mut self,
+        given: PutBehavior,
+        stamp: Option<&Arc<Stamp>>,
+        writer: &Arc<Revision>,
+    ) {
+        let behaviors = &mut self.note.behaviors;
+        let known = behaviors
+            .iter()
+            .position(|it| it.concept_id == given.concept_id);
+        let at = match known {
+            Some(at) => at,
+            None if given.detail.is_none() => return,
+            None => {
+                behaviors.push(Behavior {
+                    concept_id: given.concept_id.clone(),
+                    ..Behavior::default()
+                });
+                behaviors.len() - 1
+            }
+        };
+        let behavior = &mut behaviors[at];
+        if let Some(detail) = given.detail {
+            behavior.detail.clone_from(&detail);
+            behavior.symbols = given.symbols;
+            let slot = Slot::Behavior(given.concept_id);
+            if !self.versions.write(slot, Content::Text(detail), writer) {
+                behavior.trail.drop_stamps_known_to(writer);
+            }
+        }
+        if let Some(stamp) = stamp {
+            behavior.trail.add(stamp);
+        }
     }
 }
 
-/// Any put revives a note that the npm tool retracted. After a retraction of ours, the put came
-/// from someone who did not know of it, so only new claims revive the note, and only they are
-/// current.
-fn revive(note: &mut Note, has_claims: bool) {
-    if !note.is_retracted_for_good {
-        note.status = Status::Active;
-    } else if has_claims {
-        let bare = note.without_withdrawn_text();
-        let earlier = std::mem::take(note);
-        *note = Note {
-            status: Status::Active,
-            character: earlier.character,
-            anchors: earlier.anchors,
-            identity_aliases: earlier.identity_aliases,
-            scope: earlier.scope,
-            ..bare
-        };
+/// With a lineage, a facet that has no detail is only being verified.
+fn has_new_claims(put: &Put, record: &Record, revision: &Revision) -> bool {
+    if put.summary.is_some() || put.body.is_some() {
+        return true;
     }
+    if revision.lineage.is_none() {
+        return record.lists_facets_or_steps();
+    }
+    let mut facets = put.facets.iter().flatten();
+    facets.any(|facet| facet.detail.is_some()) || put.steps.iter().any(|it| !it.is_empty())
 }
 
 /// The earlier title stays as an alias.
@@ -124,54 +295,14 @@ fn retitle(note: &mut Note, title: &str) {
     }
 }
 
-fn merge_anchors(note: &mut Note, anchors: Vec<PutAnchor>, time: &str) -> Vec<AnchorStamp> {
-    let mut stamps = Vec::new();
-    for given in anchors {
-        let known = note.anchors.iter().position(|it| it.path == given.path);
-        let at = known.unwrap_or(note.anchors.len());
-        if known.is_none() {
-            note.anchors.push(Anchor {
-                path: given.path,
-                ..Anchor::default()
-            });
-        }
-        let anchor = &mut note.anchors[at];
-        unite(&mut anchor.symbols, given.symbols);
-        if let Some(hash) = &given.hash {
-            let stamp = Arc::new(Stamp {
-                hash: hash.clone(),
-                head: given.head.clone(),
-                time: time.to_owned(),
-                evidence: given.evidence,
-            });
-            anchor.stamp = Some(Arc::clone(&stamp));
-            stamps.push(AnchorStamp { anchor: at, stamp });
-        }
-        replace_if_given(&mut anchor.hash, given.hash);
-        replace_if_given(&mut anchor.head, given.head);
+/// The text of a flow or lesson rests on its anchors, so their earlier stamps do not vouch for a
+/// new one.
+fn rest_text_on_anchors(note: &mut Note, stamps: &[AnchorStamp]) {
+    if note.note_type == NoteType::File {
+        return;
     }
-    stamps
-}
-
-/// A step that is said again word for word keeps its stamp.
-fn replace_steps(note: &mut Note, steps: Vec<PutStep>) {
-    let earlier = std::mem::take(&mut note.steps);
-    for PutStep {
-        path,
-        symbols,
-        role,
-    } in steps
-    {
-        let same = earlier
-            .iter()
-            .find(|step| step.path == path && step.role == role && step.symbols == symbols);
-        let stamp = same.and_then(|step| step.stamp.clone());
-        note.steps.push(Step {
-            path,
-            role,
-            symbols,
-            stamp,
-        });
+    for AnchorStamp { anchor, stamp } in stamps {
+        note.anchors[*anchor].trail.rewrite(&stamp.revision);
     }
 }
 
@@ -179,7 +310,7 @@ fn stamp_steps(note: &mut Note, stamps: &[AnchorStamp]) {
     for AnchorStamp { anchor, stamp } in stamps {
         for step in &mut note.steps {
             if step.path == note.anchors[*anchor].path {
-                step.stamp = Some(Arc::clone(stamp));
+                step.trail.add(stamp);
             }
         }
     }
@@ -194,59 +325,12 @@ fn stamp_on_own_file<'a>(note: &Note, stamps: &'a [AnchorStamp]) -> Option<&'a A
 }
 
 fn stamp_file_claims(note: &mut Note, stamp: &Arc<Stamp>) {
-    note.text_stamp = Some(Arc::clone(stamp));
+    note.text_trail.add(stamp);
     for facet in &mut note.facets {
-        facet.stamp = Some(Arc::clone(stamp));
+        facet.trail.add(stamp);
     }
     for behavior in &mut note.behaviors {
-        behavior.stamp = Some(Arc::clone(stamp));
-    }
-}
-
-fn merge_facet(note: &mut Note, given: PutFacet, head: Option<&str>, stamp: Option<&Arc<Stamp>>) {
-    let at = match note.facets.iter().position(|it| it.symbol == given.symbol) {
-        Some(at) => at,
-        None if given.detail.is_none() => return,
-        None => {
-            note.facets.push(Facet {
-                symbol: given.symbol,
-                ..Facet::default()
-            });
-            note.facets.len() - 1
-        }
-    };
-    let facet = &mut note.facets[at];
-    if let Some(detail) = given.detail {
-        unite(&mut facet.flows, given.flows);
-        replace_if_given(&mut facet.head, head.map(str::to_owned));
-        if facet.detail != detail {
-            facet.detail = detail;
-            facet.stamp = None;
-        }
-    }
-    replace_if_given(&mut facet.stamp, stamp.cloned());
-}
-
-fn merge_behavior(note: &mut Note, given: PutBehavior, stamp: Option<&Arc<Stamp>>) {
-    let known = note
-        .behaviors
-        .iter_mut()
-        .find(|it| it.concept_id == given.concept_id);
-    let Some(detail) = given.detail else {
-        if let Some(known) = known {
-            replace_if_given(&mut known.stamp, stamp.cloned());
-        }
-        return;
-    };
-    let behavior = Behavior {
-        concept_id: given.concept_id,
-        detail,
-        symbols: given.symbols,
-        stamp: stamp.cloned(),
-    };
-    match known {
-        Some(known) => *known = behavior,
-        None => note.behaviors.push(behavior),
+        behavior.trail.add(stamp);
     }
 }
 

@@ -10,7 +10,12 @@ use super::super::{Note, log, record};
 
 fn fold_text(id: &str, text: &str) -> Option<Note> {
     let mut problems = Vec::new();
-    let records = record::in_fold_order(log::parse(text, id, &mut problems));
+    let records = record::in_fold_order(log::parse(
+        text,
+        id,
+        record::Origin::SharedLog,
+        &mut problems,
+    ));
     super::fold(id, &records, &mut problems)
 }
 
@@ -45,7 +50,7 @@ fn hashes(log: &str) -> Vec<String> {
     let note = fold_text("n", log).unwrap();
     note.claims()
         .iter()
-        .map(|claim| claim.stamp.unwrap().hash.clone())
+        .map(|claim| claim.stamp().unwrap().hash.clone())
         .collect()
 }
 

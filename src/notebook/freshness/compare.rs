@@ -3,23 +3,51 @@
 
 use std::collections::BTreeSet;
 
+use super::merged::is_merge_of_verified;
 use super::{FileVersion, Finding, State};
 use crate::lang::{Fingerprints, Symbol};
-use crate::notebook::Stamp;
 use crate::notebook::stamp::Evidence;
+use crate::notebook::{Claim, Stamp};
 
 pub struct Comparison {
     pub state: State,
     pub findings: Vec<Finding>,
+    pub is_merged: bool,
 }
 
 impl Comparison {
     fn plain(state: State) -> Comparison {
+        Comparison::new(state, Vec::new())
+    }
+
+    fn new(state: State, findings: Vec<Finding>) -> Comparison {
         Comparison {
             state,
-            findings: Vec::new(),
+            findings,
+            is_merged: false,
         }
     }
+}
+
+/// By the best of the claim's stamps. What changed is always told from the latest.
+pub fn compare_claim(claim: &Claim, source: &FileVersion) -> Comparison {
+    let mut stamps = claim.trail.vouching();
+    let mut best = compare(&claim.symbols, stamps.next(), source);
+    for stamp in stamps {
+        if best.state == State::Fresh {
+            break;
+        }
+        let other = compare(&claim.symbols, Some(stamp), source);
+        let is_better = (other.state, other.findings.len()) < (best.state, best.findings.len());
+        if other.state.is_trusted() && is_better {
+            best = other;
+        }
+    }
+    if best.state == State::Changed && is_merge_of_verified(claim, source) {
+        best.state = State::Unverified;
+        best.is_merged = true;
+    }
+    best
 }
 
 /// `symbols` are those that the claim names; with none it rests on the whole file.
@@ -48,10 +76,7 @@ pub fn compare(symbols: &[&str], stamp: Option<&Stamp>, source: &FileVersion) ->
     if absent.is_empty() {
         of_file
     } else {
-        Comparison {
-            state: State::Missing,
-            findings: absent,
-        }
+        Comparison::new(State::Missing, absent)
     }
 }
 
@@ -83,10 +108,7 @@ fn compare_whole(evidence: &Evidence, now: &Fingerprints) -> Comparison {
         .filter(|name| differs(name, evidence, now))
         .chain(added)
         .collect();
-    Comparison {
-        state: State::Changed,
-        findings: narrowest(&differing, now),
-    }
+    Comparison::new(State::Changed, narrowest(&differing, now))
 }
 
 fn compare_symbols(
@@ -114,10 +136,7 @@ fn compare_symbols(
         let used: Vec<&str> = stamped
             .filter(|other| is_used_by(other, names, now) && differs(other, evidence, now))
             .collect();
-        return Comparison {
-            state: State::Intact,
-            findings: narrowest(&used, now),
-        };
+        return Comparison::new(State::Intact, narrowest(&used, now));
     }
     // A syntax error can hide a definition that is still there.
     let is_one_gone = differing
@@ -129,10 +148,7 @@ fn compare_symbols(
         State::Changed
     };
     differing.extend(changed_members);
-    Comparison {
-        state,
-        findings: narrowest(&differing, now),
-    }
+    Comparison::new(state, narrowest(&differing, now))
 }
 
 /// Whether the code of `names` mentions the definition `other`, which is neither part of them nor

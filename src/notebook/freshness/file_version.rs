@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 
 use super::State;
-use super::compare::compare;
+use super::compare::compare_claim;
 use super::likeness::LineHashes;
 use crate::index::ContentHash;
 use crate::lang::{Fingerprints, Language};
@@ -65,7 +65,7 @@ impl FileVersion {
 
     /// The state that a claim would have if this were its file.
     pub fn state_of(&self, claim: &Claim) -> State {
-        compare(&claim.symbols, claim.stamp, self).state
+        compare_claim(claim, self).state
     }
 
     /// `None` for a file that is binary or fenced off, which can only be compared whole.
@@ -92,7 +92,7 @@ impl FileVersion {
 
     /// The text with the file's hash after each line that was masked. A hidden value may have
     /// changed whenever the file has, and a fingerprint of the value itself could give it away.
-    fn marked_text(&self) -> Option<String> {
+    pub(super) fn marked_text(&self) -> Option<String> {
         let shown = self.text()?;
         let whole = text::decode_source(&self.bytes)?.text;
         let mut written = whole.lines();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::{is_member, is_used_by};
-use super::{Checker, FileVersion, likeness};
+use super::{Checker, FileVersion, likeness, merged};
 use crate::lang::Fingerprints;
 use crate::notebook::Claim;
 use crate::notebook::stamp::Evidence;
@@ -40,6 +40,18 @@ impl Checker<'_> {
             evidence.all_symbols =
                 rest_on_whole_file(claims, prints) && prints.names().count() <= MAX_SYMBOLS;
             evidence.symbols = prints_to_keep(&named, evidence.all_symbols, prints);
+        }
+        let mut summed = named.clone();
+        if source
+            .fingerprints()
+            .is_none_or(|prints| rest_on_whole_file(claims, prints))
+        {
+            summed.insert(Evidence::WHOLE_FILE);
+        }
+        for name in summed {
+            if let Some(sum) = merged::sum_of(name, source) {
+                evidence.sums.insert(name.to_owned(), sum);
+            }
         }
         let mut twins = self.resembling(&source.path, &evidence);
         twins.extend(

@@ -5,6 +5,7 @@ mod compare;
 mod file_version;
 mod gather;
 mod likeness;
+mod merged;
 mod relocate;
 mod report;
 mod verdict;
@@ -19,7 +20,7 @@ use super::{Claim, Note, Notes};
 use crate::index::LazyIndex;
 use crate::repo::{Repo, RepoPath};
 pub(super) use compare::stamped_names;
-use compare::{Comparison, compare};
+use compare::{Comparison, compare, compare_claim};
 pub use file_version::FileVersion;
 pub use report::{LiveCheck, LiveLabels, Report};
 pub use verdict::{Finding, State, Verdict};
@@ -113,12 +114,14 @@ impl<'a> Checker<'a> {
             if metadata.is_ok_and(|it| it.is_file()) {
                 return unreadable(claim);
             }
-            let renamed = claim.stamp.and_then(|stamp| self.renamed_to(&path, stamp));
+            let renamed = claim
+                .stamp()
+                .and_then(|stamp| self.renamed_to(&path, stamp));
             source = renamed.and_then(|renamed| self.source(&renamed));
         }
         let verdict = match source {
             Some(source) => {
-                let found = compare(&claim.symbols, claim.stamp, &source);
+                let found = compare_claim(claim, &source);
                 located(found, claim, &path, &source)
             }
             None => Verdict::new(State::Missing, claim.path),
@@ -132,7 +135,7 @@ impl<'a> Checker<'a> {
 
     /// The verdict on a claim whose missing symbols have all been found in other files.
     fn follow_symbols(&self, claim: &Claim, path: &RepoPath, missing: &Verdict) -> Option<Verdict> {
-        let evidence = claim.stamp?.evidence.as_ref()?;
+        let evidence = claim.stamp()?.evidence.as_ref()?;
         let remaining = self.source(&missing.place()?);
         let mut parts = Vec::new();
         for name in stamped_names(&claim.symbols, evidence)? {
@@ -143,7 +146,7 @@ impl<'a> Checker<'a> {
             });
             let source =
                 stayed.or_else(|| self.source(&self.symbol_moved_to(name, path, evidence)?))?;
-            let mut found = compare(&[name], claim.stamp, &source);
+            let mut found = compare(&[name], claim.stamp(), &source);
             // Helpers that stayed behind in the old file are not gone.
             found
                 .findings
@@ -184,7 +187,7 @@ impl<'a> Checker<'a> {
 
     /// A cheap test that spares most claims a full check.
     fn may_have_moved(&self, claim: &Claim, to: &RepoPath) -> bool {
-        let Some((from, stamp)) = RepoPath::new(claim.path).zip(claim.stamp) else {
+        let Some((from, stamp)) = RepoPath::new(claim.path).zip(claim.stamp()) else {
             return false;
         };
         let Some(there) = self.source(to) else {
@@ -204,7 +207,7 @@ impl<'a> Checker<'a> {
     pub(super) fn renamed_paths(&self, notes: &Notes) -> Renames {
         let mut stamps = HashMap::new();
         for anchor in notes.active().flat_map(|note| &note.anchors) {
-            if let Some(stamp) = &anchor.stamp {
+            if let Some(stamp) = anchor.trail.latest() {
                 stamps.insert(&anchor.path, stamp);
             }
         }
@@ -235,7 +238,9 @@ impl<'a> Checker<'a> {
 
 /// The verdict on a file that is there, but too large or not ours to read.
 fn unreadable(claim: &Claim) -> Verdict {
-    let was_readable = claim.stamp.is_some_and(|stamp| stamp.hash != MISSING_HASH);
+    let was_readable = claim
+        .stamp()
+        .is_some_and(|stamp| stamp.hash != MISSING_HASH);
     let state = if was_readable {
         State::Changed
     } else {
@@ -248,6 +253,7 @@ fn unreadable(claim: &Claim) -> Verdict {
 fn located(found: Comparison, claim: &Claim, path: &RepoPath, source: &FileVersion) -> Verdict {
     let mut verdict = Verdict::new(found.state, claim.path);
     verdict.findings = found.findings;
+    verdict.is_merged = found.is_merged;
     if source.path != *path {
         verdict.state = found.state.max(State::Moved);
         verdict.moved_to = Some(source.path.clone());

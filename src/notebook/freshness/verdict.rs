@@ -36,6 +36,9 @@ pub struct Verdict {
     /// changed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
+    /// It is unverified only because edits that were each verified on a branch have been merged.
+    #[serde(rename = "merged", skip_serializing_if = "std::ops::Not::not")]
+    pub is_merged: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -63,6 +66,7 @@ impl Verdict {
             path: path.to_owned(),
             moved_to: None,
             findings: Vec::new(),
+            is_merged: false,
         }
     }
 
@@ -90,6 +94,7 @@ impl fmt::Display for Verdict {
             State::Intact => format!("[intact: same code, but it uses edited {listed}]"),
             State::Moved if listed.is_empty() => format!("[moved → {place}]"),
             State::Moved => format!("[moved → {place}] (uses edited {listed})"),
+            State::Unverified if self.is_merged => format!("[not verified since a merge: {place}]"),
             State::Unverified => format!("[never verified: {place}]"),
             State::Changed => format!("[evidence changed: {place}]"),
             State::Missing => format!("[anchor missing: {place}]"),

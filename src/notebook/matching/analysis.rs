@@ -44,10 +44,11 @@ impl Note {
     /// The names that a file note's file defined when it was verified.
     pub fn declared_names(&self) -> impl Iterator<Item = &str> {
         let evidence = self
-            .text_stamp
-            .iter()
-            .filter_map(|stamp| stamp.evidence.as_ref());
+            .text_trail
+            .latest()
+            .and_then(|stamp| stamp.evidence.as_ref());
         evidence
+            .into_iter()
             .flat_map(|evidence| evidence.symbols.keys())
             .map(|name| Symbol::last_name(name))
     }
@@ -59,7 +60,8 @@ impl Note {
             .chain(self.steps.iter().map(|step| &step.role))
             .chain(self.statement_lists().flat_map(|list| list.items))
             .chain(self.behaviors.iter().map(|behavior| &behavior.detail))
-            .chain(self.features.iter().map(|feature| &feature.role));
+            .chain(self.features.iter().map(|feature| &feature.role))
+            .chain(self.disputes.iter().flat_map(|it| &it.texts[1..]));
         self.texts().chain(parts.map(String::as_str))
     }
 

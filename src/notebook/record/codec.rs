@@ -279,6 +279,10 @@ impl<T: Storable> Verbatim<T> {
         Verbatim { value, json }
     }
 
+    pub fn get(&self) -> &T {
+        &self.value
+    }
+
     pub fn into_inner(self) -> T {
         self.value
     }

@@ -2,6 +2,7 @@
 //! is, checked just enough to be ordered, and read leniently into an [`NoteEdit`].
 
 pub(super) mod codec;
+mod lineage;
 mod schema;
 
 use std::cmp::Ordering;
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 use super::note::{NoteType, display_as_stored};
 use codec::JsonObject;
 pub use codec::Verbatim;
+pub use lineage::{Lineage, Origin, RecordTag, Revision};
 pub use schema::{
     NoteEdit, Put, PutAnchor, PutBehavior, PutFacet, PutFeature, PutStep, Retract, RetractTarget,
     Supersede, TargetKind,
@@ -45,11 +47,12 @@ pub struct Record {
     pub time: String,
     /// The whole line, the fields above included.
     pub fields: JsonObject,
+    pub origin: Origin,
 }
 
 impl Record {
     /// `id` is the name of the log that the value was found in.
-    pub fn new(value: Value, id: &str) -> Result<Record, String> {
+    pub fn new(value: Value, id: &str, origin: Origin) -> Result<Record, String> {
         let Value::Object(fields) = value else {
             return Err("not a JSON object".to_owned());
         };
@@ -69,6 +72,7 @@ impl Record {
             op: word_of(&fields, "op").ok_or("unknown `op`")?,
             note_type: word_of(&fields, "type").ok_or("unknown `type`")?,
             fields,
+            origin,
         })
     }
 
@@ -79,6 +83,7 @@ impl Record {
         note_type: NoteType,
         time: String,
         head: Option<String>,
+        origin: Origin,
     ) -> Record {
         let op = edit.op();
         let mut fields = edit.to_json();
@@ -95,6 +100,7 @@ impl Record {
             note_type,
             time,
             fields,
+            origin,
         }
     }
 
@@ -141,6 +147,11 @@ impl Record {
         })
     }
 
+    /// Whether it is a put that holds nothing for a person to read.
+    pub fn is_wordless(&self) -> bool {
+        matches!(self.edit(&mut Vec::new()), Ok(NoteEdit::Put(put)) if !put.has_words())
+    }
+
     /// The commit that was checked out.
     pub fn head(&self) -> Option<&str> {
         text_of(&self.fields, "head")
@@ -165,7 +176,7 @@ impl Record {
 
 /// By time, whatever the order of the lines, and with each repeated record once.
 pub fn in_fold_order(mut records: Vec<Record>) -> Vec<Record> {
-    records.sort_by(fold_order);
+    records.sort_by(|a, b| fold_order(a, b).then(a.origin.cmp(&b.origin)));
     records.dedup_by(|a, b| fold_order(a, b) == Ordering::Equal);
     records
 }
@@ -178,23 +189,33 @@ fn fold_order(a: &Record, b: &Record) -> Ordering {
 
 /// The time for a new record: `now`, unless a clock that ran ahead wrote `latest`.
 pub fn time_after(latest: Option<&str>, now: DateTime<Utc>) -> String {
-    let now = format_time(now);
+    let by_the_clock = format_time(now);
     let Some(latest) = latest else {
-        return now;
+        return by_the_clock;
     };
-    if now.as_str() > latest {
-        return now;
+    if by_the_clock.as_str() > latest {
+        return by_the_clock;
     }
     let just_after = latest
         .parse::<DateTime<Utc>>()
         .ok()
-        .and_then(|time| time.checked_add_signed(TimeDelta::milliseconds(1)))
+        .and_then(|time| time.checked_add_signed(step_past(time, now)))
         .map(format_time);
     match just_after {
         Some(time) if time.as_str() > latest => time,
         // Times are ordered as text, so even one that is no date at all has a successor.
         _ => format!("{latest}0"),
     }
+}
+
+/// A time names its record, so two branches that both follow a clock that ran ahead must not take
+/// the same step.
+fn step_past(latest: DateTime<Utc>, now: DateTime<Utc>) -> TimeDelta {
+    let mut milliseconds = 1;
+    if latest - now > TimeDelta::seconds(10) {
+        milliseconds += i64::from(now.timestamp_subsec_millis());
+    }
+    TimeDelta::milliseconds(milliseconds)
 }
 
 fn format_time(time: DateTime<Utc>) -> String {

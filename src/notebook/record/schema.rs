@@ -361,6 +361,20 @@ impl Put {
             || self.steps.as_ref().is_some_and(|steps| !steps.is_empty())
     }
 
+    /// Whether it holds anything for a person to read, as against only stamps and what they are for.
+    pub fn has_words(&self) -> bool {
+        let mut names = codec::names_set(self);
+        names.retain(|name| {
+            !["character", "anchors", "verified", "facets", "behaviors"].contains(name)
+        });
+        let mut facets = self.facets.iter().flatten();
+        let mut behaviors = self.behaviors.iter().flatten();
+        !names.is_empty()
+            || !self.extra.is_empty()
+            || facets.any(|facet| facet.detail.is_some())
+            || behaviors.any(|behavior| behavior.get().detail.is_some())
+    }
+
     /// The anchor on `path`, added if there is none.
     pub fn anchor_on(&mut self, path: &str) -> &mut PutAnchor {
         let known = self.anchors.iter().position(|anchor| anchor.path == path);

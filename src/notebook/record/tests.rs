@@ -11,7 +11,7 @@ fn record(op: &str, mut fields: Value) -> Record {
     fields["op"] = json!(op);
     fields["v"] = json!(1);
     fields["ts"] = json!("t");
-    Record::new(fields, "n").unwrap()
+    Record::new(fields, "n", Origin::SharedLog).unwrap()
 }
 
 /// The put that `fields` are read as, and what was wrong with them.
@@ -46,7 +46,14 @@ fn a_typed_record_is_written_as_it_was_read_with_its_unknown_keys() {
     for (op, fields) in [("put", put), ("retract", retract), ("supersede", supersede)] {
         let stored = record(op, fields);
         let edit = stored.edit(&mut Vec::new()).unwrap();
-        let rewritten = Record::of(&edit, "n", NoteType::File, "t".to_owned(), None);
+        let rewritten = Record::of(
+            &edit,
+            "n",
+            NoteType::File,
+            "t".to_owned(),
+            None,
+            stored.origin,
+        );
         assert_eq!(rewritten.to_line(), stored.to_line());
     }
 }
@@ -108,7 +115,7 @@ fn a_new_record_always_sorts_last() {
     for (latest, expected) in [
         ("2020-01-01T00:00:00.000Z", "2026-01-02T03:04:05.678Z"),
         ("2026-01-02T03:04:05.678Z", "2026-01-02T03:04:05.679Z"),
-        ("2099-12-31T23:59:59.999Z", "2100-01-01T00:00:00.000Z"),
+        ("2099-12-31T23:59:59.999Z", "2100-01-01T00:00:00.678Z"),
         ("+262142-12-31T23:59:59.999Z", "2026-01-02T03:04:05.678Z"),
         ("tomorrow", "tomorrow0"),
     ] {

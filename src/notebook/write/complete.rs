@@ -54,6 +54,7 @@ pub fn complete(
             }
         }
     }
+    keep_symptoms(put, earlier);
     let has_symptoms = put
         .incident_aliases
         .as_ref()
@@ -61,6 +62,18 @@ pub fn complete(
     if has_symptoms && put.summary.is_none() && put.body.is_none() {
         warnings
             .push("`incidentAliases` take effect only together with a summary or body".to_owned());
+    }
+}
+
+/// In the format, a text without symptoms empties them.
+fn keep_symptoms(put: &mut Put, earlier: Option<&Note>) {
+    if let Some(note) = earlier
+        && note.is_active()
+        && !note.incident_aliases.is_empty()
+        && (put.summary.is_some() || put.body.is_some())
+    {
+        put.incident_aliases
+            .get_or_insert_with(|| note.incident_aliases.clone());
     }
 }
 
@@ -122,7 +135,7 @@ fn anchor_lesson(put: &mut Put, earlier: Option<&Note>) {
 }
 
 /// By its id, or by a title that no other flow has.
-fn flow_named<'a>(name: &str, notes: &'a Notes) -> Option<&'a Note> {
+pub fn flow_named<'a>(name: &str, notes: &'a Notes) -> Option<&'a Note> {
     let flows: Vec<&Note> = notes
         .active()
         .filter(|note| note.note_type == NoteType::Flow)

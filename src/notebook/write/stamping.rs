@@ -91,7 +91,7 @@ fn warn_of_missing_code(
 fn warn_of_unstamped_claims(put: &Put, draft: &Note, warnings: &mut Vec<String>) {
     let mut unstamped = Vec::new();
     for claim in draft.claims() {
-        let is_stamped = claim.stamp.is_some() || put.verified.iter().any(|it| it == claim.path);
+        let is_stamped = claim.stamp().is_some() || put.verified.iter().any(|it| it == claim.path);
         if !is_stamped && !unstamped.contains(&claim.path) {
             unstamped.push(claim.path);
         }

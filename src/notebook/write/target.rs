@@ -70,7 +70,7 @@ impl<'a> Destination<'a> {
         };
         if note_type != NoteType::File {
             return Ok(match given_id {
-                Some(id) => Destination::Named(id.to_owned(), note_type),
+                Some(id) => Destination::Named(id::portable(id), note_type),
                 None => Destination::Untitled(note_type),
             });
         }
@@ -89,13 +89,6 @@ impl<'a> Destination<'a> {
         match self {
             Destination::Existing(note) => note.note_type,
             Destination::Named(_, note_type) | Destination::Untitled(note_type) => *note_type,
-        }
-    }
-
-    pub fn existing(&self) -> Option<&'a Note> {
-        match self {
-            Destination::Existing(note) => Some(note),
-            _ => None,
         }
     }
 }

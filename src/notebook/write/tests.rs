@@ -30,10 +30,14 @@ fn send(specs: &[Value]) -> Sent {
     }
     let mut log = Vec::new();
     if let Some(note) = writer.notes().all.first() {
-        for mut record in notebook.records(&note.id).records {
+        for mut record in notebook.history(note).records {
             for key in ["id", "type", "op", "v", "ts", "head", "anchors", "verified"] {
                 record.fields.shift_remove(key);
             }
+            if let Some(Value::Object(target)) = record.fields.get_mut("target") {
+                target.shift_remove("seen");
+            }
+            record.fields.retain(|_, value| *value != json!({}));
             log.push(record.fields.into());
         }
     }

@@ -3,7 +3,7 @@
 use super::checklist;
 use super::worklist::WorklistItem;
 use crate::answers::Workspace;
-use crate::notebook::layout;
+use crate::notebook::{hiding, layout};
 use crate::repo::{ConfinedPath, Repo};
 use crate::session::who::Who;
 use crate::text::{self, count};
@@ -48,10 +48,10 @@ impl NoteRequest {
     /// The request may leave the agent's context before it is answered. Failing to keep it loses
     /// nothing else.
     pub fn keep(&self, who: &Who, workspace: &Workspace) {
-        let folder = workspace.notebook.folder();
-        if folder.is_dir() && layout::create(folder).is_ok() {
+        let file = kept_file(who, workspace);
+        if workspace.notebook.exists() && hiding::make_room_for(workspace.repo(), &file).is_ok() {
             let copy = format!("{}\n", text::inert(&self.text));
-            let _ = kept_file(who, workspace).write_disposable(copy.as_bytes());
+            let _ = file.write_disposable(copy.as_bytes());
         }
     }
 }
@@ -60,7 +60,7 @@ pub fn kept_file(who: &Who, workspace: &Workspace) -> ConfinedPath {
     let session = safe_in_a_name(&who.session);
     let agent = safe_in_a_name(who.agent_name());
     let name = format!("{KEPT_FILE_PREFIX}{session}-{agent}.md");
-    workspace.notebook.folder().join(name)
+    layout::notebook_folder(workspace.repo()).join(name)
 }
 
 fn safe_in_a_name(id: &str) -> String {

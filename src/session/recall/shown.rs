@@ -53,6 +53,13 @@ impl Shown {
         self.notes.insert(note.id.clone());
     }
 
+    /// Returns whether it had the id.
+    pub fn forget_note(&mut self, id: &str) -> bool {
+        let claims = self.claims.len();
+        self.claims.retain(|claim| claim.note != id);
+        self.notes.remove(id) || self.claims.len() < claims
+    }
+
     pub(super) fn has_claim(&self, key: &ClaimKey) -> bool {
         self.claims.contains(key)
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::preamble::quoted;
 use super::shown::{ClaimKey, Shown};
 use crate::answers::Workspace;
-use crate::answers::kb::{claim_line, short};
+use crate::answers::kb::{claim_line, short, tags, with_rivals};
 use crate::notebook::usage::Use;
 use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Verdict};
 use crate::repo::RepoPath;
@@ -127,7 +127,7 @@ fn list_what_fits<'a>(claims: &'a [UnshownClaim<'a>]) -> (String, &'a [UnshownCl
         let note = claim.note;
         let mut addition = String::new();
         if last_id != Some(&note.id) {
-            addition += &format!("- {} (id {})\n", note.sort_name(), note.id);
+            addition += &format!("- {} ({})\n", note.sort_name(), tags(note));
         }
         addition += &format!("  {}\n", claim.line);
         if place > 0 && text.len() + addition.len() > FILE_BYTES {
@@ -159,10 +159,12 @@ fn unshown_claims<'a>(
         let Some(line) = line_of(note, &claim, &verdict, checker) else {
             continue;
         };
+        // Half of a dispute would read as settled.
+        let room = if note.is_disputed() { 2 } else { 1 } * (FILE_BYTES - 60);
         unshown.push(UnshownClaim {
             note,
             key,
-            line: short(&line, FILE_BYTES - 60),
+            line: short(&line, room),
             is_stale: verdict.state.is_stale(),
         });
     }
@@ -177,12 +179,14 @@ fn line_of(note: &Note, claim: &Claim, verdict: &Verdict, checker: &Checker) -> 
         (NoteType::File, _) => Some(claim_line(claim, verdict, CLAIM_BYTES)),
         (_, Part::Step(number)) => {
             let step = format!("{}, step {number}: {}", note.title, claim.text);
-            Some(format!("{verdict} {}", short(&step, CLAIM_BYTES)))
+            let text = with_rivals(&step, &claim.rivals, CLAIM_BYTES);
+            Some(format!("{verdict} {text}"))
         }
         _ => {
             let report = checker.report(note);
             let gist = format!("{}: {}", note.title, note.gist().unwrap_or_default());
-            Some(format!("{} {}", report.label(), short(&gist, CLAIM_BYTES)))
+            let text = with_rivals(&gist, &note.rivals_of_text(), CLAIM_BYTES);
+            Some(format!("{} {text}", report.label()))
         }
     }
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::shop::{BILLING, BILLING_ID, log_of, shop, single};
+use crate::shop::{BILLING, BILLING_ID, log_of, shared_shop, shop, single};
 use crate::world::World;
 
 const PRECIOUS: &str = "precious text\n";
@@ -122,12 +122,11 @@ fn no_link_in_our_folder_is_followed() {
 
 #[test]
 fn a_link_is_named_where_it_stops_a_write() {
-    for place in [
-        log_of(BILLING_ID).as_str(),
-        ".coldstart/notebook/.gitignore",
-        ".coldstart/notebook/.local",
+    for (world, place) in [
+        (shop(), log_of(BILLING_ID).as_str()),
+        (shared_shop(), ".coldstart/notebook/changes"),
+        (shared_shop(), ".coldstart/notebook/.local"),
     ] {
-        let world = shop();
         world.put(single("Converts to cents."));
         fs::rename(world.path(place), world.path("../moved")).unwrap();
         symlink(world.path("../moved"), world.path(place)).unwrap();

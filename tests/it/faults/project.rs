@@ -7,6 +7,7 @@ use std::{fs, thread};
 
 use serde_json::Value;
 
+pub use crate::dice::Dice;
 use crate::world::{BINARY, Output, World, column};
 
 pub const CORE: &str = "core.py";
@@ -128,16 +129,4 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     files.retain(|file| file.is_file());
     files.sort();
     files
-}
-
-/// Xorshift, so that a failure can be repeated on any machine.
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 >> 11) as usize % bound
-    }
 }

@@ -42,7 +42,7 @@ fn status_counts_coverage_recalls_and_searches_and_keeps_no_prompt() {
         "  ghp_[redacted] (1 time)",
     ]);
     assert_lacks(
-        &world.read(".coldstart/notebook/.local/usage.jsonl"),
+        &world.read(".git/coldstart/notebook/.local/usage.jsonl"),
         "quokka",
     );
 }

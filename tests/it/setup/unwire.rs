@@ -131,9 +131,11 @@ fn hooks_that_fire_afterwards_recreate_nothing() {
 }
 
 #[test]
-fn a_deleted_state_folder_does_not_come_back() {
+fn a_deleted_notebook_does_not_come_back() {
     let world = wired_shop("init --client claude");
-    std::fs::remove_dir_all(world.path(".coldstart")).unwrap();
+    for folder in [".coldstart", ".git/coldstart"] {
+        std::fs::remove_dir_all(world.path(folder)).unwrap();
+    }
     assert_silent(fire(&world, "claude", &question(&world, "claude", "s")));
     assert!(!world.path(".coldstart").exists());
     world
