@@ -113,7 +113,7 @@ fn sharing_it_publishes_the_stamps_and_no_withdrawn_text() {
     }
     released
         .pages
-        .retain(|id, _| id != "old-way" && id != "aux");
+        .retain(|id, _| !["old-way", "aux", "paying"].contains(&id.as_str()));
     let mate = world.clone_as("mate");
     released.assert_shown(&mate);
     // Its first step is back at the code of its first stamp, and published stamps add up.
