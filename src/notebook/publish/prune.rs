@@ -1,20 +1,24 @@
 //! Cuts from a note's private records all that the note no longer says. What is left folds to the
 //! same texts with the same stamps.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::notebook::fold::Fold;
 use crate::notebook::note::{Slot, Status};
-use crate::notebook::record::{Lineage, NoteEdit, Origin, Put, Record, TargetKind, Verbatim};
-use crate::notebook::{Note, NoteType, fold, shared_view};
+use crate::notebook::record::{
+    Lineage, NoteEdit, Origin, Put, Record, Retract, TargetKind, Verbatim,
+};
+use crate::notebook::{LessonKind, Note, NoteType, fold, shared_view};
 
 struct Pruner {
     fold: Fold,
     /// Without its text if it is withdrawn.
     note: Note,
     shared: Option<Note>,
-    /// The positions of the records whose stamps are the latest on some claim.
+    /// The positions of the records whose stamps vouch for some claim.
     stampers: BTreeSet<usize>,
+    /// The position of the last retraction of each anchor. One that came back starts anew.
+    retracted_at: BTreeMap<String, usize>,
 }
 
 /// The shared records that stand for the private ones in `history`.
@@ -59,13 +63,22 @@ impl Pruner {
     fn of(id: &str, history: &[Record]) -> Option<Pruner> {
         let note = fold::fold(id, history, &mut Vec::new())?.without_withdrawn_text();
         let claims = note.claims();
-        let trails = claims.iter().map(|claim| claim.trail);
-        let trails = trails.chain(note.anchors.iter().map(|anchor| &anchor.trail));
-        let stamps = trails.filter_map(|trail| trail.latest());
+        let vouching = claims.iter().flat_map(|claim| claim.trail.vouching());
+        let latest = note.anchors.iter().filter_map(|it| it.trail.latest());
+        let stamps = vouching.chain(latest);
+        let mut retracted_at = BTreeMap::new();
+        for (position, record) in history.iter().enumerate() {
+            if let Ok(NoteEdit::Retract(Retract { target, .. })) = record.edit(&mut Vec::new())
+                && target.kind == TargetKind::Anchor
+            {
+                retracted_at.insert(target.key.unwrap_or_default(), position);
+            }
+        }
         Some(Pruner {
             fold: Fold::of(id, history, &mut Vec::new())?,
             shared: shared_view(id, history),
             stampers: stamps.map(|stamp| stamp.revision.position).collect(),
+            retracted_at,
             note,
         })
     }
@@ -87,10 +100,12 @@ impl Pruner {
         // With no claim left to name, its stamp would vouch for them all.
         let names_claims = had_text || put.facets.is_some() || put.behaviors.is_some();
         let keeps_stamps = self.stampers.contains(&position) && (names_claims || !named_claims);
-        let paths: Vec<&String> = self.note.anchors.iter().map(|it| &it.path).collect();
-        put.anchors.retain(|anchor| paths.contains(&&anchor.path));
-        put.verified
-            .retain(|path| keeps_stamps && paths.contains(&path));
+        let is_current = |path: &String| {
+            self.note.anchors.iter().any(|it| it.path == *path)
+                && self.retracted_at.get(path).is_none_or(|&at| at < position)
+        };
+        put.anchors.retain(|anchor| is_current(&anchor.path));
+        put.verified.retain(|path| keeps_stamps && is_current(path));
         if !keeps_stamps {
             for anchor in &mut put.anchors {
                 anchor.hash = None;
@@ -98,10 +113,12 @@ impl Pruner {
                 anchor.evidence = None;
             }
         }
-        // The npm tool does not know our kinds, and finds none in an anchor.
-        if put.anchors.iter().any(|it| it.lesson_kind.is_some()) {
-            put.kind = None;
+        // Our kinds travel in an anchor, and theirs may have been retracted.
+        let kind = put.kind.take().and(self.note.kind);
+        for anchor in &mut put.anchors {
+            anchor.lesson_kind = self.note.kind.filter(|&it| it != LessonKind::Absence);
         }
+        put.kind = kind.filter(|&it| it == LessonKind::Absence || self.note.anchors.is_empty());
         had_text && !has_text && self.note.note_type == NoteType::File
     }
 
@@ -116,8 +133,12 @@ impl Pruner {
         // A step that a later list repeats has its stamp from the earlier one.
         if !self.is_live(Slot::Steps, position) {
             retain(&mut put.steps, |step| {
-                let mut shown = note.steps.iter();
-                shown.any(|it| it.role == step.role && it.path == step.path)
+                note.steps.iter().any(|shown| {
+                    shown.role == step.role
+                        && shown.path == step.path
+                        && shown.symbols == step.symbols
+                        && shown.trail.writers.iter().all(|it| it.position <= position)
+                })
             });
         }
         retain(&mut put.facets, |facet| {

@@ -97,6 +97,27 @@ fn share_publishes_the_note_as_it_reads_with_its_labels_and_none_of_its_drafts()
 }
 
 #[test]
+fn a_part_that_went_and_came_back_is_shared_without_its_earlier_stamp_and_symbols() {
+    let world = shared_shop();
+    let steps = |role: &str| json!({"id": FLOW_ID, "steps": [{"path": BILLING, "symbols": ["charge_card"], "role": role}]});
+    let anchor = json!({"kind": "anchor", "key": BILLING});
+    world.put_privately(json!([
+        flow(),
+        steps("another"),
+        steps("charges it"),
+        trap(),
+        {"op": "retract", "id": TRAP_ID, "target": anchor},
+        {"id": TRAP_ID, "anchors": [{"path": BILLING, "symbols": ["charge_card"]}]},
+    ]));
+    let claims = |world: &World| [FLOW_ID, TRAP_ID].map(|id| world.note(id)["claims"].take());
+    let private = claims(&world);
+    assert_eq!(world.states(FLOW_ID), ["unverified", "fresh"]);
+    world.run("kb share --all").ok();
+    assert_eq!(claims(&world), private);
+    assert_eq!(world.note(TRAP_ID)["kind"], "trap");
+}
+
+#[test]
 fn a_private_correction_of_a_shared_text_replaces_it_for_the_team_once_shared() {
     let world = shared_shop();
     world.put(single("The team's."));
