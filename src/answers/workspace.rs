@@ -191,9 +191,12 @@ impl Workspace {
         self.notebook.load()
     }
 
-    /// Catches up with what git or an editor did to the shared writes, before a command about
+    /// Catches up with what git or an editor did to the notebook, before a command about
     /// notes. Returns a sentence if any had to be recovered. A failure is met again by the command.
     pub fn catch_up_with_notes(&self) -> Option<String> {
+        if self.notebook.has_exposed_strays() {
+            let _ = self.notebook.carry_over();
+        }
         let _ = self.notebook.notice_edits(self.cache());
         let recovered = self.notebook.recover_uncommitted().ok()?;
         if recovered.is_empty() {

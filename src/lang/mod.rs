@@ -45,7 +45,7 @@ pub use callbacks::{
     EventName, Handed, Handover, Position, Reference, Sink, Trigger, TriggerSource,
 };
 use engine::TokenRules;
-pub use engine::{Fingerprints, edit_sum, parse};
+pub use engine::{Fingerprints, parse, sum_of_lines};
 pub use facts::{Base, Binds, By, Call, Facts, Import, Usage, Variable};
 pub use grammar::{Grammar, Reach};
 pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};

@@ -40,6 +40,14 @@ impl Notebook {
         })
     }
 
+    /// Whether a pull or a checkout has left private logs where `git add` would take them.
+    pub fn has_exposed_strays(&self) -> bool {
+        let stores = self.stores();
+        let mut strays = stores.strays.iter();
+        strays.any(|it| it.folder == stores.shared && !it.ids.is_empty())
+            && !hiding::is_hidden(&stores.shared)
+    }
+
     /// How many private notes are still where git could delete them.
     pub fn count_strays(&self) -> usize {
         let strays = self.stores().strays.iter();

@@ -14,9 +14,10 @@ use super::record::{Op, Origin, Record};
 use crate::repo::{ConfinedPath, disk};
 use crate::text;
 
-const ENDING: &str = ".json";
+/// Not `.json`, which a project's formatter would fail or rewrite.
+const ENDING: &str = ".note";
 /// `.gitattributes` marks these as generated, so that a review folds them away.
-pub const STAMP_ENDING: &str = ".stamp.json";
+pub const STAMP_ENDING: &str = ".stamp";
 /// No id has one.
 const SEPARATOR: char = '_';
 /// What a reviewer reads first, in this order. Other words follow.
@@ -50,7 +51,10 @@ pub fn list(folder: &ConfinedPath) -> io::Result<ChangeFiles> {
 
 /// `None` unless `name` is that of a change file.
 pub fn id_in(name: &str) -> Option<&str> {
-    let (id, _) = name.strip_suffix(ENDING)?.split_once(SEPARATOR)?;
+    let stem = name
+        .strip_suffix(ENDING)
+        .or(name.strip_suffix(STAMP_ENDING))?;
+    let (id, _) = stem.split_once(SEPARATOR)?;
     id::is_valid(id).then_some(id)
 }
 
@@ -93,7 +97,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Record, String> {
     let record = Record::new(value, id_in(name).unwrap_or_default(), Origin::ChangeFile)?;
     if name.ends_with(STAMP_ENDING) && !record.is_wordless() {
         return Err(format!(
-            "it holds text, which a review would not show; end its name in {ENDING} alone"
+            "it holds text, which a review would not show; end its name in {ENDING}"
         ));
     }
     Ok(record)
@@ -211,7 +215,7 @@ mod tests {
         }));
         let text = text_of(&record);
         insta::assert_snapshot!(format!("{}\n{text}", name("aux", &record, false)), @r#"
-        aux_20260102030405-5ae77c1490.json
+        aux_20260102030405-5ae77c1490.note
         {
           "summary": "Two\nlines.",
           "facets": [
@@ -225,20 +229,20 @@ mod tests {
             text.clone(),
             format!("\u{feff}// Reviewed.\n{text}").replace('\n', "\r\n"),
         ] {
-            assert_eq!(parse("aux_1.json", saved.as_bytes()).as_ref(), Ok(&record));
+            assert_eq!(parse("aux_1.note", saved.as_bytes()).as_ref(), Ok(&record));
         }
     }
 
     #[test]
     fn a_file_that_reviews_fold_away_may_hold_no_text() {
         let stamp = text_of(&put(json!({"facets": [{"symbol": "f"}]})));
-        assert!(parse("aux_1.stamp.json", stamp.as_bytes()).is_ok());
+        assert!(parse("aux_1.stamp", stamp.as_bytes()).is_ok());
         for words in [
             json!({"summary": "s"}),
             json!({"facets": [{"symbol": "f", "detail": "d"}]}),
         ] {
             let text = text_of(&put(words));
-            assert!(parse("aux_1.stamp.json", text.as_bytes()).is_err());
+            assert!(parse("aux_1.stamp", text.as_bytes()).is_err());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::note::{Anchor, Facet, LessonKind, Note, NoteType, Privacy, Scope, Slot};
+use super::note::{Anchor, Facet, LessonKind, Note, NoteType, Privacy, Scope};
 use super::stamp::Stamp;
 use super::trail::Trail;
 
@@ -81,7 +81,7 @@ impl Note {
                 symbols: borrowed(&step.symbols),
                 trail: &step.trail,
                 rivals: borrowed(self.rivals(Part::Step(number))),
-                is_private: self.private_slots.contains(&Slot::Steps),
+                is_private: step.trail.is_private(),
             });
         }
         let loose_anchors: Vec<Claim> = self

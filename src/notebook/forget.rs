@@ -68,10 +68,9 @@ impl Notebook {
         let erased: Vec<Note> = erased.collect();
         let mut text = id.to_owned();
         for note in &erased {
-            let records = [notebook.history(note).records, notebook.drafts(&note.id)].concat();
-            text.extend(records.iter().map(Record::to_line));
+            text += &notebook.all_written_of(note);
         }
-        forgotten.quoted_in = quoting(&erased, &notes);
+        forgotten.quoted_in = notebook.quoting(&erased, &notes);
         for id in forgotten.ids.clone() {
             for checkout in checkouts {
                 let is_own = checkout.root() == self.repo.root();
@@ -129,8 +128,7 @@ impl Notebook {
         let mut ids = vec![id.to_owned()];
         let mut next = 0;
         while let Some(later) = ids.get(next).and_then(|id| notes.get(id)) {
-            let records = self.history(later).records;
-            let written: String = records.iter().map(Record::to_line).collect();
+            let written = self.all_written_of(later);
             let is_written = |text: &str| written.contains(&Value::from(text).to_string());
             for note in &notes.all {
                 let was_moved = note.note_type == NoteType::File
@@ -145,16 +143,27 @@ impl Notebook {
         }
         ids
     }
-}
 
-fn quoting(erased: &[Note], others: &Notes) -> Vec<String> {
-    let sentences = erased.iter().flat_map(Note::prose);
-    let sentences: Vec<&str> = sentences.filter(|it| it.len() >= TELLING_BYTES).collect();
-    let quoting = others.all.iter().filter(|note| {
-        note.prose()
-            .any(|text| sentences.iter().any(|sentence| text.contains(sentence)))
-    });
-    quoting.map(|note| note.id.clone()).collect()
+    /// In their histories too, where a facet that moved to another file has left its text.
+    fn quoting(&self, erased: &[Note], others: &Notes) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for sentence in erased.iter().flat_map(Note::prose) {
+            if sentence.len() >= TELLING_BYTES {
+                let as_stored = Value::from(sentence).to_string();
+                sentences.push(as_stored[1..as_stored.len() - 1].to_owned());
+            }
+        }
+        let quoting = others.all.iter().filter(|note| {
+            let written = self.all_written_of(note);
+            sentences.iter().any(|it| written.contains(it))
+        });
+        quoting.map(|note| note.id.clone()).collect()
+    }
+
+    fn all_written_of(&self, note: &Note) -> String {
+        let records = [self.history(note).records, self.drafts(&note.id)].concat();
+        records.iter().map(Record::to_line).collect()
+    }
 }
 
 /// Returns whether git tracks a file of the note in that checkout. Another checkout keeps those,

@@ -42,18 +42,19 @@ pub fn hides_everything(state_dir: &ConfinedPath) -> bool {
 
 /// Whether the working tree has a notebook that neither tool hides from git.
 pub fn is_exposed(notebook: &ConfinedPath) -> bool {
+    notebook.join(layout::FORMAT_FILE).exists() && !is_hidden(notebook)
+}
+
+pub fn is_hidden(notebook: &ConfinedPath) -> bool {
     let state_dir = notebook.parent();
-    if !notebook.join(layout::FORMAT_FILE).exists() || hides_everything(&state_dir) {
-        return false;
-    }
     let root = state_dir.path().parent().unwrap_or(state_dir.path());
     let root_rules = ConfinedPath::trusting(root).join(RULES_FILE);
-    !has_any_rule(&root_rules, &NPM_TOOL_RULES)
+    hides_everything(&state_dir) || has_any_rule(&root_rules, &NPM_TOOL_RULES)
 }
 
 /// The rule, as `file:line:pattern`, by which git would ignore a shared write.
 pub fn rule_against_sharing(repo: &Repo) -> Option<String> {
-    let probe = [layout::SHARED_FOLDER, layout::CHANGES_FOLDER, "any.json"].join("/");
+    let probe = [layout::SHARED_FOLDER, layout::CHANGES_FOLDER, "any.note"].join("/");
     let said = git::ask(repo, &["check-ignore", "--verbose", "--no-index", &probe]).ok()?;
     let rule = String::from_utf8_lossy(&said)
         .split('\t')
@@ -169,7 +170,7 @@ pub fn derived_files(notebook: &ConfinedPath) -> io::Result<Vec<ConfinedPath>> {
             files.push(notebook.join(name));
         }
     }
-    let metrics = notebook.join(".metrics");
+    let metrics = notebook.join(layout::METRICS_FOLDER);
     for name in metrics.list().unwrap_or_default() {
         files.push(metrics.join(name));
     }

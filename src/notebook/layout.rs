@@ -10,6 +10,8 @@ pub const CHANGES_FOLDER: &str = "changes";
 pub const LOG_ENDING: &str = ".jsonl";
 pub const FORMAT_FILE: &str = "okf.yaml";
 pub const FORMAT_TEXT: &str = "okf_version: \"0.1\"\ncoldstart_kb: 1\n";
+/// The npm tool's.
+pub const METRICS_FOLDER: &str = ".metrics";
 pub const VIEWER: &str = "index.html";
 pub const GRAPH: &str = "graph.html";
 
@@ -60,6 +62,10 @@ pub fn local_folder(store: &ConfinedPath) -> ConfinedPath {
 
 pub fn lock_file(store: &ConfinedPath) -> ConfinedPath {
     local_folder(store).join("write.lock")
+}
+
+pub fn root_file(notebook: &ConfinedPath) -> ConfinedPath {
+    local_folder(notebook).join("root")
 }
 
 pub fn copies_folder(store: &ConfinedPath) -> ConfinedPath {

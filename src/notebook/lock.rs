@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::record::Record;
 use super::sharing::{self, Standing};
-use super::stores::Stores;
+use super::stores::{self, Stores};
 use super::{Notebook, carry, change, hiding, layout, log, uncommitted};
 use crate::repo::disk::Lock;
 use crate::repo::{ConfinedPath, DRAFT_PREFIX, GitUse};
@@ -49,6 +49,10 @@ impl Notebook {
                 Err(io::ErrorKind::PermissionDenied.into())
             };
             found = Stores::find(repo, GitUse::Ask);
+        }
+        if found.strays.is_empty() {
+            // Without it, the notes are still found until the folder is renamed.
+            let _ = stores::remember_root(repo);
         }
         let has_strays_in_tree = found.strays.iter().any(|it| it.folder == found.shared);
         if !has_strays_in_tree && sharing::is_tracked(repo) {

@@ -37,7 +37,7 @@ pub use catalog::Catalog;
 pub use claim::{Claim, Part};
 pub use freshness::{Checker, FileVersion, LiveLabels, Renames, Report, State, Verdict};
 pub use note::{Anchor, Character, Dispute, Facet, Feature, LessonKind, Note, NoteType};
-pub use note::{Privacy, Status};
+pub use note::{Privacy, Status, Step};
 pub use record::{FORMAT_VERSION, Op, Record};
 pub use stamp::Stamp;
 pub use store::{Notebook, ReadLog, shared_view};

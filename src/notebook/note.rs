@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::id;
-use super::record::{Put, PutFeature, Record, TargetKind, Verbatim};
+use super::record::{Put, PutFeature, PutStep, Record, RecordTag, TargetKind, Verbatim};
 use super::trail::Trail;
 use crate::repo::RepoPath;
 
@@ -62,6 +62,12 @@ pub struct Note {
     /// The texts of which a private version stands.
     #[serde(skip)]
     pub private_slots: Vec<Slot>,
+    /// The records of its standing texts that were shared once, and recovered as private.
+    #[serde(skip)]
+    pub recovered: Vec<RecordTag>,
+    /// One branch withdrew it while another wrote to it.
+    #[serde(skip)]
+    pub is_withdrawal_disputed: bool,
     /// The names of its shared writes that have not been compacted.
     #[serde(skip)]
     pub change_files: Vec<String>,
@@ -110,8 +116,8 @@ impl fmt::Display for Slot {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Dispute {
     pub part: String,
-    /// The one that the note's own field holds comes first. Of a superseded note, all are texts
-    /// that the supersession did not know.
+    /// The one that the note's own field holds comes first. If another branch withdrew the note,
+    /// the last says so.
     pub texts: Vec<String>,
 }
 
@@ -234,6 +240,16 @@ pub struct Step {
     pub symbols: Vec<String>,
     #[serde(skip)]
     pub trail: Trail,
+}
+
+impl Step {
+    pub fn as_put(&self) -> PutStep {
+        PutStep {
+            path: self.path.clone(),
+            symbols: self.symbols.clone(),
+            role: self.role.clone(),
+        }
+    }
 }
 
 /// The search that an absence lesson says finds nothing.

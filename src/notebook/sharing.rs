@@ -107,8 +107,8 @@ pub fn start(repo: &Repo) -> Result<Started> {
     })
 }
 
-/// The same, and makes it a shared one. Only a repository's first sharing publishes the private
-/// notes, since later ones were kept private on purpose.
+/// The same, and makes it a shared one. Only the first sharing publishes private notes, and none
+/// that was asked to be private.
 pub fn start_sharing(repo: &Repo) -> Result<Started> {
     let notebook = Notebook::of(repo);
     // Without the rule that hides them, notes that are still in the working tree would be in git.
@@ -129,7 +129,7 @@ pub fn start_sharing(repo: &Repo) -> Result<Started> {
         return start(repo);
     }
     let notebook = Notebook::of(repo);
-    let mut published = notebook.share_all()?;
+    let mut published = notebook.share_impersonal()?;
     if is_in_place {
         let logs = layout::logs_folder(&layout::notebook_folder(repo));
         published.shared.extend(log::listed_ids(&logs)?);

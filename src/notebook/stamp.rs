@@ -48,7 +48,7 @@ pub struct Evidence {
     /// Files that already resembled this one, so that they are never taken for where it went.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub twins: Vec<String>,
-    /// The [`edit_sum`](crate::lang::edit_sum) of what the claims rest on, by qualified name.
+    /// Hashes to which separate edits add separate amounts, by qualified name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sums: BTreeMap<String, u32>,
 }

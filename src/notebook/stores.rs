@@ -51,6 +51,7 @@ impl Stores {
             if in_git != stores.private {
                 strays.extend(Stray::whole(in_git));
             }
+            strays.extend(store_before_rename(repo).and_then(Stray::whole));
         }
         // A move onto itself would delete a log, and links can give one folder two names.
         strays.retain(|stray| !is_same_folder(&stray.folder, &stores.private));
@@ -103,6 +104,25 @@ fn private_store(repo: &Repo) -> ConfinedPath {
     }
 }
 
+/// The private store of a project in a subfolder goes by that folder's path. A file in the folder
+/// remembers the path, and moves with it.
+pub fn remember_root(repo: &Repo) -> std::io::Result<()> {
+    let prefix = repo.git().map(|git| git.prefix_of(repo.root()));
+    let Some(prefix) = prefix.filter(|prefix| !prefix.is_empty()) else {
+        return Ok(());
+    };
+    let file = layout::root_file(&layout::notebook_folder(repo));
+    file.parent().create_ignored_dir()?;
+    file.write_disposable(prefix.as_bytes())
+}
+
+fn store_before_rename(repo: &Repo) -> Option<ConfinedPath> {
+    let git = repo.git().filter(|git| git.top != repo.root())?;
+    let file = layout::root_file(&layout::notebook_folder(repo));
+    let earlier = git.top.join(file.read_text().ok()?);
+    (earlier.starts_with(&git.top) && !earlier.exists()).then(|| git.project_dir(&earlier))
+}
+
 /// The roots under which release 3.0.0 may have kept this repository's private notebook.
 fn former_homes(repo: &Repo) -> Vec<PathBuf> {
     let mut roots = vec![repo.root().to_owned()];
@@ -122,8 +142,12 @@ fn is_same_folder(a: &ConfinedPath, b: &ConfinedPath) -> bool {
     a == b || real(a) == real(b)
 }
 
-/// Checking a shared notebook out makes its format file anew.
+/// Checking a shared notebook out makes its format file anew. Only the npm tool's logs need this
+/// test, and it always leaves its folder of metrics.
 fn predates_pull(notebook: &ConfinedPath, id: &str) -> bool {
+    if !notebook.join(layout::METRICS_FOLDER).exists() {
+        return false;
+    }
     let last_touched = layout::log_file(notebook, id)
         .path()
         .symlink_metadata()

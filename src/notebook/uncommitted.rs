@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::record::{Origin, Record};
+use super::record::{Origin, Record, RecordTag};
 use super::{Notebook, layout, log};
 use crate::repo::{ConfinedPath, Repo, disk, git};
 
@@ -94,7 +94,7 @@ impl Notebook {
             let worktree = name.strip_prefix(WORKTREE_PREFIX);
             let worktree = worktree.and_then(|rest| rest.strip_suffix(layout::LOG_ENDING));
             if name == own_journal(&self.repo) {
-                let is_there = |file: &str| stores.shared.join(file).exists();
+                let is_there = |entry: &Entry| entry.is_in(&stores.shared);
                 recovered.extend(self.settle(&folder.join(name), is_there)?);
             } else if worktree.is_some_and(|worktree| !worktrees.contains_key(worktree)) {
                 recovered.extend(self.settle(&folder.join(name), |_| false)?);
@@ -107,7 +107,7 @@ impl Notebook {
     fn settle(
         &self,
         journal: &ConfinedPath,
-        is_there: impl Fn(&str) -> bool,
+        is_there: impl Fn(&Entry) -> bool,
     ) -> Result<Vec<String>> {
         let entries = read(journal)?;
         let count = entries.len();
@@ -116,7 +116,7 @@ impl Notebook {
         let mut waiting = Vec::new();
         let mut recovered = Vec::new();
         for entry in entries {
-            let is_there = is_there(&entry.file);
+            let is_there = is_there(&entry);
             if is_there && entry.head == head {
                 waiting.push(entry);
                 continue;
@@ -131,10 +131,7 @@ impl Notebook {
             if is_there {
                 waiting.push(entry);
             } else if let Ok(record) = Record::new(entry.record, &entry.id, Origin::Private) {
-                log::append(
-                    &layout::log_file(self.private_folder(), &entry.id),
-                    &[record],
-                )?;
+                self.recover(&entry.id, record)?;
                 recovered.push(entry.id);
             }
         }
@@ -142,6 +139,31 @@ impl Notebook {
             write(journal, &waiting)?;
         }
         Ok(recovered)
+    }
+
+    /// The deletion may have been meant, so the record disputes the team's text and does not hide it.
+    fn recover(&self, id: &str, mut record: Record) -> io::Result<()> {
+        let log = layout::log_file(self.private_folder(), id);
+        if let Some(mut lineage) = record.lineage().filter(|it| it.recovered) {
+            let private = log::read(&log, id, Origin::Private, &mut Vec::new());
+            let tags: Vec<RecordTag> = private.iter().map(Record::tag).collect();
+            lineage.seen.retain(|tag| tags.contains(tag));
+            record.set_lineage(&lineage);
+        }
+        log::append(&log, &[record])
+    }
+}
+
+impl Entry {
+    fn is_in(&self, store: &ConfinedPath) -> bool {
+        let file = store.join(&self.file);
+        if !self.file.ends_with(layout::LOG_ENDING) {
+            return file.exists();
+        }
+        // Git may have put back the log as it was before the compaction.
+        let time = self.record["ts"].to_string();
+        let text = file.read(log::MAX_LOG_BYTES).unwrap_or_default();
+        memchr::memmem::find(&text, time.as_bytes()).is_some()
     }
 }
 

@@ -100,7 +100,12 @@ fn notes_to_share(repo: &Repo) -> Result<usize> {
     if Standing::of(repo) != Standing::Private {
         return Ok(0);
     }
-    Ok(Notebook::of(repo).load()?.active().count())
+    let notebook = Notebook::of(repo);
+    let notes = notebook.load()?;
+    Ok(notes
+        .active()
+        .filter(|it| !notebook.is_personal(it))
+        .count())
 }
 
 impl InitRequest {

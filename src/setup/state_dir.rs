@@ -9,7 +9,7 @@ use crate::answers;
 use crate::notebook::sharing::{self, Started};
 use crate::notebook::{Notebook, hiding, layout};
 use crate::repo::{CAPTURE_IGNORE_FILE, Repo};
-use crate::text::count;
+use crate::text::{count, list_some};
 
 const CAPTURE_IGNORE: &str = include_str!("../../templates/coldstartignore");
 
@@ -55,6 +55,9 @@ fn describe(started: &Started) -> String {
         Started::NewlyShared(published) => {
             let notes = count(published.shared.len(), "note");
             let mut text = format!("The notebook is shared, with {notes}; {COMMIT}");
+            if !published.shared.is_empty() {
+                text += &format!("\nShared: {}.", list_some(&published.shared, 10));
+            }
             for (id, reason) in &published.refused {
                 text += &format!("\n{id} stays private: {reason}.");
             }

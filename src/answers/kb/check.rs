@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::excerpt::heading;
 use crate::answers::{Answer, Exit, Workspace};
 use crate::notebook::{Claim, FileVersion, LiveLabels, NoteType, Notes, Report, State, Verdict};
+use crate::notebook::{Privacy, shared_view};
 use crate::repo::{ChangeSet, RepoPath};
 use crate::text::{count, one_line};
 
@@ -66,7 +67,24 @@ pub fn stale_notes(
     let checker = workspace.checker();
     let mut stale = Vec::new();
     for note in notes.active() {
-        stale.extend(StaleNote::of(&checker.report(note), changes)?);
+        // The branch that withdrew it passed, and `kb lint` asks for the decision.
+        if note.is_withdrawal_disputed {
+            continue;
+        }
+        let mut found = StaleNote::of(&checker.report(note), changes)?;
+        // A private text may hide the one by which the team's check will fail.
+        if found.is_none()
+            && note.private == Some(Privacy::Partly)
+            && let Some(shared) = shared_view(&note.id, &workspace.notebook.history(note).records)
+            && shared.is_active()
+        {
+            found = StaleNote::of(&checker.report(&shared), changes)?;
+            if let Some(stale) = &mut found {
+                stale.heading += ", as the team has it; `kb share` or `kb forget --private` ends \
+                                  the difference";
+            }
+        }
+        stale.extend(found);
     }
     Ok(stale)
 }

@@ -71,10 +71,16 @@ impl fmt::Display for Erased {
         } else {
             writeln!(f, "kb forget: erased {ids}.")?;
         }
-        if self.was_tracked {
+        if self.was_tracked && self.commits.as_ref().is_some_and(Vec::is_empty) {
             writeln!(
                 f,
-                "The deletion of its files is staged; `coldstart kb commit` commits it."
+                "It was staged once, and git keeps that copy until `git gc --prune=now`."
+            )?;
+        } else if self.was_tracked {
+            writeln!(
+                f,
+                "The deletion of its files is staged. Commit it to the main branch \
+                 (`coldstart kb commit`) before the next `kb compact`, which would keep the note."
             )?;
         }
         match self.commits.as_deref() {
@@ -93,7 +99,10 @@ impl fmt::Display for Erased {
         }
         if !self.quoted_in.is_empty() {
             let others = list_some(&self.quoted_in, 8);
-            writeln!(f, "Other notes hold sentences of it: {others}.")?;
+            writeln!(
+                f,
+                "Other notes, or their histories, hold sentences of it: {others}."
+            )?;
         }
         Ok(())
     }

@@ -143,14 +143,12 @@ impl Linted {
         for Dispute { part, texts } in &note.disputes {
             let rivals: Vec<&str> = texts[1..].iter().map(String::as_str).collect();
             let versions = with_rivals(&texts[0], &rivals, DISPUTED_BYTES);
-            let detail = if note.is_active() {
-                format!("{part}: {versions}; write it again to settle that")
+            let remedy = if note.is_withdrawal_disputed {
+                "write it again to keep it, or retract the note"
             } else {
-                format!(
-                    "{part} was written on one branch while another superseded the note: \
-                     {versions}; put it into the successor, then retract this note"
-                )
+                "write the right text"
             };
+            let detail = format!("{part}: {versions} To do: {remedy}");
             self.add(Lint::Disputed, &note.id, detail);
         }
     }

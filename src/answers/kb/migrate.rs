@@ -10,8 +10,16 @@ use crate::notebook::{FORMAT_VERSION, Notebook, sharing};
 use crate::text::count;
 
 pub fn migrate(workspace: &Workspace) -> Result<Message> {
+    let mut moved = 0;
+    // The npm tool kept a notebook in each worktree.
+    for (checkout, _) in workspace.checkouts() {
+        let notebook = Notebook::of(&checkout);
+        if notebook.count_strays() > 0 && checkout.root() != workspace.repo().root() {
+            moved += notebook.migrate()?;
+        }
+    }
     workspace.notes()?;
-    let moved = workspace.notebook.migrate()?;
+    moved += workspace.notebook.migrate()?;
     let is_completed = sharing::upgrade(workspace.repo())?;
     let notebook = Notebook::of(workspace.repo());
     let notes = notebook.load()?;

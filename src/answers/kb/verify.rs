@@ -12,7 +12,9 @@ use crate::notebook::record::{
     Put, PutAnchor, PutBehavior, PutFacet, PutStep, RetractTarget, TargetKind, Verbatim,
 };
 use crate::notebook::write::{Audience, Outcome, Spec, SpecType, Writer};
-use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Report, State, Verdict, id};
+use crate::notebook::{
+    Checker, Claim, Note, NoteType, Notes, Part, Report, State, Step, Verdict, id,
+};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -76,14 +78,18 @@ pub fn verify(workspace: &Workspace, request: &Request) -> Result<Message> {
     }
     writer.finish();
     ids.remove(&note.id);
-    let moved = if ids.is_empty() {
+    let mut besides = if ids.is_empty() {
         String::new()
     } else {
         format!("; now in note {}", list_some(ids, 4))
     };
+    let private = placed.values().flatten().filter(|it| it.is_private).count();
+    if private > 0 {
+        besides += &format!("; {private} privately");
+    }
     let claims = count(placed.values().map(Vec::len).sum(), "claim");
     Ok(Message::new(format!(
-        "kb verify: {claims} of {} stamped against {}{moved}",
+        "kb verify: {claims} of {} stamped against {}{besides}",
         note.id,
         list_some(placed.keys().map(RepoPath::to_string), 6)
     )))
@@ -383,15 +389,7 @@ fn flow_or_lesson_specs(note: &Note, placed: &Placed) -> Vec<Spec> {
 /// A put that has each step and anchor in the file where its code is today.
 fn relocation(note: &Note, placed: &Placed) -> Put {
     let mut put = verification(placed.keys());
-    let mut steps: Vec<PutStep> = note
-        .steps
-        .iter()
-        .map(|step| PutStep {
-            path: step.path.clone(),
-            symbols: step.symbols.clone(),
-            role: step.role.clone(),
-        })
-        .collect();
+    let mut steps: Vec<PutStep> = note.steps.iter().map(Step::as_put).collect();
     for (place, claims) in placed {
         for claim in claims {
             match claim.part {

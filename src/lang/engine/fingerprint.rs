@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use super::edit_sum;
+use super::edit_sum::{sum_of_lines, sum_of_tokens};
 use crate::lang::{Symbol, node_text};
 
 const PRINT_HEX_DIGITS: usize = 12;
@@ -70,7 +70,7 @@ impl TokenRules {
 pub struct Fingerprints {
     /// `None` if the file has a syntax error, and so no reliable tokens.
     pub file: Option<String>,
-    /// The [`edit_sum`] of the same tokens.
+    /// Of the same tokens, and such that separate edits add up.
     pub sum: u32,
     /// By qualified name. Definitions that share a name, as overloads do, share an entry.
     symbols: BTreeMap<String, SymbolPrint>,
@@ -98,7 +98,10 @@ impl Fingerprints {
 
     /// For an outline, which knows no tokens: each line counts as one, and blank lines as none.
     pub fn of_lines(text: &str, all: Vec<Symbol>) -> Fingerprints {
-        let mut tokens = HashedTokens::default();
+        let mut tokens = HashedTokens {
+            are_lines: true,
+            ..HashedTokens::default()
+        };
         let mut position = 0;
         for line in text.split_inclusive('\n') {
             let owner = position..position + line.trim_end().len();
@@ -128,7 +131,7 @@ impl Fingerprints {
             .collect();
         let has_errors = !tokens.errors.is_empty();
         let file = (!has_errors).then(|| hash(tokens.list.iter().map(|token| &*token.text)));
-        let sum = edit_sum(tokens.list.iter().map(|token| &*token.text));
+        let sum = tokens.sum(tokens.list.iter().map(|token| &*token.text));
         Fingerprints { file, sum, symbols }
     }
 
@@ -150,6 +153,7 @@ struct HashedTokens<'a> {
     /// In order of position.
     list: Vec<HashedToken<'a>>,
     errors: Vec<Range<usize>>,
+    are_lines: bool,
 }
 
 struct HashedToken<'a> {
@@ -268,6 +272,14 @@ impl<'a> HashedTokens<'a> {
         });
     }
 
+    fn sum<'p>(&self, pieces: impl Iterator<Item = &'p str>) -> u32 {
+        if self.are_lines {
+            sum_of_lines(pieces)
+        } else {
+            sum_of_tokens(pieces)
+        }
+    }
+
     fn print_of(&self, definitions: Vec<Symbol>, text: &str) -> SymbolPrint {
         let mut pieces: Vec<&str> = Vec::new();
         let mut spans = Vec::new();
@@ -288,7 +300,7 @@ impl<'a> HashedTokens<'a> {
         };
         SymbolPrint {
             print,
-            sum: edit_sum(pieces.iter().copied()),
+            sum: self.sum(pieces.iter().copied()),
             definitions,
             each,
             uses: names.into_iter().map(str::to_owned).collect(),

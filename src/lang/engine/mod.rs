@@ -23,7 +23,7 @@ mod type_parameters;
 mod types;
 mod uses;
 
-pub use edit_sum::edit_sum;
+pub use edit_sum::sum_of_lines;
 pub use expressions::Gives;
 pub use extract::facts;
 pub use fingerprint::{Fingerprints, TokenRules};

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::versions::{Content, Version};
 use super::{Fold, unite};
 use crate::notebook::Part;
-use crate::notebook::note::{Dispute, Note, Slot, Status};
-use crate::notebook::record::{PutStep, Revision};
+use crate::notebook::note::{Dispute, Note, Slot, Step};
+use crate::notebook::record::Revision;
 
 impl Fold {
     pub(super) fn choose_versions(&mut self) {
@@ -18,20 +18,28 @@ impl Fold {
             let Some(shown) = worded.or(live.last()) else {
                 continue;
             };
-            if live.iter().any(|it| it.writer.is_private()) {
-                self.note.private_slots.push(slot.clone());
+            for Version { writer, .. } in live.iter().filter(|it| it.writer.is_private()) {
+                if writer.lineage.as_ref().is_some_and(|it| it.recovered) {
+                    self.note.recovered.push(writer.tag.clone());
+                } else {
+                    self.note.private_slots.push(slot.clone());
+                }
             }
             if let Content::Text(text) = &shown.content {
                 let agreeing = live.iter().filter(|it| it.content == shown.content);
                 let writers = agreeing.map(|it| Arc::clone(&it.writer)).collect();
                 show(&mut self.note, slot, text, writers, &mut text_writers);
             }
-            let disputes = match (self.note.status, &self.supersession) {
-                (Status::Active, _) => disputes_among(live, slot, shown, &self.note),
-                (Status::Superseded, Some(by)) => unknown_to(by, live, slot),
-                _ => Vec::new(),
-            };
-            self.note.disputes.extend(disputes);
+            if self.note.is_active() {
+                let withdrawal = self.withdrawal_against(slot);
+                let is_withdrawal_disputed = withdrawal.is_some();
+                let disputes = match &shown.content {
+                    Content::Text(text) => disputed_text(slot, text, live, withdrawal),
+                    Content::Steps(_) => disputed_steps(&self.note, &self.steps.rivals, withdrawal),
+                };
+                self.note.disputes.extend(disputes);
+                self.note.is_withdrawal_disputed |= is_withdrawal_disputed;
+            }
         }
         if !text_writers.is_empty() {
             self.note.text_trail.writers = text_writers;
@@ -79,17 +87,22 @@ fn latest_position(writers: &[Arc<Revision>]) -> Option<usize> {
     writers.last().map(|writer| writer.position)
 }
 
-fn disputes_among(live: &[Version], slot: &Slot, shown: &Version, note: &Note) -> Vec<Dispute> {
-    if live.len() < 2 {
+fn disputed_text(
+    slot: &Slot,
+    shown: &str,
+    live: &[Version],
+    withdrawal: Option<&str>,
+) -> Vec<Dispute> {
+    if live.len() < 2 && withdrawal.is_none() {
         return Vec::new();
     }
-    let Content::Text(text) = &shown.content else {
-        return disputed_steps(live, note);
-    };
-    let mut texts = vec![text.clone()];
-    for version in live.iter().rev() {
-        unite(&mut texts, sentences(&version.content));
+    let mut texts = vec![shown.to_owned()];
+    for version in live.iter().rev().filter(|it| !it.content.is_blank()) {
+        if let Content::Text(text) = &version.content {
+            unite(&mut texts, [text.clone()]);
+        }
     }
+    texts.extend(withdrawal.map(str::to_owned));
     if texts.len() < 2 {
         return Vec::new();
     }
@@ -97,73 +110,38 @@ fn disputes_among(live: &[Version], slot: &Slot, shown: &Version, note: &Note) -
     vec![Dispute { part, texts }]
 }
 
-/// Steps are written as one list, but each step that the shown list lacks disputes one of them.
-fn disputed_steps(live: &[Version], note: &Note) -> Vec<Dispute> {
-    let mut rivals: BTreeMap<usize, Vec<String>> = BTreeMap::new();
-    for version in live.iter().rev() {
-        let Content::Steps(steps) = &version.content else {
+/// Each rival disputes the shown step that is most like it, and a withdrawal the first.
+fn disputed_steps(note: &Note, rivals: &[Step], withdrawal: Option<&str>) -> Vec<Dispute> {
+    let mut against: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    for rival in rivals {
+        if note.steps.iter().any(|shown| shown.role == rival.role) {
+            continue;
+        }
+        let closest =
+            note.steps.iter().enumerate().min_by_key(|(_, shown)| {
+                (shown.path != rival.path, shown.symbols != rival.symbols)
+            });
+        let Some((at, shown)) = closest else {
             continue;
         };
-        for (place, step) in steps.iter().enumerate() {
-            if note.steps.iter().any(|shown| shown.role == step.role) {
-                continue;
-            }
-            let Some(at) = counterpart(step, place, note) else {
-                continue;
-            };
-            let shown = &note.steps[at];
-            let text = if shown.path == step.path {
-                step.role.clone()
-            } else {
-                sentence(step)
-            };
-            let texts = rivals.entry(at).or_insert_with(|| vec![shown.role.clone()]);
-            unite(texts, [text]);
+        let text = if shown.path == rival.path {
+            rival.role.clone()
+        } else {
+            format!("in {}, {}", rival.path, rival.role)
+        };
+        unite(against.entry(at).or_default(), [text]);
+    }
+    if let Some(words) = withdrawal {
+        against.entry(0).or_default().push(words.to_owned());
+    }
+    let mut disputes = Vec::new();
+    for (at, rivals) in against {
+        if let Some(shown) = note.steps.get(at) {
+            disputes.push(Dispute {
+                part: Part::Step(at + 1).to_string(),
+                texts: [vec![shown.role.clone()], rivals].concat(),
+            });
         }
     }
-    let disputes = rivals.into_iter().map(|(at, texts)| Dispute {
-        part: Part::Step(at + 1).to_string(),
-        texts,
-    });
-    disputes.collect()
-}
-
-/// The shown step that is most like `step`, which was at `place` in its own list.
-fn counterpart(step: &PutStep, place: usize, note: &Note) -> Option<usize> {
-    (0..note.steps.len()).min_by_key(|&at| {
-        let shown = &note.steps[at];
-        (
-            shown.path != step.path,
-            shown.symbols != step.symbols,
-            at.abs_diff(place),
-        )
-    })
-}
-
-/// What another branch wrote while this one superseded the note.
-fn unknown_to(supersession: &Revision, live: &[Version], slot: &Slot) -> Vec<Dispute> {
-    let mut texts = Vec::new();
-    for version in live {
-        let has_lineage = supersession.lineage.is_some() || version.writer.lineage.is_some();
-        if has_lineage && !supersession.knew(&version.writer) {
-            unite(&mut texts, sentences(&version.content));
-        }
-    }
-    if texts.is_empty() {
-        return Vec::new();
-    }
-    let part = slot.to_string();
-    vec![Dispute { part, texts }]
-}
-
-fn sentences(content: &Content) -> Vec<String> {
-    match content {
-        _ if content.is_blank() => Vec::new(),
-        Content::Text(text) => vec![text.clone()],
-        Content::Steps(steps) => steps.iter().map(sentence).collect(),
-    }
-}
-
-fn sentence(step: &PutStep) -> String {
-    format!("in {}, {}", step.path, step.role)
+    disputes
 }

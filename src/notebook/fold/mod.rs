@@ -4,6 +4,7 @@
 mod disputes;
 mod put;
 mod seen;
+mod steps;
 mod versions;
 mod withdrawal;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use super::note::{Note, NoteType, Privacy};
 use super::record::{NoteEdit, Record, Revision};
 pub use seen::Novelty;
+use steps::StepHistory;
 use versions::Versions;
 
 const MIN_ALIASES: usize = 4;
@@ -24,7 +26,9 @@ pub struct Fold {
     versions: Versions,
     /// Each path with the record that retracted it, until an anchor is put on it again.
     retracted_anchors: Vec<(String, Arc<Revision>)>,
-    supersession: Option<Arc<Revision>>,
+    steps: StepHistory,
+    /// The last supersession or final retraction, with the words for it in a dispute.
+    withdrawal: Option<(Arc<Revision>, String)>,
 }
 
 /// `records` must be in fold order. `None` if there are none, or none but stamps of texts that have
@@ -47,7 +51,8 @@ impl Fold {
             },
             versions: Versions::default(),
             retracted_anchors: Vec::new(),
-            supersession: None,
+            steps: StepHistory::default(),
+            withdrawal: None,
         };
         for (position, record) in records.iter().enumerate() {
             let revision = Arc::new(Revision::of(record, position));

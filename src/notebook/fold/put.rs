@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::versions::Content;
 use super::{Fold, unite};
-use crate::notebook::note::{Anchor, Behavior, Facet, Feature, Note, NoteType, Slot, Status, Step};
+use crate::notebook::note::{Anchor, Behavior, Facet, Feature, Note, NoteType, Slot, Status};
 use crate::notebook::record::{
-    Put, PutAnchor, PutBehavior, PutFacet, PutFeature, PutStep, Record, Revision,
+    Put, PutAnchor, PutBehavior, PutFacet, PutFeature, Record, Revision,
 };
 use crate::notebook::stamp::Stamp;
 
@@ -19,8 +19,14 @@ struct AnchorStamp {
 impl Fold {
     /// `put` is what `record` says.
     pub(super) fn put(&mut self, put: Put, record: &Record, revision: &Arc<Revision>) {
-        if self.note.status == Status::Retracted {
-            self.revive(has_new_claims(&put, record, revision));
+        let has_new_claims = has_new_claims(&put, record, revision);
+        match self.note.status {
+            Status::Retracted => self.revive(has_new_claims),
+            // The npm tool adds to a superseded note, and means it to stay so.
+            Status::Superseded if has_new_claims && revision.lineage.is_some() => {
+                self.outlive_supersession();
+            }
+            _ => {}
         }
         let Put {
             character,
@@ -174,34 +180,6 @@ impl Fold {
             ..Anchor::default()
         });
         Some(anchors.len() - 1)
-    }
-
-    /// A step that is said again word for word keeps its stamps.
-    fn replace_steps(&mut self, steps: Vec<PutStep>, writer: &Arc<Revision>) {
-        self.versions
-            .write(Slot::Steps, Content::Steps(steps.clone()), writer);
-        let earlier = std::mem::take(&mut self.note.steps);
-        for PutStep {
-            path,
-            symbols,
-            role,
-        } in steps
-        {
-            let on_same_code = earlier
-                .iter()
-                .filter(|step| step.path == path && step.symbols == symbols);
-            let closest = on_same_code.min_by_key(|step| step.role != role);
-            let mut trail = closest.map(|it| it.trail.clone()).unwrap_or_default();
-            if closest.is_none_or(|step| step.role != role) {
-                trail.rewrite(writer);
-            }
-            self.note.steps.push(Step {
-                path,
-                role,
-                symbols,
-                trail,
-            });
-        }
     }
 
     fn merge_facet(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Fold;
 use super::versions::Content;
-use crate::notebook::note::{NoteType, Slot};
+use crate::notebook::note::{NoteType, Slot, Step};
 use crate::notebook::record::{NoteEdit, Put, PutStep, RecordTag, TargetKind};
 use crate::notebook::trail::Trail;
 
@@ -19,19 +19,24 @@ pub enum Novelty {
 
 impl Fold {
     pub fn novelty_of_text(&self, slot: &Slot, text: &str) -> Novelty {
-        self.novelty(slot, &Content::Text(text.to_owned()))
+        let content = Content::Text(text.to_owned());
+        let live = self.versions.live(slot);
+        let agreeing = live.iter().filter(|it| it.content == content).count();
+        self.novelty(slot, agreeing > 0, agreeing < live.len())
     }
 
     pub fn novelty_of_steps(&self, steps: &[PutStep]) -> Novelty {
-        self.novelty(&Slot::Steps, &Content::Steps(steps.to_vec()))
+        let shown = self.note.steps.iter().map(Step::as_put);
+        let stands = self.versions.has_words(&Slot::Steps) && shown.eq(steps.iter().cloned());
+        self.novelty(&Slot::Steps, stands, !self.steps.rivals.is_empty())
     }
 
-    fn novelty(&self, slot: &Slot, content: &Content) -> Novelty {
-        let live = self.versions.live(slot);
-        let agreeing = live.iter().filter(|it| it.content == *content).count();
-        if agreeing == 0 || !self.note.is_active() {
+    fn novelty(&self, slot: &Slot, stands: bool, has_rivals: bool) -> Novelty {
+        if stands && self.withdrawal_against(slot).is_some() {
+            Novelty::Disputed
+        } else if !stands || !self.note.is_active() {
             Novelty::New
-        } else if agreeing < live.len() {
+        } else if has_rivals {
             Novelty::Disputed
         } else {
             Novelty::Unchanged
@@ -47,7 +52,7 @@ impl Fold {
     /// The records on which `edit` builds. A hub may have hundreds, so those of the facets that it
     /// leaves alone are left out.
     pub fn seen_by(&self, edit: &NoteEdit, keeps_text: bool) -> Vec<RecordTag> {
-        let mut seen = BTreeSet::new();
+        let mut seen = BTreeSet::from_iter(self.withdrawal.iter().map(|(by, _)| by.tag.clone()));
         let slots = self.slots_touched(edit, keeps_text).unwrap_or_else(|| {
             let anchors = self.note.anchors.iter().map(|anchor| &anchor.trail);
             seen.extend(anchors.flat_map(tags));
@@ -84,7 +89,10 @@ impl Fold {
         let note = &self.note;
         match slot {
             Slot::Summary | Slot::Body => vec![&note.text_trail],
-            Slot::Steps => note.steps.iter().map(|step| &step.trail).collect(),
+            Slot::Steps => {
+                let steps = note.steps.iter().chain(&self.steps.rivals);
+                steps.map(|step| &step.trail).collect()
+            }
             Slot::Facet(symbol) => {
                 let facets = note.facets.iter().filter(|it| it.symbol == *symbol);
                 facets.map(|facet| &facet.trail).collect()

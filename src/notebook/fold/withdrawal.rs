@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::Fold;
+use super::versions::Version;
 use crate::notebook::note::{Note, Slot, Status};
 use crate::notebook::record::{RetractTarget, Revision, TargetKind};
 use crate::notebook::trail::Trail;
@@ -39,17 +40,49 @@ impl Fold {
     }
 
     pub(super) fn supersede(&mut self, successor: String, by: &Arc<Revision>) {
+        let words = format!("Another branch replaced this note by {successor}.");
+        self.withdrawal = Some((Arc::clone(by), words));
         self.note.superseded_by = Some(successor);
         self.note.status = Status::Superseded;
-        self.supersession = Some(Arc::clone(by));
+        let is_news = |it: &Version| {
+            !it.content.is_blank() && it.writer.lineage.is_some() && !by.knew(&it.writer)
+        };
+        let versions = &self.versions;
+        if versions
+            .slots()
+            .any(|it| versions.live(it).iter().any(is_news))
+        {
+            self.outlive_supersession();
+        }
     }
 
-    fn retract_note(&mut self, is_final: bool, by: &Revision) {
+    /// A superseded note stays active with the texts that its supersession did not know.
+    pub(super) fn outlive_supersession(&mut self) {
+        if let Some((by, _)) = &self.withdrawal {
+            self.versions.withdraw_all(by);
+        }
+        self.restart();
+        self.note.superseded_by = None;
+    }
+
+    /// The words for a withdrawal that a standing text of the slot was written in ignorance of.
+    pub(super) fn withdrawal_against(&self, slot: &Slot) -> Option<&str> {
+        let (by, words) = self.withdrawal.as_ref()?;
+        let is_unaware = self.versions.live(slot).iter().any(|it| {
+            let writer = &it.writer;
+            writer.lineage.is_some() && !writer.knew(by) && !by.knew(writer)
+        });
+        (is_unaware && self.versions.has_words(slot)).then_some(words)
+    }
+
+    fn retract_note(&mut self, is_final: bool, by: &Arc<Revision>) {
         self.note.status = Status::Retracted;
         self.note.is_retracted_for_good = is_final;
         if !is_final {
             return;
         }
+        let words = "Another branch retracted this note.".to_owned();
+        self.withdrawal = Some((Arc::clone(by), words));
         self.versions.withdraw_all(by);
         // The outcome is the same as if the other branch had written later.
         if self.versions.slots().any(|it| self.versions.has_words(it)) {
@@ -91,6 +124,7 @@ impl Fold {
             .retain(|it| is_live(Slot::Behavior(it.concept_id.clone())));
         if !is_live(Slot::Steps) {
             earlier.steps.clear();
+            self.steps.rivals.clear();
         }
         if !is_live(Slot::Summary) && !is_live(Slot::Body) {
             earlier.text_trail = Trail::default();

@@ -3,7 +3,7 @@
 
 use super::compare::{compare, is_member, stamped_names};
 use super::{FileVersion, State};
-use crate::lang::edit_sum;
+use crate::lang::sum_of_lines;
 use crate::notebook::stamp::Evidence;
 use crate::notebook::{Claim, Stamp};
 
@@ -11,7 +11,7 @@ use crate::notebook::{Claim, Stamp};
 pub fn sum_of(name: &str, source: &FileVersion) -> Option<u32> {
     let Some(prints) = source.fingerprints() else {
         let text = source.marked_text().filter(|_| name.is_empty())?;
-        return Some(edit_sum(text.lines()));
+        return Some(sum_of_lines(text.lines()));
     };
     if name == Evidence::WHOLE_FILE {
         return prints.file.as_ref().map(|_| prints.sum);

@@ -3,6 +3,8 @@
 
 mod prune;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 
 use super::lock::{WriteLock, cannot_write};
@@ -28,14 +30,34 @@ pub fn private_ids(notes: &Notes) -> Vec<String> {
 
 impl Notebook {
     pub fn share_all(&self) -> Result<Published> {
-        self.share_chosen(private_ids)
+        self.share_chosen(|_, notes| private_ids(notes))
+    }
+
+    /// All but those that were asked to be private.
+    pub(super) fn share_impersonal(&self) -> Result<Published> {
+        self.share_chosen(Notebook::impersonal_ids)
     }
 
     pub fn share(&self, ids: &[String]) -> Result<Published> {
-        self.share_chosen(|_| ids.to_vec())
+        self.share_chosen(|_, _| ids.to_vec())
     }
 
-    fn share_chosen(&self, choose: impl FnOnce(&Notes) -> Vec<String>) -> Result<Published> {
+    fn impersonal_ids(&self, notes: &Notes) -> Vec<String> {
+        let mut ids = private_ids(notes);
+        ids.retain(|id| notes.get(id).is_some_and(|note| !self.is_personal(note)));
+        ids
+    }
+
+    pub fn is_personal(&self, note: &Note) -> bool {
+        let records = self.history(note).records;
+        let mut lineages = records.iter().filter_map(Record::lineage);
+        lineages.any(|lineage| lineage.personal)
+    }
+
+    fn share_chosen(
+        &self,
+        choose: impl FnOnce(&Notebook, &Notes) -> Vec<String>,
+    ) -> Result<Published> {
         let mut lock = self.lock()?;
         if !lock.standing.shares() {
             lock.standing.require_shared()?;
@@ -43,11 +65,21 @@ impl Notebook {
         lock.lock_shared()?;
         let notes = lock.notebook.load()?;
         let mut published = Published::default();
-        for id in choose(&notes) {
+        let chosen = choose(&lock.notebook, &notes);
+        let mut staying = BTreeSet::from_iter(private_ids(&notes));
+        for id in &chosen {
+            staying.remove(id);
+        }
+        for id in chosen {
             lock.require_private_store()?;
             let Some(note) = notes.get(&id) else {
                 continue;
             };
+            if let Some(target) = private_link(note, &notes, &staying) {
+                let reason = format!("it names the private note {target}; share that too");
+                published.refused.push((id, reason));
+                continue;
+            }
             match records_to_publish(&lock, note) {
                 Ok((shared_id, records)) => {
                     publish(&lock, &id, &shared_id, &records)?;
@@ -71,6 +103,17 @@ impl WriteLock {
         );
         Ok(())
     }
+}
+
+/// An id is made of a title's words, and the team could not follow the link.
+fn private_link<'a>(note: &Note, notes: &'a Notes, staying: &BTreeSet<String>) -> Option<&'a str> {
+    let flows = note.facets.iter().flat_map(|facet| &facet.flows);
+    let features = note.features.iter().map(|feature| &feature.concept_id);
+    let links = flows.chain(features).chain(&note.superseded_by);
+    let mut targets = links.filter_map(|link| notes.named(link));
+    let target =
+        targets.find(|it| it.private == Some(Privacy::Wholly) && staying.contains(&it.id))?;
+    Some(&target.id)
 }
 
 /// With the id under which they are shared.

@@ -37,8 +37,10 @@ pub fn present_state(id: &str, shared_id: &str, history: &[Record]) -> Vec<Recor
         // A writer that does not say knew its own log, but in another store it must.
         let mut lineage = record.lineage().unwrap_or_else(|| Lineage {
             seen: kept.iter().map(Record::tag).collect(),
-            keeps_text: false,
+            ..Lineage::default()
         });
+        lineage.personal = false;
+        lineage.recovered = false;
         if let NoteEdit::Put(put) = &mut edit {
             lineage.keeps_text |= pruner.prune(put, position);
         } else if !pruner.withdraws_shared(&edit) {

@@ -32,6 +32,12 @@ pub struct Lineage {
     /// The put vouches for the summary and body without saying them again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_text: bool,
+    /// It was asked to be private, so that only `kb share` publishes it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub personal: bool,
+    /// It was shared, and is private only because its file was deleted before any commit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recovered: bool,
 }
 
 /// A record as the fold remembers it.

@@ -149,7 +149,7 @@ impl Object for PutFacet {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct PutStep {
     pub path: String,
     pub symbols: Vec<String>,

@@ -5,7 +5,7 @@ use chrono::Utc;
 use super::Audience;
 use super::unchanged::{self, Purpose};
 use crate::notebook::fold::{self, Fold};
-use crate::notebook::record::{self, Lineage, NoteEdit, Origin, Put, Record};
+use crate::notebook::record::{self, Lineage, NoteEdit, Origin, Put, Record, RecordTag};
 use crate::notebook::{Note, NoteType};
 
 /// The records that one write adds to one note.
@@ -19,6 +19,9 @@ pub struct Draft {
     pub known: Vec<Record>,
     /// The time of the note's last record, whoever has it.
     pub latest: Option<String>,
+    /// The private records that a shared write may replace, since they were meant for the team.
+    pub recovered: Vec<RecordTag>,
+    pub is_personal: bool,
     pub added: Vec<Record>,
 }
 
@@ -45,13 +48,22 @@ impl Draft {
 
     fn record(&self, edit: &NoteEdit, purpose: Purpose) -> Record {
         let mut edit = edit.clone();
-        let mut lineage = Lineage::default();
+        let mut lineage = Lineage {
+            personal: self.is_personal,
+            ..Lineage::default()
+        };
+        let may_replace_recovered = !self.recovered.is_empty() && purpose == Purpose::Write;
         if let Some(fold) = Fold::of(&self.id, &self.known, &mut Vec::new()) {
-            if let (NoteEdit::Put(put), Some(note)) = (&mut edit, self.note()) {
+            if let (NoteEdit::Put(put), Some(note)) = (&mut edit, self.note())
+                && !may_replace_recovered
+            {
                 let has_gone = unchanged::remove(put, &fold, &note, purpose);
                 lineage.keeps_text = has_gone && self.note_type == NoteType::File;
             }
             lineage.seen = fold.seen_by(&edit, lineage.keeps_text);
+        }
+        if may_replace_recovered {
+            lineage.seen.extend(self.recovered.iter().cloned());
         }
         let origin = match self.audience {
             Audience::Owner => Origin::Private,

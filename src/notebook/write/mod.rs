@@ -22,7 +22,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::lock::WriteLock;
-use super::record::{NoteEdit, Op, Put, Record};
+use super::record::{Lineage, NoteEdit, Op, Put, Record};
 use super::sharing::{CHECK_IT_OUT, Standing};
 use super::store::shared_only;
 use super::{Checker, Note, Notebook, Notes, fold, shared_view, verified_copies};
@@ -169,7 +169,7 @@ impl<'a> Writer<'a> {
         let audience = self.audience_of(&addressed, terms, &mut warnings);
         let outcome = self.write_for(audience, addressed.clone(), terms, warnings)?;
         // The team's record knows nothing of the private text that its writer also means.
-        if addressed.spec.op == Op::Retract
+        if addressed.spec.op != Op::Put
             && terms.audience.is_none()
             && audience == Audience::Team
             && let Outcome::Written { id, .. } = &outcome
@@ -225,12 +225,21 @@ impl<'a> Writer<'a> {
             Standing::NotCheckedOut => warnings.push(CHECK_IT_OUT.to_owned()),
             Standing::Shared => {}
         }
-        terms.audience.unwrap_or_else(|| {
-            let note = to.id.as_deref().and_then(|id| self.notes.get(id));
-            let mixed = note.filter(|note| note.private.is_some());
-            let shared = mixed.and_then(|note| self.shared_view(&note.id));
-            audience::of(&to.spec, note, shared.as_ref(), &self.notes)
-        })
+        if let Some(audience) = terms.audience {
+            return audience;
+        }
+        let note = to.id.as_deref().and_then(|id| self.notes.get(id));
+        let mixed = note.filter(|note| note.private.is_some());
+        let shared = mixed.and_then(|note| self.shared_view(&note.id));
+        let audience = audience::of(&to.spec, note, shared.as_ref(), &self.notes);
+        if audience == Audience::Owner && shared.is_some() {
+            warnings.push(
+                "it builds on private text, so the team's note is unchanged. The user can end that \
+                 with `kb share` or `kb forget --private`"
+                    .to_owned(),
+            );
+        }
+        audience
     }
 
     fn write_for(
@@ -258,6 +267,11 @@ impl<'a> Writer<'a> {
             head: self.head(),
             known,
             latest: history.last().map(|record| record.time.clone()),
+            recovered: match (audience, self.notes.get(&known_id)) {
+                (Audience::Team, Some(note)) => note.recovered.clone(),
+                _ => Vec::new(),
+            },
+            is_personal: terms.audience == Some(Audience::Owner) && terms.purpose == Purpose::Write,
             added: Vec::new(),
         };
         for edit in &admitted.clearing {
@@ -343,7 +357,12 @@ fn store(lock: &mut WriteLock, id: &str, records: &[Record], says_the_same: bool
         let is_restamp = says_the_same && record.is_wordless();
         let name = lock.add_shared(id, record, is_restamp)?;
         if record.op == Op::Put && !is_restamp {
-            lock.keep_until_committed(id, &name, record)?;
+            let mut copy = record.clone();
+            copy.set_lineage(&Lineage {
+                recovered: true,
+                ..record.lineage().unwrap_or_default()
+            });
+            lock.keep_until_committed(id, &name, &copy)?;
         }
     }
     Ok(())

@@ -72,7 +72,7 @@ fn an_open_branch_merges_after_it_even_one_that_was_squashed_or_reverts() {
 fn a_damaged_file_stays_and_so_does_one_that_the_npm_tools_write_would_hide() {
     let world = shared_shop();
     world.put(json!([single("Ours."), on_orders("Whole.")]));
-    world.write(&format!("{CHANGES}/torn_1.json"), "{\"summary\": \"cut of");
+    world.write(&format!("{CHANGES}/torn_1.note"), "{\"summary\": \"cut of");
     let theirs = json!({
         "v": 1, "ts": "2999-01-01T00:00:00.000Z", "op": "put", "type": "file", "summary": "Theirs.",
     });
@@ -86,7 +86,7 @@ fn a_damaged_file_stays_and_so_does_one_that_the_npm_tools_write_would_hide() {
     world.lookup(BILLING).has("Ours.").has("Theirs.");
 
     world.put(single("Settled."));
-    world.remove(&format!("{CHANGES}/torn_1.json"));
+    world.remove(&format!("{CHANGES}/torn_1.note"));
     world.run("kb compact").ok();
     world.lookup(BILLING).has("Settled.").lacks("disputed");
 }

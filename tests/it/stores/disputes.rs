@@ -136,8 +136,12 @@ fn a_withdrawal_takes_back_only_what_its_writer_knew() {
     for world in merged_both_ways(hub(), rewrite(), writing(retraction(BILLING_ID))) {
         world
             .lookup(BILLING)
-            .has("[fresh] charge_card: Rounds.")
+            .has("charge_card: [disputed] (1) Rounds. (or 2) Another branch retracted this note.")
             .lacks("Flips");
+        world
+            .try_put(facet("charge_card", "Rounds."), "--force")
+            .ok();
+        world.lookup(BILLING).has("[fresh] charge_card: Rounds.");
     }
     let verify = verifying("100", "100");
     for world in merged_both_ways(hub(), verify, writing(retraction(BILLING_ID))) {
@@ -150,6 +154,43 @@ fn a_withdrawal_takes_back_only_what_its_writer_knew() {
         assert!(world.lint("disputed")[0].contains("Learned meanwhile."));
         world.put(retraction(TRAP_ID));
         assert_eq!(world.lint("disputed"), [""; 0]);
+    }
+}
+
+#[test]
+fn a_correction_outlives_the_move_of_its_file_on_another_branch() {
+    let rename = |world: &World| {
+        world.git(&["mv", BILLING, "src/money.py"]);
+        world.run(&format!("kb verify {BILLING_ID}")).ok();
+    };
+    for world in merged_both_ways(single("Original."), rename, writing(single("Corrected."))) {
+        world
+            .lookup("src/money.py")
+            .has("[fresh] Original.")
+            .has("(1) Corrected. (or 2) Another branch replaced this note by src-money-py");
+        world.run("kb check").ok();
+        world.put(retraction(BILLING_ID));
+        assert_eq!(world.ids().len(), 1);
+    }
+}
+
+#[test]
+fn a_step_that_follows_its_code_merges_with_the_rewording_of_another() {
+    let follow = |world: &World| {
+        world.replace(ORDERS, "place", "submit");
+        let mut steps = flow()["steps"].take();
+        steps[0]["symbols"] = json!(["Order.submit"]);
+        world.put(json!({"id": FLOW_ID, "steps": steps, "verified": [ORDERS]}));
+    };
+    let mut steps = flow()["steps"].take();
+    steps[1]["role"] = json!("takes the money");
+    let reword = writing(json!({"id": FLOW_ID, "steps": steps, "verified": [BILLING]}));
+    for world in merged_both_ways(flow(), follow, reword) {
+        world
+            .run(&format!("kb show {FLOW_ID}"))
+            .has("[fresh] step 1, src/orders.py Order.submit: sums the cart")
+            .has("[fresh] step 2, src/billing.py charge_card: takes the money");
+        world.run("kb check").ok();
     }
 }
 
@@ -209,7 +250,7 @@ fn so_do_edits_within_one_function_or_a_file_with_no_grammar() {
             world.merge(branch);
             world.run("kb check").ok();
         }
-        world.replace(path, "b = 2", "b = 7");
+        world.replace(path, "b = 2\n    c = 30", "c = 30\n    b = 2");
         world.run("kb check").exits(1);
     }
 }

@@ -90,7 +90,7 @@ fn the_note_of_a_files_earlier_path_goes_too_and_a_quote_is_named() {
         .run(&format!("kb forget {moved}"))
         .has(BILLING_ID)
         .lacks("orders")
-        .has("Other notes hold sentences of it: copied.");
+        .has("hold sentences of it: copied.");
     world.run("kb forget copied").ok();
     assert_eq!(world.at("..").files_holding(WORD), [""; 0]);
 }

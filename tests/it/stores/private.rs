@@ -64,6 +64,13 @@ fn a_project_in_a_subfolder_has_its_own_and_is_found_after_a_clean() {
     world.at("src").lookup("billing.py").has("Of the part.");
     assert_eq!(world.at("src").ids().len(), 1);
     assert_eq!(world.ids().len(), 1);
+
+    world.at("src").put(topic("Another", "Of the part too."));
+    world.git(&["mv", "src", "lib"]);
+    assert_eq!(world.at("lib").ids().len(), 2);
+    world.at("lib").run("kb migrate").ok();
+    world.git(&["clean", "-xdfq"]);
+    assert_eq!(world.at("lib").ids().len(), 2);
 }
 
 #[test]

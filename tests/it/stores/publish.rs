@@ -123,10 +123,32 @@ fn a_private_correction_of_a_shared_text_replaces_it_for_the_team_once_shared() 
     world.put(single("The team's."));
     world.put_privately(json!([single("DRAFT."), single("Better.")]));
     world.lookup(BILLING).has("Better.").lacks("team");
+    world.replace(BILLING, "100", "7");
+    world
+        .run(&format!("kb verify {BILLING_ID}"))
+        .has("1 privately");
+    world.run("kb check").exits(1).has("as the team has it");
     world.run("kb share --all").ok();
+    world.run("kb check").ok();
     assert!(!world.publishes("DRAFT"));
     let mate = world.clone_as("mate");
     mate.lookup(BILLING).has("[fresh] Better.").lacks("team");
+}
+
+#[test]
+fn what_was_asked_to_be_private_is_shared_by_name_alone() {
+    let world = shop();
+    world.put_privately(topic("Layoffs", "Personal."));
+    let mut linking = hub();
+    linking["facets"][0]["flows"] = json!(["Layoffs"]);
+    world.put(json!([linking, trap()]));
+    world
+        .run("kb init --commit-notebook")
+        .has("with 1 note;")
+        .has("stays private: it names the private note layoffs");
+    assert!(!world.publishes("ayoffs"));
+    world.run(&format!("kb share {BILLING_ID} layoffs")).ok();
+    assert!(world.publishes("Personal."));
 }
 
 #[test]

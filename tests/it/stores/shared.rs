@@ -237,6 +237,23 @@ fn a_write_that_git_deletes_before_any_commit_is_kept_privately() {
 }
 
 #[test]
+fn a_recovered_rewrite_disputes_the_teams_text_until_any_write_settles_that() {
+    let world = shared_shop();
+    world.put(single("The team's."));
+    world.run("kb compact").ok();
+    world.commit();
+    world.put(single("Discarded."));
+    world.run("kb compact").ok();
+    world.git(&["checkout", "."]);
+    world
+        .lookup(BILLING)
+        .has("(1) Discarded. (or 2) The team's.");
+    world.put(single("The team's.")).lacks("private");
+    world.lookup(BILLING).lacks("Discarded.");
+    assert!(!world.publishes("Discarded."));
+}
+
+#[test]
 fn a_sparse_checkout_adds_its_writes_and_replaces_nothing() {
     let team = shared_shop();
     team.put(single("The team's."));

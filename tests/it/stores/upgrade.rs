@@ -162,7 +162,6 @@ fn private_logs_that_git_has_exposed_replaced_or_removed_are_saved() {
         me.lookup("pay.py")
             .has("Money is in cents.")
             .has("Do not negate");
-        me.run("kb migrate").ok();
         assert!(!me.publishes("Money is in") && !me.publishes("negate"));
         me.git(&["clean", "-xdfq"]);
         me.lookup("pay.py")
@@ -216,6 +215,19 @@ fn the_npm_tools_notebook_moves_whatever_rule_hides_it_with_its_damaged_lines() 
 }
 
 #[test]
+fn migrate_moves_the_npm_tools_notes_from_every_worktree() {
+    let main = hidden_by(".gitignore", ".coldstart/\n", 1);
+    let side = main.worktree("side");
+    side.write(
+        &shared_log_of("of-side"),
+        main.read(&shared_log_of("note-0")),
+    );
+    main.run("kb migrate").has("moved 2 private notes");
+    main.git(&["worktree", "remove", "../side"]);
+    assert_eq!(main.ids(), ["note-0", "of-side"]);
+}
+
+#[test]
 fn a_pulled_notebook_of_the_npm_tool_is_shared_although_ours_was_hidden() {
     let team = hidden_by("README", "", 0);
     team.git(&["clean", "-fdq"]);
@@ -234,6 +246,7 @@ fn the_npm_tools_private_logs_stay_private_when_a_pull_takes_their_rule_away() {
     let me = team.clone_as("me");
     let log = team.read(&shared_log_of("note-0"));
     me.write(&shared_log_of("mine"), log.replace("Old.", "Mine."));
+    me.write(&format!("{SHARED_STORE}/.metrics/.gitignore"), "*\n");
     team.run("kb init --commit-notebook").ok();
     team.commit();
     me.git(&["pull", "-q"]);
