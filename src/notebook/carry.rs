@@ -10,7 +10,8 @@ use anyhow::{Context, Result};
 
 use super::lock::{WRITER_PATIENCE, lock_folder};
 use super::log::{self, MAX_LOG_BYTES};
-use super::stores::{Stores, Stray};
+use super::stores::Stores;
+use super::stray::Stray;
 use super::{Notebook, hiding, layout, usage, verified_copies};
 use crate::repo::{ConfinedPath, Repo, disk};
 use crate::text;
@@ -167,7 +168,7 @@ fn move_the_rest(stray: &Stray, stores: &Stores) -> io::Result<()> {
     // These are conveniences, whose loss is no reason to fail.
     let _ = verified_copies::move_all(from, to);
     let _ = usage::move_tally(from, to);
-    // Were the rule that hides it to go, this file would make the checkout pass for one that shares.
+    // Once the rule that hides it went, this file would make the checkout pass for a shared one.
     if *from != stores.outbox && log::ids_in(&layout::logs_folder(from))?.is_empty() {
         disk::if_found(from.join(layout::FORMAT_FILE).remove_file())?;
         let _ = layout::logs_folder(from).remove_empty_dir();

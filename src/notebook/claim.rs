@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::note::{Anchor, Facet, LessonKind, Note, NoteType, Privacy, Scope};
+use super::marks::Privacy;
+use super::note::{Anchor, Facet, LessonKind, Note, NoteType, Scope};
 use super::stamp::Stamp;
 use super::trail::Trail;
 

@@ -87,8 +87,7 @@ fn add_to_log(
             return Err("git tracks its log, which is not checked out; restore it".to_owned());
         }
     }
-    let read = || log::read(&file, id, Origin::SharedLog, &mut Vec::new());
-    let logged = read();
+    let logged = log::read(&file, id, Origin::SharedLog, &mut Vec::new());
     let missing = missing_from(&logged, &records);
     if would_hide_text(id, &logged, &missing) {
         return Err("a write by the npm tool disputes it; settle that first".to_owned());
@@ -100,7 +99,8 @@ fn add_to_log(
         .create_dir()
         .and_then(|()| log::append(&file, &missing))
         .map_err(|error| format!("cannot write {}: {error}", file.display()))?;
-    if missing_from(&read(), &records).is_empty() {
+    let read_back = log::read(&file, id, Origin::SharedLog, &mut Vec::new());
+    if missing_from(&read_back, &records).is_empty() {
         Ok(())
     } else {
         Err(format!("{} did not read back whole", file.display()))

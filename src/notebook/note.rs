@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::id;
-use super::record::{Put, PutFeature, PutStep, Record, RecordTag, TargetKind, Verbatim};
+use super::marks::{Dispute, Privacy};
+use super::record::{Put, PutFeature, PutStep, RecordTag, TargetKind, Verbatim};
+use super::slot::Slot;
 use super::trail::Trail;
 use crate::repo::RepoPath;
 
@@ -71,71 +73,6 @@ pub struct Note {
     /// The names of its shared writes that have not been compacted.
     #[serde(skip)]
     pub change_files: Vec<String>,
-}
-
-/// A text that is replaced as a whole, so that two writes of it can dispute each other.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Slot {
-    Summary,
-    Body,
-    Steps,
-    Facet(String),
-    Behavior(String),
-}
-
-impl Slot {
-    /// Those that `put` writes or stamps by name.
-    pub fn all_in(put: &Put) -> Vec<Slot> {
-        let mut slots = Vec::new();
-        slots.extend(put.summary.as_ref().map(|_| Slot::Summary));
-        slots.extend(put.body.as_ref().map(|_| Slot::Body));
-        slots.extend(put.steps.as_ref().map(|_| Slot::Steps));
-        for facet in put.facets.iter().flatten() {
-            slots.push(Slot::Facet(facet.symbol.clone()));
-        }
-        for behavior in put.behaviors.iter().flatten() {
-            slots.push(Slot::Behavior(behavior.get().concept_id.clone()));
-        }
-        slots
-    }
-}
-
-impl fmt::Display for Slot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Slot::Summary => f.write_str("summary"),
-            Slot::Body => f.write_str("body"),
-            Slot::Steps => f.write_str("steps"),
-            Slot::Facet(symbol) => write!(f, "facet {symbol}"),
-            Slot::Behavior(concept) => write!(f, "behavior {concept}"),
-        }
-    }
-}
-
-/// Writes of one part that did not know of each other.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Dispute {
-    pub part: String,
-    /// The one that the note's own field holds comes first. If another branch withdrew the note,
-    /// the last says so.
-    pub texts: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Privacy {
-    Wholly,
-    Partly,
-}
-
-impl Privacy {
-    pub(super) fn of(records: &[Record]) -> Option<Privacy> {
-        match records.iter().filter(|it| it.is_private()).count() {
-            0 => None,
-            all if all == records.len() => Some(Privacy::Wholly),
-            _ => Some(Privacy::Partly),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -332,41 +269,6 @@ impl Note {
             change_files: self.change_files.clone(),
             ..Note::default()
         }
-    }
-
-    /// The words that pages put after its name.
-    pub fn marks(&self) -> Vec<&'static str> {
-        let mut marks = Vec::new();
-        match self.private {
-            Some(Privacy::Wholly) => marks.push("private"),
-            Some(Privacy::Partly) => marks.push("partly private"),
-            None => {}
-        }
-        if self.is_disputed() {
-            marks.push("disputed");
-        }
-        marks
-    }
-
-    pub fn is_disputed(&self) -> bool {
-        self.is_active() && !self.disputes.is_empty()
-    }
-
-    /// The versions of a part besides the one that its field holds.
-    pub fn rivals(&self, part: impl fmt::Display) -> &[String] {
-        if !self.is_disputed() {
-            return &[];
-        }
-        let part = part.to_string();
-        let dispute = self.disputes.iter().find(|it| it.part == part);
-        dispute.map_or(&[], |dispute| &dispute.texts[1..])
-    }
-
-    /// The same for the summary and the body.
-    pub fn rivals_of_text(&self) -> Vec<&str> {
-        let rivals = self.rivals(Slot::Summary).iter();
-        let rivals = rivals.chain(self.rivals(Slot::Body));
-        rivals.map(String::as_str).collect()
     }
 
     /// The date of the last change.

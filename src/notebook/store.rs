@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::change::{self, ChangeFiles};
-use super::note::Privacy;
+use super::marks::Privacy;
 use super::record::Origin;
 use super::stores::Stores;
 use super::{LogProblem, Note, Notes, Record, fold, hiding, layout, lock, log, record, render};

@@ -1,11 +1,10 @@
 //! Which folders hold a repository's notes. Private ones belong in git's common folder, where no
 //! checkout reaches them and every worktree sees them. Shared ones are tracked files.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::record::{Origin, Record};
-use super::{hiding, layout, log};
+use super::stray::Stray;
+use super::{hiding, layout};
 use crate::repo::{self, ConfinedPath, GitUse, Repo};
 
 pub struct Stores {
@@ -14,19 +13,6 @@ pub struct Stores {
     pub outbox: ConfinedPath,
     /// Other folders with private logs, which the next write or hook moves to `private`.
     pub strays: Vec<Stray>,
-}
-
-/// An outbox, or a notebook that the npm tool or release 3.0.0 kept private in a working tree.
-pub struct Stray {
-    pub folder: ConfinedPath,
-    /// Of the logs that are private. The others are shared.
-    pub ids: BTreeSet<String>,
-    /// Of the hard links by which release 3.0.0 guarded its logs against git.
-    pub linked_ids: BTreeSet<String>,
-    /// It is false if only git could say that none of the logs is tracked.
-    pub is_movable: bool,
-    /// Git tracks nothing in it, and nobody has asked for it to be shared.
-    pub is_wholly_private: bool,
 }
 
 impl Stores {
@@ -39,12 +25,7 @@ impl Stores {
         };
         let mut strays = Vec::from_iter(Stray::in_outbox(repo, &stores.outbox, git_use));
         for root in former_homes(repo) {
-            let is_ignored = || {
-                git_use == GitUse::Ask
-                    && root == repo.root()
-                    && hiding::rule_against_sharing(repo).is_some()
-            };
-            strays.extend(Stray::in_checkout(&root, is_ignored, git_use));
+            strays.extend(Stray::in_checkout(repo, &root, git_use));
         }
         if let Some(git) = repo.git() {
             let in_git = git.project_dir(repo.root());
@@ -66,8 +47,8 @@ impl Stores {
 
     /// Whether the log of `id` in the shared store's folder is indeed shared.
     pub fn is_shared_log(&self, id: &str) -> bool {
-        let is_stray = |stray: &Stray| stray.folder == self.shared && stray.ids.contains(id);
-        self.private != self.shared && !self.strays.iter().any(is_stray)
+        let mut in_place = self.strays.iter().filter(|it| it.folder == self.shared);
+        self.private != self.shared && !in_place.any(|stray| stray.ids.contains(id))
     }
 
     /// Each folder that may hold something local, such as copies of verified code.
@@ -138,125 +119,5 @@ fn former_homes(repo: &Repo) -> Vec<PathBuf> {
 }
 
 fn is_same_folder(a: &ConfinedPath, b: &ConfinedPath) -> bool {
-    let real = |folder: &ConfinedPath| dunce::canonicalize(folder.path()).ok();
-    a == b || real(a) == real(b)
-}
-
-/// Checking a shared notebook out makes its format file anew. Only the npm tool's logs need this
-/// test, and it always leaves its folder of metrics.
-fn predates_pull(notebook: &ConfinedPath, id: &str) -> bool {
-    if !notebook.join(layout::METRICS_FOLDER).exists() {
-        return false;
-    }
-    let last_touched = layout::log_file(notebook, id)
-        .path()
-        .symlink_metadata()
-        .and_then(|it| Ok(it.modified()?.max(it.created()?)));
-    let format_file = notebook.join(layout::FORMAT_FILE).path().symlink_metadata();
-    let pulled = format_file.and_then(|it| it.created());
-    matches!((last_touched, pulled), (Ok(touched), Ok(pulled)) if touched < pulled)
-}
-
-fn ids_in(folder: &ConfinedPath) -> BTreeSet<String> {
-    log::ids_in(folder).unwrap_or_default()
-}
-
-impl Stray {
-    fn whole(folder: ConfinedPath) -> Option<Stray> {
-        let ids = ids_in(&layout::logs_folder(&folder));
-        let journals = layout::uncommitted_folder(&folder).list();
-        let drafts = layout::drafts_folder(&folder).list();
-        let is_empty = |names: std::io::Result<Vec<String>>| names.unwrap_or_default().is_empty();
-        if ids.is_empty() && is_empty(journals) && is_empty(drafts) {
-            return None;
-        }
-        Some(Stray {
-            folder,
-            ids,
-            linked_ids: BTreeSet::new(),
-            is_movable: true,
-            is_wholly_private: true,
-        })
-    }
-
-    /// A clone may ship a folder of that name, whose files are not ours to move.
-    fn in_outbox(repo: &Repo, outbox: &ConfinedPath, git_use: GitUse) -> Option<Stray> {
-        if !outbox.exists() {
-            return None;
-        }
-        let mut stray = Stray::whole(outbox.clone())?;
-        let tracked = repo::tracked_below(repo.root(), ".coldstart/outbox", git_use);
-        stray.is_movable = tracked.is_none_or(|files| files.is_empty());
-        Some(stray)
-    }
-
-    /// A log that git does not track is private if it is hidden. A pull may have taken the rule that
-    /// hid it, so it is also private if it has a hard link, or is older than the pulled notebook.
-    fn in_checkout(root: &Path, is_ignored: impl Fn() -> bool, git_use: GitUse) -> Option<Stray> {
-        let folder = repo::state_dir_of(root).join(layout::FOLDER);
-        let has_logs = layout::logs_folder(&folder).exists();
-        let linked_ids = ids_in(&layout::links_folder(&folder));
-        if !has_logs && linked_ids.is_empty() {
-            return None;
-        }
-        let is_hidden = !hiding::is_exposed(&folder) || is_ignored();
-        // A hook cannot afford to list a shared notebook's logs.
-        if !is_hidden && linked_ids.is_empty() && git_use == GitUse::Never {
-            return None;
-        }
-        let tracked = repo::tracked_below(root, layout::SHARED_FOLDER, git_use);
-        let is_movable = tracked.is_some();
-        let tracked = tracked.unwrap_or_default();
-        let mut ids = ids_in(&layout::logs_folder(&folder));
-        let is_pulled = tracked.contains(layout::FORMAT_FILE);
-        ids.retain(|id| {
-            let log = format!("{}/{}", layout::LOGS_FOLDER, layout::log_name(id));
-            !tracked.contains(&log)
-                && (is_hidden
-                    || linked_ids.contains(id)
-                    || (is_pulled && predates_pull(&folder, id)))
-        });
-        let is_wholly_private = is_hidden && tracked.is_empty();
-        if ids.is_empty() && linked_ids.is_empty() && !is_wholly_private {
-            return None;
-        }
-        Some(Stray {
-            folder,
-            ids,
-            linked_ids,
-            is_movable,
-            is_wholly_private,
-        })
-    }
-
-    pub fn records(&self, id: &str, problems: &mut Vec<String>) -> Vec<Record> {
-        let mut records = Vec::new();
-        if self.ids.contains(id) {
-            let log = layout::log_file(&self.folder, id);
-            records = log::read(&log, id, Origin::Private, problems);
-        }
-        if let Some(link) = self.displaced_log(id) {
-            records.extend(log::read(&link, id, Origin::Private, problems));
-        }
-        records
-    }
-
-    /// The hard link to a private log that git has replaced or removed. A log that shares a record
-    /// with its link was edited, and one that went while git left the rules alone was deleted on
-    /// purpose.
-    pub fn displaced_log(&self, id: &str) -> Option<ConfinedPath> {
-        if !self.linked_ids.contains(id) {
-            return None;
-        }
-        let link = layout::links_folder(&self.folder).join(layout::log_name(id));
-        let read = |file: &ConfinedPath| log::read(file, id, Origin::Private, &mut Vec::new());
-        let current = read(&layout::log_file(&self.folder, id));
-        if current.is_empty() {
-            return (!hiding::hides_everything(&self.folder.parent())).then_some(link);
-        }
-        let is_edited = read(&link)
-            .iter()
-            .any(|kept| current.iter().any(|record| record.time == kept.time));
-        (!is_edited).then_some(link)
-    }
+    a == b || dunce::canonicalize(a.path()).ok() == dunce::canonicalize(b.path()).ok()
 }

@@ -1,5 +1,5 @@
-//! Until it is committed, a shared write is an untracked file, which `git clean` or the removal of a
-//! worktree deletes. A journal in the private store keeps a copy, which then becomes a private note.
+//! Until it is committed, a shared write is an untracked file, which `git clean` or the removal of
+//! a worktree deletes. A journal in the private store keeps a copy, to become a private note then.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -84,9 +84,12 @@ impl Notebook {
         let folder = layout::uncommitted_folder(&stores.private);
         let names = folder.list()?;
         let mut recovered = BTreeSet::new();
-        let Some(git) = self.repo.git().filter(|_| !names.is_empty()) else {
+        let Some(git) = self.repo.git() else {
             return Ok(recovered);
         };
+        if names.is_empty() {
+            return Ok(recovered);
+        }
         // Whoever holds it may be about to write a file that the journal already names.
         let _lock = stores.lock_private(Duration::ZERO)?;
         let worktrees = git.linked_worktrees();
@@ -141,7 +144,7 @@ impl Notebook {
         Ok(recovered)
     }
 
-    /// The deletion may have been meant, so the record disputes the team's text and does not hide it.
+    /// The deletion may have been meant, so the record only disputes the team's text.
     fn recover(&self, id: &str, mut record: Record) -> io::Result<()> {
         let log = layout::log_file(self.private_folder(), id);
         if let Some(mut lineage) = record.lineage().filter(|it| it.recovered) {

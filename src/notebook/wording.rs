@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::note::Slot;
+use super::slot::Slot;
 use super::{Note, Part};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]

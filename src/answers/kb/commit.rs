@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::answers::{Message, Workspace};
-use crate::notebook::sharing;
+use crate::notebook;
 use crate::text::count;
 
 const DEFAULT_MESSAGE: &str = "Update the coldstart notebook";
@@ -13,7 +13,7 @@ pub fn commit(workspace: &Workspace, message: Option<&str>) -> Result<Message> {
     let message = message
         .filter(|message| !message.trim().is_empty())
         .unwrap_or(DEFAULT_MESSAGE);
-    let Some(changed) = sharing::commit(workspace.repo(), message)? else {
+    let Some(changed) = notebook::commit::commit(workspace.repo(), message)? else {
         return Ok(Message::new("kb commit: nothing to commit"));
     };
     Ok(Message::new(format!(

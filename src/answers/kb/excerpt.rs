@@ -217,7 +217,8 @@ pub struct FileSummary {
 }
 
 impl FileSummary {
-    /// A disputed claim comes before any other. Of a hub with no summary, the facet that bears most on `query`.
+    /// A disputed claim comes before any other. Of a hub with no summary, it is the facet that
+    /// bears most on `query`.
     pub fn of(
         path: &RepoPath,
         notes: &Notes,

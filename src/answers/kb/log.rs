@@ -83,15 +83,17 @@ fn sources_of(records: &[Record], note: &Note, workspace: &Workspace) -> Vec<Sou
     let mut sources = Vec::new();
     for record in records {
         let private = record.is_private();
-        let known = authors.as_ref().filter(|_| !private);
-        let authorship = known.and_then(|authors| authors.get(&record.time)).cloned();
+        let authorship = match &authors {
+            Some(authors) if !private => authors.get(&record.time).cloned(),
+            _ => None,
+        };
         let words = match &authorship {
             Some(Authorship {
                 author: Some(author),
                 commit,
             }) => format!("by {author}, in {commit}"),
             Some(Authorship { commit, .. }) => format!("in or before {commit}"),
-            None if known.is_some() => "not committed yet".to_owned(),
+            None if !private && authors.is_some() => "not committed yet".to_owned(),
             None if private && (has_shared || note.private.is_some()) => "private".to_owned(),
             None => String::new(),
         };

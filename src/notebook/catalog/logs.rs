@@ -40,8 +40,8 @@ struct FolderOnDisk {
     names: Option<Vec<String>>,
 }
 
-/// Of the files in `paths` whose names are wanted, with their stamps kept in `file`. `None` if there
-/// are none.
+/// Of the files in `paths` whose names are wanted, with their stamps kept in `file`. `None` if
+/// there are none.
 pub fn digest(
     paths: Vec<ConfinedPath>,
     is_wanted: fn(&str) -> bool,

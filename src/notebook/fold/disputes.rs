@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::versions::{Content, Version};
 use super::{Fold, unite};
 use crate::notebook::Part;
-use crate::notebook::note::{Dispute, Note, Slot, Step};
+use crate::notebook::marks::Dispute;
+use crate::notebook::note::{Note, Step};
 use crate::notebook::record::Revision;
+use crate::notebook::slot::Slot;
 
 impl Fold {
     pub(super) fn choose_versions(&mut self) {

@@ -10,7 +10,8 @@ mod withdrawal;
 
 use std::sync::Arc;
 
-use super::note::{Note, NoteType, Privacy};
+use super::marks::Privacy;
+use super::note::{Note, NoteType};
 use super::record::{NoteEdit, Record, Revision};
 pub use seen::Novelty;
 use steps::StepHistory;

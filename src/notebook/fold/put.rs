@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::versions::Content;
 use super::{Fold, unite};
-use crate::notebook::note::{Anchor, Behavior, Facet, Feature, Note, NoteType, Slot, Status};
+use crate::notebook::note::{Anchor, Behavior, Facet, Feature, Note, NoteType, Status};
 use crate::notebook::record::{
     Put, PutAnchor, PutBehavior, PutFacet, PutFeature, Record, Revision,
 };
+use crate::notebook::slot::Slot;
 use crate::notebook::stamp::Stamp;
 
 /// A stamp of the record, with the place of its anchor among the note's.

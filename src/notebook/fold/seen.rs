@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Fold;
 use super::versions::Content;
-use crate::notebook::note::{NoteType, Slot, Step};
+use crate::notebook::note::{NoteType, Step};
 use crate::notebook::record::{NoteEdit, Put, PutStep, RecordTag, TargetKind};
+use crate::notebook::slot::Slot;
 use crate::notebook::trail::Trail;
 
 /// How a text that is about to be written compares with the versions that the note has.

@@ -7,8 +7,9 @@ use similar::{Algorithm, DiffTag};
 
 use super::Fold;
 use super::versions::Content;
-use crate::notebook::note::{Slot, Step};
+use crate::notebook::note::Step;
 use crate::notebook::record::{PutStep, Revision};
+use crate::notebook::slot::Slot;
 use crate::notebook::trail::REMEMBERED;
 
 #[derive(Default)]

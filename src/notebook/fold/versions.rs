@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::notebook::note::Slot;
 use crate::notebook::record::{PutStep, RecordTag, Revision};
+use crate::notebook::slot::Slot;
 use crate::notebook::trail::REMEMBERED;
 
 #[derive(Default)]

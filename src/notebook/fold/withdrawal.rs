@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::Fold;
 use super::versions::Version;
-use crate::notebook::note::{Note, Slot, Status};
+use crate::notebook::note::{Note, Status};
 use crate::notebook::record::{RetractTarget, Revision, TargetKind};
+use crate::notebook::slot::Slot;
 use crate::notebook::trail::Trail;
 
 impl Fold {

@@ -10,11 +10,13 @@ use crate::notebook::{Claim, Stamp};
 /// The sum of a symbol with its members, or of the whole file. `None` if there is no such code.
 pub fn sum_of(name: &str, source: &FileVersion) -> Option<u32> {
     let Some(prints) = source.fingerprints() else {
-        let text = source.marked_text().filter(|_| name.is_empty())?;
-        return Some(sum_of_lines(text.lines()));
+        if name != Evidence::WHOLE_FILE {
+            return None;
+        }
+        return Some(sum_of_lines(source.marked_text()?.lines()));
     };
     if name == Evidence::WHOLE_FILE {
-        return prints.file.as_ref().map(|_| prints.sum);
+        return prints.file.is_some().then_some(prints.sum);
     }
     let mut sum = prints.get(name)?.sum;
     for member in prints.names().filter(|other| is_member(other, name)) {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 
 use super::lock::{WriteLock, cannot_write};
-use super::note::Privacy;
+use super::marks::Privacy;
 use super::{Note, Notebook, Notes, Record, carry, id, layout};
 
 #[derive(Default)]

@@ -4,10 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::notebook::fold::Fold;
-use crate::notebook::note::{Slot, Status};
+use crate::notebook::note::Status;
 use crate::notebook::record::{
     Lineage, NoteEdit, Origin, Put, Record, Retract, TargetKind, Verbatim,
 };
+use crate::notebook::slot::Slot;
 use crate::notebook::{LessonKind, Note, NoteType, fold, shared_view};
 
 struct Pruner {

@@ -361,7 +361,7 @@ impl Put {
             || self.steps.as_ref().is_some_and(|steps| !steps.is_empty())
     }
 
-    /// Whether it holds anything for a person to read, as against only stamps and what they are for.
+    /// Whether it holds anything for a person to read, and not just stamps and their claims.
     pub fn has_words(&self) -> bool {
         let mut names = codec::names_set(self);
         names.retain(|name| {

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 
 use super::spec::Spec;
 use super::withdraw;
-use crate::notebook::note::{Privacy, Slot};
+use crate::notebook::marks::Privacy;
 use crate::notebook::record::{Op, Put};
+use crate::notebook::slot::Slot;
 use crate::notebook::{Note, NoteType, Notes};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -54,8 +54,9 @@ impl Draft {
         };
         let may_replace_recovered = !self.recovered.is_empty() && purpose == Purpose::Write;
         if let Some(fold) = Fold::of(&self.id, &self.known, &mut Vec::new()) {
-            if let (NoteEdit::Put(put), Some(note)) = (&mut edit, self.note())
+            if let NoteEdit::Put(put) = &mut edit
                 && !may_replace_recovered
+                && let Some(note) = self.note()
             {
                 let has_gone = unchanged::remove(put, &fold, &note, purpose);
                 lineage.keeps_text = has_gone && self.note_type == NoteType::File;

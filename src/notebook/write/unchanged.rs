@@ -3,8 +3,8 @@
 
 use crate::notebook::Note;
 use crate::notebook::fold::{Fold, Novelty};
-use crate::notebook::note::Slot;
 use crate::notebook::record::{Put, Verbatim};
+use crate::notebook::slot::Slot;
 
 /// What a put means by saying again one of the texts of a dispute.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,15 +15,21 @@ pub enum Purpose {
     Verify,
 }
 
+impl Purpose {
+    fn keeps(self, novelty: Novelty) -> bool {
+        match novelty {
+            Novelty::New => false,
+            Novelty::Disputed => self == Purpose::Verify,
+            Novelty::Unchanged => true,
+        }
+    }
+}
+
 /// `fold` and `note` are of the records before the put. Returns whether the summary and body went.
 pub fn remove(put: &mut Put, fold: &Fold, note: &Note, purpose: Purpose) -> bool {
-    let is_kept = |novelty| {
-        novelty == Novelty::Unchanged
-            || (novelty == Novelty::Disputed && purpose == Purpose::Verify)
-    };
-    let is_kept_text = |slot: Slot, text: &str| is_kept(fold.novelty_of_text(&slot, text));
+    let is_kept_text = |slot: Slot, text: &str| purpose.keeps(fold.novelty_of_text(&slot, text));
     put.steps
-        .take_if(|steps| is_kept(fold.novelty_of_steps(steps)));
+        .take_if(|steps| purpose.keeps(fold.novelty_of_steps(steps)));
     for facet in put.facets.iter_mut().flatten() {
         let known = note.facets.iter().find(|it| it.symbol == facet.symbol);
         let has_its_links =

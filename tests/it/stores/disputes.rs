@@ -128,7 +128,8 @@ fn what_is_only_said_again_or_verified_disputes_nothing() {
 
 #[test]
 fn a_withdrawal_takes_back_only_what_its_writer_knew() {
-    let part = json!({"op": "retract", "id": BILLING_ID, "target": {"kind": "facet", "key": "charge_card"}});
+    let target = json!({"kind": "facet", "key": "charge_card"});
+    let part = json!({"op": "retract", "id": BILLING_ID, "target": target});
     let rewrite = || writing(facet("charge_card", "Rounds."));
     for world in merged_both_ways(hub(), rewrite(), writing(part)) {
         world.lookup(BILLING).has("Rounds.").has("Flips");

@@ -99,7 +99,10 @@ fn share_publishes_the_note_as_it_reads_with_its_labels_and_none_of_its_drafts()
 #[test]
 fn a_part_that_went_and_came_back_is_shared_without_its_earlier_stamp_and_symbols() {
     let world = shared_shop();
-    let steps = |role: &str| json!({"id": FLOW_ID, "steps": [{"path": BILLING, "symbols": ["charge_card"], "role": role}]});
+    let steps = |role: &str| {
+        let step = json!({"path": BILLING, "symbols": ["charge_card"], "role": role});
+        json!({"id": FLOW_ID, "steps": [step]})
+    };
     let anchor = json!({"kind": "anchor", "key": BILLING});
     world.put_privately(json!([
         flow(),

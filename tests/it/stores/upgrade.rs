@@ -43,7 +43,7 @@ impl Released {
     fn assert_shown(&self, world: &World) {
         for (id, page) in &self.pages {
             let shown = world.run(&format!("kb show {id}")).ok().stdout;
-            // A share may change the order of facets, and `init` adds files for an absence to search.
+            // A share may reorder facets, and `init` adds files for an absence to search.
             let lines = |page: &str| {
                 let page = page.replace("private, ", "");
                 let mut lines = Vec::from_iter(page.lines().map(|line| {
@@ -187,7 +187,8 @@ fn hidden_by(rules: &str, rule: &str, notes: usize) -> World {
     world.write(&format!("{SHARED_STORE}/okf.yaml"), "coldstart_kb: 1\n");
     for number in 0..notes {
         let record = json!({
-            "v": 1, "ts": "2025-01-01T00:00:00.000Z", "op": "put", "type": "flow", "summary": "Old.",
+            "v": 1, "ts": "2025-01-01T00:00:00.000Z", "op": "put", "type": "flow",
+            "summary": "Old.",
         });
         let log = format!("{record}\n{{\"torn\n");
         world.write(&shared_log_of(&format!("note-{number}")), log);
