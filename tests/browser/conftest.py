@@ -31,10 +31,15 @@ class Project:
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_text(text)
 
+    def git(self, *arguments):
+        self.run("git", "-c", "user.name=Dev", "-c", "user.email=dev@example.invalid", *arguments)
+
     def commit(self):
-        self.run("git", "add", "-A")
-        who = ["-c", "user.name=Dev", "-c", "user.email=dev@example.invalid"]
-        self.run("git", *who, "commit", "-qm", "Work")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Work")
+
+    def kb(self, *arguments):
+        self.run(BINARY, "kb", *arguments)
 
     def put(self, *specs):
         self.run(BINARY, "kb", "write", "--force", "-", stdin=json.dumps(specs))

@@ -99,6 +99,37 @@ def test_a_reload_shows_a_new_note_and_hides_a_retracted_text(page, shop):
     assert "charged in cents" not in page.content()
 
 
+def test_private_and_disputed_notes_are_marked(page, project):
+    def commit_summary(text):
+        project.put({"type": "file-single", "path": "orders.py", "summary": text})
+        project.commit()
+
+    project.write("orders.py", "def place():\n    pass\n")
+    project.write("deploy.py", "def deploy():\n    pass\n")
+    project.kb("init", "--commit-notebook")
+    commit_summary("Totals are in euros.")
+    project.git("switch", "-qc", "cents")
+    commit_summary("Totals are in cents.")
+    project.git("switch", "-q", "-")
+    commit_summary("Totals are in pence.")
+    project.git("merge", "-q", "--no-edit", "cents")
+    personal = {"type": "file-single", "path": "deploy.py", "summary": "Ask before Fridays."}
+    project.kb("write", "--private", json.dumps(personal))
+
+    page.goto(project.page("kb", "view"))
+    expect(titles(page)).to_have_text(["deploy.py", "orders.py"])
+    expect(page.locator(".row .sort")).to_have_text(["private, file", "disputed, file"])
+    titles(page).first.click()
+    expect(page.locator(".kicker .badge")).to_have_text(["fresh", "private"])
+    expect(page.locator("main")).not_to_contain_text("Disputed")
+    titles(page).last.click()
+    expect(page.locator(".kicker .badge")).to_have_text(["fresh", "disputed"])
+    versions = page.locator("section", has=page.get_by_role("heading", name="Disputed"))
+    expect(versions.locator("li")).to_have_count(2)
+    for text in "Totals are in cents.", "Totals are in pence.":
+        expect(versions.get_by_text(text)).to_be_visible()
+
+
 def test_text_stays_text_wherever_it_stands(page, project):
     for number, text in enumerate(HOSTILE):
         path = f"<i id=live>{number}\"'/<b id=live>.py"

@@ -26,7 +26,19 @@ NOTE: Json = {
     "anchors": [{"path": NOTED_FILE, "symbols": [NOTED_SYMBOL]}],
 }
 
+PERSONAL_TEXT = "I always misread the order of the signals."
+PERSONAL_NOTE: Json = {
+    "type": "file-single",
+    "path": "src/flask/signals.py",
+    "summary": PERSONAL_TEXT,
+    "identityAliases": ["signal order"],
+}
+
 EDITED_FILE = "src/flask/helpers.py"
+
+PRIVATE_LOGS = ".git/coldstart/notebook/.raw"
+SHARED_LOGS = ".coldstart/notebook/.raw"
+CHANGES = ".coldstart/notebook/changes"
 
 
 def read_and_edit(client: Client) -> list[Call]:
@@ -46,6 +58,11 @@ def kb_write(note: Json) -> str:
 def write_note(sandbox: Sandbox) -> str:
     """Saves `NOTE` outside any session, and returns its id."""
     return first(r"src-flask-sessions-py-\w+", sandbox.sh(kb_write(NOTE)))
+
+
+def staged(sandbox: Sandbox) -> str:
+    """All that a commit of everything would add, names included."""
+    return sandbox.sh("git add -A && git diff --cached")
 
 
 def listed(request: str) -> set[str]:

@@ -13,6 +13,7 @@ from scenario import (
     NOTE,
     NOTED_FILE,
     NOTED_SYMBOL,
+    PRIVATE_LOGS,
     QUESTION,
     RECALL,
     SUMMARY,
@@ -42,13 +43,22 @@ def test_our_settings_allow_the_daily_commands_and_no_others(
     ]
     refused = [
         bash(f"coldstart {arguments}")
-        for arguments in ["kb commit", "kb view", "init --client claude", "unwire"]
+        for arguments in [
+            "kb commit",
+            "kb view",
+            f"kb forget {note_id}",
+            f"kb share {note_id}",
+            "kb share --all",
+            "kb compact",
+            "init --client claude",
+            "unwire",
+        ]
     ]
     with claude.session(allow=()) as session:
         session.prompt("Use the tools.", *allowed, *refused)
 
     assert claude.denials() == refused
-    history = flask.sh(f"cat .coldstart/notebook/.raw/{note_id}.jsonl")
+    history = flask.sh(f"cat {PRIVATE_LOGS}/{note_id}.jsonl")
     assert "Written in the shell." in history
     assert "Written over MCP." in history
 

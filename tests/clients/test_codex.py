@@ -2,12 +2,18 @@
 
 import re
 
+import pytest
+
 from harness.codex import Codex, bash, read
 from harness.sandbox import Sandbox
 from scenario import (
     CAPTURE,
+    CHANGES,
     NOTE,
     NOTED_FILE,
+    PERSONAL_NOTE,
+    PERSONAL_TEXT,
+    PRIVATE_LOGS,
     QUESTION,
     RECALL,
     SUMMARY,
@@ -16,10 +22,14 @@ from scenario import (
     listed,
     only,
     read_and_edit,
+    staged,
     write_note,
 )
 
 INIT = "coldstart init --client codex --experience cli"
+MAIN = "."
+WORKTREE = "../worktree"
+OUTBOX = ".coldstart/outbox/.raw"
 
 
 def test_doctor_follows_the_trust_that_codex_gives(flask: Sandbox, codex: Codex) -> None:
@@ -94,6 +104,62 @@ def test_a_read_only_write_names_the_way_out(flask: Sandbox, codex: Codex) -> No
         turn = session.prompt("Save a note.", codex.bash(kb_write(NOTE)))
     assert "sandbox" in turn.outputs[0]
     assert "mcp" in turn.outputs[0].lower()
+
+
+@pytest.mark.parametrize(
+    ("here", "other"), [(MAIN, WORKTREE), (WORKTREE, MAIN)], ids=["main", "worktree"]
+)
+def test_a_sandboxed_private_note_reaches_gits_folder(
+    here: str, other: str, flask: Sandbox, codex: Codex
+) -> None:
+    codex.init()
+    flask.sh(f"git add -A && git commit -qm Wire && git worktree add -q {WORKTREE}")
+    status = f"git -C {here} status --porcelain -uall"
+    with codex.session(cwd=here) as session:
+        # In one call, since the hook after it empties the outbox.
+        write = bash(f"{kb_write(NOTE)}\necho exit=$?; cat {OUTBOX}/*; echo status=$({status}).")
+        turn = session.prompt("Save a note.", write, bash(f"coldstart kb lookup {NOTED_FILE}"))
+
+    written, looked_up = turn.outputs
+    assert "exit=0" in written
+    assert SUMMARY in written.partition("exit=0")[2], "the sandbox left git's folder writable"
+    assert "status=." in written
+    assert SUMMARY in looked_up
+    assert SUMMARY in flask.sh(f"cat {PRIVATE_LOGS}/*")
+    assert list((flask.project / here).glob(f"{OUTBOX}/*")) == []
+    assert flask.sh(status) == ""
+
+    flask.sh(f"git -C {here} clean -xdfq && git -C {other} clean -xdfq")
+    for checkout in other, here:
+        page = flask.sh(f"cd {checkout} && coldstart kb lookup {NOTED_FILE}")
+        assert SUMMARY in page
+        assert "[fresh]" in page
+    assert codex.complaints() == []
+
+
+def test_a_sandboxed_write_is_shared_unless_it_is_private(flask: Sandbox, codex: Codex) -> None:
+    codex.init()
+    flask.sh("coldstart init --client codex --experience cli --commit-notebook")
+    flask.sh("git add -A && git commit -qm Share")
+    # Asked while the private note is still in the outbox, where `git add` is refused.
+    would_add = "git ls-files --others --modified --exclude-standard"
+    with codex.session() as session:
+        turn = session.prompt(
+            "Save two notes.",
+            bash(f"{kb_write(NOTE)}\necho exit=$?"),
+            bash(f"{kb_write(PERSONAL_NOTE)} --private\necho exit=$?; {would_add}"),
+        )
+
+    assert all("exit=0" in output for output in turn.outputs), turn.outputs
+    (change,) = turn.outputs[1].partition("exit=0")[2].split()
+    assert change.startswith(f"{CHANGES}/src-flask-sessions-py-")
+    assert SUMMARY in staged(flask)
+    assert flask.sh("git status --porcelain -uall") == f"A  {change}\n"
+    assert PERSONAL_TEXT not in staged(flask)
+
+    flask.sh("git commit -qm Note && git clean -xdfq")
+    assert PERSONAL_TEXT in flask.sh(f"coldstart kb lookup {PERSONAL_NOTE['path']}")
+    assert codex.complaints() == []
 
 
 def test_a_subdirectory_is_not_taken_for_the_root(flask: Sandbox, codex: Codex) -> None:

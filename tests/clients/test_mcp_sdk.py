@@ -10,7 +10,16 @@ from mcp import Client, StdioServerParameters
 from mcp.types import ListRootsResult, Root
 
 from harness.sandbox import HOME, PROJECT, TIMEOUT_SECONDS, Sandbox
-from scenario import NOTE, NOTED_FILE, NOTED_SYMBOL, SUMMARY
+from scenario import (
+    NOTE,
+    NOTED_FILE,
+    NOTED_SYMBOL,
+    PERSONAL_NOTE,
+    PERSONAL_TEXT,
+    PRIVATE_LOGS,
+    SUMMARY,
+    staged,
+)
 
 
 def connect(
@@ -75,9 +84,9 @@ def test_every_tool_answers_as_the_command_does(flask: Sandbox, mode: str) -> No
             assert {tool for tool, _, _ in pairs} == {tool.name for tool in listing.tools}
             for tool, arguments, command in pairs:
                 # The command runs on the same notebook as the tool, even after a write.
-                flask.sh("rm -rf ~/logs && cp -a .coldstart/notebook/.raw ~/logs")
+                flask.sh(f"rm -rf ~/logs && cp -a {PRIVATE_LOGS} ~/logs")
                 printed = flask.sh(f"coldstart {command} 2>/dev/null")
-                flask.sh("cp -a ~/logs/. .coldstart/notebook/.raw")
+                flask.sh(f"cp -a ~/logs/. {PRIVATE_LOGS}")
                 assert await call(client, tool, **arguments) == printed, command
 
             assert (await client.call_tool("gs", {})).is_error
@@ -87,6 +96,22 @@ def test_every_tool_answers_as_the_command_does(flask: Sandbox, mode: str) -> No
             assert "[fresh]" in verified
 
     asyncio.run(scenario())
+
+
+def test_a_private_write_stays_out_of_git(flask: Sandbox) -> None:
+    flask.sh("coldstart init --client other --experience mcp --commit-notebook")
+
+    async def scenario() -> None:
+        async with connect(flask, ["coldstart", "mcp"]) as client:
+            await call(client, "kb_write", spec=NOTE)
+            await call(client, "kb_write", spec=PERSONAL_NOTE, private=True)
+            assert PERSONAL_TEXT in await call(client, "kb_lookup", path=PERSONAL_NOTE["path"])
+
+    asyncio.run(scenario())
+    assert SUMMARY in staged(flask)
+    assert PERSONAL_TEXT not in staged(flask)
+    assert "signals" not in staged(flask)
+    assert PERSONAL_TEXT in flask.sh(f"cat {PRIVATE_LOGS}/*")
 
 
 def test_the_root_of_the_client_beats_the_working_directory(flask: Sandbox) -> None:
