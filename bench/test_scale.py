@@ -8,7 +8,7 @@ import pytest
 
 from benchkit.recall import Note
 from benchkit.report import BenchError
-from benchkit.scale import changes, hooks, index, notes, queries, workload
+from benchkit.scale import changes, hooks, index, notebook, notes, queries, shared, workload
 from benchkit.scale.asking import Query
 
 SOURCE = """\
@@ -62,7 +62,7 @@ def generated(tmp_path):
         text = SOURCE.format(number=number).replace("NAME", f"Cart{number}")
         (tmp_path / f"Cart{number}.java").write_text(text)
     paths = [file.name for file in tmp_path.iterdir()]
-    return lambda count, seed=1: list(islice(notes.generate(tmp_path, paths, seed), count))
+    return lambda count, **options: list(islice(notes.generate(tmp_path, paths, **options), count))
 
 
 def test_notes_depend_only_on_the_seed(generated):
@@ -87,6 +87,64 @@ def test_a_file_note_names_its_own_symbols_and_no_licence(generated):
     assert spec["anchors"][0]["symbols"] == [name, name.replace("Cart", "total")]
     assert name in notes.prompt_about(spec)
     assert "boilerplate" not in json.dumps(generated(200))
+
+
+def test_each_note_gets_two_corrections_and_two_stamps(generated):
+    written = {f"n{at}": spec for at, spec in enumerate(generated(10, absences=False))}
+    batches = list(shared.further_batches(written))
+    assert len(batches) == shared.FURTHER_WRITES
+    assert all([spec["id"] for spec in batch] == list(written) for batch in batches)
+    _, _, corrections, stamps = batches
+    assert corrections[0]["summary"] == f"{shared.LAST_CORRECTION} {written['n0']['summary']}"
+    assert corrections[9].keys() == {"id", "body"}
+    assert [len(stamp["verified"]) for stamp in stamps] == [1] * 8 + [3, 1]
+
+
+def test_a_clone_has_new_ids_and_is_about_its_own_copy():
+    old, new = (Note.named(None, path).id for path in ["a/B.java", "copy1/a/B.java"])
+    written = {old: {"path": "a/B.java"}, "log": {"title": "Log"}}
+    files = {
+        f"{shared.CHANGES}/{old}_1-f.stamp.json": f'{{"id":  "{old}","verified": ["a/B.java"]}}',
+        f"{shared.LOGS}/log.jsonl": '{"id":"log","summary":"A log.","steps":[{"path":"a/B.java"}]}',
+    }
+    clones = shared.cloned(files, written, "copy1")
+    assert {path: json.loads(text) for path, text in clones.items()} == {
+        f"{shared.CHANGES}/{new}_1-f.stamp.json": {"id": new, "verified": ["copy1/a/B.java"]},
+        f"{shared.LOGS}/copy1-log.jsonl": {
+            "id": "copy1-log",
+            "summary": "A log.",
+            "steps": [{"path": "copy1/a/B.java"}],
+        },
+    }
+
+
+def test_a_notebook_is_divided_by_the_next_smaller_of_its_form():
+    taken = dict(zip([notebook.FEW, *notebook.DIVISORS], [2, 3, 5, 24, 60], strict=True))
+    header, row = notebook.rows("Time", {hooks.PROMPT: taken}, str)
+    assert dict(zip(header[6:], row[6:], strict=True)) == {
+        "1x files / 50 notes": "1.50",
+        "1x logs / 50 notes": "2.50",
+        "10x files / 1x files": "8.00",
+        "10x logs / 1x logs": "12.00",
+    }
+
+
+@pytest.mark.parametrize("key", ["total", "changeFiles", "warnings", "flagged", "disputed"])
+def test_a_notebook_that_is_not_read_whole_fails_the_run(key):
+    column = notebook.Column(None, 5, 20, "")
+    status = dict.fromkeys(["warnings", "flagged", "disputed", "private"], 0)
+    status |= {"total": 5, "changeFiles": 20}
+    notebook.require_all_read(status, column)
+    with pytest.raises(BenchError, match="kb status"):
+        notebook.require_all_read(status | {key: 1}, column)
+
+
+def test_a_hook_that_misses_the_latest_correction_fails_the_run():
+    notebook.require_recall(notebook.FILES, hooks.PLAIN_READ, "", "New text")
+    notebook.require_recall(notebook.FILES, hooks.PROMPT, "[fresh] New text.", "New text")
+    for hook, injected in (hooks.PROMPT, "[fresh] Old text."), (hooks.NOTED_READ, ""):
+        with pytest.raises(BenchError, match="did not recall"):
+            notebook.require_recall(notebook.FILES, hook, injected, "New text")
 
 
 def test_a_tree_without_classes_is_refused(tmp_path):

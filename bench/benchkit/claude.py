@@ -16,8 +16,8 @@ READ_LINES = 2000
 Event = dict[str, Any]
 
 
-def wire(box: Sandbox) -> None:
-    box.run("init", "--client", "claude", "--experience", "cli")
+def wire(box: Sandbox, *flags: str) -> None:
+    box.run("init", "--client", "claude", "--experience", "cli", *flags)
 
 
 def prompt_event(prompt: str) -> Event:

@@ -71,19 +71,22 @@ def rows(times: dict[str, dict[str, float]]) -> list[list[str]]:
     return found
 
 
+def events(box: Sandbox, file_note: Spec, plain_file: str) -> dict[str, claude.Event]:
+    return {
+        PROMPT: claude.prompt_event(notes.prompt_about(file_note)),
+        NOTED_READ: claude.read_event(box.repo / file_note["path"]),
+        PLAIN_READ: claude.read_event(box.repo / plain_file),
+    }
+
+
 def _set_up(stage: Stage, box: Sandbox, specs: list[Spec]) -> Jobs:
     progress(f"{box.tool.name}: wiring, and writing {len(specs)} notes")
     claude.wire(box)
     for start in range(0, len(specs), BATCH):
         recall.write_notes(box, json.dumps(specs[start : start + BATCH]))
-    events = {
-        PROMPT: claude.prompt_event(notes.prompt_about(specs[0])),
-        NOTED_READ: claude.read_event(box.repo / specs[0]["path"]),
-        PLAIN_READ: claude.read_event(box.repo / stage.asked.edited),
-    }
     return {
         hook: partial(_fire, box, hook, claude.commands(box, event), event)
-        for hook, event in events.items()
+        for hook, event in events(box, specs[0], stage.asked.edited).items()
     }
 
 

@@ -24,7 +24,7 @@ def measure(stage: Stage) -> None:
     boxes = {name: stage.box(name) for name in [OURS, *stage.peers()]}
     samples: dict[str, list[FirstIndex]] = {name: [] for name in [FLOOR, *boxes]}
     for _ in range(stage.index_rounds):
-        samples[FLOOR].append(FirstIndex(*_metered(boxes[OURS], [str(stage.floor), "."]), 0))
+        samples[FLOOR].append(FirstIndex(*metered(boxes[OURS], [str(stage.floor), "."]), 0))
         for name, box in boxes.items():
             samples[name].append(build(box))
             stage.indexed.add(box)
@@ -35,7 +35,7 @@ def measure(stage: Stage) -> None:
 def build(box: Sandbox) -> FirstIndex:
     progress(f"{box.tool.name}: timing the first index")
     box.forget_index()
-    seconds, peak = _metered(box, [box.tool.program, *box.tool.index])
+    seconds, peak = metered(box, [box.tool.program, *box.tool.index])
     box.stop()
     folders = [box.home, *(box.repo / name for name in INDEX_FOLDERS)]
     files = (file for folder in folders for file in folder.rglob("*"))
@@ -61,9 +61,17 @@ def show_builds(taken: dict[str, FirstIndex], base: str) -> None:
     show([["First index", "time", f"/ {base}", "peak MB", f"/ {base}", "MB on disk"], *rows])
 
 
-def _metered(box: Sandbox, command: list[str]) -> tuple[float, int]:
-    """Seconds and peak resident bytes. A direct child would inherit Python's own peak."""
-    report = box.repo.with_name("peak")
+def metered(box: Sandbox, command: list[str]) -> tuple[float, int]:
+    """Seconds and peak resident bytes."""
     os.sync()  # Otherwise the corpus is still being written out while the clock runs.
-    outcome = box.execute([obtain.program("time"), "-f", "%M", "-o", str(report), *command])
-    return outcome.seconds, int(report.read_text()) * 1024
+    return box.execute(metering(box, command)).seconds, peak_bytes(box)
+
+
+def metering(box: Sandbox, command: list[str]) -> list[str]:
+    """The command under GNU time. A direct child would inherit Python's own peak."""
+    return [obtain.program("time"), "-f", "%M", "-o", str(box.repo.with_name("peak")), *command]
+
+
+def peak_bytes(box: Sandbox) -> int:
+    """Of the last command from `metering`."""
+    return int(box.repo.with_name("peak").read_text()) * 1024

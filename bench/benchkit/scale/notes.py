@@ -26,8 +26,11 @@ class Source:
     words: list[str]
 
 
-def generate(root: Path, paths: list[str], seed: int = 1) -> Iterator[Spec]:
-    """An endless series that starts with a file note. A file gets at most one note of its own."""
+def generate(root: Path, paths: list[str], seed: int = 1, absences: bool = True) -> Iterator[Spec]:
+    """An endless series that starts with a file note. A file gets at most one note of its own.
+
+    Lessons are absences, the only kind that 2.3.2 writes, or else traps.
+    """
     chooser = random.Random(seed)
     shuffled = chooser.sample(sorted(paths), len(paths))
     unused = filter(None, (_read(root, path) for path in shuffled))
@@ -41,7 +44,7 @@ def generate(root: Path, paths: list[str], seed: int = 1) -> Iterator[Spec]:
         elif number % 2:
             yield _flow(number, chooser.sample(noted, min(3, len(noted))), chooser)
         else:
-            yield _lesson(number, chooser.choice(noted), chooser)
+            yield (_absence if absences else _trap)(number, chooser.choice(noted), chooser)
 
 
 def prompt_about(file_note: Spec) -> str:
@@ -101,7 +104,19 @@ def _flow(number: int, sources: list[Source], chooser: random.Random) -> Spec:
     }
 
 
-def _lesson(number: int, source: Source, chooser: random.Random) -> Spec:
+def _trap(number: int, source: Source, chooser: random.Random) -> Spec:
+    return {
+        "type": "lesson",
+        "kind": "trap",
+        "title": f"lesson {number}: mind {_phrase(source, 4, chooser)}",
+        "body": _prose(source, chooser),
+        "incidentAliases": [_phrase(source, 3, chooser)],
+        "anchors": [{"path": source.path, "symbols": source.symbols[-1:]}],
+        "verified": [source.path],
+    }
+
+
+def _absence(number: int, source: Source, chooser: random.Random) -> Spec:
     return {
         "type": "lesson",
         "kind": "absence",

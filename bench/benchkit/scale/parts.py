@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from benchkit.report import hardware
-from benchkit.scale import growth, hooks, index, mcp, queries
+from benchkit.scale import growth, hooks, index, mcp, notebook, queries
 from benchkit.scale.stage import Stage
 
 # In the order in which they run: `hooks` leaves notes in the sandboxes that the others share.
@@ -13,9 +13,10 @@ ALL: dict[str, Callable[[Stage], None]] = {
     "queries": queries.measure,
     "mcp": mcp.measure,
     "hooks": hooks.measure,
+    "notebook": notebook.measure,
     "growth": growth.measure,
 }
-USUAL = [name for name in ALL if name != "growth"]
+USUAL = [name for name in ALL if name not in ("notebook", "growth")]
 
 
 def measure(stage: Stage, names: list[str]) -> None:
