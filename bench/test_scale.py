@@ -104,12 +104,12 @@ def test_a_clone_has_new_ids_and_is_about_its_own_copy():
     old, new = (Note.named(None, path).id for path in ["a/B.java", "copy1/a/B.java"])
     written = {old: {"path": "a/B.java"}, "log": {"title": "Log"}}
     files = {
-        f"{shared.CHANGES}/{old}_1-f.stamp.json": f'{{"id":  "{old}","verified": ["a/B.java"]}}',
+        f"{shared.CHANGES}/{old}_1-f.stamp": f'{{"id":  "{old}","verified": ["a/B.java"]}}',
         f"{shared.LOGS}/log.jsonl": '{"id":"log","summary":"A log.","steps":[{"path":"a/B.java"}]}',
     }
     clones = shared.cloned(files, written, "copy1")
     assert {path: json.loads(text) for path, text in clones.items()} == {
-        f"{shared.CHANGES}/{new}_1-f.stamp.json": {"id": new, "verified": ["copy1/a/B.java"]},
+        f"{shared.CHANGES}/{new}_1-f.stamp": {"id": new, "verified": ["copy1/a/B.java"]},
         f"{shared.LOGS}/copy1-log.jsonl": {
             "id": "copy1-log",
             "summary": "A log.",

@@ -31,6 +31,7 @@ TEN_FILES = f"{COPIES}x files"
 TEN_LOGS = f"{COPIES}x logs"
 DIVISORS = {FILES: FEW, LOGS: FEW, TEN_FILES: FILES, TEN_LOGS: LOGS}
 
+PULLED_PROMPT = "prompt after a pull"
 COLD_PROMPT = "prompt, no catalog"
 COLD_SEARCH = "kb search, no catalog"
 WRITE = "one kb write"
@@ -70,6 +71,13 @@ def measure(stage: Stage) -> None:
     silent: set[str] = set()
     takes = count()
 
+    def pulled_prompt(name: str) -> Cost:
+        _replace_a_change_file(columns[name].box)
+        outcome, peak = _fire_metered(columns[name].box, events[name][PROMPT])
+        if columns[name].latest_text not in outcome.stdout:
+            raise BenchError(f"{name}: the prompt hook recalled nothing after a pull")
+        return outcome.seconds, peak
+
     def cold_prompt(name: str) -> Cost:
         _forget_catalog(columns[name].box)
         outcome, peak = _fire_metered(columns[name].box, events[name][PROMPT])
@@ -92,6 +100,7 @@ def measure(stage: Stage) -> None:
         return cost
 
     for row, job, rounds in [
+        (PULLED_PROMPT, pulled_prompt, stage.index_rounds),
         (COLD_PROMPT, cold_prompt, stage.index_rounds),
         (COLD_SEARCH, cold_search, stage.index_rounds),
         (WRITE, write, stage.index_rounds),
@@ -211,6 +220,11 @@ def _time_hooks(
             for name, column in columns.items()
         }
     return seconds, peaks
+
+
+def _replace_a_change_file(box: Sandbox) -> None:
+    file = max((box.repo / shared.CHANGES).iterdir())
+    file.rename(file.with_stem(f"{file.stem}0"))
 
 
 def _forget_catalog(box: Sandbox) -> None:

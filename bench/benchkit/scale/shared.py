@@ -48,7 +48,7 @@ def paths_of(spec: Spec) -> list[str]:
 
 
 def read(box: Sandbox, folder: str) -> Files:
-    files = sorted((box.repo / folder).glob("*.json*"))
+    files = sorted((box.repo / folder).glob("[!.]*"))
     return {f"{folder}/{file.name}": file.read_text(encoding="utf-8") for file in files}
 
 

@@ -5,8 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::Catalog;
-use crate::notebook::{Checker, Note, Notes, Renames};
+use super::{Catalog, NoteIndex};
+use crate::notebook::{Checker, Renames};
 use crate::repo::{FileStamp, FileStamper, RepoPath};
 use crate::store::table::SlicesWriter;
 use crate::store::{self, cache_file};
@@ -24,10 +24,10 @@ pub struct Anchors {
     renames: Option<(SystemTime, Renames)>,
 }
 
-pub fn folders(notes: &Notes) -> SlicesWriter {
-    let paths: BTreeSet<RepoPath> = notes
-        .active()
-        .flat_map(Note::paths)
+pub fn folders(index: &NoteIndex) -> SlicesWriter {
+    let active = (0..index.len()).filter(|&note| index.is_active(note));
+    let paths: BTreeSet<RepoPath> = active
+        .flat_map(|note| index.card(note).paths)
         .filter_map(RepoPath::new)
         .collect();
     let mut folders: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
@@ -59,7 +59,7 @@ impl Catalog {
 
     /// What was stored, with a new look into each folder that has changed since.
     fn refreshed_anchors(&self) -> Anchors {
-        let stored = cache_file::read(&self.cache.join(FILE), self.digest);
+        let stored = cache_file::read(&self.cache.join(FILE), self.stored.digest);
         let mut anchors: Anchors = stored
             .map(|bytes| store::decode(&bytes))
             .unwrap_or_default();
@@ -117,6 +117,10 @@ impl Catalog {
     }
 
     fn save(&self, anchors: &Anchors) {
-        cache_file::write(&self.cache.join(FILE), self.digest, &store::encode(anchors));
+        cache_file::write(
+            &self.cache.join(FILE),
+            self.stored.digest,
+            &store::encode(anchors),
+        );
     }
 }

@@ -14,6 +14,8 @@ pub struct Card<'a> {
     pub(super) locators: Vec<ClaimLocator<'a>>,
     /// So that reading one note takes no listing of their folder.
     pub(super) change_files: Vec<&'a str>,
+    /// A hash of the files that the note was read from.
+    pub(super) source: u64,
 }
 
 /// How to recognise a claim's code in another file.
@@ -28,13 +30,14 @@ pub(super) struct ClaimLocator<'a> {
 }
 
 impl<'a> Card<'a> {
-    pub(super) fn of(note: &'a Note) -> Card<'a> {
+    pub(super) fn of(note: &'a Note, source: u64) -> Card<'a> {
         Card {
             id: &note.id,
             note_type: note.note_type,
             paths: note.paths(),
             locators: note.claims().iter().filter_map(ClaimLocator::of).collect(),
             change_files: note.change_files.iter().map(String::as_str).collect(),
+            source,
         }
     }
 }

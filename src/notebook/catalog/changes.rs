@@ -24,24 +24,30 @@ pub fn digest(notebook: &Notebook, cache: &ConfinedPath) -> Result<Option<u64>> 
     if stamp_of(&folder).proves_same_as(known_stamp) {
         return Ok(digest);
     }
-    rescan(folder, cache)
+    rescan(notebook, cache, |_, _| {})
 }
 
 impl Notebook {
     /// Looks at each change file, in case an editor has written into one.
     pub fn notice_edits(&self, cache: &ConfinedPath) -> Result<()> {
-        let folder = self.changes_folder();
-        if folder.exists() {
-            rescan(folder, cache)?;
-        }
+        rescan(self, cache, |_, _| {})?;
         Ok(())
     }
 }
 
-fn rescan(folder: ConfinedPath, cache: &ConfinedPath) -> Result<Option<u64>> {
+/// `visit` is given each name with its hash.
+pub fn rescan(
+    notebook: &Notebook,
+    cache: &ConfinedPath,
+    visit: impl FnMut(&str, u64),
+) -> Result<Option<u64>> {
+    let folder = notebook.changes_folder();
+    if !folder.exists() {
+        return Ok(None);
+    }
     let stamp = stamp_of(&folder);
     let is_change = |name: &str| change::id_in(name).is_some();
-    let digest = logs::digest(vec![folder], is_change, &cache.join(LISTING_FILE))?;
+    let digest = logs::digest(vec![folder], is_change, &cache.join(LISTING_FILE), visit)?;
     let summary: Summary = (stamp, digest);
     if summary != stored_summary(cache) {
         cache_file::write(&cache.join(SUMMARY_FILE), 0, &store::encode(&summary));

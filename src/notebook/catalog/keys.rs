@@ -230,6 +230,23 @@ impl NotePostings {
         }
     }
 
+    /// Adds the postings that `table` has of the notes that have a new number.
+    pub fn take_over(&mut self, table: &Table, renumbered: &[Option<usize>]) {
+        table.for_each_starting_with(b"", |key, encoded| {
+            let mut kept = decode(encoded).into_iter().filter_map(|posting| {
+                let note = renumbered[posting.note]?;
+                Some(NotePosting { note, ..posting })
+            });
+            if let Some(first) = kept.next() {
+                let key = CompactString::from_utf8_lossy(key);
+                let list = self.lists.map.entry(key).or_default();
+                list.push(first);
+                list.extend(kept);
+                list.sort_by_key(|posting| posting.note);
+            }
+        });
+    }
+
     pub fn write(&self, out: &mut Vec<u8>) {
         let mut encoded = Vec::with_capacity(self.lists.map.len());
         for (key, list) in &self.lists.map {

@@ -41,11 +41,12 @@ struct FolderOnDisk {
 }
 
 /// Of the files in `paths` whose names are wanted, with their stamps kept in `file`. `None` if
-/// there are none.
+/// there are none. `visit` is given each name with its hash.
 pub fn digest(
     paths: Vec<ConfinedPath>,
     is_wanted: fn(&str) -> bool,
     file: &ConfinedPath,
+    mut visit: impl FnMut(&str, u64),
 ) -> Result<Option<u64>> {
     let mut on_disk: Vec<FolderOnDisk> = paths.into_iter().map(FolderOnDisk::at).collect();
     let stored = cache_file::read(file, 0).unwrap_or_default();
@@ -70,11 +71,12 @@ pub fn digest(
         return Ok(None);
     }
     let mut hasher = FixedState::default().build_hasher();
-    for folder in &folders {
+    for (folder, now) in folders.iter().zip(&on_disk) {
         // A log that moves to another folder may have become private or shared.
-        hasher.write_usize(folder.logs.len());
+        let place = FixedState::default().hash_one(now.path.path());
         for log in &folder.logs {
-            hasher.write_u64(log.hash);
+            hasher.write_u64(log.hash ^ place);
+            visit(log.name, log.hash ^ place);
         }
     }
     Ok(Some(hasher.finish()))

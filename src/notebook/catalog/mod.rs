@@ -1,68 +1,51 @@
 //! Says which notes hold a word or concern a file, without reading the notebook. It is kept in the
-//! cache and made anew whenever any record has changed. What is shown of a note always comes from
-//! its records.
+//! cache and updated whenever any record has changed. What is shown of a note always comes from its
+//! records.
 
 mod anchors;
 mod card;
 mod changes;
+mod file;
 mod keys;
 mod logs;
 mod note_index;
 mod places;
+mod sources;
 
 use std::cell::OnceCell;
-use std::hash::BuildHasher;
 use std::io;
 use std::ops::Deref;
 
 use anyhow::Result;
-use bytes::Bytes;
-use foldhash::quality::FixedState;
 
-use super::{Checker, Note, Notebook, Renames, id, layout};
+use super::{Checker, Note, Notebook, Renames};
 use crate::repo::{ConfinedPath, DRAFT_PREFIX, Repo};
-use crate::store::cache_file;
-use crate::store::table::Slices;
 use anchors::Anchors;
 pub use card::Card;
+use file::CatalogFile;
 use keys::NotePostings;
 pub use keys::{Key, MIN_CORRECTED_BYTES, NotePosting, file_stem};
 pub use note_index::NoteIndex;
-
-const FILE: &str = "notes.catalog";
+#[cfg(test)]
+pub use note_index::NoteIndexWriter;
 
 /// A [`NoteIndex`], which it dereferences to, together with the files that it was made from.
 pub struct Catalog {
     notebook: Notebook,
     repo: Repo,
     cache: ConfinedPath,
-    /// Of all the records.
-    digest: u64,
     stored: CatalogFile,
     anchors: OnceCell<Anchors>,
     renames: OnceCell<Renames>,
 }
 
-#[derive(Default)]
-struct CatalogFile {
-    index: NoteIndex,
-    /// Each folder that a claim is about, with the names of those files.
-    folders: Slices,
-}
-
 impl Catalog {
     pub fn open(notebook: &Notebook, repo: &Repo, cache: &ConfinedPath) -> Result<Catalog> {
-        let digest = digest(notebook, cache)?;
-        let stored = match digest {
-            Some(digest) => CatalogFile::load_or_build(notebook, cache, digest)?,
-            None => CatalogFile::default(),
-        };
         Ok(Catalog {
             notebook: notebook.clone(),
             repo: repo.clone(),
             cache: cache.to_owned(),
-            digest: digest.unwrap_or_default(),
-            stored,
+            stored: CatalogFile::current(notebook, cache)?,
             anchors: OnceCell::new(),
             renames: OnceCell::new(),
         })
@@ -88,7 +71,7 @@ impl Catalog {
         postings
     }
 
-    /// `None` if its log has gone meanwhile.
+    /// `None` if its records have gone meanwhile.
     pub fn load(&self, note: usize) -> Option<Note> {
         let card = self.card(note);
         let files = card.change_files.into_iter().map(str::to_owned).collect();
@@ -105,44 +88,6 @@ impl Deref for Catalog {
     }
 }
 
-impl CatalogFile {
-    fn load_or_build(notebook: &Notebook, cache: &ConfinedPath, digest: u64) -> Result<Self> {
-        let file = cache.join(FILE);
-        if let Some(bytes) = cache_file::read(&file, digest) {
-            return Ok(CatalogFile::read(bytes).unwrap_or_default());
-        }
-        let notes = notebook.load()?;
-        let mut bytes = Vec::new();
-        NoteIndex::write(&notes, &mut bytes);
-        anchors::folders(&notes).write(&mut bytes);
-        cache_file::write(&file, digest, &bytes);
-        Ok(CatalogFile::read(bytes.into()).unwrap_or_default())
-    }
-
-    fn read(mut bytes: Bytes) -> Option<CatalogFile> {
-        Some(CatalogFile {
-            index: NoteIndex::read(&mut bytes)?,
-            folders: Slices::read(&mut bytes)?,
-        })
-    }
-}
-
-/// `None` if there is no record.
-fn digest(notebook: &Notebook, cache: &ConfinedPath) -> Result<Option<u64>> {
-    // In the order of a compaction, which moves records from the first to the second.
-    let of_changes = changes::digest(notebook, cache)?;
-    let of_logs = logs::digest(notebook.log_folders(), is_log, &cache.join("notes.logs"))?;
-    if of_changes.is_none() && of_logs.is_none() {
-        return Ok(None);
-    }
-    Ok(Some(FixedState::default().hash_one((of_changes, of_logs))))
-}
-
-fn is_log(name: &str) -> bool {
-    name.strip_suffix(layout::LOG_ENDING)
-        .is_some_and(id::is_valid)
-}
-
 /// Deletes all that the catalog keeps in `cache`, which includes the words of the notes.
 pub fn erase(cache: &ConfinedPath) -> io::Result<()> {
     for name in cache.list()? {
@@ -156,6 +101,6 @@ pub fn erase(cache: &ConfinedPath) -> io::Result<()> {
 impl Notebook {
     /// Changes whenever any record does.
     pub fn digest(&self, cache: &ConfinedPath) -> Result<u64> {
-        Ok(digest(self, cache)?.unwrap_or_default())
+        Ok(sources::digest(self, cache)?.unwrap_or_default())
     }
 }

@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::Card;
 use super::keys::{self, Key, NotePosting, NotePostings};
-use crate::notebook::Notes;
+use crate::notebook::Note;
 use crate::store;
 use crate::store::table::{Numbers, Slices, SlicesWriter, Table};
 
@@ -24,21 +24,59 @@ pub struct NoteIndex {
     pub(super) renamed: OnceCell<NotePostings>,
 }
 
-impl NoteIndex {
-    pub fn write(notes: &Notes, out: &mut Vec<u8>) {
-        let mut postings = NotePostings::default();
-        let mut cards = SlicesWriter::default();
-        for (number, note) in notes.all.iter().enumerate() {
-            let card = Card::of(note);
-            postings.add_note(number, note, &card);
-            cards.push(&store::encode(&card));
+/// Makes an index from notes, and from what an earlier index has of those that did not change.
+pub struct NoteIndexWriter<'a> {
+    earlier: &'a NoteIndex,
+    /// The new number of each of its notes that is kept.
+    renumbered: Vec<Option<usize>>,
+    postings: NotePostings,
+    cards: SlicesWriter,
+    lengths: Vec<u32>,
+    is_active: Vec<u32>,
+}
+
+/// Notes must come in the order of their ids.
+impl<'a> NoteIndexWriter<'a> {
+    pub fn new(earlier: &'a NoteIndex) -> NoteIndexWriter<'a> {
+        NoteIndexWriter {
+            earlier,
+            renumbered: vec![None; earlier.len()],
+            postings: NotePostings::default(),
+            cards: SlicesWriter::default(),
+            lengths: Vec::new(),
+            is_active: Vec::new(),
         }
-        postings.write(out);
-        cards.write(out);
-        Numbers::write((0..notes.all.len()).map(|note| postings.length(note)), out);
-        Numbers::write(notes.all.iter().map(|note| note.is_active().into()), out);
     }
 
+    pub fn add(&mut self, note: &Note, source: u64) {
+        let number = self.lengths.len();
+        let card = Card::of(note, source);
+        self.postings.add_note(number, note, &card);
+        self.cards.push(&store::encode(&card));
+        self.lengths.push(self.postings.length(number));
+        self.is_active.push(note.is_active().into());
+    }
+
+    /// `note` is its number in the earlier index.
+    pub fn keep(&mut self, note: usize) {
+        self.renumbered[note] = Some(self.lengths.len());
+        self.cards.push(self.earlier.cards.get(note));
+        self.lengths.push(self.earlier.lengths.get(note));
+        self.is_active.push(self.earlier.is_active.get(note));
+    }
+
+    pub fn write(mut self, out: &mut Vec<u8>) {
+        if let Some(table) = &self.earlier.table {
+            self.postings.take_over(table, &self.renumbered);
+        }
+        self.postings.write(out);
+        self.cards.write(out);
+        Numbers::write(self.lengths, out);
+        Numbers::write(self.is_active, out);
+    }
+}
+
+impl NoteIndex {
     /// Takes an index off the start of `bytes`.
     pub fn read(bytes: &mut Bytes) -> Option<NoteIndex> {
         Some(NoteIndex {
@@ -130,6 +168,32 @@ mod tests {
         let posting = index.holders(Key::Term, "refund")[0];
         assert_eq!(posting.channel, Channel::Name);
         assert_eq!(posting.times, 2);
+    }
+
+    #[test]
+    fn an_updated_index_has_the_bytes_of_a_new_one() {
+        let kept = [
+            lesson("b", "Refunds", "They lag."),
+            retracted(lesson("d", "Tills", "They lag too.")),
+        ];
+        let gone = lesson("a", "Walrus", "Refunds go.");
+        let added = lesson("c", "Refunds", "Tills ring.");
+        let earlier = indexed(vec![gone, kept[0].clone(), kept[1].clone()]);
+        let mut updated = NoteIndexWriter::new(&earlier);
+        updated.keep(1);
+        updated.add(&added, 0);
+        updated.keep(2);
+        let nothing = NoteIndex::default();
+        let mut new = NoteIndexWriter::new(&nothing);
+        for note in [&kept[0], &added, &kept[1]] {
+            new.add(note, 0);
+        }
+        let [updated, new] = [updated, new].map(|writer| {
+            let mut bytes = Vec::new();
+            writer.write(&mut bytes);
+            bytes
+        });
+        assert_eq!(updated, new);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Notes made in memory, for the tests of the matchers.
 
-use crate::notebook::catalog::NoteIndex;
+use crate::notebook::catalog::{NoteIndex, NoteIndexWriter};
 use crate::notebook::{Anchor, Note, NoteType, Notes, Status};
 
 pub fn lesson(id: &str, title: &str, body: &str) -> Note {
@@ -49,6 +49,11 @@ pub fn notebook(mut all: Vec<Note>) -> Notes {
 
 pub fn indexed(all: Vec<Note>) -> NoteIndex {
     let mut bytes = Vec::new();
-    NoteIndex::write(&notebook(all), &mut bytes);
+    let nothing = NoteIndex::default();
+    let mut writer = NoteIndexWriter::new(&nothing);
+    for note in &notebook(all).all {
+        writer.add(note, 0);
+    }
+    writer.write(&mut bytes);
     NoteIndex::read(&mut bytes.into()).unwrap()
 }
