@@ -51,17 +51,34 @@ fn survivors(world: &World) -> [BTreeSet<String>; 2] {
 #[test]
 fn thirty_two_parallel_writers_lose_nothing() {
     let world = shop();
+    race_thirty_two_writers(&world);
+    assert_eq!(world.git(&["status", "--porcelain", "-uall"]), "");
+}
+
+#[test]
+fn nor_do_they_in_a_shared_notebook_that_is_compacted_meanwhile() {
+    let world = shared_shop();
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            for _ in 0..8 {
+                world.run("kb compact").ok();
+            }
+        });
+        race_thirty_two_writers(&world);
+    });
+}
+
+fn race_thirty_two_writers(world: &World) {
     let names: BTreeSet<String> = (0..32).map(|number| format!("writer{number}")).collect();
     let writers: Vec<Child> = names
         .iter()
-        .map(|name| start_writer(&world, name, &contested(name), &["--new"]))
+        .map(|name| start_writer(world, name, &contested(name), &["--new"]))
         .collect();
     for writer in writers {
         Output::wait_for(writer).ok();
     }
-    assert_eq!(survivors(&world), [names.clone(), names]);
+    assert_eq!(survivors(world), [names.clone(), names]);
     assert!(world.lint("malformed").is_empty());
-    assert_eq!(world.git(&["status", "--porcelain", "-uall"]), "");
 }
 
 #[test]
@@ -81,7 +98,15 @@ fn the_gate_admits_one_of_many_parallel_duplicates() {
 
 #[test]
 fn killed_writers_lose_no_acknowledged_note() {
-    let world = shop();
+    kill_writers(shop());
+}
+
+#[test]
+fn nor_a_shared_one() {
+    kill_writers(shared_shop());
+}
+
+fn kill_writers(world: World) {
     let mut acknowledged = BTreeSet::new();
     let mut seed = 0x2545_f491_u32;
     for round in 0..30 {
@@ -103,6 +128,35 @@ fn killed_writers_lose_no_acknowledged_note() {
     }
     for kept in survivors(&world) {
         assert_eq!(acknowledged.difference(&kept).next(), None);
+    }
+}
+
+#[test]
+fn a_killed_compaction_loses_and_repeats_nothing() {
+    let [timed, world] = [shared_shop(), shared_shop()];
+    let specs = (0..40).map(|number| topic(&format!("Topic {number}"), "Text."));
+    let specs = Value::from_iter(specs);
+    timed.try_put(specs.clone(), "--new").ok();
+    let started = Instant::now();
+    timed.run("kb compact").ok();
+    let span = started.elapsed();
+
+    world.try_put(specs, "--new").ok();
+    let before = world.run("kb list --json").json();
+    for step in 1..=12 {
+        let mut compaction = world
+            .command(BINARY)
+            .args(["kb", "compact"])
+            .spawn()
+            .unwrap();
+        thread::sleep(span * step / 16);
+        compaction.kill().unwrap();
+        compaction.wait().unwrap();
+        assert_eq!(world.run("kb list --json").json(), before, "kill {step}");
+    }
+    world.run("kb compact").ok();
+    for id in world.ids() {
+        assert_eq!(world.read(&shared_log_of(&id)).lines().count(), 1, "{id}");
     }
 }
 
