@@ -45,6 +45,7 @@ pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, St
 pub use record::{FORMAT_VERSION, Op, Record};
 pub use stamp::Stamp;
 pub use store::{Notebook, ReadLog, shared_view};
+pub use verified_copies::committed_source;
 pub use wording::Statement;
 
 /// Every note, in order of id, and what was wrong with the logs.

@@ -51,6 +51,9 @@ pub struct Evidence {
     /// Hashes to which separate edits add separate amounts, by qualified name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sums: BTreeMap<String, u32>,
+    /// The same for the stamps before it that have none, by their `hash`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub earlier_sums: BTreeMap<String, BTreeMap<String, u32>>,
 }
 
 impl Evidence {

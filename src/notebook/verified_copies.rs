@@ -7,10 +7,12 @@ use std::rc::Rc;
 
 use super::layout::copies_folder;
 use super::{FileVersion, Note, Notebook, Notes, Stamp};
-use crate::repo::{ConfinedPath, MAX_FILE_BYTES};
+use crate::repo::{ConfinedPath, MAX_FILE_BYTES, Repo, RepoPath, git};
 
 /// Text grows as it is decoded.
 const MAX_COPY_BYTES: u64 = 3 * MAX_FILE_BYTES;
+/// How many of a file's commits are searched for the verified text.
+const COMMITS_SEARCHED: &str = "--max-count=40";
 
 impl Notebook {
     /// `None` unless the stamp was made in this clone.
@@ -20,6 +22,40 @@ impl Notebook {
             file.read(MAX_COPY_BYTES).ok()
         })
     }
+
+    /// From that copy, or else from git.
+    pub(super) fn verified_source(&self, path: &RepoPath, stamp: &Stamp) -> Option<FileVersion> {
+        match self.verified_copy(stamp) {
+            Some(copy) => Some(FileVersion::new(&self.repo, path.clone(), copy)),
+            None => committed_source(&self.repo, path, stamp),
+        }
+    }
+}
+
+/// A clone has no copy of the verified text. Only a version with the stamped hash counts.
+pub fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<FileVersion> {
+    let log = git::ask(
+        repo,
+        &[
+            "log",
+            COMMITS_SEARCHED,
+            "--format=%H",
+            "--",
+            &format!(":(literal){}", path.as_str()),
+        ],
+    )
+    .unwrap_or_default();
+    let log = String::from_utf8_lossy(&log);
+    let commits = stamp
+        .head
+        .as_deref()
+        .filter(|head| head.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .into_iter()
+        .chain(log.lines());
+    let versions = commits.filter_map(|commit| git::file_at(repo, commit, path));
+    versions
+        .map(|bytes| FileVersion::new(repo, path.clone(), bytes))
+        .find(|version| version.is_as_stamped(stamp))
 }
 
 pub fn keep(store: &ConfinedPath, sources: &[Rc<FileVersion>]) {

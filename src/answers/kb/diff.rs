@@ -10,15 +10,15 @@ use similar::TextDiff;
 use super::excerpt::{heading, withdrawal};
 use super::note_by_id;
 use crate::answers::{Answer, NotFound, Workspace};
-use crate::notebook::{Checker, Claim, FileVersion, LiveLabels, Stamp, State, Verdict};
-use crate::repo::{Repo, RepoPath, git};
+use crate::notebook::{
+    Checker, Claim, FileVersion, LiveLabels, Stamp, State, Verdict, committed_source,
+};
+use crate::repo::{Repo, RepoPath};
 use crate::text;
 
 const PAGE_BYTES: usize = 8000;
 const LINE_BYTES: usize = 300;
 const CONTEXT_LINES: usize = 2;
-/// How many of a file's commits are searched for the verified text.
-const COMMITS_SEARCHED: &str = "--max-count=40";
 
 #[derive(Serialize)]
 pub struct Diff {
@@ -121,32 +121,6 @@ fn is_fenced(repo: &Repo, verdict: &Verdict) -> bool {
         .iter()
         .chain(&verdict.moved_to)
         .any(|path| repo.is_fenced(&repo.absolute(path)))
-}
-
-/// A clone has no copy of the verified text. Only a version with the stamped hash counts.
-fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<FileVersion> {
-    let log = git::ask(
-        repo,
-        &[
-            "log",
-            COMMITS_SEARCHED,
-            "--format=%H",
-            "--",
-            &format!(":(literal){}", path.as_str()),
-        ],
-    )
-    .unwrap_or_default();
-    let log = String::from_utf8_lossy(&log);
-    let commits = stamp
-        .head
-        .as_deref()
-        .filter(|head| head.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .into_iter()
-        .chain(log.lines());
-    let versions = commits.filter_map(|commit| git::file_at(repo, commit, path));
-    versions
-        .map(|bytes| FileVersion::new(repo, path.clone(), bytes))
-        .find(|version| version.is_as_stamped(stamp))
 }
 
 fn changes(

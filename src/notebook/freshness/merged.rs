@@ -49,7 +49,7 @@ fn is_as_on_a_branch(symbols: &[&str], tips: &[&Stamp], source: &FileVersion) ->
 fn is_sum_of_edits(name: &str, claim: &Claim, source: &FileVersion) -> bool {
     let mut edits: Vec<(&Stamp, u32)> = Vec::new();
     for stamp in claim.trail.stamps() {
-        let Some(&sum) = stamp.evidence.as_ref().and_then(|it| it.sums.get(name)) else {
+        let Some(sum) = stamped_sum(name, stamp, claim) else {
             continue;
         };
         let known = edits
@@ -59,6 +59,14 @@ fn is_sum_of_edits(name: &str, claim: &Claim, source: &FileVersion) -> bool {
         edits.push((stamp, edit));
     }
     !edits.is_empty() && sum_of(name, source) == Some(total(edits.iter()))
+}
+
+fn stamped_sum(name: &str, stamp: &Stamp, claim: &Claim) -> Option<u32> {
+    if let Some(&sum) = stamp.evidence.as_ref().and_then(|it| it.sums.get(name)) {
+        return Some(sum);
+    }
+    let mut later = claim.trail.stamps().filter_map(|it| it.evidence.as_ref());
+    later.find_map(|it| it.earlier_sums.get(&stamp.hash)?.get(name).copied())
 }
 
 fn total<'a>(edits: impl Iterator<Item = &'a (&'a Stamp, u32)>) -> u32 {

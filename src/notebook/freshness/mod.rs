@@ -22,6 +22,7 @@ use crate::repo::{Repo, RepoPath};
 pub(super) use compare::stamped_names;
 use compare::{Comparison, compare, compare_claim};
 pub use file_version::FileVersion;
+pub(super) use merged::sum_of;
 pub use report::{LiveCheck, LiveLabels, Report};
 pub use verdict::{Finding, State, Verdict};
 

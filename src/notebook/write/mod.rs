@@ -331,6 +331,11 @@ impl<'a> Writer<'a> {
             stamping::warn_of_renewals(put, earlier, self.checker, warnings);
         }
         let verified = stamping::stamp(put, &note, self.checker, self.head());
+        if let Some(earlier) = earlier
+            && draft.audience == Audience::Team
+        {
+            stamping::add_earlier_sums(put, earlier, &self.notebook);
+        }
         if let Some(lock) = &self.lock {
             let store = match draft.audience {
                 Audience::Owner => &lock.private,

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use crate::lang::Symbol;
 use crate::notebook::fold::unite;
+use crate::notebook::freshness::sum_of;
 use crate::notebook::record::Put;
 use crate::notebook::stamp::MISSING_HASH;
-use crate::notebook::{Checker, Claim, FileVersion, Note, NoteType, State};
+use crate::notebook::{Checker, Claim, FileVersion, Note, NoteType, Notebook, State};
 use crate::repo::RepoPath;
 use crate::text;
 
@@ -33,6 +34,32 @@ pub fn stamp(
         stamped.push(source);
     }
     stamped
+}
+
+/// A stamp of the npm tool or of release 3.0.0 has no sums, and may be the base of a merge. The
+/// stamp after it has them, if that text can still be had.
+pub fn add_earlier_sums(put: &mut Put, earlier: &Note, notebook: &Notebook) {
+    let claims = earlier.claims();
+    for anchor in &mut put.anchors {
+        let (Some(evidence), Some(path)) = (&mut anchor.evidence, RepoPath::new(&anchor.path))
+        else {
+            continue;
+        };
+        let on_file = claims.iter().filter(|claim| claim.path == anchor.path);
+        for stamp in on_file.filter_map(Claim::stamp) {
+            let has_sums = stamp.evidence.iter().any(|it| !it.sums.is_empty());
+            if has_sums || evidence.earlier_sums.contains_key(&stamp.hash) {
+                continue;
+            }
+            let Some(then) = notebook.verified_source(&path, stamp) else {
+                continue;
+            };
+            let names = evidence.sums.keys();
+            let sums = names.filter_map(|name| Some((name.clone(), sum_of(name, &then)?)));
+            let sums = sums.collect();
+            evidence.earlier_sums.insert(stamp.hash.clone(), sums);
+        }
+    }
 }
 
 pub fn warn(put: &Put, draft: &Note, checker: &Checker, warnings: &mut Vec<String>) {

@@ -144,6 +144,23 @@ fn a_shared_notebook_stays_as_it_is_and_gains_only_files() {
 }
 
 #[test]
+fn its_stamp_can_be_the_base_of_two_verified_branches() {
+    let world = Released::load("shared").in_new_world().clone_as("mate");
+    let id = "cart-py-5d534205";
+    for (branch, old, new) in [
+        ("a", "def total", "X = 1\nY = 2\ndef total"),
+        ("b", "(items)\n", "(items) + 1\n"),
+    ] {
+        world.on_branch(branch, || {
+            world.replace("cart.py", old, new);
+            world.run(&format!("kb verify {id}")).ok();
+        });
+    }
+    world.merge("a");
+    assert_eq!(world.states(id), ["unverified"]);
+}
+
+#[test]
 fn private_logs_that_git_has_exposed_replaced_or_removed_are_saved() {
     let private = Released::load("private");
     let team = World::new();
