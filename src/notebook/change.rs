@@ -63,11 +63,11 @@ pub fn prefix(id: &str) -> String {
     format!("{id}{SEPARATOR}")
 }
 
-/// Two branches give one name only to one record. It is in lower case, and Windows reserves no
-/// name with the separator in it.
+/// A note's names sort by time, and two branches give one name only to one record. It is in lower
+/// case, and Windows reserves no name with the separator in it.
 pub fn name(id: &str, record: &Record, is_restamp: bool) -> String {
     let digits = record.time.chars().filter(char::is_ascii_digit);
-    let time: String = digits.take("YYYYMMDDhhmmss".len()).collect();
+    let time: String = digits.take("YYYYMMDDhhmmssSSS".len()).collect();
     let hash = blake3::hash(record.to_line().as_bytes()).to_hex();
     let ending = if is_restamp { STAMP_ENDING } else { ENDING };
     format!("{}{time}-{}{ending}", prefix(id), &hash[..10])
@@ -215,7 +215,7 @@ mod tests {
         }));
         let text = text_of(&record);
         insta::assert_snapshot!(format!("{}\n{text}", name("aux", &record, false)), @r#"
-        aux_20260102030405-5ae77c1490.note
+        aux_20260102030405678-5ae77c1490.note
         {
           "summary": "Two\nlines.",
           "facets": [

@@ -218,7 +218,7 @@ impl Notebook {
     }
 
     /// A file that holds the note as it is now: its Markdown if that is up to date, or else the
-    /// latest of its records.
+    /// file of its latest words.
     pub fn current_file(&self, note: &Note) -> PathBuf {
         let shared = &self.stores().shared;
         if render::is_current(shared, note) {
@@ -226,7 +226,8 @@ impl Notebook {
         }
         let logs = self.log_folders().into_iter();
         let logs = logs.map(|folder| folder.join(layout::log_name(&note.id)));
-        let change = note.change_files.last();
+        let mut names = note.change_files.iter();
+        let change = names.rfind(|name| !name.ends_with(change::STAMP_ENDING));
         let change = change.map(|name| self.changes_folder().join(name));
         let file = change.into_iter().chain(logs).find(ConfinedPath::exists);
         file.map(|file| file.path().to_owned()).unwrap_or_default()
