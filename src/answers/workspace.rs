@@ -163,6 +163,15 @@ impl Workspace {
         self.repo().resolve(typed, &self.cwd)
     }
 
+    /// The root has no path of its own.
+    pub fn is_root(&self, typed: &str) -> bool {
+        let root = self.repo().root();
+        let readings = [root.join(typed), self.cwd.join(typed)];
+        readings
+            .iter()
+            .any(|it| dunce::canonicalize(it).is_ok_and(|it| it == root))
+    }
+
     /// As of the first call, so a writer calls it when it is done.
     pub fn catalog(&self) -> Result<&Catalog> {
         if let Some(catalog) = self.catalog.get() {

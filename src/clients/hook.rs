@@ -14,7 +14,7 @@ use crate::answers::{Environment, Workspace};
 use crate::index::Patience;
 use crate::notebook::Notebook;
 use crate::repo::Repo;
-use crate::session::{self, Event, Handled, Moment, Reply, Start};
+use crate::session::{self, Delivery, Event, Handled, Moment, Reply, Start};
 
 /// `entry` is the client whose hook file was run, which need not be the one that ran it.
 pub fn respond(entry: &'static dyn Client, payload: &Value, host: &Host) -> Option<Value> {
@@ -97,10 +97,19 @@ fn handle(event: &Event, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Result<
     }
     // A failure leaves the notes where they are, for the next hook to try.
     let _ = workspace.notebook.carry_over();
-    let mut handled = session::handle(&workspace, event, &|line| hooks.read_line(line));
+    let delivery = if hooks.passes_on_reply(event) {
+        Delivery::Promised
+    } else {
+        Delivery::Doubtful
+    };
+    let mut handled = session::handle(&workspace, event, delivery, &|line| hooks.read_line(line));
     let needs_guide = event.moment == Moment::SessionStart(Start::Empty) && !hooks.has_guide(repo);
-    if needs_guide && handled.reply.is_none() {
-        handled.reply = Some(Reply::Context(guide::text(Transport::Cli)));
+    if needs_guide {
+        let mut text = guide::text(Transport::Cli);
+        if let Some(Reply::Context(notes)) = &handled.reply {
+            text += notes;
+        }
+        handled.reply = Some(Reply::Context(text));
     }
     Ok(handled)
 }

@@ -91,6 +91,11 @@ pub trait Hooks: Sync {
     /// The output that gives `reply` in answer to `payload`.
     fn output(&self, payload: &Value, reply: &Reply) -> Value;
 
+    /// Whether the client promises to pass on the reply to this event.
+    fn passes_on_reply(&self, _event: &Event) -> bool {
+        true
+    }
+
     /// What one line of the transcript says happened.
     fn read_line(&self, line: &[u8]) -> Vec<Logged>;
 

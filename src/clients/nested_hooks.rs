@@ -37,7 +37,7 @@ impl Payload {
             ("UserPromptSubmit", _) => {
                 Moment::Prompt(prompt::typed_part(&self.prompt, &[wrappers]))
             }
-            ("PostToolUse", _) => Moment::ToolUsed(call?),
+            ("PostToolUse" | "PostToolUseFailure", _) => Moment::ToolUsed(call?),
             ("SubagentStart", _) => Moment::SubagentStart,
             ("SubagentStop", _) => Moment::SubagentEnd,
             ("Stop", _) => Moment::TurnEnd {

@@ -1,5 +1,7 @@
-//! Which files change together, from git's log. It is kept in the cache and extended as commits
-//! land, so that hooks can read it without starting git.
+//! Which files change together, and which words their messages use, from git's log. It is kept in
+//! the cache and extended as commits land, so that hooks can read it without starting git.
+
+mod words;
 
 use std::collections::HashMap;
 
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::repo::{ConfinedPath, Repo, RepoPath, git};
 use crate::store::{self, cache_file};
+pub use words::MessageWords;
 
 const FILE: &str = "history";
 const MAX_COMMITS: usize = 5000;
@@ -55,19 +58,26 @@ impl History {
         let Ok(log) = changed_paths_log(repo, &range) else {
             return History::default();
         };
-        if !extends {
+        let mut words = MessageWords::default();
+        if extends {
+            words = MessageWords::stored(cache).unwrap_or_default();
+        } else {
             history = History::default();
         }
-        history.prepend(&String::from_utf8_lossy(&log));
+        let log = String::from_utf8_lossy(&log);
+        let commits = log.split('\x01').filter_map(|it| it.split_once('\0'));
+        let (messages, changes): (Vec<&str>, Vec<&str>) = commits.unzip();
+        words.store_with(&messages, cache);
+        history.prepend(&changes);
         history.head = head;
         cache_file::write(&cache.join(FILE), 0, &store::encode(&history));
         history
     }
 
-    fn prepend(&mut self, log: &str) {
+    fn prepend(&mut self, changes: &[&str]) {
         let mut numbers: HashMap<RepoPath, u32> = self.paths.iter().cloned().zip(0..).collect();
         let mut new = Vec::new();
-        for commit in log.split('\x01') {
+        for commit in changes {
             let paths: Vec<RepoPath> = commit
                 .split('\0')
                 .filter_map(|path| RepoPath::new(path.trim_start_matches('\n')))
@@ -145,7 +155,7 @@ fn is_commit_id(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Each commit starts with a byte 1, and its paths are set off by bytes 0.
+/// Each commit starts with a byte 1, and its message and its paths each end in a byte 0.
 fn changed_paths_log(repo: &Repo, range: &str) -> Result<Vec<u8>> {
     let limit = format!("--max-count={MAX_COMMITS}");
     let options = [
@@ -157,7 +167,7 @@ fn changed_paths_log(repo: &Repo, range: &str) -> Result<Vec<u8>> {
         "--relative",
         "--name-only",
         "-z",
-        "--format=%x01",
+        "--format=%x01%B",
         range,
         "--",
     ];

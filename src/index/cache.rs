@@ -69,6 +69,11 @@ impl Cache<'_> {
         Segment::open(bytes)
     }
 
+    pub fn unchecked_segment(self, info: &SegmentInfo) -> Option<Segment> {
+        let (_, bytes) = disk::map_stamped(&self.folder.join(segment_name(info))).ok()?;
+        Segment::open(bytes)
+    }
+
     /// Returns the bytes as mapped from the new file, so that a large build does not keep them in
     /// memory.
     pub fn write_segment(self, info: &SegmentInfo, bytes: &[u8]) -> io::Result<Bytes> {

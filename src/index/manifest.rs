@@ -37,6 +37,8 @@ pub struct Manifest {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Head {
+    /// For a reader that does not check the seal.
+    pub build: String,
     pub segments: Vec<SegmentInfo>,
     /// How many files of each sort a search can find.
     pub census: Vec<CensusRow>,
@@ -104,6 +106,7 @@ impl Manifest {
     ) -> Vec<u8> {
         let owners = owners_of_documents(entries, &segments);
         let head = Head {
+            build: VERSION.to_owned(),
             segments,
             census: census(entries),
             total_terms: entries.iter().map(|entry| u64::from(entry.terms)).sum(),

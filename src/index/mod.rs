@@ -5,6 +5,7 @@ mod cache;
 mod compaction;
 mod document;
 mod entry;
+mod glance;
 pub mod keeper_protocol;
 pub mod keys;
 mod lazy;
@@ -30,6 +31,7 @@ use crate::repo::{ConfinedPath, FileText, Repo, RepoPath};
 use crate::store;
 pub use document::{ContentHash, Field};
 use entry::{Content, ManifestEntry};
+pub use glance::{Glance, Holders};
 pub use lazy::{LazyIndex, Patience};
 use manifest::Manifest;
 pub use per_file::PerFile;
@@ -126,6 +128,18 @@ impl Index {
         self.manifest
             .files()
             .filter(|&file| self.entry(file).location.is_some())
+    }
+
+    /// The files that may be text and could not be read as such: those that could not be opened,
+    /// and source files that are not text in any encoding that is read.
+    pub fn unread_files(&self) -> impl Iterator<Item = FileId> {
+        self.manifest
+            .files()
+            .filter(|&file| match self.entry(file).content {
+                Content::Unreadable => true,
+                Content::Binary => Language::of(self.path(file), "").is_some(),
+                _ => false,
+            })
     }
 
     /// How many of them pass a test.

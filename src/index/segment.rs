@@ -140,6 +140,11 @@ impl Segment {
     }
 
     /// Each document that holds `term`, and how often it does.
+    pub fn count_about(&self, field: Field, term: &str) -> usize {
+        // Most postings take two bytes.
+        self.postings.get(key(field, term).as_bytes()).len() / 2
+    }
+
     pub fn postings(&self, field: Field, term: &str) -> impl Iterator<Item = (u32, u32)> {
         postings::read(self.postings.get(key(field, term).as_bytes()))
     }

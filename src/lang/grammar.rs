@@ -23,6 +23,16 @@ pub struct Grammar {
     pub(super) finish: fn(&RepoPath, &str, &mut Facts),
     pub new_resolver: for<'a> fn(&'a dyn Files) -> Box<dyn Resolver + 'a>,
     pub(super) token_rules: TokenRules,
+    /// How the comments start that some tool obeys, after their marks.
+    pub(super) directives: &'static [&'static str],
+    /// A framework reads `@Name(..)` in a documentation comment.
+    pub(super) annotates_in_comments: bool,
+    /// How the statements start that set a mode for the whole file.
+    pub(super) preambles: &'static [&'static str],
+    /// The first words of the statements in a type's body that act on all its members.
+    pub(super) mixins: &'static [&'static str],
+    /// The word for a constant's place in its group, which one without a value repeats.
+    pub(super) counter: Option<&'static str>,
 
     pub vocabulary: &'static Vocabulary,
     /// What a helper function gives, by its name and arguments, where no meaning in the vocabulary
@@ -153,6 +163,11 @@ impl Grammar {
             finish: |_, _, _| {},
             new_resolver: |_| Box::new(NoFiles),
             token_rules: TokenRules::literals(&[]),
+            directives: &[],
+            annotates_in_comments: false,
+            preambles: &[],
+            mixins: &[],
+            counter: None,
             vocabulary: &NO_WORDS,
             read_helper_call: |_, _, _| None,
             constructor_names: &[],

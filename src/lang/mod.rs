@@ -45,7 +45,7 @@ pub use callbacks::{
     EventName, Handed, Handover, Position, Reference, Sink, Trigger, TriggerSource,
 };
 use engine::TokenRules;
-pub use engine::{Fingerprints, parse, sum_of_lines};
+pub use engine::{Fingerprints, NameUse, Piece, PieceKind, Spans, parse, sum_of_lines};
 pub use facts::{Base, Binds, By, Call, Facts, Import, Usage, Variable};
 pub use grammar::{Grammar, Reach};
 pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};
@@ -182,7 +182,11 @@ impl Language {
     /// `None` when the text is too large or too tangled to parse within bounds.
     pub fn facts(self, path: &RepoPath, text: &str) -> Option<Facts> {
         match self.extractor() {
-            Extractor::Grammar(grammar) => self.read(grammar, path, text, |_, facts| facts),
+            Extractor::Grammar(grammar) => self.read(grammar, text, |query, tree, code| {
+                let mut facts = engine::facts(grammar, query, tree, code);
+                (grammar.finish)(path, text, &mut facts);
+                facts
+            }),
             _ if text.len() > engine::MAX_PARSE_BYTES => None,
             Extractor::Outline(outline) => Some(Facts {
                 symbols: outline(text),
@@ -197,8 +201,11 @@ impl Language {
 
     pub fn fingerprints(self, path: &RepoPath, text: &str) -> Option<Fingerprints> {
         match self.extractor() {
-            Extractor::Grammar(grammar) => self.read(grammar, path, text, |tree, facts| {
-                Fingerprints::of_tokens(&grammar.token_rules, tree, text, facts.symbols)
+            Extractor::Grammar(grammar) => self.read(grammar, text, |query, tree, code| {
+                let (mut facts, context) =
+                    engine::facts_and(grammar, query, tree, code, |it| it.context());
+                (grammar.finish)(path, text, &mut facts);
+                Fingerprints::of_tokens(grammar, tree, text, &facts, context)
             }),
             Extractor::Outline(_) => Some(Fingerprints::of_lines(
                 text,
@@ -208,12 +215,21 @@ impl Language {
         }
     }
 
+    /// Every name that may stand for a definition, in order. The facts keep only some.
+    pub fn name_uses(self, text: &str) -> Option<Vec<NameUse>> {
+        let grammar = self.grammar()?;
+        self.read(grammar, text, |query, tree, code| {
+            let (_, uses) = engine::facts_and(grammar, query, tree, code, |it| it.name_uses());
+            uses
+        })
+    }
+
+    /// `extract` is given the tree, and the masked text that it was parsed from.
     fn read<T>(
         self,
         grammar: &Grammar,
-        path: &RepoPath,
         text: &str,
-        keep: impl FnOnce(&Tree, Facts) -> T,
+        extract: impl FnOnce(&engine::FactsQuery, &Tree, &str) -> T,
     ) -> Option<T> {
         if text.len() > engine::MAX_PARSE_BYTES || (grammar.is_too_tangled)(text) {
             return None;
@@ -224,9 +240,7 @@ impl Language {
         let query = QUERIES[usize::from(self.0)]
             .get_or_init(|| engine::FactsQuery::new(&parser, grammar.queries));
         let tree = engine::parse(&parser, code)?;
-        let mut facts = engine::facts(grammar, query, &tree, code);
-        (grammar.finish)(path, text, &mut facts);
-        Some(keep(&tree, facts))
+        Some(extract(query, &tree, code))
     }
 
     fn extractor(self) -> Extractor {

@@ -127,8 +127,11 @@ impl Symbol {
 
     /// All of it, from the text of its file.
     pub(super) fn source<'a>(&self, text: &'a str) -> &'a str {
-        text.get(self.bytes.start as usize..self.bytes.end as usize)
-            .unwrap_or_default()
+        text.get(self.span()).unwrap_or_default()
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.bytes.start as usize..self.bytes.end as usize
     }
 
     pub fn name(&self) -> &str {

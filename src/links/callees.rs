@@ -70,7 +70,7 @@ impl Links<'_> {
     }
 
     /// A module stands for its default export, and no call leaves the family of its language.
-    fn callable_from(&self, file: FileId, named: Targets) -> Targets {
+    pub(super) fn callable_from(&self, file: FileId, named: Targets) -> Targets {
         let mut found = merged(named.into_iter().flat_map(|target| match target {
             Target::Module(module) => self.default_export(module),
             other => vec![other],

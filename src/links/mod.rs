@@ -15,6 +15,7 @@ mod names;
 mod overloads;
 mod packages;
 mod results;
+mod uses;
 mod values;
 mod wildcards;
 

@@ -79,6 +79,7 @@ pub struct OneNoteArguments {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WriteArguments {
+    pub notes: Option<String>,
     pub spec: Option<Value>,
     pub specs: Option<Value>,
     pub into: Option<String>,
@@ -104,7 +105,11 @@ pub struct StatusArguments {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct RepairArguments {}
+pub struct RepairArguments {
+    pub id: Option<String>,
+    pub path: Option<String>,
+    pub offset: usize,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -22,9 +22,10 @@ use crate::answers::Environment;
 use crate::repo::native_path;
 use tools::{ToolCall, ToolReply};
 
-const INSTRUCTIONS: &str = "Finds code in this repository and keeps notes about it between \
-    sessions. Use find before grep, gs for a file's symbols and callers, trace for a call path, \
-    kb_search or kb_lookup for what earlier agents learned, and kb_write to save what you learn.";
+const INSTRUCTIONS: &str = "This repository's memory, shared by every agent. kb_write saves what the \
+    code does not show: how to build and test, a user's rule, a trap. kb_search and kb_lookup give \
+    what earlier agents saved. Use find before grep, gs for a file's symbols and callers, and trace \
+    for a call path.";
 const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
 
 struct Server {

@@ -161,10 +161,13 @@ fn kb_diff(workspace: &Workspace, given: OneNoteArguments) -> Result<ToolReply> 
 }
 
 fn kb_write(workspace: &Workspace, given: WriteArguments) -> Result<ToolReply> {
-    if given.spec.is_some() && given.specs.is_some() {
-        bail!("give `spec` or `specs`, not both");
+    let forms = [given.notes.map(Value::from), given.spec, given.specs];
+    let mut forms = forms.into_iter().flatten();
+    let first = forms.next();
+    if forms.next().is_some() {
+        bail!("give `notes`, `spec` or `specs`, and only one");
     }
-    let specs = match given.spec.or(given.specs) {
+    let specs = match first {
         None => return Ok(ToolReply::success(write::GUIDE.to_owned())),
         // Models sometimes send an object as its JSON text.
         Some(Value::String(text)) => write::parse_specs(text.as_bytes())?,
@@ -210,8 +213,11 @@ fn kb_verify(workspace: &Workspace, given: VerifyArguments) -> Result<ToolReply>
         id: given.id.context("kb_verify needs `id`")?,
         paths: given.path.into_iter().collect(),
         symbols: given.symbol.into_iter().collect(),
+        claims: Vec::new(),
     };
-    Ok(ToolReply::page(&session::verify_note(workspace, &request)?))
+    Ok(ToolReply::page(&session::verify_note(
+        workspace, &request, None,
+    )?))
 }
 
 fn kb_status(workspace: &Workspace, given: StatusArguments) -> Result<ToolReply> {
@@ -219,8 +225,14 @@ fn kb_status(workspace: &Workspace, given: StatusArguments) -> Result<ToolReply>
     Ok(ToolReply::success(status.json()?))
 }
 
-fn kb_repair(workspace: &Workspace, _: RepairArguments) -> Result<ToolReply> {
-    Ok(ToolReply::page(&repair::repair(workspace)?))
+fn kb_repair(workspace: &Workspace, given: RepairArguments) -> Result<ToolReply> {
+    let request = repair::Request {
+        ids: given.id.into_iter().collect(),
+        path: given.path,
+        offset: given.offset,
+        limit: repair::DEFAULT_LIMIT,
+    };
+    Ok(ToolReply::page(&repair::repair(workspace, &request)?))
 }
 
 fn kb_repair_aliases(workspace: &Workspace, given: RepairAliasesArguments) -> Result<ToolReply> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::id;
 use super::marks::Privacy;
 use super::note::{Anchor, Facet, LessonKind, Note, NoteType, Scope};
 use super::stamp::Stamp;
@@ -14,11 +15,14 @@ pub enum Premise<'a> {
     Code(Claim<'a>),
     /// A search that finds nothing. A lesson from another tool may lack its scope.
     Absence(Option<&'a Scope>),
+    /// That the place where the note applies is still there.
+    Address,
 }
 
 /// A statement that rests on code.
 #[derive(Debug, Clone)]
 pub struct Claim<'a> {
+    pub note: &'a Note,
     pub part: Part<'a>,
     /// Empty for an anchor, which stands for the note's text as a whole.
     pub text: &'a str,
@@ -37,6 +41,40 @@ impl<'a> Claim<'a> {
     pub fn stamp(&self) -> Option<&'a Stamp> {
         self.trail.latest()
     }
+
+    pub fn is_invariant(&self) -> bool {
+        matches!(self.part, Part::Invariant(_))
+    }
+
+    /// Names it among the claims on its file, wherever it stands in the note.
+    pub fn tag(&self) -> String {
+        self.part.tag(&self.symbols, self.text)
+    }
+
+    /// The name by which a page lists it and `kb verify --claim` picks it.
+    pub fn name(&self) -> String {
+        match self.part {
+            Part::Anchor => format!("anchor {}", self.path),
+            part => part.to_string(),
+        }
+    }
+
+    /// The same, in a form that still means this text when the list around it has changed.
+    pub fn lasting_name(&self) -> String {
+        match self.part {
+            Part::Step(_) | Part::Invariant(_) => format!("{}#{}", self.part, &self.tag()[..4]),
+            _ => self.name(),
+        }
+    }
+
+    /// The words of a flow or lesson that belong to no one claim, and so rest on them all.
+    pub fn shared_texts(&self) -> Vec<&'a str> {
+        let note = self.note;
+        if note.note_type == NoteType::File || self.is_invariant() {
+            return Vec::new();
+        }
+        note.texts().chain([note.title.as_str()]).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,6 +85,22 @@ pub enum Part<'a> {
     /// Numbered from 1.
     Step(usize),
     Anchor,
+    /// Numbered from 1. It is one claim for each file that the note is about.
+    Invariant(usize),
+}
+
+impl Part<'_> {
+    pub(super) fn tag(self, symbols: &[impl AsRef<str>], text: &str) -> String {
+        let key = match self {
+            Part::Step(_) => {
+                let symbols: Vec<&str> = symbols.iter().map(AsRef::as_ref).collect();
+                format!("step {}: {text}", symbols.join(","))
+            }
+            Part::Invariant(_) => format!("invariant {text}"),
+            _ => self.to_string(),
+        };
+        id::with_hash("", &key)
+    }
 }
 
 impl fmt::Display for Part<'_> {
@@ -57,6 +111,7 @@ impl fmt::Display for Part<'_> {
             Part::Behavior(concept) => write!(f, "behavior {concept}"),
             Part::Step(number) => write!(f, "step {number}"),
             Part::Anchor => f.write_str("anchor"),
+            Part::Invariant(number) => write!(f, "invariant {number}"),
         }
     }
 }
@@ -66,16 +121,82 @@ impl Note {
     pub(super) fn premises(&self) -> impl Iterator<Item = Premise<'_>> {
         let is_absence = self.kind == Some(LessonKind::Absence);
         let absence = is_absence.then_some(Premise::Absence(self.scope.as_ref()));
-        self.claims().into_iter().map(Premise::Code).chain(absence)
+        let address = (!self.applies_to.is_empty()).then_some(Premise::Address);
+        self.claims()
+            .into_iter()
+            .map(Premise::Code)
+            .chain(absence)
+            .chain(address)
     }
 
+    /// An invariant is among them only where it has fallen behind the others.
     pub fn claims(&self) -> Vec<Claim<'_>> {
+        let mut claims = self.claims_on_code();
+        for (number, text) in (1..).zip(&self.invariants) {
+            for lagging in self.lagging_invariants.iter().filter(|it| it.text == *text) {
+                claims.push(Claim {
+                    note: self,
+                    part: Part::Invariant(number),
+                    text,
+                    path: &lagging.path,
+                    symbols: borrowed(&lagging.symbols),
+                    trail: &lagging.trail,
+                    rivals: Vec::new(),
+                    is_private: self.private == Some(Privacy::Partly)
+                        && lagging.withheld_by.is_private(),
+                });
+            }
+        }
+        claims
+    }
+
+    /// The other invariants, as claims on all the code that the note names in one file.
+    pub fn implied_claims(&self, path: &str) -> Vec<Claim<'_>> {
+        if self.invariants.is_empty() {
+            return Vec::new();
+        }
+        let mut on_file = self.claims_on_code();
+        on_file.retain(|claim| claim.path == path);
+        let Some(first) = on_file.first() else {
+            return Vec::new();
+        };
+        // A flow has no anchor on a file until that is stamped.
+        let anchor = self.anchors.iter().find(|anchor| anchor.path == path);
+        let trail = anchor.map_or(first.trail, |anchor| &anchor.trail);
+        let mut symbols: Vec<&str> = Vec::new();
+        if on_file.iter().all(|claim| !claim.symbols.is_empty()) {
+            symbols.extend(on_file.iter().flat_map(|claim| &claim.symbols));
+            symbols.sort_unstable();
+            symbols.dedup();
+        }
+        let mut claims = Vec::new();
+        for (number, text) in (1..).zip(&self.invariants) {
+            let mut lagging = self.lagging_invariants.iter();
+            if lagging.any(|it| it.text == *text && it.path == path) {
+                continue;
+            }
+            claims.push(Claim {
+                note: self,
+                part: Part::Invariant(number),
+                text,
+                path: first.path,
+                symbols: symbols.clone(),
+                trail,
+                rivals: Vec::new(),
+                is_private: on_file.iter().all(|claim| claim.is_private),
+            });
+        }
+        claims
+    }
+
+    fn claims_on_code(&self) -> Vec<Claim<'_>> {
         let mut claims = match self.own_anchor() {
             Some(own) => self.file_claims(&own.path),
             None => Vec::new(),
         };
         for (number, step) in (1..).zip(&self.steps) {
             claims.push(Claim {
+                note: self,
                 part: Part::Step(number),
                 text: &step.role,
                 path: &step.path,
@@ -108,6 +229,7 @@ impl Note {
         let mut claims = Vec::with_capacity(1 + self.facets.len() + self.behaviors.len());
         if let Some(text) = self.gist() {
             claims.push(Claim {
+                note: self,
                 part: Part::Summary,
                 text,
                 path,
@@ -119,6 +241,7 @@ impl Note {
         }
         for facet in &self.facets {
             claims.push(Claim {
+                note: self,
                 part: Part::Facet(&facet.symbol),
                 text: &facet.detail,
                 path,
@@ -130,6 +253,7 @@ impl Note {
         }
         for behavior in &self.behaviors {
             claims.push(Claim {
+                note: self,
                 part: Part::Behavior(&behavior.concept_id),
                 text: &behavior.detail,
                 path,
@@ -156,6 +280,7 @@ impl Note {
         };
         symbols.retain(|symbol| on_file.iter().all(|claim| !claim.symbols.contains(symbol)));
         let claim = Claim {
+            note: self,
             part: Part::Anchor,
             text: "",
             path: &anchor.path,

@@ -1,11 +1,12 @@
-//! What a page says of a note besides its freshness: that it is private, or disputed.
+//! What a page says of a note besides its freshness: that it is private or disputed, and whose
+//! word it is.
 
 use std::fmt;
 
 use serde::Serialize;
 
 use super::slot::Slot;
-use super::{Note, Record};
+use super::{Note, Record, StatedBy};
 
 /// Writes of one part that did not know of each other.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -45,6 +46,11 @@ impl Note {
         if self.is_disputed() {
             marks.push("disputed");
         }
+        marks.extend(
+            self.author()
+                .filter(|_| self.is_active())
+                .map(StatedBy::in_words),
+        );
         marks
     }
 

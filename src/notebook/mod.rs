@@ -1,6 +1,7 @@
 //! The notebook: the records of each note, private and shared, folded into its present state.
 //! `docs/format.md` specifies the files.
 
+pub mod address;
 pub mod authors;
 mod carry;
 pub mod catalog;
@@ -18,6 +19,7 @@ mod lock;
 pub mod log;
 mod marks;
 pub mod matching;
+pub mod noise;
 mod note;
 pub mod publish;
 pub mod record;
@@ -37,15 +39,18 @@ mod wording;
 pub mod write;
 
 use crate::repo::RepoPath;
+pub use address::StatedBy;
 pub use catalog::Catalog;
 pub use claim::{Claim, Part};
-pub use freshness::{Checker, FileVersion, LiveLabels, Renames, Report, State, Verdict};
+pub use freshness::{
+    Checker, Condition, FileVersion, LiveCheck, LiveLabels, Renames, Report, State, Verdict,
+};
 pub use marks::{Dispute, Privacy};
 pub use note::{Anchor, Character, Facet, Feature, LessonKind, Note, NoteType, Status, Step};
 pub use record::{FORMAT_VERSION, Op, Record};
 pub use stamp::Stamp;
 pub use store::{Notebook, ReadLog, shared_view};
-pub use verified_copies::committed_source;
+pub use verified_copies::committed_version;
 pub use wording::Statement;
 
 /// Every note, in order of id, and what was wrong with the logs.

@@ -2,13 +2,15 @@
 //! Pages and the writer learn from here which lists and parts a note has.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::address::StatedBy;
 use super::id;
 use super::marks::{Dispute, Privacy};
-use super::record::{Put, PutFeature, PutStep, RecordTag, TargetKind, Verbatim};
+use super::record::{Put, PutFeature, PutStep, RecordTag, Revision, TargetKind, Verbatim};
 use super::slot::Slot;
 use super::trail::Trail;
 use crate::repo::RepoPath;
@@ -42,8 +44,17 @@ pub struct Note {
     pub features: Vec<Feature>,
     pub steps: Vec<Step>,
     pub invariants: Vec<String>,
+    #[serde(skip)]
+    pub lagging_invariants: Vec<LaggingInvariant>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<Scope>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub applies_to: Vec<String>,
+    /// A file that `applies_to` matched when it was written, if it matched any.
+    #[serde(skip)]
+    pub matched: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stated_by: Option<StatedBy>,
     pub status: Status,
     #[serde(skip)]
     pub is_retracted_for_good: bool,
@@ -187,6 +198,17 @@ impl Step {
             role: self.role.clone(),
         }
     }
+}
+
+/// An invariant from which a stamp on one file was withheld. Any other is as fresh as the note's
+/// anchors.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LaggingInvariant {
+    pub text: String,
+    pub path: String,
+    pub symbols: Vec<String>,
+    pub trail: Trail,
+    pub withheld_by: Arc<Revision>,
 }
 
 /// The search that an absence lesson says finds nothing.

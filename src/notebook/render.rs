@@ -103,6 +103,8 @@ fn front_matter(note: &Note) -> String {
         "incidentAliases": note.incident_aliases,
         "anchors": note.anchors,
         "scope": note.scope,
+        "appliesTo": note.applies_to,
+        "statedBy": note.author(),
         "status": note.status,
         "private": note.private,
         "superseded_by": note.superseded_by,

@@ -54,14 +54,31 @@ pub struct Evidence {
     /// The same for the stamps before it that have none, by their `hash`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub earlier_sums: BTreeMap<String, BTreeMap<String, u32>>,
+    /// For each symbol of the claims that took the stamp, or for the whole file.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub context: BTreeMap<String, Context>,
+    /// The hash of each other file that `context` names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
+    /// By symbol, the hashes of the note's words that its code held.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub mentions: BTreeMap<String, String>,
+    /// The same for the words that the note says it lacks, and that it did lack.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub denials: BTreeMap<String, String>,
 }
+
+/// What a symbol rests on besides its own text: for each file, the fingerprint of each piece.
+pub type Context = BTreeMap<String, BTreeMap<String, String>>;
 
 impl Evidence {
     pub const VERSION: u32 = 1;
     /// In `twins`: there were too many to list.
     pub const ANY_FILE: &str = "*";
-    /// In `sums`.
+    /// In place of a symbol.
     pub const WHOLE_FILE: &str = "";
+    /// In a `Context`, in place of the path of the stamped file.
+    pub const THIS_FILE: &str = "";
 
     pub fn had_twin(&self, path: &str) -> bool {
         self.twins

@@ -1,7 +1,7 @@
 //! A tally of when notes were recalled and searched for. It stays on this machine, and holds no
 //! prompt.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use chrono::{TimeDelta, Utc};
@@ -26,6 +26,9 @@ pub enum Use {
     Prompt(Vec<String>),
     /// The same for a file that was read or edited.
     File(Vec<String>),
+    /// The same for the start of a context, and for a command that failed.
+    Start(Vec<String>),
+    Failure(Vec<String>),
     Found,
     /// The words of a search, if they are few.
     NotFound(String),
@@ -69,6 +72,19 @@ impl Notebook {
         }
         uses
     }
+
+    /// How often hooks have recalled each note, by its id.
+    pub fn recalls_within(&self, days: i64) -> HashMap<String, usize> {
+        let mut recalls = HashMap::new();
+        for used in self.uses_within(days) {
+            if let Use::Prompt(ids) | Use::File(ids) | Use::Start(ids) | Use::Failure(ids) = used {
+                for id in ids {
+                    *recalls.entry(id).or_default() += 1;
+                }
+            }
+        }
+        recalls
+    }
 }
 
 fn append(store: &ConfinedPath, used: &Use) -> io::Result<()> {
@@ -105,7 +121,9 @@ pub(super) fn forget(store: &ConfinedPath, id: &str, text: &str) -> io::Result<(
                 continue;
             };
             match &mut used {
-                Use::Prompt(ids) | Use::File(ids) => ids.retain(|other| other != id),
+                Use::Prompt(ids) | Use::File(ids) | Use::Start(ids) | Use::Failure(ids) => {
+                    ids.retain(|other| other != id)
+                }
                 Use::NotFound(query) => {
                     if text::words(&query.to_lowercase()).any(|word| words.contains(word)) {
                         continue;

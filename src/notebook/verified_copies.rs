@@ -16,24 +16,31 @@ const COMMITS_SEARCHED: &str = "--max-count=40";
 
 impl Notebook {
     /// `None` unless the stamp was made in this clone.
-    pub fn verified_copy(&self, stamp: &Stamp) -> Option<Vec<u8>> {
+    pub fn verified_copy(&self, hash: &str) -> Option<Vec<u8>> {
         self.stores().all().into_iter().find_map(|store| {
-            let file = copies_folder(store).join(name_of(&stamp.hash));
+            let file = copies_folder(store).join(name_of(hash));
             file.read(MAX_COPY_BYTES).ok()
         })
     }
 
     /// From that copy, or else from git.
     pub(super) fn verified_source(&self, path: &RepoPath, stamp: &Stamp) -> Option<FileVersion> {
-        match self.verified_copy(stamp) {
+        match self.verified_copy(&stamp.hash) {
             Some(copy) => Some(FileVersion::new(&self.repo, path.clone(), copy)),
-            None => committed_source(&self.repo, path, stamp),
+            None => committed_version(&self.repo, path, stamp.head.as_deref(), |it| {
+                it.is_as_stamped(stamp)
+            }),
         }
     }
 }
 
-/// A clone has no copy of the verified text. Only a version with the stamped hash counts.
-pub fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<FileVersion> {
+/// A clone has no copy of the verified text. `head` is the commit at which it was stamped.
+pub fn committed_version(
+    repo: &Repo,
+    path: &RepoPath,
+    head: Option<&str>,
+    is_wanted: impl Fn(&FileVersion) -> bool,
+) -> Option<FileVersion> {
     let log = git::ask(
         repo,
         &[
@@ -46,16 +53,14 @@ pub fn committed_source(repo: &Repo, path: &RepoPath, stamp: &Stamp) -> Option<F
     )
     .unwrap_or_default();
     let log = String::from_utf8_lossy(&log);
-    let commits = stamp
-        .head
-        .as_deref()
+    let commits = head
         .filter(|head| head.bytes().all(|byte| byte.is_ascii_hexdigit()))
         .into_iter()
         .chain(log.lines());
     let versions = commits.filter_map(|commit| git::file_at(repo, commit, path));
     versions
         .map(|bytes| FileVersion::new(repo, path.clone(), bytes))
-        .find(|version| version.is_as_stamped(stamp))
+        .find(is_wanted)
 }
 
 pub fn keep(store: &ConfinedPath, sources: &[Rc<FileVersion>]) {

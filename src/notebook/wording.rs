@@ -73,6 +73,10 @@ impl Note {
             add(&"searches for", &scope.terms.join(", "));
             add(&"searches in", &scope.globs.join(", "));
         }
+        add(&"applies to", &self.applies_to.join(", "));
+        if let Some(author) = self.stated_by {
+            add(&"stated by", &author.to_string());
+        }
         for alias in &self.identity_aliases {
             add(&"alias", alias);
         }

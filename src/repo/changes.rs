@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Repo, RepoPath, git};
+use super::{Checkout, GitUse, Repo, RepoPath, git};
 
 pub struct ChangeSet<'a> {
     pub repo: &'a Repo,
@@ -13,7 +13,19 @@ pub struct ChangeSet<'a> {
     base: Option<String>,
     pub base_seconds: i64,
     pub paths: BTreeSet<RepoPath>,
+    /// Outer ones first.
+    submodules: Vec<Submodule>,
 }
+
+struct Submodule {
+    /// It ends in `/`.
+    folder: String,
+    repo: Repo,
+    /// The commit that the base names for it. `None` if it had none, or that was not fetched.
+    base: Option<String>,
+}
+
+const UNTRACKED: [&str; 4] = ["ls-files", "--others", "--exclude-standard", "-z"];
 
 impl<'a> ChangeSet<'a> {
     pub fn since(repo: &'a Repo, reference: &str) -> Result<ChangeSet<'a>> {
@@ -22,7 +34,7 @@ impl<'a> ChangeSet<'a> {
             "{} is not in a git repository, so there is no commit to compare with",
             repo.root().display()
         );
-        let new = git::paths(repo, &["ls-files", "--others", "--exclude-standard", "-z"])?;
+        let new = git::paths(repo, &UNTRACKED)?;
         let name = format!("{reference}^{{commit}}");
         let commit = ask(repo, &["rev-parse", "--verify", "--end-of-options", &name]).ok();
         if commit.is_none() && reference == "HEAD" {
@@ -32,6 +44,7 @@ impl<'a> ChangeSet<'a> {
                 base: None,
                 base_seconds: 0,
                 paths: staged.into_iter().chain(new).collect(),
+                submodules: Vec::new(),
             });
         }
         let commit = commit.with_context(|| {
@@ -47,11 +60,59 @@ impl<'a> ChangeSet<'a> {
             base: Some(base),
             base_seconds,
             paths: edited.into_iter().chain(new).collect(),
+            submodules: Vec::new(),
         })
+    }
+
+    /// Also counts what changed inside the submodules. Where the earlier commit of one cannot be
+    /// had, that is all of its files.
+    pub fn with_submodules(mut self) -> Result<ChangeSet<'a>> {
+        for folder in Checkout::of(self.repo, GitUse::Ask).submodules {
+            let repo = Repo::at(&self.repo.root().join(&folder), None)?;
+            let named = self.commit_named_for(&folder);
+            let base = named.filter(|it| ask(&repo, &["cat-file", "-e", it]).is_ok());
+            let mut changed = git::paths(&repo, &UNTRACKED)?;
+            match &base {
+                Some(base) => changed.extend(git::changed_since(&repo, base)?),
+                None => changed.extend(git::paths(&repo, &["ls-files", "-z"])?),
+            }
+            let within = changed
+                .iter()
+                .filter_map(|it| RepoPath::within(&folder, it.as_str()));
+            self.paths.extend(within);
+            self.submodules.push(Submodule { folder, repo, base });
+        }
+        Ok(self)
+    }
+
+    fn commit_named_for(&self, folder: &str) -> Option<String> {
+        let (repo, base, inner) = match self.submodule_around(folder) {
+            Some((outer, inner)) => (&outer.repo, outer.base.as_ref()?, inner),
+            None => (self.repo, self.base.as_ref()?, folder),
+        };
+        let entry = format!("{base}:./{}", inner.trim_end_matches('/'));
+        ask(repo, &["rev-parse", "--verify", &entry]).ok()
+    }
+
+    /// The innermost, with the rest of the path.
+    fn submodule_around<'p>(&self, path: &'p str) -> Option<(&Submodule, &'p str)> {
+        let mut inner_first = self.submodules.iter().rev();
+        inner_first.find_map(|it| Some((it, path.strip_prefix(&it.folder)?)))
+    }
+
+    /// False in a submodule that is new, or whose earlier commit was not fetched.
+    pub fn knows_base_of(&self, path: &RepoPath) -> bool {
+        let around = self.submodule_around(path.as_str());
+        around.is_none_or(|(submodule, _)| submodule.base.is_some())
     }
 
     /// `None` if there was no such file.
     pub fn file_before(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        if let Some((submodule, inner)) = self.submodule_around(path.as_str()) {
+            let inner = RepoPath::listed(inner.to_owned());
+            let base = submodule.base.as_ref();
+            return Ok(base.and_then(|base| git::file_at(&submodule.repo, base, &inner)));
+        }
         let Some(base) = &self.base else {
             return Ok(None);
         };

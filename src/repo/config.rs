@@ -13,8 +13,10 @@ const KEY_BYTES: usize = 80;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Config {
+    pub recall_at_start: bool,
     pub recall_on_prompt: bool,
     pub recall_on_touch: bool,
+    pub recall_on_failure: bool,
     pub subagent_pointer: bool,
     pub capture: bool,
     pub capture_at_stop: bool,
@@ -26,8 +28,10 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Config {
         Config {
+            recall_at_start: true,
             recall_on_prompt: true,
             recall_on_touch: true,
+            recall_on_failure: true,
             subagent_pointer: true,
             capture: true,
             capture_at_stop: false,
@@ -98,8 +102,10 @@ impl Config {
 
     fn set(&mut self, name: &str, value: &Item) {
         let mut switches = [
+            ("recall.start", &mut self.recall_at_start),
             ("recall.prompt", &mut self.recall_on_prompt),
             ("recall.touch", &mut self.recall_on_touch),
+            ("recall.failure", &mut self.recall_on_failure),
             ("recall.subagent", &mut self.subagent_pointer),
             ("capture.enabled", &mut self.capture),
             ("capture.at_stop", &mut self.capture_at_stop),

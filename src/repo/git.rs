@@ -31,12 +31,16 @@ pub fn paths(repo: &Repo, args: &[&str]) -> Result<Vec<RepoPath>> {
 /// The same for the repository that `folder` is in, which may lie within the one that we were
 /// started for.
 pub fn paths_below(folder: &Path, args: &[&str]) -> Result<Vec<RepoPath>> {
+    Ok(paths_in(&ask_below(folder, args)?))
+}
+
+pub(super) fn ask_below(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
     let mut command = question(folder);
     // In a hook of git's, these name the outer repository.
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(variable);
     }
-    Ok(paths_in(&output(command.args(args), args[0])?))
+    output(command.args(args), args[0])
 }
 
 /// Settings, each after its origin.

@@ -2,6 +2,7 @@
 
 mod capture_filter;
 mod changes;
+mod checkout;
 mod config;
 mod confined;
 pub mod disk;
@@ -33,6 +34,7 @@ use anyhow::{Context, Result, bail};
 
 pub use capture_filter::{CAPTURE_IGNORE_FILE, CaptureFilter};
 pub use changes::ChangeSet;
+pub use checkout::Checkout;
 pub use config::Config;
 pub use confined::{ConfinedPath, DRAFT_PREFIX};
 pub use fence::Fence;
@@ -151,6 +153,22 @@ impl Repo {
 
     pub fn head(&self) -> Option<String> {
         self.git.as_ref()?.head()
+    }
+
+    /// Whether a commit was made here since `HEAD` was at `earlier`, as against pulled or checked
+    /// out. `None` if git keeps no such log as a file.
+    pub fn has_committed_since(&self, earlier: &str) -> Option<bool> {
+        let log = disk::read_limited(&self.git.as_ref()?.own.join("logs/HEAD"), 16 << 20).ok()?;
+        for line in String::from_utf8_lossy(&log).lines().rev() {
+            let (ids, message) = line.split_once('\t').unwrap_or((line, ""));
+            if message.starts_with("commit") {
+                return Some(true);
+            }
+            if ids.starts_with(earlier) {
+                break;
+            }
+        }
+        Some(false)
     }
 
     /// In a linked git worktree: this root's counterpart in the main checkout, or the bare

@@ -10,14 +10,20 @@ use super::RepoPath;
 pub struct PathFilter {
     wanted: Gitignore,
     unwanted: Gitignore,
+    /// What the paths that each plain pattern matches start with.
+    beginnings: Vec<String>,
 }
 
 impl PathFilter {
     pub fn new<S: AsRef<str>>(patterns: &[S]) -> Result<PathFilter> {
         let mut wanted = GitignoreBuilder::new("");
         let mut unwanted = GitignoreBuilder::new("");
+        let mut beginnings = Vec::new();
         for pattern in patterns {
             let pattern = pattern.as_ref().trim();
+            if !pattern.is_empty() && !pattern.starts_with('!') {
+                beginnings.push(fixed_beginning(&as_ignore_line(pattern)));
+            }
             let (builder, glob) = match pattern.strip_prefix('!') {
                 Some(glob) => (&mut unwanted, glob),
                 None => (&mut wanted, pattern),
@@ -32,6 +38,7 @@ impl PathFilter {
         Ok(PathFilter {
             wanted: wanted.build()?,
             unwanted: unwanted.build()?,
+            beginnings,
         })
     }
 
@@ -58,6 +65,27 @@ impl PathFilter {
     pub fn admits(&self, path: &RepoPath) -> bool {
         (self.wanted.is_empty() || matches(&self.wanted, path)) && !matches(&self.unwanted, path)
     }
+
+    /// Whether a folder whose files are not known may have one that is admitted. It ends in `/`.
+    pub fn may_admit_below(&self, folder: &str) -> bool {
+        let mut beginnings = self.beginnings.iter();
+        let is_wanted = self.wanted.is_empty()
+            || beginnings.any(|it| it.starts_with(folder) || folder.starts_with(it.as_str()));
+        let any_file = RepoPath::listed(format!("{folder}any"));
+        is_wanted && !matches(&self.unwanted, &any_file)
+    }
+}
+
+/// A line with no `/` before its end matches at any depth.
+fn fixed_beginning(line: &str) -> String {
+    if !line.trim_end_matches('/').contains('/') {
+        return String::new();
+    }
+    let fixed = line
+        .split(['*', '?', '[', '{', '\\'])
+        .next()
+        .unwrap_or_default();
+    fixed.trim_start_matches('/').to_owned()
 }
 
 /// `.gitignore` has no `./`, and no name for the root.

@@ -15,6 +15,16 @@ use super::{ConfinedPath, FileStamp, GitUse, git};
 /// Before a name: ten numbers of stat data, then the object's id, then two bytes of flags.
 const STAT_BYTES: usize = 40;
 const HAS_MORE_FLAGS: u16 = 0x4000;
+const SKIP_WORKTREE: u16 = 0x4000;
+const MODE_AT: usize = 24;
+const SUBMODULE_MODE: u32 = 0o160000;
+
+pub struct IndexEntry<'a> {
+    /// In a sparse index, a folder has one that ends in `/`.
+    pub name: &'a [u8],
+    pub is_submodule: bool,
+    pub is_outside_sparse_checkout: bool,
+}
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct GitIndex {
@@ -80,14 +90,18 @@ pub fn tracked_below(root: &Path, folder: &str, git_use: GitUse) -> Option<BTree
 
 /// Calls `visit` with each name. `None` if the index has a form that only git can be trusted to
 /// read.
-pub fn for_each_tracked(git: &GitDirs, visit: impl FnMut(&[u8])) -> Option<()> {
+pub fn for_each_tracked(git: &GitDirs, mut visit: impl FnMut(&[u8])) -> Option<()> {
+    for_each_entry(git, |entry| visit(entry.name))
+}
+
+pub fn for_each_entry(git: &GitDirs, visit: impl FnMut(IndexEntry)) -> Option<()> {
     // Git, too, replaces this file and never writes into it.
     let path = ConfinedPath::trusting(&git.own).join("index");
     let (_, index) = super::disk::load_stamped(&path).ok()?;
-    for_each_name(&index, git.head().map_or(20, |id| id.len() / 2), visit)
+    read_entries(&index, git.head().map_or(20, |id| id.len() / 2), visit)
 }
 
-fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) -> Option<()> {
+fn read_entries(index: &[u8], id_bytes: usize, mut visit: impl FnMut(IndexEntry)) -> Option<()> {
     let version = number_at(index, 4)?;
     if !index.starts_with(b"DIRC") || !matches!(version, 2..=4) {
         return None;
@@ -97,7 +111,12 @@ fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) ->
     for _ in 0..number_at(index, 8)? {
         let flags_at = at + STAT_BYTES + id_bytes;
         let flags = u16::from_be_bytes(*index.get(flags_at..)?.first_chunk()?);
-        let mut rest = index.get(flags_at + if flags & HAS_MORE_FLAGS == 0 { 2 } else { 4 }..)?;
+        let mut rest = index.get(flags_at + 2..)?;
+        let mut more_flags = 0;
+        if flags & HAS_MORE_FLAGS != 0 {
+            more_flags = u16::from_be_bytes(*rest.first_chunk()?);
+            rest = &rest[2..];
+        }
         // Version 4 gives a name as a change to the one before, and pads no entry.
         let kept = if version == 4 {
             name.len().checked_sub(take_varint(&mut rest)?)?
@@ -110,7 +129,11 @@ fn for_each_name(index: &[u8], id_bytes: usize, mut visit: impl FnMut(&[u8])) ->
         if name.len().min(0xfff) != usize::from(flags & 0xfff) {
             return None;
         }
-        visit(&name);
+        visit(IndexEntry {
+            name: &name,
+            is_submodule: number_at(index, at + MODE_AT)? == SUBMODULE_MODE,
+            is_outside_sparse_checkout: more_flags & SKIP_WORKTREE != 0,
+        });
         let entry_bytes = index.len() - rest.len() + length + 1 - at;
         at += if version == 4 {
             entry_bytes
@@ -145,8 +168,8 @@ mod tests {
             git::run(&repo, args).unwrap();
             let index = std::fs::read(repo.root().join(".git/index")).ok()?;
             let mut names = Vec::new();
-            for_each_name(&index, 20, |name| {
-                names.push(String::from_utf8_lossy(name).into_owned())
+            read_entries(&index, 20, |entry| {
+                names.push(String::from_utf8_lossy(entry.name).into_owned())
             })?;
             Some(names.join("|"))
         };

@@ -78,7 +78,8 @@ pub enum Action {
     },
     /// Our own `find`, with its query.
     Find(String),
-    Search,
+    /// With its pattern.
+    Search(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -93,6 +94,8 @@ pub enum ToolOutcome {
     Failed,
     /// It was refused, or its arguments were.
     NeverRan,
+    /// It was started in the background, and has not ended.
+    Started,
     Unknown,
 }
 

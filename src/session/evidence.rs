@@ -4,13 +4,15 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::digest::digest;
 use super::event::{Access, Action, Logged, ShellDir, ToolCall, ToolOutcome};
-use super::output::Output;
+use super::observation::{Observation, is_written_since};
 use super::shell::{self, Effects};
+use crate::notebook::write::Readings;
 use crate::repo::{CaptureFilter, Repo, RepoPath};
 
 /// These bound a state's size in a session of any length.
@@ -22,8 +24,11 @@ const MAX_FILES: usize = 3000;
 #[serde(default)]
 pub struct EvidenceState {
     files: WorkedFiles,
+    /// A digest of each file as it was when the agent last read or edited it.
+    last_seen: BTreeMap<RepoPath, u64>,
     /// Where the agent stood at the last event.
     cwd: Option<PathBuf>,
+    last_event: Option<SystemTime>,
     /// Digests of the calls that touched a file.
     counted: HashSet<u64>,
     /// The calls that are logged without a result yet, by their ids.
@@ -42,6 +47,8 @@ pub type WorkedFiles = BTreeMap<RepoPath, Work>;
 pub struct Work {
     pub reads: u32,
     pub edits: u32,
+    /// Only a subagent has touched it.
+    pub is_delegated: bool,
 }
 
 /// A touch of a file that lies in the repository.
@@ -65,6 +72,8 @@ pub struct Observer<'a> {
     filter: OnceCell<CaptureFilter>,
     state: &'a mut EvidenceState,
     new_work: NewWork,
+    /// The call that is being counted has only just ended.
+    is_live: bool,
 }
 
 /// What one event added to the count.
@@ -72,16 +81,6 @@ pub struct Observer<'a> {
 pub struct NewWork {
     pub has_first_reads: bool,
     pub edited: BTreeSet<RepoPath>,
-}
-
-/// What one call did.
-pub struct Observation {
-    /// Of existing files, whether or not they are worth a note.
-    pub touches: Vec<RepoTouch>,
-    pub effects: Effects,
-    pub is_shell_command: bool,
-    outcome: ToolOutcome,
-    output: Output,
 }
 
 impl<'a> Observer<'a> {
@@ -92,13 +91,16 @@ impl<'a> Observer<'a> {
             filter: OnceCell::new(),
             state,
             new_work: NewWork::default(),
+            is_live: false,
         }
     }
 
     /// Counts a call that a hook reports. The transcript may know its outcome better than the hook.
     pub fn live(&mut self, call: &ToolCall, outcome: ToolOutcome) -> Observation {
+        self.is_live = true;
         let effects = self.effects(&call.action, self.state.cwd.as_deref());
-        let touches = self.existing_touches(&effects, outcome);
+        let mut touches = self.existing_touches(&effects, outcome);
+        self.add_written(&effects, &mut touches);
         match &call.id {
             Some(id) => self.count_once(digest(id), &touches),
             None => {
@@ -110,13 +112,62 @@ impl<'a> Observer<'a> {
                 self.count(&touches);
             }
         }
+        let mut removed = self.touches(&effects, outcome);
+        removed.retain(|touch| touch.is_edit() && !self.repo.absolute(&touch.path).exists());
+        let is_shell_command = matches!(call.action, Action::Shell { .. });
+        let is_incidental = |path: &RepoPath| {
+            path.holds_secrets() || (is_shell_command && self.filter().excludes(path))
+        };
         Observation {
+            has_edits: touches
+                .iter()
+                .any(|it| it.is_edit() && !is_incidental(&it.path)),
+            removed: removed.into_iter().map(|touch| touch.path).collect(),
+            new_texts: self.look_at(&touches),
             touches,
             effects,
-            is_shell_command: matches!(call.action, Action::Shell { .. }),
+            is_shell_command,
             outcome,
-            output: call.output,
+            output: call.output.clone(),
+            since: self.state.last_event,
         }
+    }
+
+    /// What an unknown program or a script does with a file that it names shows only in the file.
+    fn add_written(&self, effects: &Effects, touches: &mut Vec<RepoTouch>) {
+        for path in effects.named.iter().filter_map(|it| self.repo.relative(it)) {
+            let is_known = touches.iter().any(|it| it.is_edit() && it.path == path);
+            if !is_known && is_written_since(self.repo, &path, self.state.last_event) {
+                let access = Access::Edit;
+                touches.push(RepoTouch { path, access });
+            }
+        }
+    }
+
+    /// Returns the files whose text is new to the agent.
+    fn look_at(&mut self, touches: &[RepoTouch]) -> BTreeSet<RepoPath> {
+        let mut new_texts = BTreeSet::new();
+        for RepoTouch { path, .. } in touches {
+            let seen = &mut self.state.last_seen;
+            let has_room = seen.len() < MAX_FILES || seen.contains_key(path);
+            // No note may rest on such a file.
+            if !has_room || path.holds_secrets() {
+                continue;
+            }
+            let digest = self
+                .repo
+                .read(path)
+                .ok()
+                .map(|bytes| Readings::digest(&bytes));
+            let earlier = match digest {
+                Some(digest) => seen.insert(path.clone(), digest),
+                None => seen.remove(path),
+            };
+            if earlier != digest {
+                new_texts.insert(path.clone());
+            }
+        }
+        new_texts
     }
 
     /// Counts the calls that a line of the transcript tells of.
@@ -135,6 +186,7 @@ impl<'a> Observer<'a> {
 
     pub fn finish(self) -> NewWork {
         self.state.cwd = Some(self.cwd.to_owned());
+        self.state.last_event = Some(SystemTime::now());
         self.new_work
     }
 
@@ -185,7 +237,7 @@ impl<'a> Observer<'a> {
             return;
         };
         let mut touches = match outcome {
-            ToolOutcome::Succeeded | ToolOutcome::Unknown => call.on_success,
+            ToolOutcome::Succeeded | ToolOutcome::Started | ToolOutcome::Unknown => call.on_success,
             ToolOutcome::Failed => call.on_failure,
             ToolOutcome::NeverRan => return,
         };
@@ -209,7 +261,8 @@ impl<'a> Observer<'a> {
                 finds: vec![query.clone()],
                 ..Effects::default()
             },
-            Action::Search => Effects {
+            Action::Search(pattern) => Effects {
+                patterns: vec![pattern.clone()],
                 searches: true,
                 ..Effects::default()
             },
@@ -225,7 +278,9 @@ impl<'a> Observer<'a> {
     /// Those that a call with this outcome came to make.
     fn touches(&self, effects: &Effects, outcome: ToolOutcome) -> Vec<RepoTouch> {
         let done = match outcome {
-            ToolOutcome::Succeeded | ToolOutcome::Unknown => effects.touches.len(),
+            ToolOutcome::Succeeded | ToolOutcome::Started | ToolOutcome::Unknown => {
+                effects.touches.len()
+            }
             ToolOutcome::Failed => effects.touches_before_failure.unwrap_or_default(),
             ToolOutcome::NeverRan => 0,
         };
@@ -237,6 +292,10 @@ impl<'a> Observer<'a> {
             }
         }
         touches
+    }
+
+    fn filter(&self) -> &CaptureFilter {
+        self.filter.get_or_init(|| CaptureFilter::load(self.repo))
     }
 
     fn count_once(&mut self, call: u64, touches: &[RepoTouch]) {
@@ -252,6 +311,10 @@ impl<'a> Observer<'a> {
     }
 
     fn count_touch(&mut self, touch: &RepoTouch) {
+        // A transcript does not say when the file was seen.
+        if !self.is_live {
+            self.state.last_seen.remove(&touch.path);
+        }
         let files = &mut self.state.files;
         if files.len() >= MAX_FILES && !files.contains_key(&touch.path) {
             return;
@@ -261,6 +324,7 @@ impl<'a> Observer<'a> {
             return;
         }
         let work = files.entry(touch.path.clone()).or_default();
+        work.is_delegated = false;
         match touch.access {
             Access::Read(_) => {
                 self.new_work.has_first_reads |= work.reads == 0;
@@ -287,6 +351,21 @@ impl EvidenceState {
 
     pub fn files(&self) -> &WorkedFiles {
         &self.files
+    }
+
+    pub fn last_seen(&self) -> &BTreeMap<RepoPath, u64> {
+        &self.last_seen
+    }
+
+    /// Takes over what a subagent did to a file.
+    pub fn adopt(&mut self, path: &RepoPath, work: Work) {
+        if self.files.len() < MAX_FILES {
+            let delegated = Work {
+                is_delegated: true,
+                ..Work::default()
+            };
+            self.files.entry(path.clone()).or_insert(delegated).edits += work.edits;
+        }
     }
 
     /// A fork's transcript repeats the calls of its parent, which are not its own work.
@@ -329,17 +408,5 @@ impl RepoTouch {
 
     fn digest(&self) -> u64 {
         digest((&self.path, self.is_edit()))
-    }
-}
-
-impl Observation {
-    pub fn tests_passed(&self) -> bool {
-        self.effects.runs_tests
-            && self.outcome == ToolOutcome::Succeeded
-            && self.output != Output::ReportsFailure
-    }
-
-    pub fn is_empty_search(&self) -> bool {
-        self.effects.searches && self.output == Output::Empty
     }
 }

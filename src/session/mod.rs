@@ -1,19 +1,21 @@
 //! One conversation with an agent: what it touched, what it was shown, and what to tell it next.
 //! Nothing here knows which client is speaking.
 //!
-//! Each of the parts (`evidence`, `capture`, `recall`, `nudges` and `tail`) has a state of its own
-//! and changes no other. `store` keeps those states between hooks, and no part knows it.
+//! Each of the parts (`evidence`, `capture`, `settle`, `recall`, `nudges` and `tail`) has a state
+//! of its own and changes no other. `store` keeps those states between hooks, and no part knows it.
 
 mod capture;
 mod digest;
 mod event;
 mod evidence;
 mod nudges;
+mod observation;
 mod on_demand;
 mod output;
 mod patch;
 pub mod recall;
 mod responder;
+mod settle;
 pub mod shell;
 mod store;
 pub mod tail;
@@ -28,7 +30,8 @@ pub use capture::checklist;
 pub use event::{
     Access, Action, Event, Logged, Moment, Reply, ShellDir, Start, ToolCall, ToolOutcome, Touch,
 };
-use evidence::{Observation, Observer};
+use evidence::Observer;
+use observation::Observation;
 pub use on_demand::on_demand;
 pub use output::Output;
 use responder::Responder;
@@ -51,30 +54,48 @@ pub struct Handled {
     pub error: Option<anyhow::Error>,
 }
 
+/// Whether a reply will reach the agent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Delivery {
+    Promised,
+    Doubtful,
+}
+
 /// Takes note of an event. `read_line` reads the client's transcript.
 pub fn handle(
     workspace: &Workspace,
     event: &Event,
+    delivery: Delivery,
     read_line: &dyn Fn(&[u8]) -> Vec<Logged>,
 ) -> Handled {
     let repo = workspace.repo();
     let who = Who::new(event.session.clone(), event.agent.clone());
     let mut session = LockedSession::open(repo, &who);
     let state = &mut session.state;
-    let head_moved = state.capture.follow_head(repo.head().unwrap_or_default());
     if event.moment == Moment::SessionStart(Start::Forked) {
         for parent in store::recent(repo, Duration::MAX).take(POSSIBLE_PARENTS) {
             state.evidence.inherit_counted_calls(parent.evidence);
         }
     }
     let observation = observe(repo, event, read_line, state);
+    let may_have_pulled = observation.as_ref().is_some_and(|it| it.effects.runs_git);
+    let has_committed = state.capture.follow_head(repo, may_have_pulled);
 
-    let mut responder = Responder::new(workspace, state);
+    let shown_for_sure = (delivery == Delivery::Doubtful).then(|| state.recall.shown.clone());
+    let checker = workspace.checker();
+    let mut responder = Responder::new(workspace, &checker, state);
     let reply = match &observation {
-        Some(observation) => responder.after_tool(observation, head_moved),
+        Some(observation) => responder.after_tool(observation, has_committed),
         None => responder.at(&event.moment),
     };
     let recalled = responder.into_recalled();
+    if let Some(mut shown) = shown_for_sure {
+        shown.reconsider();
+        session.state.recall.shown = shown;
+    }
+    if event.moment == Moment::SubagentEnd && !who.is_main_agent() {
+        store::hand_to_parent(workspace, &mut session.state);
+    }
     // The evidence is saved even when there can be no reply.
     match session.save().and(reply) {
         Ok(reply) => Handled { reply, error: None },

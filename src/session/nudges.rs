@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::digest::digest;
-use super::evidence::{Observation, WorkedFiles};
+use super::evidence::WorkedFiles;
+use super::observation::Observation;
 use crate::answers::Workspace;
 use crate::history::History;
 use crate::repo::{Repo, RepoPath};

@@ -13,8 +13,6 @@ use crate::answers::{Answer, Workspace};
 use crate::repo::{CaptureFilter, Repo, git};
 
 const STILL_OF_INTEREST: Duration = Duration::from_secs(24 * 3600);
-const NOTHING_TO_CAPTURE: &str =
-    "Nothing to capture: no file that was read or edited lacks a fresh note.";
 
 /// It is inert already, and its wrapper must stay as it is.
 #[derive(Serialize)]
@@ -27,10 +25,8 @@ pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<CaptureReque
         Some(known) => {
             let mut session = LockedSession::open(repo, &known.who);
             let request = request_for(&mut session.state, workspace)?;
-            if request.is_some() {
-                // A read-only sandbox cannot save it, and gets the request all the same.
-                let _ = session.save();
-            }
+            // A read-only sandbox cannot save it, and gets the request all the same.
+            let _ = session.save();
             request
         }
         None => {
@@ -42,11 +38,10 @@ pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<CaptureReque
             request_for(&mut state, workspace)?
         }
     };
-    let text = request.unwrap_or_else(|| NOTHING_TO_CAPTURE.to_owned());
-    Ok(CaptureRequest(text))
+    Ok(CaptureRequest(request))
 }
 
-fn request_for(state: &mut SessionState, workspace: &Workspace) -> Result<Option<String>> {
+fn request_for(state: &mut SessionState, workspace: &Workspace) -> Result<String> {
     let files = with_edits_of_subagents(state, workspace.repo());
     state.capture(workspace).request_for(&files)
 }
@@ -76,7 +71,13 @@ fn changed_files(repo: &Repo) -> WorkedFiles {
     for path in changed.into_iter().chain(untracked) {
         // Untracked files in dot-folders are mostly what `init` has just written.
         if !filter.excludes(&path) && !path.as_str().starts_with('.') {
-            files.insert(path, Work { reads: 0, edits: 1 });
+            files.insert(
+                path,
+                Work {
+                    edits: 1,
+                    ..Work::default()
+                },
+            );
         }
     }
     files

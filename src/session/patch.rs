@@ -1,8 +1,13 @@
 //! The `*** Begin Patch` format, in which agents send edits to a tool or to the shell.
 
-const HEADERS: [&str; 3] = ["*** Update File:", "*** Add File:", "*** Move to:"];
+const HEADERS: [&str; 4] = [
+    "*** Update File:",
+    "*** Add File:",
+    "*** Delete File:",
+    "*** Move to:",
+];
 
-/// The files that a patch leaves with new content.
+/// The files that a patch changes or deletes.
 pub fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
     patch.lines().filter_map(file_in_header)
 }

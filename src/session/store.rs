@@ -1,7 +1,7 @@
 //! What is remembered of a conversation between hooks: one small file for each agent in it. It
 //! holds paths, ids and counts, and never a prompt.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::time::{Duration, SystemTime};
 
@@ -9,13 +9,15 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::capture::{Capture, CaptureState, KEPT_FILE_PREFIX};
-use super::evidence::EvidenceState;
+use super::evidence::{EvidenceState, NewWork};
 use super::nudges::NudgeState;
-use super::recall::Shown;
+use super::recall::{RecallState, Shown};
+use super::settle::{SettleState, kept};
 use super::tail::TranscriptPosition;
 use super::who::Who;
 use crate::answers::Workspace;
 use crate::notebook::layout;
+use crate::notebook::write::Readings;
 use crate::repo::disk::Lock;
 use crate::repo::{ConfinedPath, Repo};
 
@@ -35,7 +37,8 @@ pub struct SessionState {
     pub who: Who,
     pub evidence: EvidenceState,
     pub capture: CaptureState,
-    pub recall: Shown,
+    pub settle: SettleState,
+    pub recall: RecallState,
     pub nudges: NudgeState,
     pub tail: TranscriptPosition,
 }
@@ -54,13 +57,16 @@ impl SessionState {
             state: &mut self.capture,
             who: &self.who,
             files: self.evidence.files(),
+            being_settled: BTreeSet::new(),
             workspace,
         }
     }
 
     /// After a compaction, everything may be said again.
     pub fn forget_context(&mut self) {
-        self.recall = Shown::default();
+        self.recall.shown = Shown::default();
+        self.recall.shown.needs_start = true;
+        self.settle.forget_told();
         self.nudges.forget_finds();
     }
 }
@@ -104,6 +110,47 @@ pub fn find(repo: &Repo, who: Option<Who>, period: Duration) -> Option<SessionSt
     }
 }
 
+/// What the writer of a note last saw of each file. A subagent's shell may name its parent, so all
+/// the agents of a session count; with no session, all that worked within `period` do.
+pub fn readings(repo: &Repo, who: Option<&Who>, period: Duration) -> Readings {
+    let own = who.and_then(|who| find(repo, Some(who.clone()), period));
+    let mut readings = Readings {
+        is_writer_known: who.is_some(),
+        ..Readings::default()
+    };
+    let others =
+        recent(repo, period).filter(|it| who.is_none_or(|who| who.session == it.who.session));
+    for state in own.into_iter().chain(others) {
+        for (path, &digest) in state.evidence.last_seen() {
+            readings.seen.entry(path.clone()).or_default().push(digest);
+        }
+    }
+    readings
+}
+
+/// Nothing can be said to a subagent that has ended, so its parent is asked about its edits.
+pub fn hand_to_parent(workspace: &Workspace, subagent: &mut SessionState) {
+    let repo = workspace.repo();
+    let mut work = NewWork::default();
+    let mut parent = LockedSession::open(repo, &Who::new(subagent.who.session.clone(), None));
+    for (path, &done) in subagent.evidence.files() {
+        if done.edits > 0 && !subagent.capture.has_offered(path) {
+            parent.state.evidence.adopt(path, done);
+            work.edited.insert(path.clone());
+        }
+    }
+    parent.state.capture.note_work(&work);
+    let touched = Vec::from_iter(subagent.evidence.last_seen().keys());
+    parent
+        .state
+        .recall
+        .arrivals
+        .follow(&touched, &workspace.notebook);
+    parent.state.settle.adopt(&mut subagent.settle);
+    // The subagent's own save meets any failure again, and reports it.
+    let _ = parent.save();
+}
+
 /// The states that changed within `period`, latest first.
 pub fn recent(repo: &Repo, period: Duration) -> impl Iterator<Item = SessionState> {
     let folder = folder(repo);
@@ -130,7 +177,7 @@ pub fn forget_note(repo: &Repo, id: &str) -> Result<()> {
     Ok(())
 }
 
-/// Deletes old states and old worklists. On most days it only looks at one marker.
+/// Deletes what old sessions have left. On most days it only looks at one marker.
 pub fn sweep(repo: &Repo) {
     let marker = repo.local_dir().join("swept");
     if marker
@@ -155,6 +202,12 @@ pub fn sweep(repo: &Repo) {
     for (name, age) in ages_in(&notebook) {
         if name.starts_with(KEPT_FILE_PREFIX) && age > KEPT_FOR {
             old.push(notebook.join(name));
+        }
+    }
+    let unsettled = kept::folder(repo);
+    for (name, age) in ages_in(&unsettled) {
+        if age > KEPT_FOR {
+            old.push(unsettled.join(name));
         }
     }
     let mut removed = 0;

@@ -24,7 +24,8 @@ pub fn write_notes(
     request: &write::Request,
     who: Option<Who>,
 ) -> Result<Written> {
-    let mut written = write::write(workspace, request)?;
+    let readings = store::readings(workspace.repo(), who.as_ref(), STILL_RUNNING);
+    let mut written = write::write(workspace, request, &readings)?;
     if !request.dry_run {
         written.coverage = coverage(workspace, who);
         view::follow_notes(workspace);
@@ -32,8 +33,13 @@ pub fn write_notes(
     Ok(written)
 }
 
-pub fn verify_note(workspace: &Workspace, request: &verify::Request) -> Result<Message> {
-    let verified = verify::verify(workspace, request)?;
+pub fn verify_note(
+    workspace: &Workspace,
+    request: &verify::Request,
+    who: Option<Who>,
+) -> Result<Message> {
+    let readings = store::readings(workspace.repo(), who.as_ref(), STILL_RUNNING);
+    let verified = verify::verify(workspace, request, &readings)?;
     view::follow_notes(workspace);
     Ok(verified)
 }

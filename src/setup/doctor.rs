@@ -104,10 +104,10 @@ fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host
                 let problem = format!("the npm tool's wiring is still there; {init} replaces it");
                 checkup.problems.push(problem);
             }
-            if is_wired && completes_shared_hooks(&plan, client, hooks) {
+            if is_wired && updates_our_wiring(&plan) {
                 checkup.to_do.push(format!(
-                    "some of our hooks or permission rules are missing from its settings; {init} \
-                     adds them"
+                    "its wiring is older than this program, so some hooks or permission rules are \
+                     missing, or the guide is out of date; {init} updates it"
                 ));
             }
         }
@@ -139,14 +139,16 @@ fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host
     checkup
 }
 
-/// Whether the plan adds to a shared file that has some of our hooks already.
-fn completes_shared_hooks(plan: &Plan, client: &dyn Client, hooks: &dyn Hooks) -> bool {
-    plan.changes.iter().any(|change| {
-        let path = change.path.as_str();
-        let before = change.before.as_deref().unwrap_or_default();
-        hooks.files().contains(&path)
-            && !client.personal_files().contains(&path)
-            && before.contains("coldstart hook")
+/// Whether the plan changes a file that has some of our wiring already.
+fn updates_our_wiring(plan: &Plan) -> bool {
+    let mut texts = plan
+        .changes
+        .iter()
+        .filter_map(|change| change.before.as_deref());
+    texts.any(|text| {
+        ["coldstart hook", "coldstart find", "coldstart kb repair"]
+            .iter()
+            .any(|it| text.contains(it))
     })
 }
 

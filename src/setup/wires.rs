@@ -35,9 +35,10 @@ const COMMANDS: [SlashCommand; 3] = [
     },
     SlashCommand {
         name: "repair-notes",
-        description: "Complete coldstart notes that cannot be found or checked.",
+        description: "Confirm or correct the coldstart notes that are broken, disputed or changed.",
         run: "coldstart kb repair",
-        then: "Work through each finding in its output, reading the code before you write.",
+        then: "Hold each note in its output against the code, and send the call that it shows. \
+            Run it again until nothing is left.",
     },
     SlashCommand {
         name: "repair-aliases",

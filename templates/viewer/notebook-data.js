@@ -4,7 +4,7 @@ import { embeddedData } from "./page.js";
 
 /**
  * @typedef {object} Claim
- * @property {"summary" | "facet" | "behavior" | "step" | "anchor"} part
+ * @property {"summary" | "facet" | "behavior" | "step" | "anchor" | "invariant"} part
  * @property {string} [name]
  * @property {string} text
  * @property {string} path Where its code is today.

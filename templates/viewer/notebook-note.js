@@ -201,7 +201,7 @@ export function notePage(note) {
     html(
       "p",
       { class: "quiet command" },
-      html("code", {}, `coldstart kb ${standing(note.state) === "stale" ? "verify" : "show"} ${note.id}`),
+      html("code", {}, `coldstart kb ${standing(note.state) === "stale" ? "repair" : "show"} ${note.id}`),
     ),
   );
 }

@@ -35,10 +35,13 @@ def test_search_and_filters_narrow_the_list(page, shop):
 def test_a_flow_shows_its_steps_labels_changed_code_links_and_history(page, shop):
     shop.put({"id": "paying", "invariants": ["One charge an order."]})
     page.goto(shop.page("kb", "view") + "#note=paying")
-    labels = ["fresh", "evidence changed: pay/billing.py (charge L1-2)"]
+    labels = [
+        "intact: same code, but it uses edited charge in pay/billing.py L1-2",
+        "evidence changed: pay/billing.py (charge L1-2)",
+    ]
     expect(page.locator(".steps .badge")).to_have_text(labels)
-    expect(page.locator(".diff .removed")).to_have_text("-    return amount * 100")
-    expect(page.locator(".diff .added")).to_have_text("+    return amount * 1000")
+    expect(page.locator(".diff .removed").last).to_have_text("-    return amount * 100")
+    expect(page.locator(".diff .added").last).to_have_text("+    return amount * 1000")
     expect(page.locator(".history li")).to_contain_text(["One charge an order.", "Written"])
     page.locator("section", has_text="Linked from").get_by_role("link").click()
     expect(page.locator("h2")).to_have_text("Refunds are negative")
@@ -142,7 +145,7 @@ def test_text_stays_text_wherever_it_stands(page, project):
     for number, text in enumerate(HOSTILE):
         page.goto(f"{address}#note=n{number}")
         expect(page.locator("h2")).to_have_text(text)
-        expect(page.locator(".diff .added")).to_contain_text(json.dumps(text))
+        expect(page.locator(".diff .added").last).to_contain_text(json.dumps(text))
         expect(page.locator("#live, img, [onmouseover], [href^=javascript]")).to_have_count(0)
     for other in [f"{address}#note=<i id=live>", project.page("graph")]:
         page.goto(other)

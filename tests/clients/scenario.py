@@ -13,6 +13,7 @@ Client = Claude | Codex
 
 RECALL = "coldstart-notes"
 CAPTURE = "coldstart-capture"
+SETTLE = "coldstart-settle"
 
 NOTED_FILE = "src/flask/sessions.py"
 NOTED_SYMBOL = "get_signing_serializer"
@@ -51,7 +52,7 @@ def read_and_edit(client: Client) -> list[Call]:
 
 
 def kb_write(note: Json) -> str:
-    """The command in the form that the capture request teaches."""
+    """The command with its note as JSON."""
     return f"coldstart kb write {shlex.quote(json.dumps([note]))}"
 
 

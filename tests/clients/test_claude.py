@@ -1,7 +1,6 @@
 """What is particular to Claude Code: permissions, settings files, commands and mentions."""
 
 import json
-import re
 
 import pytest
 
@@ -9,7 +8,6 @@ from harness.claude import Claude, bash, mcp, read
 from harness.sandbox import Sandbox
 from scenario import (
     CAPTURE,
-    EDITED_FILE,
     NOTE,
     NOTED_FILE,
     NOTED_SYMBOL,
@@ -191,15 +189,3 @@ def test_unwire_returns_every_byte(flask: Sandbox, claude: Claude) -> None:
     flask.sh("coldstart unwire")
     assert not (flask.project / ".coldstart").exists()
     assert flask.snapshot() == before
-
-
-def test_the_command_that_the_request_teaches_needs_no_permission(
-    flask: Sandbox, claude: Claude
-) -> None:
-    claude.init()
-    flask.sh(f"echo >>{EDITED_FILE}")
-    example = r"^coldstart kb write .*?\}\]'?(?:\nEOF)?$"
-    (command,) = re.findall(example, flask.sh("coldstart capture"), re.MULTILINE | re.DOTALL)
-    with claude.session(allow=()) as session:
-        session.prompt("Save your notes.", claude.bash(command))
-    assert claude.denials() == []

@@ -82,9 +82,11 @@ def test_the_loop(flask: Sandbox, client: Client, mode: str, experience: str) ->
         talk = [session.prompt(text) for text in ["Thanks.", "Go on.", "And then?", "Good."]]
     assert work.blocks(CAPTURE) == []
     request = only([block for turn in talk for block in turn.blocks(CAPTURE)])
-    # Not the file with a fresh note, the search hit or the failed read.
-    assert listed(request) == {
+    # Not the search hit or the failed read.
+    unnoted = {
         f"src/flask/{name}.py" for name in ["config", "ctx", "globals", "logging", "signals"]
     }
+    assert listed(request) == unnoted | {NOTED_FILE}
+    assert f'- {NOTED_FILE} (read; has "' in request
     if client.name == "codex":
         assert client.complaints() == []

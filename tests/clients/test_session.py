@@ -11,9 +11,11 @@ from scenario import (
     NOTED_SYMBOL,
     QUESTION,
     RECALL,
+    SETTLE,
     SUMMARY,
     Client,
     first,
+    kb_write,
     listed,
     only,
     read_and_edit,
@@ -65,7 +67,7 @@ def test_a_commit_carries_the_request(flask: Sandbox, client: Client) -> None:
     with client.session(**options) as session:
         work = session.prompt(
             "Put the newest entry first, and commit.",
-            client.read("src/flask/config.py"),
+            *read_and_edit(client),
             client.read(NOTED_FILE),
             client.edit(NOTED_FILE, line, "        keys.insert(0, app.secret_key)"),
             client.bash("git commit -m 'Nothing is staged'"),
@@ -74,13 +76,28 @@ def test_a_commit_carries_the_request(flask: Sandbox, client: Client) -> None:
         after = session.prompt("Anything else?", client.bash(f"coldstart find {NOTED_SYMBOL}"))
 
     assert "1 file changed" in work.outputs[-1]
-    assert arrivals(work, CAPTURE) == [5]
+    assert arrivals(work, CAPTURE) == arrivals(work, SETTLE) == [6]
     request = only(work.blocks(CAPTURE))
-    assert listed(request) == {NOTED_FILE, "src/flask/config.py"}
-    assert re.match(rf"- {NOTED_FILE} .*{note_id}.*changed", first(r"^- .*", request))
+    assert listed(request) == {EDITED_FILE}
+    assert re.search(rf"(?s){note_id}.*\+ +keys\.insert", only(work.blocks(SETTLE)))
     assert len(request.encode()) <= 3000
     assert after.blocks(CAPTURE) == []
     assert "evidence changed" in first(r"Summary:.*", after.outputs[0])
+
+
+def test_an_edit_that_breaks_a_note_is_answered(flask: Sandbox, client: Client) -> None:
+    client.init()
+    facet = {"symbol": "get_debug_flag", "detail": "'false' in any case turns it off."}
+    flask.sh(kb_write({"type": "file-hub", "path": EDITED_FILE, "facets": [facet]}))
+    line = '    return bool(val and val.lower() not in {"0", "false", "no"})'
+    with client.session() as session:
+        edit = client.edit(EDITED_FILE, line, line.replace('"false", ', ""))
+        turn = session.prompt("Drop one value.", client.read(EDITED_FILE), edit)
+        call = first(r"^coldstart kb write '.*'$", only(turn.blocks(SETTLE)))
+        session.prompt("Go on.", client.bash(call.replace("…", "Only 0 and no turn it off.")))
+
+    assert arrivals(turn, SETTLE) == [2]
+    assert "[fresh] get_debug_flag: Only 0" in flask.sh(f"coldstart kb lookup {EDITED_FILE}")
 
 
 DEBUG_TEST = f"""\

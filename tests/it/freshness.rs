@@ -14,7 +14,7 @@ fn an_edit_touches_only_the_claims_on_it_and_a_revert_heals_them() {
     );
     world.run("kb lookup src/billing.py").prints(&[
         "src/billing.py (file, id src-billing-py-004a1f78)",
-        "  [evidence changed: src/billing.py] (charge_card L3-4) charge_card: Multiplies by 100.",
+        "  [broken: 100 is gone] [evidence changed: src/billing.py] (charge_card L3-4) charge_card: Multiplies by 100.",
         "  [intact: file edited, this code was not] refund_card: Flips the sign.",
     ]);
     world.git(&["checkout", BILLING]);

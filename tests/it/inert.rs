@@ -142,10 +142,10 @@ fn no_hook_lets_them_act() {
             "notes",
         ),
         ("PostToolUse", edit, "notes"),
-        ("UserPromptSubmit", json!({"prompt": "carry on"}), "capture"),
+        ("UserPromptSubmit", json!({"prompt": "carry on"}), "settle"),
     ];
     for (event, mut payload, element) in events {
-        if element == "capture" {
+        if element == "settle" {
             world.commit();
         }
         payload.as_object_mut().unwrap().extend(

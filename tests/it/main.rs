@@ -1,6 +1,9 @@
 //! The real binary in a sealed temporary world. The topics are one program, so that it links once.
 
+mod addresses;
+mod broken;
 mod commands;
+mod context;
 mod dice;
 mod durability;
 mod encodings;
@@ -15,6 +18,8 @@ mod pages;
 mod queries;
 mod read;
 mod released;
+mod renewal;
+mod repair;
 mod secrets;
 mod session;
 mod setup;
@@ -22,6 +27,7 @@ mod shop;
 mod stores;
 mod tidy;
 mod trace;
+mod unchecked;
 mod upkeep;
 mod verify;
 mod withdraw;

@@ -241,7 +241,8 @@ fn status_counts_notes_and_gives_their_states() {
             "toMigrate": 0,
             "mostChanged": {"files": 2, "noted": 2, "unnoted": []},
             "days": 30,
-            "recalls": {"withPrompt": 0, "withFile": 0, "most": [], "neverRecalled": 4},
+            "recalls": {"withPrompt": 0, "withFile": 0, "atStart": 0, "withFailure": 0,
+                "most": [], "neverRecalled": 4, "noisy": []},
             "searches": {"total": 0, "foundNothing": 0, "missed": []},
         })
     );

@@ -44,6 +44,22 @@ fn its_stamps_still_tell_one_symbol_from_another() {
 }
 
 #[test]
+fn its_stamps_say_nothing_of_what_they_did_not_record() {
+    let (world, _) = restored();
+    world.write(
+        "billing.py",
+        format!("import os\n{}", world.read("billing.py")),
+    );
+    assert_eq!(
+        world.label_on("billing.py"),
+        "[intact: file edited, this code was not]"
+    );
+    world.replace("billing.py", "* 100", "* 7");
+    world.run("kb check").exits(1);
+    world.run("kb check --fail-on broken").ok();
+}
+
+#[test]
 fn its_wiring_is_upgraded_and_then_undone_byte_for_byte() {
     let (world, stored) = restored();
     world.run("doctor").has("permission rules are missing");

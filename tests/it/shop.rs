@@ -53,6 +53,11 @@ pub fn hub() -> Value {
         {"symbol": "refund_card", "detail": "Flips the sign."}]})
 }
 
+/// A hub with one facet.
+pub fn facet_on(path: &str, symbol: &str, detail: &str) -> Value {
+    json!({"type": "file-hub", "path": path, "facets": [{"symbol": symbol, "detail": detail}]})
+}
+
 pub fn flow() -> Value {
     json!({
         "type": "flow",
@@ -80,6 +85,11 @@ pub fn trap() -> Value {
         "body": "Callers must not negate again.",
         "anchors": [{"path": BILLING, "symbols": ["refund_card"]}],
     })
+}
+
+pub fn rule(title: &str, places: &[&str]) -> Value {
+    let body = format!("{title}, always.");
+    json!({"type": "lesson", "kind": "rule", "title": title, "body": body, "appliesTo": places})
 }
 
 pub fn absence() -> Value {
@@ -134,6 +144,25 @@ impl World {
         );
         ids.sort();
         ids
+    }
+
+    /// The label of the first claim on a file.
+    #[track_caller]
+    pub fn label_on(&self, path: &str) -> String {
+        let listed = self.run(&format!("kb status --paths {path}")).ok().stdout;
+        listed[listed.find('[').unwrap()..]
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
+    }
+
+    /// Sends the `kb write` that a page suggests, with `word` for each of its placeholders.
+    #[track_caller]
+    pub fn send_suggested(&self, page: &str, word: &str) -> Output {
+        let (_, rest) = page.split_once("\ncoldstart kb write '").expect(page);
+        let (specs, _) = rest.split_once('\'').unwrap();
+        self.pipe("kb write -", specs.replace('…', word))
     }
 
     /// The details of one of lint's checks.

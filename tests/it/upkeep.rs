@@ -153,8 +153,7 @@ fn lint_reports_loose_notes_and_still_succeeds() {
             "dead-anchor",
             "dead-anchor",
             "duplicate-flows",
-            "dangling-link",
-            "orphan"
+            "dangling-link"
         ]
     );
 }

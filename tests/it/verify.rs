@@ -50,15 +50,15 @@ fn check_since_blames_a_branch_only_for_its_own_changes() {
     assert_eq!(
         stale("--since main"),
         [
-            format!("{FLOW_ID}-3557763f"),
-            format!("{ABSENCE_ID}-23255b4e")
+            format!("{ABSENCE_ID}-23255b4e"),
+            format!("{FLOW_ID}-3557763f")
         ]
     );
     assert_eq!(
         stale(""),
         [
-            format!("{FLOW_ID}-3557763f"),
             format!("{ABSENCE_ID}-23255b4e"),
+            format!("{FLOW_ID}-3557763f"),
             format!("{TRAP_ID}-908af985")
         ]
     );
@@ -76,7 +76,8 @@ fn diff_shows_the_claims_own_code_even_if_it_was_never_committed() {
     world.replace(BILLING, "100", "7");
     world.replace(BILLING, "-amount", "0");
     let claims = &world.run(&format!("kb diff {FLOW_ID} --json")).ok().json()["claims"];
-    assert_eq!(column(claims, "diff"), ["", THE_CHANGE]);
+    let of_callee = format!("In {BILLING}:\n{THE_CHANGE}");
+    assert_eq!(column(claims, "diff"), [&of_callee, THE_CHANGE]);
 }
 
 #[test]

@@ -137,7 +137,13 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
 
     let checker = workspace.checker();
     let notes = workspace.notes_on([path], &checker);
-    let about = NoteMention::about(path, &notes, &checker);
+    let applying = workspace
+        .catalog()
+        .map(|it| it.notes_applying_at(path))
+        .unwrap_or_default();
+    let mut about = NoteMention::about(path, &notes, &checker);
+    about.retain(|note| !note.applies_at(path));
+    about.splice(..0, &applying);
     let mentioned = about.iter().take(MAX_NOTES);
     Ok(Structure {
         path: path.clone(),

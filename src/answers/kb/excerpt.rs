@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::index::Query;
 use crate::notebook::{
-    Checker, Claim, Dispute, LessonKind, Note, NoteType, Notes, Part, Privacy, Report, State,
-    Status, Verdict,
+    Checker, Claim, Condition, Dispute, LessonKind, Note, NoteType, Notes, Part, Privacy, Report,
+    StatedBy, Status, Verdict,
 };
 use crate::repo::RepoPath;
 use crate::text::{Tokeniser, clip, list_some, one_line};
@@ -28,19 +28,26 @@ pub struct Identity {
     marks: Marks,
 }
 
-/// What the JSON of any page says of a note that is private or disputed.
+/// What the JSON of any page says of a note that is private or disputed, or has an address or an author.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Marks {
     #[serde(skip_serializing_if = "Option::is_none")]
     private: Option<Privacy>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     disputes: Vec<Dispute>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    applies_to: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stated_by: Option<StatedBy>,
 }
 
 impl Marks {
     pub fn of(note: &Note) -> Marks {
         Marks {
             private: note.private,
+            applies_to: note.applies_to.clone(),
+            stated_by: note.author(),
             disputes: if note.is_disputed() {
                 note.disputes.clone()
             } else {
@@ -96,6 +103,21 @@ pub fn main_text(note: &Note, bytes: usize) -> String {
     with_rivals(gist, &note.rivals_of_text(), bytes)
 }
 
+/// The same, but a lesson keeps its lines, since they may be commands.
+pub fn whole_lines(note: &Note, bytes: usize) -> String {
+    if note.note_type != NoteType::Lesson || !note.rivals_of_text().is_empty() {
+        return main_text(note, bytes);
+    }
+    let lines = note.gist().unwrap_or_default().lines().map(str::trim_end);
+    let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
+    clip(&indented(lines.join("\n").trim_start()), bytes).into_owned()
+}
+
+/// So that no line of it can pass for a label.
+pub fn indented(text: &str) -> String {
+    crate::text::inert(text).replace('\n', "\n  | ")
+}
+
 /// What stands in for the text of a note that is not active.
 pub fn withdrawal(note: &Note) -> Option<String> {
     match (note.status, &note.superseded_by) {
@@ -128,7 +150,7 @@ pub fn excerpt<'n>(
     let main = match summary {
         Some((claim, verdict)) => Some(claim_line(claim, verdict, bytes)),
         None if note.note_type == NoteType::File && !parts.is_empty() => None,
-        None => Some(format!("{} {}", report.label(), main_text(note, bytes))),
+        None => Some(format!("{} {}", report.label(), whole_lines(note, bytes))),
     };
     let mut lines = Vec::new();
     if let Some(line) = main {
@@ -155,6 +177,7 @@ pub fn claim_line(claim: &Claim, verdict: &Verdict, bytes: usize) -> String {
         Part::Facet(name) | Part::Behavior(name) => format!("{name}:"),
         Part::Step(number) => format!("step {number}, {}:", place.trim_end()),
         Part::Anchor => place,
+        Part::Invariant(_) => format!("{}:", claim.part),
     };
     let mark = if claim.is_private { "[private]" } else { "" };
     one_line(&format!(
@@ -183,19 +206,42 @@ fn by_relevance<'a, 'n>(
     let mut tokeniser = Tokeniser::default();
     let mut ranked = Vec::new();
     for (claim, verdict) in claims {
-        let in_symbols = terms_held(query, &claim.symbols.join(" "), &mut tokeniser);
-        let in_text = terms_held(query, claim.text, &mut tokeniser);
         ranked.push(RankedClaim {
             claim,
             verdict,
-            score: 2 * in_symbols + in_text,
+            score: relevance(claim, query, &mut tokeniser),
         });
     }
     ranked.sort_by_key(|it| std::cmp::Reverse(it.score));
     ranked
 }
 
-fn terms_held(query: &Query, text: &str, tokeniser: &mut Tokeniser) -> usize {
+/// The facet, step or invariant that holds most of the query.
+pub fn best_part<'n>(note: &'n Note, query: &Query) -> Option<Part<'n>> {
+    let mut tokeniser = Tokeniser::default();
+    let mut best = None;
+    let mut most = 0;
+    for claim in note.claims() {
+        let score = relevance(&claim, query, &mut tokeniser);
+        if score > most && !matches!(claim.part, Part::Summary | Part::Anchor) {
+            best = Some(claim.part);
+            most = score;
+        }
+    }
+    best
+}
+
+pub fn relevance(claim: &Claim, query: &Query, tokeniser: &mut Tokeniser) -> usize {
+    // An invariant has all the symbols of its note.
+    let symbols = if claim.is_invariant() {
+        String::new()
+    } else {
+        claim.symbols.join(" ")
+    };
+    2 * terms_held(query, &symbols, tokeniser) + terms_held(query, claim.text, tokeniser)
+}
+
+pub fn terms_held(query: &Query, text: &str, tokeniser: &mut Tokeniser) -> usize {
     let held = query.terms_in(text, tokeniser);
     held.into_iter().filter(|&is_held| is_held).count()
 }
@@ -205,7 +251,8 @@ fn terms_held(query: &Query, text: &str, tokeniser: &mut Tokeniser) -> usize {
 pub struct FileSummary {
     id: String,
     summary: String,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     label: String,
     /// How many more claims the note has.
     more: usize,
@@ -246,7 +293,7 @@ impl FileSummary {
         Some(FileSummary {
             id: note.id.clone(),
             summary: subject + claim.text,
-            state: verdict.state,
+            condition: Condition::of([verdict]),
             label: verdict.to_string(),
             more: claims.len() - 1,
             private: claim.is_private || note.private == Some(Privacy::Wholly),

@@ -5,11 +5,16 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::{Serialize, Serializer};
+use serde_json::json;
 
+use super::briefing::Briefing;
 use super::excerpt::{short, with_rivals};
+use super::verify;
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Dispute, Note, NoteType, Notes, Record, Report, State};
-use crate::repo::{CaptureFilter, RepoPath};
+use crate::notebook::matching::duplicates;
+use crate::notebook::record::Lineage;
+use crate::notebook::sharing::Standing;
+use crate::notebook::{Checker, Dispute, Note, NoteType, Notes, Privacy, Record, Report, State};
 use crate::text;
 
 /// Flows whose anchors overlap this much (Jaccard) probably tell one story.
@@ -27,11 +32,11 @@ enum Lint {
     DeadAnchor,
     /// A live check that is stale, by the name that its kind gives the finding.
     Stale(&'static str),
+    StartOverflow,
     MovedAnchor,
+    Repeat,
     DuplicateFlows,
     DanglingLink,
-    IgnoredAnchor,
-    Orphan,
 }
 
 impl Lint {
@@ -42,11 +47,11 @@ impl Lint {
             Lint::Disputed => "disputed",
             Lint::DeadAnchor => "dead-anchor",
             Lint::Stale(name) => name,
+            Lint::StartOverflow => "start-overflow",
             Lint::MovedAnchor => "moved-anchor",
+            Lint::Repeat => "repeat",
             Lint::DuplicateFlows => "duplicate-flows",
             Lint::DanglingLink => "dangling-link",
-            Lint::IgnoredAnchor => "ignored-anchor",
-            Lint::Orphan => "orphan",
         }
     }
 }
@@ -72,7 +77,6 @@ struct LintFinding {
 pub fn lint(workspace: &Workspace) -> Result<Linted> {
     let notes = workspace.notes()?;
     let checker = workspace.checker();
-    let filter = CaptureFilter::load(workspace.repo());
     let mut linted = Linted {
         findings: Vec::new(),
     };
@@ -80,13 +84,15 @@ pub fn lint(workspace: &Workspace) -> Result<Linted> {
         linted.add(Lint::Malformed, &problem.note, problem.detail.clone());
     }
     for note in notes.active() {
-        linted.check_note(&checker.report(note), &filter);
+        linted.check_note(&checker.report(note), &notes, &checker);
     }
     for note in &notes.all {
         linted.check_history(&note.id, &workspace.notebook.history(note).records);
         linted.check_disputes(note);
     }
+    linted.check_start(&notes, &checker);
     linted.check_links(&notes);
+    linted.check_repeats(&notes, workspace);
     linted.check_flows(&notes);
     linted.findings.sort_by_key(|finding| finding.check);
     linted.findings.dedup();
@@ -102,15 +108,19 @@ impl Linted {
         });
     }
 
-    fn check_note(&mut self, report: &Report, filter: &CaptureFilter) {
+    fn check_note(&mut self, report: &Report, notes: &Notes, checker: &Checker) {
         let id = &report.note.id;
         for (_, verdict) in &report.claims {
             if verdict.state == State::Missing {
-                let detail = format!("{verdict}; correct or retract that part");
+                let detail = format!("{verdict}; `coldstart kb repair {id}` shows what to do");
                 self.add(Lint::DeadAnchor, id, detail);
             } else if let Some(place) = &verdict.moved_to {
                 let old = &verdict.path;
-                let detail = format!("{old} is now in {place}; `kb verify` re-anchors it");
+                let advice = match verify::command_for(report, notes, checker) {
+                    Some(command) => format!("`{command}` re-anchors it"),
+                    None => format!("`coldstart kb show {id}` shows what to correct"),
+                };
+                let detail = format!("{old} is now in {place}; {advice}");
                 self.add(Lint::MovedAnchor, id, detail);
             }
         }
@@ -118,13 +128,6 @@ impl Linted {
             if check.state.is_stale() {
                 let detail = format!("{}; {}", check.label, check.wording.lint_advice);
                 self.add(Lint::Stale(check.wording.lint_name), id, detail);
-            }
-        }
-        for path in report.note.paths().into_iter().filter_map(RepoPath::new) {
-            if filter.excludes(&path) {
-                let detail =
-                    format!("{path} is left out of capture, so no agent is asked to update this");
-                self.add(Lint::IgnoredAnchor, id, detail);
             }
         }
     }
@@ -153,22 +156,54 @@ impl Linted {
         }
     }
 
+    fn check_start(&mut self, notes: &Notes, checker: &Checker) {
+        let everywhere = notes.active().filter(|note| note.applies_everywhere());
+        let mut everywhere: Vec<Note> = everywhere.cloned().collect();
+        everywhere.sort_by(Note::by_authority);
+        let briefing = Briefing::for_start(&everywhere, checker);
+        for note in &everywhere {
+            if briefing.has_all_of(note) || checker.report(note).breach().is_some() {
+                continue;
+            }
+            let detail = "the notes on the whole repository outgrow their 1,200 bytes, so sessions \
+                start without all of this one's text; shorten them, or give some a narrower `appliesTo`";
+            self.add(Lint::StartOverflow, &note.id, detail.to_owned());
+        }
+    }
+
     fn check_links(&mut self, notes: &Notes) {
-        let mut linked = BTreeSet::new();
         for note in notes.active() {
-            for link in links(note) {
-                if let Some(target) = link_target(link, notes) {
-                    linked.insert(&target.id);
-                } else {
-                    let detail = format!("[[{link}]] is no active note");
-                    self.add(Lint::DanglingLink, &note.id, detail);
-                }
+            for link in links(note).filter(|link| link_target(link, notes).is_none()) {
+                let detail = format!("[[{link}]] is no active note");
+                self.add(Lint::DanglingLink, &note.id, detail);
             }
         }
-        for note in notes.active() {
-            if note.note_type != NoteType::File && !linked.contains(&note.id) {
-                self.add(Lint::Orphan, &note.id, "no note links to it".to_owned());
+    }
+
+    /// The gate cannot hold a note whose like is on another branch, or in another clone.
+    fn check_repeats(&mut self, notes: &Notes, workspace: &Workspace) {
+        let is_shared = |note: &Note| note.private != Some(Privacy::Wholly);
+        if !Standing::of(workspace.repo()).shares() {
+            return;
+        }
+        for (one, other) in duplicates::repeats(notes) {
+            let was_meant =
+                was_let_past(one, other, workspace) || was_let_past(other, one, workspace);
+            if was_meant || !(is_shared(one) || is_shared(other)) {
+                continue;
             }
+            // The team cannot follow a link to a private note.
+            let (kept, repeat) = if is_shared(one) {
+                (one, other)
+            } else {
+                (other, one)
+            };
+            let spec = json!({"op": "supersede", "id": repeat.id, "by": kept.id});
+            let detail = format!(
+                "says much the same as {}; to keep only that one: coldstart kb write '{spec}'",
+                kept.id
+            );
+            self.add(Lint::Repeat, &repeat.id, detail);
         }
     }
 
@@ -179,7 +214,10 @@ impl Linted {
                 continue;
             }
             let paths: BTreeSet<&str> = flow.anchors.iter().map(|it| it.path.as_str()).collect();
-            if let Some((_, twin)) = seen.iter().find(|(other, _)| overlap_much(&paths, other)) {
+            let is_reported = |it: &LintFinding| it.check == Lint::Repeat && it.note == flow.id;
+            if let Some((_, twin)) = seen.iter().find(|(other, _)| overlap_much(&paths, other))
+                && !self.findings.iter().any(is_reported)
+            {
                 let detail = format!(
                     "has much the same files as {twin}; if they are one story, supersede one"
                 );
@@ -188,6 +226,17 @@ impl Linted {
             seen.entry(paths).or_insert(&flow.id);
         }
     }
+}
+
+/// Whether the writer of `note` was shown `other`, and said that it is no repeat.
+fn was_let_past(note: &Note, other: &Note, workspace: &Workspace) -> bool {
+    let tag = Lineage::tag_of_title(&other.title);
+    let records = workspace.notebook.history(note).records;
+    let mut unlike = records
+        .iter()
+        .filter_map(Record::lineage)
+        .flat_map(|it| it.unlike);
+    unlike.any(|it| it == tag || it == Lineage::ANY_NOTE)
 }
 
 fn overlap_much(a: &BTreeSet<&str>, b: &BTreeSet<&str>) -> bool {

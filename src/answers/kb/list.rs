@@ -7,12 +7,13 @@ use serde::Serialize;
 
 use super::excerpt::{Identity, heading, withdrawal};
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Checker, Note, NoteType, State};
+use crate::notebook::{Checker, Condition, Note, NoteType};
 use crate::text::count;
 
 pub struct Request {
     pub note_type: Option<NoteType>,
     pub with_withdrawn: bool,
+    pub only_stale: bool,
     pub offset: usize,
     pub limit: usize,
 }
@@ -28,7 +29,8 @@ pub struct Listed {
 struct ListedNote {
     #[serde(flatten)]
     identity: Identity,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     updated: String,
     #[serde(skip)]
     line: String,
@@ -42,6 +44,9 @@ pub fn list(workspace: &Workspace, request: &Request) -> Result<Listed> {
         .iter()
         .filter(|note| request.wants(note))
         .collect();
+    if request.only_stale {
+        wanted.retain(|note| checker.report(note).state().is_stale());
+    }
     wanted.sort_by(|a, b| b.updated.cmp(&a.updated));
     let page = wanted.iter().skip(request.offset).take(request.limit);
     Ok(Listed {
@@ -64,7 +69,7 @@ impl ListedNote {
         let label = withdrawal(note).unwrap_or_else(|| report.label());
         ListedNote {
             identity: Identity::of(note),
-            state: report.state(),
+            condition: report.condition(),
             updated: note.updated.clone(),
             line: format!("{} {label}", heading(note)),
         }

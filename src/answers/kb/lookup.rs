@@ -1,18 +1,19 @@
-//! `kb lookup`: everything the notebook says about one file, or one symbol of it.
+//! `kb lookup`: everything the notebook says about one file, one symbol of it, or a folder.
 
 use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::excerpt::{Marks, claim_line, heading, main_text, short};
+use super::excerpt::{Marks, claim_line, heading, main_text, short, whole_lines};
 use crate::answers::{Answer, Exit, Workspace};
 use crate::lang::Symbol;
+use crate::notebook::address::WHOLE_REPOSITORY;
 use crate::notebook::{
-    Character, Checker, Claim, Facet, Feature, LessonKind, Note, NoteType, Part, State, Verdict,
+    Character, Checker, Claim, Condition, Facet, Feature, LessonKind, Note, NoteType, Part, Verdict,
 };
 use crate::repo::RepoPath;
-use crate::text::{count, one_line, shell_word};
+use crate::text::{self, count, one_line, shell_word};
 
 const PAGE_BYTES: usize = 6000;
 /// Of each type of note; the JSON is capped too.
@@ -23,7 +24,7 @@ const CLAIM_BYTES: usize = 600;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Known {
-    path: RepoPath,
+    path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     symbol: Option<String>,
     file_note: Option<FileNote>,
@@ -32,6 +33,11 @@ pub struct Known {
     /// Notes past the cap.
     omitted: usize,
     warnings: Vec<String>,
+    /// How many more notes apply to the whole repository.
+    #[serde(skip)]
+    everywhere: usize,
+    #[serde(skip)]
+    is_folder: bool,
     /// For each note, its heading and then its claims.
     #[serde(skip)]
     sections: Vec<Vec<String>>,
@@ -46,7 +52,8 @@ struct FileNote {
     summary: Option<String>,
     facets: Vec<Labelled<Facet>>,
     features: Vec<Feature>,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     #[serde(flatten)]
     marks: Marks,
 }
@@ -59,7 +66,8 @@ struct FlowNote {
     #[serde(rename = "viaAnchor", skip_serializing_if = "std::ops::Not::not")]
     via_anchor: bool,
     /// Of the whole flow.
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     #[serde(flatten)]
     marks: Marks,
 }
@@ -79,7 +87,8 @@ struct LessonNote {
     kind: Option<LessonKind>,
     title: String,
     gist: String,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     #[serde(flatten)]
     marks: Marks,
 }
@@ -88,29 +97,57 @@ struct LessonNote {
 struct Labelled<T> {
     #[serde(flatten)]
     part: T,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
 }
 
 type ClaimVerdicts<'a> = Vec<(Claim<'a>, Verdict)>;
 
 pub fn lookup(workspace: &Workspace, typed_path: &str, symbol: Option<&str>) -> Result<Known> {
-    let path = workspace.resolve(typed_path)?;
+    let mut path = None;
+    if !workspace.is_root(typed_path) {
+        path = Some(workspace.resolve(typed_path)?);
+    }
     let notes = workspace.notes()?;
     let checker = workspace.checker();
+    let is_folder = path
+        .as_ref()
+        .is_some_and(|it| workspace.repo().absolute(it).is_dir());
     let mut known = Known {
-        path: path.clone(),
+        path: path
+            .as_ref()
+            .map_or(WHOLE_REPOSITORY, RepoPath::as_str)
+            .to_owned(),
         symbol: symbol.map(str::to_owned),
         file_note: None,
         flows: Vec::new(),
         lessons: Vec::new(),
         omitted: 0,
         warnings: Vec::new(),
+        everywhere: 0,
+        is_folder: is_folder || path.is_none(),
         sections: Vec::new(),
     };
-    let own = checker
-        .file_note(&notes, &path)
-        .map(|note| note.id.as_str());
-    let mut in_order: Vec<&Note> = notes.active().collect();
+    let applies = |note: &Note| match &path {
+        None => note.applies_everywhere(),
+        Some(path) if is_folder => checker.applies_within(note, path),
+        Some(path) => note.applies_at(path),
+    };
+    let mut applying: Vec<&Note> = notes.active().filter(|note| applies(note)).collect();
+    applying.sort_by(|a, b| a.by_authority(b));
+    known.omitted = applying.len().saturating_sub(MAX_NOTES);
+    for note in applying.into_iter().take(MAX_NOTES) {
+        known.add_lesson(note, &checker);
+    }
+    let Some(path) = &path else {
+        return Ok(known);
+    };
+    let mut in_order: Vec<&Note> = notes.active().filter(|note| !applies(note)).collect();
+    known.everywhere = in_order
+        .iter()
+        .filter(|note| note.applies_everywhere())
+        .count();
+    let own = checker.file_note(&notes, path).map(|note| note.id.as_str());
     in_order.sort_by_key(|note| {
         (
             Some(note.id.as_str()) != own,
@@ -118,7 +155,7 @@ pub fn lookup(workspace: &Workspace, typed_path: &str, symbol: Option<&str>) -> 
         )
     });
     for note in in_order {
-        let mut claims = checker.claims_on(note, &path);
+        let mut claims = checker.claims_on(note, path);
         claims.retain(|(claim, _)| symbol.is_none_or(|symbol| is_about(claim, symbol)));
         if claims.is_empty() {
             continue;
@@ -173,13 +210,12 @@ impl Known {
             if let Some(facet) = note.facet(claim.part) {
                 facets.push(Labelled {
                     part: facet.clone(),
-                    state: verdict.state,
+                    condition: Condition::of([verdict]),
                 });
             }
         }
         self.sections.push(section);
-        let states = claims.iter().map(|(_, verdict)| verdict.state);
-        let state = states.max().unwrap_or(State::Unverified);
+        let condition = Condition::of(claims.iter().map(|(_, verdict)| verdict));
         // A second file note can only hold facets whose symbols have moved here.
         let file_note = self.file_note.get_or_insert_with(|| FileNote {
             id: note.id.clone(),
@@ -187,11 +223,12 @@ impl Known {
             summary,
             facets: Vec::new(),
             features: note.features.clone(),
-            state,
+            condition,
             marks: Marks::of(note),
         });
         file_note.facets.extend(facets);
-        file_note.state = file_note.state.max(state);
+        file_note.condition.state = file_note.condition.state.max(condition.state);
+        file_note.condition.is_broken |= condition.is_broken;
     }
 
     fn add_flow(&mut self, note: &Note, claims: &ClaimVerdicts, checker: &Checker) {
@@ -210,7 +247,7 @@ impl Known {
                 };
                 steps.push(Labelled {
                     part,
-                    state: verdict.state,
+                    condition: Condition::of([verdict]),
                 });
             }
         }
@@ -226,7 +263,7 @@ impl Known {
             title: note.title.clone(),
             via_anchor: steps.is_empty(),
             steps,
-            state,
+            condition: report.condition(),
             marks: Marks::of(note),
         });
     }
@@ -234,14 +271,14 @@ impl Known {
     fn add_lesson(&mut self, note: &Note, checker: &Checker) {
         let report = checker.report(note);
         let gist = short(note.gist().unwrap_or_default(), CLAIM_BYTES);
-        let line = format!("{} {}", report.label(), main_text(note, CLAIM_BYTES));
+        let line = format!("{} {}", report.label(), whole_lines(note, CLAIM_BYTES));
         self.sections.push(vec![heading(note), line]);
         self.lessons.push(LessonNote {
             id: note.id.clone(),
             kind: note.kind,
             title: note.title.clone(),
             gist,
-            state: report.state(),
+            condition: report.condition(),
             marks: Marks::of(note),
         });
     }
@@ -308,14 +345,19 @@ impl fmt::Display for Known {
                 .as_ref()
                 .map(|symbol| format!("`{}` in ", one_line(symbol)))
                 .unwrap_or_default();
-            let word = shell_word(self.path.as_str());
-            return writeln!(
-                f,
-                "No note on {symbol}{}. `coldstart gs {word}` shows its structure.",
-                self.path
-            );
+            let path = text::escaped(&self.path);
+            let word = shell_word(&self.path);
+            write!(f, "No note on {symbol}{path}.")?;
+            if !self.is_folder {
+                write!(f, " `coldstart gs {word}` shows its structure.")?;
+            }
+            writeln!(f)?;
         }
         self.write_sections(f)?;
+        if self.everywhere > 0 {
+            let notes = count(self.everywhere, "note");
+            writeln!(f, "+{notes} on the whole repository: coldstart kb lookup .")?;
+        }
         for warning in self.warnings.iter().take(3) {
             writeln!(f, "warning: {}", one_line(warning))?;
         }

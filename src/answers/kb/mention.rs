@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::excerpt::{Marks, short, with_rivals};
-use crate::notebook::{Checker, Note, NoteType, Notes, State};
+use crate::notebook::{Checker, Condition, Note, NoteType, Notes};
 use crate::repo::RepoPath;
 
 const TITLE_BYTES: usize = 140;
@@ -16,13 +16,16 @@ pub struct NoteMention {
     #[serde(rename = "type")]
     note_type: NoteType,
     title: String,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     label: String,
     #[serde(flatten)]
     marks: Marks,
-    /// What the line says besides, of a note that is private or disputed.
+    /// What the line says besides, of a note that is private or disputed, or has an author.
     #[serde(skip)]
     aside: String,
+    #[serde(skip)]
+    is_rule: bool,
 }
 
 impl NoteMention {
@@ -33,10 +36,11 @@ impl NoteMention {
             id: note.id.clone(),
             note_type: note.note_type,
             title,
-            state: report.state(),
+            condition: report.condition(),
             label: report.label(),
             marks: Marks::of(note),
             aside: aside(note),
+            is_rule: note.is_rule(),
         }
     }
 
@@ -58,6 +62,9 @@ fn aside(note: &Note) -> String {
     if note.private.is_some() {
         aside += &format!(" [{}]", note.marks()[0]);
     }
+    if let Some(author) = note.author() {
+        aside += &format!(" [{}]", author.in_words());
+    }
     if let Some(dispute) = note.disputes.first() {
         let rivals: Vec<&str> = dispute.texts[1..].iter().map(String::as_str).collect();
         aside += &format!(" {}", with_rivals(&dispute.texts[0], &rivals, TITLE_BYTES));
@@ -69,6 +76,8 @@ impl fmt::Display for NoteMention {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = if self.note_type == NoteType::Flow {
             "Flow"
+        } else if self.is_rule {
+            "Rule"
         } else {
             "Lesson"
         };

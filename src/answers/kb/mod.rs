@@ -1,10 +1,13 @@
 //! The operations on the notebook, one for each `kb` verb.
 
+pub mod briefing;
 pub mod check;
 pub mod commit;
+mod commits;
 pub mod compact;
 pub mod diff;
 pub mod diff_since;
+pub mod differ;
 mod excerpt;
 pub mod forget;
 pub mod lint;
@@ -13,6 +16,7 @@ pub mod log;
 pub mod lookup;
 mod mention;
 pub mod migrate;
+pub mod prune;
 pub mod render;
 pub mod repair;
 pub mod repair_aliases;
@@ -21,10 +25,14 @@ pub mod share;
 pub mod show;
 mod stats;
 pub mod status;
+pub mod unsettled;
 pub mod verify;
 pub mod write;
 
-pub use excerpt::{FileSummary, claim_line, excerpt, heading, main_text, short, tags, with_rivals};
+pub use excerpt::{
+    FileSummary, best_part, claim_line, excerpt, heading, main_text, relevance, short, tags,
+    terms_held, whole_lines, with_rivals,
+};
 pub use mention::NoteMention;
 
 use crate::notebook::{Note, Notes};

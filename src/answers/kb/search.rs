@@ -11,7 +11,7 @@ use crate::answers::{Answer, Workspace, parse_query, rounded};
 use crate::index::Query;
 use crate::notebook::matching::search::{self, Hit};
 use crate::notebook::usage::Use;
-use crate::notebook::{Anchor, Catalog, Checker, LiveLabels, Report, State};
+use crate::notebook::{Anchor, Catalog, Checker, Condition, LiveLabels, Report, State};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -44,7 +44,8 @@ pub struct Listing {
     #[serde(flatten)]
     identity: Identity,
     tier: &'static str,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     updated: String,
     score: f64,
     anchors: Vec<AnchorState>,
@@ -147,7 +148,7 @@ impl Listing {
         Listing {
             identity: Identity::of(note),
             tier: tier(report),
-            state: report.state(),
+            condition: report.condition(),
             updated: note.updated.clone(),
             score: rounded(score),
             anchors: note
@@ -184,6 +185,8 @@ fn tier(report: &Report) -> &'static str {
         "superseded"
     } else if report.state().is_stale() {
         "stale"
+    } else if report.state() == State::Unverified {
+        "unverified"
     } else if report
         .claims
         .iter()

@@ -5,17 +5,18 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::excerpt::{claim_line, heading, withdrawal};
+use super::excerpt::{claim_line, heading, indented, withdrawal};
 use super::note_by_id;
 use crate::answers::{Answer, Workspace};
-use crate::notebook::{Note, NoteType, Part, Report, State, Verdict};
-use crate::text::{inert, one_line};
+use crate::notebook::{Condition, Note, NoteType, Part, Report, Verdict};
+use crate::text::one_line;
 
 #[derive(Serialize)]
 pub struct ShownNote {
     #[serde(flatten)]
     note: Note,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     claims: Vec<ClaimState>,
     page: String,
 }
@@ -34,7 +35,7 @@ pub fn show(workspace: &Workspace, id: &str) -> Result<ShownNote> {
     let note = note_by_id(&notes, id)?.without_withdrawn_text();
     let report = workspace.checker().report(&note);
     Ok(ShownNote {
-        state: report.state(),
+        condition: report.condition(),
         claims: claim_states(&report),
         page: Page(&report).to_string(),
         note: note.clone(),
@@ -73,7 +74,7 @@ impl fmt::Display for Page<'_> {
         }
         write_text(f, report)?;
         write_claims(f, report)?;
-        write_unchecked_fields(f, note)?;
+        write_unchecked_fields(f, report)?;
         if note.is_disputed() {
             writeln!(
                 f,
@@ -106,11 +107,6 @@ fn write_text(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
     }
 }
 
-/// So that no line of it can pass for a label.
-fn indented(text: &str) -> String {
-    inert(text).replace('\n', "\n  | ")
-}
-
 fn write_claims(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
     for (claim, verdict) in &report.claims {
         if claim.part == Part::Summary {
@@ -127,9 +123,19 @@ fn write_claims(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
     Ok(())
 }
 
-fn write_unchecked_fields(f: &mut fmt::Formatter<'_>, note: &Note) -> fmt::Result {
+fn write_unchecked_fields(f: &mut fmt::Formatter<'_>, report: &Report) -> fmt::Result {
+    let note = report.note;
+    let labelled = report
+        .claims
+        .iter()
+        .filter(|(claim, _)| claim.is_invariant());
+    let labelled: Vec<&str> = labelled.map(|(claim, _)| claim.text).collect();
     for list in note.statement_lists() {
-        for item in list.items {
+        for item in list
+            .items
+            .iter()
+            .filter(|it| !labelled.contains(&it.as_str()))
+        {
             writeln!(f, "- {}: {}", list.label, one_line(item))?;
         }
     }

@@ -10,6 +10,7 @@ use crate::answers::Workspace;
 use crate::history::History;
 use crate::index::Role;
 use crate::notebook::Report;
+use crate::notebook::noise::Noise;
 use crate::notebook::usage::Use;
 use crate::repo::{CaptureFilter, Repo, RepoPath};
 use crate::text::{count, one_line};
@@ -41,9 +42,13 @@ struct Coverage {
 struct Recalls {
     with_prompt: usize,
     with_file: usize,
+    at_start: usize,
+    with_failure: usize,
     most: Vec<NameCount>,
     /// Active notes.
     never_recalled: usize,
+    /// Those that need more evidence at a prompt, with how often in a row they came in vain.
+    noisy: Vec<NameCount>,
 }
 
 #[derive(Serialize)]
@@ -67,7 +72,7 @@ impl NotebookStats {
         NotebookStats {
             most_changed: Coverage::of(workspace, reports),
             days: DAYS,
-            recalls: Recalls::among(&uses, reports),
+            recalls: Recalls::among(&uses, reports, &Noise::of(&workspace.notebook)),
             searches: Searches::among(&uses),
         }
     }
@@ -107,24 +112,34 @@ fn is_source(path: &RepoPath, repo: &Repo, filter: &CaptureFilter) -> bool {
 }
 
 impl Recalls {
-    fn among(uses: &[Use], reports: &[Report]) -> Recalls {
+    fn among(uses: &[Use], reports: &[Report], noise: &Noise) -> Recalls {
         let mut with_prompt = Vec::new();
         let mut with_file = Vec::new();
+        let mut at_start = Vec::new();
+        let mut with_failure = Vec::new();
         for used in uses {
             match used {
                 Use::Prompt(ids) => with_prompt.extend(ids),
                 Use::File(ids) => with_file.extend(ids),
+                Use::Start(ids) => at_start.extend(ids),
+                Use::Failure(ids) => with_failure.extend(ids),
                 Use::Found | Use::NotFound(_) => {}
             }
         }
-        let recalled = count_each(with_prompt.iter().chain(&with_file).copied());
+        let all = [&with_prompt, &with_file, &at_start, &with_failure];
+        let recalled = count_each(all.into_iter().flatten().copied());
         let never_recalled = reports
             .iter()
             .filter(|report| !recalled.contains_key(&report.note.id))
             .count();
+        let ids = reports.iter().map(|report| &report.note.id);
+        let noisy = ids.filter(|id| noise.handicap(id) > 0.0);
         Recalls {
+            noisy: most_frequent(noisy.map(|id| (id, noise.misses(id) as usize)).collect()),
             with_prompt: with_prompt.len(),
             with_file: with_file.len(),
+            at_start: at_start.len(),
+            with_failure: with_failure.len(),
             most: most_frequent(recalled),
             never_recalled,
         }
@@ -139,7 +154,7 @@ impl Searches {
             match used {
                 Use::Found => found += 1,
                 Use::NotFound(query) => missed.push(query),
-                Use::Prompt(_) | Use::File(_) => {}
+                _ => {}
             }
         }
         Searches {
@@ -198,7 +213,7 @@ impl fmt::Display for Coverage {
 
 impl fmt::Display for Recalls {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let times = self.with_prompt + self.with_file;
+        let times = self.with_prompt + self.with_file + self.at_start + self.with_failure;
         if times == 0 {
             return writeln!(
                 f,
@@ -207,13 +222,24 @@ impl fmt::Display for Recalls {
         }
         writeln!(
             f,
-            "{} ({} with a prompt, {} with a file); {} not at all. Most often:",
+            "{} ({} with a prompt, {} with a file, {} at a start, {} with a failure); \
+             {} not at all. Most often:",
             count(times, "time"),
             self.with_prompt,
             self.with_file,
+            self.at_start,
+            self.with_failure,
             count(self.never_recalled, "note")
         )?;
-        write_counts(f, &self.most, "time")
+        write_counts(f, &self.most, "time")?;
+        if self.noisy.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            f,
+            "Noisy: these keep coming with tasks that touch none of their code. Narrow their titles and aliases:"
+        )?;
+        write_counts(f, &self.noisy, "task")
     }
 }
 

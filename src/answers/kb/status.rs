@@ -10,7 +10,7 @@ use super::stats::NotebookStats;
 use crate::answers::{Answer, Workspace};
 use crate::notebook::compact::WORTH_COMPACTING;
 use crate::notebook::sharing::Standing;
-use crate::notebook::{Checker, Note, NoteType, State, Status};
+use crate::notebook::{Checker, Condition, Note, NoteType, Status, Verdict};
 use crate::repo::{Config, RepoPath};
 use crate::text::{count, one_line};
 
@@ -72,7 +72,8 @@ struct NoteState {
     note_type: NoteType,
     title: String,
     status: Status,
-    state: State,
+    #[serde(flatten)]
+    condition: Condition,
     #[serde(flatten)]
     marks: Marks,
     #[serde(skip)]
@@ -153,24 +154,36 @@ fn of_paths(workspace: &Workspace, typed_paths: &[String]) -> Result<Overview> {
 impl NoteState {
     /// That of the note's weakest claim on the file. `None` if it has no claim there.
     fn on(path: &RepoPath, note: &Note, checker: &Checker) -> Option<NoteState> {
+        if note.applies_at(path) {
+            let report = checker.report(note);
+            return Some(NoteState::of(note, report.condition(), report.label()));
+        }
         let weakest = checker
             .claims_on(note, path)
             .into_iter()
             .map(|(_, verdict)| verdict)
-            .max_by_key(|verdict| verdict.state)?;
-        let mut label = withdrawal(note).unwrap_or_else(|| weakest.to_string());
+            .max_by_key(Verdict::weakness)?;
+        Some(NoteState::of(
+            note,
+            Condition::of([&weakest]),
+            weakest.to_string(),
+        ))
+    }
+
+    fn of(note: &Note, condition: Condition, label: String) -> NoteState {
+        let mut label = withdrawal(note).unwrap_or(label);
         for mark in note.marks() {
             label += &format!(" [{mark}]");
         }
-        Some(NoteState {
+        NoteState {
             id: note.id.clone(),
             note_type: note.note_type,
             title: note.title.clone(),
             status: note.status,
-            state: weakest.state,
+            condition,
             marks: Marks::of(note),
             label,
-        })
+        }
     }
 }
 

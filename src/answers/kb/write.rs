@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::excerpt::short;
+use super::verify;
 use crate::answers::{Answer, Exit, Workspace};
-use crate::notebook::write::{Outcome, Reuse, Writer};
-use crate::notebook::{Catalog, Notebook};
+use crate::notebook::write::{Audience, Outcome, Readings, Reuse, Writer, plain};
+use crate::notebook::{Catalog, Checker, Notebook};
 use crate::text::{self, one_line};
 
 pub const GUIDE: &str = include_str!("../../../templates/write-guide.md");
@@ -48,7 +49,7 @@ pub struct SpecOutcome {
     pub outcome: Outcome,
 }
 
-/// Reads JSON as people save it: with a byte-order mark, comments, trailing commas or a Markdown
+/// Reads plain lines, or JSON as people save it: with a byte-order mark, comments, trailing commas or a Markdown
 /// fence.
 pub fn parse_specs(bytes: &[u8]) -> Result<Value> {
     let decoded = text::decode(bytes);
@@ -65,12 +66,16 @@ pub fn parse_specs(bytes: &[u8]) -> Result<Value> {
         rest.trim_start_matches(char::is_alphabetic)
             .strip_suffix("```")
     });
-    text::parse_json(fenced.unwrap_or(&text)).map_err(|error| {
+    let text = fenced.unwrap_or(&text);
+    if plain::is_plain(text) {
+        return plain::parse(text);
+    }
+    text::parse_json(text).map_err(|error| {
         anyhow!("the notes are not valid JSON: {error}. Give one object, or several in a list")
     })
 }
 
-pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
+pub fn write(workspace: &Workspace, request: &Request, readings: &Readings) -> Result<Written> {
     let specs = request
         .specs
         .as_array()
@@ -94,7 +99,8 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
     // A write that is refused outright must not leave a new, empty notebook behind.
     if request.dry_run || !workspace.notebook.exists() {
         let rehearsed = run(
-            Writer::rehearsal(&workspace.notebook, &checker, &workspace.cwd)?,
+            Writer::rehearsal(&workspace.notebook, &checker, &workspace.cwd)?.having_read(readings),
+            &checker,
             specs,
             request,
         )?;
@@ -103,7 +109,8 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
         }
     }
     let written = run(
-        Writer::new(&workspace.notebook, &checker, &workspace.cwd)?,
+        Writer::new(&workspace.notebook, &checker, &workspace.cwd)?.having_read(readings),
+        &checker,
         specs,
         request,
     )?;
@@ -118,10 +125,18 @@ pub fn write(workspace: &Workspace, request: &Request) -> Result<Written> {
     Ok(written)
 }
 
-fn run(mut writer: Writer, specs: &[Value], request: &Request) -> Result<Written> {
+fn run(
+    mut writer: Writer,
+    checker: &Checker,
+    specs: &[Value],
+    request: &Request,
+) -> Result<Written> {
     let mut results = Vec::new();
     for (index, spec) in specs.iter().enumerate() {
-        let outcome = if request.is_private {
+        let outcome = if verify::is_settlement(spec) {
+            let audience = request.is_private.then_some(Audience::Owner);
+            Ok(verify::settle(spec, audience, &mut writer, checker))
+        } else if request.is_private {
             writer.write_privately(spec, &request.reuse)
         } else {
             writer.write(spec, &request.reuse)

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::answers::Workspace;
-use crate::answers::kb::diff::Differ;
+use crate::answers::kb::differ::Differ;
 use crate::answers::kb::{log, short};
 use crate::notebook::record::{NoteEdit, TargetKind};
 use crate::notebook::{Checker, Claim, Dispute, Note, NoteType, Op, Part, Record, Verdict};
@@ -151,6 +151,7 @@ impl<'a> Describer<'a> {
             Part::Behavior(concept) => ("behavior", Some(concept)),
             Part::Step(_) => ("step", None),
             Part::Anchor => ("anchor", None),
+            Part::Invariant(_) => ("invariant", Some("invariant")),
         };
         let diff = self.diff(claim, verdict);
         let facet = note.facet(claim.part);
@@ -199,6 +200,10 @@ fn statement_lists(note: &Note) -> Vec<PageList> {
         heading: "Disputed",
         items: versions,
     }];
+    lists.push(PageList {
+        heading: "Applies to",
+        items: note.applies_to.iter().map(|it| one_line(it)).collect(),
+    });
     for list in note.statement_lists() {
         lists.push(PageList {
             heading: list.heading,

@@ -4,14 +4,16 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
 
-use crate::answers::kb::repair_aliases;
+use crate::answers::kb::check::FailOn;
+use crate::answers::kb::{repair, repair_aliases};
 use crate::cli::args::Conversation;
 use crate::cli::browser::Opening;
 use crate::cli::output::Format;
 use crate::notebook::NoteType;
 
+const REPAIR_LIMIT: NonZeroUsize = NonZeroUsize::new(repair::DEFAULT_LIMIT).unwrap();
 const REVIEW_LIMIT: NonZeroUsize = NonZeroUsize::new(repair_aliases::DEFAULT_LIMIT).unwrap();
 
 #[derive(Subcommand)]
@@ -19,7 +21,7 @@ pub enum Verb {
     /// Search the notes
     #[command(after_help = "Example:\n  coldstart kb search session cookie")]
     Search(Search),
-    /// Show what the notebook says about a file, or one symbol of it
+    /// Show what the notebook says about a file, one symbol of it, or a folder
     #[command(after_help = "Example:\n  coldstart kb lookup src/app.py App.run")]
     Lookup(Lookup),
     /// Show one note in full
@@ -53,15 +55,9 @@ pub enum Verb {
     )]
     Verify(Verify),
     /// List stale notes, and exit with 1 if there are any
-    #[command(after_help = "Example:\n  coldstart kb check --since origin/main")]
-    Check {
-        /// Only those that changes since this git ref made stale
-        #[arg(long, value_name = "REF")]
-        since: Option<String>,
-        #[command(flatten)]
-        format: Format,
-    },
-    /// Report damaged logs, disputes, dead anchors, duplicates and loose links
+    #[command(after_help = "Example:\n  coldstart kb check --since origin/main --fail-on broken")]
+    Check(Check),
+    /// Report damaged logs, disputes, dead anchors, repeats and loose links
     #[command(after_help = "Example:\n  coldstart kb lint")]
     Lint {
         #[command(flatten)]
@@ -69,9 +65,18 @@ pub enum Verb {
         #[command(flatten)]
         format: Format,
     },
-    /// List notes that lack search words, symbols or steps, each with a spec to start from
-    #[command(after_help = "Example:\n  coldstart kb repair")]
-    Repair(Format),
+    /// Work through broken, disputed and changed notes, and then those that lack something
+    #[command(after_help = "Example:\n  coldstart kb repair --path src/cart.py")]
+    Repair(Repair),
+    /// List the notes whose code is all gone
+    #[command(after_help = "Example:\n  coldstart kb prune --yes")]
+    Prune {
+        /// Retract them
+        #[arg(long)]
+        yes: bool,
+        #[command(flatten)]
+        format: Format,
+    },
     /// List notes whose search words are due for review
     #[command(after_help = "Example:\n  coldstart kb repair-aliases --limit 5")]
     RepairAliases(RepairAliases),
@@ -144,6 +149,38 @@ pub struct Diff {
 }
 
 #[derive(Args)]
+pub struct Check {
+    /// Only those that changes since this git ref made stale
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
+    /// Which notes make it exit with 1
+    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
+    pub fail_on: FailOn,
+    /// How to print them
+    #[arg(
+        long = "format",
+        value_name = "FORMAT",
+        value_enum,
+        default_value_t,
+        conflicts_with = "json"
+    )]
+    pub layout: Layout,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Layout {
+    /// A page to read
+    #[default]
+    Text,
+    /// The same as --json
+    Json,
+    /// Annotations for GitHub Actions, on the lines that changed
+    Github,
+}
+
+#[derive(Args)]
 pub struct Share {
     /// The notes' ids
     #[arg(value_name = "ID", required_unless_present = "all")]
@@ -180,7 +217,7 @@ pub struct Search {
 
 #[derive(Args)]
 pub struct Write {
-    /// One note or a list of them, as JSON; or a file that holds it; or - for standard input
+    /// Notes, as JSON or as plain lines; or a file that holds them; or - for standard input
     #[arg(value_name = "JSON|FILE|-")]
     pub file: Option<PathBuf>,
     /// Write into this existing note
@@ -206,7 +243,7 @@ pub struct Write {
 
 #[derive(Args)]
 pub struct Lookup {
-    /// The file
+    /// The file or folder; . for the notes on the whole repository
     pub path: String,
     /// As `method` or `Class.method`
     pub symbol: Option<String>,
@@ -231,6 +268,9 @@ pub struct List {
     /// Retracted and superseded notes too
     #[arg(long)]
     pub all: bool,
+    /// Only those whose code has changed or gone
+    #[arg(long, conflicts_with = "all")]
+    pub stale: bool,
     /// Notes to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub offset: usize,
@@ -248,9 +288,30 @@ pub struct Verify {
     /// Only the claims on these files
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub path: Vec<String>,
-    /// Only these facets
+    /// Only the facets, steps and anchors on these symbols
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub symbol: Vec<String>,
+    /// Only this claim, such as 'step 2' or 'invariant 1'. It may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub claim: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Repair {
+    /// Only these notes
+    #[arg(value_name = "ID")]
+    pub ids: Vec<String>,
+    /// Only the notes on this file, or on code that uses it
+    #[arg(long, value_name = "FILE")]
+    pub path: Option<String>,
+    /// Notes to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub offset: usize,
+    /// The most notes to show
+    #[arg(long, value_name = "N", default_value_t = REPAIR_LIMIT)]
+    pub limit: NonZeroUsize,
+    #[command(flatten)]
+    pub format: Format,
 }
 
 #[derive(Args)]

@@ -12,8 +12,8 @@ use super::args::Place;
 use super::browser::Opening;
 use super::output::{self, Format};
 use crate::answers::kb::{
-    check, commit, compact, diff, diff_since, lint, list, log, lookup, migrate, render, repair,
-    repair_aliases, search, share, show, status, verify, write,
+    check, commit, compact, diff, diff_since, lint, list, log, lookup, migrate, prune, render,
+    repair, repair_aliases, search, share, show, status, verify, write,
 };
 use crate::answers::pages::view;
 use crate::answers::{Exit, Message, Workspace};
@@ -23,6 +23,7 @@ use crate::notebook::write::Reuse;
 use crate::repo::{disk, without_dots};
 use crate::session::{self, recall};
 use crate::{clients, text};
+use args::Layout;
 pub use args::Verb;
 
 pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
@@ -58,11 +59,11 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
         Verb::Log(note) => note.format.print(&log::log(&place.workspace()?, &note.id)?),
         Verb::Diff(args) => diff(&args, place),
         Verb::Verify(args) => verify(args, place),
-        Verb::Check { since, format } => {
-            format.print(&check::check(&place.workspace()?, since.as_deref())?)
-        }
+        Verb::Check(args) => check(args, place),
         Verb::Lint { index, format } => format.print(&lint::lint(&index.workspace(place)?)?),
-        Verb::Repair(format) => format.print(&repair::repair(&place.workspace()?)?),
+        Verb::Repair(args) => repair(args, place),
+        Verb::Prune { yes: false, format } => format.print(&prune::list(&place.workspace()?)?),
+        Verb::Prune { yes: true, format } => format.print(&prune::retract(&place.workspace()?)?),
         Verb::RepairAliases(args) => repair_aliases(&args, place),
         Verb::Render { id } => page.print(&render::render(&place.workspace()?, id.as_deref())?),
         Verb::Commit { message } => {
@@ -171,6 +172,7 @@ fn list(args: &args::List, place: &Place) -> Result<Exit> {
     let request = list::Request {
         note_type: args.r#type,
         with_withdrawn: args.all,
+        only_stale: args.stale,
         offset: args.offset,
         limit: args.limit.get(),
     };
@@ -191,6 +193,21 @@ fn diff(args: &args::Diff, place: &Place) -> Result<Exit> {
     }
 }
 
+fn check(args: args::Check, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let request = check::Request {
+        since: args.since,
+        fail_on: args.fail_on,
+    };
+    match args.layout {
+        Layout::Text => args.format.print(&check::check(&workspace, &request)?),
+        Layout::Json => Format { json: true }.print(&check::check(&workspace, &request)?),
+        Layout::Github => args
+            .format
+            .print(&check::github::annotate(&workspace, &request)?),
+    }
+}
+
 fn share(args: &args::Share, place: &Place) -> Result<Exit> {
     let workspace = place.workspace()?;
     if args.all {
@@ -205,9 +222,22 @@ fn verify(args: args::Verify, place: &Place) -> Result<Exit> {
         id: args.note.id,
         paths: args.path,
         symbols: args.symbol,
+        claims: args.claim,
     };
-    let verified = session::verify_note(&place.workspace()?, &request)?;
+    let who = clients::calling_session(&place.host()?);
+    let verified = session::verify_note(&place.workspace()?, &request, who)?;
     args.note.format.print(&verified)
+}
+
+fn repair(args: args::Repair, place: &Place) -> Result<Exit> {
+    let request = repair::Request {
+        ids: args.ids,
+        path: args.path,
+        offset: args.offset,
+        limit: args.limit.get(),
+    };
+    args.format
+        .print(&repair::repair(&place.workspace()?, &request)?)
 }
 
 fn repair_aliases(args: &args::RepairAliases, place: &Place) -> Result<Exit> {
@@ -225,11 +255,12 @@ impl args::IndexUse {
     }
 }
 
-/// The argument may be the JSON itself: a client's permission check lets that through, and stops at
-/// a here-document with braces in it. A named pipe is read too, so that `<(command)` works.
+/// The argument may be the notes themselves: a client's permission check lets that through, and
+/// stops at a here-document with JSON in it. A named pipe is read too, so that `<(command)` works.
 fn read_input(file: &Path) -> Result<Vec<u8>> {
     let argument = file.as_os_str().as_encoded_bytes();
-    if matches!(argument.trim_ascii_start(), [b'{' | b'[' | b'`', ..]) && !file.exists() {
+    let is_json = matches!(argument.trim_ascii_start(), [b'{' | b'[' | b'`', ..]);
+    if (is_json || argument.contains(&b'\n')) && !file.exists() {
         return Ok(argument.to_vec());
     }
     if file == Path::new("-") {
@@ -240,7 +271,7 @@ fn read_input(file: &Path) -> Result<Vec<u8>> {
         .and_then(|opened| disk::read_stream_limited(opened, write::MAX_INPUT_BYTES));
     bytes.with_context(|| {
         format!(
-            "cannot read {}; name a JSON file, or - for standard input",
+            "cannot read {}; name a file of notes, or - for standard input",
             text::clip(&text::redact(&file.to_string_lossy()), 200)
         )
     })

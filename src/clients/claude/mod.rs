@@ -16,7 +16,7 @@ use super::{
     Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, guide, launcher,
 };
 use crate::repo::{Fence, Repo};
-use crate::session::{Event, Logged, Reply, ShellDir, ToolCall, ToolOutcome, Who};
+use crate::session::{Event, Logged, Reply, ShellDir, ToolCall, Who};
 
 const SETTINGS: &str = include_str!("../../../integrations/claude/settings.json");
 const COMMAND: &str = include_str!("../../../integrations/claude/command.md");
@@ -119,17 +119,18 @@ impl Hooks for Claude {
     fn event(&self, raw: &Value) -> serde_json::Result<Option<Event>> {
         let payload = Payload::deserialize(raw)?;
         let input = tools::ToolInput::deserialize(&raw["tool_input"]).unwrap_or_default();
-        // The event fires for successes only, and its directory is the one after the command.
+        // The event's directory is the one after the command.
         let action = tools::action(
             &payload.tool_name,
             input,
             ShellDir::EndedIn(payload.cwd.clone()),
         );
+        let (outcome, output) = tools::result(raw);
         let call = action.map(|action| ToolCall {
             id: payload.tool_use_id.clone(),
             action,
-            outcome: ToolOutcome::Succeeded,
-            output: tools::output(&raw["tool_response"]),
+            outcome,
+            output,
         });
         Ok(payload.into_event(call, WRAPPERS))
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::session::{Access, Action, Output, ShellDir, Touch};
+use crate::session::{Access, Action, Output, ShellDir, ToolOutcome, Touch};
 
 /// Loosely typed, because other tools use these names for other things. File contents are never
 /// copied.
@@ -16,6 +16,7 @@ pub struct ToolInput {
     limit: Value,
     command: Value,
     query: Value,
+    pattern: Value,
 }
 
 pub fn action(tool: &str, input: ToolInput, dir: ShellDir) -> Option<Action> {
@@ -26,7 +27,10 @@ pub fn action(tool: &str, input: ToolInput, dir: ShellDir) -> Option<Action> {
                 dir,
             });
         }
-        "Grep" | "Glob" => return Some(Action::Search),
+        "Grep" | "Glob" => {
+            let pattern = input.pattern.as_str().unwrap_or_default();
+            return Some(Action::Search(pattern.to_owned()));
+        }
         "mcp__coldstart__find" => return Some(Action::Find(input.query.as_str()?.to_owned())),
         "Read" => Access::read_from(input.offset.as_u64(), input.limit.as_u64()),
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Access::Edit,
@@ -38,17 +42,37 @@ pub fn action(tool: &str, input: ToolInput, dir: ShellDir) -> Option<Action> {
     }]))
 }
 
-pub fn output(response: &Value) -> Output {
-    if response["stderr"].as_str().map(Output::of) == Some(Output::ReportsFailure) {
-        return Output::ReportsFailure;
-    }
+fn output(response: &Value) -> Output {
     if let Some(printed) = response["stdout"].as_str() {
-        return Output::of(printed);
+        let complaints = response["stderr"].as_str().unwrap_or_default();
+        return Output::of(&[printed, complaints].join("\n"));
     }
     let has_no_content = response["content"].as_str().is_none_or(str::is_empty);
     if response["numFiles"] == 0 && has_no_content {
-        Output::Empty
+        Output::of("")
     } else {
-        Output::Other
+        Output::default()
     }
+}
+
+/// How the call of a hook's payload ended, and what it printed.
+pub fn result(payload: &Value) -> (ToolOutcome, Output) {
+    let response = &payload["tool_response"];
+    if payload["hook_event_name"] == "PostToolUseFailure" {
+        let error = payload["error"].as_str().unwrap_or_default();
+        let has_run = payload["tool_name"] == "Bash" && payload["is_interrupt"] != true;
+        let outcome = if has_run {
+            ToolOutcome::Failed
+        } else {
+            ToolOutcome::NeverRan
+        };
+        return (outcome, Output::of(error));
+    }
+    // A command that takes too long is moved there unasked.
+    if payload["tool_input"]["run_in_background"] == true
+        || response["backgroundTaskId"].is_string()
+    {
+        return (ToolOutcome::Started, Output::default());
+    }
+    (ToolOutcome::Succeeded, output(response))
 }

@@ -89,7 +89,7 @@ fn attached_file(id: Option<String>, path: PathBuf) -> Logged {
         id,
         action: Action::Files(vec![touch]),
         outcome: ToolOutcome::Succeeded,
-        output: Output::Other,
+        output: Output::default(),
     })
 }
 

@@ -15,6 +15,8 @@ use super::{
 use crate::repo::Repo;
 use crate::session::{Event, Logged, Reply, Who};
 
+/// In words, since Codex escapes angle brackets in a reply that prolongs a turn.
+const HERE_DOCUMENT: &str = "(with a quoted here-document of these lines)";
 const HOOKS: &str = include_str!("../../../integrations/codex/hooks.json");
 const SERVER: &str = include_str!("../../../integrations/codex/config.toml");
 const SKILL: &str = include_str!("../../../integrations/codex/SKILL.md");
@@ -116,7 +118,8 @@ impl Hooks for Codex {
     fn output(&self, payload: &Value, reply: &Reply) -> Value {
         match reply {
             Reply::KeepGoing(text) => {
-                nested_hooks::output(payload, &Reply::KeepGoing(without_our_tags(text)))
+                let text = without_our_tags(text).replace("<<'END'", HERE_DOCUMENT);
+                nested_hooks::output(payload, &Reply::KeepGoing(text))
             }
             Reply::Context(_) => nested_hooks::output(payload, reply),
         }

@@ -32,6 +32,6 @@ pub fn call(payload: &Payload, raw: &Value) -> Option<ToolCall> {
         id: id.map(str::to_owned),
         action,
         outcome,
-        output: response.map_or(Output::Other, Output::of),
+        output: response.map(Output::of).unwrap_or_default(),
     })
 }

@@ -91,7 +91,7 @@ fn completed(mut item: CompletedItem) -> Option<ToolCall> {
         id: Some(item.id),
         action,
         outcome,
-        output: Output::Other,
+        output: Output::default(),
     })
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::deny_rules::{self, PatternBases};
 use super::{Choices, Client, Hooks, Host, Install, InstallKind, Transport, guide, launcher};
 use crate::repo::{Fence, Repo, native_path};
-use crate::session::{Event, Logged, Reply, Who};
+use crate::session::{Event, Logged, Moment, Reply, Who};
 
 const HOOKS: &str = include_str!("../../../integrations/cursor/hooks.json");
 const RULE: &str = include_str!("../../../integrations/cursor/rule.mdc");
@@ -121,6 +121,11 @@ impl Hooks for Cursor {
             Reply::Context(text) => json!({"additional_context": text}),
             Reply::KeepGoing(text) => json!({"followup_message": text}),
         }
+    }
+
+    /// Context in the reply to a prompt is undocumented.
+    fn passes_on_reply(&self, event: &Event) -> bool {
+        !matches!(event.moment, Moment::Prompt(_))
     }
 
     fn read_line(&self, line: &[u8]) -> Vec<Logged> {

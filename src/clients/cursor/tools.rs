@@ -23,7 +23,8 @@ pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<Too
         .as_str()
         .or(result["stdout"].as_str())
         .or(result.as_str())
-        .map_or(Output::Other, Output::of);
+        .map(Output::of)
+        .unwrap_or_default();
     Some(ToolCall {
         id: None,
         action: action(tool, input, cwd)?,
@@ -43,7 +44,10 @@ pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {
             });
         }
         "ApplyPatch" => return Some(Action::patch(input.as_str()?)),
-        "Grep" | "Glob" => return Some(Action::Search),
+        "Grep" | "Glob" => {
+            let pattern = first_text(input, &["pattern", "glob_pattern"]).unwrap_or_default();
+            return Some(Action::Search(pattern.to_owned()));
+        }
         "MCP:find" => return Some(Action::Find(first_text(input, &["query"])?.to_owned())),
         "Read" | "ReadFile" => Access::read_from(input["offset"].as_u64(), input["limit"].as_u64()),
         "Write" | "Edit" | "MultiEdit" | "StrReplace" | "SearchReplace" => Access::Edit,

@@ -43,7 +43,7 @@ pub fn read_line(bytes: &[u8]) -> Vec<Logged> {
                 id: None,
                 action,
                 outcome: ToolOutcome::Unknown,
-                output: Output::Other,
+                output: Output::default(),
             }));
         }
     }

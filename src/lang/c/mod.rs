@@ -31,6 +31,7 @@ const fn dialect(
     queries: &'static [&'static str],
 ) -> Grammar {
     Grammar {
+        directives: &["NOLINT"],
         vocabulary: &words::CPP,
         body_kinds: &["field_initializer_list"],
         mask: without_preprocessing,

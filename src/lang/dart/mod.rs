@@ -11,6 +11,7 @@ use super::{Binds, Files, Grammar, Import, Module, Resolver, TokenRules, node_te
 use crate::repo::RepoPath;
 
 pub const DART: Grammar = Grammar {
+    directives: &["@dart", "ignore:", "ignore_for_file:"],
     vocabulary: &words::VOCABULARY,
     body_kinds: &["initializers"],
     read_import,

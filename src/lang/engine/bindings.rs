@@ -201,7 +201,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The type or module that has this variable as a member, the file being the empty one.
-    fn owner_of(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> Option<&'a str> {
+    pub fn owner_of(&self, variable: &CapturedVariable, blocks: &Nest<ItemId>) -> Option<&'a str> {
         let scopes = self.scopes;
         let item = variable.name;
         match variable.role {

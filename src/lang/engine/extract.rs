@@ -6,6 +6,7 @@ use tree_sitter::Tree;
 use super::bindings::Bindings;
 use super::callbacks::Callbacks;
 use super::captures::{Captures, Definition};
+use super::context::ContextReader;
 use super::expressions::Evaluator;
 use super::header::parameter_type;
 use super::query::FactsQuery;
@@ -22,6 +23,18 @@ const NEAR_VARIABLES: usize = 64;
 const FUNCTION_KINDS: [&str; 3] = ["function", "lambda", "closure"];
 
 pub fn facts(grammar: &Grammar, query: &FactsQuery, tree: &Tree, text: &str) -> Facts {
+    let (facts, ()) = facts_and(grammar, query, tree, text, |_| ());
+    facts
+}
+
+/// The facts, and what `read_more` finds while the scopes and variables are at hand.
+pub fn facts_and<T>(
+    grammar: &Grammar,
+    query: &FactsQuery,
+    tree: &Tree,
+    text: &str,
+    read_more: impl FnOnce(&ContextReader) -> T,
+) -> (Facts, T) {
     let whole: Vec<u16> = grammar
         .whole_tokens
         .iter()
@@ -66,11 +79,17 @@ pub fn facts(grammar: &Grammar, query: &FactsQuery, tree: &Tree, text: &str) -> 
     file.read_bases(&evaluator);
     file.read_uses(&evaluator);
     let callbacks = Callbacks::read(&evaluator, found);
-    Facts {
+    let more = read_more(&ContextReader {
+        file: &file,
+        evaluator: &evaluator,
+        blocks: &blocks,
+    });
+    let facts = Facts {
         handovers: callbacks.handovers,
         triggers: callbacks.triggers,
         ..file.facts
-    }
+    };
+    (facts, more)
 }
 
 /// The facts of one file while they are gathered.

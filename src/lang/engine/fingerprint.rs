@@ -8,8 +8,11 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
+use super::context::{Context, Spans};
 use super::edit_sum::{sum_of_lines, sum_of_tokens};
-use crate::lang::{Symbol, node_text};
+use super::pieces::{PieceReader, Pieces};
+use crate::lang::grammar::blanked;
+use crate::lang::{Facts, Grammar, Symbol, node_text};
 
 const PRINT_HEX_DIGITS: usize = 12;
 
@@ -74,6 +77,10 @@ pub struct Fingerprints {
     pub sum: u32,
     /// By qualified name. Definitions that share a name, as overloads do, share an entry.
     symbols: BTreeMap<String, SymbolPrint>,
+    pub(super) pieces: Pieces,
+    /// The text, with blanks in place of comments and docstrings.
+    code: String,
+    free_names: Spans,
 }
 
 pub struct SymbolPrint {
@@ -82,18 +89,28 @@ pub struct SymbolPrint {
     pub definitions: Vec<Symbol>,
     /// The print of each definition alone.
     pub each: Vec<String>,
-    /// The names that its code mentions.
-    pub uses: BTreeSet<String>,
 }
 
 impl Fingerprints {
     pub fn of_tokens(
-        rules: &TokenRules,
+        grammar: &Grammar,
         tree: &Tree,
         text: &str,
-        all: Vec<Symbol>,
+        facts: &Facts,
+        context: Context,
     ) -> Fingerprints {
-        Fingerprints::new(&HashedTokens::of(rules, tree, text), text, all)
+        let tokens = &HashedTokens::of(&grammar.token_rules, tree, text);
+        let mut prints = Fingerprints::new(tokens, text, facts.symbols.clone());
+        let reader = PieceReader {
+            grammar,
+            tokens,
+            text,
+            facts,
+            context: &context,
+        };
+        prints.pieces = reader.read(&prints);
+        prints.free_names = context.free_names;
+        prints
     }
 
     /// For an outline, which knows no tokens: each line counts as one, and blank lines as none.
@@ -132,7 +149,39 @@ impl Fingerprints {
         let has_errors = !tokens.errors.is_empty();
         let file = (!has_errors).then(|| hash(tokens.list.iter().map(|token| &*token.text)));
         let sum = tokens.sum(tokens.list.iter().map(|token| &*token.text));
-        Fingerprints { file, sum, symbols }
+        let prose = tokens.comments.iter().chain(&tokens.docstrings).cloned();
+        Fingerprints {
+            file,
+            sum,
+            symbols,
+            pieces: Pieces::new(),
+            code: blanked(text, prose).unwrap_or_else(|| text.to_owned()),
+            free_names: Spans::new(),
+        }
+    }
+
+    /// The text of the file without its comments, each byte in its place.
+    pub fn code(&self) -> &str {
+        &self.code
+    }
+
+    /// From 1.
+    pub fn line_of(&self, byte: usize) -> u32 {
+        let before = &self.code.as_bytes()[..byte.min(self.code.len())];
+        memchr::memchr_iter(b'\n', before).count() as u32 + 1
+    }
+
+    /// The names within these bytes that are neither local nor a member of something.
+    pub fn free_names(&self, spans: &[Range<usize>]) -> BTreeSet<&str> {
+        let mut names = BTreeSet::new();
+        for span in spans {
+            let first = self.free_names.partition_point(|it| it.start < span.start);
+            let within = self.free_names[first..]
+                .iter()
+                .take_while(|it| it.end <= span.end);
+            names.extend(within.filter_map(|name| self.code.get(name.clone())));
+        }
+        names
     }
 
     pub fn get(&self, qualified: &str) -> Option<&SymbolPrint> {
@@ -149,10 +198,12 @@ impl Fingerprints {
 }
 
 #[derive(Default)]
-struct HashedTokens<'a> {
+pub(super) struct HashedTokens<'a> {
     /// In order of position.
     list: Vec<HashedToken<'a>>,
     errors: Vec<Range<usize>>,
+    pub comments: Spans,
+    docstrings: Spans,
     are_lines: bool,
 }
 
@@ -186,7 +237,9 @@ impl<'a> HashedTokens<'a> {
                 ancestors.push(node);
                 continue;
             }
-            if !is_comment {
+            if is_comment {
+                tokens.comments.push(node.byte_range());
+            } else {
                 tokens.push_leaf(rules, node, &ancestors, text);
             }
             covered = covered.max(node.end_byte());
@@ -208,6 +261,12 @@ impl<'a> HashedTokens<'a> {
     fn push_leaf(&mut self, rules: &TokenRules, node: Node, ancestors: &[Node], text: &'a str) {
         let written = node_text(node, text);
         if rules.literals.contains(&node.kind()) {
+            if ancestors
+                .last()
+                .is_some_and(|it| it.kind() == "expression_statement")
+            {
+                self.docstrings.push(node.byte_range());
+            }
             let text = if rules.either_quote {
                 with_plain_quotes(written)
             } else {
@@ -288,7 +347,6 @@ impl<'a> HashedTokens<'a> {
             self.add_pieces(symbol, text, &mut pieces);
             spans.push(start..pieces.len());
         }
-        let names: BTreeSet<&str> = pieces.iter().copied().filter(|it| is_name(it)).collect();
         let print = hash(pieces.iter().copied());
         let each = if definitions.len() == 1 {
             vec![print.clone()]
@@ -303,34 +361,38 @@ impl<'a> HashedTokens<'a> {
             sum: self.sum(pieces.iter().copied()),
             definitions,
             each,
-            uses: names.into_iter().map(str::to_owned).collect(),
         }
     }
 
     /// Adds a symbol's tokens, or its whole text if a syntax error touches it.
     fn add_pieces<'p>(&'p self, symbol: &Symbol, text: &'p str, pieces: &mut Vec<&'p str>) {
-        let span = symbol.bytes.start as usize..symbol.bytes.end as usize;
+        let span = symbol.span();
         let mut errors = self.errors.iter();
         if errors.any(|error| error.start <= span.end && span.start <= error.end) {
             pieces.push(text.get(span).unwrap_or_default());
             return;
         }
-        let from = self
-            .list
-            .partition_point(|token| token.position < span.start);
-        for token in &self.list[from..] {
-            if token.position > span.end {
-                break;
-            }
-            if span.start <= token.owner.start && token.owner.end <= span.end {
-                pieces.push(&token.text);
-            }
-        }
+        pieces.extend(self.within(&span));
     }
-}
 
-fn is_name(piece: &str) -> bool {
-    piece.starts_with(|c: char| c.is_alphabetic() || "_$#".contains(c))
+    pub fn within(&self, span: &Range<usize>) -> impl Iterator<Item = &str> + use<'_> {
+        let Range { start, end } = *span;
+        let from = self.list.partition_point(|token| token.position < start);
+        let near = self.list[from..]
+            .iter()
+            .take_while(move |it| it.position <= end);
+        let owned = near.filter(move |it| start <= it.owner.start && it.owner.end <= end);
+        owned.map(|token| &*token.text)
+    }
+
+    /// Where the last written token before this position starts, and the first after it.
+    pub fn neighbours(&self, position: usize) -> (Option<usize>, Option<usize>) {
+        let at = self.list.partition_point(|token| token.position < position);
+        let (before, after) = self.list.split_at(at);
+        let is_written = |token: &&HashedToken| token.owner.start == token.position;
+        let before = before.iter().rfind(is_written).map(|it| it.position);
+        (before, after.iter().find(is_written).map(|it| it.position))
+    }
 }
 
 /// A comma that ends a list, except where it makes a tuple of one item or a hole in an array.
@@ -369,7 +431,7 @@ fn with_plain_quotes(literal: &str) -> Cow<'_, str> {
     })
 }
 
-fn hash<'a>(pieces: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn hash<'a>(pieces: impl Iterator<Item = &'a str>) -> String {
     let mut bytes = Vec::new();
     for piece in pieces {
         bytes.extend_from_slice(piece.as_bytes());

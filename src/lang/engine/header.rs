@@ -74,7 +74,7 @@ fn first_token(syntax: &Syntax, definition: ItemId, name: usize) -> usize {
     earliest
 }
 
-fn is_annotation(kind: &str) -> bool {
+pub fn is_annotation(kind: &str) -> bool {
     ANNOTATION_KINDS.iter().any(|part| kind.contains(part))
 }
 

@@ -13,6 +13,10 @@ use super::{
 use crate::repo::RepoPath;
 
 pub const GO: Grammar = Grammar {
+    directives: &[
+        "go:", "+build", "+k", "export ", "cgo ", "include ", "nolint",
+    ],
+    counter: Some("iota"),
     vocabulary: &words::VOCABULARY,
     read_import,
     finish: name_package_by_folder,

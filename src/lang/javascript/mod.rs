@@ -36,6 +36,23 @@ const fn dialect(
     queries: &'static [&'static str],
 ) -> Grammar {
     Grammar {
+        directives: &[
+            "@ts-",
+            "@jsx",
+            "@flow",
+            "<reference ",
+            "@__PURE__",
+            "__PURE__",
+            "webpackChunkName:",
+            "webpackIgnore:",
+            "webpackMode:",
+            "@vite-ignore",
+            "@jest-environment",
+            "@vitest-environment",
+            "@ngInject",
+            "eslint-disable",
+        ],
+        preambles: &["\"use ", "'use "],
         declares_apart: true,
         token_rules: TokenRules {
             literals: &[

@@ -12,6 +12,7 @@ use super::{
 use crate::repo::RepoPath;
 
 pub const LUA: Grammar = Grammar {
+    directives: &["@diagnostic", "luacheck:"],
     vocabulary: &words::VOCABULARY,
     read_helper_call: read_setmetatable,
     entry_points: &["init"],

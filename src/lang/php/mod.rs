@@ -11,6 +11,16 @@ use super::{Binds, Files, Grammar, Import, Module, Reach, Resolver, TokenRules, 
 use crate::repo::RepoPath;
 
 pub const PHP: Grammar = Grammar {
+    directives: &[
+        "@phpstan-ignore",
+        "@psalm-suppress",
+        "phpcs:",
+        "@dataProvider",
+        "@test",
+    ],
+    annotates_in_comments: true,
+    mixins: &["use"],
+    preambles: &["declare"],
     vocabulary: &words::VOCABULARY,
     read_helper_call: laravel::read_container_call,
     constructor_names: &["__construct"],

@@ -16,6 +16,10 @@ use super::{
 use crate::repo::RepoPath;
 
 pub const PYTHON: Grammar = Grammar {
+    directives: &[
+        "coding:", "coding=", "type:", "mypy:", "pyright:", "cython:", "noqa", "pylint:", "pragma:",
+    ],
+    preambles: &["from __future__ "],
     vocabulary: &words::VOCABULARY,
     constructor_names: &["__init__", "__new__"],
     entry_points: &["__init__"],

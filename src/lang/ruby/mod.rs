@@ -19,6 +19,23 @@ pub use rails::rendered;
 const MAX_LINE_BYTES: usize = 1000;
 
 pub const RUBY: Grammar = Grammar {
+    mixins: &[
+        "include",
+        "prepend",
+        "extend",
+        "before_action",
+        "around_action",
+        "after_action",
+        "skip_before_action",
+    ],
+    directives: &[
+        "frozen_string_literal:",
+        "encoding:",
+        "coding:",
+        "shareable_constant_value:",
+        "typed:",
+        "rubocop:",
+    ],
     vocabulary: &words::VOCABULARY,
     constructor_names: &["initialize"],
     sigils: &['$', '@', ':'],

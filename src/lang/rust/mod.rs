@@ -14,6 +14,7 @@ use super::{Facts, Grammar, Kind, Reach, Step, TokenRules};
 use crate::repo::RepoPath;
 
 pub const RUST: Grammar = Grammar {
+    preambles: &["#!["],
     vocabulary: &words::VOCABULARY,
     body_kinds: &["field_initializer_list"],
     entry_points: &["mod"],

@@ -7,6 +7,7 @@ use tree_sitter::Node;
 use super::{Grammar, Import, TokenRules, java, node_text};
 
 pub const SCALA: Grammar = Grammar {
+    directives: &["> using "],
     vocabulary: &words::VOCABULARY,
     read_import,
     token_rules: TokenRules {

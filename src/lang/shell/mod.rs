@@ -16,6 +16,8 @@ pub const SHELL: Grammar = Grammar {
     read_import,
     finish,
     new_resolver: |files| Box::new(Scripts { files }),
+    directives: &["shellcheck ", "SBATCH "],
+    preambles: &["set -", "set +"],
     token_rules: TokenRules {
         statement_endings: &["command", "variable_assignment"],
         ..TokenRules::literals(&[

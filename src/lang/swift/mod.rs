@@ -9,6 +9,7 @@ use super::{Binds, Files, Grammar, Import, Module, Resolver, TokenRules, node_te
 use crate::repo::RepoPath;
 
 pub const SWIFT: Grammar = Grammar {
+    directives: &["swift-tools-version", "sourcery:", "swiftlint:"],
     vocabulary: &words::VOCABULARY,
     constructor_names: &["init"],
     sigils: &['$'],

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::Card;
 use crate::lang;
-use crate::notebook::Note;
 use crate::notebook::matching::analysis::{Channel, bare_symbol, content_words};
+use crate::notebook::matching::symptoms::Symptom;
+use crate::notebook::{Note, address};
 use crate::repo::RepoPath;
 use crate::store::postings;
 use crate::store::table::Table;
@@ -41,6 +42,14 @@ pub enum Key {
     Place,
     /// The first word of the qualified name of a symbol that a claim rests on.
     ClaimLocator,
+    /// The path of a file whose definitions are used by a symbol that a claim rests on.
+    Used,
+    /// A term that an absence searches for, in lower case.
+    Sought,
+    /// The fixed part of a pattern in its `appliesTo`.
+    Address,
+    /// The term without which an output holds none of one of its symptoms.
+    Symptom,
 }
 
 /// That one note has a key.
@@ -117,6 +126,7 @@ impl NotePostings {
         if note.is_active() {
             self.add_prompt_keys(number, note, card);
             self.add_place_keys(number, card);
+            self.add_premise_keys(number, note);
         }
     }
 
@@ -157,6 +167,28 @@ impl NotePostings {
         for symbol in card.locators.iter().flat_map(|locator| &locator.symbols) {
             let first_word = text::words(symbol).next().unwrap_or_default();
             self.lists.add_plain(Key::ClaimLocator, first_word, number);
+        }
+    }
+
+    fn add_premise_keys(&mut self, number: usize, note: &Note) {
+        for claim in note.claims().iter().filter(|it| !it.symbols.is_empty()) {
+            let evidence = claim.stamp().and_then(|stamp| stamp.evidence.as_ref());
+            for path in evidence.iter().flat_map(|it| it.files.keys()) {
+                self.lists.add_plain(Key::Used, path, number);
+            }
+        }
+        for pattern in note.applies_to.iter().filter(|it| !it.starts_with('!')) {
+            self.lists
+                .add_plain(Key::Address, address::fixed_part(pattern), number);
+        }
+        for text in &note.incident_aliases {
+            if let Some(symptom) = Symptom::of(text, &mut self.tokeniser) {
+                self.lists.add_plain(Key::Symptom, symptom.key(), number);
+            }
+        }
+        for term in note.scope_terms() {
+            self.lists
+                .add_plain(Key::Sought, &term.trim().to_lowercase(), number);
         }
     }
 

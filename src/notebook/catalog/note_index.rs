@@ -110,6 +110,16 @@ impl NoteIndex {
         postcard::from_bytes(self.cards.get(note)).unwrap_or_default()
     }
 
+    pub fn number_of(&self, id: &str) -> Option<usize> {
+        let stem = if id.is_ascii() {
+            keys::file_stem(id)
+        } else {
+            ""
+        };
+        let mut notes = self.holders(Key::Stem, stem).into_iter().map(|it| it.note);
+        notes.find(|&note| self.card(note).id == id)
+    }
+
     /// In order.
     pub fn holders(&self, kind: Key, text: &str) -> Vec<NotePosting> {
         let key = kind.with(text);

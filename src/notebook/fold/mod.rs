@@ -2,6 +2,7 @@
 //! stamps vouch for each claim, and which texts are disputed. `docs/format.md` lists the rules.
 
 mod disputes;
+mod invariants;
 mod put;
 mod seen;
 mod steps;
@@ -28,6 +29,8 @@ pub struct Fold {
     /// Each path with the record that retracted it, until an anchor is put on it again.
     retracted_anchors: Vec<(String, Arc<Revision>)>,
     steps: StepHistory,
+    /// The addresses that no record which knew of them has replaced.
+    addresses: Vec<(Arc<Revision>, Vec<String>)>,
     /// The last supersession or final retraction, with the words for it in a dispute.
     withdrawal: Option<(Arc<Revision>, String)>,
 }
@@ -53,6 +56,7 @@ impl Fold {
             versions: Versions::default(),
             retracted_anchors: Vec::new(),
             steps: StepHistory::default(),
+            addresses: Vec::new(),
             withdrawal: None,
         };
         for (position, record) in records.iter().enumerate() {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::versions::Content;
-use super::{Fold, unite};
+use super::{Fold, invariants, unite};
+use crate::notebook::Part;
 use crate::notebook::note::{Anchor, Behavior, Facet, Feature, Note, NoteType, Status};
 use crate::notebook::record::{
     Put, PutAnchor, PutBehavior, PutFacet, PutFeature, Record, Revision,
@@ -15,6 +16,14 @@ use crate::notebook::stamp::Stamp;
 struct AnchorStamp {
     anchor: usize,
     stamp: Arc<Stamp>,
+    /// The tags of the claims that do not take it.
+    withheld: Vec<String>,
+}
+
+impl AnchorStamp {
+    fn reaches(&self, part: Part, symbols: &[String], text: &str) -> bool {
+        self.withheld.is_empty() || !self.withheld.contains(&part.tag(symbols, text))
+    }
 }
 
 impl Fold {
@@ -41,8 +50,11 @@ impl Fold {
             aliases_verified,
             facets,
             steps,
-            invariants,
+            invariants: given_invariants,
             scope,
+            applies_to,
+            matched,
+            stated_by,
             behaviors,
             features,
             anchors,
@@ -53,6 +65,7 @@ impl Fold {
         let behaviors = behaviors.unwrap_or_default();
 
         let note = &mut self.note;
+        invariants::hold_back(note, &anchors, revision);
         retitle(note, title.as_deref().unwrap_or_default().trim());
         unite(
             &mut note.identity_aliases,
@@ -66,13 +79,27 @@ impl Fold {
         replace_if_given(&mut note.kind, kind);
         replace_if_given(&mut note.character, character);
         replace_if_given(&mut note.scope, scope);
-        unite(&mut note.invariants, invariants.unwrap_or_default());
+        replace_if_given(&mut note.stated_by, stated_by);
+        if let Some(patterns) = applies_to {
+            self.addresses.retain(|(writer, _)| !revision.knew(writer));
+            self.addresses.push((Arc::clone(revision), patterns));
+            note.applies_to.clear();
+            for (_, patterns) in &self.addresses {
+                unite(&mut note.applies_to, patterns.iter().cloned());
+            }
+            note.matched = matched;
+        }
+        unite(&mut note.invariants, given_invariants.unwrap_or_default());
         for feature in features.unwrap_or_default() {
             merge_feature(note, feature.into_inner());
         }
         note.extra.extend(extra);
 
         let stamps = self.merge_anchors(anchors, &record.time, revision);
+        for it in &stamps {
+            let path = self.note.anchors[it.anchor].path.clone();
+            invariants::stamp(&mut self.note, &path, &it.stamp, &it.withheld);
+        }
         if let Some(steps) = steps {
             self.replace_steps(steps, revision);
         }
@@ -90,11 +117,12 @@ impl Fold {
         let keeps_text = revision.lineage.as_ref().is_some_and(|it| it.keeps_text);
         if let Some(stamp) = own_stamp {
             if writes_text || keeps_text {
-                self.note.text_trail.add(stamp);
+                self.note.text_trail.add(&stamp.stamp);
             } else if facets.is_empty() && behaviors.is_empty() {
                 stamp_file_claims(&mut self.note, stamp);
             }
         }
+        let own_stamp = own_stamp.map(|it| &it.stamp);
         for facet in facets {
             self.merge_facet(facet, record.head(), own_stamp, revision);
         }
@@ -152,8 +180,15 @@ impl Fold {
                     evidence: given.evidence,
                     revision: Arc::clone(revision),
                 });
-                anchor.trail.add(&stamp);
-                stamps.push(AnchorStamp { anchor: at, stamp });
+                let stamp = AnchorStamp {
+                    anchor: at,
+                    stamp,
+                    withheld: given.withheld,
+                };
+                if stamp.reaches(Part::Anchor, &[], "") {
+                    anchor.trail.add(&stamp.stamp);
+                }
+                stamps.push(stamp);
             }
             replace_if_given(&mut anchor.hash, given.hash);
             replace_if_given(&mut anchor.head, given.head);
@@ -280,36 +315,43 @@ fn rest_text_on_anchors(note: &mut Note, stamps: &[AnchorStamp]) {
     if note.note_type == NoteType::File {
         return;
     }
-    for AnchorStamp { anchor, stamp } in stamps {
-        note.anchors[*anchor].trail.rewrite(&stamp.revision);
+    for it in stamps.iter().filter(|it| it.reaches(Part::Anchor, &[], "")) {
+        note.anchors[it.anchor].trail.rewrite(&it.stamp.revision);
     }
 }
 
 fn stamp_steps(note: &mut Note, stamps: &[AnchorStamp]) {
-    for AnchorStamp { anchor, stamp } in stamps {
+    for it in stamps {
         for step in &mut note.steps {
-            if step.path == note.anchors[*anchor].path {
-                step.trail.add(stamp);
+            if step.path == note.anchors[it.anchor].path
+                && it.reaches(Part::Step(0), &step.symbols, &step.role)
+            {
+                step.trail.add(&it.stamp);
             }
         }
     }
 }
 
-fn stamp_on_own_file<'a>(note: &Note, stamps: &'a [AnchorStamp]) -> Option<&'a Arc<Stamp>> {
+fn stamp_on_own_file<'a>(note: &Note, stamps: &'a [AnchorStamp]) -> Option<&'a AnchorStamp> {
     let own = note.own_anchor()?;
-    let last = stamps
+    stamps
         .iter()
-        .rfind(|it| note.anchors[it.anchor].path == own.path)?;
-    Some(&last.stamp)
+        .rfind(|it| note.anchors[it.anchor].path == own.path)
 }
 
-fn stamp_file_claims(note: &mut Note, stamp: &Arc<Stamp>) {
-    note.text_trail.add(stamp);
+fn stamp_file_claims(note: &mut Note, own: &AnchorStamp) {
+    if own.reaches(Part::Summary, &[], "") {
+        note.text_trail.add(&own.stamp);
+    }
     for facet in &mut note.facets {
-        facet.trail.add(stamp);
+        if own.reaches(Part::Facet(&facet.symbol), &[], "") {
+            facet.trail.add(&own.stamp);
+        }
     }
     for behavior in &mut note.behaviors {
-        behavior.trail.add(stamp);
+        if own.reaches(Part::Behavior(&behavior.concept_id), &[], "") {
+            behavior.trail.add(&own.stamp);
+        }
     }
 }
 

@@ -60,6 +60,12 @@ impl Fold {
             seen.extend(self.retracted_anchors.iter().map(|(_, by)| by.tag.clone()));
             self.versions.slots().cloned().collect()
         });
+        if matches!(edit, NoteEdit::Put(put) if put.applies_to.is_some()) {
+            seen.extend(self.addresses.iter().map(|(by, _)| by.tag.clone()));
+        }
+        for lagging in &self.note.lagging_invariants {
+            seen.insert(lagging.withheld_by.tag.clone());
+        }
         for slot in &slots {
             seen.extend(self.versions.tags(slot));
             seen.extend(self.trails_of(slot).into_iter().flat_map(tags));

@@ -35,7 +35,10 @@ impl Fold {
                     note.behaviors.retain(|it| it.concept_id != key);
                 }
             }
-            TargetKind::Invariant => note.invariants.retain(|it| it != key),
+            TargetKind::Invariant => {
+                note.invariants.retain(|it| it != key);
+                note.lagging_invariants.retain(|it| it.text != key);
+            }
             TargetKind::Feature => note.features.retain(|it| it.concept_id != key),
         }
     }
@@ -93,6 +96,7 @@ impl Fold {
 
     fn retract_anchor(&mut self, path: &str, by: &Arc<Revision>) {
         self.note.anchors.retain(|anchor| anchor.path != path);
+        self.note.lagging_invariants.retain(|it| it.path != path);
         for step in &mut self.note.steps {
             if step.path == path {
                 step.trail.drop_stamps_known_to(by);
@@ -138,6 +142,8 @@ impl Fold {
             identity_aliases: earlier.identity_aliases,
             incident_aliases: earlier.incident_aliases,
             scope: earlier.scope,
+            applies_to: earlier.applies_to,
+            matched: earlier.matched,
             text_trail: earlier.text_trail,
             facets: earlier.facets,
             behaviors: earlier.behaviors,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
 use super::report::{LiveCheck, Wording};
-use super::{Checker, State};
+use super::{Checker, FileVersion, State};
 use crate::index::{FileId, Index};
 use crate::notebook::note::Scope;
 use crate::repo::{PathFilter, Repo, RepoPath, disk};
@@ -16,6 +16,8 @@ use crate::text;
 /// A hook says "not re-verified" rather than read more than this.
 const HURRIED_SCAN_BYTES: u64 = 48 << 20;
 const MAX_SEARCHED_BYTES: u64 = 256 << 20;
+const MAX_FILES_PARSED: usize = 8;
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
 const WORDING: Wording = Wording {
     key: "absence",
@@ -25,14 +27,27 @@ const WORDING: Wording = Wording {
     needs_no_stamp: "An absence is searched for on every read, so it needs no stamp.",
 };
 
+#[derive(Clone, Copy, PartialEq)]
+enum Searched {
+    HasTerm,
+    LacksTerm,
+    OnlyPointer,
+    Unreadable,
+}
+
 enum Absence {
     Holds {
         files_searched: usize,
         files_fenced: usize,
     },
-    Found(Vec<RepoPath>),
-    /// A term that is not ASCII may be in these files, spelt in their own encoding.
-    NotDecoded(Vec<RepoPath>),
+    Found {
+        /// Source files first.
+        paths: Vec<RepoPath>,
+        /// A document, a test or a comment can name a thing that the program still lacks.
+        is_refuted: bool,
+    },
+    /// It was not found, but may be in these files or folders, for this reason.
+    NotAllSearched(String, Vec<String>),
     NotChecked(&'static str),
 }
 
@@ -42,16 +57,24 @@ impl Checker<'_> {
             .search_again(scope.unwrap_or(&Scope::default()))
             .unwrap_or_else(Absence::NotChecked);
         let label = absence.to_string();
+        let is_broken = matches!(
+            absence,
+            Absence::Found {
+                is_refuted: true,
+                ..
+            }
+        );
         let (state, broken_by) = match absence {
             Absence::Holds { .. } => (State::Fresh, Vec::new()),
-            Absence::Found(paths) => (State::Changed, paths),
-            Absence::NotDecoded(_) | Absence::NotChecked(_) => (State::Unverified, Vec::new()),
+            Absence::Found { paths, .. } => (State::Changed, paths),
+            Absence::NotAllSearched(..) | Absence::NotChecked(_) => (State::Unverified, Vec::new()),
         };
         LiveCheck {
             wording: &WORDING,
             state,
             label,
             broken_by,
+            is_broken,
         }
     }
 
@@ -64,7 +87,8 @@ impl Checker<'_> {
             .files()
             .filter(|&file| filter.admits(index.path(file)))
             .collect();
-        if files.is_empty() {
+        let unseen = self.unseen(index, &filter);
+        if files.is_empty() && unseen.is_none() {
             return Err("no file matches its globs");
         }
         if self.index.is_hurried() {
@@ -74,21 +98,55 @@ impl Checker<'_> {
             }
         }
         let repo = self.repo();
-        let found: Vec<RepoPath> = files
+        let outcomes: Vec<Searched> = files
             .par_iter()
-            .filter(|&&file| has_term(repo, index, file, &any_term))
-            .map(|&file| index.path(file).clone())
+            .map(|&file| search(repo, index, file, &any_term))
             .collect();
+        let files_that = |wanted: Searched| -> Vec<RepoPath> {
+            let matching = files.iter().zip(&outcomes).filter(|(_, it)| **it == wanted);
+            matching
+                .map(|(&file, _)| index.path(file).clone())
+                .collect()
+        };
+        let mut found = files_that(Searched::HasTerm);
         if !found.is_empty() {
-            return Ok(Absence::Found(found));
+            let is_source =
+                |file: FileId| index.role(file).is_code && !index.role(file).is_secondary();
+            let is_in_source = |path: &RepoPath| index.find(path).is_some_and(is_source);
+            found.sort_by_key(|path| !is_in_source(path));
+            let in_source = found.iter().take_while(|path| is_in_source(path));
+            let is_in_code = in_source
+                .take(MAX_FILES_PARSED)
+                .any(|path| self.has_outside_comments(path, &any_term));
+            return Ok(Absence::Found {
+                is_refuted: is_in_code || !files.iter().copied().any(is_source),
+                paths: found,
+            });
         }
-        let undecoded: Vec<RepoPath> = files
-            .iter()
-            .filter(|&&file| !index.is_utf8(file))
-            .map(|&file| index.path(file).clone())
-            .collect();
-        if !undecoded.is_empty() && !any_term.as_str().is_ascii() {
-            return Ok(Absence::NotDecoded(undecoded));
+        // A term that is not ASCII is spelt otherwise in another encoding.
+        let undecoded = files.iter().filter(|&&file| !index.is_utf8(file));
+        let mut undecoded: Vec<RepoPath> = undecoded.map(|&it| index.path(it).clone()).collect();
+        if any_term.as_str().is_ascii() {
+            undecoded.clear();
+        }
+        for (reason, paths) in [
+            ("not UTF-8", undecoded),
+            (
+                "not fetched from Git LFS",
+                files_that(Searched::OnlyPointer),
+            ),
+            (
+                "too large or not readable",
+                files_that(Searched::Unreadable),
+            ),
+        ] {
+            if !paths.is_empty() {
+                let paths = paths.iter().map(RepoPath::to_string).collect();
+                return Ok(Absence::NotAllSearched(reason.to_owned(), paths));
+            }
+        }
+        if let Some(unseen) = unseen {
+            return Ok(unseen);
         }
         let files_fenced = files.iter().filter(|&&file| index.is_fenced(file)).count();
         if files_fenced == files.len() {
@@ -98,6 +156,52 @@ impl Checker<'_> {
             files_searched: files.len() - files_fenced,
             files_fenced,
         })
+    }
+
+    fn has_outside_comments(&self, path: &RepoPath, any_term: &Regex) -> bool {
+        let source = self.source(path);
+        let prints = source.as_ref().and_then(|it| it.fingerprints());
+        any_term.is_match(path.as_str()) || prints.is_none_or(|it| any_term.is_match(it.code()))
+    }
+
+    /// What the globs take in that is not among the files to search.
+    fn unseen(&self, index: &Index, filter: &PathFilter) -> Option<Absence> {
+        let mut left_out = self.checkout().left_out.iter().filter(|(path, _)| {
+            if path.ends_with('/') {
+                return filter.may_admit_below(path);
+            }
+            RepoPath::new(path).is_some_and(|path| filter.admits(&path) && !path.is_internal())
+        });
+        if let Some((first, reason)) = left_out.next() {
+            let alike = left_out
+                .filter(|(_, other)| *other == reason)
+                .map(|(path, _)| path);
+            let paths = [first].into_iter().chain(alike);
+            let paths = paths.map(|path| text::escaped(path).into_owned());
+            return Some(Absence::NotAllSearched(reason.to_string(), paths.collect()));
+        }
+        let unread = index.unread_files().map(|file| index.path(file));
+        let unread: Vec<String> = unread
+            .filter(|it| filter.admits(it))
+            .map(RepoPath::to_string)
+            .collect();
+        let reason = "not readable as text".to_owned();
+        (!unread.is_empty()).then_some(Absence::NotAllSearched(reason, unread))
+    }
+}
+
+impl Scope {
+    /// How often the search finds a term in one file.
+    pub fn matches_in(&self, source: &FileVersion) -> usize {
+        let is_admitted = PathFilter::new(&self.globs).is_ok_and(|it| it.admits(&source.path));
+        let Some(any_term) = pattern_of(&self.terms).ok().filter(|_| is_admitted) else {
+            return 0;
+        };
+        let texts = [source.path.as_str(), source.text().map_or("", |text| text)];
+        texts
+            .iter()
+            .map(|text| any_term.find_iter(text).count())
+            .sum()
     }
 }
 
@@ -117,17 +221,21 @@ fn pattern_of(terms: &[String]) -> Result<Regex, &'static str> {
 }
 
 /// Only paths are reported, so secrets and oversized files are searched like any other text.
-fn has_term(repo: &Repo, index: &Index, file: FileId, any_term: &Regex) -> bool {
+fn search(repo: &Repo, index: &Index, file: FileId, any_term: &Regex) -> Searched {
     let path = index.path(file);
     if any_term.is_match(path.as_str()) {
-        return true;
+        return Searched::HasTerm;
     }
     // Even a yes or no would tell what a fenced file holds.
     if index.is_fenced(file) {
-        return false;
+        return Searched::LacksTerm;
     }
-    disk::read_limited(&repo.absolute(path), MAX_SEARCHED_BYTES)
-        .is_ok_and(|bytes| any_term.is_match(&text::decode(&bytes).text))
+    match disk::read_limited(&repo.absolute(path), MAX_SEARCHED_BYTES) {
+        Err(_) => Searched::Unreadable,
+        Ok(bytes) if bytes.starts_with(LFS_POINTER) => Searched::OnlyPointer,
+        Ok(bytes) if any_term.is_match(&text::decode(&bytes).text) => Searched::HasTerm,
+        Ok(_) => Searched::LacksTerm,
+    }
 }
 
 /// The index does not keep the size of a file that is too large for it.
@@ -157,11 +265,11 @@ impl fmt::Display for Absence {
                 }
                 write!(f, "]")
             }
-            Absence::NotDecoded(paths) => {
-                let paths = text::list_some(paths.iter().map(RepoPath::to_string), 3);
-                write!(f, "[absence not re-verified: not UTF-8: {paths}]")
+            Absence::NotAllSearched(reason, paths) => {
+                let paths = text::list_some(paths, 3);
+                write!(f, "[absence not re-verified: {reason}: {paths}]")
             }
-            Absence::Found(paths) => {
+            Absence::Found { paths, .. } => {
                 write!(
                     f,
                     "[absence STALE: now in {}]",

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::merged::is_merge_of_verified;
+use super::context::changes_here;
 use super::{FileVersion, Finding, State};
 use crate::lang::{Fingerprints, Symbol};
 use crate::notebook::stamp::Evidence;
@@ -29,33 +29,12 @@ impl Comparison {
     }
 }
 
-/// By the best of the claim's stamps. What changed is always told from the latest.
-pub fn compare_claim(claim: &Claim, source: &FileVersion) -> Comparison {
-    let mut stamps = claim.trail.vouching();
-    let mut best = compare(&claim.symbols, stamps.next(), source);
-    for stamp in stamps {
-        if best.state == State::Fresh {
-            break;
-        }
-        let other = compare(&claim.symbols, Some(stamp), source);
-        let is_better = (other.state, other.findings.len()) < (best.state, best.findings.len());
-        if other.state.is_trusted() && is_better {
-            best = other;
-        }
-    }
-    if best.state == State::Changed && is_merge_of_verified(claim, source) {
-        best.state = State::Unverified;
-        best.is_merged = true;
-    }
-    best
-}
-
 /// `symbols` are those that the claim names; with none it rests on the whole file.
 pub fn compare(symbols: &[&str], stamp: Option<&Stamp>, source: &FileVersion) -> Comparison {
     let absent: Vec<Finding> = symbols
         .iter()
         .filter(|symbol| !source.mentions(symbol))
-        .map(|symbol| finding(symbol, None))
+        .map(|symbol| Finding::gone(symbol))
         .collect();
     let of_file = match stamp {
         None => Comparison::plain(State::Unverified),
@@ -94,9 +73,20 @@ pub fn stamped_names<'a>(symbols: &[&str], evidence: &'a Evidence) -> Option<BTr
     (!names.is_empty()).then_some(names)
 }
 
+/// The names under which the evidence has what a claim rests on.
+pub fn keys_of<'a>(claim: &Claim, evidence: &'a Evidence) -> Vec<&'a str> {
+    match stamped_names(&claim.symbols, evidence) {
+        Some(names) => names.into_iter().collect(),
+        None => vec![Evidence::WHOLE_FILE],
+    }
+}
+
 fn compare_whole(evidence: &Evidence, now: &Fingerprints) -> Comparison {
     if now.file.is_some() && now.file == evidence.tokens {
-        return Comparison::plain(State::Intact);
+        return Comparison::new(
+            State::Intact,
+            changes_here(Evidence::WHOLE_FILE, evidence, now),
+        );
     }
     let added = now
         .names()
@@ -133,10 +123,10 @@ fn compare_symbols(
         }
     }
     if differing.is_empty() {
-        let used: Vec<&str> = stamped
-            .filter(|other| is_used_by(other, names, now) && differs(other, evidence, now))
-            .collect();
-        return Comparison::new(State::Intact, narrowest(&used, now));
+        let around = names
+            .iter()
+            .flat_map(|name| changes_here(name, evidence, now));
+        return Comparison::new(State::Intact, around.collect());
     }
     // A syntax error can hide a definition that is still there.
     let is_one_gone = differing
@@ -149,29 +139,6 @@ fn compare_symbols(
     };
     differing.extend(changed_members);
     Comparison::new(state, narrowest(&differing, now))
-}
-
-/// Whether the code of `names` mentions the definition `other`, which is neither part of them nor
-/// around them.
-pub fn is_used_by(other: &str, names: &BTreeSet<&str>, prints: &Fingerprints) -> bool {
-    let is_related = names
-        .iter()
-        .any(|&name| name == other || is_member(other, name) || is_member(name, other));
-    !is_related && names.iter().any(|name| uses(name, other, prints))
-}
-
-fn uses(name: &str, other: &str, prints: &Fingerprints) -> bool {
-    let Some(own) = prints.get(name) else {
-        return false;
-    };
-    if !own.uses.contains(Symbol::last_name(other)) {
-        return false;
-    }
-    // A method of another class that happens to share a name is not the one that is called.
-    match other.rsplit_once('.') {
-        Some((owner, _)) => is_member(name, owner) || own.uses.contains(Symbol::last_name(owner)),
-        None => true,
-    }
 }
 
 pub fn is_member(inner: &str, outer: &str) -> bool {
@@ -202,7 +169,7 @@ fn narrowest(names: &[&str], now: &Fingerprints) -> Vec<Finding> {
     shown.dedup();
     shown
         .into_iter()
-        .map(|name| finding(name, Some(now)))
+        .map(|name| Finding::of_symbol(name, now))
         .collect()
 }
 
@@ -213,19 +180,5 @@ fn is_implied(name: &str, others: &[&str], now: &Fingerprints) -> bool {
         others
             .iter()
             .any(|other| is_member(name, other) && now.get(other).is_none())
-    }
-}
-
-fn finding(name: &str, now: Option<&Fingerprints>) -> Finding {
-    let lines = now.and_then(|now| now.get(name)).map(|it| {
-        it.definitions
-            .iter()
-            .map(Symbol::lines)
-            .collect::<Vec<_>>()
-            .join(" ")
-    });
-    Finding {
-        symbol: name.to_owned(),
-        lines,
     }
 }

@@ -3,11 +3,11 @@
 
 use std::cell::OnceCell;
 
-use super::State;
-use super::compare::compare_claim;
+use super::compare::{compare, keys_of};
+use super::context::changed_pieces;
 use super::likeness::LineHashes;
 use crate::index::ContentHash;
-use crate::lang::{Fingerprints, Language};
+use crate::lang::{Fingerprints, Language, NameUse, Piece};
 use crate::notebook::stamp::{file_hash, hashes_by_line_ending};
 use crate::notebook::{Claim, Stamp};
 use crate::repo::{FileText, Repo, RepoPath};
@@ -22,6 +22,7 @@ pub struct FileVersion {
     lines: OnceCell<LineHashes>,
     text: OnceCell<Option<FileText>>,
     fingerprints: OnceCell<Option<Fingerprints>>,
+    name_uses: OnceCell<Option<Vec<NameUse>>>,
 }
 
 impl FileVersion {
@@ -35,6 +36,7 @@ impl FileVersion {
             lines: OnceCell::new(),
             text: OnceCell::new(),
             fingerprints: OnceCell::new(),
+            name_uses: OnceCell::new(),
         }
     }
 
@@ -63,9 +65,39 @@ impl FileVersion {
             .have_most_of(sample)
     }
 
-    /// The state that a claim would have if this were its file.
-    pub fn state_of(&self, claim: &Claim) -> State {
-        compare_claim(claim, self).state
+    /// Whether it has all that the stamp recorded of it for this claim, be it the claim's own file
+    /// or one that the claim uses.
+    pub fn has_code_of(&self, claim: &Claim, stamp: &Stamp) -> bool {
+        if self.path.as_str() == claim.path {
+            let found = compare(&claim.symbols, Some(stamp), self);
+            return found.state.is_trusted() && found.findings.is_empty();
+        }
+        let Some((evidence, prints)) = stamp.evidence.as_ref().zip(self.fingerprints()) else {
+            return false;
+        };
+        let contexts = keys_of(claim, evidence)
+            .into_iter()
+            .filter_map(|it| evidence.context.get(it));
+        let mut used = contexts.filter_map(|context| context.get(self.path.as_str()));
+        used.all(|pieces| changed_pieces(pieces, prints).is_empty())
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Whether its bytes are not all text in an encoding that is read.
+    pub(super) fn is_undecodable(&self) -> bool {
+        match self.text() {
+            Some(text) => text.had_errors,
+            None => {
+                Language::of(&self.path, "").is_some() && text::decode_source(&self.bytes).is_none()
+            }
+        }
     }
 
     /// `None` for a file that is binary or fenced off, which can only be compared whole.
@@ -84,10 +116,36 @@ impl FileVersion {
         self.fingerprints.get_or_init(|| self.parse()).as_ref()
     }
 
+    /// `None` if it has no such piece.
+    pub fn print_of(&self, piece: &Piece) -> Option<String> {
+        Some(self.fingerprints()?.piece(piece)?.print)
+    }
+
+    /// That of its tokens, or else of its text or its bytes.
+    pub fn print_of_whole(&self) -> String {
+        let tokens = self.fingerprints().and_then(|it| it.file.clone());
+        let text = tokens.or_else(|| self.content_hash());
+        text.unwrap_or_else(|| self.hash().to_owned())
+    }
+
+    pub(super) fn is_parsed(&self) -> bool {
+        self.fingerprints.get().is_some()
+    }
+
     fn parse(&self) -> Option<Fingerprints> {
+        self.language()?
+            .fingerprints(&self.path, &self.marked_text()?)
+    }
+
+    pub(super) fn name_uses(&self) -> Option<&[NameUse]> {
+        let read = || self.language()?.name_uses(&self.marked_text()?);
+        self.name_uses.get_or_init(read).as_deref()
+    }
+
+    pub(super) fn language(&self) -> Option<Language> {
         // Bytes that are not valid text all decode alike, so a change among them would not show.
         let text = self.text().filter(|text| !text.had_errors)?;
-        Language::of(&self.path, text)?.fingerprints(&self.path, &self.marked_text()?)
+        Language::of(&self.path, text)
     }
 
     /// The text with the file's hash after each line that was masked. A hidden value may have
@@ -114,6 +172,10 @@ impl FileVersion {
         let Some(content) = self.text() else {
             return true;
         };
+        // It may be among the bytes that did not decode.
+        if content.had_errors && !symbol.is_ascii() {
+            return true;
+        }
         let words: Vec<&str> = text::words(symbol).collect();
         let Some((last, qualifiers)) = words.split_last() else {
             return content.contains(symbol);

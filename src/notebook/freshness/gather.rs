@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::compare::{is_member, is_used_by};
+use super::compare::{is_member, keys_of};
+use super::contradiction::record_mentions;
+use super::uses::UseFinder;
 use super::{Checker, FileVersion, likeness, merged};
 use crate::lang::Fingerprints;
 use crate::notebook::Claim;
 use crate::notebook::stamp::Evidence;
+use crate::repo::RepoPath;
 
 /// Bounds a record's size. A file with more symbols is still compared whole, but its changes go
 /// unnamed.
@@ -14,11 +17,12 @@ const MAX_SYMBOLS: usize = 400;
 const MAX_TWINS: usize = 24;
 
 impl Checker<'_> {
-    /// `claims` are all those on the file. `None` for a binary file.
+    /// `claims` are all those on the file, and `takers` those that the stamp is for. `None` for a binary file.
     pub(in crate::notebook) fn gather_evidence(
         &self,
         source: &FileVersion,
         claims: &[&Claim],
+        takers: &[&Claim],
     ) -> Option<Evidence> {
         let text = source.text()?;
         let mut evidence = Evidence {
@@ -65,7 +69,33 @@ impl Checker<'_> {
         } else {
             twins.into_iter().collect()
         };
+        self.add_context(source, takers, &mut evidence);
+        for claim in takers {
+            record_mentions(claim, source, &mut evidence);
+        }
         Some(evidence)
+    }
+
+    fn add_context(&self, source: &FileVersion, takers: &[&Claim], evidence: &mut Evidence) {
+        let Some(finder) = UseFinder::of(self, source) else {
+            return;
+        };
+        let mut keys = BTreeSet::new();
+        // An invariant is about all the symbols of a hub, however few of them are being written.
+        for claim in takers.iter().filter(|it| !it.is_invariant()) {
+            keys.extend(keys_of(claim, evidence).into_iter().map(str::to_owned));
+        }
+        for key in keys {
+            let context = finder.context_of(&key);
+            for path in context.keys().filter_map(|path| RepoPath::new(path)) {
+                if let Some(used) = self.source(&path) {
+                    evidence
+                        .files
+                        .insert(path.as_str().to_owned(), used.hash().to_owned());
+                }
+            }
+            evidence.context.insert(key, context);
+        }
     }
 }
 
@@ -76,20 +106,16 @@ fn rest_on_whole_file(claims: &[&Claim], prints: &Fingerprints) -> bool {
         })
 }
 
-/// Those of the `named` symbols, and of all the others or else of their members and what they use.
+/// Those of the `named` symbols, and of all the others or else of their members.
 fn prints_to_keep(
     named: &BTreeSet<&str>,
     wants_all: bool,
     prints: &Fingerprints,
 ) -> BTreeMap<String, String> {
-    let context = prints.names().filter(|other| {
-        wants_all
-            || named
-                .iter()
-                .any(|name| is_member(other, name) || is_used_by(other, &[*name].into(), prints))
-    });
+    let is_wanted = |other: &&str| wants_all || named.iter().any(|name| is_member(other, name));
+    let others = prints.names().filter(is_wanted);
     let mut kept = BTreeMap::new();
-    for name in named.iter().copied().chain(context.take(MAX_SYMBOLS)) {
+    for name in named.iter().copied().chain(others.take(MAX_SYMBOLS)) {
         if let Some(symbol) = prints.get(name) {
             kept.insert(name.to_owned(), symbol.print.clone());
         }

@@ -1,30 +1,36 @@
-//! Checks claims against the working tree, on every read. `docs/notebook.md` explains the states.
+//! Checks claims against the working tree, on every read. `docs/freshness.md` explains the states.
 
 mod absence;
+mod address;
 mod compare;
+mod context;
+mod contradiction;
 mod file_version;
+mod finding;
 mod gather;
+mod judge;
 mod likeness;
+mod mentions;
 mod merged;
 mod relocate;
 mod report;
+mod uses;
 mod verdict;
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::claim::Premise;
-use super::stamp::MISSING_HASH;
 use super::{Claim, Note, Notes};
 use crate::index::LazyIndex;
-use crate::repo::{Repo, RepoPath};
+use crate::repo::{Checkout, GitUse, Repo, RepoPath};
 pub(super) use compare::stamped_names;
-use compare::{Comparison, compare, compare_claim};
 pub use file_version::FileVersion;
+pub use finding::Finding;
 pub(super) use merged::sum_of;
-pub use report::{LiveCheck, LiveLabels, Report};
-pub use verdict::{Finding, State, Verdict};
+pub use report::{Condition, LiveCheck, LiveLabels, Report};
+pub use verdict::{State, Verdict};
 
 /// Reads each file once, so it must not outlive the call that it answers.
 pub struct Checker<'a> {
@@ -32,6 +38,10 @@ pub struct Checker<'a> {
     sources: RefCell<HashMap<RepoPath, Option<Rc<FileVersion>>>>,
     /// By old path and stamped hash.
     renames: RefCell<HashMap<(RepoPath, String), Option<RepoPath>>>,
+    /// The files that were asked about. Without the index, only they can be where code has gone.
+    opened: RefCell<Vec<RepoPath>>,
+    checkout: OnceCell<Checkout>,
+    parse_bytes_left: Cell<usize>,
 }
 
 /// Where files are now, by the path that notes have for them.
@@ -43,6 +53,9 @@ impl<'a> Checker<'a> {
             index,
             sources: RefCell::default(),
             renames: RefCell::default(),
+            opened: RefCell::default(),
+            checkout: OnceCell::new(),
+            parse_bytes_left: Cell::new(context::HURRIED_PARSE_BYTES),
         }
     }
 
@@ -69,6 +82,25 @@ impl<'a> Checker<'a> {
     fn read(&self, path: &RepoPath) -> Option<Rc<FileVersion>> {
         let bytes = self.repo().read(path).ok()?;
         Some(Rc::new(FileVersion::new(self.repo(), path.clone(), bytes)))
+    }
+
+    fn checkout(&self) -> &Checkout {
+        let git_use = if self.is_hurried() {
+            GitUse::Never
+        } else {
+            GitUse::Ask
+        };
+        self.checkout
+            .get_or_init(|| Checkout::of(self.repo(), git_use))
+    }
+
+    /// For a file that has no source: why that does not mean that it is gone.
+    pub(super) fn why_unread(&self, path: &RepoPath) -> Option<String> {
+        let metadata = self.repo().absolute(path).symlink_metadata();
+        if metadata.is_ok_and(|it| it.is_file()) {
+            return Some("too large or not readable".to_owned());
+        }
+        Some(self.checkout().why_left_out(path)?.to_string())
     }
 
     pub fn report<'n>(&self, note: &'n Note) -> Report<'n> {
@@ -100,66 +132,44 @@ impl<'a> Checker<'a> {
                     report.claims.push((claim, verdict));
                 }
                 Premise::Absence(scope) => report.live.push(self.check_absence(scope)),
+                Premise::Address => report.live.push(self.check_address(note)),
             }
         }
+        let broken = self.broken_invariants(&report.claims);
+        report.claims.extend(broken);
         report
     }
 
-    pub fn verdict(&self, claim: &Claim) -> Verdict {
-        let Some(path) = RepoPath::new(claim.path) else {
-            return Verdict::new(State::Missing, claim.path);
-        };
-        let mut source = self.source(&path);
-        if source.is_none() {
-            let metadata = self.repo().absolute(&path).symlink_metadata();
-            if metadata.is_ok_and(|it| it.is_file()) {
-                return unreadable(claim);
+    /// An invariant that has no stamps of its own is listed only when a change contradicts it.
+    fn broken_invariants<'n>(&self, claims: &[(Claim<'n>, Verdict)]) -> Vec<(Claim<'n>, Verdict)> {
+        let mut paths = Vec::new();
+        let mut broken = Vec::new();
+        for (stale, _) in claims.iter().filter(|(_, it)| it.state.is_stale()) {
+            if paths.contains(&stale.path) {
+                continue;
             }
-            let renamed = claim
-                .stamp()
-                .and_then(|stamp| self.renamed_to(&path, stamp));
-            source = renamed.and_then(|renamed| self.source(&renamed));
-        }
-        let verdict = match source {
-            Some(source) => {
-                let found = compare_claim(claim, &source);
-                located(found, claim, &path, &source)
+            paths.push(stale.path);
+            for claim in stale.note.implied_claims(stale.path) {
+                let verdict = self.verdict(&claim);
+                if !verdict.contradictions.is_empty() {
+                    broken.push((claim, verdict));
+                }
             }
-            None => Verdict::new(State::Missing, claim.path),
-        };
-        if verdict.state != State::Missing {
-            return verdict;
         }
-        self.follow_symbols(claim, &path, &verdict)
-            .unwrap_or(verdict)
+        broken
     }
 
-    /// The verdict on a claim whose missing symbols have all been found in other files.
-    fn follow_symbols(&self, claim: &Claim, path: &RepoPath, missing: &Verdict) -> Option<Verdict> {
-        let evidence = claim.stamp()?.evidence.as_ref()?;
-        let remaining = self.source(&missing.place()?);
-        let mut parts = Vec::new();
-        for name in stamped_names(&claim.symbols, evidence)? {
-            let stayed = remaining.clone().filter(|source| {
-                source
-                    .fingerprints()
-                    .is_some_and(|prints| prints.get(name).is_some())
-            });
-            let source =
-                stayed.or_else(|| self.source(&self.symbol_moved_to(name, path, evidence)?))?;
-            let mut found = compare(&[name], claim.stamp(), &source);
-            // Helpers that stayed behind in the old file are not gone.
-            found
-                .findings
-                .retain(|finding| finding.lines.is_some() || found.state.is_stale());
-            parts.push(located(found, claim, path, &source));
+    /// Says that code may have moved to this file.
+    pub fn open(&self, path: &RepoPath) {
+        if self.is_hurried() && !self.opened.borrow().contains(path) {
+            self.opened.borrow_mut().push(path.clone());
         }
-        parts.into_iter().max_by_key(|part| part.state)
     }
 
     /// The claims of a note that are about the file now at `path`, following moves to it and
     /// keeping those that left it.
     pub fn claims_on<'n>(&self, note: &'n Note, path: &RepoPath) -> Vec<(Claim<'n>, Verdict)> {
+        self.open(path);
         let mut found = Vec::new();
         for premise in note.premises() {
             match premise {
@@ -168,10 +178,12 @@ impl<'a> Checker<'a> {
                         found.push((claim, verdict));
                     }
                 }
-                // It says what no file holds, so it is about none of them.
-                Premise::Absence(_) => {}
+                // Neither says anything of one file's code.
+                Premise::Absence(_) | Premise::Address => {}
             }
         }
+        let broken = self.broken_invariants(&found);
+        found.extend(broken);
         found
     }
 
@@ -235,31 +247,6 @@ impl<'a> Checker<'a> {
             .filter(|note| note.file().is_some_and(|file| !self.repo().is_file(&file)));
         orphans.find(|note| !self.claims_on(note, path).is_empty())
     }
-}
-
-/// The verdict on a file that is there, but too large or not ours to read.
-fn unreadable(claim: &Claim) -> Verdict {
-    let was_readable = claim
-        .stamp()
-        .is_some_and(|stamp| stamp.hash != MISSING_HASH);
-    let state = if was_readable {
-        State::Changed
-    } else {
-        State::Unverified
-    };
-    Verdict::new(state, claim.path)
-}
-
-/// The verdict on a claim that was written on `path` and compared with `source`.
-fn located(found: Comparison, claim: &Claim, path: &RepoPath, source: &FileVersion) -> Verdict {
-    let mut verdict = Verdict::new(found.state, claim.path);
-    verdict.findings = found.findings;
-    verdict.is_merged = found.is_merged;
-    if source.path != *path {
-        verdict.state = found.state.max(State::Moved);
-        verdict.moved_to = Some(source.path.clone());
-    }
-    verdict
 }
 
 #[cfg(test)]

@@ -28,6 +28,7 @@ impl Checker<'_> {
         let found = match &stamp.evidence {
             // One empty file is like any other.
             Some(evidence) if evidence.bytes == 0 => None,
+            _ if !self.has_index() => return self.opened_copy(stamp),
             Some(evidence) => {
                 let mut copies = without_twins(self.identical(path, evidence), evidence);
                 if copies.is_empty() {
@@ -41,6 +42,22 @@ impl Checker<'_> {
         found
     }
 
+    /// Among the files that were asked about, the one that has the stamped text or most of it.
+    fn opened_copy(&self, stamp: &Stamp) -> Option<RepoPath> {
+        let mut copies = self.opened.borrow().clone();
+        copies.retain(|path| {
+            let Some(source) = self.source(path) else {
+                return false;
+            };
+            match &stamp.evidence {
+                Some(evidence) if evidence.had_twin(path.as_str()) => false,
+                Some(evidence) if source.has_most_of(&evidence.lines) => true,
+                _ => source.is_as_stamped(stamp),
+            }
+        });
+        only(copies)
+    }
+
     /// The file that now defines a symbol which was at `path`: the one with the same code, or else
     /// the only new one.
     pub(super) fn symbol_moved_to(
@@ -49,7 +66,12 @@ impl Checker<'_> {
         path: &RepoPath,
         evidence: &Evidence,
     ) -> Option<RepoPath> {
-        let homes = without_twins(self.defining(name, path), evidence);
+        let mut homes = self.defining(name, path);
+        if !self.has_index() {
+            homes = self.opened.borrow().clone();
+            homes.retain(|other| other != path && family(other) == family(path));
+        }
+        let homes = without_twins(homes, evidence);
         let mut same = Vec::new();
         for home in homes.iter().take(MAX_CANDIDATES) {
             let source = self.source(home);
@@ -58,7 +80,11 @@ impl Checker<'_> {
                 same.push(home.clone());
             }
         }
-        only(if same.is_empty() { homes } else { same })
+        only(if same.is_empty() && self.has_index() {
+            homes
+        } else {
+            same
+        })
     }
 
     /// The other files of `path`'s language that define this qualified name.

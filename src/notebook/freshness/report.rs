@@ -23,6 +23,28 @@ pub struct LiveCheck {
     pub label: String,
     /// The files that make it stale.
     pub broken_by: Vec<RepoPath>,
+    /// What makes it stale also contradicts the note.
+    pub is_broken: bool,
+}
+
+/// What the JSON of any page says of a note's freshness, or of that of some of its claims.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Condition {
+    pub state: State,
+    #[serde(rename = "broken", skip_serializing_if = "std::ops::Not::not")]
+    pub is_broken: bool,
+}
+
+impl Condition {
+    /// As weak as the weakest.
+    pub fn of<'a>(verdicts: impl IntoIterator<Item = &'a Verdict>) -> Condition {
+        let verdicts = Vec::from_iter(verdicts);
+        let states = verdicts.iter().map(|verdict| verdict.state);
+        Condition {
+            state: states.max().unwrap_or(State::Unverified),
+            is_broken: verdicts.iter().any(|verdict| verdict.is_broken),
+        }
+    }
 }
 
 /// How pages speak of one kind of live check.
@@ -48,10 +70,6 @@ impl LiveLabels {
         LiveLabels(labels.collect())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|(_, label)| label.as_str())
     }
@@ -75,11 +93,36 @@ impl Report<'_> {
         stamped.chain(live).max().unwrap_or(State::Unverified)
     }
 
+    /// Whether a change contradicts its own words.
+    pub fn is_broken(&self) -> bool {
+        let is_refuted = self.live.iter().any(|check| check.is_broken);
+        self.note.is_active() && (is_refuted || self.verdicts().any(|it| it.is_broken))
+    }
+
+    /// The label of the first thing that contradicts it.
+    pub fn breach(&self) -> Option<String> {
+        let refuted = self.live.iter().find(|check| check.is_broken);
+        let broken = self.verdicts().find(|verdict| verdict.is_broken);
+        refuted
+            .map(|it| it.label.clone())
+            .or(broken.map(Verdict::breach))
+    }
+
+    pub fn condition(&self) -> Condition {
+        Condition {
+            state: self.state(),
+            is_broken: self.is_broken(),
+        }
+    }
+
     /// The label of the note as a whole: those of its live checks, and that of its weakest claim
     /// where it adds something.
     pub fn label(&self) -> String {
         let mut labels: Vec<String> = self.live.iter().map(|check| check.label.clone()).collect();
-        let weakest = self.verdicts().rev().max_by_key(|verdict| verdict.state);
+        let weakest = self
+            .verdicts()
+            .rev()
+            .max_by_key(|verdict| verdict.weakness());
         if let Some(verdict) = weakest
             && (labels.is_empty() || verdict.state != State::Fresh)
         {
@@ -98,16 +141,28 @@ impl Report<'_> {
     /// The verdict on the weakest claim that the note makes about the file it calls `path`.
     pub fn weakest_on(&self, path: &str) -> Option<&Verdict> {
         let on_file = self.verdicts().filter(|verdict| verdict.path == path);
-        on_file.max_by_key(|verdict| verdict.state)
+        on_file.max_by_key(|verdict| (verdict.state, verdict.weakness()))
     }
 
     /// Whether all the code that a file note or flow describes is gone. A lesson outlives its code.
     pub fn is_inactive(&self) -> bool {
-        self.note.note_type != NoteType::Lesson
-            && !self.claims.is_empty()
-            && self
-                .verdicts()
-                .all(|it| it.state == State::Missing && it.findings.is_empty())
+        self.note.note_type != NoteType::Lesson && self.has_lost_all_files()
+    }
+
+    pub fn has_lost_all_files(&self) -> bool {
+        !self.claims.is_empty() && self.verdicts().all(Verdict::is_file_gone)
+    }
+
+    /// The same, or the files are there without any symbol that it names.
+    pub fn has_lost_all_code(&self) -> bool {
+        let mut on_code = self
+            .claims
+            .iter()
+            .filter(|(claim, _)| !claim.is_invariant());
+        // An absence is true of the code that is left, and a rule of the place that is.
+        let has_lost_its_place = self.live.iter().all(|it| it.state == State::Missing);
+        let rests_on_something = !self.claims.is_empty() || !self.live.is_empty();
+        rests_on_something && has_lost_its_place && on_code.all(|(_, verdict)| verdict.is_gone)
     }
 
     fn verdicts(&self) -> impl DoubleEndedIterator<Item = &Verdict> {

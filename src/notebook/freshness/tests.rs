@@ -176,7 +176,10 @@ fn a_change_among_bytes_that_are_not_text_counts() {
     fs::write(noted.repo.root().join("pay.py"), b"x = '\xe9'").unwrap();
     noted.put(summary());
     fs::write(noted.repo.root().join("pay.py"), b"x = '\xe8'").unwrap();
-    assert_eq!(noted.note_label(), "[evidence changed: pay.py]");
+    assert_eq!(
+        noted.note_label(),
+        "[evidence changed: pay.py] (it is not valid UTF-8, so only its bytes were compared)"
+    );
 }
 
 #[test]
@@ -326,6 +329,6 @@ fn an_absence_is_searched_for_again_within_its_scope() {
     write(&noted.repo, "deploy.sh", "MAXRETRY_POLICY=3");
     assert_eq!(
         noted.note_label(),
-        "[absence STALE: now in .env, deploy.sh]"
+        "[absence STALE: now in deploy.sh, .env]"
     );
 }

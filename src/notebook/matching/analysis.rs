@@ -34,6 +34,7 @@ impl Note {
         let anchors = paths
             .into_iter()
             .chain(self.symbols())
+            .chain(self.applies_to.iter().map(String::as_str))
             .chain(self.scope_terms());
         names
             .map(|name| (Channel::Name, name))
@@ -66,7 +67,7 @@ impl Note {
     }
 
     /// What an absence lesson says is nowhere in the code.
-    pub(super) fn scope_terms(&self) -> impl Iterator<Item = &str> {
+    pub fn scope_terms(&self) -> impl Iterator<Item = &str> {
         let terms = self.scope.iter().flat_map(|scope| &scope.terms);
         terms.map(String::as_str)
     }

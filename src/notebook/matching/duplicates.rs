@@ -17,6 +17,8 @@ const SAME_TEXT_ON_SAME_CODE: f32 = 0.3;
 /// Fewer shared words than this are chance, however short the texts.
 const MIN_SHARED_TERMS: usize = 3;
 const MAX_CANDIDATES: usize = 5;
+/// Two notes are compared only if they share a term that no more notes have than this.
+const MAX_HOLDERS: usize = 12;
 
 type TermSet = BTreeSet<String>;
 
@@ -43,6 +45,34 @@ pub fn near_duplicates<'a>(new: &Note, notes: &'a Notes) -> Vec<&'a Note> {
         }
     }
     found
+}
+
+/// The pairs of flows or lessons that the gate would have held, had it seen both.
+pub fn repeats(notes: &Notes) -> Vec<(&Note, &Note)> {
+    let mut tokeniser = Tokeniser::default();
+    let mut pairs = Vec::new();
+    for note_type in [NoteType::Flow, NoteType::Lesson] {
+        let of_type = notes.active().filter(|note| note.note_type == note_type);
+        let profiles: Vec<Profile> = of_type.map(|it| Profile::of(it, &mut tokeniser)).collect();
+        let weights = TermWeights::among(&profiles);
+        let mut earlier: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (number, own) in profiles.iter().enumerate() {
+            let mut others = BTreeSet::new();
+            for term in &own.text {
+                let holders = earlier.entry(term).or_default();
+                if holders.len() <= MAX_HOLDERS {
+                    others.extend(holders.iter().copied());
+                }
+                holders.push(number);
+            }
+            for other in others.into_iter().map(|at| &profiles[at]) {
+                if own.likeness(other, &weights) >= 1.0 {
+                    pairs.push((other.note, own.note));
+                }
+            }
+        }
+    }
+    pairs
 }
 
 /// A note can repeat another of its type, and a lesson can also repeat one facet of a file note.
@@ -112,6 +142,10 @@ impl<'a> Profile<'a> {
 
     /// At 1 or more, the two are near-duplicates.
     fn likeness(&self, other: &Profile, weights: &TermWeights) -> f32 {
+        let has_addresses = !self.note.applies_to.is_empty() && !other.note.applies_to.is_empty();
+        if has_addresses && !self.note.address().meets(&other.note.address()) {
+            return 0.0;
+        }
         let title_overlap = f32::max(
             self.title_overlap(other, weights),
             other.title_overlap(self, weights),
@@ -158,7 +192,10 @@ fn place(path: &str, symbol: &str) -> String {
     format!("{path}:{}", bare_symbol(symbol))
 }
 
-fn terms<'a>(texts: impl IntoIterator<Item = &'a str>, tokeniser: &mut Tokeniser) -> TermSet {
+pub(super) fn terms<'a>(
+    texts: impl IntoIterator<Item = &'a str>,
+    tokeniser: &mut Tokeniser,
+) -> TermSet {
     let mut terms = TermSet::new();
     for text in texts {
         for word in content_words(text, tokeniser) {

@@ -3,11 +3,16 @@
 //! note or a better weighting is written once.
 
 pub mod analysis;
+pub mod background;
 mod clues;
 pub mod duplicates;
 pub mod gate;
 pub mod noted;
+mod pasted;
 mod rarity;
+pub mod restatement;
 pub mod search;
+pub mod signals;
+pub mod symptoms;
 #[cfg(test)]
 pub mod testing;

@@ -9,6 +9,13 @@ pub fn rarity(holders: f32, notes: f32) -> f32 {
     1.0 - holders.ln() / notes.ln()
 }
 
+/// BM25's count of a term: repeats add less and less, and a long text needs more of them.
+pub fn saturated(count: f32, relative_length: f32) -> f32 {
+    const K1: f32 = 1.2;
+    const B: f32 = 0.75;
+    count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * relative_length))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

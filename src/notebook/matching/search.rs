@@ -1,12 +1,10 @@
 //! Ranks notes for a query with BM25, weighing names above anchors and anchors above text.
 
-use super::rarity::rarity;
+use super::rarity::{rarity, saturated};
 use crate::index::Query;
 use crate::notebook::catalog::{Key, NoteIndex};
 use crate::text;
 
-const K1: f32 = 1.2;
-const B: f32 = 0.75;
 /// A query term this long also matches the terms that it starts, for this share of a match.
 const MIN_PREFIX_BYTES: usize = 4;
 const PREFIX_SHARE: f32 = 0.4;
@@ -49,8 +47,7 @@ fn scores(index: &NoteIndex, query: &Query) -> Vec<f32> {
         let weight = term.weight * smoothed_rarity(holders, index.len());
         for (note, count) in counts.into_iter().enumerate() {
             if count > 0.0 {
-                let damping = K1 * (1.0 - B + B * lengths[note] / mean_length);
-                scores[note] += weight * count * (K1 + 1.0) / (count + damping);
+                scores[note] += weight * saturated(count, lengths[note] / mean_length);
             }
         }
     }

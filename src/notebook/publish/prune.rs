@@ -114,6 +114,7 @@ impl Pruner {
                 anchor.hash = None;
                 anchor.head = None;
                 anchor.evidence = None;
+                anchor.withheld.clear();
             }
         }
         // Our kinds travel in an anchor, and theirs may have been retracted.
@@ -121,7 +122,7 @@ impl Pruner {
         for anchor in &mut put.anchors {
             anchor.lesson_kind = self.note.kind.filter(|&it| it != LessonKind::Absence);
         }
-        put.kind = kind.filter(|&it| it == LessonKind::Absence || self.note.anchors.is_empty());
+        put.kind = kind.filter(|&it| it == LessonKind::Absence || put.anchors.is_empty());
         had_text && !has_text && self.note.note_type == NoteType::File
     }
 
@@ -183,6 +184,14 @@ impl Pruner {
         });
         put.scope
             .take_if(|scope| note.scope.as_ref() != Some(scope));
+        if put
+            .applies_to
+            .take_if(|it| *it != note.applies_to)
+            .is_some()
+        {
+            put.matched = None;
+        }
+        put.stated_by.take_if(|it| note.stated_by != Some(*it));
         put.extra
             .retain(|key, value| note.extra.get(key) == Some(value));
     }

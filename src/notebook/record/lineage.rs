@@ -38,6 +38,19 @@ pub struct Lineage {
     /// It was shared, and is private only because its file was deleted before any commit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub recovered: bool,
+    /// In a note's first record: the tags of the titles of the notes that it resembles, and that its
+    /// writer said it does not repeat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unlike: Vec<String>,
+}
+
+impl Lineage {
+    /// In `unlike`: it was not compared with the others.
+    pub const ANY_NOTE: &str = "*";
+
+    pub fn tag_of_title(title: &str) -> String {
+        id::with_hash("", title)
+    }
 }
 
 /// A record as the fold remembers it.

@@ -12,7 +12,7 @@ use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::note::{NoteType, display_as_stored};
+use super::note::{LessonKind, NoteType, display_as_stored};
 use codec::JsonObject;
 pub use codec::Verbatim;
 pub use lineage::{Lineage, Origin, RecordTag, Revision};
@@ -87,6 +87,13 @@ impl Record {
     ) -> Record {
         let op = edit.op();
         let mut fields = edit.to_json();
+        // The npm tool warns of a `kind` that it does not know, and of nothing in `target`.
+        if let NoteEdit::Put(put) = edit
+            && put.kind.is_some_and(|kind| kind != LessonKind::Absence)
+        {
+            let kind = fields.shift_remove("kind");
+            fields.insert("target".to_owned(), json!({"lessonKind": kind}));
+        }
         fields.insert("id".to_owned(), json!(id));
         fields.insert("type".to_owned(), json!(note_type));
         fields.insert("op".to_owned(), json!(op));
@@ -130,9 +137,16 @@ impl Record {
         }
     }
 
-    /// The record's `kind`, or else the first that an anchor holds, even a malformed anchor.
+    /// The record's `kind`, or else its target's, or the first that an anchor holds, even a malformed anchor.
     fn stated_kind(&self) -> Option<&Value> {
         if let Some(kind) = self.fields.get("kind") {
+            return Some(kind);
+        }
+        if let Some(kind) = self
+            .fields
+            .get("target")
+            .and_then(|it| it.get("lessonKind"))
+        {
             return Some(kind);
         }
         let anchors = self.fields.get("anchors")?.as_array()?;

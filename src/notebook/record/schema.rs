@@ -11,6 +11,7 @@ use super::codec::{
     self, JsonObject, Object, SchemaField, Shape, Storable, Verbatim, derived, essential, optional,
     required, stored_as_word,
 };
+use crate::notebook::StatedBy;
 use crate::notebook::note::{Character, LessonKind, Scope, display_as_stored};
 use crate::notebook::stamp::Evidence;
 
@@ -40,6 +41,10 @@ pub struct Put {
     pub steps: Option<Vec<PutStep>>,
     pub invariants: Option<Vec<String>>,
     pub scope: Option<Scope>,
+    pub applies_to: Option<Vec<String>>,
+    /// A file that `applies_to` matches.
+    pub matched: Option<String>,
+    pub stated_by: Option<StatedBy>,
     pub behaviors: Option<Vec<Verbatim<PutBehavior>>>,
     pub features: Option<Vec<Verbatim<PutFeature>>>,
     pub anchors: Vec<PutAnchor>,
@@ -65,6 +70,9 @@ impl Object for Put {
             steps,
             invariants,
             scope,
+            applies_to,
+            matched,
+            stated_by,
             behaviors,
             features,
             anchors,
@@ -85,6 +93,9 @@ impl Object for Put {
             optional("steps", steps),
             optional("invariants", invariants),
             optional("scope", scope),
+            optional("appliesTo", applies_to),
+            derived("matchedFile", matched),
+            optional("statedBy", stated_by),
             optional("behaviors", behaviors),
             optional("features", features),
             optional("anchors", anchors),
@@ -103,6 +114,8 @@ pub struct PutAnchor {
     pub hash: Option<String>,
     pub head: Option<String>,
     pub evidence: Option<Evidence>,
+    /// The tags of the claims on this file that do not take the stamp, since nobody checked them.
+    pub withheld: Vec<String>,
 }
 
 impl Object for PutAnchor {
@@ -114,6 +127,7 @@ impl Object for PutAnchor {
             hash,
             head,
             evidence,
+            withheld,
         } = self;
         [
             essential("path", path),
@@ -122,6 +136,7 @@ impl Object for PutAnchor {
             derived("hash", hash),
             derived("head", head),
             derived("evidence", evidence),
+            derived("withheld", withheld),
         ]
     }
 }
@@ -307,7 +322,7 @@ impl Object for Supersede {
 }
 
 display_as_stored!(TargetKind);
-stored_as_word!(Op, Character, LessonKind, TargetKind);
+stored_as_word!(Op, Character, LessonKind, StatedBy, TargetKind);
 
 /// Evidence is read whole or not at all, since a part of it would vouch for too much.
 impl Storable for Evidence {
@@ -359,6 +374,14 @@ impl Put {
         self.has_text()
             || self.facets.is_some()
             || self.steps.as_ref().is_some_and(|steps| !steps.is_empty())
+    }
+
+    /// In a file note, a put that names none stamps them all.
+    pub fn names_file_claims(&self) -> bool {
+        self.summary.is_some()
+            || self.body.is_some()
+            || self.facets.iter().any(|it| !it.is_empty())
+            || self.behaviors.iter().any(|it| !it.is_empty())
     }
 
     /// Whether it holds anything for a person to read, and not just stamps and their claims.

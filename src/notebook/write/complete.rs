@@ -108,28 +108,20 @@ fn anchor_file_note(
     }
 }
 
-/// New text vouches for all of a lesson's anchors, and its kind moves into the first of them.
+/// New text vouches for the anchors that come with it, and a lesson's kind moves into the first, if
+/// there is one.
 fn anchor_lesson(put: &mut Put, earlier: Option<&Note>) {
     if put.has_text() {
         unite(
             &mut put.verified,
             put.anchors.iter().map(|anchor| anchor.path.clone()),
         );
-        if let Some(note) = earlier
-            && note.is_active()
-        {
-            unite(
-                &mut put.verified,
-                note.anchors.iter().map(|anchor| anchor.path.clone()),
-            );
-        }
     }
-    let Some(kind) = put.kind.take() else {
-        return;
-    };
     let given = put.anchors.first().map(|anchor| &anchor.path);
     let kept = earlier.and_then(|note| Some(&note.anchors.first()?.path));
-    if let Some(path) = given.or(put.verified.first()).or(kept).cloned() {
+    if let Some(path) = given.or(put.verified.first()).or(kept).cloned()
+        && let Some(kind) = put.kind.take()
+    {
         put.anchor_on(&path).lesson_kind = Some(kind);
     }
 }

@@ -22,6 +22,7 @@ pub struct Draft {
     /// The private records that a shared write may replace, since they were meant for the team.
     pub recovered: Vec<RecordTag>,
     pub is_personal: bool,
+    pub unlike: Vec<String>,
     pub added: Vec<Record>,
 }
 
@@ -50,6 +51,7 @@ impl Draft {
         let mut edit = edit.clone();
         let mut lineage = Lineage {
             personal: self.is_personal,
+            unlike: self.unlike.clone(),
             ..Lineage::default()
         };
         let may_replace_recovered = !self.recovered.is_empty() && purpose == Purpose::Write;

@@ -4,10 +4,15 @@
 use serde_json::Value;
 
 use super::outcome::{Candidate, Refusal, facet_line};
-use super::{Reuse, Spec, Writer, complete, rules, withdraw};
+use super::{Audience, Reuse, Spec, Writer, complete, rules, withdraw};
 use crate::notebook::matching::duplicates;
-use crate::notebook::record::{NoteEdit, Op, Origin, Put, Record};
-use crate::notebook::{Note, NoteType, fold, id};
+use crate::notebook::matching::symptoms::Symptom;
+use crate::notebook::record::{Lineage, NoteEdit, Op, Origin, Put, Record};
+use crate::notebook::{Note, NoteType, Privacy, StatedBy, fold, id};
+use crate::text::Tokeniser;
+
+/// Each reads the whole notebook, which a large batch cannot afford for every note.
+pub(super) const MAX_COMPARISONS: usize = 8;
 
 /// A spec, and the note that it is for.
 #[derive(Clone)]
@@ -21,10 +26,39 @@ pub(super) struct Addressed {
 /// What the gate lets into one note.
 pub(super) struct Admitted {
     pub id: String,
+    /// The spec gave it, and so skipped the duplicate gate.
+    has_own_id: bool,
     pub note_type: NoteType,
     /// The retractions that let a withdrawn note start afresh.
     pub clearing: Vec<NoteEdit>,
     pub edit: NoteEdit,
+}
+
+/// New words are the user's only if their writer says so.
+fn take_over_authorship(put: &mut Put, earlier: &Note, warnings: &mut Vec<String>) {
+    let has_new_words = (put.body.is_some() && put.body != earlier.body)
+        || put.title.as_ref().is_some_and(|it| *it != earlier.title);
+    if has_new_words && put.stated_by.is_none() && earlier.stated_by == Some(StatedBy::User) {
+        put.stated_by = Some(StatedBy::Agent);
+        warnings.push(
+            "it now shows as inferred by an agent; if the user said this, add `stated by: user`"
+                .to_owned(),
+        );
+    }
+}
+
+fn warn_of_vague_symptoms(put: &Put, note_type: NoteType, warnings: &mut Vec<String>) {
+    let symptoms = put.incident_aliases.as_deref().unwrap_or_default();
+    let mut tokeniser = Tokeniser::default();
+    let mut telling = symptoms
+        .iter()
+        .filter_map(|it| Symptom::of(it, &mut tokeniser));
+    if note_type == NoteType::Lesson && !symptoms.is_empty() && telling.next().is_none() {
+        warnings.push(
+            "its symptom would fit any failure, so none will bring it; quote more of the error"
+                .to_owned(),
+        );
+    }
 }
 
 impl Writer<'_> {
@@ -47,6 +81,7 @@ impl Writer<'_> {
         {
             return Ok(Admitted {
                 id: note.id.clone(),
+                has_own_id: true,
                 note_type,
                 clearing: Vec::new(),
                 edit: withdraw::edit(spec, note, &self.notes)?,
@@ -62,18 +97,22 @@ impl Writer<'_> {
         }
         let path = spec.path.as_deref();
         complete::complete(&mut spec.put, path, earlier, &self.notes, warnings);
+        warn_of_vague_symptoms(&spec.put, note_type, warnings);
         if let Some(note) = earlier {
             hold_replaced_facets(&spec, note, reuse)?;
+            take_over_authorship(&mut spec.put, note, warnings);
         }
+        let has_own_id = id.is_some();
         let id = match id {
             Some(id) => id,
             None => {
-                self.hold_duplicates(&spec.put, note_type, reuse)?;
+                self.hold_duplicates(&spec.put, note_type, reuse, warnings)?;
                 self.unused_id(&spec.put)
             }
         };
         Ok(Admitted {
             id,
+            has_own_id,
             note_type,
             clearing,
             edit: NoteEdit::Put(spec.put),
@@ -85,30 +124,62 @@ impl Writer<'_> {
         put: &Put,
         note_type: NoteType,
         reuse: &Reuse,
+        warnings: &mut Vec<String>,
     ) -> Result<(), Refusal> {
         if reuse.is_new || reuse.force {
             return Ok(());
         }
-        let edit = NoteEdit::Put(put.clone());
-        let record = Record::of(
-            &edit,
-            "draft",
-            note_type,
-            String::new(),
-            None,
-            Origin::Private,
-        );
-        let draft = fold::fold("draft", &[record], &mut Vec::new()).unwrap_or_default();
-        let candidates: Vec<Candidate> = duplicates::near_duplicates(&draft, &self.notes)
-            .into_iter()
-            .map(Candidate::of)
-            .collect();
+        let mut alike = self.resembling(put, note_type);
+        if put.stated_by == Some(StatedBy::User) {
+            // What the user said must not be lost because an agent had guessed at it.
+            for note in alike.extract_if(.., |it| it.stated_by != Some(StatedBy::User)) {
+                warnings.push(format!(
+                    "it resembles {}; supersede that if this replaces it",
+                    note.id
+                ));
+            }
+        }
+        let candidates: Vec<Candidate> = alike.into_iter().map(Candidate::of).collect();
         if candidates.is_empty() {
             return Ok(());
         }
-        let advice = "it repeats a note. To update that one, add its \"id\" or pass --into ID; \
+        let advice = "it repeats a note. To update that one, add its \"id\" (a line `id: ID`) or pass --into ID; \
                       if this is another subject, pass --new (is_new, to the tool)";
         Err(Refusal::Held(candidates, advice.to_owned()))
+    }
+
+    fn resembling(&self, put: &Put, note_type: NoteType) -> Vec<&Note> {
+        let edit = NoteEdit::Put(put.clone());
+        let time = String::new();
+        let record = Record::of(&edit, "draft", note_type, time, None, Origin::Private);
+        let draft = fold::fold("draft", &[record], &mut Vec::new()).unwrap_or_default();
+        duplicates::near_duplicates(&draft, &self.notes)
+    }
+
+    /// The notes that a new one was let past, so that `kb lint` does not call it their repeat.
+    pub(super) fn notes_set_aside(
+        &mut self,
+        new: &Admitted,
+        audience: Audience,
+        reuse: &Reuse,
+    ) -> Vec<String> {
+        let NoteEdit::Put(put) = &new.edit else {
+            return Vec::new();
+        };
+        let is_new = new.note_type != NoteType::File && self.notes.get(&new.id).is_none();
+        if !is_new || !(reuse.is_new || reuse.force || new.has_own_id) {
+            return Vec::new();
+        }
+        if self.comparisons_left == 0 {
+            return vec![Lineage::ANY_NOTE.to_owned()];
+        }
+        self.comparisons_left -= 1;
+        let mut others = self.resembling(put, new.note_type);
+        others.retain(|it| audience == Audience::Owner || it.private != Some(Privacy::Wholly));
+        others
+            .iter()
+            .map(|it| Lineage::tag_of_title(&it.title))
+            .collect()
     }
 
     fn unused_id(&self, put: &Put) -> String {

@@ -1,11 +1,15 @@
 //! The only way into the notebook. A spec is checked, held if it repeats a note, stamped against
 //! the working tree, and stored. Nothing is acknowledged before it is on disk.
 
+mod addressing;
 mod audience;
 mod complete;
 mod draft;
 mod gate;
 mod outcome;
+pub mod plain;
+mod readings;
+mod renewal;
 mod rules;
 mod secrets;
 mod shape;
@@ -25,16 +29,20 @@ use super::lock::WriteLock;
 use super::record::{Lineage, NoteEdit, Op, Put, Record};
 use super::sharing::{CHECK_IT_OUT, Standing};
 use super::store::shared_only;
-use super::{Checker, Note, Notebook, Notes, fold, shared_view, verified_copies};
+use super::{Checker, Note, Notebook, Notes, Privacy, fold, shared_view, verified_copies};
 pub use audience::Audience;
 use draft::Draft;
 use gate::Addressed;
 use outcome::Refusal;
 pub use outcome::{Outcome, Problem};
+pub use readings::Readings;
+pub use renewal::Checked;
 pub use spec::{Spec, SpecType};
 use target::Destination;
 use unchanged::Purpose;
 
+/// What a page leaves for the agent to fill in.
+pub const PLACEHOLDER: &str = "…";
 const HEAD_DIGITS: usize = 12;
 
 /// What the caller has decided about notes that resemble existing ones.
@@ -58,6 +66,9 @@ pub struct Writer<'a> {
     notes: Notes,
     /// The whole history of each note that this writer has added to.
     histories: BTreeMap<String, Vec<Record>>,
+    readings: Readings,
+    /// How many more notes that skip the duplicate gate are compared with the others all the same.
+    comparisons_left: usize,
 }
 
 /// How one spec is to be written.
@@ -66,6 +77,8 @@ struct Terms<'a> {
     /// `None` leaves it to what the spec builds on.
     audience: Option<Audience>,
     purpose: Purpose,
+    /// `None` leaves it to what the spec says.
+    checked: Option<&'a Checked>,
 }
 
 impl<'a> Writer<'a> {
@@ -103,7 +116,14 @@ impl<'a> Writer<'a> {
             standing,
             notes: notebook.load()?,
             histories: BTreeMap::new(),
+            readings: Readings::default(),
+            comparisons_left: gate::MAX_COMPARISONS,
         })
+    }
+
+    pub fn having_read(mut self, readings: &Readings) -> Writer<'a> {
+        self.readings.clone_from(readings);
+        self
     }
 
     pub fn notes(&self) -> &Notes {
@@ -121,6 +141,7 @@ impl<'a> Writer<'a> {
             reuse,
             audience: None,
             purpose: Purpose::Write,
+            checked: None,
         };
         self.write_on(spec, &terms)
     }
@@ -130,20 +151,47 @@ impl<'a> Writer<'a> {
             reuse,
             audience: Some(Audience::Owner),
             purpose: Purpose::Write,
+            checked: None,
         };
         self.write_on(spec, &terms)
     }
 
+    /// For a spec that rewrites some of the claims that its writer has `checked`.
+    pub fn correct(
+        &mut self,
+        spec: &Spec,
+        audience: Option<Audience>,
+        checked: &Checked,
+    ) -> Result<Outcome> {
+        self.write_checked(spec, audience, Purpose::Write, checked)
+    }
+
     /// For a spec that says again what `audience` has, in order to stamp or move it.
-    pub fn verify(&mut self, spec: &Spec, audience: Audience) -> Result<Outcome> {
+    pub fn verify(
+        &mut self,
+        spec: &Spec,
+        audience: Audience,
+        checked: &Checked,
+    ) -> Result<Outcome> {
+        self.write_checked(spec, Some(audience), Purpose::Verify, checked)
+    }
+
+    fn write_checked(
+        &mut self,
+        spec: &Spec,
+        audience: Option<Audience>,
+        purpose: Purpose,
+        checked: &Checked,
+    ) -> Result<Outcome> {
         let reuse = Reuse {
             force: true,
             ..Reuse::default()
         };
         let terms = Terms {
             reuse: &reuse,
-            audience: Some(audience),
-            purpose: Purpose::Verify,
+            audience,
+            purpose,
+            checked: Some(checked),
         };
         self.write_on(&spec.to_json(), &terms)
     }
@@ -190,6 +238,22 @@ impl<'a> Writer<'a> {
         let mut spec = Spec::from_json(value, self.checker.repo(), self.cwd, warnings)?;
         let destination = Destination::of(&spec, reuse.into.as_deref(), &self.notes)?;
         let note_type = destination.note_type();
+        let places = std::mem::take(&mut spec.places);
+        let earlier = match destination {
+            // A private address must not be copied into a shared record.
+            Destination::Existing(note) if note.private == Some(Privacy::Partly) => {
+                self.shared_view(&note.id)
+            }
+            Destination::Existing(note) if !places.is_empty() => Some(note.clone()),
+            _ => None,
+        };
+        addressing::normalise(
+            &mut spec.put,
+            places,
+            earlier.as_ref(),
+            self.checker.repo(),
+            self.cwd,
+        )?;
         let id = match destination {
             Destination::Existing(note) => {
                 if note.is_active() {
@@ -260,7 +324,9 @@ impl<'a> Writer<'a> {
             Ok(admitted) => admitted,
             Err(refusal) => return Ok(refusal.into()),
         };
+        let unlike = self.notes_set_aside(&admitted, audience, terms.reuse);
         let mut draft = Draft {
+            unlike,
             id: admitted.id,
             note_type: admitted.note_type,
             audience,
@@ -279,7 +345,7 @@ impl<'a> Writer<'a> {
         }
         let mut edit = admitted.edit;
         if let NoteEdit::Put(put) = &mut edit {
-            self.stamp(put, &draft, earlier.as_ref(), terms.purpose, &mut warnings);
+            self.stamp(put, &draft, earlier.as_ref(), terms, &mut warnings);
         }
         draft.add(&edit, terms.purpose);
 
@@ -322,13 +388,22 @@ impl<'a> Writer<'a> {
         put: &mut Put,
         draft: &Draft,
         earlier: Option<&Note>,
-        purpose: Purpose,
+        terms: &Terms,
         warnings: &mut Vec<String>,
     ) {
-        let note = draft.note_with(put, purpose);
-        stamping::warn(put, &note, self.checker, warnings);
+        let checker = self.checker;
+        addressing::record_match(put, checker, warnings);
+        if let Some(earlier) = earlier
+            && terms.checked.is_none()
+        {
+            renewal::add_unlisted_anchors(put, earlier, checker, warnings);
+        }
+        let note = draft.note_with(put, terms.purpose);
+        stamping::warn(put, &note, checker, warnings);
+        let is_new_text = terms.checked.is_none() && put.has_claims();
+        self.readings.apply(put, is_new_text, checker, warnings);
         if let Some(earlier) = earlier {
-            stamping::warn_of_renewals(put, earlier, self.checker, warnings);
+            renewal::withhold(put, earlier, terms.checked, checker, warnings);
         }
         let verified = stamping::stamp(put, &note, self.checker, self.head());
         if let Some(earlier) = earlier

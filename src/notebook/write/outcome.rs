@@ -58,6 +58,11 @@ pub(super) fn facet_line(facet: &Facet) -> String {
 }
 
 impl Outcome {
+    /// For a spec that is at fault as a whole.
+    pub fn refused(message: &str) -> Outcome {
+        Outcome::rejected(vec![Problem::new("", message)])
+    }
+
     pub(super) fn rejected(problems: Vec<Problem>) -> Outcome {
         let message = problems
             .iter()

@@ -1,7 +1,7 @@
 //! What a put must and must not hold, for each type of note.
 
-use super::Problem;
 use super::spec::Spec;
+use super::{PLACEHOLDER, Problem};
 use crate::notebook::record::Put;
 use crate::notebook::{Character, LessonKind, Note, NoteType};
 
@@ -92,6 +92,13 @@ impl PutRules<'_> {
     }
 
     fn check_absence(&mut self) {
+        let mut globs = self.put.scope.iter().flat_map(|scope| &scope.globs);
+        if globs.any(|glob| glob == PLACEHOLDER) {
+            self.refuse(
+                "scope.globs",
+                "is still …; list the files to search, as in src/**",
+            );
+        }
         if self.put.scope.is_none() && self.earlier.is_none_or(|note| note.scope.is_none()) {
             self.refuse(
                 "scope.terms",
@@ -104,10 +111,17 @@ impl PutRules<'_> {
         let is_anchored = !self.put.anchors.is_empty()
             || !self.put.verified.is_empty()
             || self.current.is_some_and(|note| !note.anchors.is_empty());
-        if !is_anchored {
+        let kept = self.earlier.map(|note| &note.applies_to);
+        let has_address = self
+            .put
+            .applies_to
+            .as_ref()
+            .or(kept)
+            .is_some_and(|it| !it.is_empty());
+        if !is_anchored && !has_address {
             self.refuse(
                 "anchors",
-                r#"are missing; name the code it is about: [{"path": …, "symbols": […]}]"#,
+                r#"are missing; name the code it is about, [{"path": …, "symbols": […]}], or give `appliesTo`: files, folders, globs, or ["."] for the whole repository. As a plain line: `anchor: PATH SYMBOL` or `applies to: .`"#,
             );
         }
         if self.put.scope.is_some() {
@@ -137,6 +151,16 @@ fn misplaced_fields(spec: &Spec, note_type: NoteType) -> Vec<Problem> {
     if note_type != NoteType::Lesson {
         misplaced.extend([
             (put.kind.is_some(), "kind", "write a lesson instead"),
+            (
+                put.stated_by.is_some(),
+                "statedBy",
+                "write a lesson instead",
+            ),
+            (
+                put.applies_to.is_some(),
+                "appliesTo",
+                "anchor it to files, or write a lesson instead",
+            ),
             (
                 put.scope.is_some(),
                 "scope",

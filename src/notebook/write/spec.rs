@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Problem, shape};
+use super::{Problem, addressing, shape};
 use crate::notebook::note::{Character, NoteType, display_as_stored};
 use crate::notebook::record::codec::{
     self, FieldShape, Object, SchemaField, Shape, Storable, optional, stored_as_word,
@@ -32,6 +32,8 @@ pub struct Spec {
     pub put: Put,
     pub target: Option<RetractTarget>,
     pub by: Option<String>,
+    /// The folders and globs that were given as anchors.
+    pub places: Vec<String>,
 }
 
 impl Object for Spec {
@@ -44,6 +46,7 @@ impl Object for Spec {
             put,
             target,
             by,
+            places: _,
         } = self;
         let address = [
             optional("op", op),
@@ -135,6 +138,7 @@ impl Spec {
             Some(SpecType::FileHub) => spec.put.character = Some(Character::Hub),
             _ => {}
         }
+        spec.places = addressing::take_places(&mut spec.put, repo, cwd);
         let problems = spec.normalise_paths(repo, cwd);
         if problems.is_empty() {
             Ok(spec)
@@ -203,7 +207,9 @@ fn usable_path(typed: &str, op: Op, repo: &Repo, cwd: &Path) -> Result<RepoPath,
         ));
     }
     if repo.absolute(&path).is_dir() {
-        return Err(format!("{path} is a folder; name a file in it"));
+        return Err(format!(
+            "{path} is a folder; name a file in it, or write a lesson with `appliesTo`"
+        ));
     }
     Ok(path)
 }

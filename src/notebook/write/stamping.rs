@@ -8,7 +8,7 @@ use crate::notebook::fold::unite;
 use crate::notebook::freshness::sum_of;
 use crate::notebook::record::Put;
 use crate::notebook::stamp::MISSING_HASH;
-use crate::notebook::{Checker, Claim, FileVersion, Note, NoteType, Notebook, State};
+use crate::notebook::{Checker, Claim, FileVersion, Note, NoteType, Notebook, Part, State};
 use crate::repo::RepoPath;
 use crate::text;
 
@@ -22,18 +22,34 @@ pub fn stamp(
     let claims = draft.claims();
     let mut stamped = Vec::new();
     for path in put.verified.clone() {
+        let on_file: Vec<&Claim> = claims.iter().filter(|claim| claim.path == path).collect();
+        let implied = draft.implied_claims(&path);
+        let mut takers: Vec<&Claim> = on_file.iter().copied().chain(&implied).collect();
+        takers.retain(|claim| takes_stamp(put, claim));
         let anchor = put.anchor_on(&path);
         anchor.head.clone_from(&head);
         let Some(source) = RepoPath::new(&path).and_then(|path| checker.source(&path)) else {
             anchor.hash = Some(MISSING_HASH.to_owned());
             continue;
         };
-        let on_file: Vec<&Claim> = claims.iter().filter(|claim| claim.path == path).collect();
         anchor.hash = Some(source.hash().to_owned());
-        anchor.evidence = checker.gather_evidence(&source, &on_file);
+        anchor.evidence = checker.gather_evidence(&source, &on_file, &takers);
         stamped.push(source);
     }
     stamped
+}
+
+/// A put that names some claims of a file note stamps only those.
+fn takes_stamp(put: &Put, claim: &Claim) -> bool {
+    let mut facets = put.facets.iter().flatten();
+    let mut behaviors = put.behaviors.iter().flatten();
+    let is_named = match claim.part {
+        Part::Summary => put.summary.is_some() || put.body.is_some(),
+        Part::Facet(symbol) => facets.any(|it| it.symbol == symbol),
+        Part::Behavior(id) => behaviors.any(|it| it.get().concept_id == id),
+        Part::Step(_) | Part::Anchor | Part::Invariant(_) => true,
+    };
+    is_named || !put.names_file_claims()
 }
 
 /// A stamp of the npm tool or of release 3.0.0 has no sums, and may be the base of a merge. The
@@ -129,33 +145,6 @@ fn warn_of_unstamped_claims(put: &Put, draft: &Note, warnings: &mut Vec<String>)
             text::list_some(&unstamped, 8)
         ));
     }
-}
-
-/// `verified` vouches for claims that the put does not restate. That must never go unnoticed.
-pub fn warn_of_renewals(put: &Put, earlier: &Note, checker: &Checker, warnings: &mut Vec<String>) {
-    if !earlier.is_active() || (earlier.note_type == NoteType::File && put.has_claims()) {
-        return;
-    }
-    let mut renewed = Vec::new();
-    for claim in earlier.claims() {
-        if renews(put, &claim) && checker.verdict(&claim).state.is_stale() {
-            renewed.push(claim.part.to_string());
-        }
-    }
-    if !renewed.is_empty() {
-        warnings.push(format!(
-            "`verified` also renewed these stale claims; correct any that no longer holds: {}",
-            text::list_some(renewed, 8)
-        ));
-    }
-}
-
-fn renews(put: &Put, claim: &Claim) -> bool {
-    let is_kept = match &put.steps {
-        Some(steps) => steps.iter().any(|step| step.role == claim.text),
-        None => true,
-    };
-    is_kept && !claim.text.is_empty() && put.verified.iter().any(|path| path == claim.path)
 }
 
 fn symbol_warning(source: &FileVersion, symbol: &str) -> Option<String> {

@@ -1,11 +1,15 @@
-//! Asks the agent for notes on what it worked on: at a natural pause, or when the user says so.
+//! Asks the agent for notes on what it worked on: at a moment that teaches, at a natural pause, or
+//! when the user says so.
 
 pub mod checklist;
+mod lessons;
 mod request;
+mod retries;
+mod rules;
 mod trigger;
 mod worklist;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -13,8 +17,9 @@ use serde::{Deserialize, Serialize};
 use super::evidence::{NewWork, WorkedFiles};
 use super::who::Who;
 use crate::answers::Workspace;
-use crate::repo::RepoPath;
+use crate::repo::{Repo, RepoPath};
 use crate::text;
+pub use lessons::{Lessons, Stated};
 pub use request::KEPT_FILE_PREFIX;
 use request::NoteRequest;
 use trigger::Pacing;
@@ -25,6 +30,7 @@ use worklist::{WorkedFile, WorklistItem};
 #[serde(default)]
 pub struct CaptureState {
     pub pacing: Pacing,
+    pub lessons: Lessons,
     /// `HEAD` at the last event; `None` before the first.
     head: Option<String>,
     /// How many requests have listed each file since it was last edited.
@@ -36,18 +42,31 @@ pub struct Capture<'a> {
     pub state: &'a mut CaptureState,
     pub who: &'a Who,
     pub files: &'a WorkedFiles,
+    /// The agent is being asked about the notes on these, and need not be asked twice.
+    pub being_settled: BTreeSet<RepoPath>,
     pub workspace: &'a Workspace,
 }
 
 impl CaptureState {
-    /// Returns whether `HEAD` has moved since the last event.
-    pub fn follow_head(&mut self, head: String) -> bool {
-        let has_moved = self.head.as_ref().is_some_and(|last| *last != head);
-        if has_moved {
+    /// Returns whether a commit has been made since the last event. Where git's log does not tell,
+    /// `may_have_pulled` does.
+    pub fn follow_head(&mut self, repo: &Repo, may_have_pulled: bool) -> bool {
+        let head = repo.head().unwrap_or_default();
+        let earlier = self
+            .head
+            .replace(head.clone())
+            .filter(|earlier| *earlier != head);
+        let has_committed =
+            earlier.is_some_and(|it| repo.has_committed_since(&it).unwrap_or(!may_have_pulled));
+        if has_committed {
             self.pacing.note_commit();
         }
-        self.head = Some(head);
-        has_moved
+        has_committed
+    }
+
+    /// Whether the agent has been asked about the file since it last edited it.
+    pub fn has_offered(&self, path: &RepoPath) -> bool {
+        self.offers.contains_key(path)
     }
 
     pub fn note_work(&mut self, work: &NewWork) {
@@ -77,13 +96,10 @@ impl<'a> Capture<'a> {
         Ok(Some(self.offer(&items)))
     }
 
-    /// The request for those of `files` that lack a note, however often they have been offered.
-    pub fn request_for(&mut self, files: &WorkedFiles) -> Result<Option<String>> {
+    /// The request for all of `files`, whatever notes they have and however often they were offered.
+    pub fn request_for(&mut self, files: &WorkedFiles) -> Result<String> {
         let items = self.whole_worklist(files)?;
-        if items.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some(self.offer(&items)))
+        Ok(self.offer(&items))
     }
 
     /// At the end of a session, keeps the open worklist as a file. Nobody is asked.
@@ -100,7 +116,8 @@ impl<'a> Capture<'a> {
         if self.files.is_empty() {
             return None;
         }
-        let items = self.whole_worklist(self.files).ok()?;
+        let mut items = self.whole_worklist(self.files).ok()?;
+        items.retain(WorklistItem::needs_a_note);
         if items.is_empty() {
             let _ = request::kept_file(self.who, self.workspace).remove_file();
             return Some("Every file that you worked on has a note.".to_owned());
@@ -120,7 +137,8 @@ impl<'a> Capture<'a> {
     fn worklist_due_at(&self, pause: Pause) -> Result<Option<Vec<WorklistItem<'a>>>> {
         let pacing = &self.state.pacing;
         let files = self.state.with_offers(self.files);
-        let due: Vec<WorkedFile> = files.filter(WorkedFile::may_be_offered).collect();
+        let mut due: Vec<WorkedFile> = files.filter(WorkedFile::may_be_offered).collect();
+        due.retain(|file| !self.being_settled.contains(file.path));
         // Most pauses are ruled out without reading the notebook.
         if !pacing.should_ask(pause, worklist::backlog_at_most(&due)) {
             return Ok(None);

@@ -11,7 +11,8 @@ use crate::text::{self, count};
 pub const KEPT_FILE_PREFIX: &str = ".worklist-";
 const TEMPLATE: &str = include_str!("../../../templates/capture-request.md");
 const WORKLIST: &str = "{{WORKLIST}}";
-const WORKLIST_BYTES: usize = 1500;
+const NO_FILES: &str = "(No file was read or edited.)";
+const WORKLIST_BYTES: usize = 1400;
 const MAX_ID_CHARS: usize = 80;
 
 pub struct NoteRequest {
@@ -33,7 +34,11 @@ impl NoteRequest {
             lines += &line;
             listed += 1;
         }
-        let worklist = lines.trim_end();
+        let worklist = if lines.is_empty() {
+            NO_FILES
+        } else {
+            lines.trim_end()
+        };
         let template = checklist::template(repo, who).unwrap_or_else(|| TEMPLATE.to_owned());
         let filled = match template.split_once(WORKLIST) {
             Some((before, after)) => format!("{before}{worklist}{after}"),

@@ -1,4 +1,4 @@
-//! The files that the agent worked on and that the notebook does not yet do justice to.
+//! The files that the agent worked on, each with the notes that it has.
 
 use std::cmp::Reverse;
 
@@ -6,13 +6,15 @@ use anyhow::Result;
 
 use super::trigger::Backlog;
 use crate::answers::Workspace;
-use crate::notebook::{Checker, Notes, State};
+use crate::answers::kb::short;
+use crate::notebook::{Checker, Note, NoteType, Notes, State};
 use crate::repo::RepoPath;
 use crate::session::evidence::Work;
 use crate::text;
 
 /// A file that was listed this often and got no note was skipped on purpose.
 const MAX_OFFERS: u32 = 2;
+const TITLE_BYTES: usize = 70;
 const READ_WORTH: f32 = 1.0;
 const EDIT_WORTH: f32 = 2.0;
 /// A stale note misleads, so mending one is worth more than a first note.
@@ -35,11 +37,13 @@ pub struct WorklistItem<'a> {
 
 struct NoteOnFile {
     id: String,
+    /// By which the agent can tell whether what it learned is there.
+    title: String,
     /// The worst among its claims on the file.
     state: State,
 }
 
-/// Most-worked first.
+/// Those that need a note first, and among them the most worked on.
 pub fn items<'a>(files: &[WorkedFile<'a>], workspace: &Workspace) -> Result<Vec<WorklistItem<'a>>> {
     let checker = &workspace.checker();
     let paths = files.iter().map(|file| file.path);
@@ -49,17 +53,20 @@ pub fn items<'a>(files: &[WorkedFile<'a>], workspace: &Workspace) -> Result<Vec<
         if !checker.repo().is_file(file.path) {
             continue;
         }
-        let item = WorklistItem {
+        items.push(WorklistItem {
             file,
             notes: notes_on_file(file.path, &notes, checker),
-        };
-        if !item.is_covered() || item.is_worst_note_stale() {
-            items.push(item);
-        }
+        });
     }
     items.sort_by_key(|item| {
         let WorkedFile { work, offers, .. } = item.file;
-        Reverse((offers == 0, work.edits, item.is_stale(), work.reads))
+        Reverse((
+            item.needs_a_note(),
+            offers == 0,
+            work.edits,
+            item.is_stale(),
+            work.reads,
+        ))
     });
     Ok(items)
 }
@@ -70,16 +77,28 @@ fn notes_on_file(path: &RepoPath, notes: &Notes, checker: &Checker) -> Vec<NoteO
         let claims = checker.claims_on(note, path);
         if let Some(state) = claims.iter().map(|(_, verdict)| verdict.state).max() {
             let id = note.id.clone();
-            found.push(NoteOnFile { id, state });
+            let title = title_of(note);
+            found.push(NoteOnFile { id, title, state });
         }
     }
     found.sort_by_key(|note| Reverse(note.state));
     found
 }
 
+/// A file note's title is only its path.
+fn title_of(note: &Note) -> String {
+    let symbols = note.facets.iter().map(|facet| &facet.symbol);
+    let title = match (note.note_type, note.gist()) {
+        (NoteType::File, Some(gist)) => gist.to_owned(),
+        (NoteType::File, None) => format!("on {}", text::list_some(symbols, 4)),
+        _ => note.title.clone(),
+    };
+    short(&title, TITLE_BYTES)
+}
+
 pub fn backlog(items: &[WorklistItem]) -> Backlog {
     let mut backlog = Backlog::default();
-    for item in items {
+    for item in items.iter().filter(|item| item.needs_a_note()) {
         item.file.add_to(&mut backlog, item.is_stale());
     }
     backlog
@@ -122,18 +141,27 @@ impl WorkedFile<'_> {
 
 impl WorklistItem<'_> {
     pub fn line(&self) -> String {
-        let done = if self.was_edited() { "edited" } else { "read" };
+        let done = match self.file.work {
+            Work {
+                is_delegated: true, ..
+            } => "edited by a subagent",
+            Work { edits: 0, .. } => "read",
+            _ => "edited",
+        };
+        let named = self.notes.iter().map(|note| match note.state {
+            state if state.is_stale() => format!("\"{}\" ({} is {state})", note.title, note.id),
+            _ => format!("\"{}\"", note.title),
+        });
         let notes = if self.notes.is_empty() {
             "no note".to_owned()
         } else {
-            let named = self
-                .notes
-                .iter()
-                .filter(|note| note.state.is_stale() || !self.is_stale())
-                .map(|note| format!("{} is {}", note.id, note.state));
-            format!("note {}", text::list_some(named, 3))
+            format!("has {}", text::list_some(named, 3))
         };
         format!("- {} ({done}; {notes})\n", self.file.path)
+    }
+
+    pub fn needs_a_note(&self) -> bool {
+        !self.is_covered() || self.is_worst_note_stale()
     }
 
     fn was_edited(&self) -> bool {

@@ -5,11 +5,13 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::judge::judge;
 use crate::answers::{Answer, Workspace};
-use crate::notebook::matching::gate;
+use crate::notebook::matching::gate::MAX_WITH_CLUES;
+use crate::notebook::matching::signals::Signals;
+use crate::notebook::noise::Noise;
 use crate::text;
 
-const NOTES_ON_A_PAGE: usize = 12;
 const CLUES_FOR_A_NOTE: usize = 10;
 
 #[derive(Serialize)]
@@ -28,21 +30,27 @@ struct ExplainedNote {
     reason: String,
     score: f64,
     matched: Vec<String>,
+    signals: Signals,
+    /// How often in a row it came with a task that touched none of its code, if that counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misses: Option<u32>,
 }
 
 pub fn explain(workspace: &Workspace, typed: &str) -> Result<Explanation> {
     let catalog = workspace.catalog()?;
     let checker = workspace.checker();
-    let matches = gate::judge(typed, catalog, catalog.follow_renames(&checker));
+    let noise = Noise::of(&workspace.notebook);
     let mut notes = Vec::new();
-    for judgement in &matches.judgements {
-        let clues = matches.clues(judgement);
+    for judgement in judge(typed, workspace, &checker)? {
+        let id = catalog.card(judgement.note).id;
         notes.push(ExplainedNote {
-            id: catalog.card(judgement.note).id.to_owned(),
+            id: id.to_owned(),
             passed: judgement.passes(),
             reason: judgement.ruling.to_string(),
-            score: (f64::from(judgement.score) * 100.0).round() / 100.0,
-            matched: clues.iter().map(ToString::to_string).collect(),
+            score: (f64::from(judgement.chance) * 100.0).round() / 100.0,
+            matched: judgement.clues.iter().map(ToString::to_string).collect(),
+            signals: judgement.signals,
+            misses: (judgement.prior < 0.0).then(|| noise.misses(id)),
         });
     }
     Ok(Explanation {
@@ -62,7 +70,7 @@ impl fmt::Display for Explanation {
                 "The prompt holds nothing that a person typed, so it recalls nothing."
             );
         }
-        for note in self.notes.iter().take(NOTES_ON_A_PAGE) {
+        for note in self.notes.iter().take(MAX_WITH_CLUES) {
             let result = if note.passed { "pass" } else { "fail" };
             let clues = text::list_some(&note.matched, CLUES_FOR_A_NOTE);
             writeln!(
@@ -71,11 +79,17 @@ impl fmt::Display for Explanation {
                 note.id, note.score, note.reason
             )?;
             writeln!(f, "     {clues}")?;
+            if let Some(misses) = note.misses {
+                writeln!(
+                    f,
+                    "     lowered: its last {misses} tasks touched none of its code"
+                )?;
+            }
         }
         writeln!(
             f,
             "{} more failed with lower scores; {} share no word with the prompt.",
-            self.notes.len().saturating_sub(NOTES_ON_A_PAGE),
+            self.notes.len().saturating_sub(MAX_WITH_CLUES),
             self.unmatched
         )
     }

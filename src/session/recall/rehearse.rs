@@ -2,21 +2,21 @@
 
 use anyhow::Result;
 
+use super::judge::judge;
 use crate::answers::Workspace;
 use crate::answers::kb::search::{Request, Results};
 use crate::index::Query;
-use crate::notebook::matching::gate;
 use crate::notebook::matching::search::Hit;
 
 pub fn rehearse(workspace: &Workspace, request: &Request, typed: &str) -> Result<Results> {
     let catalog = workspace.catalog()?;
     let checker = workspace.checker();
-    let matches = gate::judge(typed, catalog, catalog.follow_renames(&checker));
-    let hits = matches
-        .passed()
+    let hits = judge(typed, workspace, &checker)?
+        .iter()
+        .filter(|judgement| judgement.passes())
         .map(|judgement| Hit {
             note: judgement.note,
-            score: judgement.score,
+            score: judgement.chance,
         })
         .collect();
     Ok(Results::of(

@@ -8,7 +8,7 @@ use crate::notebook::{Claim, Note, Part};
 use crate::repo::RepoPath;
 use crate::session::event::Lines;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Shown {
     /// The ids of the notes that no prompt should recall again.
@@ -18,9 +18,15 @@ pub struct Shown {
     files: BTreeSet<RepoPath>,
     /// The parts of files that had more claims than fit.
     ranges: BTreeMap<RepoPath, BTreeSet<Lines>>,
+    /// The files whose notes on other subjects have been counted.
+    held_back: BTreeSet<RepoPath>,
+    /// The ids of the notes that came with a failure.
+    failures: BTreeSet<String>,
+    /// The context was lost at a moment that allows no reply.
+    pub needs_start: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ClaimKey {
     note: String,
     /// `None` is the main text of a flow or lesson.
@@ -53,15 +59,39 @@ impl Shown {
         self.notes.insert(note.id.clone());
     }
 
+    /// For notes that came with their whole text. Returns their ids.
+    pub(super) fn add_whole<'n>(
+        &mut self,
+        notes: impl IntoIterator<Item = &'n Note>,
+    ) -> Vec<String> {
+        let mut ids = Vec::new();
+        for note in notes {
+            self.add_note(note);
+            self.add_claim(ClaimKey::of_part(note, None));
+            ids.push(note.id.clone());
+        }
+        ids
+    }
+
+    /// Returns whether no failure has brought it before.
+    pub(super) fn add_failure(&mut self, note: &Note) -> bool {
+        self.failures.insert(note.id.clone())
+    }
+
     /// Returns whether it had the id.
     pub fn forget_note(&mut self, id: &str) -> bool {
         let claims = self.claims.len();
         self.claims.retain(|claim| claim.note != id);
-        self.notes.remove(id) || self.claims.len() < claims
+        let came_with_failure = self.failures.remove(id);
+        self.notes.remove(id) || came_with_failure || self.claims.len() < claims
     }
 
     pub(super) fn has_claim(&self, key: &ClaimKey) -> bool {
         self.claims.contains(key)
+    }
+
+    pub(super) fn has_any_claim_of(&self, id: &str) -> bool {
+        self.claims.iter().any(|claim| claim.note == id)
     }
 
     pub(super) fn has_every_claim_of(&self, note: &Note) -> bool {
@@ -71,7 +101,7 @@ impl Shown {
             .all(|claim| self.has_claim(&ClaimKey::of_claim(note, claim)))
     }
 
-    pub(super) fn add_claim(&mut self, key: ClaimKey) {
+    pub fn add_claim(&mut self, key: ClaimKey) {
         self.claims.insert(key);
     }
 
@@ -81,6 +111,16 @@ impl Shown {
 
     pub(super) fn add_file(&mut self, path: &RepoPath) {
         self.files.insert(path.clone());
+    }
+
+    /// Returns whether that is news.
+    pub(super) fn add_held_back(&mut self, path: &RepoPath) -> bool {
+        self.held_back.insert(path.clone())
+    }
+
+    /// What was held back may fit the task now.
+    pub fn reconsider(&mut self) {
+        self.files.retain(|path| !self.held_back.contains(path));
     }
 
     pub(super) fn has_range(&self, path: &RepoPath, lines: Lines) -> bool {

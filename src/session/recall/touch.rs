@@ -1,210 +1,245 @@
-//! Recall at the moment of need: the claims on a file that the agent has just read or edited.
+//! Recall at the moment of need: the claims on a file that the agent has just read, edited or
+//! created, those that fit its task first.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::claims::{Said, UnshownClaim, unshown_claims, without_label};
 use super::preamble::quoted;
-use super::shown::{ClaimKey, Shown};
+use super::task::{Knowledge, Task};
+use super::{RecallState, applying, near_miss};
 use crate::answers::Workspace;
-use crate::answers::kb::{claim_line, short, tags, with_rivals};
+use crate::answers::kb::{short, tags};
 use crate::notebook::usage::Use;
-use crate::notebook::{Checker, Claim, Note, NoteType, Notes, Part, Verdict};
+use crate::notebook::{Checker, LessonKind, Note, NoteType, Notes, State};
 use crate::repo::RepoPath;
-use crate::session::event::Lines;
 use crate::session::evidence::RepoTouch;
+use crate::text::{self, count};
 
 /// For one file's claims. With the wrapper, a reply is about 600 bytes.
 const FILE_BYTES: usize = 480;
-const CLAIM_BYTES: usize = 240;
+/// For the traps and rules on the code of one call's edits. Any more come with the next edit.
+const WARNING_BYTES: usize = 2400;
 const MAX_FILES: usize = 4;
 const TYPE_ORDER: [NoteType; 3] = [NoteType::Lesson, NoteType::File, NoteType::Flow];
+/// The chance of helping that the best note on a file needs, and that each other one does.
+const MAY_FIT: f32 = 0.005;
+const FITS: f32 = 0.1;
 
-/// What is said about one file.
-struct FileSection {
-    text: String,
-    note_ids: Vec<String>,
+pub struct Section {
+    pub text: String,
+    pub note_ids: Vec<String>,
+    pub has_rules: bool,
 }
 
-struct UnshownClaim<'a> {
-    note: &'a Note,
-    key: ClaimKey,
-    line: String,
-    is_stale: bool,
+/// One reply, as far as it is written.
+struct Page<'a> {
+    checker: &'a Checker<'a>,
+    state: &'a mut RecallState,
+    sections: Vec<Section>,
+    said: Said,
+    warning_bytes: usize,
 }
 
-/// Adds what it returns to `shown`.
+/// Adds what it returns to what was shown. Files that were `passed_over` bring only the notes that
+/// apply to them.
 pub fn for_touches(
     touches: &[RepoTouch],
+    passed_over: &[RepoPath],
     workspace: &Workspace,
-    shown: &mut Shown,
+    checker: &Checker,
+    state: &mut RecallState,
 ) -> Result<Option<String>> {
-    if touches.iter().all(|touch| is_served(touch, shown)) {
+    if touches.is_empty() && passed_over.is_empty() {
         return Ok(None);
     }
     let catalog = workspace.catalog()?;
-    let checker = workspace.checker();
-    let mut sections = Vec::new();
+    let opened: Vec<&RepoPath> = touches.iter().map(|touch| &touch.path).collect();
+    let mut said = Said::default();
+    let first = applying::section(
+        &opened,
+        passed_over,
+        catalog,
+        checker,
+        &mut state.shown,
+        &mut said,
+    );
+    let mut page = Page {
+        checker,
+        state,
+        sections: Vec::from_iter(first),
+        said,
+        warning_bytes: 0,
+    };
     for touch in touches {
-        if sections.len() == MAX_FILES {
-            break;
-        }
-        if is_served(touch, shown) {
-            continue;
-        }
-        let notes = catalog.notes_on([&touch.path], &checker);
-        if let Some(section) = serve(touch, &notes, &checker, shown) {
-            sections.push(section);
+        let is_served = page.is_served(touch) || page.sections.len() >= MAX_FILES;
+        // Another edit may be of other code, with traps of its own.
+        if !is_served || (touch.is_edit() && catalog.has_claims_resting_on(&touch.path)) {
+            page.serve(touch, &catalog.notes_on([&touch.path], checker), is_served);
         }
     }
-    if sections.is_empty() {
-        return Ok(None);
+    let mut sections = page.sections;
+    sections.extend(near_miss::section(&opened, catalog, checker, state));
+    let text: String = sections.iter().map(|it| it.text.as_str()).collect();
+    if sections.iter().all(|it| it.note_ids.is_empty()) {
+        return Ok((!text.is_empty()).then(|| text::wrapped("notes", &text)));
     }
-    let mut page = String::new();
+    let has_rules = sections.iter().any(|section| section.has_rules);
     for section in sections {
-        page += &section.text;
         workspace.notebook.note_use(&Use::File(section.note_ids));
     }
-    Ok(Some(quoted(&page)))
+    Ok(Some(quoted(&text, has_rules)))
 }
 
-/// A file is served once. A later part of a large one may still hold something new.
-fn is_served(touch: &RepoTouch, shown: &Shown) -> bool {
-    match touch.access.lines() {
-        Some(lines) => shown.has_range(&touch.path, lines),
-        None => shown.has_file(&touch.path),
-    }
-}
-
-fn serve(
-    touch: &RepoTouch,
-    notes: &Notes,
-    checker: &Checker,
-    shown: &mut Shown,
-) -> Option<FileSection> {
-    let mut claims: Vec<UnshownClaim> = notes
-        .active()
-        .flat_map(|note| unshown_claims(note, touch, checker, shown))
-        .collect();
-    if touch.access.lines().is_none() {
-        shown.add_file(&touch.path);
-    }
-    if claims.is_empty() {
-        return None;
-    }
-    claims.sort_by_key(|claim| {
-        let type_order = TYPE_ORDER.iter().position(|&it| it == claim.note.note_type);
-        (touch.is_edit() && !claim.is_stale, type_order)
-    });
-    let (mut text, listed) = list_what_fits(&claims);
-    let mut note_ids = BTreeSet::new();
-    for claim in listed {
-        note_ids.insert(&claim.note.id);
-        shown.add_claim(claim.key.clone());
-        if claim.note.note_type != NoteType::Flow && shown.has_every_claim_of(claim.note) {
-            shown.add_note(claim.note);
+impl Page<'_> {
+    /// A file is served once. A later part of a large one may still hold something new.
+    fn is_served(&self, touch: &RepoTouch) -> bool {
+        match touch.access.lines() {
+            Some(lines) => self.state.shown.has_range(&touch.path, lines),
+            None => self.state.shown.has_file(&touch.path),
         }
     }
-    let left_out = claims.len() - listed.len();
-    if left_out > 0 {
-        text += &format!("+{left_out} more: coldstart kb lookup on the file\n");
+
+    fn serve(&mut self, touch: &RepoTouch, notes: &Notes, is_served: bool) {
+        let RecallState { shown, task, .. } = &mut *self.state;
+        let mut claims: Vec<UnshownClaim> = notes
+            .active()
+            .flat_map(|note| unshown_claims(note, touch, self.checker, shown))
+            .collect();
+        let mut held_back = 0;
+        if is_served {
+            claims.retain(|claim| is_due(claim, touch));
+        } else {
+            let all = claims.len();
+            keep_what_fits(&mut claims, touch, notes, task);
+            held_back = all - claims.len();
+            if touch.access.lines().is_none() {
+                shown.add_file(&touch.path);
+            }
+        }
+        put_in_order(&mut claims, touch, task);
+        if held_back > 0 && !shown.add_held_back(&touch.path) {
+            held_back = 0;
+        }
+        for note in notes.active() {
+            task.add_opened(note);
+        }
+        let (mut section, left_out) = self.list(&claims, touch);
         // Reading the same lines again must not bring the rest, piece by piece.
-        if let Some(lines) = touch.access.lines() {
-            shown.add_range(&touch.path, lines);
+        if let Some(lines) = touch.access.lines().filter(|_| left_out > 0) {
+            self.state.shown.add_range(&touch.path, lines);
         }
+        let path = short(&touch.path.to_string(), 200);
+        if !section.text.is_empty() {
+            section.text = format!("On {path}:\n{}", section.text);
+            if left_out + held_back > 0 {
+                let more = left_out + held_back;
+                section.text += &format!("+{more} more: coldstart kb lookup on the file\n");
+            }
+        } else if held_back > 0 {
+            let unshown = notes
+                .active()
+                .filter(|it| !self.state.shown.has_note(&it.id));
+            let others = count(unshown.count().max(1), "note");
+            let path = text::shell_word(touch.path.as_str());
+            section.text =
+                format!("Held back, {others} on other subjects: coldstart kb lookup {path}\n");
+        } else {
+            return;
+        }
+        self.sections.push(section);
     }
-    Some(FileSection {
-        text: format!("On {}:\n{text}", short(&touch.path.to_string(), 200)),
-        note_ids: note_ids.into_iter().cloned().collect(),
-    })
-}
 
-/// The list, and the claims in it. The first is always among them.
-fn list_what_fits<'a>(claims: &'a [UnshownClaim<'a>]) -> (String, &'a [UnshownClaim<'a>]) {
-    let mut text = String::new();
-    let mut last_id = None;
-    for (place, claim) in claims.iter().enumerate() {
-        let note = claim.note;
-        let mut addition = String::new();
-        if last_id != Some(&note.id) {
-            addition += &format!("- {} ({})\n", note.sort_name(), tags(note));
+    /// With how many had no room. The first always has.
+    fn list(&mut self, claims: &[UnshownClaim], touch: &RepoTouch) -> (Section, usize) {
+        let mut text = String::new();
+        let mut listed: Vec<&UnshownClaim> = Vec::new();
+        let mut left_out = 0;
+        for claim in claims {
+            let note = claim.note;
+            let addition = match listed.last() {
+                Some(last) if last.note.id == note.id => {
+                    format!(
+                        "  {}\n",
+                        without_label(&claim.line, &last.verdict.to_string())
+                    )
+                }
+                _ => format!(
+                    "- {} ({})\n  {}\n",
+                    note.sort_name(),
+                    tags(note),
+                    claim.line
+                ),
+            };
+            let has_room = if is_due(claim, touch) {
+                self.warning_bytes + addition.len() <= WARNING_BYTES
+            } else {
+                left_out == 0 && (text.is_empty() || text.len() + addition.len() <= FILE_BYTES)
+            };
+            if !has_room {
+                left_out += 1;
+                continue;
+            }
+            if claim.verdict.is_broken || !self.said.has(claim.text, note) {
+                if is_due(claim, touch) {
+                    self.warning_bytes += addition.len();
+                }
+                text += &addition;
+                self.said.add(claim.text, note);
+                listed.push(claim);
+            }
+            let shown = &mut self.state.shown;
+            shown.add_claim(claim.key.clone());
+            if note.note_type != NoteType::Flow && shown.has_every_claim_of(note) {
+                shown.add_note(note);
+            }
         }
-        addition += &format!("  {}\n", claim.line);
-        if place > 0 && text.len() + addition.len() > FILE_BYTES {
-            return (text, &claims[..place]);
-        }
-        text += &addition;
-        last_id = Some(&note.id);
-    }
-    (text, claims)
-}
-
-fn unshown_claims<'a>(
-    note: &'a Note,
-    touch: &RepoTouch,
-    checker: &Checker,
-    shown: &Shown,
-) -> Vec<UnshownClaim<'a>> {
-    let mut unshown = Vec::new();
-    for (claim, verdict) in checker.claims_on(note, &touch.path) {
-        let key = ClaimKey::of_claim(note, &claim);
-        if shown.has_claim(&key) {
-            continue;
-        }
-        if let Some(lines) = touch.access.lines()
-            && !is_within(&claim, &touch.path, lines, checker)
-        {
-            continue;
-        }
-        let Some(line) = line_of(note, &claim, &verdict, checker) else {
-            continue;
+        let note_ids: BTreeSet<String> = listed.iter().map(|it| it.note.id.clone()).collect();
+        let section = Section {
+            text,
+            has_rules: listed.iter().any(|claim| claim.note.is_rule()),
+            note_ids: Vec::from_iter(note_ids),
         };
-        // Half of a dispute would read as settled.
-        let room = if note.is_disputed() { 2 } else { 1 } * (FILE_BYTES - 60);
-        unshown.push(UnshownClaim {
-            note,
-            key,
-            line: short(&line, room),
-            is_stale: verdict.state.is_stale(),
-        });
-    }
-    unshown.dedup_by(|a, b| a.key == b.key);
-    unshown
-}
-
-/// `None` for a claim that has no words of its own.
-fn line_of(note: &Note, claim: &Claim, verdict: &Verdict, checker: &Checker) -> Option<String> {
-    match (note.note_type, claim.part) {
-        (NoteType::File, Part::Anchor) => None,
-        (NoteType::File, _) => Some(claim_line(claim, verdict, CLAIM_BYTES)),
-        (_, Part::Step(number)) => {
-            let step = format!("{}, step {number}: {}", note.title, claim.text);
-            let text = with_rivals(&step, &claim.rivals, CLAIM_BYTES);
-            Some(format!("{verdict} {text}"))
-        }
-        _ => {
-            let report = checker.report(note);
-            let gist = format!("{}: {}", note.title, note.gist().unwrap_or_default());
-            let text = with_rivals(&gist, &note.rivals_of_text(), CLAIM_BYTES);
-            Some(format!("{} {text}", report.label()))
-        }
+        (section, left_out)
     }
 }
 
-/// A claim whose symbols cannot be placed is about the whole file.
-fn is_within(claim: &Claim, path: &RepoPath, (first, last): Lines, checker: &Checker) -> bool {
-    if claim.symbols.is_empty() {
-        return true;
-    }
-    let source = checker.source(path);
-    let Some(prints) = source.as_ref().and_then(|source| source.fingerprints()) else {
-        return true;
+fn is_warning(note: &Note) -> bool {
+    matches!(note.kind, Some(LessonKind::Trap | LessonKind::Rule))
+}
+
+/// A trap or a rule on the code that is being edited, which comes whatever the task and the room.
+fn is_due(claim: &UnshownClaim, touch: &RepoTouch) -> bool {
+    touch.is_edit() && is_warning(claim.note) && claim.verdict.state != State::Intact
+}
+
+fn keep_what_fits(claims: &mut Vec<UnshownClaim>, touch: &RepoTouch, notes: &Notes, task: &Task) {
+    let least = match task.knowledge {
+        Knowledge::Unknown => return,
+        Knowledge::Hinted => 0.0,
+        Knowledge::Clear => MAY_FIT,
     };
-    let names = claim.symbols.iter().flat_map(|symbol| prints.named(symbol));
-    let mut definitions = names
-        .filter_map(|name| prints.get(name))
-        .flat_map(|symbol| &symbol.definitions)
-        .peekable();
-    definitions.peek().is_none()
-        || definitions.any(|it| it.first_line <= last && first <= it.last_line)
+    let chances = notes.active().map(|note| task.chance_of(note));
+    let needed = chances.fold(least, f32::max).min(FITS);
+    claims.retain(|claim| {
+        let is_at_stake = is_warning(claim.note) || claim.verdict.state.is_stale();
+        task.chance_of(claim.note) >= needed || (touch.is_edit() && is_at_stake)
+    });
+}
+
+fn put_in_order(claims: &mut [UnshownClaim], touch: &RepoTouch, task: &Task) {
+    claims.sort_by_cached_key(|claim| {
+        let type_order = TYPE_ORDER.iter().position(|&it| it == claim.note.note_type);
+        (
+            !claim.verdict.is_broken,
+            !is_due(claim, touch),
+            touch.is_edit() && !claim.verdict.state.is_stale(),
+            // Positive numbers sort as their bits do.
+            Reverse(task.chance_of(claim.note).to_bits()),
+            type_order,
+            !task.is_about(claim.note, &claim.key),
+        )
+    });
 }

@@ -14,8 +14,21 @@ pub enum ShellEffect {
     Enters(Option<ShellWord>),
     Runs(String),
     Finds(String),
-    Searches,
+    /// What a search looks for.
+    Seeks(String),
+    /// One of our own commands that may print a note.
+    ShowsNotes,
+    /// With the words that may name files for it.
+    Searches(Vec<ShellWord>),
     RunsTests,
-    /// A program that we know nothing of, and that is likelier to fail than a `cat`.
+    /// It shows what has been changed so far.
+    Reviews,
+    /// A program of unknown effect, with the words that may name files for it.
+    Unknown(Vec<ShellWord>),
+    /// Git, which may put any text in any file.
+    RunsGit,
+    /// It fetches what a checkout lacks, such as submodules.
+    CompletesCheckout,
+    /// A program that is likelier to fail than a `cat`.
     MayFail,
 }

@@ -2,25 +2,30 @@
 //! changed. It follows what can be known without running anything: `cd`, variables, loops, pipes
 //! and redirects.
 
+mod attempt;
 mod effect;
 mod programs;
 mod scripts;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
 
+use super::digest::digest;
 use super::event::{Access, Lines, Touch};
 #[cfg(fuzzing)]
 pub use super::patch::patched_files;
 use crate::lang::{self, named_children};
 use crate::repo::without_dots;
+pub use attempt::Attempt;
 use effect::{MAX_FILES_PER_PROGRAM, ShellEffect};
 use words::ShellWord;
 
 const MAX_COMMAND_BYTES: usize = 256 << 10;
+const MAX_NAMED: usize = 200;
+const MAX_ATTEMPTS: usize = 16;
 const MAX_DEPTH: usize = 100;
 
 #[derive(Debug, Default, PartialEq)]
@@ -32,8 +37,26 @@ pub struct Effects {
     pub touches_before_failure: Option<usize>,
     /// Where the shell stands afterwards; `None` if that cannot be known.
     pub end_dir: Option<PathBuf>,
+    /// What programs of unknown effect were given. Most are no files, or were only read.
+    pub named: Vec<PathBuf>,
+    /// Some of the files of a program that had too many to count as read or edited.
+    pub swept: Vec<PathBuf>,
+    pub runs_unknown: bool,
+    /// It fetches what the checkout lacks.
+    pub completes_checkout: bool,
+    pub runs_git: bool,
     pub runs_tests: bool,
+    /// The programs that were run for what they do, in order.
+    pub attempts: Vec<Attempt>,
+    /// Another program runs after one of those, and may hide its exit code.
+    pub hides_status: bool,
+    pub shows_notes: bool,
+    pub reviews: bool,
     pub searches: bool,
+    /// What searches were given.
+    pub searched: Vec<PathBuf>,
+    /// What other searches looked for.
+    pub patterns: Vec<String>,
     /// The arguments of each `coldstart find`.
     pub finds: Vec<String>,
 }
@@ -43,6 +66,7 @@ pub fn effects(command: &str, dir: &Path) -> Effects {
     let mut shell = Shell {
         dir: Some(without_dots(dir)),
         variables: HashMap::new(),
+        setup: BTreeSet::new(),
         effects: Effects::default(),
     };
     shell.script(command, StatementContext::default());
@@ -77,6 +101,8 @@ impl Effects {
 struct Shell {
     dir: Option<PathBuf>,
     variables: HashMap<String, Vec<ShellWord>>,
+    /// Digests of what the command has set and run so far.
+    setup: BTreeSet<u64>,
     effects: Effects,
 }
 
@@ -89,6 +115,7 @@ struct StatementContext<'a> {
     /// The lines that a later stage of the pipe lets through.
     lines: Option<Lines>,
     here_document: Option<&'a str>,
+    is_in_background: bool,
 }
 
 impl Shell {
@@ -112,7 +139,10 @@ impl Shell {
             "redirected_statement" => self.redirected(node, text, context),
             "pipeline" => self.pipeline(&named_children(node), text, context),
             "subshell" => self.apart(|shell| shell.sequence(node, text, context)),
-            "variable_assignment" => self.assign(node, "name", text),
+            "variable_assignment" => {
+                self.setup.insert(digest(&text[node.byte_range()]));
+                self.assign(node, "name", text);
+            }
             "for_statement" => {
                 self.assign(node, "variable", text);
                 if let Some(body) = node.child_by_field_name("body") {
@@ -134,17 +164,19 @@ impl Shell {
         let earlier = if node.kind() == "list" {
             StatementContext {
                 depth: context.depth,
+                is_in_background: context.is_in_background,
                 ..StatementContext::default()
             }
         } else {
             context
         };
         for (at, &part) in parts.iter().enumerate() {
-            let context = if at + 1 == parts.len() {
+            let mut context = if at + 1 == parts.len() {
                 context
             } else {
                 earlier
             };
+            context.is_in_background |= part.next_sibling().is_some_and(|it| it.kind() == "&");
             let is_fallback = part
                 .prev_sibling()
                 .is_some_and(|operator| operator.kind() == "||");
@@ -241,15 +273,33 @@ impl Shell {
     }
 
     fn command(&mut self, node: Node, text: &str, context: StatementContext) {
-        for effect in programs::effects_of(&self.words_of(node, text), context.here_document) {
+        let words = self.words_of(node, text);
+        let effects = programs::effects_of(&words, context.here_document);
+        self.note_attempt(node, text, &words, &effects, context);
+        for effect in effects {
             match effect {
+                ShellEffect::RunsTests if context.is_in_background => {}
+                ShellEffect::ShowsNotes => self.effects.shows_notes = true,
                 ShellEffect::Shows(..) if context.is_hidden => {}
                 ShellEffect::Shows(files, lines) => {
                     self.touch(&files, Access::Read(lines.or(context.lines)))
                 }
                 ShellEffect::Finds(query) => self.effects.finds.push(query),
-                ShellEffect::Searches => self.effects.searches = true,
+                ShellEffect::Seeks(pattern) => self.effects.patterns.push(pattern),
+                ShellEffect::Searches(words) => {
+                    self.effects.searches = true;
+                    let room = MAX_NAMED.saturating_sub(self.effects.searched.len());
+                    self.effects.searched.extend(self.locate_some(&words, room));
+                }
                 ShellEffect::RunsTests => self.effects.runs_tests = true,
+                ShellEffect::Reviews => self.effects.reviews = true,
+                ShellEffect::CompletesCheckout => self.effects.completes_checkout = true,
+                ShellEffect::RunsGit => self.effects.runs_git = true,
+                ShellEffect::Unknown(words) => {
+                    self.effects.runs_unknown = true;
+                    let room = MAX_NAMED.saturating_sub(self.effects.named.len());
+                    self.effects.named.extend(self.locate_some(&words, room));
+                }
                 ShellEffect::MayFail => {
                     let so_far = self.effects.touches.len();
                     self.effects.touches_before_failure.get_or_insert(so_far);
@@ -266,6 +316,43 @@ impl Shell {
                     self.apart(|shell| shell.script(&script, inner));
                 }
             }
+        }
+    }
+
+    fn note_attempt(
+        &mut self,
+        command: Node,
+        text: &str,
+        words: &[ShellWord],
+        effects: &[ShellEffect],
+        context: StatementContext,
+    ) {
+        let is_test = effects
+            .iter()
+            .any(|it| matches!(it, ShellEffect::RunsTests));
+        let is_unknown = effects
+            .iter()
+            .any(|it| matches!(it, ShellEffect::Unknown(_)));
+        let own_words = programs::without_wrappers(words);
+        let mut setup = self.setup.clone();
+        let parts = named_children(command).into_iter();
+        let variables = parts.filter(|it| it.kind() == "variable_assignment");
+        setup.extend(variables.map(|it| digest(&text[it.byte_range()])));
+        let of_wrappers = words[..words.len() - own_words.len()].iter();
+        setup.extend(
+            of_wrappers
+                .filter(|it| it.text.contains('='))
+                .map(|it| digest(&it.text)),
+        );
+        setup.insert(digest(&self.dir));
+        let attempt = Attempt::of(own_words, is_test, &setup).filter(|_| is_test || is_unknown);
+        if attempt.is_some() || attempt::is_setter(own_words) {
+            self.setup.insert(digest(&text[command.byte_range()]));
+        }
+        let has_tried = !self.effects.attempts.is_empty() || self.effects.runs_unknown;
+        self.effects.hides_status |= has_tried;
+        if !context.is_in_background && self.effects.attempts.len() < MAX_ATTEMPTS {
+            self.effects.attempts.extend(attempt);
         }
     }
 
@@ -302,6 +389,14 @@ impl Shell {
         Some(without_dots(&self.dir.as_ref()?.join(path)))
     }
 
+    fn locate_some(&self, words: &[ShellWord], max: usize) -> Vec<PathBuf> {
+        words
+            .iter()
+            .take(max)
+            .filter_map(|word| self.locate(word))
+            .collect()
+    }
+
     fn paths_of(&self, word: &ShellWord) -> Vec<PathBuf> {
         match self.locate(word) {
             Some(pattern) if word.is_glob && !pattern.exists() => words::files_matching(&pattern),
@@ -320,6 +415,10 @@ impl Shell {
             self.effects
                 .touches
                 .extend(paths.into_iter().map(|path| Touch { path, access }));
+        } else if self.effects.swept.len() < MAX_NAMED {
+            self.effects
+                .swept
+                .extend(paths.into_iter().take(MAX_FILES_PER_PROGRAM));
         }
     }
 }

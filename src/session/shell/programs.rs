@@ -1,11 +1,11 @@
-//! What common programs do with their arguments. One that is not listed here shows and changes
-//! nothing, which is right for searches: a hit is not a read.
+//! What common programs do with their arguments. A search shows nothing: a hit is not a read.
 
 use super::effect::ShellEffect;
 use super::scripts;
 use super::words::ShellWord;
 use crate::session::event::Lines;
 use crate::session::patch::patched_files;
+use crate::text::is_listed;
 
 const VIEWERS: [&str; 12] = [
     "cat", "head", "tail", "bat", "batcat", "less", "more", "nl", "tac", "xxd", "od", "strings",
@@ -22,6 +22,11 @@ const TEST_RUNNERS: &str = "pytest py.test unittest tox nox jest vitest mocha av
 const TASK_RUNNERS: &str = "cargo go npm npx pnpm yarn bun bunx deno node python uv poetry hatch \
     make just mvn mvnw gradle gradlew dotnet swift mix rake rails bundle composer flutter dart \
     sbt bazel zig";
+/// The verbs by which git brings other text into the tree.
+const GIT_CHECKOUTS: &str = "checkout switch pull merge rebase stash reset restore revert \
+    cherry-pick am bisect";
+/// With these, a test runner runs none.
+const NO_RUN: &str = "--collect-only --co --list --listTests --no-run --dry-run --help --version";
 const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 const INTERPRETERS: [&str; 6] = ["python", "node", "ruby", "perl", "bun", "deno"];
 
@@ -33,27 +38,53 @@ pub fn passes_text_on(program: &str) -> bool {
 }
 
 pub fn effects_of(words: &[ShellWord], here_document: Option<&str>) -> Vec<ShellEffect> {
+    // It only says where the programs are.
+    if matches!(words, [first, flag, ..] if first.text == "command" && flag.text == "-v") {
+        return vec![ShellEffect::MayFail];
+    }
     let Some((program, arguments)) = without_wrappers(words).split_first() else {
         return Vec::new();
     };
+    let is_own_script = program.text.starts_with("./");
     let program = base_name(&program.text);
     let first_argument = arguments.first().map(|word| word.text.as_str());
     match program {
         "cd" | "pushd" => vec![ShellEffect::Enters(operands(arguments, &[]).pop())],
         "echo" | "printf" | "pwd" | "true" | "set" => Vec::new(),
         "coldstart" => own_command(arguments),
-        _ if runs_tests(program, arguments) => vec![ShellEffect::MayFail, ShellEffect::RunsTests],
+        _ if runs_tests(program, arguments)
+            || (is_own_script && first_argument == Some("test")) =>
+        {
+            vec![ShellEffect::MayFail, ShellEffect::RunsTests]
+        }
         _ if SEARCHERS.contains(&program)
             || (program == "git" && first_argument == Some("grep")) =>
         {
-            vec![ShellEffect::MayFail, ShellEffect::Searches]
+            let mut effects = vec![
+                ShellEffect::MayFail,
+                ShellEffect::Searches(operands(arguments, &[])),
+            ];
+            let options_with_values = ["-A", "-B", "-C", "-m", "-g", "-t", "--include", "--glob"];
+            let mut words = operands(arguments, &options_with_values).into_iter();
+            if let Some(pattern) = words
+                .nth(usize::from(program == "git"))
+                .filter(|_| program != "find")
+            {
+                effects.push(ShellEffect::Seeks(pattern.text));
+            }
+            if arguments.iter().any(|word| word.text.starts_with("-exec")) {
+                effects.push(ShellEffect::Unknown(Vec::new()));
+            }
+            effects
         }
         "popd" => vec![ShellEffect::Enters(None)],
         "tee" => vec![ShellEffect::Changes(operands(arguments, &[]))],
-        "cp" | "mv" => {
+        "cp" => {
             let target = operands(arguments, &[]).pop();
             vec![ShellEffect::Changes(target.into_iter().collect())]
         }
+        "mv" | "rm" => vec![ShellEffect::Changes(operands(arguments, &[]))],
+        "git" => git_command(arguments),
         "apply_patch" | "applypatch" => {
             let patch = here_document.or(first_argument).unwrap_or_default();
             let files = patched_files(patch).map(ShellWord::literal).collect();
@@ -71,15 +102,42 @@ pub fn effects_of(words: &[ShellWord], here_document: Option<&str>) -> Vec<Shell
         }
         _ if SHELLS.contains(&program) => match value_of(arguments, 'c').or(here_document) {
             Some(script) => vec![ShellEffect::Runs(script.to_owned())],
-            None => vec![ShellEffect::MayFail],
+            None => unknown(arguments),
         },
         _ if INTERPRETERS.contains(&without_version(program)) => {
             let inline = value_of(arguments, 'c').or(value_of(arguments, 'e'));
             let script = inline.or(here_document).unwrap_or_default();
-            let mut effects = vec![ShellEffect::MayFail];
+            let mut effects = unknown(arguments);
             effects.extend(scripts::effects_of(script));
             effects
         }
+        _ => unknown(arguments),
+    }
+}
+
+fn unknown(arguments: &[ShellWord]) -> Vec<ShellEffect> {
+    vec![
+        ShellEffect::MayFail,
+        ShellEffect::Unknown(operands(arguments, &[])),
+    ]
+}
+
+fn git_command(arguments: &[ShellWord]) -> Vec<ShellEffect> {
+    let operands = operands(arguments, &["-c", "-C"]);
+    let Some((verb, files)) = operands.split_first() else {
+        return vec![ShellEffect::MayFail];
+    };
+    let keeps_files = arguments.iter().any(|word| word.text == "--cached");
+    match verb.text.as_str() {
+        "mv" | "rm" if !keeps_files => vec![ShellEffect::Changes(files.to_vec())],
+        "diff" | "status" => vec![ShellEffect::Reviews],
+        "apply" => unknown(files),
+        "submodule" | "sparse-checkout" | "lfs" => vec![
+            ShellEffect::MayFail,
+            ShellEffect::RunsGit,
+            ShellEffect::CompletesCheckout,
+        ],
+        verb if is_listed(verb, GIT_CHECKOUTS) => vec![ShellEffect::MayFail, ShellEffect::RunsGit],
         _ => vec![ShellEffect::MayFail],
     }
 }
@@ -87,7 +145,7 @@ pub fn effects_of(words: &[ShellWord], here_document: Option<&str>) -> Vec<Shell
 fn stream_editor(program: &str, arguments: &[ShellWord], lines: Option<Lines>) -> ShellEffect {
     let is_in_place = has_flag(arguments, 'i', "--in-place");
     if !is_in_place && arguments.iter().any(is_line_filter) {
-        return ShellEffect::Searches;
+        return ShellEffect::Searches(operands(arguments, &[]));
     }
     // To jq and yq, `-e` and `-f` mean other things.
     let is_like_sed = !program.ends_with('q');
@@ -124,12 +182,16 @@ fn own_command(arguments: &[ShellWord]) -> Vec<ShellEffect> {
             let files = operands(rest, &["--symbol"]);
             vec![ShellEffect::Shows(files, Some((1, 1)))]
         }
+        "kb" => vec![ShellEffect::ShowsNotes],
         _ => Vec::new(),
     }
 }
 
 /// A test runner, or a build tool whose first operands name one or a `test` task.
 fn runs_tests(program: &str, arguments: &[ShellWord]) -> bool {
+    if arguments.iter().any(|it| is_listed(&it.text, NO_RUN)) {
+        return false;
+    }
     if is_test_runner(program) {
         return true;
     }
@@ -190,7 +252,7 @@ fn is_line_filter(script: &ShellWord) -> bool {
         .is_some_and(|(_, action)| matches!(action.trim(), "" | "p" | "{print}"))
 }
 
-fn without_wrappers(mut words: &[ShellWord]) -> &[ShellWord] {
+pub fn without_wrappers(mut words: &[ShellWord]) -> &[ShellWord] {
     while let Some((first, rest)) = words.split_first()
         && WRAPPERS.contains(&base_name(&first.text))
     {

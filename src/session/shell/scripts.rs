@@ -27,11 +27,22 @@ pub fn effects_of(script: &str) -> Vec<ShellEffect> {
     if script.is_empty() {
         return Vec::new();
     }
-    ACCESS
+    let mut effects: Vec<ShellEffect> = ACCESS
         .captures_iter(script)
         .take(MAX_FILES_PER_PROGRAM)
         .filter_map(|access| effect_of(&access, script))
-        .collect()
+        .collect();
+    effects.push(ShellEffect::Unknown(possible_paths(script)));
+    effects
+}
+
+/// A script often hands its files to a function of its own.
+fn possible_paths(script: &str) -> Vec<ShellWord> {
+    let is_like_a_path = |text: &&str| {
+        text.contains(['.', '/']) && !text.contains(['\n', '(', ',', '=']) && !text.starts_with(' ')
+    };
+    let quoted = script.split(['"', '\'']).filter(is_like_a_path);
+    quoted.map(ShellWord::literal).collect()
 }
 
 fn effect_of(access: &Captures, script: &str) -> Option<ShellEffect> {

@@ -131,8 +131,13 @@ fn editors_and_redirects_edit() {
     check(
         "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: src/c.py\n\
         *** Delete File: a.py\n*** End Patch\nEOF",
-        "edit src/c.py",
+        "edit src/c.py, edit a.py",
     );
+    check(
+        "git mv a.py b.py; rm -f src/c.py",
+        "edit a.py, edit b.py, edit src/c.py",
+    );
+    check("git rm --cached a.py", "");
 }
 
 #[test]
@@ -227,6 +232,7 @@ fn test_runs_are_recognised() {
             "npm run test:unit",
             "cd a && ./gradlew test",
             "uv run pytest",
+            "./manage.py test app",
             "node --test"
         ]
         .into_iter()

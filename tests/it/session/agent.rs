@@ -216,9 +216,15 @@ impl Agent {
     pub fn call(&self, tool: Tool) -> String {
         let (lines, event) = self.render(tool);
         self.append(&lines);
-        event
-            .map(|fields| self.told("PostToolUse", fields))
-            .unwrap_or_default()
+        let has_failed = event.get("error").is_some();
+        self.told(
+            if has_failed {
+                "PostToolUseFailure"
+            } else {
+                "PostToolUse"
+            },
+            event,
+        )
     }
 
     /// The transcript's lines for a new read, of which no hook is told.
@@ -244,8 +250,8 @@ impl Agent {
             .unwrap_or_default()
     }
 
-    /// A call's lines in the transcript, and the fields of its event if it has one.
-    fn render(&self, tool: Tool) -> (String, Option<Value>) {
+    /// A call's lines in the transcript, and the fields of its event.
+    fn render(&self, tool: Tool) -> (String, Value) {
         let id = format!(
             "{}-{:?}-{}",
             self.session,
@@ -295,6 +301,9 @@ impl Agent {
                 } else {
                     format!("Exit code {code}\n{output}")
                 };
+                if code != 0 {
+                    event["error"] = json!(content);
+                }
                 let begun = json!({"type": "tool_use", "id": id, "name": name, "input": input});
                 let ended = json!({"type": "tool_result", "tool_use_id": id,
                     "is_error": code != 0, "content": content});
@@ -335,10 +344,7 @@ impl Agent {
                 )
             }
         };
-        (
-            lines,
-            (code == 0 || self.client != Client::Claude).then_some(event),
-        )
+        (lines, event)
     }
 }
 
@@ -361,7 +367,7 @@ pub fn hook(world: &World, client: Client, payload: &str) -> Value {
     }
 }
 
-/// The files of each agent that touched any, by `[session, subagent]` as JSON.
+/// The files of each agent that touched any itself, by `[session, subagent]` as JSON.
 pub fn work_by_agent(world: &World) -> BTreeMap<String, Counts> {
     let mut by_agent = BTreeMap::new();
     for entry in fs::read_dir(world.path(SESSIONS)).into_iter().flatten() {
@@ -372,6 +378,9 @@ pub fn work_by_agent(world: &World) -> BTreeMap<String, Counts> {
         let state: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
         let mut counts = Counts::new();
         for (path, work) in state["evidence"]["files"].as_object().unwrap() {
+            if work["is_delegated"] == true {
+                continue;
+            }
             let reads = work["reads"].as_u64().unwrap();
             let edits = work["edits"].as_u64().unwrap();
             counts.insert(path.clone(), (reads, edits));

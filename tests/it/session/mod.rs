@@ -3,11 +3,15 @@
 mod agent;
 mod config;
 mod evidence;
+mod failures;
 mod nudges;
 mod prompt_recall;
 mod replay;
 mod request;
+mod rules;
+mod settle;
 mod tail;
+mod task_recall;
 mod touch_recall;
 mod trigger;
 mod usage;

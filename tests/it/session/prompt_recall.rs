@@ -27,7 +27,7 @@ fn merge_in(agent: &Agent, id: &str, fields: Value) {
 
 #[test]
 fn a_note_comes_once_a_context_and_again_after_compaction() {
-    for agent in CLIENTS.map(noted) {
+    for agent in [Client::Claude, Client::Codex].map(noted) {
         let first = agent.prompt(QUESTION);
         assert_has(&first, BILLING_ID);
         assert_has(&first, &format!("[fresh] {CENTS}"));
@@ -37,6 +37,14 @@ fn a_note_comes_once_a_context_and_again_after_compaction() {
         agent.compact();
         assert_has(&agent.prompt(QUESTION), "[evidence changed");
     }
+}
+
+#[test]
+fn a_note_that_cursor_may_have_dropped_comes_again_with_its_file() {
+    let agent = noted(Client::Cursor);
+    assert_has(&agent.prompt(QUESTION), CENTS);
+    assert_has(&agent.read(BILLING), CENTS);
+    assert_eq!(agent.prompt(QUESTION), "");
 }
 
 #[test]
@@ -130,10 +138,7 @@ fn five_hundred_long_notes_stay_bounded_and_are_counted() {
         }
         let reply = agent.prompt("src/billing.py");
         assert!(reply.len() < 3000, "{reply}");
-        assert_has(
-            &reply,
-            &format!("+{} more", 500 - reply.matches("id trap-").count()),
-        );
+        assert_has(&reply, " or more: coldstart kb search");
         assert_eq!(agent.prompt("src/billing.py"), "");
         let touched = agent.in_session("two").read(BILLING);
         assert!(touched.len() < 750, "{touched}");

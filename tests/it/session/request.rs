@@ -19,20 +19,19 @@ fn the_worklist_has_the_most_worked_first_with_each_notes_state() {
     let agent = Agent::new(Client::Claude);
     agent.world.put(single("Converts to cents."));
     agent.world.put(note_on("src/d.py", "The last step."));
-    agent.read_all(&["src/a.py", "src/b.py", "src/b.py", "src/d.py", BILLING]);
     agent.world.replace(BILLING, "100", "1000");
-    for path in [BILLING, "src/c.py", "src/c.py"] {
-        agent.edit(path);
-    }
+    agent.read_all(&["src/a.py", "src/b.py", "src/b.py", "src/d.py", BILLING]);
+    agent.edit("src/c.py");
     let request = agent.commit();
-    let stale = format!("{BILLING} (edited; note {BILLING_ID} is changed)");
+    let stale = format!("{BILLING} (read; has \"Converts to cents.\" ({BILLING_ID} is changed))");
     assert_eq!(
         worklist(&request),
         [
             "src/c.py (edited; no note)",
             &stale,
             "src/b.py (read; no note)",
-            "src/a.py (read; no note)"
+            "src/a.py (read; no note)",
+            "src/d.py (read; has \"The last step.\")"
         ]
     );
     assert_has(&request, "writing no note is fine");
@@ -92,7 +91,11 @@ fn the_open_worklist_is_kept_at_the_end_and_offered_on_resume() {
         assert_eq!(agent.in_session("two").start("startup"), "");
         assert_eq!(
             worklist(&agent.start("resume")),
-            ["src/b.py (read; no note)", "src/c.py (read; no note)"]
+            [
+                "src/b.py (read; no note)",
+                "src/c.py (read; no note)",
+                "src/a.py (read; has \"The first step.\")"
+            ]
         );
     }
 }
@@ -167,7 +170,11 @@ fn capture_lists_the_work_of_the_named_the_calling_or_the_latest_session() {
 #[test]
 fn capture_by_hand_lists_what_git_shows_as_changed() {
     let world = Agent::new(Client::Claude).world;
-    world.run("capture").ok().has("Nothing to capture");
+    world
+        .run("capture")
+        .ok()
+        .has("No file was read or edited")
+        .has("rule: TITLE");
     world.append("src/a.py", "x = 2\n");
     world.write("src/new.py", "x = 1\n");
     world.write("data.json", "{}");

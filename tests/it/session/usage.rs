@@ -34,7 +34,7 @@ fn status_counts_coverage_recalls_and_searches_and_keeps_no_prompt() {
         "  src/b.py (1 commit)",
         "  src/c.py (1 commit)",
         "  src/d.py (1 commit)",
-        "Recalled in 30 days: 2 times (1 with a prompt, 1 with a file); \
+        "Recalled in 30 days: 2 times (1 with a prompt, 1 with a file, 0 at a start, 0 with a failure); \
         1 note not at all. Most often:",
         &format!("  {BILLING_ID} (2 times)"),
         "Searches in 30 days: 4, of which 3 found nothing:",

@@ -106,7 +106,7 @@ fn broken_and_incomplete_hook_files_are_named() {
     world
         .run("doctor")
         .ok()
-        .has("some of our hooks or permission rules are missing");
+        .has("its wiring is older than this program");
     world.append(CURSOR_HOOKS, "}");
     world
         .run("doctor")

@@ -303,3 +303,51 @@ fn a_correction_keeps_the_symptoms_unless_it_gives_its_own() {
         json!([])
     );
 }
+
+#[test]
+fn repair_shows_each_version_and_its_call_ends_the_dispute() {
+    let rewrite = |text: &str| {
+        let mut story = flow();
+        story["id"] = json!(FLOW_ID);
+        story["steps"][1]["role"] = json!(format!("step {text}"));
+        let lesson = json!({"id": TRAP_ID, "body": format!("Lesson {text}.")});
+        json!([
+            facet("charge_card", &format!("Facet {text}.")),
+            lesson,
+            story
+        ])
+    };
+    let base = json!([hub(), trap(), flow()]);
+    let withdrawals = json!([
+        retraction(BILLING_ID),
+        retraction(TRAP_ID),
+        retraction(FLOW_ID)
+    ]);
+    for other in [rewrite("two"), withdrawals] {
+        let world = merged(base.clone(), writing(rewrite("one")), writing(other));
+        let page = world.run("kb repair").ok().has("3 notes").stdout;
+        for text in ["[disputed] (1)", "Lesson one.", "Facet one."] {
+            assert!(page.contains(text), "{page}");
+        }
+        world.send_suggested(&page, "Agreed.").ok();
+        assert_eq!(world.lint("disputed"), [""; 0]);
+    }
+}
+
+#[test]
+fn lint_reports_a_repeat_that_a_merge_brought_and_none_that_was_meant() {
+    let mut again = trap();
+    again["title"] = json!("A refund is negative");
+    let putting = |spec: Value| move |world: &World| drop(world.put(spec.clone()));
+    let world = merged(hub(), putting(trap()), putting(again.clone()));
+    let [repeat] = world.lint("repeat").try_into().unwrap();
+    world
+        .send_suggested(&repeat.replace(": coldstart", "\ncoldstart"), "")
+        .ok();
+    assert_eq!(world.lint("repeat"), [""; 0]);
+
+    let world = shared_shop();
+    world.put(trap());
+    world.try_put(again, "--new").ok();
+    assert_eq!(world.lint("repeat"), [""; 0]);
+}

@@ -192,3 +192,24 @@ fn no_tool_and_no_allow_rule_shares_compacts_or_forgets() {
         );
     }
 }
+
+#[test]
+fn a_settlement_keeps_private_parts_private_and_corrects_the_teams() {
+    let world = shared_shop();
+    world.put(json!([facet("charge_card", "Times 100."), flow()]));
+    world.put_privately(json!([
+        facet("refund_card", "Walrus negates."),
+        {"id": FLOW_ID, "invariants": ["Walrus times 100."]},
+    ]));
+    world.replace(BILLING, "100", "7");
+    world.replace(BILLING, "refund_card", "give_back");
+    world.put(json!([
+        {"op": "settle", "id": BILLING_ID, "text": {"charge_card": "Sevenfold."},
+            "symbols": {"refund_card": "give_back"}},
+        {"op": "settle", "id": FLOW_ID, "text": {"invariant 1": "Walrus times 7.", "step 2": "septuples"}},
+    ]));
+    world.run("kb check").ok();
+    world.lookup(BILLING).has("give_back: Walrus negates.");
+    assert!(!world.publishes("Walrus"));
+    assert!(world.publishes("Sevenfold.") && world.publishes("septuples"));
+}

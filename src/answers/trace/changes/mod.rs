@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::around::{SymbolLinks, TreeWidth, WIDTHS};
 use super::tracer::{QuotedLine, Tracer};
 use crate::answers::Workspace;
-use crate::answers::kb::check::{StaleNote, stale_notes};
+use crate::answers::kb::check::{FlaggedNote, stale_notes};
 use crate::index::{Field, Index};
 use crate::lang::{self, Symbol, Usage};
 use crate::links::SymbolId;
@@ -39,7 +39,7 @@ pub struct Changes {
     renamed: Vec<Rename>,
     /// In which no symbol changed, or which were past the limit.
     other_files: Vec<RepoPath>,
-    stale_notes: Vec<StaleNote>,
+    stale_notes: Vec<FlaggedNote>,
     edited_together: Vec<CoChange>,
     #[serde(skip)]
     width: TreeWidth,
@@ -124,7 +124,7 @@ pub fn changes(
         removed,
         renamed,
         other_files,
-        stale_notes: stale_notes(workspace, &notes, Some(&set))?,
+        stale_notes: stale_notes(workspace, &notes, &set)?,
         edited_together: files::co_changes(workspace, &set),
         width: WIDTHS[0],
         symbols_shown: MAX_TRACED,

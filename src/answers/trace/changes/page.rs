@@ -76,7 +76,7 @@ impl Changes {
         }
         writeln!(
             f,
-            "Notes made stale (kb diff ID, then kb verify ID or correct it):"
+            "Notes made stale (kb repair ID shows how to settle one):"
         )?;
         for note in self.stale_notes.iter().take(STALE_NOTES_LISTED) {
             write!(f, "{note}")?;

@@ -79,8 +79,8 @@ impl<'a> TypedIdentifier<'a> {
         let mut only_declaring = vocabulary.notes_with(Key::Declared, term);
         only_declaring.retain(|note| worths.binary_search_by_key(note, |it| it.note).is_err());
 
-        let rarity = vocabulary.rarity(worths.len());
-        let declared_rarity = vocabulary.rarity(worths.len() + only_declaring.len());
+        let rarity = vocabulary.weight(term, worths.len());
+        let declared_rarity = vocabulary.weight(term, worths.len() + only_declaring.len());
         for mention in &mut worths {
             mention.worth *= rarity;
         }

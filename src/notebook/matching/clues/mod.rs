@@ -3,6 +3,7 @@
 pub mod identifiers;
 pub mod paths;
 mod vocabulary;
+pub mod whole;
 pub mod words;
 
 use std::collections::BTreeMap;

@@ -6,11 +6,14 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::notebook::catalog::{Key, MIN_CORRECTED_BYTES, NoteIndex, NotePosting};
+use crate::notebook::matching::background::Background;
 use crate::notebook::matching::rarity::rarity;
 use crate::text::Tokeniser;
 
 /// In a smaller notebook, a word is judged as if there were this many notes.
 const MIN_NOTES: usize = 30;
+const MAX_TELLING_HOLDERS: usize = 2;
+const TELLING_RARITY: f32 = 0.55;
 /// Bounds the work that a pasted log can cause.
 const MAX_CORRECTIONS: usize = 100;
 
@@ -26,6 +29,7 @@ const STEERING_WORDS: &str = "add also always another anything back better branc
 
 pub struct NoteVocabulary<'a> {
     index: &'a NoteIndex,
+    pub background: &'a Background,
     active_notes: usize,
     /// A long prompt asks for the same terms again and again.
     terms: RefCell<HashMap<String, Rc<[NotePosting]>>>,
@@ -34,8 +38,8 @@ pub struct NoteVocabulary<'a> {
     pub tokeniser: Tokeniser,
 }
 
-impl NoteVocabulary<'_> {
-    pub fn of(index: &NoteIndex) -> NoteVocabulary<'_> {
+impl<'a> NoteVocabulary<'a> {
+    pub fn of(index: &'a NoteIndex, background: &'a Background) -> NoteVocabulary<'a> {
         let mut tokeniser = Tokeniser::default();
         let steering = STEERING_WORDS
             .split_whitespace()
@@ -43,6 +47,7 @@ impl NoteVocabulary<'_> {
             .collect();
         NoteVocabulary {
             index,
+            background,
             active_notes: index.count_active(),
             terms: RefCell::default(),
             corrections: HashMap::default(),
@@ -70,6 +75,20 @@ impl NoteVocabulary<'_> {
 
     pub fn rarity(&self, holders: usize) -> f32 {
         rarity(holders as f32, self.active_notes.max(MIN_NOTES) as f32)
+    }
+
+    /// By how rare the term is among notes, and in the repository.
+    pub fn weight(&self, term: &str, holders: usize) -> f32 {
+        let among_notes = self.rarity(holders);
+        let elsewhere = self.background.rarity(term);
+        f32::midpoint(among_notes, elsewhere.unwrap_or(among_notes))
+    }
+
+    /// Whether the code has it, and seldom, so that it is this project's word for one thing.
+    pub fn is_telling(&self, term: &str) -> bool {
+        self.holders(term).len() <= MAX_TELLING_HOLDERS
+            && self.background.is_in_code(term) == Some(true)
+            && self.background.rarity(term) >= Some(TELLING_RARITY)
     }
 
     pub fn is_steering(&self, term: &str) -> bool {

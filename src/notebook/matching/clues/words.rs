@@ -22,6 +22,7 @@ const ASCII_PART_SHARE: f32 = 0.5;
 const OTHER_PART_SHARE: f32 = 0.7;
 
 /// The terms of one sentence, or of two in a row.
+#[derive(Clone)]
 pub struct Passage {
     terms: Vec<PromptTerm>,
 }
@@ -39,6 +40,8 @@ struct PromptTerm {
 pub struct WordScore {
     pub score: f32,
     pub words: usize,
+    /// The note is named for one of them, which is no ordinary word.
+    pub has_telling_word: bool,
     /// The weight of those words.
     covered: f32,
 }
@@ -51,6 +54,7 @@ struct FoundClue<'a> {
     worth: f32,
     /// The weight of the words that it accounts for.
     covers: f32,
+    is_telling: bool,
 }
 
 #[derive(Default)]
@@ -74,14 +78,13 @@ pub fn sentences(prompt: &str, vocabulary: &mut NoteVocabulary) -> Vec<Passage> 
 }
 
 /// Each sentence, and then each two in a row.
-pub fn passages(mut sentences: Vec<Passage>) -> Vec<Passage> {
-    let mut pairs = Vec::new();
+pub fn passages(sentences: &[Passage]) -> Vec<Passage> {
+    let mut passages = sentences.to_vec();
     for pair in sentences.windows(2) {
         let terms = [pair[0].terms.as_slice(), &pair[1].terms].concat();
-        pairs.push(Passage { terms });
+        passages.push(Passage { terms });
     }
-    sentences.extend(pairs);
-    sentences
+    passages
 }
 
 impl Passage {
@@ -99,12 +102,17 @@ impl Passage {
         Passage { terms }
     }
 
+    pub fn terms(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().map(|it| it.term.as_str())
+    }
+
     /// Fills in `scores`, which go by the number of the note and must be blank.
     pub fn score(&self, vocabulary: &NoteVocabulary, scores: &mut [WordScore]) {
         let weight = self.visit_clues(vocabulary, |clue| {
             let sum = &mut scores[clue.note];
             sum.score += clue.worth;
             sum.covered += clue.covers;
+            sum.has_telling_word |= clue.is_telling;
             sum.words += usize::from(clue.kind == ClueKind::Word);
         });
         for sum in scores.iter_mut().filter(|sum| sum.score > 0.0) {
@@ -159,12 +167,13 @@ fn visit_word(
     visit: &mut impl FnMut(FoundClue),
 ) {
     let holders = vocabulary.holders(&word.term);
-    let weight = word.share * vocabulary.rarity(holders.len());
+    let weight = word.share * vocabulary.weight(&word.term, holders.len());
     passage.total += weight;
     if holders.is_empty() {
         return;
     }
     passage.known += weight;
+    let is_telling = word.share == 1.0 && vocabulary.is_telling(&word.term);
     // Many notes may mention a subject while only one is named for it.
     let named_for_it = holders
         .iter()
@@ -183,6 +192,7 @@ fn visit_word(
             kind: ClueKind::Word,
             worth: worth * (1.0 + PER_LOG_REPEATS * (holder.times as f32).ln()),
             covers: weight,
+            is_telling: is_telling && holder.channel > Channel::Text,
         });
     }
 }
@@ -203,6 +213,7 @@ fn visit_phrase(
             kind: ClueKind::Phrase,
             worth,
             covers: 0.0,
+            is_telling: false,
         });
     }
 }

@@ -1,35 +1,22 @@
-//! `kb repair`: notes that lack what makes them findable or checkable, each with a spec to start
-//! from. It writes nothing, because only an agent that reads the code can say what is true.
+//! What a note lacks that would make it findable or checkable, with a spec to start from.
 
 use std::fmt;
 
-use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::excerpt::{heading, short};
-use crate::answers::{Answer, Workspace};
+use super::Subject;
+use crate::answers::Workspace;
+use crate::answers::kb::excerpt::short;
 use crate::notebook::{Checker, LessonKind, Note, NoteType};
 use crate::repo::RepoPath;
-use crate::text::{self, count};
+use crate::text;
 
-const FINDINGS_SHOWN: usize = 20;
 const SYMBOLS_SUGGESTED: usize = 15;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Repairs {
-    v: u32,
-    /// How many notes have a finding.
-    notes: usize,
-    findings: Vec<Repair>,
-    /// Always empty. The npm tool lists here what it rewrote.
-    mechanically_fixed: [(); 0],
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Repair {
+pub struct Finding {
     check: &'static str,
     #[serde(flatten)]
     subject: Subject,
@@ -39,55 +26,11 @@ struct Repair {
     fix: String,
 }
 
-/// The note that a repair is about.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Subject {
-    note: String,
-    #[serde(rename = "type")]
-    note_type: NoteType,
-    title: String,
-    note_path: String,
-    paths: Vec<String>,
-    #[serde(skip)]
-    pub heading: String,
-}
-
-impl Subject {
-    pub fn of(note: &Note, workspace: &Workspace) -> Subject {
-        let file = workspace.notebook.current_file(note);
-        Subject {
-            note: note.id.clone(),
-            note_type: note.note_type,
-            title: note.title.clone(),
-            note_path: file
-                .strip_prefix(workspace.repo().root())
-                .unwrap_or(&file)
-                .to_string_lossy()
-                .into_owned(),
-            paths: note.paths().into_iter().map(str::to_owned).collect(),
-            heading: heading(note),
-        }
-    }
-}
-
-pub fn repair(workspace: &Workspace) -> Result<Repairs> {
-    let notes = workspace.notes()?;
-    let checker = workspace.checker();
-    let mut repairs = Repairs {
-        v: 1,
-        notes: 0,
-        findings: Vec::new(),
-        mechanically_fixed: [],
-    };
-    for note in notes.active() {
-        let gaps: Vec<Gap> = [no_aliases, no_scope, no_symbols, no_steps, unverified_steps]
-            .iter()
-            .filter_map(|check| check(note, &checker))
-            .collect();
-        repairs.notes += usize::from(!gaps.is_empty());
-        for gap in gaps {
-            repairs.findings.push(Repair {
+pub fn findings(note: &Note, workspace: &Workspace, checker: &Checker) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for check in [no_aliases, no_scope, no_symbols, no_steps, unverified_steps] {
+        if let Some(gap) = check(note, checker) {
+            findings.push(Finding {
                 check: gap.check,
                 subject: Subject::of(note, workspace),
                 detail: gap.detail,
@@ -96,7 +39,7 @@ pub fn repair(workspace: &Workspace) -> Result<Repairs> {
             });
         }
     }
-    Ok(repairs)
+    findings
 }
 
 fn spec_for(note: &Note, fields: Value) -> Value {
@@ -223,35 +166,13 @@ fn key_words(note: &Note) -> Vec<String> {
     }
 }
 
-impl Answer for Repairs {}
-
-impl fmt::Display for Repairs {
+impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.findings.is_empty() {
-            return writeln!(
-                f,
-                "kb repair: nothing to repair. `coldstart kb check` lists stale notes."
-            );
-        }
-        let findings = count(self.findings.len(), "finding");
         writeln!(
             f,
-            "kb repair: {findings}. Read each note (`coldstart kb show ID`) and its code, \
-             adjust the spec, and send all to `coldstart kb write -` as one list."
+            "{}: {}. {}",
+            self.subject.heading, self.detail, self.hint
         )?;
-        for finding in self.findings.iter().take(FINDINGS_SHOWN) {
-            writeln!(
-                f,
-                "{}: {}. {}\n  {}",
-                finding.subject.heading,
-                finding.detail,
-                finding.hint,
-                short(&finding.fix, usize::MAX)
-            )?;
-        }
-        match self.findings.len().saturating_sub(FINDINGS_SHOWN) {
-            0 => Ok(()),
-            more => writeln!(f, "+{more} more: run this again once these are written"),
-        }
+        writeln!(f, "  {}", short(&self.fix, usize::MAX))
     }
 }
