@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchkit import claude, recall
+from benchkit.fit import gate
 from benchkit.recall import Answer, Note
 from benchkit.report import BenchError
 
@@ -99,3 +100,16 @@ def test_a_committed_set_is_consistent(name: str):
         assert prompt.kind.startswith("none-") == (not prompt.relevant), prompt.id
     for note in labelled.notes:
         assert recall.detect(labelled.notes, f"- {note.title} [{note.id}]") == [note.title]
+
+
+def test_a_floor_fails_on_the_first_figure_below_it():
+    answers = [answer(["a"], ["a", "b"], 9), answer([], [], 0)]
+    recall.check_floor(answers, [50, 100, 100])
+    with pytest.raises(BenchError, match="precision is 50"):
+        recall.check_floor(answers, [51, 100, 100])
+
+
+def test_the_fit_finds_the_odds_of_each_group():
+    cells = [(0, True, 100), (0, False, 900), (1, True, 500), (1, False, 500)]
+    examples = [gate.Example({"x": x}, label) for x, label, count in cells for _ in range(count)]
+    assert gate.fit(examples) == pytest.approx({"bias": -2.2, "x": 2.2}, abs=0.05)

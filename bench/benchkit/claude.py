@@ -70,10 +70,10 @@ def commands(box: Sandbox, event: Event) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def fire(box: Sandbox, hooks: list[str], event: Event) -> Outcome:
+def fire(box: Sandbox, hooks: list[str], event: Event, session: str = "") -> Outcome:
     """The text that the hooks inject, and their total time."""
-    # A new session each time, or a tool could hold back a note it has already shown.
-    session = str(uuid.uuid4())
+    # A new session unless one is given, or a tool could hold back a note it has already shown.
+    session = session or str(uuid.uuid4())
     transcript = box.home / ".claude" / "projects" / "repo" / f"{session}.jsonl"
     transcript.parent.mkdir(parents=True, exist_ok=True)
     transcript.touch()

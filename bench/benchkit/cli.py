@@ -10,7 +10,9 @@ from benchkit import (
     callers,
     freshness,
     inferred,
+    labels,
     lookups,
+    moments,
     obtain,
     questions,
     ranking,
@@ -19,7 +21,7 @@ from benchkit import (
     tools,
     trace,
 )
-from benchkit.fit import folds, sources
+from benchkit.fit import folds, gate, rules, sources
 from benchkit.fit import measure as fit
 from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
@@ -84,10 +86,38 @@ def _freshness(args: argparse.Namespace) -> None:
     freshness.measure(_tools(args), args.sample)
 
 
+def _labels(args: argparse.Namespace) -> None:
+    labels.measure(tools.load(OURS, args.binary), args.set, args.repository)
+
+
+def _failures(args: argparse.Namespace) -> None:
+    moments.failures(tools.load(OURS, args.binary), args.set)
+
+
+def _rules(args: argparse.Namespace) -> None:
+    moments.rules(tools.load(OURS, args.binary), args.prompts)
+
+
+def _fit_rules(args: argparse.Namespace) -> None:
+    print(rules.weights_file(args.clones), end="")
+
+
 def _recall(args: argparse.Namespace) -> None:
     answers = recall.measure(_tools(args), [args.set] if args.set else list(recall.CORPORA))
     if args.details:
         recall.write_details(answers, args.details)
+    if args.floor:
+        recall.check_floor([it for it in answers if it.tool == OURS], args.floor)
+
+
+def _tasks(args: argparse.Namespace) -> None:
+    answers = recall.measure_tasks(tools.load(OURS, args.binary), args.set, args.corpus)
+    if args.details:
+        recall.write_details(answers, args.details)
+
+
+def _fit_recall(args: argparse.Namespace) -> None:
+    gate.measure(tools.load(OURS, args.binary), args.set)
 
 
 def _callers(args: argparse.Namespace) -> None:
@@ -177,11 +207,52 @@ def _parser() -> argparse.ArgumentParser:
     _add_count(sub, "--sample", 300, "functions that get a note")
     sub.set_defaults(measure=_freshness)
 
+    sub = measures.add_parser("labels", help="score stale and broken against judged notes")
+    sub.add_argument("set", type=Path, metavar="SET_DIR", help="holds notes.json and truth.json")
+    sub.add_argument("repository", type=Path, metavar="GIT_DIR", help="a clone with its history")
+    _add_binary(sub)
+    sub.set_defaults(measure=_labels)
+
+    sub = measures.add_parser("failures", help="score the notes that failed commands bring")
+    sub.add_argument("set", type=Path, metavar="SET_DIR", help="has notes.json and outputs.jsonl")
+    _add_binary(sub)
+    sub.set_defaults(measure=_failures)
+
+    sub = measures.add_parser("rules", help="score which prompts are taken for lasting rules")
+    sub.add_argument("prompts", type=Path, metavar="SET.jsonl", help="one prompt a line")
+    _add_binary(sub)
+    sub.set_defaults(measure=_rules)
+
+    sub = measures.add_parser("fit-rules", help="print the weights that tell a rule from a task")
+    sub.add_argument("clones", type=Path, nargs="+", metavar="GIT_DIR", help="for commit messages")
+    sub.set_defaults(measure=_fit_rules)
+
     sub = measures.add_parser("recall", help="score the notes that the prompt hook injects")
     _add_tools(sub, [OURS, NPM])
     sub.add_argument("--set", choices=list(recall.CORPORA), help="the set to use (default: all)")
     sub.add_argument("--details", type=Path, metavar="FILE", help="write each answer as JSONL")
+    sub.add_argument(
+        "--floor",
+        type=float,
+        nargs=3,
+        metavar=("PRECISION", "HIT_RATE", "SILENCE"),
+        help="fail below these, in per cent",
+    )
     sub.set_defaults(measure=_recall)
+
+    sub = measures.add_parser("tasks", help="score recall at the prompt and over the whole task")
+    sub.add_argument("set", type=Path, metavar="SET_DIR", help="has notes.json and prompts.jsonl")
+    sub.add_argument("corpus", type=Path, metavar="GIT_DIR", help="a clone, at the set's commit")
+    _add_binary(sub)
+    sub.add_argument("--details", type=Path, metavar="FILE", help="write each answer as JSONL")
+    sub.set_defaults(measure=_tasks)
+
+    sub = measures.add_parser("fit-recall", help="refit the weights of recall at a prompt")
+    sub.add_argument(
+        "--set", type=Path, nargs=2, action="append", required=True, metavar=("SET_DIR", "GIT_DIR")
+    )
+    _add_binary(sub)
+    sub.set_defaults(measure=_fit_recall)
 
     sub = measures.add_parser("callers", help="compare callers with a type checker's")
     sub.add_argument("language", choices=list(truth.LANGUAGES), help="decides the oracle")

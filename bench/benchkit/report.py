@@ -41,3 +41,9 @@ def hardware() -> str:
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     cpu = model[1] if model else platform.machine()
     return f"{cpu}, {cores} cores, {memory:.0f} GiB, {platform.system()}"
+
+
+def share(flags: list[bool]) -> str:
+    if not flags:
+        return "-"
+    return f"{sum(flags)} of {len(flags)} ({sum(flags) / len(flags):.0%})"
