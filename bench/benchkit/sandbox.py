@@ -72,6 +72,13 @@ class Sandbox:
         copy_tree(corpus, self.repo)
         self.commit(".")
 
+    def add_history(self, git_dir: Path, commit: str) -> None:
+        """Check out a commit with its ancestors. The clone lends its objects, and is only read."""
+        alternates = self.repo / ".git/objects/info/alternates"
+        alternates.write_text(f"{git_dir / 'objects'}\n")
+        self.git("update-ref", "HEAD", commit)
+        self.git("read-tree", "--reset", "-u", "HEAD")
+
     def commit(self, path: str) -> None:
         self.git("add", path)
         self.git("commit", "--quiet", "--message", "Import")

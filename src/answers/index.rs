@@ -7,7 +7,6 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{Answer, Workspace, keeper};
-use crate::history::History;
 use crate::index::Skipped;
 use crate::index::keeper_protocol::KeeperFolder;
 use crate::lang::Language;
@@ -44,13 +43,13 @@ struct Contents {
 }
 
 pub fn build(workspace: &Workspace) -> Result<IndexState> {
-    if let Some(error) = &workspace.index()?.refresh.save_error {
+    let (index, ()) = workspace.index_beside_history(Workspace::index, drop)?;
+    if let Some(error) = &index.refresh.save_error {
         bail!(
             "cannot save the index in {}: {error}; free some space, or pass --cache-dir",
             workspace.cache().display()
         );
     }
-    History::updated(workspace.repo(), workspace.cache());
     status(workspace)
 }
 

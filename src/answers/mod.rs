@@ -8,7 +8,9 @@ pub mod index;
 pub mod kb;
 pub mod keeper;
 pub mod pages;
+mod room;
 pub mod trace;
+pub mod why;
 mod workspace;
 
 use std::fmt;

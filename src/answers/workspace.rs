@@ -2,10 +2,12 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::{panic, thread};
 
 use anyhow::{Result, bail};
 
 use super::{NotFound, keeper};
+use crate::history::History;
 use crate::index::{Index, LazyIndex, Patience, StoredIndex};
 use crate::notebook::sharing::{self, Standing};
 use crate::notebook::{Catalog, Checker, Notebook, Notes};
@@ -137,6 +139,26 @@ impl Workspace {
             self.start_keeper();
         }
         Ok(index)
+    }
+
+    pub fn history(&self) -> History {
+        History::updated(self.repo(), self.cache())
+    }
+
+    /// Does `work` on the history while `open` opens the index, since both mostly wait.
+    pub fn index_beside_history<T: Send>(
+        &self,
+        open: fn(&Workspace) -> Result<&Index>,
+        work: impl FnOnce(History) -> T + Send,
+    ) -> Result<(&Index, T)> {
+        let repo = self.repo();
+        let cache = self.cache();
+        thread::scope(|scope| {
+            let worker = scope.spawn(|| work(History::updated(repo, cache)));
+            let index = open(self)?;
+            let outcome = worker.join().unwrap_or_else(|it| panic::resume_unwind(it));
+            Ok((index, outcome))
+        })
     }
 
     pub fn start_keeper(&self) {

@@ -43,7 +43,7 @@ pub enum Command {
     /// Rank the files that match some terms, with the evidence for each
     #[command(after_help = "Example:\n  coldstart find save_session cookie --path 'src/**'")]
     Find(Find),
-    /// Show a file's symbols, callers, imports and importers
+    /// Show a file's symbols, callers, imports and importers, or a map of a folder
     #[command(after_help = "Example:\n  coldstart gs src/app.py\n  \
             coldstart gs app.py --symbol App.run,main")]
     Gs(Gs),
@@ -52,6 +52,9 @@ pub enum Command {
             coldstart trace app.py:login --depth 3\n  \
             coldstart trace --diff main")]
     Trace(Trace),
+    /// Show why a file or a symbol is as it is: its notes, its documents and its commits
+    #[command(after_help = "Example:\n  coldstart why src/app.py App.run")]
+    Why(Why),
     /// Count the files that use each of some files
     #[command(after_help = "Example:\n  coldstart consumers src/app.py src/cli.py")]
     Consumers(Consumers),
@@ -71,8 +74,8 @@ pub enum Command {
         opening: Opening,
     },
     /// Print the request for notes on the files that were just worked on
-    #[command(after_help = "Example:\n  coldstart capture")]
-    Capture(Conversation),
+    #[command(after_help = "Example:\n  coldstart capture\n  coldstart capture --seed")]
+    Capture(Capture),
     /// Wire coding clients to this repository
     #[command(after_help = "Example:\n  coldstart init --client claude --experience cli")]
     Init(Init),
@@ -145,7 +148,7 @@ pub struct Find {
 
 #[derive(Args)]
 pub struct Gs {
-    /// A path, or the end of exactly one
+    /// A path, or the end of exactly one; a folder, or . for the repository
     pub file: String,
     /// Print the bodies of these symbols
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -175,6 +178,16 @@ pub struct Trace {
     /// The most that the page may take
     #[arg(long, value_name = "BYTES", default_value_t = trace::DEFAULT_BUDGET)]
     pub budget: usize,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Why {
+    /// A path, or the end of exactly one
+    pub file: String,
+    /// As name or Type.method
+    pub symbol: Option<String>,
     #[command(flatten)]
     pub format: Format,
 }
@@ -218,6 +231,18 @@ pub struct Unwire {
     /// Print the changes as a diff, and make none
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Capture {
+    /// Print a worklist for a repository's first notes instead, drawn from its history
+    #[arg(long, conflicts_with = "session")]
+    pub seed: bool,
+    /// The page of that worklist [default: the first with work left]
+    #[arg(long, value_name = "N", requires = "seed")]
+    pub page: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub conversation: Conversation,
 }
 
 #[derive(Args)]

@@ -16,6 +16,7 @@ mod setup;
 
 use std::env;
 use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -94,6 +95,7 @@ fn dispatch(command: Command, place: &Place) -> Result<Exit> {
         Command::Find(args) => navigation::find(args, place),
         Command::Gs(args) => navigation::gs(args, place),
         Command::Trace(args) => navigation::trace(args, place),
+        Command::Why(args) => navigation::why(&args, place),
         Command::Consumers(args) => navigation::consumers(args, place),
         Command::Index(format) => format.print(&answers::index::build(&place.workspace()?)?),
         Command::Status(format) => status(format, place),
@@ -108,10 +110,7 @@ fn dispatch(command: Command, place: &Place) -> Result<Exit> {
         }
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man(),
-        Command::Capture(conversation) => {
-            let request = session::on_demand(&place.workspace()?, conversation.who(place)?)?;
-            Format::default().print(&request)
-        }
+        Command::Capture(args) => capture(&args, place),
         Command::Doctor(format) => format.print(&crate::setup::diagnose(
             &place.workspace()?,
             &place.host()?,
@@ -124,6 +123,18 @@ fn dispatch(command: Command, place: &Place) -> Result<Exit> {
             Ok(Exit::Success)
         }
     }
+}
+
+fn capture(args: &args::Capture, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    if args.seed {
+        let page = args.page.map_or(1, NonZeroUsize::get);
+        return Format::default().print(&answers::kb::seed::worklist(&workspace, page)?);
+    }
+    Format::default().print(&session::on_demand(
+        &workspace,
+        args.conversation.who(place)?,
+    )?)
 }
 
 fn status(format: Format, place: &Place) -> Result<Exit> {

@@ -1,4 +1,4 @@
-//! Runs the commands that ask about the code. The first three count every millisecond.
+//! Runs the commands that ask about the code. The first four count every millisecond.
 
 use std::io::{self, Read};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::args::{self, Place};
 use super::output;
-use crate::answers::{Exit, MAX_QUERY_BYTES, Workspace, consumers, find, gs, trace};
+use crate::answers::{Exit, MAX_QUERY_BYTES, Workspace, consumers, find, gs, trace, why};
 use crate::rank::Standing;
 use crate::text;
 
@@ -56,6 +56,13 @@ pub fn trace(args: args::Trace, place: &Place) -> Result<Exit> {
     answer_and_end(place, |workspace| {
         args.format
             .print_or_error(trace::trace(workspace, &request))
+    })
+}
+
+pub fn why(args: &args::Why, place: &Place) -> Result<Exit> {
+    answer_and_end(place, |workspace| {
+        let reasons = why::why(workspace, &args.file, args.symbol.as_deref());
+        args.format.print_or_error(reasons)
     })
 }
 

@@ -41,6 +41,21 @@ pub static CLIENTS: &[&dyn Client] = &[
 
 static UNSUPPORTED: &[UnsupportedClient] = &[copilot::COPILOT];
 
+/// The instruction files that many clients load, and those of clients that have no adapter.
+const COMMON_INSTRUCTION_FILES: &[&str] = &[
+    "AGENTS.md",
+    "AGENT.md",
+    "GEMINI.md",
+    "**/.agents/**/*.md",
+    ".gemini/**/*.md",
+    ".github/copilot-instructions.md",
+    ".github/{agents,instructions,prompts,skills}/**/*.md",
+    ".opencode/**/*.md",
+    ".clinerules",
+    ".windsurfrules",
+    ".{roo,windsurf}/rules/**/*.md",
+];
+
 pub trait Client: Sync {
     /// As given to `--client` and to `coldstart hook`.
     fn name(&self) -> &'static str;
@@ -50,6 +65,11 @@ pub trait Client: Sync {
 
     /// What to put where, in the order in which it is written and reported.
     fn installs(&self, choices: Choices) -> Vec<Install>;
+
+    /// Globs of its own instruction, rule and skill files.
+    fn instruction_files(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// Those of its files that are never committed.
     fn personal_files(&self) -> &'static [&'static str] {
@@ -164,6 +184,16 @@ fn registers_our_hooks(hooks: &dyn Hooks, repo: &Repo) -> bool {
         .files()
         .iter()
         .any(|file| read_settings(&repo.root().join(file)).contains(&command))
+}
+
+/// Globs of every file that some client tells its agent to trust.
+pub fn instruction_files() -> Vec<&'static str> {
+    let own = all().flat_map(|client| client.instruction_files());
+    COMMON_INSTRUCTION_FILES
+        .iter()
+        .chain(own)
+        .copied()
+        .collect()
 }
 
 /// The text of a client's file; empty if it cannot be read.

@@ -50,6 +50,13 @@ pub struct GsArguments {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+pub struct WhyArguments {
+    pub file_path: Option<String>,
+    pub symbol: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct TraceArguments {
     pub symbols: Vec<String>,
     pub diff: Option<String>,

@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 use super::arguments::{
     self, FindArguments, GsArguments, LookupArguments, OneNoteArguments, RepairAliasesArguments,
     RepairArguments, SearchArguments, StatusArguments, TraceArguments, VerifyArguments,
-    WriteArguments,
+    WhyArguments, WriteArguments,
 };
 use crate::answers::kb::write::Written;
 use crate::answers::kb::{
     diff, lookup, repair, repair_aliases, search, show, status, verify, write,
 };
-use crate::answers::{Answer, Environment, Workspace, find, gs, trace};
+use crate::answers::{Answer, Environment, Workspace, find, gs, trace, why};
 use crate::index::{Patience, Quiet};
 use crate::notebook::write::Reuse;
 use crate::rank::Standing;
@@ -41,6 +41,7 @@ impl ToolCall {
             "find" => self.run(find),
             "gs" => self.run(gs),
             "trace" => self.run(trace),
+            "why" => self.run(why),
             "kb_search" => self.run(kb_search),
             "kb_lookup" => self.run(kb_lookup),
             "kb_show" => self.run(kb_show),
@@ -133,6 +134,15 @@ fn trace(workspace: &Workspace, given: TraceArguments) -> Result<ToolReply> {
         budget: given.budget.unwrap_or(trace::DEFAULT_BUDGET),
     };
     Ok(ToolReply::page(&trace::trace(workspace, &request)?))
+}
+
+fn why(workspace: &Workspace, given: WhyArguments) -> Result<ToolReply> {
+    let file = given.file_path.context("why needs `file_path`")?;
+    Ok(ToolReply::page(&why::why(
+        workspace,
+        &file,
+        given.symbol.as_deref(),
+    )?))
 }
 
 fn kb_search(workspace: &Workspace, given: SearchArguments) -> Result<ToolReply> {

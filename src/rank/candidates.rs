@@ -16,6 +16,9 @@ const READ_FILES: usize = 20;
 const READ_EXTRAS: usize = 4;
 /// So many more are read of those that hold every word.
 const READ_WHOLE_MATCHES: usize = 12;
+/// So many more are read of those whose commits match, chosen among this many.
+const READ_FOR_COMMITS: usize = 3;
+const WEIGHED_FOR_COMMITS: usize = 30;
 
 pub struct Candidates {
     /// In the order of their ids.
@@ -41,8 +44,9 @@ impl Candidates {
         terms: &Terms,
         named: &NamedFiles,
     ) -> Candidates {
-        let pointed_at: BTreeSet<FileId> =
+        let mut pointed_at: BTreeSet<FileId> =
             named.files().chain(search.noted.iter().copied()).collect();
+        pointed_at.extend(first_pass.best_by_commits(search));
         let mut files = first_pass.matching_files(&pointed_at);
         let unfiltered = files.len();
         files.retain(|it| (search.admits)(it.file));
@@ -121,6 +125,25 @@ impl<'a> FirstPass<'a> {
             }
         }
         files
+    }
+
+    fn best_by_commits(&self, search: &Search) -> impl Iterator<Item = FileId> {
+        let mut files: Vec<ScoredFile> = Vec::new();
+        for path in search.messages.files() {
+            let Some(file) = self.index.find(&path) else {
+                continue;
+            };
+            if files.iter().all(|it| it.file != file) && (search.admits)(file) {
+                let factor = self.demotion.factor(self.index.role(file));
+                let score = search.messages.score(&path) * factor;
+                files.push(ScoredFile { score, file });
+            }
+            if files.len() == WEIGHED_FOR_COMMITS {
+                break;
+            }
+        }
+        self.put_best_first(&mut files, READ_FOR_COMMITS);
+        files.into_iter().take(READ_FOR_COMMITS).map(|it| it.file)
     }
 
     /// The best of those that were demoted, by the scores that they had before.

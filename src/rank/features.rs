@@ -54,6 +54,8 @@ pub struct Features {
     pub language: f32,
     /// Other good matches in its folder.
     pub siblings: f32,
+    /// How much more often than others its commits use the terms.
+    pub history: f32,
     pub test: f32,
     pub doc_or_derived: f32,
     pub not_code: f32,
@@ -66,7 +68,7 @@ pub struct Features {
 }
 
 impl Features {
-    pub(super) fn values(&self) -> [f32; 19] {
+    pub(super) fn values(&self) -> [f32; 20] {
         [
             self.first_pass,
             self.title,
@@ -81,6 +83,7 @@ impl Features {
             self.logic,
             self.language,
             self.siblings,
+            self.history,
             self.test,
             self.doc_or_derived,
             self.not_code,
@@ -179,6 +182,7 @@ impl<'a> FeatureExtractor<'a> {
                 self.language_share(file)
             },
             siblings: self.siblings(file, baseline),
+            history: self.search.messages.score(self.index.path(file)),
             test: f32::from(role.is_test),
             doc_or_derived: f32::from(role.is_doc || role.is_derived),
             not_code: f32::from(!role.is_code),

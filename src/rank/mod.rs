@@ -13,6 +13,7 @@ mod weights;
 
 use std::collections::BTreeMap;
 
+use crate::history::MessageMatches;
 use crate::index::{FileId, Index, Query};
 use candidates::{Candidates, FirstPass};
 use demotion::Demotion;
@@ -39,6 +40,7 @@ pub struct Search<'a> {
     pub wanted: usize,
     /// Files whose notes go by a name that the query uses.
     pub noted: &'a [FileId],
+    pub messages: &'a MessageMatches,
 }
 
 pub struct Ranking {

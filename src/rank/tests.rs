@@ -11,6 +11,7 @@ fn scores(index: &Index, query: &str) -> Vec<(String, f32)> {
         admits: &|_| true,
         wanted: usize::MAX,
         noted: &[],
+        messages: &MessageMatches::default(),
     };
     let ranking = Ranking::new(index, &search);
     ranking
@@ -73,6 +74,7 @@ fn a_demoted_file_is_read_even_behind_many_better_ones() {
         admits: &|file| index.path(file).as_str() != "src/f0.py",
         wanted: usize::MAX,
         noted: &[],
+        messages: &MessageMatches::default(),
     };
     let ranking = Ranking::new(&index, &search);
     assert_eq!(ranking.matching, 30);

@@ -17,6 +17,7 @@ pub const WEIGHTS: Features = Features {
     logic: 1.0,
     language: 1.0,
     siblings: 0.5,
+    history: 4.0,
     test: -2.3,
     doc_or_derived: -0.8,
     not_code: -0.5,

@@ -9,7 +9,6 @@ use super::{Checkout, GitUse, Repo, RepoPath, git};
 
 pub struct ChangeSet<'a> {
     pub repo: &'a Repo,
-    /// `None` before the first commit.
     base: Option<String>,
     pub base_seconds: i64,
     pub paths: BTreeSet<RepoPath>,
@@ -98,6 +97,11 @@ impl<'a> ChangeSet<'a> {
     fn submodule_around<'p>(&self, path: &'p str) -> Option<(&Submodule, &'p str)> {
         let mut inner_first = self.submodules.iter().rev();
         inner_first.find_map(|it| Some((it, path.strip_prefix(&it.folder)?)))
+    }
+
+    /// `None` before the first commit.
+    pub fn base(&self) -> Option<&str> {
+        self.base.as_deref()
     }
 
     /// False in a submodule that is new, or whose earlier commit was not fetched.

@@ -1,12 +1,13 @@
-//! `.coldstart/config.toml`: which of the things that hooks say are switched on. The file is shared
-//! by a team with different releases, so a key that is not understood costs that key alone.
+//! `.coldstart/config.toml`: which of the things that hooks say are switched on, and which further
+//! documents are checked. The file is shared by a team with different releases, so a key that is not understood costs that key alone.
 
 use toml_edit::{DocumentMut, Item};
 
-use super::{Repo, STATE_DIR, disk};
+use super::{PathFilter, Repo, STATE_DIR, disk};
 use crate::text;
 
 const FILE: &str = "config.toml";
+const CHECKED_DOCS: &str = "check.docs";
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_PROBLEMS: usize = 20;
 const KEY_BYTES: usize = 80;
@@ -21,6 +22,8 @@ pub struct Config {
     pub capture: bool,
     pub capture_at_stop: bool,
     pub nudges: bool,
+    /// Globs of the documents that agents trust, besides those that clients load.
+    pub checked_docs: Vec<String>,
     /// What was passed over, each with its remedy.
     pub problems: Vec<String>,
 }
@@ -36,6 +39,7 @@ impl Default for Config {
             capture: true,
             capture_at_stop: false,
             nudges: true,
+            checked_docs: Vec::new(),
             problems: Vec::new(),
         }
     }
@@ -101,6 +105,9 @@ impl Config {
     }
 
     fn set(&mut self, name: &str, value: &Item) {
+        if name == CHECKED_DOCS {
+            return self.set_checked_docs(value);
+        }
         let mut switches = [
             ("recall.start", &mut self.recall_at_start),
             ("recall.prompt", &mut self.recall_on_prompt),
@@ -111,7 +118,8 @@ impl Config {
             ("capture.at_stop", &mut self.capture_at_stop),
             ("nudges.enabled", &mut self.nudges),
         ];
-        let known = switches.each_ref().map(|(known, _)| *known);
+        let mut known = switches.each_ref().map(|(known, _)| *known).to_vec();
+        known.push(CHECKED_DOCS);
         let problem = match (
             switches.iter_mut().find(|(known, _)| *known == name),
             value.as_bool(),
@@ -121,7 +129,7 @@ impl Config {
                 return;
             }
             (Some(_), None) => "must be true or false, and is ignored".to_owned(),
-            (None, _) => match text::closest(name, known).first() {
+            (None, _) => match text::closest(name, known.iter().copied()).first() {
                 Some(near) => format!("is not a setting, and is ignored; did you mean `{near}`?"),
                 None => format!(
                     "is not a setting of this release, and is ignored; those are {}",
@@ -130,6 +138,22 @@ impl Config {
             },
         };
         self.report(&format!("`{}` {problem}", text::clip(name, KEY_BYTES)));
+    }
+
+    fn set_checked_docs(&mut self, value: &Item) {
+        let items: Vec<Option<&str>> = match value.as_array() {
+            Some(list) => list.iter().map(|item| item.as_str()).collect(),
+            None => vec![value.as_str()],
+        };
+        for item in items {
+            match item.map(|glob| (glob, PathFilter::new(&[glob]))) {
+                Some((glob, Ok(_))) => self.checked_docs.push(glob.to_owned()),
+                Some((_, Err(error))) => self.report(&format!("`{CHECKED_DOCS}`: {error}")),
+                None => self.report(&format!(
+                    "`{CHECKED_DOCS}` must be a list of globs, as in [\"docs/*.md\"]; the rest is ignored"
+                )),
+            }
+        }
     }
 
     fn report(&mut self, problem: &str) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -21,6 +21,21 @@ pub fn ask(repo: &Repo, args: &[&str]) -> Result<Vec<u8>> {
         repo.root().display()
     );
     output(question(repo.root()).args(args), args[0])
+}
+
+/// The same, for a command that reads all of its input before it prints.
+pub fn ask_with_input(repo: &Repo, args: &[&str], input: &str) -> Result<Vec<u8>> {
+    let mut command = question(repo.root());
+    command.args(args).stdin(Stdio::piped());
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().context(NO_GIT)?;
+    // If git ends early, what it says is the better error.
+    let _ = child
+        .stdin
+        .take()
+        .context(NO_GIT)?
+        .write_all(input.as_bytes());
+    stdout_of(child.wait_with_output()?, args[0])
 }
 
 /// Runs a git command that prints NUL-separated paths.
@@ -78,7 +93,10 @@ fn question(folder: &Path) -> Command {
 }
 
 fn output(command: &mut Command, verb: &str) -> Result<Vec<u8>> {
-    let output = command.stdin(Stdio::null()).output().context(NO_GIT)?;
+    stdout_of(command.stdin(Stdio::null()).output().context(NO_GIT)?, verb)
+}
+
+fn stdout_of(output: Output, verb: &str) -> Result<Vec<u8>> {
     if !output.status.success() {
         let said = if output.stderr.is_empty() {
             &output.stdout
@@ -111,29 +129,57 @@ pub fn file_at(repo: &Repo, commit: &str, path: &RepoPath) -> Option<Vec<u8>> {
 
 /// The same for many files, in one process. What `commit` lacks is `None`.
 pub fn files_at(repo: &Repo, commit: &str, paths: &[&RepoPath]) -> Result<Vec<Option<Vec<u8>>>> {
-    let mut command = question(repo.root());
-    command.args(["cat-file", "--batch=%(objectsize)"]);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = command.stderr(Stdio::null()).spawn().context(NO_GIT)?;
-    let mut requests = child.stdin.take().context(NO_GIT)?;
-    let mut replies = BufReader::new(child.stdout.take().context(NO_GIT)?);
-    let mut files = Vec::new();
-    for path in paths {
-        writeln!(requests, "{commit}:./{}", path.as_str())?;
+    let mut objects = Objects::open(repo)?;
+    let files = paths.iter().map(|path| objects.file_at(commit, path));
+    files.collect()
+}
+
+/// Reads one object after another from a single git process.
+pub struct Objects {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Objects {
+    pub fn open(repo: &Repo) -> Result<Objects> {
+        let mut command = question(repo.root());
+        command.args(["cat-file", "--batch=%(objectsize)"]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.stderr(Stdio::null()).spawn().context(NO_GIT)?;
+        let replies = BufReader::new(child.stdout.take().context(NO_GIT)?);
+        Ok(Objects { child, replies })
+    }
+
+    pub fn file_at(&mut self, commit: &str, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        self.read(&format!("{commit}:./{}", path.as_str()))
+    }
+
+    /// `None` if there is no such object, or a partial clone has not fetched it.
+    pub fn read(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        // Git would take it for two requests.
+        if name.contains('\n') {
+            return Ok(None);
+        }
+        let requests = self.child.stdin.as_mut().context(NO_GIT)?;
+        requests.write_all(format!("{name}\n").as_bytes())?;
         let mut header = String::new();
-        ensure!(replies.read_line(&mut header)? > 0, "git cat-file failed");
+        let length = self.replies.read_line(&mut header)?;
+        ensure!(length > 0, "git cat-file failed");
         let Ok(size) = header.trim().parse::<usize>() else {
-            files.push(None);
-            continue;
+            return Ok(None);
         };
         let mut bytes = vec![0; size + "\n".len()];
-        replies.read_exact(&mut bytes)?;
+        self.replies.read_exact(&mut bytes)?;
         bytes.pop();
-        files.push(Some(bytes));
+        Ok(Some(bytes))
     }
-    drop(requests);
-    child.wait()?;
-    Ok(files)
+}
+
+impl Drop for Objects {
+    fn drop(&mut self) {
+        // This closes its input, which ends it.
+        let _ = self.child.wait();
+    }
 }
 
 /// The tracked files that are not as `commit` has them. `git diff` would say the same, but it

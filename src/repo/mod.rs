@@ -155,6 +155,12 @@ impl Repo {
         self.git.as_ref()?.head()
     }
 
+    /// Whether the clone was made without its earlier commits.
+    pub fn is_shallow(&self) -> bool {
+        self.git()
+            .is_some_and(|git| git.common.join("shallow").exists())
+    }
+
     /// Whether a commit was made here since `HEAD` was at `earlier`, as against pulled or checked
     /// out. `None` if git keeps no such log as a file.
     pub fn has_committed_since(&self, earlier: &str) -> Option<bool> {

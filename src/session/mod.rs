@@ -1,8 +1,8 @@
 //! One conversation with an agent: what it touched, what it was shown, and what to tell it next.
 //! Nothing here knows which client is speaking.
 //!
-//! Each of the parts (`evidence`, `capture`, `settle`, `recall`, `nudges` and `tail`) has a state
-//! of its own and changes no other. `store` keeps those states between hooks, and no part knows it.
+//! Each of the parts (`evidence`, `capture`, `settle`, `recall`, `reverts`, `nudges` and `tail`)
+//! has a state of its own and changes no other. `store` keeps those states between hooks, and no part knows it.
 
 mod capture;
 mod digest;
@@ -15,6 +15,7 @@ mod output;
 mod patch;
 pub mod recall;
 mod responder;
+mod reverts;
 mod settle;
 pub mod shell;
 mod store;

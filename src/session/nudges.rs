@@ -137,8 +137,8 @@ fn unedited_companions(
     let mut companions = Vec::new();
     for (other, shared) in others {
         let is_usual = shared >= MIN_SHARED_COMMITS && shared as f32 >= MIN_SHARE * commits as f32;
-        let was_edited = files.get(other).is_some_and(|work| work.edits > 0);
-        if is_usual && !was_edited && repo.is_file(other) {
+        let was_edited = files.get(&other).is_some_and(|work| work.edits > 0);
+        if is_usual && !was_edited && repo.is_file(&other) {
             companions.push(format!("{other} ({shared} of {commits} commits)"));
         }
     }

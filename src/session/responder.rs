@@ -92,13 +92,15 @@ impl<'a> Responder<'a> {
             (None, Some(pause)) => self.with_capture(settlement, pause)?,
             (None, None) => settlement.map(|it| it.text),
         };
-        let nudge = if self.config.nudges {
+        let mut parts = Vec::from_iter(request);
+        if self.config.recall_on_touch {
+            parts.extend(self.state.reverts.after(seen, self.workspace));
+        }
+        if self.config.nudges {
             let files = self.state.evidence.files();
-            self.state.nudges.after(seen, files, self.workspace)
-        } else {
-            None
-        };
-        Ok(self.context(request.into_iter().chain(nudge)))
+            parts.extend(self.state.nudges.after(seen, files, self.workspace));
+        }
+        Ok(self.context(parts))
     }
 
     /// The part of the reply that is worth giving even if the state cannot be saved.

@@ -12,6 +12,7 @@ use super::capture::{Capture, CaptureState, KEPT_FILE_PREFIX};
 use super::evidence::{EvidenceState, NewWork};
 use super::nudges::NudgeState;
 use super::recall::{RecallState, Shown};
+use super::reverts::RevertState;
 use super::settle::{SettleState, kept};
 use super::tail::TranscriptPosition;
 use super::who::Who;
@@ -39,6 +40,7 @@ pub struct SessionState {
     pub capture: CaptureState,
     pub settle: SettleState,
     pub recall: RecallState,
+    pub reverts: RevertState,
     pub nudges: NudgeState,
     pub tail: TranscriptPosition,
 }

@@ -10,6 +10,8 @@ use serde::Serialize;
 
 use super::wiring::{Plan, SetupScope};
 use super::{program, wires};
+use crate::answers::kb::check::FailOn;
+use crate::answers::kb::docs;
 use crate::answers::{self, Answer, Exit, Workspace};
 use crate::clients::{self, Choices, Client, Hooks, Host, journal};
 use crate::notebook::Notebook;
@@ -54,6 +56,7 @@ pub fn diagnose(workspace: &Workspace, host: &Host) -> Result<Diagnosis> {
     }
     sections.push(check_index(workspace));
     sections.push(check_notebook(workspace));
+    sections.extend(check_instructions(workspace));
     Ok(Diagnosis { sections })
 }
 
@@ -246,6 +249,27 @@ fn check_notebook(workspace: &Workspace) -> Checkup {
             .push(format!("{damaged}; `coldstart kb lint` lists them"));
     }
     checkup
+}
+
+/// `None` if there are none, or git cannot tell what they should name.
+fn check_instructions(workspace: &Workspace) -> Option<Checkup> {
+    let request = docs::Request {
+        instruction_files: clients::instruction_files(),
+        since: None,
+        fail_on: FailOn::Never,
+    };
+    let found = docs::check(workspace, &request).ok()?;
+    if found.checked.is_empty() {
+        return None;
+    }
+    let mut checkup = Checkup::new("instructions", count(found.checked.len(), "file"));
+    if !found.lost.is_empty() {
+        let lost = count(found.lost.len(), "lost name");
+        checkup
+            .to_do
+            .push(format!("{lost}; `coldstart kb check --docs` lists them"));
+    }
+    Some(checkup)
 }
 
 fn utc(time: SystemTime) -> String {

@@ -71,7 +71,9 @@ pub fn init(
     for step in remaining_steps(&repo, host, request) {
         writeln!(report, "- {step}")?;
     }
-    report += "- start a new session; `coldstart doctor` then shows whether the hooks fire";
+    report += "- start a new session; `coldstart doctor` then shows whether the hooks fire\n";
+    writeln!(report, "{}", answers::kb::seed::findings(&workspace)?)?;
+    report += "For the first notes, give your agent /seed-notes, or have it run `coldstart capture --seed`.";
     Ok(SetupReport::of(report))
 }
 

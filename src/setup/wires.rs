@@ -26,7 +26,13 @@ struct SlashCommand {
     then: &'static str,
 }
 
-const COMMANDS: [SlashCommand; 3] = [
+const COMMANDS: [SlashCommand; 4] = [
+    SlashCommand {
+        name: "seed-notes",
+        description: "Write a repository's first coldstart notes, from its history.",
+        run: "coldstart capture --seed",
+        then: "Do what its output asks, page by page, then list the titles that you saved.",
+    },
     SlashCommand {
         name: "capture-notes",
         description: "Save what this session learned in the coldstart notebook.",

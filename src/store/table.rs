@@ -125,6 +125,14 @@ impl Numbers {
         (first..self.len()).take_while(move |&at| self.get(at) == wanted)
     }
 
+    /// A binary search, for numbers that are in the order which `compare` sees.
+    pub fn find_by(&self, compare: impl Fn(u32) -> std::cmp::Ordering) -> Option<u32> {
+        let found = self
+            .encoded()
+            .binary_search_by(|&own| compare(u32::from_le_bytes(own)));
+        Some(self.get(found.ok()?))
+    }
+
     #[inline]
     fn encoded(&self) -> &[[u8; 4]] {
         let (whole, _rest) = self.bytes.as_chunks();
@@ -173,6 +181,7 @@ impl Slices {
         self.ends.len()
     }
 
+    #[inline]
     pub fn get(&self, at: usize) -> &[u8] {
         let start = if at == 0 { 0 } else { self.ends.get(at - 1) };
         &self.bytes[start as usize..self.ends.get(at) as usize]

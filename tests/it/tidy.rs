@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// From the top down. A module imports only from the layers after its own.
-const LAYERS: [&[&str]; 13] = [
+const LAYERS: [&[&str]; 14] = [
     &["cli", "fuzzing"],
     &["mcp", "keeper"],
     &["setup"],
@@ -12,7 +12,8 @@ const LAYERS: [&[&str]; 13] = [
     &["session"],
     &["answers"],
     &["notebook"],
-    &["rank", "links", "history"],
+    &["rank", "links"],
+    &["history"],
     &["index"],
     &["store"],
     &["lang"],

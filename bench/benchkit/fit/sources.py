@@ -19,17 +19,11 @@ class Source:
     commit: str | None = None
 
     def check_out(self, box: Sandbox) -> None:
-        """The sandbox gets none of the history, which holds the answers."""
+        """The sandbox gets none of the later commits, which hold the answers."""
         if self.commit is None:
             box.add_corpus(self.folder)
-            return
-        # With an index of its own, the clone is only read. `git archive` would drop the files
-        # marked `export-ignore`, which are often the tests.
-        index = {"GIT_INDEX_FILE": str(box.repo.with_name("index"))}
-        places = [f"--git-dir={self.folder}", f"--work-tree={box.repo}"]
-        read = ["read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules"]
-        box.execute(["git", *places, *read, self.commit], env=index)
-        box.commit(".")
+        else:
+            box.add_history(self.folder, self.commit)
 
 
 def load(histories: list[str], sets: list[list[Path]], count: int) -> list[Source]:

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Workspace, parse_query, rounded};
+use crate::history::{Commit, MessageMatches};
 use crate::index::{FileId, Index, Query, Skipped, Word};
 use crate::links::Links;
 use crate::notebook::matching::noted;
@@ -78,6 +79,9 @@ struct Ranked {
     fenced: bool,
     #[serde(flatten)]
     preview: Preview,
+    /// The commits of this file whose messages match best.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<Commit>,
     /// Other files near the top of the page.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     uses: Vec<RepoPath>,
@@ -98,7 +102,9 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         .map(str::to_owned)
         .collect();
     let filter = PathFilter::new(&globs)?;
-    let index = workspace.index_for_query()?;
+    let (index, messages) = workspace.index_beside_history(Workspace::index_for_query, |it| {
+        MessageMatches::new(it, &query)
+    })?;
     let catalog = workspace.catalog().ok();
     let checker = workspace.checker();
     let noted = catalog
@@ -110,6 +116,7 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         admits: &|file| globs.is_empty() || filter.admits(index.path(file)),
         wanted: request.page.saturating_mul(request.max),
         noted: &noted.files,
+        messages: &messages,
     };
     let ranking = Ranking::new(index, &search);
     let lister = Lister {
@@ -117,6 +124,7 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         query: &query,
         request: &request,
         ranking: &ranking,
+        messages: &messages,
         catalog,
         checker: &checker,
     };
@@ -149,7 +157,7 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
         request,
     };
     // Thousands of small frees, which need not hold the page up.
-    rayon::spawn(move || drop(ranking));
+    rayon::spawn(move || drop((ranking, messages)));
     Ok(found)
 }
 
@@ -159,6 +167,7 @@ struct Lister<'a> {
     query: &'a Query,
     request: &'a Request,
     ranking: &'a Ranking,
+    messages: &'a MessageMatches,
     catalog: Option<&'a Catalog>,
     checker: &'a Checker<'a>,
 }
@@ -188,6 +197,12 @@ impl Lister<'_> {
             .zip(previews)
             .map(|(found, preview)| self.unwired(found, preview))
             .collect();
+        for (place, file) in ranked.iter_mut().enumerate() {
+            // What is said of a file that is fenced off may quote it.
+            if (place < PREVIEWED_FILES || file.coverage == 0) && !file.fenced {
+                file.changes = self.messages.evidence(&file.path);
+            }
+        }
         for (user, used) in uses {
             if user < PREVIEWED_FILES {
                 ranked[user].uses.push(index.path(files[used]).clone());
@@ -218,6 +233,7 @@ impl Lister<'_> {
             }),
             fenced: self.index.is_fenced(file),
             preview,
+            changes: Vec::new(),
             uses: Vec::new(),
             used_by: Vec::new(),
             note: self.note_on(path),

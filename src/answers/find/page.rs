@@ -7,6 +7,7 @@ use std::fmt;
 use super::preview::{NamedRange, Preview};
 use super::{Found, PREVIEWED_FILES, Ranked, Request};
 use crate::answers::Answer;
+use crate::history::Commit;
 use crate::repo::RepoPath;
 use crate::text::{clip, count, escaped, inert, list_some};
 
@@ -120,7 +121,18 @@ impl Found {
         if let Some(note) = &file.note {
             writeln!(f, "  {}", note.line(FULL_SUMMARY_BYTES))?;
         }
+        for commit in self.changes_not_yet_shown(file) {
+            writeln!(f, "  {}{commit}", painted(f, DIM, "Changed: "))?;
+        }
         write_quoted_lines(f, &file.preview)
+    }
+
+    /// A file that holds no term is there for its commits alone, so it always shows them.
+    fn changes_not_yet_shown<'a>(&'a self, file: &'a Ranked) -> impl Iterator<Item = &'a Commit> {
+        file.changes.iter().filter(move |commit| {
+            let mut above = self.ranked.iter().take_while(|it| it.path != file.path);
+            file.coverage == 0 || above.all(|it| !it.changes.contains(commit))
+        })
     }
 
     fn write_in_brief(&self, f: &mut fmt::Formatter<'_>, file: &Ranked) -> fmt::Result {
@@ -131,6 +143,9 @@ impl Found {
         writeln!(f)?;
         if let Some(note) = &file.note {
             writeln!(f, "    {}", note.line(BRIEF_SUMMARY_BYTES))?;
+        }
+        if let Some(commit) = file.changes.first() {
+            writeln!(f, "    {}{commit}", painted(f, DIM, "Changed: "))?;
         }
         Ok(())
     }

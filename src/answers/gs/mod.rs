@@ -1,6 +1,8 @@
 //! `gs`: one file's structure. Its symbols and their callers, what it imports, and who imports it.
+//! Of a folder, a map.
 
 mod locate;
+mod map;
 mod name_filter;
 mod outline;
 mod page;
@@ -8,13 +10,13 @@ mod related;
 mod symbols;
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::kb::{FileSummary, NoteMention};
 use super::{Answer, Workspace};
-use crate::history::History;
 use crate::index::{FileId, Index};
 use crate::lang::{Facts, Language};
 use crate::links::{Callers, Importers, Imports, Links};
@@ -106,8 +108,33 @@ struct Companion {
     commits: usize,
 }
 
-pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Shown {
+    File(Box<Structure>),
+    Folder(map::Map),
+}
+
+pub fn gs(workspace: &Workspace, request: Request) -> Result<Shown> {
     let filter = NameFilter::new(request.matching.as_deref())?;
+    let is_whole = request.symbols.is_empty() && matches!(request.view, View::Full | View::Symbols);
+    let typed = request.file.trim();
+    let folder = workspace.resolve(typed).ok();
+    let folder = folder.filter(|it| workspace.repo().absolute(it).is_dir());
+    let is_root = !typed.is_empty() && workspace.is_root(typed);
+    if is_whole && (is_root || folder.is_some()) {
+        return Ok(Shown::Folder(map::map(
+            workspace,
+            folder.as_ref(),
+            &filter,
+        )?));
+    }
+    Ok(Shown::File(Box::new(structure(
+        workspace, request, &filter,
+    )?)))
+}
+
+fn structure(workspace: &Workspace, request: Request, filter: &NameFilter) -> Result<Structure> {
     let index = workspace.index_for_query()?;
     let file = locate_file(workspace, index, &request.file)?;
     let path = index.path(file);
@@ -153,11 +180,11 @@ pub fn gs(workspace: &Workspace, request: Request) -> Result<Structure> {
         note: FileSummary::of(path, &notes, &checker, None),
         notes: mentioned.map(|it| NoteMention::of(it, &checker)).collect(),
         symbols,
-        imports: listed_paths(index, &ties.imports.files, &filter),
+        imports: listed_paths(index, &ties.imports.files, filter),
         external_imports: ties.imports.external.into_iter().collect(),
         unread_importers: ties.importers.unread.len(),
         unread_callers: ties.callers.unread_files,
-        importers: listed_paths(index, &ties.importers.files, &filter),
+        importers: listed_paths(index, &ties.importers.files, filter),
         related: ties.related,
         edited_together: if request.is_for_whole_file() {
             companions(workspace, path)
@@ -238,17 +265,23 @@ fn listed_paths(index: &Index, files: &BTreeSet<FileId>, filter: &NameFilter) ->
 }
 
 fn companions(workspace: &Workspace, path: &RepoPath) -> Vec<Companion> {
-    let history = History::updated(workspace.repo(), workspace.cache());
+    let history = workspace.history();
     let (_, others) = history.edited_with(path);
     others
         .into_iter()
-        .filter(|&(other, commits)| commits > 1 && workspace.repo().is_file(other))
+        .filter(|(other, commits)| *commits > 1 && workspace.repo().is_file(other))
         .take(MAX_COMPANIONS)
-        .map(|(other, commits)| Companion {
-            path: other.clone(),
-            commits,
-        })
+        .map(|(path, commits)| Companion { path, commits })
         .collect()
 }
 
-impl Answer for Structure {}
+impl Answer for Shown {}
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Shown::File(structure) => structure.fmt(f),
+            Shown::Folder(map) => map.fmt(f),
+        }
+    }
+}

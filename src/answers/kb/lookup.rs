@@ -180,7 +180,7 @@ pub fn lookup(workspace: &Workspace, typed_path: &str, symbol: Option<&str>) -> 
 
 /// `method` and `Class.method` find each other, and a class finds its members. A summary covers
 /// every symbol.
-fn is_about(claim: &Claim, symbol: &str) -> bool {
+pub fn is_about(claim: &Claim, symbol: &str) -> bool {
     if claim.part == Part::Summary {
         return true;
     }

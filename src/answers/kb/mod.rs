@@ -1,5 +1,6 @@
 //! The operations on the notebook, one for each `kb` verb.
 
+mod annotation;
 pub mod briefing;
 pub mod check;
 pub mod commit;
@@ -8,6 +9,7 @@ pub mod compact;
 pub mod diff;
 pub mod diff_since;
 pub mod differ;
+pub mod docs;
 mod excerpt;
 pub mod forget;
 pub mod lint;
@@ -21,6 +23,7 @@ pub mod render;
 pub mod repair;
 pub mod repair_aliases;
 pub mod search;
+pub mod seed;
 pub mod share;
 pub mod show;
 mod stats;
@@ -30,8 +33,8 @@ pub mod verify;
 pub mod write;
 
 pub use excerpt::{
-    FileSummary, best_part, claim_line, excerpt, heading, main_text, relevance, short, tags,
-    terms_held, whole_lines, with_rivals,
+    FileSummary, Identity, best_part, claim_line, excerpt, heading, main_text, relevance, short,
+    tags, terms_held, whole_lines, with_rivals,
 };
 pub use mention::NoteMention;
 

@@ -7,7 +7,6 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::answers::Workspace;
-use crate::history::History;
 use crate::index::Role;
 use crate::notebook::Report;
 use crate::notebook::noise::Noise;
@@ -84,7 +83,7 @@ impl Coverage {
         let filter = CaptureFilter::load(repo);
         let claims = reports.iter().flat_map(|report| &report.claims);
         let noted: BTreeSet<RepoPath> = claims.filter_map(|(_, verdict)| verdict.place()).collect();
-        let history = History::updated(repo, workspace.cache());
+        let history = workspace.history();
         let busiest = history
             .most_changed(COMMITS)
             .into_iter()
@@ -93,7 +92,7 @@ impl Coverage {
         let mut coverage = Coverage::default();
         for (path, commits) in busiest {
             coverage.files += 1;
-            if noted.contains(path) {
+            if noted.contains(&path) {
                 coverage.noted += 1;
             } else if coverage.unnoted.len() < LISTED {
                 coverage.unnoted.push(NameCount {

@@ -11,7 +11,6 @@ use serde::Serialize;
 use super::{html, name_of};
 use crate::answers::kb::{main_text, short, with_rivals};
 use crate::answers::{Answer, Workspace};
-use crate::history::History;
 use crate::index::{FileId, Index, Progress};
 use crate::links::Links;
 use crate::notebook::{Checker, Note, Notes, hiding, layout};
@@ -115,9 +114,11 @@ impl<'a> GraphData<'a> {
             .map(|note| GraphNote::of(note, &checker, &nodes))
             .collect();
         let (imports, calls) = nodes.imports_and_calls(progress);
-        let history = History::updated(workspace.repo(), workspace.cache());
-        let edited = history
-            .pairs(COMPANIONS, MIN_SHARED_COMMITS)
+        let history = workspace.history();
+        let pairs = history.pairs(COMPANIONS, MIN_SHARED_COMMITS);
+        let edited = pairs
+            .iter()
+            .flat_map(|(own, others)| others.iter().map(move |(other, _)| (own, other)))
             .filter_map(|(a, b)| nodes.position(a).zip(nodes.position(b)));
         // A flow's files are joined in the order of its steps.
         let together = notes

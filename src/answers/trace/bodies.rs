@@ -6,8 +6,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::neighbours::{Neighbour, neighbours};
-use super::room::Room;
 use super::tracer::{SymbolPlace, Tracer, distinct_paths};
+use crate::answers::room::Room;
 use crate::links::SymbolId;
 use crate::repo::RepoPath;
 use crate::text;

@@ -7,7 +7,6 @@ mod names;
 mod neighbours;
 mod notes;
 mod path;
-mod room;
 mod tracer;
 
 use std::fmt;
@@ -17,6 +16,7 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Answer, Workspace};
+pub(super) use changes::renames;
 use tracer::Tracer;
 
 pub const DEFAULT_BUDGET: usize = 12_000;

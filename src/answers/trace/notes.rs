@@ -5,10 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::room::Room;
 use super::tracer::{SymbolPlace, distinct_paths};
 use crate::answers::Workspace;
 use crate::answers::kb::{NoteMention, short};
+use crate::answers::room::Room;
 use crate::lang::Symbol;
 use crate::notebook::{Checker, Claim, Note, NoteType, Part, State};
 use crate::repo::RepoPath;

@@ -150,6 +150,9 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Check {
+    /// Check agents' instruction files instead, for paths and symbols that the repository has lost
+    #[arg(long)]
+    pub docs: bool,
     /// Only those that changes since this git ref made stale
     #[arg(long, value_name = "REF")]
     pub since: Option<String>,

@@ -12,8 +12,8 @@ use super::args::Place;
 use super::browser::Opening;
 use super::output::{self, Format};
 use crate::answers::kb::{
-    check, commit, compact, diff, diff_since, lint, list, log, lookup, migrate, prune, render,
-    repair, repair_aliases, search, share, show, status, verify, write,
+    check, commit, compact, diff, diff_since, docs, lint, list, log, lookup, migrate, prune,
+    render, repair, repair_aliases, search, share, show, status, verify, write,
 };
 use crate::answers::pages::view;
 use crate::answers::{Exit, Message, Workspace};
@@ -59,6 +59,7 @@ fn run(verb: Verb, place: &Place) -> Result<Exit> {
         Verb::Log(note) => note.format.print(&log::log(&place.workspace()?, &note.id)?),
         Verb::Diff(args) => diff(&args, place),
         Verb::Verify(args) => verify(args, place),
+        Verb::Check(args) if args.docs => check_docs(args, place),
         Verb::Check(args) => check(args, place),
         Verb::Lint { index, format } => format.print(&lint::lint(&index.workspace(place)?)?),
         Verb::Repair(args) => repair(args, place),
@@ -205,6 +206,21 @@ fn check(args: args::Check, place: &Place) -> Result<Exit> {
         Layout::Github => args
             .format
             .print(&check::github::annotate(&workspace, &request)?),
+    }
+}
+
+fn check_docs(args: args::Check, place: &Place) -> Result<Exit> {
+    let workspace = place.workspace()?;
+    let request = docs::Request {
+        instruction_files: clients::instruction_files(),
+        since: args.since,
+        fail_on: args.fail_on,
+    };
+    let checked = docs::check(&workspace, &request)?;
+    match args.layout {
+        Layout::Text => args.format.print(&checked),
+        Layout::Json => Format { json: true }.print(&checked),
+        Layout::Github => args.format.print(&checked.annotated(workspace.repo())),
     }
 }
 

@@ -48,6 +48,14 @@ impl Client for Claude {
         "claude"
     }
 
+    fn instruction_files(&self) -> &'static [&'static str] {
+        &[
+            "CLAUDE.md",
+            "CLAUDE.local.md",
+            "**/.claude/{agents,commands,rules,skills}/**/*.md",
+        ]
+    }
+
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
         host.has_any(repo, &[".claude", "CLAUDE.md"]) || (host.variable)("CLAUDECODE").is_some()
     }

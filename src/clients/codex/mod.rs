@@ -35,6 +35,10 @@ impl Client for Codex {
         "codex"
     }
 
+    fn instruction_files(&self) -> &'static [&'static str] {
+        &["AGENTS.override.md", ".codex/skills/**/*.md"]
+    }
+
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
         host.has_any(repo, &[".codex"])
             || ["CODEX_HOME", "CODEX_SESSION_ID"]

@@ -25,6 +25,13 @@ impl Client for Cursor {
         "cursor"
     }
 
+    fn instruction_files(&self) -> &'static [&'static str] {
+        &[
+            ".cursorrules",
+            "**/.cursor/{commands,rules,skills}/**/*.{md,mdc}",
+        ]
+    }
+
     fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
         host.has_any(repo, &[".cursor", ".cursorrules"])
     }

@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Blame, Checked, FailOn, Flags, Request, Sort, check_with};
+use crate::answers::kb::annotation::{Annotation, Level, from_the_top};
 use crate::answers::kb::differ::{self, Differ, LineRange};
 use crate::answers::kb::excerpt::short;
 use crate::answers::{Answer, Exit, Workspace};
 use crate::notebook::{Claim, Note, Verdict};
 use crate::repo::RepoPath;
-use crate::text;
 
 const TEXT_BYTES: usize = 500;
 const GIT_SEARCHES: usize = 100;
@@ -24,23 +24,6 @@ pub struct Annotated {
     checked: Checked,
     #[serde(skip)]
     annotations: Vec<Annotation>,
-}
-
-struct Annotation {
-    level: Level,
-    /// From the top of the repository.
-    file: Option<String>,
-    lines: Option<LineRange>,
-    title: String,
-    message: String,
-}
-
-/// GitHub shows only the first few of each.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Error,
-    Warning,
-    Notice,
 }
 
 struct Annotator<'a> {
@@ -140,13 +123,9 @@ impl Annotator<'_> {
             Sort::Unchecked => (Level::Notice, "Note that could not be checked"),
         };
         let repo = self.workspace.repo();
-        let prefix = repo
-            .git()
-            .map(|git| git.prefix_of(repo.root()))
-            .unwrap_or_default();
         self.annotations.push(Annotation {
             level,
-            file: file.map(|path| format!("{prefix}{}", path.as_str())),
+            file: file.map(|path| from_the_top(repo, path)),
             lines,
             title: format!("{what}: {}", note.id),
             message,
@@ -200,38 +179,4 @@ impl fmt::Display for Annotated {
         }
         writeln!(f, "{}", self.checked.headline())
     }
-}
-
-impl fmt::Display for Annotation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let level = match self.level {
-            Level::Error => "error",
-            Level::Warning => "warning",
-            Level::Notice => "notice",
-        };
-        write!(f, "::{level} ")?;
-        if let Some(file) = &self.file {
-            write!(f, "file={},", as_property(file))?;
-        }
-        if let Some(lines) = &self.lines {
-            write!(f, "line={},endLine={},", lines.start(), lines.end())?;
-        }
-        write!(
-            f,
-            "title={}::{}",
-            as_property(&self.title),
-            as_data(&text::redact(&self.message))
-        )
-    }
-}
-
-/// A line break would end the command, and let a note's text start another.
-fn as_data(text: &str) -> String {
-    text.replace('%', "%25")
-        .replace('\r', "%0D")
-        .replace('\n', "%0A")
-}
-
-fn as_property(text: &str) -> String {
-    as_data(text).replace(':', "%3A").replace(',', "%2C")
 }

@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::MAX_FILES;
 use crate::answers::Workspace;
-use crate::history::History;
 use crate::index::ContentHash;
 use crate::repo::{ChangeSet, Repo, RepoPath};
 use crate::text;
@@ -71,16 +70,16 @@ fn hash_of_text(bytes: Vec<u8>) -> Option<ContentHash> {
 /// The unchanged files that were in several of a changed file's commits, and in at least a fifth of
 /// them.
 pub fn co_changes(workspace: &Workspace, set: &ChangeSet) -> Vec<CoChange> {
-    let history = History::updated(workspace.repo(), workspace.cache());
-    let mut best: BTreeMap<&RepoPath, CoChange> = BTreeMap::new();
+    let history = workspace.history();
+    let mut best: BTreeMap<RepoPath, CoChange> = BTreeMap::new();
     for changed in set.paths.iter().take(MAX_FILES) {
         let (of, others) = history.edited_with(changed);
         for (path, commits) in others {
             let is_usual = commits > 1 && commits * 5 >= of;
-            if !is_usual || set.paths.contains(path) || !workspace.repo().is_file(path) {
+            if !is_usual || set.paths.contains(&path) || !workspace.repo().is_file(&path) {
                 continue;
             }
-            if best.get(path).is_none_or(|known| known.commits < commits) {
+            if best.get(&path).is_none_or(|known| known.commits < commits) {
                 let co_change = CoChange {
                     path: path.clone(),
                     with: changed.clone(),

@@ -18,6 +18,7 @@ use crate::links::SymbolId;
 use crate::notebook::FileVersion;
 use crate::repo::{ChangeSet, Repo, RepoPath};
 use differences::{EditedDefinition, differences};
+pub use files::renames;
 use files::{CoChange, Rename};
 
 const MAX_FILES: usize = 200;

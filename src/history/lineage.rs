@@ -1,0 +1,131 @@
+//! One file through the history: the commits that changed it, and what became of its path.
+
+use anyhow::Result;
+
+use super::{History, MAX_COMMITS, log};
+use crate::repo::{Repo, RepoPath};
+
+/// Of those that are older than the stored history.
+const MAX_OLDER_COMMITS: usize = 500;
+
+/// One commit, as it concerns one file.
+#[derive(Clone)]
+pub struct FileCommit {
+    pub id: String,
+    pub path: RepoPath,
+    pub earlier_path: RepoPath,
+    /// How many files it changed, where that is known.
+    pub files: Option<usize>,
+}
+
+/// How a path ended.
+pub struct Fate {
+    /// Of the last commit that had to do with it.
+    pub position: usize,
+    /// The last of the names that it was given, or else the path itself.
+    pub last_path: RepoPath,
+}
+
+impl History {
+    /// Latest first, under any of its names. With `below`, only those older than that commit.
+    pub fn commits_of(&self, path: &RepoPath, below: Option<&str>) -> Vec<FileCommit> {
+        let columns = &self.columns;
+        let start = match below {
+            Some(id) => self.position_of(id).map_or(self.len(), |it| it + 1),
+            None => 0,
+        };
+        let mut commits = Vec::new();
+        let Some(mut name) = columns.number_of(path) else {
+            return commits;
+        };
+        for position in start..self.len() {
+            if !columns.paths(position).any(|it| it == name) {
+                continue;
+            }
+            let path = columns.path(name);
+            if let Some(rename) = columns.renames(position).find(|it| it.to == name) {
+                name = rename.from;
+            }
+            commits.push(FileCommit {
+                id: columns.id(position).to_owned(),
+                path,
+                earlier_path: columns.path(name),
+                files: Some(columns.paths(position).len()),
+            });
+        }
+        commits
+    }
+
+    /// What follows [`History::commits_of`], from git. `path` is the file's name at that point.
+    pub fn older_commits_of(
+        &self,
+        repo: &Repo,
+        path: &RepoPath,
+        below: Option<&str>,
+    ) -> Result<Vec<FileCommit>> {
+        if (1..MAX_COMMITS).contains(&self.len()) {
+            return Ok(Vec::new());
+        }
+        let last_stored = self.len().checked_sub(1).map(|it| self.columns.id(it));
+        let unstored = below.filter(|id| self.position_of(id).is_none());
+        let seen = unstored.or(last_stored).filter(|id| log::is_commit_id(id));
+        let start = seen.map_or("HEAD".to_owned(), |id| format!("{id}^@"));
+        let mut commits = Vec::new();
+        for commit in log::of_file(repo, &start, path, MAX_OLDER_COMMITS)? {
+            if let Some(change) = commit.changes.first() {
+                commits.push(FileCommit {
+                    path: change.path.clone(),
+                    earlier_path: change.earlier_path().clone(),
+                    files: None,
+                    id: commit.id,
+                });
+            }
+        }
+        Ok(commits)
+    }
+
+    /// Every path that a stored commit changed or renamed, whether or not it is still there.
+    pub fn fates(&self) -> Vec<(RepoPath, Fate)> {
+        let columns = &self.columns;
+        let mut ends: Vec<Option<(usize, u32)>> = vec![None; columns.count_paths()];
+        for position in 0..self.len() {
+            for path in columns.paths(position) {
+                ends[path as usize].get_or_insert((position, path));
+            }
+            for rename in columns.renames(position) {
+                let last = ends[rename.to as usize].map_or(rename.to, |(_, last)| last);
+                ends[rename.from as usize].get_or_insert((position, last));
+            }
+        }
+        let mut fates = Vec::new();
+        for (path, end) in (0..).zip(ends) {
+            if let Some((position, last)) = end {
+                let last_path = columns.path(last);
+                fates.push((
+                    columns.path(path),
+                    Fate {
+                        position,
+                        last_path,
+                    },
+                ));
+            }
+        }
+        fates.sort_by(|(a, _), (b, _)| a.cmp(b));
+        fates
+    }
+
+    pub fn position_of(&self, id: &str) -> Option<usize> {
+        (0..self.len()).find(|&position| self.columns.id(position) == id)
+    }
+
+    /// By the path's number.
+    pub(super) fn latest_commit_of_each_path(&self) -> Vec<Option<usize>> {
+        let mut latest = vec![None; self.columns.count_paths()];
+        for position in (0..self.len()).rev() {
+            for path in self.columns.paths(position) {
+                latest[path as usize] = Some(position);
+            }
+        }
+        latest
+    }
+}
