@@ -9,6 +9,7 @@ from pathlib import Path
 from benchkit import (
     callers,
     freshness,
+    history,
     inferred,
     labels,
     lookups,
@@ -21,7 +22,7 @@ from benchkit import (
     tools,
     trace,
 )
-from benchkit.fit import folds, gate, rules, sources
+from benchkit.fit import folds, gain, gate, rules, sources
 from benchkit.fit import measure as fit
 from benchkit.oracle import truth
 from benchkit.report import BenchError, progress
@@ -84,6 +85,15 @@ def _fit(args: argparse.Namespace) -> None:
 
 def _freshness(args: argparse.Namespace) -> None:
     freshness.measure(_tools(args), args.sample)
+
+
+def _gain(args: argparse.Namespace) -> None:
+    chosen = [sources.from_history(it, args.count) for it in args.histories]
+    gain.measure(tools.load(OURS, args.binary), chosen)
+
+
+def _history(args: argparse.Namespace) -> None:
+    history.measure(tools.load(OURS, args.binary), args.repository, args.rounds)
 
 
 def _labels(args: argparse.Namespace) -> None:
@@ -206,6 +216,18 @@ def _parser() -> argparse.ArgumentParser:
     _add_tools(sub, [OURS, NPM])
     _add_count(sub, "--sample", 300, "functions that get a note")
     sub.set_defaults(measure=_freshness)
+
+    sub = measures.add_parser("gain", help="score find with a repository's history and without")
+    sub.add_argument("histories", nargs="+", metavar="GIT_DIR[@COMMIT]", help="as for fit")
+    _add_binary(sub)
+    _add_count(sub, "--count", 120, "the most questions to draw from each history")
+    sub.set_defaults(measure=_gain)
+
+    sub = measures.add_parser("history", help="time the index, find and why with a long history")
+    sub.add_argument("repository", type=Path, metavar="GIT_DIR", help="a clone with its history")
+    _add_binary(sub)
+    _add_count(sub, "--rounds", 31, "rounds of each query")
+    sub.set_defaults(measure=_history)
 
     sub = measures.add_parser("labels", help="score stale and broken against judged notes")
     sub.add_argument("set", type=Path, metavar="SET_DIR", help="holds notes.json and truth.json")

@@ -19,7 +19,8 @@ const FIX_WORDS: &str = "fix fixes fixed fixing bug bugfix hotfix regression cra
     prevented avoid avoided workaround";
 /// A fix of one of these mends no behaviour.
 const CHORE_WORDS: &str = "typo typos spelling lint linter linting formatting style styling \
-    whitespace indentation doc docs docstring comment comments test tests warning warnings ci merge";
+    whitespace indentation doc docs docstring comment comments test tests warning warnings ci merge \
+    bump chore typing typings mypy pylint ruff eslint clippy";
 const REASON_WORDS: &str = "because otherwise since cause causes caused causing avoid avoids \
     prevent prevents broke breaks broken fails failed instead must cannot due so regression";
 
@@ -177,9 +178,10 @@ fn sentences(body: &str) -> Vec<String> {
         let trimmed = line.trim();
         let is_fence = trimmed.starts_with("```");
         is_fenced ^= is_fence;
-        let is_markup = ["# ", "##", "|", "<!--", "- [", "---"]
+        let is_markup = ["# ", "##", "|", "<!--", "- [", "--"]
             .iter()
-            .any(|it| trimmed.starts_with(it));
+            .any(|it| trimmed.starts_with(it))
+            || trimmed.split(' ').nth(1) == Some(":");
         let is_prose = !(is_fenced
             || is_fence
             || is_markup
@@ -195,6 +197,10 @@ fn sentences(body: &str) -> Vec<String> {
     }
     let mut sentences = Vec::new();
     for passage in &passages {
+        // A squash lists the subjects of its commits so, and those say what was done.
+        if passage.starts_with(" * ") && !gives_reason(passage) {
+            continue;
+        }
         let parts = passage.split_inclusive(". ").map(text::one_line);
         sentences.extend(parts.filter(|it| !it.is_empty()));
     }
@@ -243,7 +249,7 @@ mod tests {
                 "Bump @vue/core, vue@3.5.1, `@cached` and @get(x)",
                 "Bump @vue/core, vue@3.5.1, `@cached` and @get(x)",
             ),
-            (&format!("Drop {token}"), "Drop [redacted]"),
+            (&format!("Drop {token}"), "Drop ghp_[redacted]"),
         ] {
             assert_eq!(message(written).subject, kept);
         }

@@ -212,8 +212,24 @@ fn is_as_committed(repo: &Repo, commit: &str, path: &RepoPath) -> bool {
 
 /// Whether `commit` lists a file there, whether or not its content was fetched.
 pub fn has_file(repo: &Repo, commit: &str, path: &RepoPath) -> bool {
-    let path = path.as_str();
-    let args = ["--literal-pathspecs", "ls-tree", commit, "--", path];
-    let listing = ask(repo, &args).unwrap_or_default();
-    listing.split(|&byte| byte == b' ').nth(1) == Some(b"blob")
+    entry_at(repo, commit, path)
+        .split(|&byte| byte == b' ')
+        .nth(1)
+        == Some(b"blob")
+}
+
+/// The same for a file or a folder.
+pub fn has_path(repo: &Repo, commit: &str, path: &RepoPath) -> bool {
+    !entry_at(repo, commit, path).is_empty()
+}
+
+fn entry_at(repo: &Repo, commit: &str, path: &RepoPath) -> Vec<u8> {
+    let args = [
+        "--literal-pathspecs",
+        "ls-tree",
+        commit,
+        "--",
+        path.as_str(),
+    ];
+    ask(repo, &args).unwrap_or_default()
 }

@@ -11,6 +11,7 @@ mod faults;
 mod find;
 mod freshness;
 mod gs;
+mod history;
 #[cfg(target_os = "linux")]
 mod inert;
 mod manual;

@@ -139,8 +139,12 @@ impl World {
     }
 
     pub fn commit(&self) {
+        self.commit_as("Work");
+    }
+
+    pub fn commit_as(&self, message: &str) {
         self.git(&["add", "-A"]);
-        self.git(&["commit", "-q", "--allow-empty", "-m", "Work"]);
+        self.git(&["commit", "-q", "--allow-empty", "-m", message]);
     }
 
     /// A clone beside this repository.

@@ -39,15 +39,19 @@ class Result:
 
 
 def collect(tool: Tool, source: Source) -> list[Result]:
-    progress(f"{source.name}: asking {len(source.questions)} questions")
     with sandbox(tool) as box:
         source.check_out(box)
-        box.run(*tool.index)
-        return [
-            _ask(box, question.query(mode), mode, question.gold)
-            for mode in MODES
-            for question in source.questions
-        ]
+        return ask_all(box, source)
+
+
+def ask_all(box: Sandbox, source: Source) -> list[Result]:
+    progress(f"{source.name}: asking {len(source.questions)} questions")
+    box.run(*box.tool.index)
+    return [
+        _ask(box, question.query(mode), mode, question.gold)
+        for mode in MODES
+        for question in source.questions
+    ]
 
 
 def _ask(box: Sandbox, query: list[str], mode: str, gold: list[str]) -> Result:

@@ -118,7 +118,11 @@ pub enum Shown {
 pub fn gs(workspace: &Workspace, request: Request) -> Result<Shown> {
     let filter = NameFilter::new(request.matching.as_deref())?;
     let is_whole = request.symbols.is_empty() && matches!(request.view, View::Full | View::Symbols);
-    let typed = request.file.trim();
+    let typed = match request.file.trim() {
+        "." => "./",
+        ".." => "../",
+        typed => typed,
+    };
     let folder = workspace.resolve(typed).ok();
     let folder = folder.filter(|it| workspace.repo().absolute(it).is_dir());
     let is_root = !typed.is_empty() && workspace.is_root(typed);

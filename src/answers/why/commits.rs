@@ -1,5 +1,6 @@
 //! Chooses the commits that best explain some code.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::Result;
@@ -10,13 +11,15 @@ use crate::answers::room::Room;
 use crate::history::lineage::FileCommit;
 use crate::history::log::{self, Detail};
 use crate::history::version::Version;
-use crate::history::{self, Commit, CommitKind, History, MAX_FILES_IN_A_COMMIT};
+use crate::history::{self, Commit, CommitKind, History};
 use crate::lang::Symbol;
 use crate::repo::git::{self, Objects};
 use crate::repo::{Repo, RepoPath};
 use crate::text::clip;
 
 const MAX_SHOWN: usize = 8;
+/// The message of a larger commit is seldom about this code.
+const FOCUSED_FILES: usize = 12;
 const SUBJECT_BYTES: usize = 120;
 /// Of a whole file: how many messages are read, and how many of the best commits are compared.
 const MAX_MESSAGES: usize = 500;
@@ -159,6 +162,7 @@ fn ranked(
 ) -> Result<Vec<ShownCommit>> {
     let ids: Vec<&str> = commits.iter().map(|it| it.id.as_str()).collect();
     let mut ranked = Vec::new();
+    let mut subjects = BTreeSet::new();
     let mut next_turn = NextTurns::default();
     for logged in log::of_ids(repo, &ids, Detail::MessagesOnly)? {
         let Some(place) = ids.iter().position(|&id| id == logged.id) else {
@@ -176,10 +180,12 @@ fn ranked(
             explanation: message.explanation(topic),
             place,
         };
-        let is_sweep = commits[place]
-            .files
-            .is_some_and(|it| it > MAX_FILES_IN_A_COMMIT);
-        ranked.push((next_turn.take(&shown, is_sweep), shown));
+        // One change often lands on two branches.
+        if !subjects.insert(shown.commit.subject.clone() + &shown.explanation) && !shown.added {
+            continue;
+        }
+        let turn = next_turn.take(&shown, commits[place].files.unwrap_or(1));
+        ranked.push((turn, shown));
     }
     ranked.sort_by_key(|&(turn, _)| turn);
     Ok(ranked.into_iter().map(|(_, shown)| shown).collect())
@@ -205,11 +211,11 @@ impl Default for NextTurns {
 }
 
 impl NextTurns {
-    fn take(&mut self, shown: &ShownCommit, is_sweep: bool) -> usize {
+    fn take(&mut self, shown: &ShownCommit, files: usize) -> usize {
         let next = match (shown.commit.kind, shown.explanation.is_empty()) {
             _ if shown.added => return 2,
-            _ if is_sweep => return usize::MAX,
             (CommitKind::Revert, _) => return 0,
+            _ if files > FOCUSED_FILES => return MAX_SHOWN + files,
             (CommitKind::Fix, false) => &mut self.explained_fix,
             (CommitKind::Change, false) => &mut self.explained_change,
             (CommitKind::Fix, true) => &mut self.bare_fix,

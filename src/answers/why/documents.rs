@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::answers::kb::short;
 use crate::index::{Field, FileId, Index};
-use crate::lang::{Files, Symbol};
+use crate::lang::{Files, Symbol, module_name};
 use crate::repo::{RepoPath, ends_with_parts};
 use crate::text::{self, Tokeniser, is_listed};
 
@@ -195,9 +195,15 @@ impl Subject<'_> {
                 .replace("::", ".")
                 .replace('#', ".")
                 .contains(qualified);
-        let is_marked = line.contains(&format!("`{name}`")) || line.contains(&format!("{name}("));
-        let is_code = text::is_code_shaped(name) || is_marked;
-        (has_owner || (is_code && (self.is_symbol_unique || names_file))).then_some(name)
+        let is_in_module = line.contains(&format!("{}.{qualified}", module_name(self.path)));
+        let is_meant = if text::is_code_shaped(name) {
+            self.is_symbol_unique || names_file
+        } else {
+            let is_marked =
+                line.contains(&format!("`{name}`")) || line.contains(&format!("`{name}("));
+            is_marked && (names_file || (self.is_symbol_unique && qualified == name))
+        };
+        (has_owner || is_in_module || is_meant).then_some(name)
     }
 }
 

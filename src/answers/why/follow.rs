@@ -51,7 +51,16 @@ struct KnownState {
     /// The symbol with a line on either side, so that what was added to its ends shows.
     passage: String,
     ends_file: bool,
-    print: String,
+    print: Print,
+}
+
+/// Of one state of the symbol. Neither part shows layout or comments.
+#[derive(Clone)]
+struct Print {
+    /// Blind to what formatters add, such as commas.
+    tokens: String,
+    /// Blind to docstrings.
+    code: String,
 }
 
 enum Step {
@@ -129,7 +138,11 @@ impl<'a> Follower<'a> {
         if let (Some(after), Some(_), None) = (&after, &new_print, &old_print) {
             return self.step_at_appearance(commit, after, before.as_ref());
         }
-        if new_print != old_print {
+        let is_changed = match (new_print, old_print) {
+            (Some(new), Some(old)) => new.tokens != old.tokens && new.code != old.code,
+            (new, old) => new.is_some() != old.is_some(),
+        };
+        if is_changed {
             self.trail.changes.push(commit.clone());
         }
         if self.trail.changes.len() >= MAX_CHANGES {
@@ -224,7 +237,7 @@ impl<'a> Follower<'a> {
         self.known.clear();
     }
 
-    fn print_in(&mut self, version: &Version) -> Option<String> {
+    fn print_in(&mut self, version: &Version) -> Option<Print> {
         let text: &str = &version.text;
         if let Some(state) = self.known.iter().find(|it| it.is_in(text)) {
             return Some(state.print.clone());
@@ -232,13 +245,22 @@ impl<'a> Follower<'a> {
         if !text.contains(Symbol::last_name(&self.name)) {
             return None;
         }
-        let symbol = version.prints()?.get(&self.name)?;
+        let prints = version.prints()?;
+        let symbol = prints.get(&self.name)?;
         let start = symbol.definitions.iter().map(|it| it.span().start).min()?;
         let end = symbol.definitions.iter().map(|it| it.span().end).max()?;
+        let lines = prints.code().get(start..end)?.lines();
+        let print = Print {
+            tokens: symbol.print.clone(),
+            code: lines
+                .map(str::trim_end)
+                .filter(|it| !it.is_empty())
+                .collect(),
+        };
         self.known.truncate(REMEMBERED_STATES - 1);
         self.known
-            .push_front(KnownState::around(text, start, end, &symbol.print)?);
-        Some(symbol.print.clone())
+            .push_front(KnownState::around(text, start, end, &print)?);
+        Some(print)
     }
 
     fn version(&mut self, commit: &str, path: &RepoPath) -> Result<Option<Version>> {
@@ -258,7 +280,7 @@ impl<'a> Follower<'a> {
 }
 
 impl KnownState {
-    fn around(text: &str, start: usize, end: usize, print: &str) -> Option<KnownState> {
+    fn around(text: &str, start: usize, end: usize, print: &Print) -> Option<KnownState> {
         let above = text.get(..start)?.trim_end();
         let from = above.rfind('\n').map_or(0, |at| at + 1);
         let below = text.get(end..)?.trim_start();
@@ -266,7 +288,7 @@ impl KnownState {
         Some(KnownState {
             passage: text[from..to].to_owned(),
             ends_file: to == text.len(),
-            print: print.to_owned(),
+            print: print.clone(),
         })
     }
 

@@ -8,6 +8,7 @@ mod nudges;
 mod prompt_recall;
 mod replay;
 mod request;
+mod reverts;
 mod rules;
 mod settle;
 mod tail;

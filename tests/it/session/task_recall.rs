@@ -216,10 +216,9 @@ fn a_word_counts_by_how_rare_it_is_in_the_code_and_the_history() {
     assert_has(&agent.prompt("fix kerberos"), "It hangs.");
 
     let before = explained(&agent, "kerberos")["score"].as_f64();
-    for _ in 0..100 {
-        agent
-            .world
-            .git(&["commit", "-q", "--allow-empty", "-m", "Kerberos: walrus"]);
+    for number in 0..100 {
+        agent.world.write("count.txt", number.to_string());
+        agent.world.commit_as("Kerberos\n\nwalrus");
     }
     agent.world.run("index").ok();
     let after = explained(&agent, "kerberos");

@@ -317,8 +317,13 @@ fn input_that_is_never_closed_is_not_waited_for() {
 #[test]
 fn a_corrupt_or_locked_index_does_not_stop_recall() {
     let world = wired_shop("init --client claude");
-    for entry in fs::read_dir(world.path(".coldstart/cache")).unwrap() {
-        fs::write(entry.unwrap().path(), "junk").unwrap();
+    let cache = world.at(".coldstart/cache");
+    for file in cache
+        .snapshot()
+        .keys()
+        .filter(|it| cache.path(it).is_file())
+    {
+        cache.write(file, "junk");
     }
     fire(&world, "claude", &question(&world, "claude", "corrupt")).has(NOTE);
     let lock = File::open(world.path(".coldstart/cache/index.lock")).unwrap();

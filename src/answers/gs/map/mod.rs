@@ -45,7 +45,7 @@ pub struct Map {
 
 #[derive(Serialize)]
 struct ShownPart {
-    /// That of a folder ends in `/`.
+    /// As a [`Part`] has it.
     path: String,
     files: usize,
     /// The most used first.
@@ -169,10 +169,9 @@ impl Map {
         }
         for _ in 0..NOTES_OF_A_PART {
             for part in &mut self.parts {
-                let path = RepoPath::new(&part.path);
                 let next = local
                     .iter()
-                    .find(|it| !shown.contains(&it.id) && is_within(it, path.as_ref(), checker));
+                    .find(|it| !shown.contains(&it.id) && part.has(it, checker));
                 if let Some(note) = next {
                     shown.insert(&note.id);
                     take(note, &mut part.notes);
@@ -205,6 +204,21 @@ fn applies_to_all(note: &Note, folder: Option<&RepoPath>) -> bool {
     }
 }
 
+impl ShownPart {
+    fn has(&self, note: &Note, checker: &Checker) -> bool {
+        let Some(folder) = self.path.strip_suffix("/*") else {
+            return is_within(note, RepoPath::new(&self.path).as_ref(), checker);
+        };
+        let named = note
+            .paths()
+            .into_iter()
+            .chain(note.applies_to.iter().map(String::as_str));
+        named
+            .filter_map(RepoPath::new)
+            .any(|it| it.folder() == folder && !checker.repo().absolute(&it).is_dir())
+    }
+}
+
 impl MapNote {
     fn of(note: &Note, checker: &Checker) -> MapNote {
         let mention = NoteMention::of(note, checker);
@@ -228,7 +242,7 @@ impl MapNote {
 impl fmt::Display for ShownPart {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", text::escaped(&self.name))?;
-        if self.path.ends_with('/') {
+        if self.files > 1 {
             write!(f, " ({})", self.files)?;
         }
         if !self.symbols.is_empty() {

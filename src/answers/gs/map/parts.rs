@@ -10,9 +10,10 @@ const MAX_PARTS: usize = 40;
 /// It must hold this share of the source, and this many files of it.
 const LARGE_SHARE: f32 = 0.25;
 const LARGE_FILES: usize = 12;
+const FEW_FILES: usize = 2;
 
 pub struct Part {
-    /// That of a folder ends in `/`.
+    /// That of a folder ends in `/`, and that of the files directly in one in `/*`.
     pub path: String,
     pub files: Vec<FileId>,
     pub source_files: usize,
@@ -24,9 +25,12 @@ pub fn divide(index: &Index, prefix: &str, files: Vec<FileId>) -> Vec<Part> {
     let all_source: usize = parts.iter().map(|it| it.source_files).sum();
     let large = LARGE_FILES.max((all_source as f32 * LARGE_SHARE) as usize);
     let mut closed = Vec::new();
-    while let Some(at) = parts.iter().position(|it| it.source_files >= large) {
+    while let Some(at) = parts
+        .iter()
+        .position(|it| it.source_files >= large && it.path.ends_with('/'))
+    {
         let part = parts.swap_remove(at);
-        let inner = children(index, &part.path, &part.files);
+        let inner = with_loose_files_as_one(index, &part);
         let has_folders = inner
             .iter()
             .any(|it| it.path.ends_with('/') && it.source_files > 0);
@@ -49,6 +53,22 @@ pub fn divide(index: &Index, prefix: &str, files: Vec<FileId>) -> Vec<Part> {
             Reverse((part.source_files, is_folder, bytes)),
             part.path.clone(),
         )
+    });
+    parts
+}
+
+fn with_loose_files_as_one(index: &Index, folder: &Part) -> Vec<Part> {
+    let all = children(index, &folder.path, &folder.files).into_iter();
+    let (loose, mut parts): (Vec<Part>, Vec<Part>) =
+        all.partition(|it| !it.path[folder.path.len()..].contains('/'));
+    if loose.len() <= FEW_FILES {
+        parts.extend(loose);
+        return parts;
+    }
+    parts.push(Part {
+        path: format!("{}*", folder.path),
+        source_files: loose.iter().map(|it| it.source_files).sum(),
+        files: loose.into_iter().flat_map(|it| it.files).collect(),
     });
     parts
 }

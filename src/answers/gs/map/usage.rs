@@ -70,12 +70,25 @@ fn symbols_of(index: &Index, file: FileId, filter: &NameFilter) -> Vec<Used> {
     let mut importers: Vec<FileId> = index.files_with(Field::Imports, module).collect();
     importers.extend(index.files_with(Field::Imports, package));
     importers.sort_unstable();
-    let used = symbols.iter().map(|symbol| Used {
-        name: symbol.qualified.clone(),
-        files: count_users(index, file, symbol, &importers),
-        lines: symbol.last_line - symbol.first_line,
-    });
-    used.collect()
+    let mut all = Vec::new();
+    for symbol in &symbols {
+        let files = count_users(index, file, symbol, &importers);
+        // Many files have a `logger` of their own.
+        if symbol.kind.is_value() && (files == 0 || definers(index, symbol.name()) > 1) {
+            continue;
+        }
+        all.push(Used {
+            name: symbol.qualified.clone(),
+            files,
+            lines: symbol.last_line - symbol.first_line,
+        });
+    }
+    all
+}
+
+fn definers(index: &Index, name: &str) -> usize {
+    let files = index.unordered_postings(Field::Symbols, name);
+    files.filter(|&(it, _)| index.role(it).is_code).count()
 }
 
 /// A name that may mean something else counts only in files that import this one's module, or lie
@@ -90,11 +103,7 @@ fn count_users(index: &Index, file: FileId, symbol: &Symbol, importers: &[FileId
     users.sort_unstable();
     users.dedup();
     users.retain(|&it| it != file && !index.role(it).is_test);
-    let definers = index.unordered_postings(Field::Symbols, name);
-    let is_only_one = definers
-        .filter(|&(it, _)| index.role(it).is_code)
-        .nth(1)
-        .is_none();
+    let is_only_one = definers(index, name) <= 1;
     let is_distinct =
         (symbol.kind.is_type() && symbol.owner().is_none()) || text::is_code_shaped(name);
     if !(is_only_one && is_distinct) {

@@ -1,7 +1,7 @@
 //! The files that agents are told to trust, and when each of their lines was written.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -16,8 +16,8 @@ pub struct Document {
     pub path: RepoPath,
     pub mentions: Vec<Mention>,
     /// For each line, the commit that wrote it. `None` if none has yet.
-    origins: OnceCell<Vec<Option<String>>>,
-    text_before: OnceCell<String>,
+    origins: OnceLock<Vec<Option<String>>>,
+    text_before: OnceLock<String>,
 }
 
 /// `globs` are those of the clients, and those of the settings. A file that one imports with `@` is
@@ -71,8 +71,8 @@ pub fn read(
         documents.push(Document {
             path,
             mentions: mentions::in_text(&text),
-            origins: OnceCell::new(),
-            text_before: OnceCell::new(),
+            origins: OnceLock::new(),
+            text_before: OnceLock::new(),
         });
     }
     documents.sort_by(|a, b| a.path.cmp(&b.path));
@@ -124,7 +124,6 @@ fn blame(repo: &Repo, path: &RepoPath) -> Vec<Option<String>> {
         "--no-ignore-revs-file",
         "--no-textconv",
         "-w",
-        "-M",
     ];
     let said = git::ask(repo, &[&options[..], &["--", path.as_str()]].concat()).unwrap_or_default();
     let mut origins = Vec::new();

@@ -26,10 +26,11 @@ pub struct Mention {
     pub line: u32,
     /// It can only be a name, and its sentence takes it to be there.
     pub is_plain_claim: bool,
+    pub setting: Setting,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Setting {
+pub enum Setting {
     Prose,
     /// Between backticks.
     Span,
@@ -143,7 +144,7 @@ impl Reader {
             Setting::Span => has_folder,
             Setting::Prose | Setting::Block => has_folder && has_extension,
         };
-        self.add(MentionKind::Path, path, is_plain);
+        self.add(MentionKind::Path, path, setting, is_plain);
     }
 
     fn add_symbols(&mut self, token: &str, piece: &str, setting: Setting) {
@@ -153,22 +154,23 @@ impl Reader {
             return;
         }
         for word in text::words(token).filter(|it| it.len() >= MIN_SYMBOL_BYTES) {
-            let is_called = token.contains(&format!("{word}("));
+            let is_called = setting != Setting::Block && token.contains(&format!("{word}("));
             let is_shaped = text::is_code_shaped(word);
             let is_alone = setting == Setting::Span && !piece.contains(' ');
             if is_called || is_shaped || is_alone {
                 let is_plain = (is_alone && (is_shaped || is_called))
                     || (setting == Setting::Prose && is_called && is_shaped);
-                self.add(MentionKind::Symbol, word, is_plain);
+                self.add(MentionKind::Symbol, word, setting, is_plain);
             }
         }
     }
 
-    fn add(&mut self, kind: MentionKind, name: &str, is_plain: bool) {
+    fn add(&mut self, kind: MentionKind, name: &str, setting: Setting, is_plain: bool) {
         self.mentions.push(Mention {
             kind,
             name: name.to_owned(),
             line: self.line,
+            setting,
             is_plain_claim: is_plain && !self.is_hedged,
         });
     }
@@ -226,7 +228,7 @@ mod tests {
             ),
             (
                 "`src/old/**/*.ts` and `lib/<name>/x.rs`, `*.py`",
-                &["src/old/!", "lib/!"],
+                &["src/old/!", "lib/"],
             ),
             (r"`src\a.py`", &["src/a.py!"]),
             ("请看 src/a.py。", &["src/a.py!"]),

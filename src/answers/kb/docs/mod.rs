@@ -7,8 +7,7 @@ mod page;
 mod paths;
 mod symbols;
 mod tree;
-
-use std::collections::BTreeSet;
+mod undefined;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -16,11 +15,13 @@ use serde::Serialize;
 use super::check::FailOn;
 use crate::answers::Workspace;
 use crate::history::{Commit, History};
+use crate::index::Role;
 use crate::repo::{ChangeSet, Config, RepoPath};
 use documents::Document;
-use mentions::{Mention, MentionKind};
+use mentions::{Mention, MentionKind, Setting};
 use paths::LostPaths;
 use tree::Tree;
+use undefined::{Presence, Presences, Undefined};
 
 const NO_HISTORY: &str = "This clone lacks its history, so only uncommitted changes and those \
     since --since were searched; a full clone finds the rest.";
@@ -45,10 +46,14 @@ pub struct CheckedDocs {
     fail_on: FailOn,
 }
 
+/// One name in one document.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     file: RepoPath,
     line: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    later_lines: Vec<u32>,
     kind: MentionKind,
     name: String,
     #[serde(flatten)]
@@ -125,47 +130,92 @@ impl Record<'_> {
         is_for_recent_changes: bool,
     ) -> Result<Vec<Finding>> {
         let lost_paths = LostPaths::of(self)?;
-        let lost_symbols = symbols::lost(self, documents, &lost_paths)?;
-        let mut findings = Vec::new();
+        let presences = Presences::of(documents, self.workspace)?;
+        let undefined = documents.iter().flat_map(|it| presences.undefined_in(it));
+        let mut losses = self.lost_symbols(undefined.collect(), &lost_paths)?;
         for document in documents {
-            let mut reported = BTreeSet::new();
-            for mention in &document.mentions {
-                let found = match mention.kind {
-                    MentionKind::Path => lost_paths.named_by(mention, &document.path),
-                    MentionKind::Symbol => lost_symbols.get(&mention.name).cloned(),
-                };
-                let Some(Suspect {
-                    loss,
-                    needs_to_predate,
-                }) = found
-                else {
-                    continue;
-                };
-                let is_old = !loss.is_recent && document.named_before(mention, &self.recent);
-                if (is_for_recent_changes && is_old)
-                    || reported.contains(&(&mention.name, mention.line))
+            let is_about_other_code = presences.is_about_other_code(document);
+            for mention in document
+                .mentions
+                .iter()
+                .filter(|it| it.kind == MentionKind::Path)
+            {
+                // In a document about other code, the end of one of our paths is a coincidence.
+                if let Some(loss) = lost_paths.named_by(mention, document)
+                    && !(is_about_other_code && loss.was_in.is_some())
                 {
-                    continue;
+                    losses.push((document, mention, loss));
                 }
-                // What was written after the loss may be about the loss, or about something else.
-                let stands_alone = mention.is_plain_claim && !needs_to_predate;
-                if stands_alone || self.predates(document, mention, &loss) {
-                    reported.insert((&mention.name, mention.line));
-                    findings.push(Finding {
-                        file: document.path.clone(),
-                        line: mention.line,
-                        kind: mention.kind,
-                        name: mention.name.clone(),
-                        loss,
-                    });
-                }
+            }
+        }
+        losses.sort_by_key(|(document, mention, _)| (&document.path, mention.line));
+        let mut findings: Vec<Finding> = Vec::new();
+        for (document, mention, loss) in losses {
+            if is_for_recent_changes
+                && !loss.is_recent
+                && document.named_before(mention, &self.recent)
+            {
+                continue;
+            }
+            let earlier = findings.iter_mut().find(|it| {
+                it.file == document.path
+                    && it.name.trim_start_matches("./") == mention.name.trim_start_matches("./")
+            });
+            match earlier {
+                Some(earlier) => earlier.add_line(mention.line),
+                None => findings.push(Finding {
+                    file: document.path.clone(),
+                    line: mention.line,
+                    later_lines: Vec::new(),
+                    kind: mention.kind,
+                    name: mention.name.clone(),
+                    loss,
+                }),
             }
         }
         Ok(findings)
     }
 
-    /// Whether the line was written before the loss.
-    fn predates(&self, document: &Document, mention: &Mention, loss: &Loss) -> bool {
+    fn lost_symbols<'d>(
+        &self,
+        undefined: Vec<Undefined<'d>>,
+        lost_paths: &LostPaths,
+    ) -> Result<Vec<(&'d Document, &'d Mention, Loss)>> {
+        let mut losses = Vec::new();
+        if undefined.is_empty() {
+            return Ok(losses);
+        }
+        let index = self.workspace.index()?;
+        let lost = symbols::lost(self, index, &undefined, lost_paths)?;
+        for it in undefined {
+            if let Some(loss) = lost
+                .get(&it.mention.name)
+                .filter(|loss| self.means(&it, loss))
+            {
+                losses.push((it.document, it.mention, loss.clone()));
+            }
+        }
+        Ok(losses)
+    }
+
+    /// What was written after the loss may be about the loss, or about something else.
+    fn means(&self, undefined: &Undefined, loss: &Loss) -> bool {
+        let Undefined {
+            document,
+            mention,
+            presence,
+        } = *undefined;
+        if mention.is_plain_claim && presence == Presence::Absent {
+            return true;
+        }
+        // Tests make up many names, and so do examples.
+        let was_in_a_test = loss
+            .was_in
+            .as_ref()
+            .is_some_and(|it| Role::of(it, "").is_test);
+        if was_in_a_test && mention.setting == Setting::Block {
+            return false;
+        }
         match &loss.commit {
             Some(commit) => {
                 document.was_written_without(mention.line, commit, self.workspace.repo())
@@ -175,9 +225,10 @@ impl Record<'_> {
     }
 }
 
-#[derive(Clone)]
-struct Suspect {
-    loss: Loss,
-    /// Something else goes by the name too, so only a line that is older than the loss means this.
-    needs_to_predate: bool,
+impl Finding {
+    fn add_line(&mut self, line: u32) {
+        if line > *self.later_lines.last().unwrap_or(&self.line) {
+            self.later_lines.push(line);
+        }
+    }
 }

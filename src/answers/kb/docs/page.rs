@@ -10,9 +10,10 @@ use crate::answers::kb::annotation::{Annotation, Level, from_the_top};
 use crate::answers::kb::check::FailOn;
 use crate::answers::{Answer, Exit};
 use crate::repo::Repo;
-use crate::text::{count, escaped, one_line};
+use crate::text::{count, escaped, list_some, one_line};
 
 const FINDINGS_SHOWN: usize = 50;
+const LINES_SHOWN: usize = 6;
 
 #[derive(Serialize)]
 pub struct AnnotatedDocs {
@@ -111,10 +112,14 @@ impl fmt::Display for Finding {
             Some(now) => write!(f, " is now `{}`", escaped(now))?,
             None => write!(f, " is gone")?,
         }
-        match &loss.commit {
-            Some(commit) => write!(f, ", since {commit}"),
-            None => Ok(()),
+        if let Some(commit) = &loss.commit {
+            write!(f, ", since {commit}")?;
         }
+        if !self.later_lines.is_empty() {
+            let lines = self.later_lines.iter().map(|line| format!("L{line}"));
+            write!(f, "; also at {}", list_some(lines, LINES_SHOWN))?;
+        }
+        Ok(())
     }
 }
 

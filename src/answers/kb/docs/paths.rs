@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::mentions::Mention;
+use super::documents::Document;
+use super::mentions::{Mention, Setting};
 use super::tree::end_within;
-use super::{Loss, Record, Suspect};
+use super::{Loss, Record};
 use crate::answers::trace;
 use crate::history::log::{self, Detail};
+use crate::index::Role;
 use crate::repo::{ChangeSet, RepoPath, git};
 
 pub struct LostPaths<'a> {
@@ -66,12 +68,13 @@ impl<'a> LostPaths<'a> {
         renamed.unwrap_or(path)
     }
 
-    /// A path is read from the document's folder, from the root, or else as the end of a longer one.
-    pub fn named_by(&self, mention: &Mention, document: &RepoPath) -> Option<Suspect> {
+    /// A path is read from the document's folder, from the root, or else as the end of a longer
+    /// one. Unless it can mean nothing else, it must have been there when its line was written.
+    pub fn named_by(&self, mention: &Mention, document: &Document) -> Option<Loss> {
         let repo = self.record.workspace.repo();
         let tree = &self.record.tree;
         let mut readings = Vec::new();
-        for folder in [document.folder(), ""] {
+        for folder in [document.path.folder(), ""] {
             readings.extend(RepoPath::within(folder, &mention.name));
         }
         if readings
@@ -85,10 +88,11 @@ impl<'a> LostPaths<'a> {
         let exact = readings
             .iter()
             .find(|it| self.at_or_below(it, is_folder).next().is_some());
-        let is_anchored = mention.name.starts_with(['.', '/']) && mention.name.contains('/');
+        // One folder's name says little, outside a listing or backticks.
+        let is_vague = is_folder && !ending.contains('/') && mention.setting == Setting::Prose;
         let path = match exact {
             Some(path) => path.clone(),
-            None if is_anchored && !mention.name.starts_with("./") => return None,
+            None if is_vague || mention.name.starts_with('/') => return None,
             None => self.latest_ending_in(ending, is_folder)?,
         };
         let is_elsewhere = tree.has_somewhere(ending);
@@ -96,17 +100,31 @@ impl<'a> LostPaths<'a> {
         if is_elsewhere && (exact.is_none() || !ending.contains('/')) {
             return None;
         }
-        if self.is_ignored(&path) {
+        let is_foreign =
+            RepoPath::within(path.as_str(), "_").is_some_and(|it| Role::of(&it, "").is_derived);
+        if (exact.is_none() && is_foreign) || self.is_ignored(&path) {
             return None;
         }
         let mut loss = self.loss_of(&path, is_folder)?;
-        if path.as_str() != ending {
+        // A subtree's commits, and a file that a merge dropped, end with the file still there.
+        let is_dropped = loss
+            .commit
+            .as_ref()
+            .is_some_and(|it| git::has_path(repo, &it.id, &path));
+        let is_certain =
+            !is_elsewhere && !is_dropped && (exact.is_some() || mention.setting != Setting::Block);
+        let is_named = match &loss.commit {
+            _ if mention.is_plain_claim && is_certain => true,
+            Some(_) => {
+                let origin = document.origin_of(mention.line, repo);
+                origin.is_some_and(|it| git::has_path(repo, it, &path))
+            }
+            None => document.named_before(mention, &self.record.recent),
+        };
+        if exact.is_none() {
             loss.was_in = Some(path);
         }
-        Some(Suspect {
-            loss,
-            needs_to_predate: is_elsewhere,
-        })
+        is_named.then_some(loss)
     }
 
     fn at_or_below(

@@ -1,46 +1,37 @@
-//! The symbols that documents name and that earlier commits defined. Reading every version of every
-//! file would take minutes, so the commits that wrote the documents' lines are searched, and a few
-//! more at growing distances.
+//! Which of the undefined names earlier commits defined. Reading every version of every file would
+//! take minutes, so the commits that wrote the documents' lines are searched, and a few more at
+//! growing distances.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use regex::bytes::Regex;
+use rayon::prelude::*;
+use regex::{Regex, RegexBuilder};
 
-use super::documents::Document;
-use super::mentions::MentionKind;
 use super::paths::LostPaths;
-use super::{Loss, Record, Suspect};
+use super::undefined::{Presence, Undefined, is_in_code};
+use super::{Loss, Record};
 use crate::history::log::{self, Detail};
 use crate::history::version::Version;
-use crate::index::{Field, FileId, Index, Role};
+use crate::index::{Index, Role};
 use crate::lang::{self, Symbol};
 use crate::repo::RepoPath;
 use crate::repo::git::Objects;
-use crate::text::{self, Tokeniser};
 
-const MAX_NAMES: usize = 2000;
-const MAX_WRITING_COMMITS: usize = 40;
+const MAX_WRITING_COMMITS: usize = 8;
+/// How many commits back from `HEAD`.
+const NEAR: [usize; 3] = [1, 4, 16];
+const FAR: [usize; 5] = [64, 256, 1024, 4096, usize::MAX];
 const MAX_BYTES_READ: usize = 256 << 20;
-const DISTANCE_FACTOR: usize = 4;
-const COMMENT_STARTS: [&str; 5] = ["# ", "//", "* ", "/*", "-- "];
-
-/// A name that nothing defines now.
-struct Wanted {
-    /// Code still holds it, as it would a library's.
-    is_still_used: bool,
-    is_plain_claim: bool,
-    /// The commits that wrote the lines with it.
-    origins: BTreeSet<String>,
-}
 
 struct Search<'a> {
     record: &'a Record<'a>,
     paths: &'a LostPaths<'a>,
     index: &'a Index,
     objects: Objects,
-    wanted: BTreeMap<&'a str, Wanted>,
-    found: BTreeMap<String, Suspect>,
+    wanted: BTreeMap<&'a str, Presence>,
+    found: BTreeMap<String, Loss>,
     /// The ids of the contents that have been read.
     seen: BTreeSet<String>,
     bytes_read: usize,
@@ -48,94 +39,38 @@ struct Search<'a> {
 
 pub fn lost(
     record: &Record,
-    documents: &[Document],
+    index: &Index,
+    undefined: &[Undefined],
     paths: &LostPaths,
-) -> Result<BTreeMap<String, Suspect>> {
-    let mut mentions = documents.iter().flat_map(|it| &it.mentions);
-    if !mentions.any(|it| it.kind == MentionKind::Symbol) {
-        return Ok(BTreeMap::new());
-    }
-    let index = record.workspace.index()?;
+) -> Result<BTreeMap<String, Loss>> {
     let mut search = Search {
         record,
         paths,
         index,
         objects: Objects::open(record.workspace.repo())?,
-        wanted: undefined(record, index, documents),
+        wanted: undefined
+            .iter()
+            .map(|it| (it.mention.name.as_str(), it.presence))
+            .collect(),
         found: BTreeMap::new(),
         seen: BTreeSet::new(),
         bytes_read: 0,
     };
-    for commit in search.writing_commits() {
-        search.look_into(&commit)?;
-    }
-    // Further back, only a line that was wrong when it was written can be found.
+    search.look_into("HEAD")?;
+    search.look_into(record.recent.base().unwrap_or("HEAD"))?;
+    search.look_back(&NEAR)?;
+    // A name that has long been in use without a definition is a library's.
     search
         .wanted
-        .retain(|_, it| it.is_plain_claim && !it.is_still_used);
-    let history = &record.history;
-    let distances = std::iter::successors(Some(1), |it| Some(it * DISTANCE_FACTOR));
-    let positions = distances.take_while(|&it| it < history.len());
-    for position in positions.chain(history.len().checked_sub(1)) {
-        search.look_into(&history.commit(position).id)?;
+        .retain(|_, presence| *presence == Presence::Absent);
+    for commit in search.writing_commits(undefined) {
+        search.look_into(commit)?;
     }
+    let claims = undefined.iter().filter(|it| it.mention.is_plain_claim);
+    let claimed: BTreeSet<&str> = claims.map(|it| it.mention.name.as_str()).collect();
+    search.wanted.retain(|name, _| claimed.contains(name));
+    search.look_back(&FAR)?;
     Ok(search.found)
-}
-
-fn undefined<'d>(
-    record: &Record,
-    index: &Index,
-    documents: &'d [Document],
-) -> BTreeMap<&'d str, Wanted> {
-    let is_code = |file: FileId| {
-        let path = index.path(file);
-        let is_prose = index.role(file).is_doc && !index.role(file).is_code;
-        !is_prose && documents.binary_search_by(|it| it.path.cmp(path)).is_err()
-    };
-    let mut uses: BTreeMap<&str, Option<bool>> = BTreeMap::new();
-    let mut wanted: BTreeMap<&str, Wanted> = BTreeMap::new();
-    for document in documents {
-        for mention in document
-            .mentions
-            .iter()
-            .filter(|it| it.kind == MentionKind::Symbol)
-        {
-            let name = mention.name.as_str();
-            let is_used = *uses.entry(name).or_insert_with(|| {
-                let is_defined = index.files_with(Field::Symbols, name).any(is_code);
-                let term = Tokeniser::default().whole_term(name);
-                let mut holders = index
-                    .files_with(Field::Text, &term)
-                    .filter(|&it| is_code(it));
-                (!is_defined).then(|| holders.any(|file| is_in_code(name, &index.text(file))))
-            });
-            let Some(is_still_used) = is_used.filter(|&it| !it || mention.is_plain_claim) else {
-                continue;
-            };
-            if wanted.len() == MAX_NAMES && !wanted.contains_key(name) {
-                continue;
-            }
-            let entry = wanted.entry(name).or_insert(Wanted {
-                is_still_used,
-                is_plain_claim: false,
-                origins: BTreeSet::new(),
-            });
-            entry.is_plain_claim |= mention.is_plain_claim;
-            let origin = document.origin_of(mention.line, record.workspace.repo());
-            entry.origins.extend(origin.map(str::to_owned));
-        }
-    }
-    wanted
-}
-
-fn is_in_code(name: &str, text: &str) -> bool {
-    let lines = text.lines().filter(|line| line.contains(name));
-    let mut code = lines.filter(|line| {
-        !COMMENT_STARTS
-            .iter()
-            .any(|it| line.trim_start().starts_with(it))
-    });
-    code.any(|line| text::words(line).any(|word| word == name))
 }
 
 /// Its qualified name, if others can use it.
@@ -154,15 +89,42 @@ fn definition<'v>(name: &str, version: &'v Version) -> Option<&'v str> {
 }
 
 impl Search<'_> {
-    /// Latest first, after those that the checked changes start from.
-    fn writing_commits(&self) -> Vec<String> {
-        let origins: BTreeSet<&String> = self.wanted.values().flat_map(|it| &it.origins).collect();
-        let mut commits: Vec<String> = origins.into_iter().cloned().collect();
-        commits.sort_by_cached_key(|id| self.record.history.position_of(id).unwrap_or(usize::MAX));
+    /// Those that wrote the most names that are still wanted, latest first.
+    fn writing_commits<'d>(&self, undefined: &[Undefined<'d>]) -> Vec<&'d str> {
+        let repo = self.record.workspace.repo();
+        let wanted = &self.wanted;
+        let open = undefined
+            .par_iter()
+            .filter(|it| wanted.contains_key(it.mention.name.as_str()));
+        let written: BTreeSet<(&str, &str)> = open
+            .filter_map(|it| {
+                Some((
+                    it.document.origin_of(it.mention.line, repo)?,
+                    it.mention.name.as_str(),
+                ))
+            })
+            .collect();
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for (commit, _) in written {
+            *counts.entry(commit).or_default() += 1;
+        }
+        let mut commits: Vec<&str> = counts.keys().copied().collect();
+        commits.sort_by_key(|it| Reverse(counts[it]));
         commits.truncate(MAX_WRITING_COMMITS);
-        commits.splice(..0, self.record.recent.base().map(str::to_owned));
-        commits.insert(0, "HEAD".to_owned());
+        commits.sort_by_cached_key(|id| self.record.history.position_of(id).unwrap_or(usize::MAX));
         commits
+    }
+
+    fn look_back(&mut self, distances: &[usize]) -> Result<()> {
+        let history = &self.record.history;
+        let Some(oldest) = history.len().checked_sub(1) else {
+            return Ok(());
+        };
+        let positions: BTreeSet<usize> = distances.iter().map(|&it| it.min(oldest)).collect();
+        for position in positions {
+            self.look_into(&history.commit(position).id)?;
+        }
+        Ok(())
     }
 
     fn look_into(&mut self, commit: &str) -> Result<()> {
@@ -170,8 +132,7 @@ impl Search<'_> {
             return Ok(());
         }
         let repo = self.record.workspace.repo();
-        let names: Vec<String> = self.wanted.keys().map(|it| regex::escape(it)).collect();
-        let any_name = Regex::new(&names.join("|"))?;
+        let any_name = self.any_wanted_name()?;
         for change in log::changes_since(repo, commit, Detail::PlainRenames).unwrap_or_default() {
             let path = change.earlier_path();
             let role = Role::of(path, "");
@@ -184,33 +145,44 @@ impl Search<'_> {
             }
             let bytes = self.objects.read(id)?.unwrap_or_default();
             self.bytes_read += bytes.len();
-            // Text in another encoding shows its names only when it is decoded.
-            if (any_name.is_match(&bytes) || bytes.contains(&0))
-                && let Some(version) = Version::new(repo, path, &bytes)
-            {
-                self.compare_with_present(commit, &version)?;
+            let Some(version) = Version::new(repo, path, &bytes) else {
+                continue;
+            };
+            let names: BTreeSet<&str> = any_name
+                .find_iter(&version.text)
+                .map(|it| it.as_str())
+                .collect();
+            if !names.is_empty() {
+                self.compare_with_present(commit, &version, names)?;
             }
         }
         Ok(())
     }
 
-    fn compare_with_present(&mut self, commit: &str, earlier: &Version) -> Result<()> {
-        let words: BTreeSet<&str> = text::words(&earlier.text).collect();
-        let names: Vec<&str> = self
-            .wanted
-            .keys()
-            .copied()
-            .filter(|it| words.contains(it))
-            .collect();
+    fn any_wanted_name(&self) -> Result<Regex> {
+        let mut names: Vec<String> = self.wanted.keys().map(|it| regex::escape(it)).collect();
+        // The first that matches is taken, and one name may start another.
+        names.sort_by_key(|it| Reverse(it.len()));
+        Ok(RegexBuilder::new(&names.join("|"))
+            .size_limit(usize::MAX)
+            .build()?)
+    }
+
+    fn compare_with_present(
+        &mut self,
+        commit: &str,
+        earlier: &Version,
+        names: BTreeSet<&str>,
+    ) -> Result<()> {
         let path = self.paths.last_name_of(&earlier.path);
-        let text = self
-            .index
-            .find(path)
-            .map(|it| self.index.text(it))
-            .unwrap_or_default();
-        let present = Version::of_text(path, text);
+        let text = self.index.find(path).map(|it| self.index.text(it));
+        let present = Version::of_text(path, text.unwrap_or_default());
         for name in names {
-            if is_in_code(name, &present.text) || definition(name, earlier).is_none() {
+            let Some(&presence) = self.wanted.get(name) else {
+                continue;
+            };
+            let has_left = is_in_code(name, &earlier.text) && !is_in_code(name, &present.text);
+            if !has_left || definition(name, earlier).is_none() {
                 continue;
             }
             let mut loss = match self.losing_commit(name, path, commit)? {
@@ -220,17 +192,10 @@ impl Search<'_> {
             loss.now = loss.now.filter(|it| definition(it, &present).is_some());
             loss.is_recent = commit == "HEAD" || Some(commit) == self.record.recent.base();
             // Only a rename shows that the uses which are left were meant for it.
-            if self.wanted[name].is_still_used && loss.now.is_none() {
-                continue;
+            if presence == Presence::Absent || loss.now.is_some() {
+                self.wanted.remove(name);
+                self.found.insert(name.to_owned(), loss);
             }
-            let needs_to_predate = self.wanted.remove(name).is_some_and(|it| it.is_still_used);
-            self.found.insert(
-                name.to_owned(),
-                Suspect {
-                    loss,
-                    needs_to_predate,
-                },
-            );
         }
         Ok(())
     }
