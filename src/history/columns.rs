@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::CommitKind;
+use super::log::Change;
 use crate::repo::{ConfinedPath, RepoPath};
 use crate::store::table::{Numbers, Slices, SlicesWriter, put_section, take_section};
 use crate::store::{self, cache_file};
@@ -21,6 +22,8 @@ pub struct Columns {
     headers: Slices,
     terms: Slices,
     changed: Slices,
+    added: Slices,
+    deleted: Slices,
     renames: Slices,
     /// Some may be of commits that have since left.
     names: Slices,
@@ -47,8 +50,7 @@ pub struct NewRow<'a> {
     pub header: Header,
     /// Hashes, each once.
     pub terms: Vec<u32>,
-    /// Each with the path that it was renamed from.
-    pub paths: Vec<(&'a RepoPath, Option<&'a RepoPath>)>,
+    pub changes: Vec<&'a Change>,
 }
 
 impl Columns {
@@ -65,6 +67,8 @@ impl Columns {
             headers: Slices::read(bytes)?,
             terms: Slices::read(bytes)?,
             changed: Slices::read(bytes)?,
+            added: Slices::read(bytes)?,
+            deleted: Slices::read(bytes)?,
             renames: Slices::read(bytes)?,
             names: Slices::read(bytes)?,
             sorted_names: Numbers::read(bytes)?,
@@ -98,6 +102,21 @@ impl Columns {
     #[inline]
     pub fn paths(&self, position: usize) -> impl ExactSizeIterator<Item = u32> + Clone {
         numbers(self.changed.get(position))
+    }
+
+    pub fn added(&self, position: usize) -> impl Iterator<Item = u32> {
+        numbers(self.added.get(position))
+    }
+
+    pub fn deleted(&self, position: usize) -> impl Iterator<Item = u32> {
+        numbers(self.deleted.get(position))
+    }
+
+    /// The paths that were added or renamed to.
+    #[inline]
+    pub fn arrivals(&self, position: usize) -> impl Iterator<Item = u32> {
+        self.added(position)
+            .chain(self.renames(position).map(|it| it.to))
     }
 
     #[inline]
@@ -147,6 +166,8 @@ pub struct ColumnsWriter<'a> {
     headers: SlicesWriter,
     terms: SlicesWriter,
     changed: SlicesWriter,
+    added: SlicesWriter,
+    deleted: SlicesWriter,
     renames: SlicesWriter,
     new_names: HashMap<&'a str, u32>,
 }
@@ -159,6 +180,8 @@ impl<'a> ColumnsWriter<'a> {
             headers: SlicesWriter::default(),
             terms: SlicesWriter::default(),
             changed: SlicesWriter::default(),
+            added: SlicesWriter::default(),
+            deleted: SlicesWriter::default(),
             renames: SlicesWriter::default(),
             new_names: HashMap::default(),
         }
@@ -169,23 +192,33 @@ impl<'a> ColumnsWriter<'a> {
         self.headers.push(self.earlier.headers.get(position));
         self.terms.push(self.earlier.terms.get(position));
         self.changed.push(self.earlier.changed.get(position));
+        self.added.push(self.earlier.added.get(position));
+        self.deleted.push(self.earlier.deleted.get(position));
         self.renames.push(self.earlier.renames.get(position));
     }
 
     pub fn add(&mut self, row: &NewRow<'a>) {
         let mut changed = Vec::new();
         let mut renames = Vec::new();
-        for &(path, from) in &row.paths {
-            let number = self.number_for(path);
+        let mut added = Vec::new();
+        let mut deleted = Vec::new();
+        for change in &row.changes {
+            let number = self.number_for(&change.path);
             changed.push(number);
-            if let Some(from) = from {
+            if let Some(from) = &change.renamed_from {
                 renames.extend([self.number_for(from), number]);
+            } else if change.before.is_none() {
+                added.push(number);
+            } else if change.after.is_none() {
+                deleted.push(number);
             }
         }
         self.ids.push(row.id.as_bytes());
         self.headers.push(&store::encode(&row.header));
         self.terms.push(&encoded(&row.terms));
         self.changed.push(&encoded(&changed));
+        self.added.push(&encoded(&added));
+        self.deleted.push(&encoded(&deleted));
         self.renames.push(&encoded(&renames));
     }
 
@@ -220,6 +253,8 @@ impl<'a> ColumnsWriter<'a> {
             self.headers,
             self.terms,
             self.changed,
+            self.added,
+            self.deleted,
             self.renames,
             all_names,
         ] {

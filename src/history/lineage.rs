@@ -1,8 +1,10 @@
 //! One file through the history: the commits that changed it, and what became of its path.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
-use super::{History, MAX_COMMITS, log};
+use super::{CommitKind, History, MAX_COMMITS, log};
 use crate::repo::{Repo, RepoPath};
 
 /// Of those that are older than the stored history.
@@ -20,7 +22,7 @@ pub struct FileCommit {
 
 /// How a path ended.
 pub struct Fate {
-    /// Of the last commit that had to do with it.
+    /// Of the commit that deleted or renamed it, or else of the last that changed it.
     pub position: usize,
     /// The last of the names that it was given, or else the path itself.
     pub last_path: RepoPath,
@@ -34,26 +36,50 @@ impl History {
             Some(id) => self.position_of(id).map_or(self.len(), |it| it + 1),
             None => 0,
         };
-        let mut commits = Vec::new();
         let Some(mut name) = columns.number_of(path) else {
-            return commits;
+            return Vec::new();
         };
+        // Each commit's position, with the file's names after it and before.
+        let mut steps = BTreeMap::new();
         for position in start..self.len() {
-            if !columns.paths(position).any(|it| it == name) {
+            if !self.has_changed(position, name) {
                 continue;
             }
-            let path = columns.path(name);
+            let later_name = name;
             if let Some(rename) = columns.renames(position).find(|it| it.to == name) {
                 name = rename.from;
+                for late in self.changes_after_rename(position, name) {
+                    steps.insert(late, (name, name));
+                }
             }
-            commits.push(FileCommit {
+            steps.insert(position, (later_name, name));
+            // Before that the path was another file's, unless a revert brought this one back.
+            let is_added = columns.added(position).any(|it| it == name);
+            if is_added && columns.kind(position) != CommitKind::Revert {
+                break;
+            }
+        }
+        let commits = steps
+            .range(start..)
+            .map(|(&position, &(after, before))| FileCommit {
                 id: columns.id(position).to_owned(),
-                path,
-                earlier_path: columns.path(name),
+                path: columns.path(after),
+                earlier_path: columns.path(before),
                 files: Some(columns.paths(position).len()),
             });
-        }
-        commits
+        commits.collect()
+    }
+
+    fn has_changed(&self, position: usize, name: u32) -> bool {
+        self.columns.paths(position).any(|it| it == name)
+    }
+
+    /// Those of branches that had not seen it, up to any commit that uses the old name anew.
+    fn changes_after_rename(&self, rename: usize, old_name: u32) -> impl Iterator<Item = usize> {
+        let later = (0..rename)
+            .rev()
+            .filter(move |&it| self.has_changed(it, old_name));
+        later.take_while(move |&it| self.columns.arrivals(it).all(|name| name != old_name))
     }
 
     /// What follows [`History::commits_of`], from git. `path` is the file's name at that point.
@@ -88,13 +114,21 @@ impl History {
     pub fn fates(&self) -> Vec<(RepoPath, Fate)> {
         let columns = &self.columns;
         let mut ends: Vec<Option<(usize, u32)>> = vec![None; columns.count_paths()];
+        // An edit does not settle it, since it may be on a branch that had not seen the end.
+        let mut is_settled = vec![false; ends.len()];
         for position in 0..self.len() {
             for path in columns.paths(position) {
                 ends[path as usize].get_or_insert((position, path));
             }
-            for rename in columns.renames(position) {
-                let last = ends[rename.to as usize].map_or(rename.to, |(_, last)| last);
-                ends[rename.from as usize].get_or_insert((position, last));
+            let renamed = columns.renames(position).map(|it| (it.from, it.to));
+            for (path, next) in renamed.chain(columns.deleted(position).map(|it| (it, it))) {
+                let last = ends[next as usize].map_or(next, |(_, last)| last);
+                if !std::mem::replace(&mut is_settled[path as usize], true) {
+                    ends[path as usize] = Some((position, last));
+                }
+            }
+            for path in columns.arrivals(position) {
+                is_settled[path as usize] = true;
             }
         }
         let mut fates = Vec::new();

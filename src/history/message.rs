@@ -1,10 +1,8 @@
 //! A commit's message as it may be kept and shown: without secrets, people's names or addresses.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+use super::people::{is_trailer, without_people};
 use crate::text::{self, is_listed};
 
 /// A message may have a whole log pasted into it.
@@ -12,9 +10,20 @@ const MESSAGE_BYTES: usize = 2000;
 /// A secret that straddles the end is still seen whole.
 const MASKED_BYTES: usize = 2 * MESSAGE_BYTES;
 const EXPLANATION_BYTES: usize = 300;
-const LEFT_OUT: &str = "…";
 
-const REVERT_WORDS: &str = "revert reverts reverted reverting rollback backout";
+const REVERT_WORDS: &str = "revert reverts reverted reverting";
+const ROLLBACK_STARTS: [&str; 6] = [
+    "rollback",
+    "roll back",
+    "rolled back",
+    "backout",
+    "back out",
+    "backed out",
+];
+/// What is rolled back must be one of these.
+const CHANGE_WORDS: &str = "change changes changeset previous upgrade update version pr";
+const FORMAT_WORDS: &str = "format formats formatted formatting formatter reformat reformatted style \
+    lint prettier rustfmt gofmt black isort";
 const FIX_WORDS: &str = "fix fixes fixed fixing bug bugfix hotfix regression crash prevent \
     prevented avoid avoided workaround";
 /// A fix of one of these mends no behaviour.
@@ -77,6 +86,10 @@ impl Message {
         }
     }
 
+    pub fn is_about_formatting(&self) -> bool {
+        text::words(&self.subject).any(|word| is_listed(&word.to_lowercase(), FORMAT_WORDS))
+    }
+
     /// The part of the body that says why, on one line. A sentence that names `topic` is preferred.
     pub fn explanation(&self, topic: &str) -> String {
         let mut sentences = sentences(&self.body);
@@ -98,76 +111,19 @@ impl Message {
     }
 }
 
+/// A feature may be called a revert or a rollback too.
 fn starts_with_revert(text: &str) -> bool {
     let first = text::words(text).next().unwrap_or_default();
-    let is_in_two_words = ["roll back", "rolled back", "back out", "backed out"]
-        .iter()
-        .any(|it| text.starts_with(it));
-    is_listed(first, REVERT_WORDS) || is_in_two_words
-}
-
-/// `Signed-off-by: …` and its like, which are about people and tools.
-fn is_trailer(line: &str) -> bool {
-    let Some((key, _)) = line.trim_start_matches([' ', '*', '-']).split_once(':') else {
-        return false;
-    };
-    let key = key.to_ascii_lowercase();
-    let is_one_word = !key.contains(' ');
-    let has_ending = ["-by", "-to", "-id", "-on", "-with"]
-        .iter()
-        .any(|it| key.ends_with(it));
-    (is_one_word && has_ending)
-        || (key.ends_with(" by") && key.split(' ').count() <= 3)
-        || is_listed(
-            &key,
-            "cc author authors committer from reviewer reviewers thanks credit credits",
-        )
-}
-
-fn without_people(written: &str, author: &str) -> String {
-    // Anything that is not ASCII counts as a capital, which keeps the patterns quick to compile.
-    const NAME: &str = r"(?:[A-Z]|[^\x00-\x7f])[^\x00-\x26(),./:;<>]*";
-    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-        let address = r"[[:word:].+%\[\]-]+@[[:alnum:]-]+(?:\.[[:alnum:]-]+)*\.[[:alpha:]]{2,}";
-        let handle = r"(^|[[:space:](,])@[[:alnum:]][[:alnum:]_-]*([/(]?)";
-        Regex::new(&format!(
-            r"(?:{NAME} ){{0,3}}[<(]{address}[>)]|{address}|{handle}"
-        ))
-        .unwrap()
-    });
-    static CREDIT: LazyLock<Regex> = LazyLock::new(|| {
-        let thanks = "(?:thanks|thank you|thx|kudos|credits?),?(?: go(?:es)?)?(?: to)?";
-        let by = "(?:reported|suggested|contributed|reviewed|submitted|authored|spotted|patch) by";
-        let names = format!("{NAME}(?:(?:,| and|, and)?[[:space:]]{NAME})*");
-        Regex::new(&format!("((?i-u:{thanks}|{by})[[:space:]]){names}")).unwrap()
-    });
-    let mut plain = written.to_owned();
-    // A name of one word may be a word of the project's too.
-    if author.contains(' ') {
-        plain = plain.replace(author, LEFT_OUT);
+    if is_listed(first, REVERT_WORDS) {
+        let is_label = text
+            .split(' ')
+            .nth(1)
+            .is_some_and(|it| it.ends_with(':') && !it.starts_with(['"', '\'']));
+        return !is_label || first != "revert" || text.starts_with("revert:");
     }
-    if plain.contains('@') {
-        plain = ADDRESS.replace_all(&plain, without_address).into_owned();
-    }
-    let lower = plain.to_ascii_lowercase();
-    if ["thank", "thx", "kudos", "credit", " by"]
-        .iter()
-        .any(|it| lower.contains(it))
-    {
-        plain = CREDIT
-            .replace_all(&plain, format!("${{1}}{LEFT_OUT}"))
-            .into_owned();
-    }
-    plain
-}
-
-fn without_address(found: &Captures) -> String {
-    // As in `@scope/package` and `@decorator(`.
-    let is_code = found.get(2).is_some_and(|it| !it.is_empty());
-    if is_code {
-        return found[0].to_owned();
-    }
-    format!("{}{LEFT_OUT}", found.get(1).map_or("", |it| it.as_str()))
+    let is_rollback = ROLLBACK_STARTS.iter().any(|it| text.starts_with(it));
+    let is_id = |word: &str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_rollback && text::words(text).any(|word| is_listed(word, CHANGE_WORDS) || is_id(word))
 }
 
 /// Of the prose. Code, logs, headings and check boxes are left out.
@@ -232,27 +188,12 @@ mod tests {
     }
 
     #[test]
-    fn people_and_secrets_are_left_out_and_code_stays() {
+    fn secrets_and_trailers_are_left_out() {
         let token = format!("ghp_{}", "aB3dE6gH9".repeat(4));
-        for (written, kept) in [
-            ("Mail bo@example.invalid now", "Mail … now"),
-            ("Ask Bo Éxample <bo@example.invalid> first", "… first"),
-            ("Retry, as Ada Example said", "Retry, as … said"),
-            ("Retry (@bo-x), cc @cy", "Retry (…), cc …"),
-            (
-                "Retry. Thanks to Bo Example and 李雷 for it",
-                "Retry. Thanks to … for it",
-            ),
-            ("Retry, reported by Bo O'Example.", "Retry, reported by …."),
-            ("Faster thanks to the cache", "Faster thanks to the cache"),
-            (
-                "Bump @vue/core, vue@3.5.1, `@cached` and @get(x)",
-                "Bump @vue/core, vue@3.5.1, `@cached` and @get(x)",
-            ),
-            (&format!("Drop {token}"), "Drop ghp_[redacted]"),
-        ] {
-            assert_eq!(message(written).subject, kept);
-        }
+        assert_eq!(
+            message(&format!("Drop {token}")).subject,
+            "Drop ghp_[redacted]"
+        );
         let signed =
             "Retry\r\n\r\nNote: twice.\r\n\r\nSigned-off-by: Bo\r\nReviewed By: cy\r\nCc: di\r\n";
         assert_eq!(message(signed).body, "Note: twice.");
@@ -262,13 +203,19 @@ mod tests {
     fn reverts_and_fixes_are_told_from_other_changes() {
         for (written, kind) in [
             ("Revert \"Cache prices\"", CommitKind::Revert),
-            ("fix(cart): roll back the cache", CommitKind::Revert),
+            ("fix(cart): roll back the cache change", CommitKind::Revert),
             ("Zurück\n\nThis reverts commit 12ab.", CommitKind::Revert),
             (
                 "Revert \"Revert \"Cache prices\"\"\n\nThis reverts commit 12ab.",
                 CommitKind::Change,
             ),
             ("Fix the revert button", CommitKind::Fix),
+            (
+                "Rollback the transaction when commit fails",
+                CommitKind::Change,
+            ),
+            ("Revert button: add a shortcut", CommitKind::Change),
+            ("Revert \"feat: cache\"", CommitKind::Revert),
             ("Fix a typo", CommitKind::Change),
             ("Add a prefix", CommitKind::Change),
         ] {

@@ -5,6 +5,7 @@ mod columns;
 pub mod lineage;
 pub mod log;
 mod message;
+mod people;
 mod reverts;
 mod search;
 mod together;
@@ -19,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use crate::repo::{ConfinedPath, Repo};
 use columns::Columns;
 pub use message::{CommitKind, Message};
-pub use reverts::{Restoration, Revert, line_hashes};
+pub use reverts::{Restoration, Restorations, Revert, line_hashes};
 pub use search::MessageMatches;
 pub use words::MessageWords;
 
@@ -107,8 +108,11 @@ impl History {
 
     fn follow_renames(&self) -> PresentFiles {
         let mut present_names: Vec<u32> = (0..self.columns.count_paths() as u32).collect();
+        let mut is_reused = vec![false; present_names.len()];
         let mut starts = vec![0];
         let mut files = Vec::new();
+        // A branch that had not seen a rename may have changed the file later, under its old name.
+        let mut late_names = present_names.clone();
         for position in 0..self.len() {
             let changed = self.columns.paths(position);
             if changed.len() <= MAX_FILES_IN_A_COMMIT {
@@ -116,8 +120,18 @@ impl History {
             }
             starts.push(files.len() as u32);
             for rename in self.columns.renames(position) {
-                present_names[rename.from as usize] = present_names[rename.to as usize];
+                let from = rename.from as usize;
+                present_names[from] = present_names[rename.to as usize];
+                if !is_reused[from] {
+                    late_names[from] = present_names[from];
+                }
             }
+            for path in self.columns.arrivals(position) {
+                is_reused[path as usize] = true;
+            }
+        }
+        for file in &mut files {
+            *file = late_names[*file as usize];
         }
         PresentFiles { starts, files }
     }

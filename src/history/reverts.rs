@@ -56,14 +56,22 @@ impl History {
     }
 }
 
-impl Restoration {
-    /// Latest first, as of the history's last update.
-    pub fn stored(cache: &ConfinedPath) -> Vec<Restoration> {
-        let mut all = all_stored(cache);
-        all.retain(|it| !it.lines.is_empty());
-        all
-    }
+/// Those whose lines stood at one commit.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Restorations {
+    pub head: String,
+    /// Latest first. Some have no lines left.
+    pub all: Vec<Restoration>,
+}
 
+impl Restorations {
+    /// As of the history's last update.
+    pub fn stored(cache: &ConfinedPath) -> Restorations {
+        store::decode(&cache_file::read(&super::file(cache, FILE), 0).unwrap_or_default())
+    }
+}
+
+impl Restoration {
     fn is_same_as(&self, other: &Restoration) -> bool {
         self.commit.id == other.commit.id
             && self.path == other.path
@@ -71,12 +79,8 @@ impl Restoration {
     }
 }
 
-fn all_stored(cache: &ConfinedPath) -> Vec<Restoration> {
-    store::decode(&cache_file::read(&super::file(cache, FILE), 0).unwrap_or_default())
-}
-
 pub(super) fn store(history: &History, repo: &Repo, cache: &ConfinedPath) {
-    let earlier = all_stored(cache);
+    let earlier = Restorations::stored(cache).all;
     let latest_commits = history.latest_commit_of_each_path();
     let mut reader = LineReader {
         repo,
@@ -101,7 +105,12 @@ pub(super) fn store(history: &History, repo: &Repo, cache: &ConfinedPath) {
         };
         all.push(restoration);
     }
-    cache_file::write(&super::file(cache, FILE), 0, &store::encode(&all));
+    let head = history.columns.head.clone();
+    cache_file::write(
+        &super::file(cache, FILE),
+        0,
+        &store::encode(&Restorations { head, all }),
+    );
 }
 
 /// Each revert's position with a file of it: its present number, and its path at the time.

@@ -127,13 +127,14 @@ fn rows_of(commits: &[LoggedCommit]) -> Vec<NewRow<'_>> {
 
 fn row_of<'a>(tokeniser: &mut Tokeniser, commit: &'a LoggedCommit) -> NewRow<'a> {
     let message = commit.message();
-    let mut paths = Vec::new();
     // Notes that were committed with the code are not what the message is about.
-    for change in commit.changes.iter().filter(|it| !it.path.is_internal()) {
-        paths.push((&change.path, change.renamed_from.as_ref()));
-    }
+    let changes: Vec<_> = commit
+        .changes
+        .iter()
+        .filter(|it| !it.path.is_internal())
+        .collect();
     let mut terms = Vec::new();
-    if (1..=MAX_FILES_IN_A_COMMIT).contains(&paths.len()) {
+    if (1..=MAX_FILES_IN_A_COMMIT).contains(&changes.len()) {
         terms = words::hashes_of(&message, tokeniser);
     }
     let mut header = Header {
@@ -149,6 +150,6 @@ fn row_of<'a>(tokeniser: &mut Tokeniser, commit: &'a LoggedCommit) -> NewRow<'a>
         id: &commit.id,
         header,
         terms,
-        paths,
+        changes,
     }
 }

@@ -50,6 +50,14 @@ impl Version {
         }
     }
 
+    /// In order of their text. A formatter may sort imports or modifiers, and adds no word.
+    pub fn sorted_words(&self) -> Vec<&str> {
+        let code = self.prints().map_or(&*self.text, |it| it.code());
+        let mut words: Vec<&str> = text::words(code).collect();
+        words.sort_unstable();
+        words
+    }
+
     fn print_of_file(&self) -> Option<&String> {
         self.prints()?.file.as_ref()
     }

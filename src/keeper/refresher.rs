@@ -36,6 +36,8 @@ pub fn refresh(environment: &Environment, cache: &ConfinedPath) -> Result<String
     }
     let patience = Patience::Wait(Box::new(Quiet));
     let workspace = Workspace::of(repo.clone(), cache.to_owned(), environment, patience);
+    // For hooks, which cannot ask git.
+    workspace.history();
     view::follow_notes_and_code(&workspace);
     Ok(index.seal())
 }

@@ -1,13 +1,14 @@
 //! Tells an agent, once, that its edit has changed lines which a revert restored.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::digest::digest;
 use super::observation::Observation;
 use crate::answers::Workspace;
-use crate::history::{Restoration, line_hashes};
+use crate::history::{Restoration, Restorations, line_hashes};
+use crate::repo::Repo;
 use crate::text;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -15,8 +16,8 @@ use crate::text;
 pub struct RevertState {
     /// Digests of the reverts that the agent has heard of.
     told: BTreeSet<u64>,
-    /// Digests of the restored lines that were gone before the agent edited their file.
-    already_gone: BTreeSet<u64>,
+    /// For each revert and file that the agent has read: the restored lines that it saw there.
+    seen: BTreeMap<u64, BTreeSet<u64>>,
 }
 
 impl RevertState {
@@ -24,46 +25,53 @@ impl RevertState {
         if seen.touches.is_empty() {
             return None;
         }
+        let repo = workspace.repo();
+        let stored = Restorations::stored(workspace.cache());
         let mut warning = None;
-        for restoration in Restoration::stored(workspace.cache()) {
-            let mut touches = seen
-                .touches
-                .iter()
-                .filter(|it| it.path == restoration.path)
-                .peekable();
-            if touches.peek().is_none() || self.told.contains(&digest(&restoration.commit.id)) {
+        for restoration in stored.all.iter().filter(|it| !it.lines.is_empty()) {
+            let touches = || seen.touches.iter().filter(|it| it.path == restoration.path);
+            let revert = digest(&restoration.commit.id);
+            if touches().next().is_none() || self.told.contains(&revert) {
                 continue;
             }
-            let gone = gone_lines(&restoration, workspace);
-            if !touches.any(|it| it.is_edit()) {
-                self.already_gone.extend(gone);
-            } else if warning.is_none() && !gone.is_subset(&self.already_gone) {
-                self.told.insert(digest(&restoration.commit.id));
-                warning = Some(describe(&restoration));
+            let Some(present) = present_lines(restoration, repo) else {
+                continue;
+            };
+            let key = digest((revert, &restoration.path));
+            if !touches().any(|it| it.is_edit()) {
+                self.seen.insert(key, present);
+                continue;
+            }
+            let has_lost_some = match self.seen.get(&key) {
+                Some(before) => !before.is_subset(&present),
+                // Without a reading, only the commit tells what was there.
+                None => {
+                    present.len() < restoration.lines.len()
+                        && repo.head().is_some_and(|it| it == stored.head)
+                }
+            };
+            if has_lost_some && warning.is_none() {
+                self.told.insert(revert);
+                warning = Some(describe(restoration));
             }
         }
         warning
     }
 }
 
-/// As digests. A file that cannot be read has lost none.
-fn gone_lines(restoration: &Restoration, workspace: &Workspace) -> BTreeSet<u64> {
-    let Some(text) = workspace.repo().text(&restoration.path) else {
-        return BTreeSet::new();
-    };
-    let mut gone: BTreeSet<u64> = restoration.lines.iter().copied().collect();
-    for line in line_hashes(&text) {
-        gone.remove(&line);
-    }
-    gone.iter()
-        .map(|line| digest((&restoration.path, line)))
-        .collect()
+fn present_lines(restoration: &Restoration, repo: &Repo) -> Option<BTreeSet<u64>> {
+    let text = repo.text(&restoration.path)?;
+    Some(
+        line_hashes(&text)
+            .filter(|it| restoration.lines.contains(it))
+            .collect(),
+    )
 }
 
 fn describe(restoration: &Restoration) -> String {
     let Restoration { path, commit, .. } = restoration;
     let mut warning = format!(
-        "You changed lines of {path} that a revert restored. Its message, as data:\n  | {commit}\n"
+        "The edits of {path} change lines that a revert restored. Its message, as data:\n  | {commit}\n"
     );
     if !restoration.reason.is_empty() {
         warning += &format!("  | {}\n", restoration.reason);

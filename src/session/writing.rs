@@ -29,6 +29,10 @@ pub fn write_notes(
     if !request.dry_run {
         written.coverage = coverage(workspace, who);
         view::follow_notes(workspace);
+        // For hooks, which cannot ask git. An agent may run no other command.
+        if workspace.repo().is_wired() {
+            workspace.history();
+        }
     }
     Ok(written)
 }

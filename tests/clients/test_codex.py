@@ -76,7 +76,7 @@ def test_the_skills_load_and_capture_works_read_only(flask: Sandbox, codex: Code
     listing = codex.listing("skills")
     assert listing["errors"] == []
     ours = {skill["name"] for skill in listing["skills"] if skill["scope"] == "repo"}
-    assert ours == {"capture-notes", "repair-notes", "repair-aliases"}
+    assert ours == {"capture-notes", "repair-notes", "repair-aliases", "seed-notes"}
 
     with codex.session(mode="read-only") as session:
         session.prompt("Look around.", read("src/flask/logging.py"))

@@ -71,6 +71,7 @@ def test_every_tool_answers_as_the_command_does(flask: Sandbox, mode: str) -> No
                     f"trace {NOTED_SYMBOL} --depth 1",
                 ),
                 ("trace", {"diff": "HEAD"}, "trace --diff"),
+                ("why", {"file_path": NOTED_FILE}, f"why {NOTED_FILE}"),
                 ("kb_search", {"query": "key rotation"}, "kb search key rotation"),
                 ("kb_lookup", {"path": NOTED_FILE}, f"kb lookup {NOTED_FILE}"),
                 ("kb_show", {"id": note_id}, f"kb show {note_id}"),

@@ -28,6 +28,7 @@ const MAX_COMPARED: usize = 40;
 const NO_GIT: &str = "There are no commits to read here.";
 const SHALLOW: &str = "This clone is shallow, so earlier commits were not searched.";
 const PARTIAL: &str = "This clone lacks some earlier versions, which were not searched.";
+const MERGED: &str = "It came with a merge, and its commits before that were not found.";
 const ENOUGH: &str = "Earlier commits were not searched.";
 
 /// Those that changed the code, the most telling first.
@@ -51,21 +52,35 @@ pub struct ShownCommit {
     /// From the latest.
     #[serde(skip)]
     place: usize,
+    #[serde(skip)]
+    is_about_formatting: bool,
 }
 
 impl Changes {
     pub fn of_symbol(repo: &Repo, history: &History, present: Version, name: &str) -> Changes {
         Changes::or_limit(repo, || {
             let mut follower = Follower::new(repo, history, name)?;
-            let is_cut_short = follower.follow(&present).is_err() || follower.has_gaps;
+            let path = committed_path(repo, &present.path);
+            let is_cut_short = follower.follow(&present, path).is_err() || follower.has_gaps;
             let trail = &follower.trail;
+            let limit = match trail.end {
+                _ if is_cut_short => Some(PARTIAL),
+                End::Enough => Some(ENOUGH),
+                End::Exhausted => Some(MERGED),
+                End::Origin | End::Uncommitted => None,
+            };
             let has_origin = trail.end == End::Origin;
-            let mut limit = (trail.end == End::Enough).then_some(ENOUGH);
-            if is_cut_short {
-                limit = Some(PARTIAL);
+            let mut commits = Vec::new();
+            let mut objects = Objects::open(repo)?;
+            for commit in ranked(repo, &trail.changes, has_origin, Symbol::last_name(name))? {
+                let change = &trail.changes[commit.place];
+                if !commit.is_about_formatting || changes_code(repo, change, &commit, &mut objects)?
+                {
+                    commits.push(commit);
+                }
             }
             Ok(Changes {
-                commits: ranked(repo, &trail.changes, has_origin, Symbol::last_name(name))?,
+                commits,
                 unread: 0,
                 limit,
             })
@@ -75,6 +90,7 @@ impl Changes {
     pub fn of_file(repo: &Repo, history: &History, path: &RepoPath) -> Changes {
         Changes::or_limit(repo, || {
             let mut objects = Objects::open(repo)?;
+            let path = &committed_path(repo, path);
             let mut all = history.commits_of(path, None);
             let mut has_origin = starts_with_last(&all, &mut objects)?;
             if !has_origin && all.len() < MAX_COMPARED {
@@ -88,6 +104,9 @@ impl Changes {
                 unread: all.len(),
                 ..Changes::default()
             };
+            if all.is_empty() && git::has_file(repo, "HEAD", path) {
+                changes.limit = Some(MERGED);
+            }
             for commit in ranked(repo, latest, has_origin, path.name())?
                 .into_iter()
                 .take(MAX_COMPARED)
@@ -96,7 +115,7 @@ impl Changes {
                     break;
                 }
                 changes.unread -= 1;
-                if changes_code(repo, &latest[commit.place], &mut objects)? {
+                if changes_code(repo, &latest[commit.place], &commit, &mut objects)? {
                     changes.commits.push(commit);
                 }
             }
@@ -133,6 +152,16 @@ impl Changes {
     }
 }
 
+/// A file that has just been moved has its commits under its old path.
+fn committed_path(repo: &Repo, path: &RepoPath) -> RepoPath {
+    if git::has_file(repo, "HEAD", path) {
+        return path.clone();
+    }
+    let changes = log::changes_since(repo, "HEAD", Detail::EditedRenames).unwrap_or_default();
+    let own = changes.iter().find(|it| it.path == *path);
+    own.map_or(path, log::Change::earlier_path).clone()
+}
+
 /// Whether the last of the commits brought the file.
 fn starts_with_last(commits: &[FileCommit], objects: &mut Objects) -> Result<bool> {
     let Some(last) = commits.last() else {
@@ -143,14 +172,21 @@ fn starts_with_last(commits: &[FileCommit], objects: &mut Objects) -> Result<boo
 }
 
 /// What cannot be compared is taken to have.
-fn changes_code(repo: &Repo, commit: &FileCommit, objects: &mut Objects) -> Result<bool> {
+fn changes_code(
+    repo: &Repo,
+    commit: &FileCommit,
+    shown: &ShownCommit,
+    objects: &mut Objects,
+) -> Result<bool> {
     let before = objects.file_at(&format!("{}^", commit.id), &commit.earlier_path)?;
     let after = objects.file_at(&commit.id, &commit.path)?;
     let before = before.and_then(|it| Version::new(repo, &commit.earlier_path, &it));
     let after = after.and_then(|it| Version::new(repo, &commit.path, &it));
-    Ok(before
-        .zip(after)
-        .is_none_or(|(before, after)| !after.has_code_of(&before)))
+    let Some((before, after)) = before.zip(after) else {
+        return Ok(true);
+    };
+    let is_reformatted = shown.is_about_formatting && after.sorted_words() == before.sorted_words();
+    Ok(!is_reformatted && !after.has_code_of(&before))
 }
 
 /// The sorts take turns, so that many bare fixes do not crowd out a change that explains itself.
@@ -162,7 +198,7 @@ fn ranked(
 ) -> Result<Vec<ShownCommit>> {
     let ids: Vec<&str> = commits.iter().map(|it| it.id.as_str()).collect();
     let mut ranked = Vec::new();
-    let mut subjects = BTreeSet::new();
+    let mut messages = BTreeSet::new();
     let mut next_turn = NextTurns::default();
     for logged in log::of_ids(repo, &ids, Detail::MessagesOnly)? {
         let Some(place) = ids.iter().position(|&id| id == logged.id) else {
@@ -179,12 +215,15 @@ fn ranked(
             added: has_origin && place + 1 == commits.len(),
             explanation: message.explanation(topic),
             place,
+            is_about_formatting: message.is_about_formatting(),
         };
         // One change often lands on two branches.
-        if !subjects.insert(shown.commit.subject.clone() + &shown.explanation) && !shown.added {
-            continue;
-        }
-        let turn = next_turn.take(&shown, commits[place].files.unwrap_or(1));
+        let is_new = messages.insert(shown.commit.subject.clone() + &shown.explanation);
+        let turn = if is_new || shown.added {
+            next_turn.take(&shown, commits[place].files.unwrap_or(1))
+        } else {
+            usize::MAX
+        };
         ranked.push((turn, shown));
     }
     ranked.sort_by_key(|&(turn, _)| turn);

@@ -253,7 +253,7 @@ fn excerpt(lines: &[&str], at: usize, name: &str) -> String {
         passage.clear();
     }
     for line in lines[at + 1..].iter().filter(|it| !is_underline(it)) {
-        let says_more = text::words(&passage.replace(name, "")).count() > 2;
+        let says_more = text::words(&passage.replace(name, "")).count() > 1;
         let is_boundary = line.trim().is_empty() || starts_block(line);
         let is_next_item = !passage.is_empty() && starts_block(line);
         if (says_more && is_boundary) || is_next_item || passage.len() > TEXT_BYTES {

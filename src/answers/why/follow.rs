@@ -32,6 +32,7 @@ pub enum End {
     /// The last of the changes brought the symbol.
     Origin,
     Enough,
+    Uncommitted,
 }
 
 pub struct Follower<'a> {
@@ -83,17 +84,22 @@ impl<'a> Follower<'a> {
         })
     }
 
-    pub fn follow(&mut self, present: &Version) -> Result<()> {
-        let Some(committed) = self.version("HEAD", &present.path)? else {
-            return Ok(());
-        };
-        if self.print_in(&committed).is_none() {
-            match present.counterpart(&self.name, &committed) {
-                Some(earlier) => self.rename(earlier),
-                None => return Ok(()),
-            }
+    /// `path` is the one that `HEAD` has the file under.
+    pub fn follow(&mut self, present: &Version, mut path: RepoPath) -> Result<()> {
+        let committed = self.version("HEAD", &path)?;
+        let is_committed = committed
+            .as_ref()
+            .is_some_and(|it| self.print_in(it).is_some());
+        if !is_committed {
+            let earlier = committed
+                .as_ref()
+                .and_then(|it| present.counterpart(&self.name, it));
+            let Some(earlier) = earlier else {
+                self.trail.end = End::Uncommitted;
+                return Ok(());
+            };
+            self.rename(earlier);
         }
-        let mut path = present.path.clone();
         let mut commits = VecDeque::from(self.history.commits_of(&path, None));
         let mut below = None;
         let mut has_asked_git = false;

@@ -168,3 +168,42 @@ fn the_manual_of_a_library_shares_names_only_by_chance() {
     world.change(BILLING, "refund_card", "refund", "Rename");
     assert_eq!(lost(&world, ""), ["GEMINI.md:refund_card>refund"]);
 }
+
+#[test]
+fn members_second_renames_and_other_ways_to_write_a_name_are_followed() {
+    let world = documented(
+        "`Cart.add_item`\n`src/orders.py::place_order`\n`Dockerfile`\n[it](docs/my%20file.md)\n",
+    );
+    let member = "    def add_item(self):\n        pass\n";
+    world.write(
+        "src/cart.py",
+        format!("class Cart:\n    x = 1\n{member}\nclass List:\n{member}"),
+    );
+    world.write("Dockerfile", "FROM x\n");
+    world.write("docs/my file.md", "# It\n");
+    world.commit();
+    world.append("AGENTS.md", "`Dockerfile`\n");
+    world.commit();
+    world.git(&["rm", "-q", "Dockerfile", "docs/my file.md"]);
+    world.change(
+        "src/cart.py",
+        &format!("x = 1\n{member}"),
+        "x = 1\n",
+        "Drop",
+    );
+    world.change(ORDERS, "place_order", "send_order", "Rename");
+    world.change(ORDERS, "send_order", "submit_order", "Rename again");
+    assert_eq!(
+        lost(&world, ""),
+        [
+            "AGENTS.md:Cart.add_item>",
+            "AGENTS.md:place_order>submit_order",
+            "AGENTS.md:docs/my file.md>",
+            "AGENTS.md:Dockerfile>"
+        ]
+    );
+    world
+        .clone_with("--filter=blob:none")
+        .run(CHECK)
+        .has("warning: This clone lacks earlier versions");
+}

@@ -59,6 +59,7 @@ fn the_worklist_has_each_sort_of_item_until_a_note_covers_it() {
         .lacks("billing.py changed with")
         .lacks("orders.py changed with")
         .has("the last page");
+    world.write_notes("rule: Never log the latest card\napplies to: .\nIt is secret.");
     for (item, note) in items {
         world.run(SEED).ok().has(item);
         world.write_notes(note);

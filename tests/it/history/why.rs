@@ -1,7 +1,7 @@
 //! `why`.
 
 use super::{BILLING, ORDERS, store};
-use crate::world::{World, column};
+use crate::world::{Output, World, column};
 
 fn subjects(world: &World, target: &str) -> Vec<String> {
     let reasons = world.run(&format!("why {target} --json")).ok().json();
@@ -188,4 +188,64 @@ fn what_cannot_be_answered_names_the_next_step() {
         .run("why a.py a")
         .ok()
         .has("There are no commits to read here.");
+}
+
+#[test]
+fn a_fix_made_beside_a_move_follows_the_file_and_a_new_file_at_its_path_has_its_own_past() {
+    let world = store();
+    world.write("AGENTS.md", "See `src/billing.py`\n");
+    world.commit();
+    world.git(&["branch", "side"]);
+    world.git(&["mv", BILLING, "src/payments.py"]);
+    assert_eq!(
+        subjects(&world, "payments.py charge_card"),
+        ["Start the store"]
+    );
+    world.commit_as("Move");
+    world.git(&["checkout", "-q", "side"]);
+    world.replace(BILLING, "100", "1000");
+    let mut later = world.command("git");
+    later.env("GIT_COMMITTER_DATE", "2099-01-01T00:00:00");
+    Output::of(later.args(["commit", "-qam", "Fix zebra"]), "").ok();
+    world.git(&["checkout", "-q", "main"]);
+    world.git(&["merge", "-q", "--no-edit", "side"]);
+    assert_eq!(
+        subjects(&world, "payments.py charge_card"),
+        ["Fix zebra", "Start the store"]
+    );
+    world.run("find zebra").has("src/payments.py");
+    world
+        .run("kb check --docs")
+        .has("is now `src/payments.py`")
+        .has(" Move\n");
+    world.write(BILLING, "OTHER = 1\n");
+    world.commit_as("Another file");
+    assert_eq!(subjects(&world, BILLING), ["Another file"]);
+}
+
+#[test]
+fn a_formatter_s_new_order_is_no_change_and_a_person_s_is() {
+    let world = store();
+    world.change(
+        ORDERS,
+        "from billing",
+        "import b\nimport a\nfrom billing",
+        "Import",
+    );
+    world.change(
+        ORDERS,
+        "import b\nimport a",
+        "import a\nimport b",
+        "style: sort",
+    );
+    world.change(
+        ORDERS,
+        "import a\nimport b",
+        "import b\nimport a",
+        "Load b first",
+    );
+    assert_eq!(
+        subjects(&world, ORDERS),
+        ["Load b first", "Import", "Start the store"]
+    );
 }

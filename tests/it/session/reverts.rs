@@ -56,3 +56,11 @@ fn the_lines_are_known_under_the_file_s_new_name() {
     agent.world.replace("src/slow.py", "    wait(30)\n", "");
     assert!(agent.edit("src/slow.py").contains(WARNING));
 }
+
+#[test]
+fn a_branch_that_never_had_the_revert_hears_nothing_of_it() {
+    let agent = after_a_revert(Client::Claude);
+    agent.world.git(&["checkout", "-qb", "old", "HEAD~1"]);
+    agent.world.replace(FILE, "return 1", "return 2");
+    assert!(!agent.edit(FILE).contains(WARNING));
+}

@@ -19,7 +19,15 @@ fn it_names_the_command_for_a_client_in_use() {
     let names = column(&world.run("doctor --json").ok().json()["sections"], "name");
     assert_eq!(
         names,
-        ["program", "claude", "codex", "cursor", "index", "notebook"]
+        [
+            "program",
+            "claude",
+            "codex",
+            "cursor",
+            "index",
+            "notebook",
+            "instructions"
+        ]
     );
 }
 

@@ -1,6 +1,6 @@
 //! `coldstart hook`: the exact reply to each client and event, and silence whatever goes wrong.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 
 use serde_json::json;

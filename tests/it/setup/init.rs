@@ -15,7 +15,13 @@ fn untracked(world: &World) -> Vec<String> {
 #[test]
 fn each_client_gets_its_own_files_and_no_others() {
     let commands = |path: &str| {
-        ["capture-notes", "repair-aliases", "repair-notes"].map(|it| path.replace('*', it))
+        [
+            "capture-notes",
+            "repair-aliases",
+            "repair-notes",
+            "seed-notes",
+        ]
+        .map(|it| path.replace('*', it))
     };
     let clients = [
         (

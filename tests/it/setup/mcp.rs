@@ -138,7 +138,7 @@ fn the_tool_list_is_small_and_says_which_tools_write() {
     let mut server = Server::of(&world);
     let list = server.ask("tools/list", json!({}));
     assert!(list.to_string().len() < 5000);
-    let names = "find gs trace kb_search kb_lookup kb_show kb_diff kb_write kb_verify \
+    let names = "find gs trace why kb_search kb_lookup kb_show kb_diff kb_write kb_verify \
         kb_status kb_repair kb_repair_aliases";
     assert_eq!(column(&list["tools"], "name").join(" "), names);
     for tool in list["tools"].as_array().unwrap() {
@@ -161,6 +161,12 @@ fn tools_print_what_the_commands_print() {
     let id = json!({"id": BILLING_ID});
     let file = BILLING;
     let calls = [
+        (
+            "why",
+            json!({"file_path": file, "symbol": "charge_card"}),
+            format!("why {file} charge_card"),
+        ),
+        ("gs", json!({"file_path": "."}), "gs .".to_owned()),
         (
             "find",
             json!({"query": "charge card"}),

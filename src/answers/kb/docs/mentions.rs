@@ -1,8 +1,9 @@
 //! What in a document could be the name of a path or a symbol.
 
+use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
-use crate::lang;
+use crate::lang::{self, Symbol};
 use crate::repo::RepoPath;
 use crate::text::{self, is_listed};
 
@@ -124,15 +125,22 @@ impl Reader {
             for part in token.split(['(', ')']) {
                 self.add_path(part, setting);
             }
-            if !token.contains('/') {
-                self.add_symbols(token, piece, setting);
-            }
+            // As in `src/a.py:name`, and in the id of a test.
+            let after_path = token
+                .rsplit_once('/')
+                .map(|(_, name)| name.split_once(':').unwrap_or_default().1);
+            self.add_symbols(after_path.unwrap_or(token), piece, setting);
         }
     }
 
     fn add_path(&mut self, written: &str, setting: Setting) {
-        let slashed = written.replace('\\', "/");
-        let Some(path) = as_path(&slashed) else {
+        let slashed = percent_decode_str(written)
+            .decode_utf8_lossy()
+            .replace('\\', "/");
+        let is_named_as_a_file = setting == Setting::Span
+            && written.starts_with(char::is_uppercase)
+            && written.ends_with("file");
+        let Some(path) = as_path(&slashed).or(is_named_as_a_file.then_some(written)) else {
             return;
         };
         let has_folder = path
@@ -157,11 +165,23 @@ impl Reader {
             let is_called = setting != Setting::Block && token.contains(&format!("{word}("));
             let is_shaped = text::is_code_shaped(word);
             let is_alone = setting == Setting::Span && !piece.contains(' ');
-            if is_called || is_shaped || is_alone {
+            let is_local = ["const", "let", "var"]
+                .iter()
+                .any(|it| piece.contains(&format!("{it} {word} ")));
+            if (is_called || is_shaped || is_alone) && !is_local {
                 let is_plain = (is_alone && (is_shaped || is_called))
                     || (setting == Setting::Prose && is_called && is_shaped);
                 self.add(MentionKind::Symbol, word, setting, is_plain);
             }
+        }
+        // Another type may have a member of that name.
+        let dotted = Symbol::dotted(bare.split('(').next().unwrap_or_default());
+        if let Some((owner, member)) = dotted.split_once('.')
+            && setting == Setting::Span
+            && owner.starts_with(char::is_uppercase)
+            && [owner, member].iter().all(|&it| text::words(it).eq([it]))
+        {
+            self.add(MentionKind::Symbol, &dotted, setting, true);
         }
     }
 
@@ -251,7 +271,7 @@ mod tests {
         for (text, symbols) in [
             (
                 "`Cart.add_item` calls `total()`",
-                &["Cart", "add_item!", "total!"][..],
+                &["Cart", "add_item!", "Cart.add_item!", "total!"][..],
             ),
             (
                 "place_order() starts, on GitHub",

@@ -25,6 +25,8 @@ use undefined::{Presence, Presences, Undefined};
 
 const NO_HISTORY: &str = "This clone lacks its history, so only uncommitted changes and those \
     since --since were searched; a full clone finds the rest.";
+const NO_VERSIONS: &str = "This clone lacks earlier versions of some files, so symbols that \
+    they had were not found; a clone without --filter finds them.";
 
 pub struct Request {
     /// Globs of the files that clients load.
@@ -112,7 +114,7 @@ pub fn check(workspace: &Workspace, request: &Request) -> Result<CheckedDocs> {
         if record.history.is_empty() {
             warnings.push(NO_HISTORY.to_owned());
         }
-        lost = record.findings(&documents, request.since.is_some())?;
+        lost = record.findings(&documents, request.since.is_some(), &mut warnings)?;
     }
     Ok(CheckedDocs {
         since: request.since.clone(),
@@ -128,11 +130,12 @@ impl Record<'_> {
         &self,
         documents: &[Document],
         is_for_recent_changes: bool,
+        warnings: &mut Vec<String>,
     ) -> Result<Vec<Finding>> {
         let lost_paths = LostPaths::of(self)?;
         let presences = Presences::of(documents, self.workspace)?;
         let undefined = documents.iter().flat_map(|it| presences.undefined_in(it));
-        let mut losses = self.lost_symbols(undefined.collect(), &lost_paths)?;
+        let mut losses = self.lost_symbols(undefined.collect(), &lost_paths, warnings)?;
         for document in documents {
             let is_about_other_code = presences.is_about_other_code(document);
             for mention in document
@@ -180,6 +183,7 @@ impl Record<'_> {
         &self,
         undefined: Vec<Undefined<'d>>,
         lost_paths: &LostPaths,
+        warnings: &mut Vec<String>,
     ) -> Result<Vec<(&'d Document, &'d Mention, Loss)>> {
         let mut losses = Vec::new();
         if undefined.is_empty() {
@@ -187,8 +191,12 @@ impl Record<'_> {
         }
         let index = self.workspace.index()?;
         let lost = symbols::lost(self, index, &undefined, lost_paths)?;
+        if lost.has_gaps {
+            warnings.push(NO_VERSIONS.to_owned());
+        }
         for it in undefined {
             if let Some(loss) = lost
+                .losses
                 .get(&it.mention.name)
                 .filter(|loss| self.means(&it, loss))
             {

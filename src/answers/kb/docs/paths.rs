@@ -154,9 +154,12 @@ impl<'a> LostPaths<'a> {
         RepoPath::new(found.into_iter().min()?.1)
     }
 
-    /// Output that was once committed is still made.
+    /// Output and personal settings that were once committed are still made.
     fn is_ignored(&self, path: &RepoPath) -> bool {
         let repo = self.record.workspace.repo();
+        if path.name().split('.').skip(1).any(|it| it == "local") {
+            return true;
+        }
         let as_file = format!("./{}", path.as_str());
         let as_folder = format!("{as_file}/");
         git::ask(

@@ -23,7 +23,15 @@ const MAX_WRITING_COMMITS: usize = 8;
 /// How many commits back from `HEAD`.
 const NEAR: [usize; 3] = [1, 4, 16];
 const FAR: [usize; 5] = [64, 256, 1024, 4096, usize::MAX];
+const MAX_RENAMES: usize = 5;
 const MAX_BYTES_READ: usize = 256 << 20;
+
+#[derive(Default)]
+pub struct LostSymbols {
+    pub(super) losses: BTreeMap<String, Loss>,
+    /// Some earlier version could not be had.
+    pub has_gaps: bool,
+}
 
 struct Search<'a> {
     record: &'a Record<'a>,
@@ -31,7 +39,7 @@ struct Search<'a> {
     index: &'a Index,
     objects: Objects,
     wanted: BTreeMap<&'a str, Presence>,
-    found: BTreeMap<String, Loss>,
+    found: LostSymbols,
     /// The ids of the contents that have been read.
     seen: BTreeSet<String>,
     bytes_read: usize,
@@ -42,7 +50,7 @@ pub fn lost(
     index: &Index,
     undefined: &[Undefined],
     paths: &LostPaths,
-) -> Result<BTreeMap<String, Loss>> {
+) -> Result<LostSymbols> {
     let mut search = Search {
         record,
         paths,
@@ -52,7 +60,7 @@ pub fn lost(
             .iter()
             .map(|it| (it.mention.name.as_str(), it.presence))
             .collect(),
-        found: BTreeMap::new(),
+        found: LostSymbols::default(),
         seen: BTreeSet::new(),
         bytes_read: 0,
     };
@@ -75,7 +83,7 @@ pub fn lost(
 
 /// Its qualified name, if others can use it.
 fn definition<'v>(name: &str, version: &'v Version) -> Option<&'v str> {
-    if !version.text.contains(name) {
+    if !version.text.contains(Symbol::last_name(name)) {
         return None;
     }
     let prints = version.prints()?;
@@ -84,7 +92,7 @@ fn definition<'v>(name: &str, version: &'v Version) -> Option<&'v str> {
             .get(qualified)
             .into_iter()
             .flat_map(|it| &it.definitions);
-        Symbol::last_name(qualified) == name && definitions.any(|it| it.local_to.is_none())
+        Symbol::ends_with_name(qualified, name) && definitions.any(|it| it.local_to.is_none())
     })
 }
 
@@ -143,7 +151,10 @@ impl Search<'_> {
             if self.bytes_read > MAX_BYTES_READ || !self.seen.insert(id.clone()) {
                 continue;
             }
-            let bytes = self.objects.read(id)?.unwrap_or_default();
+            let Some(bytes) = self.objects.read(id)? else {
+                self.found.has_gaps = true;
+                continue;
+            };
             self.bytes_read += bytes.len();
             let Some(version) = Version::new(repo, path, &bytes) else {
                 continue;
@@ -160,7 +171,11 @@ impl Search<'_> {
     }
 
     fn any_wanted_name(&self) -> Result<Regex> {
-        let mut names: Vec<String> = self.wanted.keys().map(|it| regex::escape(it)).collect();
+        let mut names: Vec<String> = self
+            .wanted
+            .keys()
+            .map(|it| regex::escape(Symbol::last_name(it)))
+            .collect();
         // The first that matches is taken, and one name may start another.
         names.sort_by_key(|it| Reverse(it.len()));
         Ok(RegexBuilder::new(&names.join("|"))
@@ -177,11 +192,14 @@ impl Search<'_> {
         let path = self.paths.last_name_of(&earlier.path);
         let text = self.index.find(path).map(|it| self.index.text(it));
         let present = Version::of_text(path, text.unwrap_or_default());
-        for name in names {
-            let Some(&presence) = self.wanted.get(name) else {
-                continue;
+        let mut wanted = self.wanted.clone();
+        wanted.retain(|name, _| names.contains(Symbol::last_name(name)));
+        for (name, presence) in wanted {
+            let has_left = if name.contains('.') {
+                definition(name, &present).is_none()
+            } else {
+                is_in_code(name, &earlier.text) && !is_in_code(name, &present.text)
             };
-            let has_left = is_in_code(name, &earlier.text) && !is_in_code(name, &present.text);
             if !has_left || definition(name, earlier).is_none() {
                 continue;
             }
@@ -189,15 +207,35 @@ impl Search<'_> {
                 Some(loss) => loss,
                 None => loss_between(name, earlier, Some(&present)),
             };
-            loss.now = loss.now.filter(|it| definition(it, &present).is_some());
+            loss.now = self.present_name(loss.now, &present, commit)?;
             loss.is_recent = commit == "HEAD" || Some(commit) == self.record.recent.base();
             // Only a rename shows that the uses which are left were meant for it.
             if presence == Presence::Absent || loss.now.is_some() {
                 self.wanted.remove(name);
-                self.found.insert(name.to_owned(), loss);
+                self.found.losses.insert(name.to_owned(), loss);
             }
         }
         Ok(())
+    }
+
+    /// It may have been renamed again.
+    fn present_name(
+        &mut self,
+        mut next: Option<String>,
+        present: &Version,
+        found_in: &str,
+    ) -> Result<Option<String>> {
+        for _ in 0..MAX_RENAMES {
+            match next {
+                Some(name) if definition(&name, present).is_none() => {
+                    next = self
+                        .losing_commit(&name, &present.path, found_in)?
+                        .and_then(|it| it.now);
+                }
+                _ => return Ok(next),
+            }
+        }
+        Ok(None)
     }
 
     /// By the latest commit of the file before which it was defined.

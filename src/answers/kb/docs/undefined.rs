@@ -9,6 +9,7 @@ use super::documents::Document;
 use super::mentions::{Mention, MentionKind};
 use crate::answers::Workspace;
 use crate::index::{Field, FileId, Index};
+use crate::links::Links;
 use crate::text::Tokeniser;
 
 /// A document is about other code if it has this many identifiers, and this code defines less than
@@ -50,7 +51,8 @@ impl<'d> Presences<'d> {
 
     /// The examples in a library's manual share names with this code only by chance.
     pub fn is_about_other_code(&self, document: &Document) -> bool {
-        let names = names_in(document);
+        let mut names = names_in(document);
+        names.retain(|it| !it.contains('.'));
         let defined = names
             .iter()
             .filter(|&it| self.0[it] == Presence::Defined)
@@ -104,6 +106,27 @@ fn presence_of(name: &str, index: &Index, documents: &[Document]) -> Presence {
         .any(|it| is_code(&it))
     {
         return Presence::Defined;
+    }
+    if let Some((owner, member)) = name.split_once('.') {
+        // If the member is gone altogether, its bare name says so. It may also be inherited.
+        let has_namesakes = presence_of(member, index, documents) == Presence::Defined;
+        let mut homes = index
+            .files_with(Field::Symbols, owner)
+            .filter(is_code)
+            .peekable();
+        let is_ours = homes.peek().is_some();
+        let may_inherit = homes.any(|file| {
+            Links::new(index)
+                .facts(file)
+                .bases
+                .iter()
+                .any(|it| it.of == owner)
+        });
+        return if has_namesakes && is_ours && !may_inherit {
+            Presence::Absent
+        } else {
+            Presence::Defined
+        };
     }
     let term = Tokeniser::default().whole_term(name);
     let mut holders = index.files_with(Field::Text, &term).filter(is_code);

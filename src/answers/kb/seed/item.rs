@@ -5,10 +5,11 @@ use std::fmt;
 use crate::history::{Commit, Revert};
 use crate::notebook::{Checker, Note, NoteType};
 use crate::repo::RepoPath;
-use crate::text::list_some;
+use crate::text::{self, is_listed, list_some};
 
 /// As many digits as git shows at least.
 const ID_DIGITS: usize = 7;
+const TEST_WORDS: &str = "test tests testing pytest unittest vitest jest rspec phpunit ctest";
 
 pub enum Item {
     /// With the files that may tell how.
@@ -33,9 +34,10 @@ impl Item {
         match self {
             Item::Building(_) => {
                 let title = note.title.to_lowercase();
-                let is_about_tests =
-                    title.contains("test") || (note.applies_everywhere() && says(note, "test"));
-                note.note_type == NoteType::Lesson && !note.applies_to.is_empty() && is_about_tests
+                let says_how = title.contains("run") || !note.applies_to.is_empty();
+                let is_about_tests = names_tests(&title)
+                    || (note.applies_everywhere() && note.texts().any(names_tests));
+                note.note_type == NoteType::Lesson && says_how && is_about_tests
             }
             Item::Fixed { path, .. } => is_on(note, path, checker),
             Item::Reverted(revert) => {
@@ -49,6 +51,10 @@ impl Item {
             }),
         }
     }
+}
+
+fn names_tests(text: &str) -> bool {
+    text::words(&text.to_lowercase()).any(|word| is_listed(word, TEST_WORDS))
 }
 
 fn is_on(note: &Note, path: &RepoPath, checker: &Checker) -> bool {
