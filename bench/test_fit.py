@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from benchkit.fit import candidates, measure, present, softmax, sources
+from benchkit.fit import candidates, gain, measure, present, softmax, sources
 from benchkit.fit.candidates import Candidate, Result
 from benchkit.fit.folds import Fitter
 from benchkit.report import BenchError
@@ -149,7 +149,8 @@ def test_a_commit_is_checked_out_without_its_future_or_a_change_to_the_clone(his
     with sandbox(Tool("none", "true", list)) as box:
         source.check_out(box)
         assert (box.repo / "cart.go").read_text() == "4"
-        assert box.git("rev-list", "--all", "--count").strip() == "1"
+        assert box.git("rev-list", "--all", "--count").strip() == "6"
+        assert box.git("rev-parse", "HEAD").strip() == source.commit
     assert subprocess.check_output(["git", "-C", history, "status", "--porcelain"]) == b""
 
 
@@ -165,3 +166,12 @@ def test_a_commit_is_checked_out_without_its_future_or_a_change_to_the_clone(his
 def test_unusable_sources_are_refused(history, endings, complaint):
     with pytest.raises(BenchError, match=complaint):
         sources.load([f"{history}{ending}" for ending in endings], [], 80)
+
+
+def test_the_gain_is_shown_without_history_and_then_with_it():
+    def asked(*paths):
+        files = [Candidate(path, 1.0, {}) for path in paths]
+        return [Result(mode, ["a.py"], files, []) for mode in ("terms", "text")]
+
+    table = gain.render({"shop": [asked("b.py", "c.py", "a.py"), asked("a.py")]}).replace(" ", "")
+    assert "|terms:shop|1|0.000|1.000|1.000|1.000|0.333|1.000|" in table

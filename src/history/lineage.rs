@@ -148,8 +148,9 @@ impl History {
         fates
     }
 
+    /// `id` may be short.
     pub fn position_of(&self, id: &str) -> Option<usize> {
-        (0..self.len()).find(|&position| self.columns.id(position) == id)
+        (0..self.len()).find(|&position| self.columns.id(position).starts_with(id))
     }
 
     /// By the path's number.

@@ -37,19 +37,41 @@ pub fn without_people(written: &str, author: &str) -> String {
     if author.contains(' ') {
         plain = plain.replace(author, LEFT_OUT);
     }
-    // A pattern takes milliseconds to compile, and most messages need none.
-    if plain.contains('@') {
+    let paragraphs = plain.split_inclusive("\n\n").map(masked);
+    paragraphs.collect()
+}
+
+/// The patterns are slow to compile and to run, and most paragraphs need none.
+fn masked(paragraph: &str) -> String {
+    let mut plain = paragraph.to_owned();
+    let is_address = |word: &str| {
+        word.split_once('@')
+            .is_some_and(|(name, host)| !name.is_empty() && host.contains('.'))
+    };
+    if plain.contains('@') && plain.split_whitespace().any(is_address) {
         plain = without_addresses(&plain);
     }
-    let lower = plain.to_ascii_lowercase();
-    let cues = ["thank", "thx", "kudos", "credit", " by", "patch from", "["];
-    if cues.iter().any(|it| lower.contains(it)) {
+    if may_credit(&plain) {
         plain = without_credited(&plain);
     }
     if plain.contains('@') {
         plain = without_handles(&plain);
     }
     plain
+}
+
+fn may_credit(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    let mut before_by = lower.match_indices(" by").map(|(at, _)| &lower[..at]);
+    let mut in_brackets = text
+        .split('[')
+        .skip(1)
+        .map(|it| it.split(']').next().unwrap_or_default());
+    ["thank", "thx", "kudos", "credit", "patch from"]
+        .iter()
+        .any(|it| lower.contains(it))
+        || before_by.any(|it| CREDITS.split('|').any(|verb| it.ends_with(verb)))
+        || in_brackets.any(|it| it.contains(": "))
 }
 
 fn without_addresses(text: &str) -> String {

@@ -23,6 +23,8 @@ use paths::LostPaths;
 use tree::Tree;
 use undefined::{Presence, Presences, Undefined};
 
+/// A line that was written later than this after a removal means something else by the name.
+const MAX_COMMITS_UNNOTICED: usize = 50;
 const NO_HISTORY: &str = "This clone lacks its history, so only uncommitted changes and those \
     since --since were searched; a full clone finds the rest.";
 const NO_VERSIONS: &str = "This clone lacks earlier versions of some files, so symbols that \
@@ -206,6 +208,19 @@ impl Record<'_> {
         Ok(losses)
     }
 
+    /// From the loss to the writing of the line. `None` if no known commit made the loss.
+    fn commits_between(
+        &self,
+        loss: &Loss,
+        document: &Document,
+        mention: &Mention,
+    ) -> Option<usize> {
+        let lost = self.history.position_of(&loss.commit.as_ref()?.id)?;
+        let origin = document.origin_of(mention.line, self.workspace.repo());
+        let written = origin.and_then(|id| self.history.position_of(id));
+        Some(lost.saturating_sub(written.unwrap_or(0)))
+    }
+
     /// What was written after the loss may be about the loss, or about something else.
     fn means(&self, undefined: &Undefined, loss: &Loss) -> bool {
         let Undefined {
@@ -213,7 +228,11 @@ impl Record<'_> {
             mention,
             presence,
         } = *undefined;
-        if mention.is_plain_claim && presence == Presence::Absent {
+        let is_related = loss.now.is_some()
+            || self
+                .commits_between(loss, document, mention)
+                .is_none_or(|it| it <= MAX_COMMITS_UNNOTICED);
+        if mention.is_plain_claim && presence == Presence::Absent && is_related {
             return true;
         }
         // Tests make up many names, and so do examples.

@@ -113,12 +113,16 @@ impl<'a> LostPaths<'a> {
             .is_some_and(|it| git::has_path(repo, &it.id, &path));
         let is_certain =
             !is_elsewhere && !is_dropped && (exact.is_some() || mention.setting != Setting::Block);
+        let origin = document.origin_of(mention.line, repo);
         let is_named = match &loss.commit {
-            _ if mention.is_plain_claim && is_certain => true,
-            Some(_) => {
-                let origin = document.origin_of(mention.line, repo);
-                origin.is_some_and(|it| git::has_path(repo, it, &path))
+            // Whoever wrote the line while removing the path knew of that.
+            Some(commit)
+                if loss.now.is_none() && origin.is_some_and(|it| it.starts_with(&commit.id)) =>
+            {
+                false
             }
+            _ if mention.is_plain_claim && is_certain => true,
+            Some(_) => origin.is_some_and(|it| git::has_path(repo, it, &path)),
             None => document.named_before(mention, &self.record.recent),
         };
         if exact.is_none() {
