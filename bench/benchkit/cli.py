@@ -18,9 +18,11 @@ from benchkit import (
     questions,
     ranking,
     recall,
+    routes,
     speed,
     tools,
     trace,
+    unused,
 )
 from benchkit.fit import folds, gain, gate, rules, sources
 from benchkit.fit import measure as fit
@@ -148,6 +150,15 @@ def _inferred(args: argparse.Namespace) -> None:
     labels = inferred.load_labels(args.labels) if args.labels else {}
     (ours,) = _tools(args)
     inferred.measure(ours, args.corpus, labels, args.sample, args.seed)
+
+
+def _routes(args: argparse.Namespace) -> None:
+    ours = tools.load(OURS, args.binary)
+    routes.measure(ours, args.corpus, args.listing, args.sample, args.seed)
+
+
+def _unused(args: argparse.Namespace) -> None:
+    unused.measure(tools.load(OURS, args.binary), args.corpus, args.sample, args.seed)
 
 
 def _tools(args: argparse.Namespace) -> list[Tool]:
@@ -299,6 +310,21 @@ def _parser() -> argparse.ArgumentParser:
     _add_count(sub, "--sample", 40, "links to sample")
     sub.add_argument("--seed", type=int, default=1, metavar="S", help="of the sample (default: 1)")
     sub.set_defaults(measure=_inferred)
+
+    sub = measures.add_parser("routes", help="score routes, and sample the tests linked to them")
+    sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="an application's root")
+    sub.add_argument("--listing", type=Path, metavar="FILE", help="one of its routes a line")
+    _add_binary(sub)
+    _add_count(sub, "--sample", 40, "links to sample")
+    sub.add_argument("--seed", type=int, default=1, metavar="S", help="of the sample (default: 1)")
+    sub.set_defaults(measure=_routes)
+
+    sub = measures.add_parser("unused", help="search the text for symbols that show no use")
+    sub.add_argument("corpus", type=Path, metavar="CORPUS_DIR", help="a repository's root")
+    _add_binary(sub)
+    _add_count(sub, "--sample", 100, "symbols to sample")
+    sub.add_argument("--seed", type=int, default=1, metavar="S", help="of the sample (default: 1)")
+    sub.set_defaults(measure=_unused)
     return parser
 
 

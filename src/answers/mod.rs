@@ -9,7 +9,9 @@ pub mod kb;
 pub mod keeper;
 pub mod pages;
 mod room;
+mod routes;
 pub mod trace;
+mod uses;
 pub mod why;
 mod workspace;
 

@@ -50,6 +50,7 @@ pub enum Command {
     /// Show the call path between symbols, what surrounds one, or what a change touches
     #[command(after_help = "Example:\n  coldstart trace login Session.save\n  \
             coldstart trace app.py:login --depth 3\n  \
+            coldstart trace 'DELETE /v1/roles/7'\n  \
             coldstart trace --diff main")]
     Trace(Trace),
     /// Show why a file or a symbol is as it is: its notes, its documents and its commits
@@ -165,7 +166,7 @@ pub struct Gs {
 
 #[derive(Args)]
 pub struct Trace {
-    /// Each as name, Type.method, path:name or path:line
+    /// Each as name, Type.method, path:name, path:line or a URL
     #[arg(value_name = "SYMBOL", required_unless_present = "diff")]
     pub names: Vec<String>,
     /// Trace the symbols that changed since this commit, or since the branch left it

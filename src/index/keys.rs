@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::lang::web::{Handler, UrlPart, WebFacts, literal_segments, short_route_name};
 use crate::lang::{self, Binds, By, Facts, Grammar, Handed, Import, Kind, Sink, Symbol};
 use crate::repo::RepoPath;
 
@@ -10,6 +11,8 @@ use crate::repo::RepoPath;
 const UNNAMED_MODULE: &str = ".";
 /// The key of a file whose imports hold for its whole project.
 pub const EVERYWHERE: &str = "*";
+/// The key of a file that declares or mounts routes.
+pub const ROUTES: &str = "%";
 
 /// With an empty name, the key of every file that has anything in or below the package.
 pub fn in_package(package: &str, name: &str) -> String {
@@ -59,6 +62,21 @@ pub fn nameable(name: &str) -> String {
     ["^", name].concat()
 }
 
+/// Of a file with a route to a handler of this name.
+pub fn routed(handler: &str) -> String {
+    ["%>", handler].concat()
+}
+
+/// Of a file with a URL that has this segment; empty for the root.
+pub fn in_url(segment: &str) -> String {
+    ["%/", segment].concat()
+}
+
+/// Of a file with a URL that it takes from a route or a constant of this name.
+pub fn url_named(name: &str) -> String {
+    ["%=", short_route_name(name)].concat()
+}
+
 /// Whether naming the symbol amounts to using its file, as opposed to calling a method on a value.
 pub fn is_nameable(symbol: &Symbol) -> bool {
     symbol.local_to.is_none()
@@ -83,6 +101,8 @@ pub(super) fn members(grammar: &Grammar, facts: &Facts) -> Vec<String> {
     add_definitions(grammar, facts, &mut keys);
     add_bindings(facts, &mut keys);
     add_callbacks(facts, &mut keys);
+    add_routes(facts, &mut keys);
+    add_urls(&facts.web, &mut keys);
     keys
 }
 
@@ -166,6 +186,35 @@ fn add_callbacks(facts: &Facts, keys: &mut Vec<String>) {
         }
         if let Handed::Named(named) = &handover.what {
             keys.push(handed(&named.name));
+        }
+    }
+}
+
+fn add_routes(facts: &Facts, keys: &mut Vec<String>) {
+    if !facts.web.routes.is_empty() || !facts.web.mounts.is_empty() {
+        keys.push(ROUTES.to_owned());
+    }
+    for route in &facts.web.routes {
+        match &route.handler {
+            Handler::Annotated => keys.push(routed(Symbol::last_name(facts.scope(route.within)))),
+            handler => keys.extend(handler.names().into_iter().map(routed)),
+        }
+    }
+}
+
+fn add_urls(web: &WebFacts, keys: &mut Vec<String>) {
+    let requested = web.requests.iter().map(|it| &it.url);
+    for url in requested.chain(web.constants.iter().map(|(_, url)| url)) {
+        let known = keys.len();
+        for part in &url.0 {
+            match part {
+                UrlPart::Text(text) => keys.extend(literal_segments(text).map(|it| in_url(&it))),
+                UrlPart::Constant(constant) => keys.push(url_named(&constant.name)),
+                UrlPart::Route(name) => keys.push(url_named(name)),
+            }
+        }
+        if keys.len() == known {
+            keys.push(in_url(""));
         }
     }
 }

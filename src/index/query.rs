@@ -52,6 +52,14 @@ pub struct Term {
     pub is_in_title: bool,
 }
 
+impl Term {
+    /// A stem's last letter may be the stemmer's own.
+    pub fn clue_of(stem: &str) -> &str {
+        let start = stem.strip_suffix(['i', 'e']);
+        start.filter(|start| start.len() > 2).unwrap_or(stem)
+    }
+}
+
 impl Query {
     pub fn parse(typed: &str) -> Query {
         let (title, body) = typed.trim().split_once('\n').unwrap_or((typed, ""));
@@ -145,11 +153,7 @@ impl Query {
         if let Some(number) = self.terms.iter().position(|term| term.text == text) {
             return number;
         }
-        // A stem's last letter may be the stemmer's own.
-        let start = text
-            .strip_suffix(['i', 'e'])
-            .filter(|start| start.len() > 2);
-        let clue = start.unwrap_or(&text).to_owned();
+        let clue = Term::clue_of(&text).to_owned();
         self.terms.push(Term {
             text,
             weight: 0.0,

@@ -18,7 +18,7 @@ const GENERATED_ENDINGS: &str = ".min.js .min.css .bundle.js .map .lock -lock.js
 const CODE_EXTENSIONS: &str = "py pyi pyw pyx js jsx mjs cjs ts tsx mts cts vue svelte astro rs \
     go java kt kts scala groovy gradle cs fs vb c h cc cpp cxx hpp hh m mm swift dart rb rake php \
     lua ex exs erl hs ml clj cljs zig nim jl r pl pm sh bash zsh ksh bats ps1 sql sol cu cuh c++ \
-    h++ hxx ipp inl sc sbt gvy gemspec ru jbuilder phtml";
+    h++ hxx ipp inl sc sbt gvy gemspec ru jbuilder phtml ipynb tf proto";
 /// Only the head of a file is searched for a generator's notice.
 const NOTICE_BYTES: usize = 600;
 const MINIFIED_MEAN_LINE_BYTES: usize = 1000;

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::lang::Facts;
 use crate::store::{decode, encode};
 
-pub(super) const PARTS: usize = 5;
+pub(super) const PARTS: usize = 11;
 
 #[derive(Clone, Copy)]
 pub enum Part {
@@ -21,6 +21,12 @@ pub enum Part {
     Calls,
     Handovers,
     Triggers,
+    Reads,
+    BoundNames,
+    Routes,
+    Mounts,
+    Requests,
+    UrlConstants,
 }
 
 pub(super) fn parts(facts: &Facts) -> [Vec<u8>; PARTS] {
@@ -33,6 +39,9 @@ pub(super) fn parts(facts: &Facts) -> [Vec<u8>; PARTS] {
         calls,
         handovers,
         triggers,
+        reads,
+        bound_names,
+        web,
         is_unread,
     } = facts;
     [
@@ -41,6 +50,12 @@ pub(super) fn parts(facts: &Facts) -> [Vec<u8>; PARTS] {
         encode(calls),
         encode(handovers),
         encode(triggers),
+        encode(reads),
+        encode(bound_names),
+        encode(&web.routes),
+        encode(&web.mounts),
+        encode(&web.requests),
+        encode(&web.constants),
     ]
 }
 

@@ -1,8 +1,10 @@
 //! What one file says about itself. Nothing here depends on another file, so an edit rewrites one
 //! entry.
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+use super::web::WebFacts;
 use super::{Arity, Handover, Reference, Symbol, Trigger, Value};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -18,6 +20,10 @@ pub struct Facts {
     pub calls: Vec<Call>,
     pub handovers: Vec<Handover>,
     pub triggers: Vec<Trigger>,
+    pub reads: Vec<Read>,
+    /// The names that it declares or imports somewhere, in order.
+    pub bound_names: Vec<CompactString>,
+    pub web: WebFacts,
     /// The file was too large or too tangled to parse.
     pub is_unread: bool,
 }
@@ -90,6 +96,17 @@ pub struct Call {
     pub is_on_new: bool,
 }
 
+/// A name that is used without being called.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Read {
+    pub name: CompactString,
+    pub on: Option<Value>,
+    pub line: u32,
+    /// The innermost symbol around it, as an index into the symbols.
+    pub within: Option<u32>,
+    pub is_assigned: bool,
+}
+
 /// Strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Usage {
@@ -117,9 +134,10 @@ impl Facts {
     /// Replaces each receiver, result and variable's value for which `change` has another.
     pub(super) fn change_values(&mut self, change: impl Fn(&Value) -> Option<Value>) {
         let receivers = self.calls.iter_mut().filter_map(|it| it.on.as_mut());
+        let owners = self.reads.iter_mut().filter_map(|it| it.on.as_mut());
         let results = self.symbols.iter_mut().filter_map(|it| it.returns.as_mut());
         let held = self.variables.iter_mut().map(|it| &mut it.value);
-        for value in receivers.chain(results).chain(held) {
+        for value in receivers.chain(owners).chain(results).chain(held) {
             if let Some(changed) = change(value) {
                 *value = changed;
             }
@@ -168,6 +186,11 @@ impl Import {
 
     pub(super) fn name_in_place(module: &str) -> String {
         format!("require:{}", module.replace(['.', ' '], "/"))
+    }
+
+    /// For a class that a framework names in a string, so that it hides no import.
+    pub(super) fn name_in_string(class: &str) -> String {
+        format!("route:{class}")
     }
 
     pub(super) fn link(by: By, module: &str, members: &[&str]) -> Import {

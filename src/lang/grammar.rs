@@ -5,7 +5,8 @@ use tree_sitter::Node;
 
 use super::engine::{Gives, Syntax, Tokens};
 use super::vocabulary::NO_WORDS;
-use super::{Facts, Files, Import, Resolver, TokenRules, Vocabulary};
+use super::web::{NO_ROUTING, Routing};
+use super::{Facts, Files, Import, Resolver, Symbol, TokenRules, Vocabulary};
 use crate::repo::RepoPath;
 
 #[derive(Clone, Copy)]
@@ -15,8 +16,12 @@ pub struct Grammar {
     pub(super) parser: fn() -> tree_sitter::Language,
     pub(super) queries: &'static [&'static str],
     pub(super) is_too_tangled: fn(&str) -> bool,
-    /// Blanks out what the grammar cannot read, leaving every byte in its place.
+    /// Blanks out what the grammar cannot read, leaving every byte in its place. Stored fingerprints
+    /// depend on it, so what is to be blanked out besides belongs in `mask_for_facts`.
     pub(super) mask: fn(&str) -> Option<String>,
+    pub(super) mask_for_facts: fn(&str) -> Option<String>,
+    /// Another name under which a stored stamp may have one of the file's symbols.
+    pub(super) stamped_name: fn(&Symbol, &[Symbol], &str) -> Option<String>,
     /// Turns a node captured as `@import` into what it brings into scope.
     pub(super) read_import: fn(Node, &str) -> Vec<Import>,
     /// Adds what follows from the file's path, or from text outside the grammar.
@@ -35,6 +40,7 @@ pub struct Grammar {
     pub(super) counter: Option<&'static str>,
 
     pub vocabulary: &'static Vocabulary,
+    pub routing: &'static Routing,
     /// What a helper function gives, by its name and arguments, where no meaning in the vocabulary
     /// says it.
     pub(super) read_helper_call: fn(&Syntax, &str, Tokens) -> Option<Gives>,
@@ -42,6 +48,8 @@ pub struct Grammar {
     pub constructor_names: &'static [&'static str],
     /// The method that runs when an object is called.
     pub call_method: Option<&'static str>,
+    /// The names under which a framework or a generator makes a member available too.
+    pub other_names: fn(&str) -> Vec<String>,
     /// The name of the member that a module stands for.
     pub default_export: Option<&'static str>,
     /// The stems of the files that stand for their folder.
@@ -63,6 +71,8 @@ pub struct Grammar {
     pub(super) implicit_parameter: Option<(&'static str, &'static str)>,
     /// The node kind of a tag's attribute, whose value is passed to the tag.
     pub(super) attribute_kind: Option<&'static str>,
+    /// The node kind of `[receiver method]`.
+    pub(super) message_kind: Option<&'static str>,
     /// Node kinds that end a definition's header, although they are not called a body or a block.
     pub(super) body_kinds: &'static [&'static str],
     /// Marks before the name of a variable or a field that are no part of it.
@@ -159,6 +169,8 @@ impl Grammar {
             queries,
             is_too_tangled: |_| false,
             mask: |_| None,
+            mask_for_facts: |_| None,
+            stamped_name: |_, _, _| None,
             read_import: |_, _| Vec::new(),
             finish: |_, _, _| {},
             new_resolver: |_| Box::new(NoFiles),
@@ -169,9 +181,11 @@ impl Grammar {
             mixins: &[],
             counter: None,
             vocabulary: &NO_WORDS,
+            routing: &NO_ROUTING,
             read_helper_call: |_, _, _| None,
             constructor_names: &[],
             call_method: None,
+            other_names: |_| Vec::new(),
             default_export: None,
             entry_points: &[],
             test_module: None,
@@ -182,6 +196,7 @@ impl Grammar {
             super_word: Some("super"),
             implicit_parameter: None,
             attribute_kind: None,
+            message_kind: None,
             body_kinds: &[],
             sigils: &[],
             capitalises_functions: false,

@@ -11,6 +11,7 @@ mod scanner_limits;
 mod symbol;
 mod value;
 mod vocabulary;
+pub mod web;
 
 mod c;
 mod components;
@@ -46,7 +47,7 @@ pub use callbacks::{
 };
 use engine::TokenRules;
 pub use engine::{Fingerprints, NameUse, Piece, PieceKind, Spans, parse, sum_of_lines};
-pub use facts::{Base, Binds, By, Call, Facts, Import, Usage, Variable};
+pub use facts::{Base, Binds, By, Call, Facts, Import, Read, Usage, Variable};
 pub use grammar::{Grammar, Reach};
 pub use resolve::{Files, Module, Resolver, bare_name, nearness, nearness_of};
 pub use symbol::{Kind, Symbol};
@@ -54,7 +55,7 @@ pub use value::{Step, Value, is_type_parameter};
 pub use vocabulary::{Meaning, Vocabulary};
 
 /// Each language with the extensions, or else the whole names, of its files.
-static LANGUAGES: [(&str, Extractor); 31] = [
+static LANGUAGES: [(&str, Extractor); 34] = [
     (
         "js jsx mjs cjs",
         Extractor::Grammar(&javascript::JAVASCRIPT),
@@ -65,7 +66,7 @@ static LANGUAGES: [(&str, Extractor); 31] = [
         "vue svelte astro",
         Extractor::Grammar(&components::COMPONENT),
     ),
-    ("py pyi pyw", Extractor::Grammar(&python::PYTHON)),
+    ("py pyi pyw ipynb", Extractor::Grammar(&python::PYTHON)),
     ("go", Extractor::Grammar(&go::GO)),
     ("rs", Extractor::Grammar(&rust::RUST)),
     ("java", Extractor::Grammar(&java::JAVA)),
@@ -81,6 +82,7 @@ static LANGUAGES: [(&str, Extractor); 31] = [
         "cpp cc cxx c++ hpp hh hxx h++ ipp inl cu cuh",
         Extractor::Grammar(&c::CPP),
     ),
+    ("m mm", Extractor::Grammar(&c::OBJECTIVE_C)),
     (
         "rb rake gemspec ru jbuilder Rakefile Gemfile",
         Extractor::Grammar(&ruby::RUBY),
@@ -97,6 +99,8 @@ static LANGUAGES: [(&str, Extractor); 31] = [
         Extractor::Grammar(&graphql::GRAPHQL),
     ),
     ("sql ddl psql pgsql", Extractor::Outline(outlines::sql)),
+    ("tf hcl", Extractor::Outline(outlines::terraform)),
+    ("proto", Extractor::Outline(outlines::protobuf)),
     ("md markdown mdx", Extractor::Outline(outlines::markdown)),
     ("yml yaml", Extractor::Outline(outlines::yaml)),
     ("toml", Extractor::Outline(outlines::toml)),
@@ -142,6 +146,8 @@ impl Language {
     pub fn of(path: &RepoPath, text: &str) -> Option<Language> {
         let key = match path.extension() {
             _ if path.is_env_file() => "env",
+            "h" if c::is_objective_c(text) => "m",
+            "m" if !text.is_empty() && !c::is_objective_c(text) => return None,
             "h" if c::is_cpp(text) => "hpp",
             "" => interpreter_extension(text).unwrap_or(path.name()),
             extension => extension,
@@ -205,8 +211,17 @@ impl Language {
                 let (mut facts, context) =
                     engine::facts_and(grammar, query, tree, code, |it| it.context());
                 (grammar.finish)(path, text, &mut facts);
-                Fingerprints::of_tokens(grammar, tree, text, &facts, context)
-            }),
+                let masked = (grammar.mask)(text);
+                let hashed = masked.as_deref().unwrap_or(text);
+                let own_tree = if hashed == code {
+                    tree.clone()
+                } else {
+                    engine::parse(&(grammar.parser)(), hashed)?
+                };
+                Some(Fingerprints::of_tokens(
+                    grammar, &own_tree, text, &facts, context,
+                ))
+            })?,
             Extractor::Outline(_) => Some(Fingerprints::of_lines(
                 text,
                 self.facts(path, text)?.symbols,
@@ -237,6 +252,8 @@ impl Language {
         let parser = (grammar.parser)();
         let masked = (grammar.mask)(text);
         let code = masked.as_deref().unwrap_or(text);
+        let masked_further = (grammar.mask_for_facts)(code);
+        let code = masked_further.as_deref().unwrap_or(code);
         let query = QUERIES[usize::from(self.0)]
             .get_or_init(|| engine::FactsQuery::new(&parser, grammar.queries));
         let tree = engine::parse(&parser, code)?;

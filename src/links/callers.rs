@@ -35,6 +35,8 @@ pub enum Basis {
     /// symbol.
     Via(SymbolId),
     Name,
+    /// It requests a URL of the symbol's route.
+    Request,
 }
 
 #[derive(Default)]

@@ -3,17 +3,26 @@
 use std::cell::OnceCell;
 use std::ops::Deref;
 
+use compact_str::CompactString;
+
 use super::owner_of;
 use crate::index::stored_facts::{self, LazyList, Part};
 use crate::index::{FileId, Index};
-use crate::lang::{Call, Facts, Handover, Kind, Symbol, Trigger};
+use crate::lang::web::{Mount, Request, Route, Url};
+use crate::lang::{Call, Facts, Handover, Kind, Read, Symbol, Trigger};
 
 pub struct FileFacts {
-    /// Without the three lists below, which hide its empty ones.
+    /// Without the lists below, which hide its empty ones.
     facts: Facts,
     pub calls: LazyList<Call>,
     pub handovers: LazyList<Handover>,
     pub triggers: LazyList<Trigger>,
+    pub reads: LazyList<Read>,
+    pub bound_names: LazyList<CompactString>,
+    pub routes: LazyList<Route>,
+    pub mounts: LazyList<Mount>,
+    pub requests: LazyList<Request>,
+    pub url_constants: LazyList<(String, Url)>,
     /// The numbers of the symbols, in the order of their qualified names.
     by_name: OnceCell<Vec<u32>>,
 }
@@ -27,6 +36,12 @@ impl FileFacts {
             calls: index.stored(file, Part::Calls).into(),
             handovers: index.stored(file, Part::Handovers).into(),
             triggers: index.stored(file, Part::Triggers).into(),
+            reads: index.stored(file, Part::Reads).into(),
+            bound_names: index.stored(file, Part::BoundNames).into(),
+            routes: index.stored(file, Part::Routes).into(),
+            mounts: index.stored(file, Part::Mounts).into(),
+            requests: index.stored(file, Part::Requests).into(),
+            url_constants: index.stored(file, Part::UrlConstants).into(),
             by_name: OnceCell::new(),
         }
     }
@@ -85,7 +100,7 @@ impl FileFacts {
         has_methods || variables.any(|it| owner_of(&it.qualified) == Some(qualified))
     }
 
-    pub(super) fn variable(&self, qualified: &str) -> Option<usize> {
+    pub fn variable(&self, qualified: &str) -> Option<usize> {
         self.variables
             .binary_search_by(|variable| variable.qualified.as_str().cmp(qualified))
             .ok()

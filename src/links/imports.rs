@@ -197,7 +197,7 @@ impl Links<'_> {
         }
     }
 
-    fn modules_ending_with(&self, importer: FileId, ending: &str) -> Targets {
+    pub(super) fn modules_ending_with(&self, importer: FileId, ending: &str) -> Targets {
         let fitting = (self.index as &dyn Files).ending_with(self.index.path(importer), ending);
         if fitting.len() > MAX_FITTING {
             return Vec::new();

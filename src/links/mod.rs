@@ -12,26 +12,29 @@ mod importers;
 mod imports;
 mod members;
 mod names;
+mod occurrences;
 mod overloads;
 mod packages;
 mod results;
+pub mod routes;
 mod uses;
 mod values;
 mod wildcards;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use compact_str::CompactString;
 use foldhash::HashMap;
 
 use crate::index::{Field, FileId, Index};
-use crate::lang::{Grammar, Reach, Resolver, Symbol, Vocabulary};
+use crate::lang::{Grammar, Kind, Reach, Resolver, Symbol, Vocabulary};
 use budget::Budget;
 pub use callers::{Basis, Caller, Callers};
 pub use file::FileFacts;
 pub use importers::Importers;
 pub use imports::Imports;
+pub use occurrences::{Sought, UseKind};
 
 /// Bounds the recursion through chains of re-exports, base types and values.
 const MAX_HOPS: usize = 64;
@@ -90,6 +93,7 @@ pub struct Links<'a> {
     answers: RefCell<HashMap<LinkQuestion, Targets>>,
     open_questions: RefCell<Vec<LinkQuestion>>,
     postings: Memo<(Field, CompactString), FileId>,
+    route_table: OnceCell<routes::RouteTable>,
     pub budget: Budget,
 }
 
@@ -156,8 +160,13 @@ impl<'a> Links<'a> {
             answers: RefCell::default(),
             open_questions: RefCell::default(),
             postings: RefCell::default(),
+            route_table: OnceCell::new(),
             budget: Budget::default(),
         }
+    }
+
+    pub fn index(&self) -> &'a Index {
+        self.index
     }
 
     /// The first call for a file is charged to the budget, so one that is not needed can change
@@ -201,6 +210,17 @@ impl<'a> Links<'a> {
 
     fn symbol_is(&self, id: SymbolId, test: impl Fn(&Symbol) -> bool) -> bool {
         test(self.facts(id.file).symbol(id.number))
+    }
+
+    fn constructor_names(&self, file: FileId) -> &'static [&'static str] {
+        self.grammar(file)
+            .map_or(&[], |grammar| grammar.constructor_names)
+    }
+
+    pub fn is_constructor(&self, file: FileId, symbol: &Symbol) -> bool {
+        symbol.kind == Kind::Constructor
+            || (symbol.kind == Kind::Method
+                && self.constructor_names(file).contains(&symbol.name()))
     }
 
     fn reach(&self, file: FileId) -> Reach {

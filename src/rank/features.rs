@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::Search;
 use super::candidates::FirstPass;
 use super::demotion::Demotion;
+use super::legacy::is_superseded;
 use super::named::NamedFiles;
 use super::reading::{Held, MatchingLine, Reading, TermFinder, bits_of};
 use super::score::MeasuredFile;
@@ -20,6 +21,10 @@ const PASSAGE_LINES: u32 = 10;
 /// So many pairs of words are shared by chance.
 const CHANCE_PAIRS: usize = 1;
 const MIN_QUOTABLE_PAIRS: usize = 3;
+/// A message holds this share of a query's weight, beside the values that were put into it.
+const QUOTED_WEIGHT: f32 = 0.6;
+/// A file's name counts in full from this share of the terms that the best files hold.
+const BACKING_WEIGHT: f32 = 0.6;
 /// A longer query is no message.
 const MAX_QUOTED_WORDS: usize = 60;
 /// How many of the best files vouch for their folder.
@@ -65,10 +70,16 @@ pub struct Features {
     pub mentioned: f32,
     /// Its note goes by a name that the query uses.
     pub noted: f32,
+    /// It handles a URL in the query.
+    pub routed: f32,
+    /// It is an old copy of another file.
+    pub superseded: f32,
+    /// It has the terms only in what it imports or exports.
+    pub passes_on: f32,
 }
 
 impl Features {
-    pub(super) fn values(&self) -> [f32; 20] {
+    pub(super) fn values(&self) -> [f32; 23] {
         [
             self.first_pass,
             self.title,
@@ -90,6 +101,9 @@ impl Features {
             self.quoted,
             self.mentioned,
             self.noted,
+            self.routed,
+            self.superseded,
+            self.passes_on,
         ]
     }
 }
@@ -110,6 +124,8 @@ struct Baseline<'a> {
     /// The first pass's best candidates.
     vouching: Vec<FileId>,
     best_score: f32,
+    /// The greatest weight of the terms that one of those holds.
+    most_held: f32,
     /// Sums over terms are divided by it, so that long and short queries compare.
     query_length: f32,
     /// How many pairs of the query's words some file could repeat.
@@ -157,15 +173,17 @@ impl<'a> FeatureExtractor<'a> {
         let path = self.sum_over_terms(|hits, term| {
             hits.path_weight * f32::from(term.is_whole && count_in(&hits.path, file) > 0)
         });
-        let quoted_pairs = reading.quotation.pairs.saturating_sub(CHANCE_PAIRS);
+        let passes_on = own_role.is_code && only_passes_on(reading);
+        // The name of such a module is that of the folder where the code is.
+        let worth_of_path = f32::from(!passes_on);
         Features {
             first_pass: (self.first_pass.plain_score(file) / baseline.best_score)
                 .max(0.05)
                 .ln(),
             title: title / baseline.query_length,
             subjects: subjects / baseline.query_length,
-            path: path / baseline.query_length,
-            name: self.name_share(file),
+            path: worth_of_path * path / baseline.query_length,
+            name: worth_of_path * self.name_share(file) * self.backing(file, baseline),
             other_folders: self.other_folders(file, baseline),
             neighbours: self.finder.neighbours(reading),
             passage: self.best_passage(reading) / baseline.query_length,
@@ -186,9 +204,16 @@ impl<'a> FeatureExtractor<'a> {
             test: f32::from(role.is_test),
             doc_or_derived: f32::from(role.is_doc || role.is_derived),
             not_code: f32::from(!role.is_code),
-            quoted: quoted_pairs as f32 / baseline.quotable_pairs.max(MIN_QUOTABLE_PAIRS) as f32,
+            quoted: self.quoted(reading, baseline),
             mentioned: self.named.mention_strength(file),
             noted: f32::from(self.search.noted.contains(&file)),
+            routed: f32::from(self.search.routed.iter().any(|&(it, _)| it == file)),
+            superseded: f32::from(is_superseded(
+                self.index,
+                self.search.query,
+                self.index.path(file),
+            )),
+            passes_on: f32::from(passes_on),
         }
     }
 
@@ -206,6 +231,10 @@ impl<'a> FeatureExtractor<'a> {
             best_score: vouching
                 .first()
                 .map_or(1.0, |&file| self.positive_score(file)),
+            most_held: vouching
+                .iter()
+                .map(|&it| self.held_weight(it))
+                .fold(1e-6, f32::max),
             vouching,
             query_length: squares.sqrt().max(1e-6),
             quotable_pairs: self.quotable_pairs(),
@@ -215,6 +244,18 @@ impl<'a> FeatureExtractor<'a> {
     /// The first pass's, made safe to divide by.
     fn positive_score(&self, file: FileId) -> f32 {
         self.first_pass.score(file).max(1e-6)
+    }
+
+    /// A turn of phrase that lacks the query's rare words is no quotation.
+    fn quoted(&self, reading: &Reading, baseline: &Baseline) -> f32 {
+        let pairs = reading.quotation.pairs.saturating_sub(CHANCE_PAIRS);
+        if pairs == 0 {
+            return 0.0;
+        }
+        let share = pairs as f32 / baseline.quotable_pairs.max(MIN_QUOTABLE_PAIRS) as f32;
+        let held =
+            self.finder.weight(reading.quotation.held) / self.finder.whole_weight().max(1e-6);
+        share * (held / QUOTED_WEIGHT).min(1.0)
     }
 
     fn quotable_pairs(&self) -> usize {
@@ -282,13 +323,26 @@ impl<'a> FeatureExtractor<'a> {
         hits.weight * self.terms.saturation(self.index, file, count)
     }
 
+    /// A name that is one common word of the query says little, unless the file has the rest too.
+    fn backing(&self, file: FileId, baseline: &Baseline) -> f32 {
+        (self.held_weight(file) / (baseline.most_held * BACKING_WEIGHT)).min(1.0)
+    }
+
+    fn held_weight(&self, file: FileId) -> f32 {
+        self.sum_over_terms(|hits, _| hits.weight * f32::from(count_in(&hits.text, file) > 0))
+    }
+
     fn name_share(&self, file: FileId) -> f32 {
         let parts: Vec<String> = text::words(module_name(self.index.path(file)))
             .flat_map(|word| Tokeniser::default().parts_of_word(word))
             .collect();
         let query = self.search.query;
-        let held = parts.iter().filter(|part| query.has_term(part)).count();
-        held as f32 / parts.len().max(1) as f32
+        let mut held = 0.0;
+        for (hits, term) in self.terms.all.iter().zip(&query.terms) {
+            let is_it = |part: &&String| **part == term.text || hits.forms.contains(part);
+            held += parts.iter().filter(is_it).count() as f32;
+        }
+        held / parts.len().max(1) as f32
     }
 
     fn other_folders(&self, file: FileId, baseline: &Baseline) -> f32 {
@@ -366,6 +420,18 @@ fn scale_to_the_best(files: &mut [MeasuredFile], feature: fn(&mut Features) -> &
     for file in files {
         *feature(&mut file.features) /= most;
     }
+}
+
+fn only_passes_on(reading: &Reading) -> bool {
+    let is_exported = |line: &MatchingLine| {
+        line.is_import
+            || line.is_list_item(reading.text())
+            || reading.text()[line.bytes.clone()].starts_with("__all__")
+    };
+    let mut code = reading.lines.iter().filter(|it| !it.is_comment).peekable();
+    let defines_little = reading.symbols.iter().all(|it| !it.kind.is_type())
+        && reading.names.iter().all(|&it| it == 0);
+    defines_little && code.peek().is_some() && code.all(is_exported)
 }
 
 fn first_term(folder: &str) -> Option<String> {

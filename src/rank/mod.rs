@@ -5,6 +5,8 @@
 mod candidates;
 mod demotion;
 mod features;
+mod forms;
+mod legacy;
 mod named;
 mod reading;
 mod score;
@@ -40,6 +42,10 @@ pub struct Search<'a> {
     pub wanted: usize,
     /// Files whose notes go by a name that the query uses.
     pub noted: &'a [FileId],
+    /// The handlers of the URLs in the query, each with its line.
+    pub routed: &'a [(FileId, u32)],
+    /// The query is a URL and nothing else.
+    pub is_a_url: bool,
     pub messages: &'a MessageMatches,
 }
 
@@ -65,7 +71,7 @@ impl Ranking {
         };
         let terms = Terms::gather(index, query, demotion);
         let first_pass = FirstPass::new(index, terms.scores(index, query), demotion);
-        let named = NamedFiles::find(index, query);
+        let named = NamedFiles::find(index, search);
         let candidates = Candidates::choose(&first_pass, search, &terms, &named);
 
         let finder = TermFinder::new(query, &terms);

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::index::{Field, FileId, Index, Query, Role};
+use super::Search;
+use crate::index::{Field, FileId, Index, Role};
 use crate::lang::{Files, Symbol};
 use crate::repo::RepoPath;
 use crate::text::{self, Tokeniser};
@@ -39,9 +40,9 @@ struct PathInQuery {
 }
 
 impl NamedFiles {
-    pub fn find(index: &Index, query: &Query) -> NamedFiles {
+    pub fn find(index: &Index, search: &Search) -> NamedFiles {
         let mut named = NamedFiles::default();
-        let typed = query.typed.trim().trim_matches(['`', '"', '\'']);
+        let typed = search.query.typed.trim().trim_matches(['`', '"', '\'']);
         if typed.contains('.') {
             named.find_mentions(index, typed);
         }
@@ -53,6 +54,21 @@ impl NamedFiles {
                     named.tiers.insert(file, u8::MAX);
                 }
             }
+        }
+        for &(file, line) in search.routed {
+            if search.is_a_url {
+                named.tiers.entry(file).or_insert(u8::MAX - 1);
+            }
+            let unmentioned = FileMention {
+                strength: 0.0,
+                lines: Vec::new(),
+            };
+            named
+                .mentions
+                .entry(file)
+                .or_insert(unmentioned)
+                .lines
+                .push(line);
         }
         named
     }

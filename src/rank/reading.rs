@@ -13,7 +13,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::terms::Terms;
-use crate::index::{FileId, Index, Query};
+use crate::index::{FileId, Index, Query, Term};
 use crate::lang::Symbol;
 use crate::repo::FileText;
 use crate::text::{self, Tokeniser};
@@ -30,6 +30,9 @@ const MAX_WORD_REACH: usize = 120;
 /// So many of the weightiest lines are compared with the query word by word.
 const COMPARED_LINES: usize = 6;
 const MAX_COMPARED_WORDS: usize = 200;
+/// In a query of so many words, none is filler.
+const FEW_WORDS: usize = 5;
+const MAX_TELLING_TERMS: usize = 10;
 const COMMENT_STARTS: [&str; 6] = ["#", "//", "*", "/*", "\"\"\"", "--"];
 const IMPORT_STARTS: [&str; 9] = [
     "import ", "from ", "use ", "pub use ", "#include", "using ", "require ", "require(",
@@ -44,6 +47,8 @@ thread_local! {
 pub struct TermFinder {
     /// The weightiest terms of the query. A term's place here is its bit.
     sought: Vec<SoughtTerm>,
+    /// What holds none of these is not worth showing.
+    pub telling: Held,
     /// To be looked for in text whose ASCII letters are in lower case.
     clues: Vec<Finder<'static>>,
     /// The sought terms that follow each other in the query.
@@ -53,6 +58,7 @@ pub struct TermFinder {
 
 struct SoughtTerm {
     text: String,
+    forms: Vec<String>,
     weight: f32,
 }
 
@@ -79,6 +85,8 @@ pub struct Reading {
 pub struct Quotation {
     pub pairs: usize,
     pub line: u32,
+    /// The terms on that line and those beside it.
+    pub held: Held,
 }
 
 impl Reading {
@@ -119,6 +127,7 @@ struct KnownWord {
 impl TermFinder {
     pub(super) fn new(query: &Query, terms: &Terms) -> TermFinder {
         let numbers = weightiest_terms(query, terms);
+        let telling = telling_terms(query, terms, &numbers);
         let mut sought = Vec::new();
         let mut clues = BTreeSet::new();
         let mut bits = vec![None; query.terms.len()];
@@ -126,9 +135,16 @@ impl TermFinder {
             let term = &query.terms[number];
             sought.push(SoughtTerm {
                 text: term.text.clone(),
+                forms: terms.all[number].forms.clone(),
                 weight: terms.all[number].weight,
             });
             clues.extend(spellings(&term.clue));
+            let forms = terms.all[number].forms.iter().map(|it| Term::clue_of(it));
+            clues.extend(
+                forms
+                    .filter(|it| !it.contains(&term.clue))
+                    .map(str::to_owned),
+            );
             bits[number] = Some(bit as u8);
         }
         let mut pairs = Vec::new();
@@ -144,6 +160,7 @@ impl TermFinder {
         pairs.dedup();
         TermFinder {
             sought,
+            telling,
             clues: clues
                 .iter()
                 .map(|clue| Finder::new(clue).into_owned())
@@ -155,6 +172,10 @@ impl TermFinder {
 
     pub fn weight(&self, held: Held) -> f32 {
         self.weight_with(held, |_| 1.0)
+    }
+
+    pub fn whole_weight(&self) -> f32 {
+        self.sought.iter().map(|it| it.weight).sum()
     }
 
     /// Each term's weight, times the factor for its bit.
@@ -301,7 +322,10 @@ impl TermFinder {
     }
 
     fn bit_of(&self, term: &str) -> Option<u8> {
-        let bit = self.sought.iter().position(|sought| sought.text == term)?;
+        let bit = self
+            .sought
+            .iter()
+            .position(|it| it.text == term || it.forms.iter().any(|form| form == term))?;
         Some(bit as u8)
     }
 
@@ -326,7 +350,11 @@ impl TermFinder {
             // A long message is often wrapped.
             let pairs = shared_pairs(&self.phrase, &lowered_words(line.with_neighbours(text)));
             if pairs > quotation.pairs {
+                let near = lines
+                    .iter()
+                    .filter(|it| it.number.abs_diff(line.number) <= 1);
                 quotation = Quotation {
+                    held: MatchingLine::held_by_any(near),
                     pairs,
                     line: line.number,
                 };
@@ -337,6 +365,13 @@ impl TermFinder {
 }
 
 impl MatchingLine {
+    /// One bare name is an item of some list, most often of imports or exports.
+    pub fn is_list_item(&self, text: &str) -> bool {
+        let item = text[self.bytes.clone()].trim().trim_end_matches(',');
+        let mut bytes = item.trim_matches(['"', '\'']).bytes();
+        bytes.all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    }
+
     pub fn held_by_any<'a>(lines: impl Iterator<Item = &'a MatchingLine>) -> Held {
         lines.fold(0, |held, line| held | line.held)
     }
@@ -359,6 +394,9 @@ impl MatchingLine {
         // An item of a list of imports is one name or one path, alone on its line.
         let is_import = IMPORT_STARTS.iter().any(|it| content.starts_with(it))
             || content.starts_with("} from ")
+            || (content.starts_with("export ")
+                && content.contains(['{', '*'])
+                && content.contains(" from "))
             || (content.starts_with('"')
                 && content.ends_with('"')
                 && content.contains('/')
@@ -399,6 +437,22 @@ fn weightiest_terms(query: &Query, terms: &Terms) -> Vec<usize> {
     numbers.sort_by(|&a, &b| terms.all[b].weight.total_cmp(&terms.all[a].weight));
     numbers.truncate(Held::BITS as usize);
     numbers
+}
+
+/// The bits of the rarer half of a long query's terms. A subject counts for more than a turn of
+/// phrase that is as rare.
+fn telling_terms(query: &Query, terms: &Terms, numbers: &[usize]) -> Held {
+    if query.words.len() <= FEW_WORDS {
+        return Held::MAX;
+    }
+    let worth = |bit: usize| {
+        let hits = &terms.all[numbers[bit]];
+        hits.weight * (0.5 + hits.burstiness)
+    };
+    let mut bits: Vec<usize> = (0..numbers.len()).collect();
+    bits.sort_by(|&a, &b| worth(b).total_cmp(&worth(a)));
+    bits.truncate(numbers.len().div_ceil(2).min(MAX_TELLING_TERMS));
+    bits.into_iter().fold(0, |held, bit| held | 1 << bit)
 }
 
 /// `None` if the source can be searched as it is.

@@ -4,6 +4,7 @@
 use rayon::prelude::*;
 
 use super::demotion::Demotion;
+use super::forms::{add_forms, forms_of};
 use crate::index::{Field, FileId, Index, PerFile, Query, Term, Word};
 
 const K1: f32 = 1.2;
@@ -16,7 +17,7 @@ const HALF_BONUS_DEFINITIONS: f32 = 0.5;
 /// What is left of the weight of a term that no source file holds.
 const OUTSIDE_SOURCE_WEIGHT: f32 = 0.3;
 
-type Postings = Vec<(FileId, u32)>;
+pub(super) type Postings = Vec<(FileId, u32)>;
 
 /// Where each term of a query occurs.
 pub struct Terms {
@@ -27,6 +28,8 @@ pub struct Terms {
 }
 
 pub(super) struct TermHits {
+    /// Other stems that count as this one.
+    pub forms: Vec<String>,
     idf: f32,
     /// Its weight in the query times its rarity among source files.
     pub weight: f32,
@@ -73,21 +76,35 @@ impl Terms {
         terms.all = query
             .terms
             .par_iter()
-            .map(|term| terms.look_up(index, term, demotion))
+            .map(|term| terms.look_up(index, query, term, demotion))
             .collect();
         terms
     }
 
-    fn look_up(&self, index: &Index, term: &Term, demotion: Demotion) -> TermHits {
-        let text = index.postings(Field::Text, &term.text);
+    fn look_up(&self, index: &Index, query: &Query, term: &Term, demotion: Demotion) -> TermHits {
+        let mut text = index.postings(Field::Text, &term.text);
+        let forms = if term.is_whole {
+            forms_of(index, query, &term.text, &text)
+        } else {
+            Vec::new()
+        };
+        let own_counts = SourceCounts::of(&text, index, demotion);
+        add_forms(index, Field::Text, &forms, &mut text);
         // The text holds the path and the names too, so a term that it lacks is nowhere.
         let [name, path, defines] = if text.is_empty() {
             Default::default()
         } else {
-            [Field::Name, Field::Path, Field::Defines]
-                .map(|field| index.postings(field, &term.text))
+            [Field::Name, Field::Path, Field::Defines].map(|field| {
+                let mut postings = index.postings(field, &term.text);
+                add_forms(index, field, &forms, &mut postings);
+                postings
+            })
         };
-        let in_text = SourceCounts::of(&text, index, demotion);
+        // A term is as rare as its own form, where source has that.
+        let in_text = match own_counts.files {
+            0 => SourceCounts::of(&text, index, demotion),
+            _ => own_counts,
+        };
         let in_paths = SourceCounts::of(&path, index, demotion);
         let overall = idf(text.len(), self.files_searched);
         let rarity = if text.is_empty() {
@@ -100,6 +117,7 @@ impl Terms {
         let path_rarity = (1.0 + self.source_files as f32 / (in_paths.files + 1) as f32).ln();
         let repeats = in_text.occurrences.max(1) as f32 / in_text.files.max(1) as f32;
         TermHits {
+            forms,
             idf: overall,
             weight: term.weight * rarity,
             path_weight: term.weight * path_rarity,

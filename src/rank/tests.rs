@@ -6,6 +6,8 @@ use crate::repo::testing::write;
 
 fn scores(index: &Index, query: &str) -> Vec<(String, f32)> {
     let search = Search {
+        routed: &[],
+        is_a_url: false,
         query: &Query::parse(query),
         standing: Standing::TestsLower,
         admits: &|_| true,
@@ -69,6 +71,8 @@ fn a_demoted_file_is_read_even_behind_many_better_ones() {
     }
     let index = world.open();
     let search = Search {
+        routed: &[],
+        is_a_url: false,
         query: &Query::parse("alpha"),
         standing: Standing::TestsLower,
         admits: &|file| index.path(file).as_str() != "src/f0.py",

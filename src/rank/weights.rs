@@ -25,4 +25,7 @@ pub const WEIGHTS: Features = Features {
     quoted: 6.0,
     mentioned: 6.0,
     noted: 2.0,
+    routed: 4.0,
+    superseded: -1.5,
+    passes_on: -1.5,
 };

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
-use super::{RepoPath, sensitive};
+use super::{RepoPath, jupyter, sensitive};
 use crate::text;
 
 /// Far more than lies between a secret and its name.
@@ -25,7 +25,11 @@ impl FileText {
     /// `None` if the file is binary.
     pub(super) fn new(path: &RepoPath, bytes: &[u8]) -> Option<FileText> {
         let decoded = text::decode_source(bytes)?;
-        let text = sensitive::showable(path, decoded.text.into_owned());
+        let text = if path.is_jupyter_notebook() {
+            jupyter::code_of(&decoded.text)
+        } else {
+            sensitive::showable(path, decoded.text.into_owned())
+        };
         Some(FileText {
             text,
             had_errors: decoded.had_errors,

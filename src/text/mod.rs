@@ -7,6 +7,7 @@ mod json;
 mod secrets;
 mod stop_words;
 mod terms;
+mod word_forms;
 
 pub use decode::{decode, decode_source};
 pub use display::{clip, closest, count, list_some, one_line, shell_word};
@@ -17,3 +18,4 @@ pub use stop_words::is_stop_word;
 pub use terms::{
     Tokeniser, is_code_shaped, is_listed, is_unspaced, joined_terms_of, nfc, pascal_case, words,
 };
+pub use word_forms::{derivations, inflections};

@@ -20,7 +20,7 @@ fn it_works_from_a_subdirectory_with_no_set_up_and_no_litter() {
     let world = shop();
     let before = world.snapshot();
     let output = world.at("src").run("find charge_card").ok().prints(&[
-        "find charge_card: 2 of 2 files match",
+        "find charge_card",
         "",
         "▸ src/billing.py [1/1]",
         "  Defines: charge_card [L1-2]",
@@ -236,4 +236,63 @@ fn values_in_env_files_are_never_shown_or_stored() {
     }
     assert!(found(&world, "swordfish").is_empty());
     assert_eq!(world.at("..").files_holding("swordfish"), ["repo/.env"]);
+}
+
+fn first_of(world: &World, query: &str) -> String {
+    let found = world.run(&format!("find {query} --json")).ok().json();
+    found["ranked"][0]["path"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
+}
+
+#[test]
+fn a_plural_or_an_agent_noun_finds_the_word_that_it_comes_from() {
+    let world = World::with(&[
+        ("aliases.py", "def resolve(aliases): pass\n"),
+        ("formatter.py", "class Formatter: pass\n"),
+    ]);
+    assert_eq!(first_of(&world, "alias"), "aliases.py");
+    world.run("find formatting").has("Defines: Formatter [L1]");
+}
+
+#[test]
+fn an_old_copy_and_a_module_that_exports_a_name_come_after_its_home() {
+    let rules = "def check_discount(order):\n    if order.discount: pass\n";
+    let world = World::with(&[
+        ("shop/v2/rules.py", rules),
+        ("shop/v1/rules.py", &format!("# check discount\n{rules}")),
+        (
+            "shop/discount/__init__.py",
+            "from shop.v2.rules import check_discount\n__all__ = ['check_discount']\n",
+        ),
+    ]);
+    assert_eq!(first_of(&world, "check discount"), "shop/v2/rules.py");
+    assert_eq!(first_of(&world, "v1 check discount"), "shop/v1/rules.py");
+}
+
+#[test]
+fn filler_words_neither_win_nor_are_shown() {
+    let world = World::with(&[
+        (
+            "ledger.py",
+            "def settle_voucher(voucher):\n    if voucher.expired: return voucher\n\ndef value_of(item): pass\n",
+        ),
+        (
+            "value.py",
+            "# What happens when the value is wrong for the item\n",
+        ),
+    ]);
+    for number in 0..12 {
+        world.write(
+            &format!("other{number}.py"),
+            "# happens: a wrong value or item\n",
+        );
+    }
+    let query = "what happens when the value is wrong for the item of an expired voucher to settle";
+    assert_eq!(first_of(&world, query), "ledger.py");
+    world
+        .run(&format!("find {query}"))
+        .has("Defines: settle_voucher [L1-2]\n")
+        .lacks("value_of");
 }

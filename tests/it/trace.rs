@@ -227,7 +227,7 @@ fn a_diff_has_the_changed_symbols_stale_notes_and_usual_companions() {
         .run("trace --diff")
         .has("Renamed: src/orders.py → src/sales.py")
         .lacks("(new)");
-    page.has("Named in: src/limits.py, src/cart.py");
+    page.has("src/cart.py:1 [imported]");
 }
 
 #[test]

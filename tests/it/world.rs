@@ -68,6 +68,15 @@ impl World {
         }
     }
 
+    /// Each file is a path and its text.
+    pub fn with(files: &[(&str, &str)]) -> World {
+        let world = World::new();
+        for (path, text) in files {
+            world.write(path, text);
+        }
+        world
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.dir.join(path)
     }

@@ -7,7 +7,7 @@ from benchkit.fit.candidates import Result, Signals
 from benchkit.report import BenchError, progress
 
 # Set by judgement, for kinds of query that fixes do not ask.
-JUDGED = ["quoted", "mentioned", "noted"]
+JUDGED = ["quoted", "mentioned", "noted", "routed", "superseded", "passesOn"]
 DECIMALS = 2
 
 

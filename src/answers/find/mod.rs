@@ -2,12 +2,14 @@
 
 mod page;
 mod preview;
+mod urls;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::kb::{FileSummary, NoteMention};
+use super::routes::typed_request;
 use super::{Workspace, parse_query, rounded};
 use crate::history::{Commit, MessageMatches};
 use crate::index::{FileId, Index, Query, Skipped, Word};
@@ -17,6 +19,7 @@ use crate::notebook::{Catalog, Checker};
 use crate::rank::{Features, Match, Ranking, Search, Standing, Terms};
 use crate::repo::{PathFilter, RepoPath};
 use preview::Preview;
+use urls::FoundRoute;
 
 pub const DEFAULT_MAX: usize = 12;
 /// How many of a page's files get their lines shown. The rest get only their definitions named.
@@ -56,6 +59,9 @@ pub struct Found {
     near_spellings: Map<String, Value>,
     idf: Map<String, Value>,
     skipped: Skipped,
+    /// Those that answer a URL in the query.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    routes: Vec<FoundRoute>,
     ranked: Vec<Ranked>,
     /// Flows and lessons.
     notes: Vec<NoteMention>,
@@ -110,7 +116,12 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     let noted = catalog
         .map(|catalog| noted::noted(catalog, &query, index))
         .unwrap_or_default();
+    let routes = urls::routes_in(index, &request.query);
+    let mut routed: Vec<_> = routes.iter().map(FoundRoute::handler_line).collect();
+    routed.dedup();
     let search = Search {
+        routed: &routed,
+        is_a_url: typed_request(&request.query).is_some(),
         query: &query,
         standing: request.standing,
         admits: &|file| globs.is_empty() || filter.admits(index.path(file)),
@@ -137,6 +148,7 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Found> {
     let terms = &ranking.terms;
     let absent_terms = words_where(&query, |word| terms.files_holding(word) == 0);
     let found = Found {
+        routes,
         ranked,
         notes: notes
             .iter()

@@ -9,7 +9,7 @@ use super::{Found, PREVIEWED_FILES, Ranked, Request};
 use crate::answers::Answer;
 use crate::history::Commit;
 use crate::repo::RepoPath;
-use crate::text::{clip, count, escaped, inert, list_some};
+use crate::text::{clip, escaped, inert, list_some};
 
 /// With more terms than this, naming those that a file lacks says nothing.
 const FEW_TERMS: usize = 8;
@@ -42,13 +42,15 @@ impl Answer for Found {
 
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let searched = count(self.n_files, "file");
-        writeln!(
-            f,
-            "find {}: {} of {searched} match",
-            term_list(&self.terms),
-            self.n_matches
-        )?;
+        let outcome = if self.n_matches == 0 {
+            ": no file matches"
+        } else {
+            ""
+        };
+        writeln!(f, "find {}{outcome}", term_list(&self.terms))?;
+        for route in &self.routes {
+            writeln!(f, "{route}")?;
+        }
         self.write_what_is_missing(f)?;
         for note in &self.notes {
             writeln!(f, "{note}")?;
@@ -71,6 +73,7 @@ impl Found {
     fn write_what_is_missing(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A pasted issue always has words of its own, and listing them helps nobody.
         if !self.absent_terms.is_empty()
+            && self.routes.is_empty()
             && (self.terms.len() <= LONG_QUERY_TERMS || self.ranked.is_empty())
         {
             let absent = term_list(&self.absent_terms);

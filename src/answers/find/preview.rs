@@ -23,7 +23,7 @@ const CONTEXT_LINES: u32 = 20;
 const WORTH_SHOWING: f32 = 0.4;
 /// Once a line shows a term, another line with that term is worth this much of it.
 const REPEAT_WORTH: f32 = 0.5;
-/// A line that is one bare name is an item of some list, most often of imports or exports.
+/// For a line that is one bare name.
 const LIST_ITEM_WORTH: f32 = 0.2;
 /// A range that holds a line which the query asks for is worth this many times more.
 const ASKED_FOR_WORTH: f32 = 10.0;
@@ -124,7 +124,7 @@ impl Picker<'_> {
     fn definitions(&self, max: usize) -> Vec<NamedRange> {
         let mut scored = Vec::new();
         for (symbol, &held) in self.reading.symbols.iter().zip(&self.reading.names) {
-            if held != 0 {
+            if held & self.finder.telling != 0 {
                 // Of two names that hold the same terms, the shorter is the closer match.
                 let length_penalty = 1.0 + symbol.name().len() as f32 / 200.0;
                 scored.push((self.finder.weight(held) / length_penalty, symbol));
@@ -138,6 +138,13 @@ impl Picker<'_> {
         let groups = self.groups();
         let scored = groups
             .iter()
+            .filter(|group| {
+                self.is_asked_for(group)
+                    || group
+                        .lines
+                        .iter()
+                        .any(|it| it.held & self.finder.telling != 0)
+            })
             .map(|group| (self.worth_of_group(group), group));
         let chosen = best(scored.collect(), RANGES);
         chosen
@@ -238,6 +245,7 @@ impl Picker<'_> {
         if candidates.is_empty() {
             candidates.extend(self.reading.lines.first());
         }
+        candidates.retain(|line| line.held & self.finder.telling != 0);
         let mut chosen: Vec<u32> = self.asked_for().collect();
         let mut factors = [1.0; 32];
         let mut floor = 0.0;
@@ -262,12 +270,8 @@ impl Picker<'_> {
     }
 
     fn worth_of_line(&self, line: &MatchingLine, factors: &[f32]) -> f32 {
-        let item = self.text_of(line).trim_end_matches(',');
-        let is_list_item = item
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let weight = self.finder.weight_with(line.held, |bit| factors[bit]);
-        if is_list_item {
+        if line.is_list_item(self.reading.text()) {
             weight * LIST_ITEM_WORTH
         } else {
             weight

@@ -16,6 +16,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::kb::{FileSummary, NoteMention};
+use super::routes::ShownRoute;
 use super::{Answer, Workspace};
 use crate::index::{FileId, Index};
 use crate::lang::{Facts, Language};
@@ -24,7 +25,7 @@ use crate::repo::RepoPath;
 pub(super) use locate::file as locate_file;
 use name_filter::NameFilter;
 use related::{Related, SharedTokens};
-use symbols::{ShownSymbol, SymbolDescriber};
+use symbols::{ShownSymbol, SymbolDescriber, UseSearch};
 
 const MAX_NOTES: usize = 4;
 const MAX_COMPANIONS: usize = 3;
@@ -60,6 +61,18 @@ impl Request {
         self.view == View::Full || self.view == view
     }
 
+    fn use_search(&self) -> UseSearch {
+        if !self.shows(View::Callers) {
+            UseSearch::None
+        } else if !self.is_for_whole_file() || self.matching.is_some() {
+            UseSearch::All
+        } else if self.is_for_a_page {
+            UseSearch::UncalledOnThePage
+        } else {
+            UseSearch::Uncalled
+        }
+    }
+
     fn is_for_whole_file(&self) -> bool {
         self.view == View::Full && self.symbols.is_empty()
     }
@@ -80,6 +93,9 @@ pub struct Structure {
     /// Flows and lessons.
     notes: Vec<NoteMention>,
     symbols: Vec<ShownSymbol>,
+    /// Those that it declares.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    routes: Vec<ShownRoute>,
     imports: Vec<RepoPath>,
     external_imports: Vec<String>,
     importers: Vec<RepoPath>,
@@ -155,10 +171,12 @@ fn structure(workspace: &Workspace, request: Request, filter: &NameFilter) -> Re
     let mut describer = SymbolDescriber {
         index,
         links,
+        file,
         path,
         facts,
         text,
         callers: &mut ties.callers,
+        search: request.use_search(),
     };
     let symbols = if request.symbols.is_empty() {
         chosen.iter().map(|&it| describer.describe(it)).collect()
@@ -184,6 +202,11 @@ fn structure(workspace: &Workspace, request: Request, filter: &NameFilter) -> Re
         note: FileSummary::of(path, &notes, &checker, None),
         notes: mentioned.map(|it| NoteMention::of(it, &checker)).collect(),
         symbols,
+        routes: if request.shows(View::Symbols) && request.symbols.is_empty() {
+            declared_routes(links, file, filter)
+        } else {
+            Vec::new()
+        },
         imports: listed_paths(index, &ties.imports.files, filter),
         external_imports: ties.imports.external.into_iter().collect(),
         unread_importers: ties.importers.unread.len(),
@@ -258,6 +281,14 @@ impl Connections {
             related: related::related(index, shared, &linked),
         }
     }
+}
+
+fn declared_routes(links: &Links, file: FileId, filter: &NameFilter) -> Vec<ShownRoute> {
+    let declared = links.routes_declared_in(file).iter();
+    let admitted = declared.filter(|it| filter.admits(&it.to_string()));
+    admitted
+        .map(|it| ShownRoute::new(links.index(), it.into()))
+        .collect()
 }
 
 /// Source before tests and documents.

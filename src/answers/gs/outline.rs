@@ -4,6 +4,9 @@
 use std::cmp::Reverse;
 
 use super::symbols::{CallSite, ShownSymbol};
+use crate::answers::routes;
+use crate::answers::uses::OtherUses;
+use crate::repo::RepoPath;
 use crate::text::{self, count, list_some};
 
 const BUDGET_BYTES: usize = 6000;
@@ -150,7 +153,15 @@ fn line(shown: &ShownSymbol, name: &str, depth: usize, detail: Detail) -> String
         String::new()
     };
     let name = text::one_line(&text::clip(name, 120));
+    let routes = match &shown.routes[..] {
+        [] => String::new(),
+        all => format!(
+            " handles {}",
+            routes::listed(all, detail.calling_files.clamp(1, 3))
+        ),
+    };
     let callers = called_from(&shown.callers, detail.calling_files);
+    let other = other_uses(&shown.other, &shown.path, detail.calling_files);
     let more = if !shown.may_have_more {
         ""
     } else if callers.is_empty() {
@@ -159,7 +170,7 @@ fn line(shown: &ShownSymbol, name: &str, depth: usize, detail: Detail) -> String
         " …"
     };
     format!(
-        "{}{} {name} [{}]{parameters}{callers}{more}\n",
+        "{}{} {name} [{}]{parameters}{routes}{callers}{more}{other}\n",
         "  ".repeat(depth),
         shown.kind.name(),
         shown.symbol.lines()
@@ -193,6 +204,54 @@ fn called_from(sites: &[CallSite], max_files: usize) -> String {
         }
     }
     format!(" ← {}", list_some(places, shown))
+}
+
+/// As `; read at a.py:3; mentioned at b.html:9`. With no room for places, their numbers.
+fn other_uses(other: &OtherUses, own: &RepoPath, max_files: usize) -> String {
+    let mut by_kind: Vec<(&str, Vec<(&RepoPath, u32)>)> = Vec::new();
+    let uses = other
+        .uses
+        .iter()
+        .map(|it| (it.kind.name(), &it.path, it.line));
+    let mentions = other
+        .mentions
+        .iter()
+        .map(|it| ("mentioned", &it.path, it.line));
+    for (kind, path, line) in uses.chain(mentions) {
+        match by_kind.iter_mut().find(|(known, _)| *known == kind) {
+            Some((_, lines)) => lines.push((path, line)),
+            None => by_kind.push((kind, vec![(path, line)])),
+        }
+    }
+    let mut parts = Vec::new();
+    for (kind, lines) in by_kind {
+        if max_files == 0 {
+            parts.push(format!("{kind} ×{}", lines.len()));
+            continue;
+        }
+        let places = lines.chunk_by(|a, b| a.0 == b.0).map(|in_one_file| {
+            let numbers = in_one_file
+                .iter()
+                .take(LINES_SHOWN)
+                .map(|(_, line)| line.to_string());
+            let mut numbers = numbers.collect::<Vec<_>>().join(",");
+            if in_one_file.len() > LINES_SHOWN {
+                numbers += &format!(",+{}", in_one_file.len() - LINES_SHOWN);
+            }
+            match in_one_file[0].0 {
+                path if path == own => format!("L{numbers}"),
+                path => format!("{path}:{numbers}"),
+            }
+        });
+        parts.push(format!("{kind} at {}", list_some(places, max_files)));
+    }
+    if other.unsearched_files > 0 {
+        parts.push(format!(
+            "word in {}",
+            count(other.unsearched_files, "more file")
+        ));
+    }
+    parts.iter().map(|part| format!("; {part}")).collect()
 }
 
 fn calls_in_one_file(sites: &[CallSite], max_files: usize) -> String {

@@ -54,6 +54,7 @@ impl fmt::Display for Structure {
                 "{reason}, so no symbols; `coldstart find` searches its text."
             )?;
         }
+        self.write_routes(f)?;
         self.write_links(f)
     }
 }
@@ -92,14 +93,29 @@ impl Structure {
     }
 
     fn lists(&self, shown: &ShownSymbol) -> bool {
-        if self.request.view == View::Callers && shown.callers.is_empty() {
+        let is_unused =
+            shown.callers.is_empty() && shown.other.is_empty() && shown.routes.is_empty();
+        if self.request.view == View::Callers && is_unused {
             return false;
         }
         // What a function defines for its own use is detail, unless it is asked for or has users
         // elsewhere.
         shown.symbol.local_to.is_none()
             || self.is_narrowed()
+            || !shown.routes.is_empty()
             || shown.callers.iter().any(|it| !it.is_local && !it.guess)
+    }
+
+    /// Those that no symbol above shows.
+    fn write_routes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown: Vec<_> = self.symbols.iter().flat_map(|it| &it.routes).collect();
+        let rest: Vec<_> = self
+            .routes
+            .iter()
+            .filter(|it| !shown.contains(it))
+            .collect();
+        let listed = rest.iter().map(|it| format!("{it} L{}", it.line));
+        self.write_list(f, "Routes", listed)
     }
 
     fn write_links(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

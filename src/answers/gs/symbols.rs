@@ -4,13 +4,18 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use crate::answers::NotFound;
+use crate::answers::routes::ShownRoute;
+use crate::answers::uses::OtherUses;
 use crate::index::{FileId, Index};
 use crate::lang::{Kind, Symbol};
-use crate::links::{Basis, Caller, Callers, FileFacts, Links};
+use crate::links::routes::HandledRoute;
+use crate::links::{Basis, Caller, Callers, FileFacts, Links, SymbolId};
 use crate::repo::{FileText, RepoPath};
 use crate::text;
 
 const SIGNATURE_BYTES: usize = 400;
+const FEW_FILES: usize = 8;
+const MANY_FILES: usize = 150;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,8 +28,13 @@ pub struct ShownSymbol {
     bases: Vec<String>,
     pub first_line: u32,
     pub last_line: u32,
+    /// Those that it handles.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<ShownRoute>,
     /// Certain ones before guesses, and source before tests.
     pub callers: Vec<CallSite>,
+    #[serde(flatten)]
+    pub other: OtherUses,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
     /// Files that were not looked into call its name.
@@ -34,6 +44,8 @@ pub struct ShownSymbol {
     pub parameters: String,
     #[serde(skip)]
     pub symbol: Symbol,
+    #[serde(skip)]
+    pub path: RepoPath,
 }
 
 #[derive(Serialize)]
@@ -96,13 +108,25 @@ fn not_defined(name: &str, facts: &FileFacts, path: &RepoPath) -> String {
     text::one_line(&format!("{path} does not define `{name}`; {hint}"))
 }
 
+/// Which symbols are searched for other uses than calls.
+#[derive(Clone, Copy, PartialEq)]
+pub enum UseSearch {
+    None,
+    /// Those that would otherwise look unused, each in a few files.
+    Uncalled,
+    UncalledOnThePage,
+    All,
+}
+
 pub struct SymbolDescriber<'a, 'index> {
     pub index: &'a Index,
     pub links: &'a Links<'index>,
+    pub file: FileId,
     pub path: &'a RepoPath,
     pub facts: &'a FileFacts,
     pub text: &'a FileText,
     pub callers: &'a mut Callers,
+    pub search: UseSearch,
 }
 
 impl SymbolDescriber<'_, '_> {
@@ -113,7 +137,13 @@ impl SymbolDescriber<'_, '_> {
             .bases
             .iter()
             .filter(|base| symbol.kind.is_type() && base.of == symbol.qualified);
-        let callers = self.callers.of.remove(&number).unwrap_or_default();
+        let id = SymbolId {
+            file: self.file,
+            number,
+        };
+        let routes = self.links.routes_to(id.into());
+        let mut callers = self.callers.of.remove(&number).unwrap_or_default();
+        callers.extend(self.requests(id, &routes));
         ShownSymbol {
             name: symbol.qualified.clone(),
             kind: symbol.kind,
@@ -121,11 +151,14 @@ impl SymbolDescriber<'_, '_> {
             bases: bases.filter_map(|base| base.base.leading_path()).collect(),
             first_line: symbol.first_line,
             last_line: symbol.last_line,
+            other: self.other_uses(id, &callers, &routes),
+            routes: ShownRoute::all(self.index, &routes),
             callers: self.call_sites(callers),
             body: None,
             may_have_more: self.callers.incomplete.contains(&number),
             parameters: shortened(&symbol.parameters(self.text)),
             symbol: symbol.clone(),
+            path: self.path.clone(),
         }
     }
 
@@ -134,6 +167,38 @@ impl SymbolDescriber<'_, '_> {
         let body = self.text.shown_lines(shown.first_line, shown.last_line);
         shown.body = Some(body.into_owned());
         shown
+    }
+
+    fn other_uses(&self, id: SymbolId, callers: &[Caller], routes: &[HandledRoute]) -> OtherUses {
+        let is_called = callers
+            .iter()
+            .any(|it| !self.index.role(it.file).is_test || it.file == self.file);
+        let symbol = self.facts.symbol(id.number);
+        // A page leaves out what is local, and has a constructor's uses on its class.
+        let is_detail = symbol.local_to.is_some() || self.links.is_constructor(self.file, symbol);
+        let looks_unused = !is_called && routes.is_empty();
+        let max_files = match self.search {
+            UseSearch::All => MANY_FILES,
+            UseSearch::Uncalled if looks_unused => FEW_FILES,
+            UseSearch::UncalledOnThePage if looks_unused && !is_detail => FEW_FILES,
+            _ => return OtherUses::default(),
+        };
+        let shown = callers.iter().map(|it| (it.file, it.line)).collect();
+        OtherUses::of_symbol(self.links, id, &shown, max_files)
+    }
+
+    fn requests(&self, id: SymbolId, routes: &[HandledRoute]) -> Vec<Caller> {
+        if self.search == UseSearch::None {
+            return Vec::new();
+        }
+        let sites = self.links.requests_to(id.into(), routes).into_iter();
+        let callers = sites.map(|site| Caller {
+            file: site.file,
+            line: site.line,
+            within: site.within,
+            basis: Basis::Request,
+        });
+        callers.collect()
     }
 
     fn call_sites(&self, mut callers: Vec<Caller>) -> Vec<CallSite> {
@@ -163,6 +228,7 @@ impl SymbolDescriber<'_, '_> {
             guess: caller.basis != Basis::Resolved,
             via: match caller.basis {
                 Basis::Via(named) => Some(self.name_of(named.file, named.number)),
+                Basis::Request => Some("its URL".to_owned()),
                 _ => None,
             },
             is_local: path == self.path,

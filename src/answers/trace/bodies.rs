@@ -8,7 +8,9 @@ use serde::Serialize;
 use super::neighbours::{Neighbour, neighbours};
 use super::tracer::{SymbolPlace, Tracer, distinct_paths};
 use crate::answers::room::Room;
+use crate::lang::Symbol;
 use crate::links::SymbolId;
+use crate::links::flow::{Extent, Node};
 use crate::repo::RepoPath;
 use crate::text;
 
@@ -21,7 +23,7 @@ const REACHES: [u32; 8] = [u32::MAX, 60, 30, 16, 8, 4, 2, 0];
 
 /// A body that a page would like to show.
 pub struct WantedBody {
-    pub id: SymbolId,
+    pub node: Node,
     pub priority: BodyPriority,
     pub key_lines: Vec<u32>,
 }
@@ -48,7 +50,7 @@ struct Body {
     lines: Vec<BodyLine>,
     is_whole: bool,
     #[serde(skip)]
-    id: SymbolId,
+    node: Node,
 }
 
 #[derive(Clone, Serialize)]
@@ -68,9 +70,9 @@ struct BodyDraft {
 }
 
 impl WantedBody {
-    pub fn named(id: SymbolId) -> WantedBody {
+    pub fn named(node: impl Into<Node>) -> WantedBody {
         WantedBody {
-            id,
+            node: node.into(),
             priority: BodyPriority::Named,
             key_lines: Vec::new(),
         }
@@ -97,7 +99,11 @@ impl Bodies {
     /// Fills what is left of the budget.
     pub fn with_neighbours(mut self, tracer: &Tracer, budget: usize) -> Bodies {
         let mut room = Room::new(budget.saturating_sub(self.to_string().len()));
-        let shown: Vec<SymbolId> = self.bodies.iter().map(|body| body.id).collect();
+        let shown: Vec<SymbolId> = self
+            .bodies
+            .iter()
+            .filter_map(|body| body.node.id())
+            .collect();
         for neighbour in neighbours(tracer, &shown) {
             if room.take(&neighbour) {
                 self.neighbours.push(neighbour);
@@ -111,7 +117,7 @@ impl Bodies {
 fn drafts(tracer: &Tracer, wanted: Vec<WantedBody>) -> Vec<BodyDraft> {
     let mut drafts: Vec<BodyDraft> = Vec::new();
     for one in wanted {
-        if let Some(known) = drafts.iter_mut().find(|it| it.wanted.id == one.id) {
+        if let Some(known) = drafts.iter_mut().find(|it| it.wanted.node == one.node) {
             known.wanted.priority = known.wanted.priority.max(one.priority);
             known.wanted.key_lines.extend(one.key_lines);
         } else if one.priority == BodyPriority::Named || drafts.len() < MAX_BODIES {
@@ -136,9 +142,9 @@ fn next_to_shrink(drafts: &[BodyDraft], bodies: &[Body]) -> Option<usize> {
 
 impl BodyDraft {
     fn new(tracer: &Tracer, wanted: WantedBody) -> BodyDraft {
-        let facts = tracer.facts(wanted.id.file);
-        let source = tracer.text(wanted.id.file);
-        let symbol = facts.symbol(wanted.id.number);
+        let source = tracer.text(wanted.node.file);
+        let symbol = tracer.place(wanted.node);
+        let name = Symbol::last_name(&symbol.name);
         let written = source.shown_lines(symbol.first_line, symbol.last_line);
         let lines: Vec<(u32, &str)> = (symbol.first_line..)
             .zip(written.lines())
@@ -147,7 +153,7 @@ impl BodyDraft {
         let shared = lines.first().map_or(0, |(_, line)| indentation(line));
         let head = lines
             .iter()
-            .find(|(_, line)| line.contains(symbol.name()) && !is_attribute(line));
+            .find(|(_, line)| line.contains(name) && !is_attribute(line));
         let mut all = Vec::new();
         for &(line, written) in &lines {
             let dedented = written[shared.min(indentation(written))..].trim_end();
@@ -179,8 +185,8 @@ impl BodyDraft {
             follows_a_gap = !is_kept;
         }
         Body {
-            id: self.wanted.id,
-            place: tracer.place(self.wanted.id),
+            node: self.wanted.node,
+            place: tracer.place(self.wanted.node),
             is_whole: lines.len() == self.all.len(),
             lines,
         }
@@ -296,7 +302,9 @@ fn write_how_to_read_on(
     path: &RepoPath,
     bodies: &[&Body],
 ) -> fmt::Result {
-    let cut = bodies.iter().filter(|it| !it.is_whole);
+    let cut = bodies
+        .iter()
+        .filter(|it| !it.is_whole && it.node.extent == Extent::Whole);
     let mut names: Vec<String> = cut.map(|it| it.place.shown_name()).collect();
     names.dedup();
     if names.is_empty() {

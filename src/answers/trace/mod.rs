@@ -8,6 +8,7 @@ mod neighbours;
 mod notes;
 mod path;
 mod tracer;
+mod url;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -15,8 +16,9 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use super::{Answer, Workspace};
+use super::{Answer, NotFound, Workspace};
 pub(super) use changes::renames;
+use names::Pick;
 use tracer::Tracer;
 
 pub const DEFAULT_BUDGET: usize = 12_000;
@@ -38,6 +40,7 @@ pub struct Request {
 enum TraceKind {
     Path(path::Paths),
     Symbol(Box<around::SymbolTrace>),
+    Field(around::FieldTrace),
     Changes(changes::Changes),
 }
 
@@ -50,32 +53,57 @@ pub struct Trace {
 }
 
 pub fn trace(workspace: &Workspace, request: &Request) -> Result<Trace> {
-    validate(request)?;
+    let names = &url::with_verbs_joined(&request.names);
+    validate(request, names)?;
     let budget = request.budget;
     let tracer = &Tracer::new(workspace.index_for_query()?);
-    let mut named = Vec::new();
-    for typed in &request.names {
-        named.push(names::look_up(workspace, tracer, typed)?);
-    }
     let kind = if let Some(since) = &request.diff {
         let depth = request.depth.unwrap_or(1);
         TraceKind::Changes(changes::changes(workspace, tracer, since, depth, budget)?)
-    } else if let [one] = &named[..] {
-        let depth = request.depth.unwrap_or(2);
-        let trace = around::trace_symbol(workspace, tracer, one, depth, budget);
-        TraceKind::Symbol(Box::new(trace))
+    } else if let [typed] = &names[..] {
+        trace_one(workspace, tracer, typed, request.depth.unwrap_or(2), budget)?
     } else {
+        let named = names.iter().map(|it| names::look_up(workspace, tracer, it));
+        let named: Vec<_> = named.collect::<Result<_>>()?;
         TraceKind::Path(path::paths(workspace, tracer, &named, budget))
     };
     Ok(Trace { kind, budget })
 }
 
-fn validate(request: &Request) -> Result<()> {
+/// `typed` is a URL, a symbol or a field.
+fn trace_one(
+    workspace: &Workspace,
+    tracer: &Tracer,
+    typed: &str,
+    depth: usize,
+    budget: usize,
+) -> Result<TraceKind> {
+    let (node, pick) = if let [first, others @ ..] = &url::handlers(tracer, typed)?[..] {
+        (*first, Pick::among(tracer, typed, *first, others))
+    } else {
+        match names::look_up(workspace, tracer, typed) {
+            Ok(named) => {
+                let id = named.end.definitions[0];
+                (id.into(), named.pick(tracer, id))
+            }
+            Err(error) if error.is::<NotFound>() => {
+                return around::trace_field(tracer, typed)
+                    .map(TraceKind::Field)
+                    .ok_or(error);
+            }
+            Err(error) => return Err(error),
+        }
+    };
+    let trace = around::trace_node(workspace, tracer, node, pick, depth, budget);
+    Ok(TraceKind::Symbol(Box::new(trace)))
+}
+
+fn validate(request: &Request, names: &[String]) -> Result<()> {
     let Request {
-        names,
         diff,
         depth,
         budget,
+        ..
     } = request;
     ensure!(
         BUDGETS.contains(budget),
@@ -111,6 +139,7 @@ impl fmt::Display for Trace {
         let page = match &self.kind {
             TraceKind::Path(it) => it.to_string(),
             TraceKind::Symbol(it) => it.to_string(),
+            TraceKind::Field(it) => it.to_string(),
             TraceKind::Changes(it) => it.to_string(),
         };
         if page.len() <= self.budget {

@@ -10,7 +10,7 @@ use crate::answers::{NotFound, Workspace, gs};
 use crate::index::FileId;
 use crate::lang::Symbol;
 use crate::links::SymbolId;
-use crate::links::flow::Endpoint;
+use crate::links::flow::{Endpoint, Node};
 use crate::text::{self, list_some};
 
 const MAX_NAME_BYTES: usize = 1000;
@@ -45,6 +45,16 @@ pub fn look_up(workspace: &Workspace, tracer: &Tracer, typed: &str) -> Result<Na
         !typed.is_empty(),
         "a name is empty; give a symbol, as in `coldstart trace login save`"
     );
+    if let Some(handler) = super::url::handlers(tracer, typed)?.first() {
+        let Some(id) = handler.id() else {
+            let place = tracer.place(*handler);
+            bail!("{place} has no named handler; trace the URL alone, or a function that it calls");
+        };
+        return Ok(NamedSymbol {
+            typed: typed.to_owned(),
+            end: Endpoint::fixed_on(id),
+        });
+    }
     let mut name = typed;
     let mut file = None;
     if let Some((path, rest)) = split_path(typed) {
@@ -150,6 +160,20 @@ pub fn write_picks(f: &mut fmt::Formatter<'_>, picks: &[Pick], is_brief: bool) -
 }
 
 impl Pick {
+    pub fn among(tracer: &Tracer, asked: &str, picked: Node, others: &[Node]) -> Pick {
+        Pick {
+            asked: asked.to_owned(),
+            picked: tracer.place(picked),
+            definitions: 1 + others.len(),
+            others: others
+                .iter()
+                .take(OTHERS_KEPT)
+                .map(|&it| tracer.place(it))
+                .collect(),
+            has_more: false,
+        }
+    }
+
     fn write(&self, f: &mut fmt::Formatter<'_>, max_others: usize) -> fmt::Result {
         let mut others: Vec<&SymbolPlace> = self.others.iter().collect();
         others.dedup_by_key(|it| (&it.name, &it.path));

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+use crate::answers::routes::{self, ShownRoute};
 use crate::index::{FileId, Index};
 use crate::links::FileFacts;
 use crate::links::flow::{self, Extent, FlowGraph, LinkKind, Node};
@@ -24,7 +25,7 @@ pub struct Tracer<'a> {
     texts: RefCell<HashMap<FileId, Rc<FileText>>>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SymbolPlace {
     pub name: String,
@@ -79,6 +80,20 @@ impl<'a> Tracer<'a> {
         let node: Node = node.into();
         let facts = self.facts(node.file);
         let path = self.index.path(node.file).clone();
+        if node.extent != Extent::Whole
+            && let routes @ [first, ..] = &self.routes(node)[..]
+        {
+            let (first_line, last_line) = match node.extent {
+                Extent::Closure(first, last) => (first, last),
+                _ => (first.line, first.line),
+            };
+            return SymbolPlace {
+                name: routes::listed(routes, 1),
+                path,
+                first_line,
+                last_line,
+            };
+        }
         match node.symbol.map(|number| facts.symbol(number)) {
             Some(it) => SymbolPlace {
                 name: it.qualified.clone(),
@@ -95,13 +110,18 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Those that it handles.
+    pub fn routes(&self, node: Node) -> Vec<ShownRoute> {
+        ShownRoute::all(self.index, &self.flow.links().routes_to(node))
+    }
+
     pub fn link(&self, link: &flow::Link) -> ShownLink {
         ShownLink {
             kind: link.kind,
             inferred: link.kind.is_inferred(),
             site: self.site(link.from.file, link.line),
             bound_at: link.bound_at.map(|site| self.site(site.file, site.line)),
-            via: link.via.clone(),
+            via: link.via.as_deref().map(|it| text::redact(it).into_owned()),
             extent: link.to.extent,
         }
     }
@@ -161,7 +181,7 @@ impl ShownLink {
         let via = self.via.as_deref().unwrap_or_default();
         let via = text::one_line(&text::clip(via, NAME_BYTES));
         let runs = match self.extent {
-            Extent::Whole => "it",
+            Extent::Whole | Extent::Route(_) => "it",
             Extent::Closure(..) => "its closure",
             Extent::Stored => "what it was given",
         };
@@ -176,6 +196,7 @@ impl ShownLink {
                 return format!(" [inferred: passed to `{via}`]");
             }
             LinkKind::Callback => format!("`{via}` is set to {runs}"),
+            LinkKind::Request => return format!(" [inferred: requests {via}]"),
             LinkKind::Guess => "by name only".to_owned(),
             LinkKind::Nested => "defined inside, and given away".to_owned(),
         };

@@ -71,6 +71,63 @@ pub fn markers(text: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
+/// The settings in `kernel<<<blocks, threads>>>(`, and the marks around an Objective-C header.
+pub fn launches_and_regions(text: &str) -> Vec<Range<usize>> {
+    static MARKS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(<<<[^;]*?>>>)\s*\(|^(NS_[A-Z_]+_(?:BEGIN|END))\b"));
+    if !text.contains("<<<") && !text.contains("\nNS_") {
+        return Vec::new();
+    }
+    let found = MARKS.captures_iter(text.as_bytes());
+    found
+        .filter_map(|it| Some(it.get(1).or(it.get(2))?.range()))
+        .collect()
+}
+
+/// The macro, for a function that goes by its arguments.
+pub fn heading_macro(symbol: &Symbol, _all: &[Symbol], text: &str) -> Option<String> {
+    let head = text.get(symbol.header.start as usize..symbol.name_end as usize)?;
+    let is_a_macro = is_macro_name(head) && crate::text::words(head).eq([head]);
+    (is_a_macro && symbol.kind.is_callable() && symbol.name() != head).then(|| head.to_owned())
+}
+
+fn is_macro_name(name: &str) -> bool {
+    name.len() > 3 && !name.contains(char::is_lowercase)
+}
+
+/// A function that a macro heads, as in `TEST(Suite, Name)`, goes by the macro's arguments.
+pub fn name_by_arguments(text: &str, facts: &mut Facts) {
+    for symbol in facts
+        .symbols
+        .iter_mut()
+        .filter(|it| it.kind.is_callable() && it.kind != Kind::Macro)
+    {
+        let name = symbol.name();
+        let header = text.get(symbol.header.start as usize..symbol.header.end as usize);
+        let arguments = header.and_then(|it| {
+            it.strip_prefix(name)?
+                .trim()
+                .strip_prefix('(')?
+                .strip_suffix(')')
+        });
+        let is_macro = is_macro_name(name) && symbol.has_body && symbol.kind != Kind::Constructor;
+        let Some(arguments) = arguments.filter(|_| is_macro) else {
+            continue;
+        };
+        let is_name = |it: &&str| crate::text::words(it).eq([*it]);
+        let parts = if name.contains("TEST") { 2 } else { 1 };
+        let names: Vec<&str> = arguments
+            .split(',')
+            .map(str::trim)
+            .take(parts)
+            .take_while(is_name)
+            .collect();
+        if !names.is_empty() {
+            symbol.qualified = names.join(".");
+        }
+    }
+}
+
 /// The grammar leaves a macro's body as text.
 pub fn read_calls_in_bodies(text: &str, facts: &mut Facts) {
     for (symbol, number) in facts.symbols.iter().zip(0..) {

@@ -1,4 +1,4 @@
-//! C and C++. A name that is not `static` is known to the whole program, so a call reaches both its
+//! C, C++ and Objective-C. A name that is not `static` is known to the whole program, so a call reaches both its
 //! prototype and its definition, whichever headers lie between.
 
 pub(super) mod conditionals;
@@ -25,6 +25,24 @@ pub const CPP: Grammar = dialect(
     || tree_sitter_cpp::LANGUAGE.into(),
     &[SHARED_QUERY, include_str!("cpp.scm")],
 );
+pub const OBJECTIVE_C: Grammar = Grammar {
+    vocabulary: &words::OBJECTIVE_C,
+    self_words: &["self"],
+    super_word: Some("super"),
+    overloads: false,
+    body_kinds: &[
+        "method_declaration",
+        "property_declaration",
+        "implementation_definition",
+        "@end",
+    ],
+    message_kind: Some("message_expression"),
+    other_names: setter_of_property,
+    ..dialect(
+        || tree_sitter_objc::LANGUAGE.into(),
+        &[include_str!("objc.scm"), SHARED_QUERY],
+    )
+};
 
 const fn dialect(
     parser: fn() -> tree_sitter::Language,
@@ -35,8 +53,11 @@ const fn dialect(
         vocabulary: &words::CPP,
         body_kinds: &["field_initializer_list"],
         mask: without_preprocessing,
+        mask_for_facts: |text| blanked(text, macros::launches_and_regions(text)),
+        stamped_name: macros::heading_macro,
         read_import,
         finish: |path, text, facts| {
+            macros::name_by_arguments(text, facts);
             hide_static_names(path, text, facts);
             macros::read_calls_in_bodies(text, facts);
         },
@@ -58,6 +79,31 @@ const fn dialect(
         imports_by_naming: false,
         strings_are_pointers: true,
         ..Grammar::with_classes("c", parser, queries)
+    }
+}
+
+/// Its headers end in `.h` too, and MATLAB's files in `.m`.
+pub fn is_objective_c(text: &str) -> bool {
+    let starts = [
+        "#import",
+        "@import ",
+        "@interface ",
+        "@implementation ",
+        "@protocol ",
+    ];
+    let mut lines = text.lines();
+    lines.any(|line| starts.iter().any(|start| line.starts_with(start)))
+}
+
+fn setter_of_property(name: &str) -> Vec<String> {
+    match name.strip_prefix("set") {
+        Some(rest) if rest.starts_with(|c: char| c.is_ascii_uppercase()) => {
+            vec![rest[..1].to_ascii_lowercase() + &rest[1..]]
+        }
+        _ => vec![
+            format!("set{}", crate::text::pascal_case(name)),
+            format!("_{name}"),
+        ],
     }
 }
 
@@ -106,13 +152,14 @@ fn read_import(node: Node, text: &str) -> Vec<Import> {
 /// What a header declares belongs to every file that includes it. Elsewhere, only some functions
 /// and variables do.
 fn hide_static_names(path: &RepoPath, text: &str, facts: &mut Facts) {
-    if !matches!(path.extension(), "c" | "cpp" | "cc" | "cxx" | "c++" | "cu") {
+    let has_open_classes = matches!(path.extension(), "m" | "mm");
+    if !has_open_classes && !matches!(path.extension(), "c" | "cpp" | "cc" | "cxx" | "c++" | "cu") {
         return;
     }
     for symbol in facts
         .symbols
         .iter_mut()
-        .filter(|symbol| symbol.owner().is_none())
+        .filter(|symbol| symbol.owner().is_none() && !(has_open_classes && symbol.kind.is_type()))
     {
         let before_name = text
             .get(symbol.bytes.start as usize..symbol.name_end as usize)

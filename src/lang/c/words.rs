@@ -1,9 +1,10 @@
-//! The keywords of C and C++, and the names in their standard libraries.
+//! The keywords of C, C++ and Objective-C, and the names in their standard libraries.
 
 use crate::lang::vocabulary::Meaning::*;
 use crate::lang::vocabulary::{Vocabulary, Words};
 
 pub static C: Vocabulary = Vocabulary::new(&[C_WORDS]);
+pub static OBJECTIVE_C: Vocabulary = Vocabulary::new(&[C_WORDS, OBJECTIVE_C_WORDS]);
 pub static CPP: Vocabulary = Vocabulary::new(&[C_WORDS, CPP_WORDS]);
 
 const C_WORDS: Words = &[
@@ -20,6 +21,19 @@ const C_WORDS: Words = &[
     (Placeholder, "abort"),
     // Structures of function pointers repeat the names of the system calls.
     (Common, "open read write close"),
+];
+
+const OBJECTIVE_C_WORDS: Words = &[
+    (Absence, "nil Nil"),
+    (Boolean, "YES NO"),
+    (OwnType, "instancetype"),
+    (
+        Qualifier,
+        "nullable nonnull _Nullable _Nonnull __weak __strong __kindof",
+    ),
+    (PlainType, "BOOL NSInteger NSUInteger CGFloat"),
+    (GivesTheSame, "alloc init new copy mutableCopy class"),
+    (Common, "alloc init new copy count length description class"),
 ];
 
 const CPP_WORDS: Words = &[

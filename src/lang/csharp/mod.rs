@@ -1,5 +1,6 @@
 //! C#. The parts of a partial type share their members and are linked to each other.
 
+mod routing;
 mod words;
 
 use tree_sitter::Node;
@@ -11,6 +12,7 @@ use crate::repo::RepoPath;
 
 pub const CSHARP: Grammar = Grammar {
     vocabulary: &words::VOCABULARY,
+    routing: &routing::ROUTING,
     body_kinds: &["constructor_initializer"],
     sigils: &['@'],
     mask: |text| blanked(text, conditionals::breaking_the_syntax(text)),

@@ -71,17 +71,7 @@ impl ContextReader<'_> {
         let syntax = self.file.syntax;
         let mut uses = Vec::new();
         for token in self.names() {
-            let item = syntax.item_of(token);
-            let mut on = match self.file.found.receivers.get(&item) {
-                Some(&stated) => Some(self.evaluator.value(syntax.tokens_of(stated))),
-                None => self.evaluator.receiver(token),
-            };
-            let written = syntax.word(token);
-            let name = self.evaluator.field_name(written);
-            // Ruby's `@total` is a member of the object, with no receiver before it.
-            if on.is_none() && name != written && written.starts_with('@') {
-                on = self.evaluator.scopes.own_type(item).map(Value::own);
-            }
+            let (name, on) = self.name_at(token);
             if on.is_some() || self.is_free(token) {
                 uses.push(NameUse {
                     position: syntax.token_bytes(token).start,
@@ -93,8 +83,25 @@ impl ContextReader<'_> {
         uses
     }
 
+    /// With what it is a member of.
+    pub(super) fn name_at(&self, token: usize) -> (&str, Option<Value>) {
+        let syntax = self.file.syntax;
+        let item = syntax.item_of(token);
+        let mut on = match self.file.found.receivers.get(&item) {
+            Some(&stated) => Some(self.evaluator.value(syntax.tokens_of(stated))),
+            None => self.evaluator.receiver(token),
+        };
+        let written = syntax.word(token);
+        let name = self.evaluator.field_name(written);
+        // Ruby's `@total` is a member of the object, with no receiver before it.
+        if on.is_none() && name != written && written.starts_with('@') {
+            on = self.evaluator.scopes.own_type(item).map(Value::own);
+        }
+        (name, on)
+    }
+
     /// The tokens that use a name, as opposed to declaring one.
-    fn names(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn names(&self) -> impl Iterator<Item = usize> {
         let syntax = self.file.syntax;
         syntax.tokens_of(0).filter(move |&token| {
             if !syntax.is_name(token) || syntax.word(token).len() > MAX_NAME_BYTES {
@@ -106,7 +113,7 @@ impl ContextReader<'_> {
         })
     }
 
-    fn is_free(&self, token: usize) -> bool {
+    pub(super) fn is_free(&self, token: usize) -> bool {
         let syntax = self.file.syntax;
         let item = syntax.item_of(token);
         let word = syntax.word(token);

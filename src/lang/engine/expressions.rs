@@ -171,6 +171,9 @@ impl Evaluator<'_> {
                     .find(|&token| matches!(syntax.word(token), "{" | "("))?;
                 return Some((self.written_type(at..body), body));
             }
+            Some(closer) if self.opens_a_message(at) => {
+                return Some((self.result_of_message(at, nesting)?, closer + 1));
+            }
             Some(closer) if word == "[" => {
                 let first = syntax
                     .top_level(at + 1..closer)
@@ -196,6 +199,21 @@ impl Evaluator<'_> {
             },
         };
         Some((value, at + 1))
+    }
+
+    fn opens_a_message(&self, bracket: usize) -> bool {
+        let syntax = self.syntax;
+        let kind = self.grammar.message_kind;
+        kind.is_some_and(|it| it == syntax.node_kind(syntax.parent(syntax.item_of(bracket))))
+    }
+
+    fn result_of_message(&self, bracket: usize, nesting: usize) -> Option<Value> {
+        let syntax = self.syntax;
+        let message = syntax.parent(syntax.item_of(bracket));
+        let receiver = syntax.tokens_of(syntax.children(message).nth(1)?);
+        let method = syntax.word(receiver.end);
+        let value = self.nested_value(receiver, nesting)?;
+        Some(value.then(Step::Member(method)).then(Step::Call))
     }
 
     /// The module in `require("a")` or `require "a"`, and the token after it.

@@ -23,8 +23,14 @@ const NEAR_VARIABLES: usize = 64;
 const FUNCTION_KINDS: [&str; 3] = ["function", "lambda", "closure"];
 
 pub fn facts(grammar: &Grammar, query: &FactsQuery, tree: &Tree, text: &str) -> Facts {
-    let (facts, ()) = facts_and(grammar, query, tree, text, |_| ());
-    facts
+    let read_more = |it: &ContextReader| (it.reads(), it.web_facts());
+    let (facts, ((reads, bound_names), web)) = facts_and(grammar, query, tree, text, read_more);
+    Facts {
+        web,
+        reads,
+        bound_names,
+        ..facts
+    }
 }
 
 /// The facts, and what `read_more` finds while the scopes and variables are at hand.

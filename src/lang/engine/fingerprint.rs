@@ -77,6 +77,8 @@ pub struct Fingerprints {
     pub sum: u32,
     /// By qualified name. Definitions that share a name, as overloads do, share an entry.
     symbols: BTreeMap<String, SymbolPrint>,
+    /// The same under the other names that stamps may have for them.
+    stamped_as: BTreeMap<String, SymbolPrint>,
     pub(super) pieces: Pieces,
     /// The text, with blanks in place of comments and docstrings.
     code: String,
@@ -101,6 +103,11 @@ impl Fingerprints {
     ) -> Fingerprints {
         let tokens = &HashedTokens::of(&grammar.token_rules, tree, text);
         let mut prints = Fingerprints::new(tokens, text, facts.symbols.clone());
+        let others = facts.symbols.iter().filter_map(|symbol| {
+            let name = (grammar.stamped_name)(symbol, &facts.symbols, text)?;
+            Some((name, symbol.clone()))
+        });
+        prints.stamped_as = tokens.prints_by_name(others, text);
         let reader = PieceReader {
             grammar,
             tokens,
@@ -135,17 +142,8 @@ impl Fingerprints {
     }
 
     fn new(tokens: &HashedTokens, text: &str, all: Vec<Symbol>) -> Fingerprints {
-        let mut by_name: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
-        for symbol in all {
-            by_name
-                .entry(symbol.qualified.clone())
-                .or_default()
-                .push(symbol);
-        }
-        let symbols = by_name
-            .into_iter()
-            .map(|(name, definitions)| (name, tokens.print_of(definitions, text)))
-            .collect();
+        let named = all.into_iter().map(|it| (it.qualified.clone(), it));
+        let symbols = tokens.prints_by_name(named, text);
         let has_errors = !tokens.errors.is_empty();
         let file = (!has_errors).then(|| hash(tokens.list.iter().map(|token| &*token.text)));
         let sum = tokens.sum(tokens.list.iter().map(|token| &*token.text));
@@ -154,6 +152,7 @@ impl Fingerprints {
             file,
             sum,
             symbols,
+            stamped_as: BTreeMap::new(),
             pieces: Pieces::new(),
             code: blanked(text, prose).unwrap_or_else(|| text.to_owned()),
             free_names: Spans::new(),
@@ -185,7 +184,9 @@ impl Fingerprints {
     }
 
     pub fn get(&self, qualified: &str) -> Option<&SymbolPrint> {
-        self.symbols.get(qualified)
+        self.symbols
+            .get(qualified)
+            .or(self.stamped_as.get(qualified))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -193,7 +194,12 @@ impl Fingerprints {
     }
 
     pub fn named(&self, name: &str) -> Vec<&str> {
-        Symbol::meant_by(name, self.names())
+        let meant = Symbol::meant_by(name, self.names());
+        if meant.is_empty() {
+            Symbol::meant_by(name, self.stamped_as.keys().map(String::as_str))
+        } else {
+            meant
+        }
     }
 }
 
@@ -337,6 +343,20 @@ impl<'a> HashedTokens<'a> {
         } else {
             sum_of_tokens(pieces)
         }
+    }
+
+    fn prints_by_name(
+        &self,
+        named: impl Iterator<Item = (String, Symbol)>,
+        text: &str,
+    ) -> BTreeMap<String, SymbolPrint> {
+        let mut by_name: BTreeMap<String, Vec<Symbol>> = BTreeMap::new();
+        for (name, symbol) in named {
+            by_name.entry(name).or_default().push(symbol);
+        }
+        let all = by_name.into_iter();
+        all.map(|(name, definitions)| (name, self.print_of(definitions, text)))
+            .collect()
     }
 
     fn print_of(&self, definitions: Vec<Symbol>, text: &str) -> SymbolPrint {

@@ -20,11 +20,13 @@ mod operands;
 mod parse;
 mod pieces;
 mod query;
+mod reads;
 mod scopes;
 mod syntax;
 mod type_parameters;
 mod types;
 mod uses;
+mod web;
 
 pub use context::{NameUse, Spans};
 pub use edit_sum::sum_of_lines;

@@ -1,6 +1,7 @@
 //! Go. A package is a folder, and an import path leads to one through the repository's `go.mod`
 //! files.
 
+mod routing;
 mod words;
 
 use std::cell::OnceCell;
@@ -18,6 +19,7 @@ pub const GO: Grammar = Grammar {
     ],
     counter: Some("iota"),
     vocabulary: &words::VOCABULARY,
+    routing: &routing::ROUTING,
     read_import,
     finish: name_package_by_folder,
     new_resolver: |files| {

@@ -1,6 +1,7 @@
 //! Java. It shares its packages with Kotlin, Scala and Groovy, and they are found by what files
 //! declare.
 
+mod routing;
 pub(super) mod words;
 
 use tree_sitter::Node;
@@ -8,6 +9,7 @@ use tree_sitter::Node;
 use super::{Grammar, Import, TokenRules, node_text};
 
 pub const JAVA: Grammar = Grammar {
+    other_names,
     vocabulary: &words::VOCABULARY,
     read_import,
     token_rules: TokenRules::literals(&["string_literal", "character_literal"]),
@@ -25,7 +27,10 @@ pub const fn on_the_jvm(
     parser: fn() -> tree_sitter::Language,
     queries: &'static [&'static str],
 ) -> Grammar {
-    Grammar::with_classes("jvm", parser, queries)
+    Grammar {
+        routing: &routing::ROUTING,
+        ..Grammar::with_classes("jvm", parser, queries)
+    }
 }
 
 /// `import static a.b.C as D;`, which Kotlin and Groovy write in the same way.
@@ -45,4 +50,19 @@ pub fn read_import(declaration: Node, text: &str) -> Vec<Import> {
         [path, "as", alias] => vec![Import::dotted(path, Some(alias))],
         _ => vec![Import::dotted(&words.concat(), None)],
     }
+}
+
+/// Lombok gives a field accessors, and templates, Kotlin and serialisers read an accessor as a field.
+fn other_names(member: &str) -> Vec<String> {
+    for prefix in ["get", "set", "is"] {
+        if let Some(property) = member.strip_prefix(prefix)
+            && property.starts_with(|c: char| c.is_ascii_uppercase())
+        {
+            return vec![property[..1].to_ascii_lowercase() + &property[1..]];
+        }
+    }
+    let capitalised = crate::text::pascal_case(member);
+    ["get", "set", "is"]
+        .map(|prefix| format!("{prefix}{capitalised}"))
+        .to_vec()
 }

@@ -21,6 +21,10 @@
 (pair key: (property_identifier) @name value: (function_expression)) @definition.method
 (variable_declarator
   value: (object (pair key: (property_identifier) @name value: (arrow_function)) @definition.method))
+(return_statement (object (pair key: (property_identifier) @name value: (arrow_function)) @definition.method))
+(arrow_function
+  body: (parenthesized_expression (object (pair key: (property_identifier) @name value: (arrow_function)) @definition.method)))
+(export_statement value: (object (pair key: (property_identifier) @name value: (arrow_function)) @definition.method))
 (export_statement (lexical_declaration (variable_declarator name: (identifier) @name) @definition.constant))
 (program (lexical_declaration kind: "const" (variable_declarator name: (identifier) @name) @definition.constant))
 (program (lexical_declaration kind: "let" (variable_declarator name: (identifier) @name) @definition.variable))

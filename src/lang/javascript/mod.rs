@@ -2,13 +2,16 @@
 //! them.
 
 mod angular;
+mod bundlers;
 mod imports;
 mod modules;
+mod next;
+mod routing;
 mod words;
 
 use tree_sitter::Node;
 
-use super::{Grammar, Reach, TokenRules};
+use super::{Grammar, Reach, Symbol, TokenRules};
 
 const SHARED_QUERY: &str = include_str!("facts.scm");
 const JSX_QUERY: &str = include_str!("jsx.scm");
@@ -74,8 +77,11 @@ const fn dialect(
             is_layout,
         },
         read_import: imports::read,
+        finish: next::add_routes,
+        stamped_name: without_arrow_members,
         new_resolver: |files| Box::new(modules::NodeResolver::new(files)),
         vocabulary: &words::VOCABULARY,
+        routing: &routing::ROUTING,
         constructor_names: &["constructor"],
         entry_points: &["index", "mod"],
         default_export: Some("default"),
@@ -83,6 +89,21 @@ const fn dialect(
         injects_only_services: true,
         ..Grammar::new("javascript", parser, queries)
     }
+}
+
+/// A stamp may have what lies in `{ add: () => .. }` under the object's holder alone.
+fn without_arrow_members(symbol: &Symbol, all: &[Symbol], text: &str) -> Option<String> {
+    let mut name = symbol.qualified.clone();
+    let mut around = symbol.local_to;
+    while let Some(outer) = around.map(|it| &all[it as usize]) {
+        let after_name = text.get(outer.name_end as usize..outer.header.end as usize);
+        let is_arrow = after_name.is_some_and(|it| it.starts_with(':') && !it.contains("function"));
+        if is_arrow && let Some(rest) = name.strip_prefix(&format!("{}.", outer.qualified)) {
+            name = Symbol::join(outer.owner().unwrap_or_default(), rest);
+        }
+        around = outer.local_to;
+    }
+    (name != symbol.qualified).then_some(name)
 }
 
 fn is_layout(token: &str, parent: Node, grandparent: &str) -> bool {

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use oxc_resolver::{ResolveOptions, TsconfigDiscovery};
 use serde_json::Value;
 
+use super::bundlers;
 use crate::lang::{Files, Module, Resolver};
 use crate::repo::RepoPath;
 
@@ -105,10 +106,39 @@ impl<'a> NodeResolver<'a> {
             }
         }
         let project = self.files.nearest(importer, "package.json")?;
+        if let Some(file) = self.by_bundler_alias(&project, name) {
+            return Some(file);
+        }
         USUAL_ALIASES.iter().find_map(|&(prefix, target)| {
             let rest = name.strip_prefix(prefix)?;
             self.source(project.folder(), &format!("{target}{rest}"))
         })
+    }
+
+    fn by_bundler_alias(&self, project: &RepoPath, name: &str) -> Option<RepoPath> {
+        let mut known = self.aliases.borrow_mut();
+        let aliases = known
+            .entry(project.clone())
+            .or_insert_with(|| self.read_bundler_aliases(project.folder()));
+        aliases.iter().find_map(|alias| {
+            let rest = name.strip_prefix(&alias.prefix)?;
+            let is_whole = rest.is_empty() || rest.starts_with('/');
+            is_whole.then(|| self.source(project.folder(), &format!("{}{rest}", alias.target)))?
+        })
+    }
+
+    fn read_bundler_aliases(&self, folder: &str) -> Vec<PathAlias> {
+        let mut aliases = Vec::new();
+        for stem in bundlers::CONFIG_STEMS {
+            for extension in bundlers::CONFIG_EXTENSIONS {
+                let config = self.files.existing(folder, &format!("{stem}.{extension}"));
+                if let Some(text) = config.and_then(|it| self.files.text(&it)) {
+                    let stated = bundlers::aliases(&text).into_iter();
+                    aliases.extend(stated.map(|(prefix, target)| PathAlias { prefix, target }));
+                }
+            }
+        }
+        aliases
     }
 
     fn by_stated_alias(&self, config: &RepoPath, name: &str) -> Option<RepoPath> {

@@ -2,12 +2,14 @@
 //! strict grammar would refuse, so each reader takes what it can recognise and passes over the
 //! rest.
 
+mod blocks;
 mod markdown;
 mod settings;
 mod sql;
 mod xml;
 
 use super::{Kind, Symbol};
+pub use blocks::{protobuf, terraform};
 pub use markdown::markdown;
 pub use settings::{environment, toml, yaml};
 pub use sql::sql;

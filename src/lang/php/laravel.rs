@@ -3,15 +3,14 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
 use crate::lang::engine::{Gives, Syntax, Tokens};
+use crate::lang::web::Handler;
 use crate::lang::{Binds, By, Call, Facts, Import, Step, Usage, Value, Variable, line_finder};
 use crate::repo::RepoPath;
 
-const RESOURCE_ACTIONS: [&str; 7] = [
-    "index", "show", "create", "store", "edit", "update", "destroy",
-];
 const NARROWING: [&str; 11] = [
     "query",
     "where",
@@ -40,7 +39,7 @@ const FINDING: [&str; 10] = [
 
 pub fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
     read_names(text, facts);
-    read_routes(text, facts);
+    call_routed_actions(facts);
     read_relations(text, facts);
     facts.change_values(|value| value.through_query(&NARROWING, &FINDING));
     if path.name().ends_with(".blade.php") {
@@ -95,8 +94,7 @@ fn class(written: &str) -> Option<Import> {
 }
 
 fn link_controller(name: &str, action: Option<&str>, line: u32, facts: &mut Facts) {
-    // Under a name that no code can spell, so that it hides no import.
-    let local = format!("route:{name}");
+    let local = Import::name_in_string(name);
     if let Some(action) = action {
         facts
             .calls
@@ -108,39 +106,25 @@ fn link_controller(name: &str, action: Option<&str>, line: u32, facts: &mut Fact
     });
 }
 
-/// The routes that name a controller and leave its methods to convention.
-fn read_routes(text: &str, facts: &mut Facts) {
-    static ROUTE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\bRoute::(\w+)\(\s*["'][^"'\n]*["'],\s*(\\?)([\w\\]+)::class([^;]*)"#)
-            .expect("a valid pattern")
-    });
-    let line_of = line_finder(text);
-    for found in ROUTE.captures_iter(text) {
-        let controller = Value::path(&found[3]).then_if_rooted(&found[2]);
-        let line = line_of(found.get(3).map_or(0, |name| name.start()));
-        for action in routed_actions(&found[1], &found[4]) {
-            facts
-                .calls
-                .push(Call::of_member(controller.clone(), action, line));
+/// A route calls its action, also where it leaves the name to convention.
+fn call_routed_actions(facts: &mut Facts) {
+    if facts.web.routes.is_empty() {
+        return;
+    }
+    let written = facts
+        .calls
+        .iter()
+        .map(|it| (it.on.clone(), it.name.clone()));
+    let mut called: HashSet<_> = written.collect();
+    for route in &facts.web.routes {
+        if let Handler::Named(named) = &route.handler
+            && let [action] = &named[..]
+            && called.insert((action.on.clone(), action.name.clone()))
+        {
+            let call = Call::of_reference(action, route.line, route.within);
+            facts.calls.push(call);
         }
     }
-}
-
-fn routed_actions(method: &str, options: &str) -> Vec<&'static str> {
-    if !matches!(method, "resource" | "apiResource") {
-        return vec!["__invoke"];
-    }
-    let mut actions = RESOURCE_ACTIONS.to_vec();
-    actions.retain(|&action| {
-        let is_listed = options.split(['"', '\'']).any(|word| word == action);
-        if options.contains("only") {
-            return is_listed;
-        }
-        let is_form = method == "apiResource" && matches!(action, "create" | "edit");
-        let is_excepted = is_listed && options.contains("except");
-        !is_form && !is_excepted
-    });
-    actions
 }
 
 /// A method that returns a relation also gives its model a property that holds the related records.

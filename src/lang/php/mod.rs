@@ -3,6 +3,7 @@
 
 mod docblocks;
 mod laravel;
+mod routing;
 mod words;
 
 use tree_sitter::Node;
@@ -21,7 +22,9 @@ pub const PHP: Grammar = Grammar {
     annotates_in_comments: true,
     mixins: &["use"],
     preambles: &["declare"],
+    other_names,
     vocabulary: &words::VOCABULARY,
+    routing: &routing::ROUTING,
     read_helper_call: laravel::read_container_call,
     constructor_names: &["__construct"],
     entry_points: &["index"],
@@ -131,4 +134,29 @@ impl Composer<'_> {
         }
         None
     }
+}
+
+/// Eloquent offers `scopeActive` as `active`, and `getFullNameAttribute` as `full_name`.
+fn other_names(method: &str) -> Vec<String> {
+    let accessor = method.strip_prefix("get").or(method.strip_prefix("set"));
+    let attribute = accessor.and_then(|it| it.strip_suffix("Attribute"));
+    let Some(name) = attribute.or(method.strip_prefix("scope")) else {
+        return Vec::new();
+    };
+    if !name.starts_with(|c: char| c.is_ascii_uppercase()) {
+        return Vec::new();
+    }
+    let mut spelt = String::new();
+    for (at, c) in name.char_indices() {
+        let starts_a_word = c.is_ascii_uppercase() && (at == 0 || attribute.is_some());
+        if starts_a_word && at > 0 {
+            spelt.push('_');
+        }
+        spelt.push(if starts_a_word {
+            c.to_ascii_lowercase()
+        } else {
+            c
+        });
+    }
+    vec![spelt]
 }

@@ -2,6 +2,7 @@
 //! layouts.
 
 mod django;
+mod routing;
 mod words;
 
 use std::cell::{OnceCell, RefCell};
@@ -21,6 +22,7 @@ pub const PYTHON: Grammar = Grammar {
     ],
     preambles: &["from __future__ "],
     vocabulary: &words::VOCABULARY,
+    routing: &routing::ROUTING,
     constructor_names: &["__init__", "__new__"],
     entry_points: &["__init__"],
     docstring_quotes: Some("\"\"\""),

@@ -4,6 +4,7 @@
 mod erb;
 mod rails;
 mod routes;
+mod routing;
 mod singleton_methods;
 mod words;
 
@@ -37,6 +38,7 @@ pub const RUBY: Grammar = Grammar {
         "rubocop:",
     ],
     vocabulary: &words::VOCABULARY,
+    routing: &routing::ROUTING,
     constructor_names: &["initialize"],
     sigils: &['$', '@', ':'],
     is_too_tangled: super::scanner_limits::ruby,

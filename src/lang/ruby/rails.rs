@@ -72,7 +72,7 @@ fn association(statement: &str) -> Option<Association> {
     Some(Association { model, is_many })
 }
 
-pub fn first_name(arguments: &str) -> Option<&str> {
+fn first_name(arguments: &str) -> Option<&str> {
     let name = arguments.trim_start_matches([':', '"', '\'', ' ', '(']);
     name.split(|c: char| !(c.is_alphanumeric() || "_/:".contains(c)))
         .next()
@@ -80,7 +80,7 @@ pub fn first_name(arguments: &str) -> Option<&str> {
 }
 
 /// The name in `key: :name` or `:key => "name"`.
-pub fn option<'a>(arguments: &'a str, key: &str) -> Option<&'a str> {
+fn option<'a>(arguments: &'a str, key: &str) -> Option<&'a str> {
     let rest = [format!("{key}: "), format!(":{key} =>")]
         .iter()
         .find_map(|start| Some(arguments.split_once(start)?.1));
@@ -100,7 +100,7 @@ pub fn finish(path: &RepoPath, text: &str, facts: &mut Facts) {
             symbol.arity = None;
         }
     }
-    if path.name() == "routes.rb" || path.folder().ends_with("config/routes") {
+    if path.name() == "routes.rb" || format!("{}/", path.folder()).contains("config/routes/") {
         super::routes::read(text, facts);
     }
     if matches!(path.extension(), "erb" | "jbuilder") {

@@ -2,20 +2,18 @@
 //! and only its first segment needs the resolver.
 
 mod imports;
+mod macros;
 mod modules;
+mod routing;
 mod words;
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::grammar::blanked;
 use super::{Facts, Grammar, Kind, Reach, Step, TokenRules};
 use crate::repo::RepoPath;
 
 pub const RUST: Grammar = Grammar {
     preambles: &["#!["],
     vocabulary: &words::VOCABULARY,
+    routing: &routing::ROUTING,
     body_kinds: &["field_initializer_list"],
     entry_points: &["mod"],
     test_module: Some("tests"),
@@ -40,7 +38,8 @@ pub const RUST: Grammar = Grammar {
         line_continuation: None,
         is_layout: |token, parent, _| token == "," && parent.kind() == "match_arm",
     },
-    mask: without_feature_macros,
+    mask: macros::without_feature_macros,
+    mask_for_facts: macros::without_other_wrappers,
     read_import: imports::read,
     finish,
     new_resolver: |files| Box::new(modules::RustResolver::new(files)),
@@ -53,29 +52,6 @@ pub const RUST: Grammar = Grammar {
 
 /// How the module of a `mod` declaration is written, to tell it from a crate's name.
 const CHILD_PREFIX: &str = "./";
-const MAX_FEATURE_MACROS: usize = 200;
-
-/// A macro such as `cfg_net! { .. }` only puts a condition on the items in it, which would be read
-/// as tokens.
-fn without_feature_macros(text: &str) -> Option<String> {
-    static OPENER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^( *)cfg_(\w+)! \{\r?$").expect("a valid pattern"));
-    let openers = OPENER
-        .captures_iter(text)
-        .filter(|found| &found[2] != "if")
-        .take(MAX_FEATURE_MACROS);
-    let mut edges = Vec::new();
-    for found in openers {
-        let opener = found.get_match().range();
-        let closing = format!("\n{}}}", &found[1]);
-        if let Some(distance) = text[opener.end..].find(&closing) {
-            let closer = opener.end + distance;
-            edges.push(opener);
-            edges.push(closer..closer + closing.len());
-        }
-    }
-    blanked(text, edges)
-}
 
 /// In an inline module, `super::f()` has not yet left the file.
 fn finish(_path: &RepoPath, _text: &str, facts: &mut Facts) {

@@ -203,11 +203,11 @@ impl FlowGraph<'_> {
             called.file,
             symbol.qualified.as_str().into(),
         )];
-        let names = self.constructor_names(called.file).iter().copied();
+        let names = self.links.constructor_names(called.file).iter().copied();
         for name in names.chain([symbol.name()]) {
             let fitting = links.fitting(links.members(&owner, name), file, call);
             let has_one = fitting.iter().any(|&id| {
-                links.symbol_is(id, |it| self.is_constructor(id.file, it))
+                links.symbol_is(id, |it| self.links.is_constructor(id.file, it))
                     && links.are_of_one_family(file, id.file)
             });
             if has_one {
@@ -236,22 +236,10 @@ impl FlowGraph<'_> {
         link
     }
 
-    pub(super) fn constructor_names(&self, file: FileId) -> &'static [&'static str] {
-        self.links
-            .grammar(file)
-            .map_or(&[], |grammar| grammar.constructor_names)
-    }
-
-    pub(super) fn is_constructor(&self, file: FileId, symbol: &Symbol) -> bool {
-        symbol.kind == Kind::Constructor
-            || (symbol.kind == Kind::Method
-                && self.constructor_names(file).contains(&symbol.name()))
-    }
-
     /// Its own name, and for a constructor its type's.
     pub(super) fn names_called_by<'s>(&self, file: FileId, symbol: &'s Symbol) -> Vec<&'s str> {
         match symbol.owner().map(Symbol::last_name) {
-            Some(owner) if owner != symbol.name() && self.is_constructor(file, symbol) => {
+            Some(owner) if owner != symbol.name() && self.links.is_constructor(file, symbol) => {
                 vec![owner, symbol.name()]
             }
             _ => vec![symbol.name()],

@@ -16,7 +16,7 @@ impl FlowGraph<'_> {
     pub fn implementations(&self, id: SymbolId) -> Rc<[SymbolId]> {
         let facts = self.links.facts(id.file);
         let symbol = facts.symbol(id.number);
-        if symbol.kind != Kind::Method || self.is_constructor(id.file, symbol) {
+        if symbol.kind != Kind::Method || self.links.is_constructor(id.file, symbol) {
             return Rc::default();
         }
         let Some(owner) = symbol.owner() else {
@@ -129,7 +129,7 @@ impl FlowGraph<'_> {
             return false;
         };
         let caller = own.symbol(number);
-        if !is_on_self(call) || caller.is_private || self.is_constructor(from.file, caller) {
+        if !is_on_self(call) || caller.is_private || self.links.is_constructor(from.file, caller) {
             return false;
         }
         let subtype = theirs.symbol(target.number).owner().unwrap_or_default();
@@ -145,7 +145,11 @@ impl FlowGraph<'_> {
 
     /// A constructor is never overridden, and a value that was just constructed has no subtype.
     fn may_dispatch(&self, file: FileId, call: &Call) -> bool {
-        !call.is_on_new && !self.constructor_names(file).contains(&call.name.as_str())
+        !call.is_on_new
+            && !self
+                .links
+                .constructor_names(file)
+                .contains(&call.name.as_str())
     }
 }
 

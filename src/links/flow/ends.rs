@@ -79,7 +79,9 @@ impl FlowGraph<'_> {
             Some(file) => vec![file],
             None => self.files_defining(typed, dotted),
         };
-        files.retain(|&file| index.language(file).is_some_and(|it| it.has_imports()));
+        files.retain(|&file| {
+            index.role(file).is_code || index.language(file).is_some_and(|it| it.has_imports())
+        });
         files.sort_by_key(|&file| (index.role(file).is_secondary(), index.path(file)));
         files.dedup();
         files

@@ -8,6 +8,7 @@ mod dispatch;
 mod ends;
 mod guesses;
 mod holders;
+mod requests;
 mod routes;
 mod search;
 
@@ -46,6 +47,8 @@ pub enum Extent {
     Closure(u32, u32),
     /// None of its own code, but a function that it was given and stored.
     Stored,
+    /// The handler of the file's route of this number, which the repository does not define.
+    Route(usize),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,6 +82,8 @@ pub enum LinkKind {
     Collection,
     Event,
     Callback,
+    /// It requests a URL of the other's route.
+    Request,
     /// The receiver's type is unknown, and only the name fits.
     Guess,
     /// A function that the other defines and gives away.
@@ -129,6 +134,7 @@ impl<'a> FlowGraph<'a> {
         if node.extent != Extent::Stored {
             self.calls_from(node, &mut found);
             self.callbacks_from(node, &mut found);
+            self.requests_from(node, &mut found);
         }
         found.sort_by_key(|link| (link.to, link.kind, link.line));
         found.dedup_by_key(|link| link.to);
@@ -146,8 +152,10 @@ impl<'a> FlowGraph<'a> {
         self.calls_into(id, &mut found);
         self.callbacks_into(id, &mut found);
         let links = &mut found.links;
-        links.sort_by_key(|link| (link.from, link.kind, link.line));
-        links.dedup_by_key(|link| link.from);
+        links.extend(self.requests_into(id.into()));
+        let caller = |link: &Link| self.handler_around(link).unwrap_or(link.from);
+        links.sort_by_cached_key(|link| (caller(link), link.kind, link.line));
+        links.dedup_by_key(|link| caller(link));
         links.sort_by_key(|link| {
             let is_elsewhere = link.from.file != id.file;
             let path = self.links.index.path(link.from.file);
@@ -249,7 +257,7 @@ impl Node {
         let is_in_extent = match self.extent {
             Extent::Whole => true,
             Extent::Closure(first, last) => (first..=last).contains(&line),
-            Extent::Stored => false,
+            Extent::Stored | Extent::Route(_) => false,
         };
         within == self.symbol && is_in_extent
     }

@@ -344,7 +344,7 @@ impl LinkKind {
             LinkKind::Closure => 11,
             LinkKind::Overload | LinkKind::Dispatch => 13,
             LinkKind::Collection | LinkKind::Event => 15,
-            LinkKind::Callback | LinkKind::Guess => 19,
+            LinkKind::Callback | LinkKind::Request | LinkKind::Guess => 19,
             LinkKind::Nested => 40,
         }
     }

@@ -16,6 +16,7 @@ pub(super) fn runs(name: &str, files: &[(&str, &str)]) -> String {
             Extent::Whole => "",
             Extent::Closure(..) => " (closure)",
             Extent::Stored => " (stored)",
+            Extent::Route(_) => " (route)",
         };
         let bound = link
             .bound_at

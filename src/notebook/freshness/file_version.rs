@@ -152,6 +152,10 @@ impl FileVersion {
     /// changed whenever the file has, and a fingerprint of the value itself could give it away.
     pub(super) fn marked_text(&self) -> Option<String> {
         let shown = self.text()?;
+        // Its lines differ from the file's, and none is masked.
+        if self.path.is_jupyter_notebook() {
+            return Some(shown.to_string());
+        }
         let whole = text::decode_source(&self.bytes)?.text;
         let mut written = whole.lines();
         let mut marked = String::with_capacity(shown.len());

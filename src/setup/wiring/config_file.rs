@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::receipt::Receipt;
 use super::{Wire, cannot_edit, names_us};
+use crate::repo::Receipt;
 use crate::repo::disk;
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;

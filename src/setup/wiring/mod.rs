@@ -8,7 +8,6 @@ mod links;
 mod marked;
 mod own_file;
 mod plan;
-mod receipt;
 mod scope;
 mod toml;
 

@@ -7,9 +7,9 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 
 use super::config_file::{ConfigFile, may_hold_ours, with_bom_of, without_bom};
-use super::receipt::{EditedFile, Receipt};
 use super::{Added, SetupScope, Wire, cannot_edit, links};
 use crate::repo::ConfinedPath;
+use crate::repo::{EditedFile, Receipt};
 use crate::text;
 
 pub struct Plan {
@@ -42,7 +42,7 @@ pub struct BehindLink {
 impl Plan {
     pub fn to_wire(scope: &SetupScope, wires: &[Wire]) -> Result<Plan> {
         let mut plan = Plan::empty(scope);
-        let stored = Receipt::load(scope);
+        let stored = Receipt::load(&scope.receipt_folder);
         let mut receipt = stored.clone();
         let wires = plan.within_reach(wires);
         for file in ConfigFile::read_all(&scope.root, &wires)? {
@@ -63,7 +63,7 @@ impl Plan {
     pub fn to_unwire(scope: &SetupScope, wires: &[Wire]) -> Result<Plan> {
         let root = &scope.root;
         let mut plan = Plan::empty(scope);
-        let receipt = Receipt::load(scope);
+        let receipt = Receipt::load(&scope.receipt_folder);
         let wires = plan.within_reach(wires);
         let mut relevant = wires.clone();
         relevant.retain(|wire| may_hold_ours(&root.join(&wire.path)));
@@ -165,7 +165,7 @@ impl Plan {
         if let Some(receipt) = &self.receipt {
             let folder = self.scope.receipt_folder.parent();
             receipt
-                .save(&self.scope)
+                .save(&self.scope.receipt_folder)
                 .with_context(|| format!("cannot write in {}", folder.display()))?;
         }
         self.back_up().with_context(|| {

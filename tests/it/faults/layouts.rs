@@ -56,7 +56,7 @@ fn submodules_and_nested_clones_are_searched_from_above_and_within(world: &World
     world
         .run("find zebra")
         .ok()
-        .has("0 of 3 files")
+        .has("no file matches")
         .has("that git does not ignore");
 }
 

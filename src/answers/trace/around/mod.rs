@@ -1,5 +1,7 @@
 //! What surrounds a symbol: its callers, its callees, and the tests that reach it.
 
+mod field;
+mod other_uses;
 mod page;
 mod tested_by;
 mod trees;
@@ -7,21 +9,25 @@ mod trees;
 use serde::Serialize;
 
 use super::bodies::{Bodies, WantedBody};
-use super::names::{NamedSymbol, Pick};
+use super::names::Pick;
 use super::notes::TraceNotes;
 use super::tracer::{SymbolPlace, Tracer};
 use crate::answers::Workspace;
-use crate::index::{Field, FileId};
+use crate::answers::routes::ShownRoute;
+use crate::answers::uses::OtherUses;
 use crate::links::SymbolId;
+use crate::links::flow::{Extent, Node};
 use crate::repo::RepoPath;
-use crate::text::Tokeniser;
+pub use field::{FieldTrace, trace_field};
+use other_uses::QuotedUses;
 pub use page::WIDTHS;
 use tested_by::{ReachingTest, tests_reaching};
 pub use trees::TreeWidth;
-use trees::{Branch, Direction, KEPT, MAX_NODES};
+use trees::{Branch, Direction, KEPT};
 
 /// In the unit of the graph's work, for each of the three questions about a symbol.
 const MAX_WORK: usize = 6_000;
+const WORK_OF_A_SEARCHED_FILE: usize = 40;
 
 /// The answer about one name.
 #[derive(Serialize)]
@@ -41,6 +47,9 @@ pub struct SymbolTrace {
 pub struct SymbolLinks {
     #[serde(flatten)]
     pub place: SymbolPlace,
+    /// Those that it handles.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    routes: Vec<ShownRoute>,
     /// Without the tests.
     callers: Vec<Branch>,
     callees: Vec<Branch>,
@@ -48,29 +57,37 @@ pub struct SymbolLinks {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     implementations: Vec<SymbolPlace>,
     /// The nearest first.
-    tests: Vec<ReachingTest>,
+    pub tests: Vec<ReachingTest>,
     more_callers: usize,
     more_callees: usize,
     /// Files that hold its name and were not looked into.
     unread_files: usize,
     /// The search for tests stopped at its limit.
     more_tests: bool,
-    /// Of a value that is read and not called: the files that hold its name.
+    /// Of a value that is read and not called: the files that use it.
     #[serde(skip_serializing_if = "Option::is_none")]
     named_in: Option<Vec<RepoPath>>,
+    #[serde(flatten)]
+    other: QuotedUses,
+    /// It is a route whose handler the repository does not define.
+    #[serde(skip)]
+    lacks_handler: bool,
+    /// What the page of a change shows in place of all callees.
+    #[serde(skip)]
+    changed_callees: Option<Vec<SymbolPlace>>,
 }
 
-pub fn trace_symbol(
+pub fn trace_node(
     workspace: &Workspace,
     tracer: &Tracer,
-    named: &NamedSymbol,
+    node: Node,
+    pick: Pick,
     depth: usize,
     budget: usize,
 ) -> SymbolTrace {
-    let id = named.end.definitions[0];
-    let links = SymbolLinks::of(tracer, id, depth, MAX_WORK);
+    let links = SymbolLinks::of(tracer, node, depth, MAX_WORK);
     let mut trace = SymbolTrace {
-        ends: [named.pick(tracer, id)],
+        ends: [pick],
         notes: TraceNotes::on(workspace, &[&links.place], budget),
         symbols: [links],
         bodies: Bodies::default(),
@@ -84,33 +101,62 @@ pub fn trace_symbol(
         }
     }
     let left = budget.saturating_sub(trace.to_string().len());
-    trace.bodies = Bodies::fitted(tracer, vec![WantedBody::named(id)], left.min(budget / 2));
+    trace.bodies = Bodies::fitted(tracer, vec![WantedBody::named(node)], left.min(budget / 2));
     trace
 }
 
 impl SymbolLinks {
     /// Callers, callees and tests may each take so much `work`.
-    pub fn of(tracer: &Tracer, id: SymbolId, depth: usize, work: usize) -> SymbolLinks {
-        let callers = trees::build(tracer, id, Direction::Callers, depth, work);
-        let callees = trees::build(tracer, id, Direction::Callees, depth, work);
-        let tests = tests_reaching(tracer, id, work);
-        let is_only_read = callers.branches.is_empty()
-            && callees.branches.is_empty()
-            && tracer.facts(id.file).symbol(id.number).kind.is_value();
-        let named_in = is_only_read.then(|| files_naming(tracer, id));
-        let unread_files = tracer.flow.incoming(id).unread_files;
-        SymbolLinks {
-            place: tracer.place(id),
-            implementations: implementations(tracer, id),
+    pub fn of(tracer: &Tracer, node: Node, depth: usize, work: usize) -> SymbolLinks {
+        let callers = trees::build(tracer, node, Direction::Callers, depth, work);
+        let callees = trees::build(tracer, node, Direction::Callees, depth, work);
+        let tests = tests_reaching(tracer, node, work);
+        let mut links = SymbolLinks {
+            place: tracer.place(node),
+            routes: tracer.routes(node),
+            implementations: Vec::new(),
             callers: callers.branches,
             callees: callees.branches,
             tests: tests.found,
             more_callers: callers.more,
             more_callees: callees.more,
-            unread_files,
+            unread_files: 0,
             more_tests: tests.has_more,
-            named_in,
+            named_in: None,
+            changed_callees: None,
+            lacks_handler: matches!(node.extent, Extent::Route(_)),
+            other: QuotedUses::default(),
+        };
+        if let Some(id) = node.id().filter(|_| node.extent == Extent::Whole) {
+            links.add_what_its_name_shows(tracer, id, work);
         }
+        links
+    }
+
+    pub fn show_only_callees_among(&mut self, changed: &[SymbolPlace]) {
+        let callees = self.callees.iter().map(|it| &it.place);
+        self.changed_callees = Some(callees.filter(|it| changed.contains(it)).cloned().collect());
+    }
+
+    fn add_what_its_name_shows(&mut self, tracer: &Tracer, id: SymbolId, work: usize) {
+        let incoming = tracer.flow.incoming(id);
+        let lines = incoming.links.iter().map(|it| (it.from.file, it.line));
+        let facts = tracer.facts(id.file);
+        let symbol = facts.symbol(id.number);
+        let other = OtherUses::of_symbol(
+            tracer.flow.links(),
+            id,
+            &lines.collect(),
+            work / WORK_OF_A_SEARCHED_FILE,
+        );
+        let has_links =
+            !(self.callers.is_empty() && self.callees.is_empty() && self.routes.is_empty());
+        if symbol.kind.is_value() && !has_links {
+            self.named_in = Some(files_naming(&self.place, &other));
+        }
+        self.implementations = implementations(tracer, id);
+        self.unread_files = incoming.unread_files;
+        self.other = QuotedUses::new(tracer, other);
     }
 }
 
@@ -122,19 +168,14 @@ fn implementations(tracer: &Tracer, id: SymbolId) -> Vec<SymbolPlace> {
     found.into_iter().map(|it| tracer.place(it)).collect()
 }
 
-/// Its own file and its importers, as far as they hold the word.
-fn files_naming(tracer: &Tracer, id: SymbolId) -> Vec<RepoPath> {
-    let index = tracer.index;
-    let facts = tracer.facts(id.file);
-    let term = Tokeniser::default().whole_term(facts.symbol(id.number).name());
-    let holding = index
-        .files_with(Field::Text, &term)
-        .filter(|&file| file != id.file)
-        .take(MAX_NODES);
-    let mut files: Vec<FileId> = holding
-        .filter(|&file| tracer.flow.links().uses(file, id.file))
-        .collect();
-    files.sort_by_key(|&file| index.role(file).is_secondary());
-    files.insert(0, id.file);
-    files.iter().map(|&file| index.path(file).clone()).collect()
+/// Its own, and those that use it.
+fn files_naming(place: &SymbolPlace, other: &OtherUses) -> Vec<RepoPath> {
+    let using = other
+        .uses
+        .iter()
+        .map(|it| &it.path)
+        .filter(|it| **it != place.path);
+    let mut files: Vec<RepoPath> = [&place.path].into_iter().chain(using).cloned().collect();
+    files.dedup();
+    files
 }

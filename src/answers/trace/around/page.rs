@@ -5,8 +5,9 @@ use std::fmt;
 use super::tested_by::{ReachingTest, TEST_DEPTH};
 use super::trees::{Branch, Direction, KEPT, TreeWidth};
 use super::{SymbolLinks, SymbolTrace};
+use crate::answers::routes;
 use crate::answers::trace::names::write_picks;
-use crate::answers::trace::tracer::{distinct_paths, position};
+use crate::answers::trace::tracer::{SymbolPlace, distinct_paths, position};
 use crate::repo::RepoPath;
 use crate::text::{count, list_some};
 
@@ -36,21 +37,44 @@ impl fmt::Display for SymbolTrace {
 
 impl SymbolLinks {
     pub fn write(&self, f: &mut fmt::Formatter<'_>, width: TreeWidth) -> fmt::Result {
-        if let Some(files) = &self.named_in {
-            let paths = files.iter().map(RepoPath::to_string);
-            return writeln!(f, "Named in: {}", list_some(paths, width.own.div_ceil(5)));
+        let has_other_uses = !self.other.found.is_empty();
+        if self.named_in.is_some() && !has_other_uses {
+            return writeln!(f, "No uses or mentions");
         }
+        if self.named_in.is_some() {
+            return self.other.write(f, &self.place.path, width.own);
+        }
+        self.write_routes(f, width.own.div_ceil(8))?;
         self.write_implementations(f, width.own.div_ceil(4))?;
         if self.callers.is_empty()
             && self.callees.is_empty()
             && self.tests.is_empty()
             && self.unread_files == 0
+            && !has_other_uses
+            && self.routes.is_empty()
         {
             return writeln!(f, "No callers, callees or tests");
         }
         self.write_callers(f, width)?;
+        self.other
+            .write(f, &self.place.path, width.own.div_ceil(2))?;
         self.write_callees(f, width)?;
         self.write_tests(f, width.own.div_ceil(8))
+    }
+
+    fn write_routes(&self, f: &mut fmt::Formatter<'_>, max: usize) -> fmt::Result {
+        let by_line: Vec<_> = self
+            .routes
+            .chunk_by(|a, b| (&a.path, a.line) == (&b.path, b.line))
+            .collect();
+        for together in by_line.iter().take(max) {
+            let place = position(&together[0].path, together[0].line, &self.place.path);
+            writeln!(f, "Route: {} at {place}", routes::listed(together, max))?;
+        }
+        match by_line.len().saturating_sub(max) {
+            0 => Ok(()),
+            more => writeln!(f, "+{}", count(more, "more route")),
+        }
     }
 
     fn write_implementations(&self, f: &mut fmt::Formatter<'_>, max: usize) -> fmt::Result {
@@ -73,6 +97,8 @@ impl SymbolLinks {
             )?;
         } else if !self.callers.is_empty() {
             writeln!(f, "Callers:")?;
+        } else if !self.other.found.is_empty() || !self.routes.is_empty() {
+            return Ok(());
         } else if self.tests.is_empty() {
             writeln!(f, "Callers: none")?;
         } else {
@@ -86,6 +112,19 @@ impl SymbolLinks {
     }
 
     fn write_callees(&self, f: &mut fmt::Formatter<'_>, width: TreeWidth) -> fmt::Result {
+        if self.lacks_handler {
+            return writeln!(
+                f,
+                "Its handler was not found: a library, a template or a value may supply it"
+            );
+        }
+        if let Some(changed) = &self.changed_callees {
+            let names = changed.iter().map(SymbolPlace::shown_name);
+            return match changed.len() {
+                0 => Ok(()),
+                _ => writeln!(f, "Changed callees: {}", list_some(names, width.own)),
+            };
+        }
         if self.callees.is_empty() {
             writeln!(f, "Callees: none in this repository")?;
         } else {
@@ -101,6 +140,7 @@ impl SymbolLinks {
     fn write_tests(&self, f: &mut fmt::Formatter<'_>, max_files: usize) -> fmt::Result {
         let files = distinct_paths(self.tests.iter().map(|it| &it.place));
         match (files.is_empty(), self.more_tests) {
+            (true, _) if self.other.has_any_in_tests() => writeln!(f, "Tests: some mention it")?,
             (true, true) => writeln!(f, "Tests: none nearby")?,
             (true, false) => writeln!(f, "Tests: none within {TEST_DEPTH} calls")?,
             (false, true) => writeln!(f, "Tests (the nearest):")?,
@@ -112,7 +152,17 @@ impl SymbolLinks {
                 Some(distance @ 2..) => format!(", {distance} calls away"),
                 _ => String::new(),
             };
-            writeln!(f, "  {path}{away}: {}", list_some(tests.map(test_name), 2))?;
+            let is_inferred = tests.clone().all(|it| it.by_request);
+            let mark = if is_inferred {
+                " [inferred: by URL]"
+            } else {
+                ""
+            };
+            writeln!(
+                f,
+                "  {path}{away}: {}{mark}",
+                list_some(tests.map(test_name), 2)
+            )?;
         }
         match files.len().saturating_sub(max_files) {
             0 => Ok(()),

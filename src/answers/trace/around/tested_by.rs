@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use crate::answers::trace::tracer::{SymbolPlace, Tracer};
 use crate::lang::Symbol;
-use crate::links::SymbolId;
-use crate::links::flow::{Extent, Node};
+use crate::links::flow::{LinkKind, Node};
 
 pub const TEST_DEPTH: usize = 6;
 const TESTS_KEPT: usize = 200;
@@ -20,6 +19,9 @@ pub struct ReachingTest {
     pub line: u32,
     /// How many calls away it is.
     pub distance: usize,
+    /// It is inferred from a URL.
+    #[serde(rename = "byRequest", skip_serializing_if = "std::ops::Not::not")]
+    pub by_request: bool,
 }
 
 pub struct ReachingTests {
@@ -28,21 +30,22 @@ pub struct ReachingTests {
     pub has_more: bool,
 }
 
-pub fn tests_reaching(tracer: &Tracer, id: SymbolId, work: usize) -> ReachingTests {
+pub fn tests_reaching(tracer: &Tracer, root: Node, work: usize) -> ReachingTests {
     let flow = &tracer.flow;
     let work_limit = flow.work() + work;
     let mut found: Vec<ReachingTest> = Vec::new();
     let mut stopped_early = false;
-    let mut pending = VecDeque::from([(id, 1)]);
-    let mut seen = HashSet::from([Node::from(id)]);
-    while let Some((callee, distance)) = pending.pop_front() {
+    let mut pending = VecDeque::from([(root, 1, false)]);
+    let mut seen = HashSet::from([root]);
+    while let Some((callee, distance, is_beyond_a_request)) = pending.pop_front() {
         let is_far = found.first().is_some_and(|it| distance > it.distance + 2);
         if is_far || found.len() >= TESTS_KEPT || flow.work() > work_limit {
             stopped_early = true;
             break;
         }
-        for link in flow.incoming(callee).links {
-            let leads_here = callee == id || link.to.extent == Extent::Whole;
+        for link in flow.links_into(callee) {
+            let leads_here = callee == root || link.to == callee;
+            let by_request = is_beyond_a_request || link.kind == LinkKind::Request;
             if !leads_here || !seen.insert(link.from) {
                 continue;
             }
@@ -52,11 +55,11 @@ pub fn tests_reaching(tracer: &Tracer, id: SymbolId, work: usize) -> ReachingTes
                     place,
                     line: link.line,
                     distance,
+                    by_request,
                 });
-            } else if distance < TEST_DEPTH
-                && let Some(caller) = link.from.id()
-            {
-                pending.push_back((caller, distance + 1));
+            } else if distance < TEST_DEPTH && (!by_request || flow.is_test(link.from)) {
+                // The tests of a client do not run the server.
+                pending.push_back((link.from, distance + 1, by_request));
             }
         }
     }

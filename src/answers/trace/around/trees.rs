@@ -5,12 +5,11 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde::Serialize;
 
 use crate::answers::trace::tracer::{ShownLink, SymbolPlace, Tracer};
-use crate::links::SymbolId;
 use crate::links::flow::{Extent, Link, LinkKind, Node};
 
 /// The most links that are kept.
 pub const KEPT: TreeWidth = TreeWidth::new(100, 12);
-pub const MAX_NODES: usize = 400;
+const MAX_NODES: usize = 400;
 /// A call that can run more methods than this says little about any, so they are counted and not
 /// listed.
 const MAX_IMPLEMENTATIONS_OF_A_CALL: usize = 6;
@@ -93,13 +92,12 @@ impl TreeWidth {
 /// Level by level, so that a symbol is opened where it is nearest, and once.
 pub fn build(
     tracer: &Tracer,
-    id: SymbolId,
+    root: Node,
     direction: Direction,
     depth: usize,
     work: usize,
 ) -> CallTree {
     let work_limit = tracer.flow.work() + work;
-    let root = Node::from(id);
     let mut builder = TreeBuilder {
         tracer,
         direction,
@@ -182,10 +180,7 @@ impl TreeBuilder<'_, '_> {
 
 fn caller_links(tracer: &Tracer, node: Node) -> Vec<Link> {
     let flow = &tracer.flow;
-    let Some(id) = node.id() else {
-        return Vec::new();
-    };
-    let mut links = flow.incoming(id).links;
+    let mut links = flow.links_into(node);
     // Tests have a list of their own.
     links.retain(|link| !flow.is_test(link.from) || flow.is_test(node));
     if links.len() <= KEPT.own {

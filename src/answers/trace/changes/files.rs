@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::MAX_FILES;
 use crate::answers::Workspace;
 use crate::index::ContentHash;
-use crate::repo::{ChangeSet, Repo, RepoPath};
+use crate::repo::{ChangeSet, Receipt, Repo, RepoPath};
 use crate::text;
 
 const MAX_CO_CHANGES: usize = 6;
@@ -94,4 +94,19 @@ pub fn co_changes(workspace: &Workspace, set: &ChangeSet) -> Vec<CoChange> {
     ranked.sort_by_key(|it| Reverse(it.commits));
     ranked.truncate(MAX_CO_CHANGES);
     ranked
+}
+
+/// Whether `init` made all of the file's difference.
+pub fn is_only_wired(repo: &Repo, set: &ChangeSet, receipt: &Receipt, path: &RepoPath) -> bool {
+    let Some(edited) = receipt.files.get(path.as_str()) else {
+        return false;
+    };
+    let is_as_written = repo
+        .read(path)
+        .is_ok_and(|it| it == edited.written.as_bytes());
+    let was_as_committed = |original: &String| {
+        let before = set.file_before(path).ok().flatten();
+        before.is_some_and(|it| it == original.as_bytes())
+    };
+    is_as_written && edited.original.as_ref().is_none_or(was_as_committed)
 }

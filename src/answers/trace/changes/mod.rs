@@ -9,14 +9,15 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::around::{SymbolLinks, TreeWidth, WIDTHS};
-use super::tracer::{QuotedLine, Tracer};
+use super::tracer::{QuotedLine, Tracer, distinct_paths};
 use crate::answers::Workspace;
 use crate::answers::kb::check::{FlaggedNote, stale_notes};
 use crate::index::{Field, Index};
 use crate::lang::{self, Symbol, Usage};
 use crate::links::SymbolId;
+use crate::links::flow::{Extent, Node};
 use crate::notebook::FileVersion;
-use crate::repo::{ChangeSet, Repo, RepoPath};
+use crate::repo::{ChangeSet, Receipt, Repo, RepoPath};
 use differences::{EditedDefinition, differences};
 pub use files::renames;
 use files::{CoChange, Rename};
@@ -32,6 +33,8 @@ const MAX_LEFTOVER_CALLS: usize = 10;
 pub struct Changes {
     since: String,
     files: Vec<RepoPath>,
+    /// The nearest first.
+    test_files: Vec<RepoPath>,
     symbols: Vec<TracedSymbol>,
     /// Changed too, but past the limit.
     untraced: Vec<String>,
@@ -66,7 +69,7 @@ struct RemovedSymbol {
 }
 
 struct EditedSymbol {
-    id: SymbolId,
+    node: Node,
     is_new: bool,
 }
 
@@ -86,7 +89,7 @@ pub fn changes(
 ) -> Result<Changes> {
     let repo = workspace.repo();
     let set = ChangeSet::since(repo, since)?;
-    let files = changed_files(tracer.index, &set);
+    let files = changed_files(repo, tracer.index, &set);
     let renamed = files::renames(repo, &set, &files)?;
     let mut found = SymbolChanges::default();
     let mut other_files = Vec::new();
@@ -106,12 +109,12 @@ pub fn changes(
         mut edited,
         mut removed,
     } = found;
-    edited.sort_by_key(|it| (tracer.flow.is_test(it.id.into()), it.is_new));
+    edited.sort_by_key(|it| (tracer.flow.is_test(it.node), it.is_new));
     let (traced, untraced) = edited.split_at(edited.len().min(MAX_TRACED));
     let symbols = trace_each(tracer, traced, depth);
     let untraced = untraced
         .iter()
-        .map(|it| tracer.place(it.id).to_string())
+        .map(|it| tracer.place(it.node).to_string())
         .collect();
     for symbol in removed.iter_mut().take(MAX_TRACED) {
         symbol.still_called_at = leftover_calls(tracer, &symbol.path, &symbol.name);
@@ -120,6 +123,7 @@ pub fn changes(
     let mut changes = Changes {
         since: since.to_owned(),
         files,
+        test_files: tests_to_run(tracer, traced, &symbols),
         symbols,
         untraced,
         removed,
@@ -135,9 +139,10 @@ pub fn changes(
 }
 
 /// Source comes before tests and the like.
-fn changed_files(index: &Index, set: &ChangeSet) -> Vec<RepoPath> {
-    let own = set.paths.iter().filter(|path| !path.is_internal());
-    let mut files: Vec<RepoPath> = own.cloned().collect();
+fn changed_files(repo: &Repo, index: &Index, set: &ChangeSet) -> Vec<RepoPath> {
+    let receipt = Receipt::load(&repo.local_dir());
+    let mut files: Vec<RepoPath> = set.paths.iter().cloned().collect();
+    files.retain(|it| !it.is_internal() && !files::is_only_wired(repo, set, &receipt, it));
     files.sort_by_key(|path| {
         index
             .find(path)
@@ -172,8 +177,16 @@ impl SymbolChanges {
         for definition in &found.edited {
             if let Some(id) = indexed_symbol(tracer, path, definition) {
                 let is_new = definition.is_new;
-                self.edited.push(EditedSymbol { id, is_new });
+                self.edited.push(EditedSymbol {
+                    node: id.into(),
+                    is_new,
+                });
             }
+        }
+        let code_before = prints_before.map_or("", |it| it.code());
+        if let Some(now) = prints_now {
+            self.edited
+                .extend(edited_closures(tracer, path, code_before, now.code()));
         }
         // A file that no longer parses has lost nothing.
         if prints_now.is_none() && repo.is_file(path) {
@@ -190,6 +203,59 @@ impl SymbolChanges {
     }
 }
 
+/// The handlers of routes that are in no symbol, and whose code the file did not have.
+fn edited_closures(tracer: &Tracer, path: &RepoPath, before: &str, now: &str) -> Vec<EditedSymbol> {
+    let links = tracer.flow.links();
+    let declared = tracer
+        .index
+        .find(path)
+        .map(|it| links.routes_declared_in(it));
+    let mut edited: Vec<EditedSymbol> = Vec::new();
+    let Some(declared @ [_, ..]) = declared else {
+        return edited;
+    };
+    let before: String = before.split_whitespace().collect();
+    let lines: Vec<&str> = now.lines().collect();
+    for route in declared {
+        let node = links.handler(route, None);
+        let Extent::Closure(first, last) = node.extent else {
+            continue;
+        };
+        let own = lines
+            .get(first as usize - 1..last as usize)
+            .unwrap_or_default();
+        let code: String = own.iter().flat_map(|it| it.split_whitespace()).collect();
+        if node.symbol.is_none()
+            && !before.contains(&code)
+            && edited.iter().all(|it| it.node != node)
+        {
+            edited.push(EditedSymbol {
+                node,
+                is_new: before.is_empty(),
+            });
+        }
+    }
+    edited
+}
+
+/// The files of the tests that were changed, then of those that reach a change, nearest first.
+fn tests_to_run(
+    tracer: &Tracer,
+    edited: &[EditedSymbol],
+    traced: &[TracedSymbol],
+) -> Vec<RepoPath> {
+    let mut tests = Vec::new();
+    for (edit, symbol) in edited.iter().zip(traced) {
+        if tracer.flow.is_test(edit.node) && symbol.links.tests.is_empty() {
+            tests.push((0, &symbol.links.place));
+        }
+        tests.extend(symbol.links.tests.iter().map(|it| (it.distance, &it.place)));
+    }
+    tests.sort_by_key(|&(distance, _)| distance);
+    let places = tests.into_iter().map(|(_, place)| place);
+    distinct_paths(places).into_iter().cloned().collect()
+}
+
 fn indexed_symbol(tracer: &Tracer, path: &RepoPath, edited: &EditedDefinition) -> Option<SymbolId> {
     let file = tracer.index.find(path)?;
     let facts = tracer.facts(file);
@@ -201,8 +267,10 @@ fn indexed_symbol(tracer: &Tracer, path: &RepoPath, edited: &EditedDefinition) -
 fn trace_each(tracer: &Tracer, edited: &[EditedSymbol], depth: usize) -> Vec<TracedSymbol> {
     let work = WORK / edited.len().max(2);
     let mut traced = Vec::new();
-    for &EditedSymbol { id, is_new } in edited {
-        let links = SymbolLinks::of(tracer, id, depth, work);
+    let places: Vec<_> = edited.iter().map(|it| tracer.place(it.node)).collect();
+    for &EditedSymbol { node, is_new } in edited {
+        let mut links = SymbolLinks::of(tracer, node, depth, work);
+        links.show_only_callees_among(&places);
         traced.push(TracedSymbol { is_new, links });
     }
     traced

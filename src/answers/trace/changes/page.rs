@@ -23,6 +23,11 @@ impl fmt::Display for Changes {
             count(self.files.len(), "file")
         )?;
         self.write_removed(f)?;
+        write_list(
+            f,
+            "Tests to run",
+            self.test_files.iter().map(RepoPath::to_string),
+        )?;
         self.write_files(f)?;
         self.write_stale_notes(f, &since)?;
         self.write_symbols(f)

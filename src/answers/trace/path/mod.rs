@@ -93,7 +93,7 @@ pub fn paths(
         legs.push(Leg::new(tracer, named, &picked, attempt, &mut wanted));
     }
     wanted.extend(picked.iter().copied().map(WantedBody::named));
-    let on_the_way: Vec<SymbolPlace> = wanted.iter().map(|it| tracer.place(it.id)).collect();
+    let on_the_way: Vec<SymbolPlace> = wanted.iter().map(|it| tracer.place(it.node)).collect();
     let picks = named.iter().zip(picked);
     let mut paths = Paths {
         ends: picks.map(|(name, id)| name.pick(tracer, id)).collect(),
@@ -179,7 +179,7 @@ impl Leg {
 fn want_both_ends(link: &Link, priority: BodyPriority, wanted: &mut Vec<WantedBody>) {
     if let Some(id) = link.from.id() {
         wanted.push(WantedBody {
-            id,
+            node: id.into(),
             priority,
             key_lines: vec![link.line],
         });
@@ -193,7 +193,7 @@ fn want_both_ends(link: &Link, priority: BodyPriority, wanted: &mut Vec<WantedBo
             _ => Vec::new(),
         };
         wanted.push(WantedBody {
-            id,
+            node: id.into(),
             priority,
             key_lines,
         });

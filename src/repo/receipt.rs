@@ -5,7 +5,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::SetupScope;
+use super::ConfinedPath;
 
 const FILE: &str = "wiring.json";
 const MAX_BYTES: u64 = 1 << 30;
@@ -29,15 +29,14 @@ pub struct EditedFile {
 impl Receipt {
     /// Without a readable receipt, as in a teammate's clone, our parts are still removed one by
     /// one.
-    pub fn load(scope: &SetupScope) -> Receipt {
-        let Ok(bytes) = scope.receipt_folder.join(FILE).read(MAX_BYTES) else {
+    pub fn load(folder: &ConfinedPath) -> Receipt {
+        let Ok(bytes) = folder.join(FILE).read(MAX_BYTES) else {
             return Receipt::default();
         };
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
-    pub fn save(&self, scope: &SetupScope) -> io::Result<()> {
-        let folder = &scope.receipt_folder;
+    pub fn save(&self, folder: &ConfinedPath) -> io::Result<()> {
         folder.create_ignored_dir()?;
         folder
             .join(FILE)

@@ -1,0 +1,95 @@
+//! What syntax says of one line that holds the name that is sought.
+
+use super::Sought;
+use crate::index::FileId;
+use crate::lang::{Call, Read};
+use crate::links::{Links, owner_of};
+
+#[derive(PartialEq)]
+pub enum Meaning {
+    Ours,
+    Other,
+    Unknown,
+}
+
+impl Links<'_> {
+    pub(super) fn meaning_of_read(&self, sought: &Sought, file: FileId, read: &Read) -> Meaning {
+        let facts = self.facts(file);
+        let scope = facts.scope(read.within);
+        let mut meant = self.meant_by(file, scope, read.on.as_ref(), &read.name);
+        // In `return { total }`, the name is first that of the member which it fills.
+        if read.on.is_none()
+            && meant
+                .iter()
+                .any(|(home, it)| *home == file && self.is_only_a_member(file, it))
+        {
+            meant.extend(self.meant_by(file, "", None, &read.name));
+        }
+        let is_plain = read.on.is_none() && read.name == sought.qualified;
+        // A member that overrides another runs when that one is read.
+        let is_related = |(home, name): &(FileId, String)| {
+            self.overrides((sought.file, sought.qualified), (*home, name))
+                || self.implements(sought, (*home, name))
+        };
+        if is_ours(sought, file, is_plain, &meant) {
+            Meaning::Ours
+        } else if meant.is_empty() || meant.iter().any(is_related) {
+            Meaning::Unknown
+        } else {
+            Meaning::Other
+        }
+    }
+
+    /// A call that seems to reach a library may go through a facade or a proxy.
+    pub(super) fn meaning_of_call(&self, sought: &Sought, file: FileId, call: &Call) -> Meaning {
+        let callees = self.callees(file, call).symbols.into_iter();
+        let name_of = |file, number| self.facts(file).symbol(number).qualified.clone();
+        let meant: Vec<_> = callees
+            .map(|id| (id.file, name_of(id.file, id.number)))
+            .collect();
+        let is_plain = call.on.is_none() && call.name == sought.qualified;
+        if is_ours(sought, file, is_plain, &meant) {
+            Meaning::Ours
+        } else if meant.is_empty()
+            || meant
+                .iter()
+                .any(|(home, it)| self.implements(sought, (*home, it)))
+        {
+            Meaning::Unknown
+        } else {
+            Meaning::Other
+        }
+    }
+
+    fn is_only_a_member(&self, file: FileId, qualified: &str) -> bool {
+        let facts = self.facts(file);
+        let owner = owner_of(qualified).unwrap_or_default();
+        !facts.defines(qualified) && facts.defining(owner).any(|(_, it)| !it.kind.is_type())
+    }
+
+    /// Whether `other` gives a body to what is sought.
+    fn implements(&self, sought: &Sought, other: (FileId, &str)) -> bool {
+        let facts = self.facts(sought.file);
+        let is_abstract = facts.defining(sought.qualified).all(|(_, it)| !it.has_body);
+        is_abstract && self.overrides(other, (sought.file, sought.qualified))
+    }
+
+    /// Each is a file and a qualified name.
+    fn overrides(&self, member: (FileId, &str), base: (FileId, &str)) -> bool {
+        let owners = |(file, name): (FileId, &str)| {
+            owner_of(name).map_or(Vec::new(), |owner| self.own_type(file, owner))
+        };
+        let bases = owners(base);
+        let mut special = owners(member).into_iter();
+        special.any(|it| bases.iter().any(|general| self.is_subtype(&it, general)))
+    }
+}
+
+/// In its own file, the plain name of a constant that holds an import means both.
+fn is_ours(sought: &Sought, file: FileId, is_plain: bool, meant: &[(FileId, String)]) -> bool {
+    let is_only_elsewhere = !meant.is_empty() && meant.iter().all(|(home, _)| *home != file);
+    meant
+        .iter()
+        .any(|(home, name)| *home == sought.file && name == sought.qualified)
+        || (is_plain && sought.is_value && file == sought.file && is_only_elsewhere)
+}
