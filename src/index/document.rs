@@ -23,6 +23,8 @@ pub enum Field {
     /// Keys for what it adds to packages and to other files' types, and for the functions it hands
     /// over or runs.
     Members,
+    /// The plain words of its text, exactly. Their terms are shared by too many other words.
+    PlainWords,
 }
 
 /// Identifies a file's text.
@@ -69,7 +71,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// The terms of every field but [`Field::Text`], with repeats.
+    /// The terms of every field but those of its text, with repeats.
     pub fn for_each_term(&self, tokeniser: &mut Tokeniser, mut visit: impl FnMut(Field, &str)) {
         let Document { facts, path, .. } = self;
         tokeniser.for_each_term(lang::module_name(path), |term| visit(Field::Name, term));

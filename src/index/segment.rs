@@ -22,7 +22,7 @@ pub struct SegmentWriter {
     terms: HashMap<CompactString, u32>,
     lists: Vec<PostingList>,
     /// Text repeats its words, so each is stemmed and looked up once.
-    words: HashMap<CompactString, SmallVec<[u32; 4]>>,
+    words: HashMap<CompactString, ListsOfWord>,
     /// The lists that the current document is in.
     touched: Vec<u32>,
     posting_bytes: usize,
@@ -36,6 +36,11 @@ struct PostingList {
     bytes: SmallVec<[u8; 16]>,
     last_doc: u32,
     count: u32,
+}
+
+struct ListsOfWord {
+    terms: SmallVec<[u32; 4]>,
+    plain: Option<u32>,
 }
 
 fn key(field: Field, term: &str) -> CompactString {
@@ -53,17 +58,19 @@ impl SegmentWriter {
                 Some(lists) => lists,
                 None => {
                     let terms = text::joined_terms_of(word);
-                    let lists = terms
-                        .split_terminator(' ')
-                        .map(|it| self.list_of(Field::Text, it))
-                        .collect();
+                    let terms = terms.split_terminator(' ');
+                    let lists = ListsOfWord {
+                        terms: terms.map(|it| self.list_of(Field::Text, it)).collect(),
+                        plain: text::is_plain_word(word)
+                            .then(|| self.list_of(Field::PlainWords, word)),
+                    };
                     self.words.entry(word.into()).or_insert(lists)
                 }
             };
-            for &list in lists {
+            for &list in lists.terms.iter().chain(&lists.plain) {
                 count(list, &mut self.lists, &mut self.touched);
-                length += 1;
             }
+            length += lists.terms.len() as u32;
         }
         document.for_each_term(tokeniser, |field, term| {
             count(

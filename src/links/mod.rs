@@ -29,6 +29,7 @@ use foldhash::HashMap;
 
 use crate::index::{Field, FileId, Index};
 use crate::lang::{Grammar, Kind, Reach, Resolver, Symbol, Vocabulary};
+use crate::repo::FileText;
 use budget::Budget;
 pub use callers::{Basis, Caller, Callers};
 pub use file::FileFacts;
@@ -94,6 +95,7 @@ pub struct Links<'a> {
     open_questions: RefCell<Vec<LinkQuestion>>,
     postings: Memo<(Field, CompactString), FileId>,
     route_table: OnceCell<routes::RouteTable>,
+    texts: RefCell<HashMap<FileId, Rc<FileText>>>,
     pub budget: Budget,
 }
 
@@ -161,6 +163,7 @@ impl<'a> Links<'a> {
             open_questions: RefCell::default(),
             postings: RefCell::default(),
             route_table: OnceCell::new(),
+            texts: RefCell::default(),
             budget: Budget::default(),
         }
     }

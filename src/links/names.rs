@@ -141,7 +141,7 @@ impl Links<'_> {
         packages
     }
 
-    fn imports_name(&self, file: FileId, name: &str) -> bool {
+    pub(super) fn imports_name(&self, file: FileId, name: &str) -> bool {
         let facts = self.facts(file);
         facts.imports.iter().any(|it| it.binds.name() == Some(name))
     }

@@ -69,6 +69,13 @@ pub fn is_code_shaped(word: &str) -> bool {
         && (word.contains('_') || word.chars().any(|c| c.is_ascii_digit()) || parts(word).len() > 1)
 }
 
+/// A word of English letters that has no parts.
+pub fn is_plain_word(word: &str) -> bool {
+    word.len() <= MAX_WORD_BYTES
+        && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && parts(word).len() == 1
+}
+
 /// `list` is words with blanks between them.
 pub fn is_listed(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)

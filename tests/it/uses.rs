@@ -48,6 +48,10 @@ fn none_is_said_only_where_no_line_is_left_that_could_be_a_use() {
         ),
         ("page.tmpl", "<b>{{ shop.refill }}</b>\n"),
         ("names.py", "ACTIONS = ['refill']\n"),
+        (
+            "log.py",
+            "print('about to close the door')\nclosed = CLOSE\n",
+        ),
         ("README.md", "Call close and refill.\n"),
     ]);
     world
@@ -124,7 +128,7 @@ fn a_common_name_is_said_to_be_one() {
     world
         .run("trace item")
         .has("The name is a common word: 11 more files");
-    world.run("gs a.py").has("; word in 153 more files\n");
+    world.run("gs a.py").has("; name in 153 more files\n");
 }
 
 #[test]

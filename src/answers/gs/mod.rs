@@ -177,6 +177,7 @@ fn structure(workspace: &Workspace, request: Request, filter: &NameFilter) -> Re
         text,
         callers: &mut ties.callers,
         search: request.use_search(),
+        max_files: symbols::files_for_each_of(chosen.len()),
     };
     let symbols = if request.symbols.is_empty() {
         chosen.iter().map(|&it| describer.describe(it)).collect()

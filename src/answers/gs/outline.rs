@@ -247,7 +247,7 @@ fn other_uses(other: &OtherUses, own: &RepoPath, max_files: usize) -> String {
     }
     if other.unsearched_files > 0 {
         parts.push(format!(
-            "word in {}",
+            "name in {}",
             count(other.unsearched_files, "more file")
         ));
     }

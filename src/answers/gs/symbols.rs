@@ -16,6 +16,7 @@ use crate::text;
 const SIGNATURE_BYTES: usize = 400;
 const FEW_FILES: usize = 8;
 const MANY_FILES: usize = 150;
+const FILES_OF_A_PAGE: usize = 300;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -108,6 +109,10 @@ fn not_defined(name: &str, facts: &FileFacts, path: &RepoPath) -> String {
     text::one_line(&format!("{path} does not define `{name}`; {hint}"))
 }
 
+pub fn files_for_each_of(symbols: usize) -> usize {
+    (FILES_OF_A_PAGE / symbols.max(1)).clamp(FEW_FILES, MANY_FILES)
+}
+
 /// Which symbols are searched for other uses than calls.
 #[derive(Clone, Copy, PartialEq)]
 pub enum UseSearch {
@@ -127,6 +132,8 @@ pub struct SymbolDescriber<'a, 'index> {
     pub text: &'a FileText,
     pub callers: &'a mut Callers,
     pub search: UseSearch,
+    /// For each symbol, where all are searched.
+    pub max_files: usize,
 }
 
 impl SymbolDescriber<'_, '_> {
@@ -178,7 +185,8 @@ impl SymbolDescriber<'_, '_> {
         let is_detail = symbol.local_to.is_some() || self.links.is_constructor(self.file, symbol);
         let looks_unused = !is_called && routes.is_empty();
         let max_files = match self.search {
-            UseSearch::All => MANY_FILES,
+            UseSearch::All if looks_unused => self.max_files,
+            UseSearch::All => (self.max_files / 4).max(FEW_FILES),
             UseSearch::Uncalled if looks_unused => FEW_FILES,
             UseSearch::UncalledOnThePage if looks_unused && !is_detail => FEW_FILES,
             _ => return OtherUses::default(),

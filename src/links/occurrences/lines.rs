@@ -21,12 +21,33 @@ pub fn is_quoted(name: &str, line: &str) -> bool {
     line.match_indices(name).any(|(at, _)| {
         let before = &line[..at];
         let is_symbol = before.ends_with(':') && !before.ends_with("::");
-        let is_in_string = ['"', '\'']
-            .iter()
-            .any(|&quote| before.matches(quote).count() % 2 == 1);
         let is_module_path = before.ends_with('/');
-        (is_symbol || is_in_string) && !is_module_path
+        (is_symbol || is_inside_quotes(before)) && !is_module_path
     })
+}
+
+/// A plain word that stands only in the midst of quoted sentences.
+pub fn is_only_prose(name: &str, line: &str) -> bool {
+    let ends_in_a_word = |text: &str| {
+        text.strip_suffix(' ')
+            .is_some_and(|it| it.ends_with(char::is_alphabetic))
+    };
+    let starts_with_a_word = |text: &str| {
+        text.strip_prefix(' ')
+            .is_some_and(|it| it.starts_with(char::is_alphabetic))
+    };
+    crate::text::is_plain_word(name)
+        && line.match_indices(name).all(|(at, _)| {
+            let (before, after) = (&line[..at], &line[at + name.len()..]);
+            is_inside_quotes(before)
+                && !after.starts_with('(')
+                && (ends_in_a_word(before) || starts_with_a_word(after))
+        })
+}
+
+fn is_inside_quotes(before: &str) -> bool {
+    let mut quotes = ['"', '\''].into_iter();
+    quotes.any(|quote| before.matches(quote).count() % 2 == 1)
 }
 
 /// As in `Item(price=price)`.

@@ -2,7 +2,8 @@
 
 use super::Sought;
 use crate::index::FileId;
-use crate::lang::{Call, Read};
+use crate::lang::{Call, Read, Step, Value};
+use crate::links::callees::Callees;
 use crate::links::{Links, owner_of};
 
 #[derive(PartialEq)]
@@ -42,7 +43,11 @@ impl Links<'_> {
 
     /// A call that seems to reach a library may go through a facade or a proxy.
     pub(super) fn meaning_of_call(&self, sought: &Sought, file: FileId, call: &Call) -> Meaning {
-        let callees = self.callees(file, call).symbols.into_iter();
+        let callees = self.callees(file, call);
+        if self.is_on_a_library_type(sought, file, call, &callees) {
+            return Meaning::Other;
+        }
+        let callees = callees.symbols.into_iter();
         let name_of = |file, number| self.facts(file).symbol(number).qualified.clone();
         let meant: Vec<_> = callees
             .map(|id| (id.file, name_of(id.file, id.number)))
@@ -59,6 +64,30 @@ impl Links<'_> {
         } else {
             Meaning::Other
         }
+    }
+
+    /// One that the file imports, and that what is sought cannot be a member of.
+    fn is_on_a_library_type(
+        &self,
+        sought: &Sought,
+        file: FileId,
+        call: &Call,
+        callees: &Callees,
+    ) -> bool {
+        let Some(Step::Name(name)) = call.on.as_ref().and_then(Value::last_step) else {
+            return false;
+        };
+        let own = self.facts(sought.file);
+        let has_bases = own
+            .bases
+            .iter()
+            .any(|it| Some(&*it.of) == owner_of(sought.qualified));
+        callees.symbols.is_empty()
+            && !has_bases
+            && self.are_of_one_family(file, sought.file)
+            && self.has(file, |it| it.reach.has_packages() && it.implicit_self)
+            && matches!(&callees.receivers[..], [only] if only.is_foreign())
+            && self.imports_name(file, name)
     }
 
     fn is_only_a_member(&self, file: FileId, qualified: &str) -> bool {

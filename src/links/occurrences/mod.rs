@@ -1,20 +1,22 @@
 //! Every line that holds a definition's name and is no call of it. Syntax shows some to be uses and
 //! rules others out; the rest are mentions, so that "none" is said only where there is none.
 
+mod files;
 mod lines;
 mod meaning;
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::{FileFacts, Links, Target};
-use crate::index::{Field, FileId};
-use crate::lang::{Handed, Read, Sink, Symbol, Usage, nearness_of};
-use crate::text::{self, Tokeniser};
-use lines::{defines_on, is_a_label, is_quoted, lines_holding};
+use crate::index::FileId;
+use crate::lang::{Handed, Read, Sink, Symbol, Usage};
+use crate::text;
+use lines::{defines_on, is_a_label, is_only_prose, is_quoted, lines_holding};
 use meaning::Meaning;
+
+const BRIEF_FILES: usize = 20;
 
 /// A symbol, or a field that is none.
 pub struct Sought<'a> {
@@ -98,12 +100,19 @@ impl Links<'_> {
             names.extend((grammar.other_names)(name));
         }
         let files = self.files_holding(sought, &names);
+        // A word that is also in use for much else, and is known to be called, earns a short search.
+        let is_brief = text::is_plain_word(name) && !sought.shown.is_empty() && !sought.is_value;
+        let max_files = if is_brief {
+            sought.max_files.min(BRIEF_FILES)
+        } else {
+            sought.max_files
+        };
+        let (searched, rest) = files.split_at(files.len().min(max_files));
         let mut found = Occurrences {
-            unread_files: files.len().saturating_sub(sought.max_files),
+            unread_files: rest.len(),
             ..Occurrences::default()
         };
-        for &file in files.iter().take(sought.max_files) {
-            let text = self.index.text(file);
+        for (&file, text) in searched.iter().zip(self.texts_of(searched)) {
             let known = found.uses.len();
             for name in &names {
                 let lines = lines_holding(name, &text);
@@ -171,43 +180,6 @@ impl Links<'_> {
         defined.is_some_and(|(file, name)| file == sought.file && name == sought.qualified)
     }
 
-    /// Its own file, then source of its language before other source and tests, the nearest first.
-    /// Prose runs nothing.
-    fn files_holding(&self, sought: &Sought, names: &[String]) -> Vec<FileId> {
-        if sought.is_local {
-            return vec![sought.file];
-        }
-        let index = self.index;
-        let mut tokeniser = Tokeniser::default();
-        let mut files = Vec::new();
-        for name in names {
-            let term = tokeniser.whole_term(text::words(name).next().unwrap_or_default());
-            files.extend(
-                index
-                    .unordered_postings(Field::Text, &term)
-                    .map(|(file, _)| file),
-            );
-        }
-        files.sort_unstable();
-        files.dedup();
-        files.retain(|&it| index.role(it).is_code || !index.role(it).is_doc);
-        let home = index.path_order(sought.file);
-        files.sort_by_cached_key(|&file| {
-            let path = index.path_order(file);
-            let is_foreign = !self.are_of_one_family(sought.file, file);
-            let role = index.role(file);
-            (
-                file != sought.file,
-                role.is_derived,
-                role.is_secondary(),
-                is_foreign,
-                Reverse(nearness_of(home, path)),
-                path,
-            )
-        });
-        files
-    }
-
     fn sort_lines(
         &self,
         sought: &Sought,
@@ -224,10 +196,12 @@ impl Links<'_> {
             return;
         }
         let facts = self.facts(file);
-        let reads = facts.reads.select(|it| it.name == name);
-        let calls = facts
-            .calls
-            .select(|it| it.usage == Usage::Call && it.name == name);
+        let reads: Vec<&Read> = facts.reads.iter().filter(|it| it.name == name).collect();
+        let calls = facts.calls.iter();
+        let calls: Vec<_> = calls
+            .filter(|it| it.usage == Usage::Call && it.name == name)
+            .collect();
+        let has_grammar = self.grammar(file).is_some();
         let is_bound = facts
             .bound_names
             .binary_search_by(|it| it.as_str().cmp(name))
@@ -260,16 +234,23 @@ impl Links<'_> {
                 }
                 meanings.push(meaning);
             }
+            // A value's name may stand in a query or a template that is written as a string.
+            let is_prose = has_grammar && !sought.is_value && is_only_prose(name, written);
+            let is_in_a_string = is_quoted(name, written) && !is_prose;
             let is_mention = if meanings.is_empty() {
                 let is_its_own_name = is_bound || defines_on(&facts, name, line, written);
                 let is_a_field = sought.is_value && sought.qualified != name;
-                !is_its_own_name
-                    || is_quoted(name, written)
+                !(is_its_own_name || is_prose)
+                    || is_in_a_string
                     || (is_a_field && is_a_label(name, written))
             } else {
-                meanings.contains(&Meaning::Unknown) && !meanings.contains(&Meaning::Ours)
+                (is_in_a_string || meanings.contains(&Meaning::Unknown))
+                    && !meanings.contains(&Meaning::Ours)
             };
-            if is_mention {
+            let mut own = facts.defining(sought.qualified);
+            let is_its_definition = file == sought.file
+                && own.any(|(_, it)| (it.first_line, it.last_line) == (line, line));
+            if is_mention && !is_its_definition {
                 found.mentions.push((file, line));
             }
         }

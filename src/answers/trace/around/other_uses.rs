@@ -10,6 +10,7 @@ use crate::repo::RepoPath;
 use crate::text::{clip, count, one_line};
 
 const MENTIONS_QUOTED: usize = 12;
+const MENTIONS_OF_A_COMMON_NAME: usize = 4;
 const LINE_BYTES: usize = 110;
 
 #[derive(Default, Serialize)]
@@ -23,7 +24,13 @@ pub struct QuotedUses {
 
 impl QuotedUses {
     pub fn new(tracer: &Tracer, found: OtherUses) -> QuotedUses {
-        let quoted = found.mentions.iter().take(MENTIONS_QUOTED);
+        let is_common = found.unsearched_files > 0;
+        let most = if is_common {
+            MENTIONS_OF_A_COMMON_NAME
+        } else {
+            MENTIONS_QUOTED
+        };
+        let quoted = found.mentions.iter().take(most);
         let texts = quoted
             .map(|it| tracer.site(it.file, it.line).text)
             .collect();
