@@ -13,7 +13,7 @@ from benchkit.sandbox import Sandbox, sandbox
 from benchkit.tools import Tool
 
 CODE = (".py", ".js", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs", ".rb", ".php")
-NOT_SOURCE = re.compile(r"(^|[/._-])(tests?|specs?|e2e|vendor|node_modules|docs?)([/._-]|$)|Tests?\b")
+NOT_SOURCE = re.compile(r"(^|[/._-])(tests?|specs?|e2e|min|vendor|node_modules|docs?)([/._-]|$)|Tests?\b")
 SIGNS_OF_USE = ("callers", "uses", "mentions", "unsearchedFiles", "routes")
 LINES_SHOWN = 4
 

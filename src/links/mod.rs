@@ -226,6 +226,16 @@ impl<'a> Links<'a> {
                 && self.constructor_names(file).contains(&symbol.name()))
     }
 
+    /// Whether its owner has a base that the repository does not define.
+    pub fn inherits_from_a_library(&self, file: FileId, member: &Symbol) -> bool {
+        let owners = member
+            .owner()
+            .map_or(Vec::new(), |it| self.own_type(file, it));
+        owners
+            .iter()
+            .any(|it| self.ancestors(it).iter().any(Target::is_foreign))
+    }
+
     fn reach(&self, file: FileId) -> Reach {
         self.grammar(file)
             .map_or(Reach::Nothing, |grammar| grammar.reach)

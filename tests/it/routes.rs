@@ -310,10 +310,15 @@ Route::prefix('v1')->name('v1.')->group(function () {
         Route::post('like/{song?}', 'like')->name('like');
     });
 });
+Route::prefix('old')->group(function () { require base_path('routes/old.php'); });
 foreach (['ping' => Ping::class] as $path => $class) {
     Route::match(['get', 'post'], "rest/$path", $class);
 }
 "#,
+            ),
+            (
+                "routes/old.php",
+                "<?php\nRoute::get('songs', [Songs::class, 'like']);\n",
             ),
             (
                 "app/Songs.php",
@@ -329,6 +334,7 @@ foreach (['ping' => Ping::class] as $path => $class) {
         &[
             ("PUT /api/v1/albums/1/songs/2", "SongsTest.testEdit"),
             ("POST /api/v1/me/like", "SongsTest.testLike"),
+            ("GET /api/old/songs", "Route: GET /api/old/songs"),
             ("POST /api/rest/ping", "Ping.__invoke"),
         ],
     );

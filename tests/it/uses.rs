@@ -97,6 +97,21 @@ fn what_is_imported_handed_out_or_overridden_does_not_look_unused() {
 }
 
 #[test]
+fn what_may_run_without_being_named_says_so() {
+    let world = World::with(&[(
+        "jobs.py",
+        "class Job:\n    def run(self): pass\nclass Mail(Job):\n    def run(self): pass\n\
+         class Sms(Job):\n    def run(self): pass\n    def __len__(self): pass\n\
+         for job in [Mail(), Sms()]:\n    job.run()\n\
+         class Form(django.Form):\n    def clean_age(self): pass\n@atexit.register\ndef leave(): pass\n",
+    )]);
+    world.run("trace Sms.run").has("L9: job.run()");
+    world.run("trace __len__").has("The language may call it");
+    world.run("trace clean_age").has("a base in a library");
+    world.run("trace leave").has("It is annotated");
+}
+
+#[test]
 fn objective_c_has_symbols_importers_and_callers() {
     let world = World::with(&[
         (

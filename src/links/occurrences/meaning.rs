@@ -4,7 +4,7 @@ use super::Sought;
 use crate::index::FileId;
 use crate::lang::{Call, Read, Step, Value};
 use crate::links::callees::Callees;
-use crate::links::{Links, owner_of};
+use crate::links::{Links, Targets, owner_of};
 
 #[derive(PartialEq)]
 pub enum Meaning {
@@ -27,14 +27,9 @@ impl Links<'_> {
             meant.extend(self.meant_by(file, "", None, &read.name));
         }
         let is_plain = read.on.is_none() && read.name == sought.qualified;
-        // A member that overrides another runs when that one is read.
-        let is_related = |(home, name): &(FileId, String)| {
-            self.overrides((sought.file, sought.qualified), (*home, name))
-                || self.implements(sought, (*home, name))
-        };
         if is_ours(sought, file, is_plain, &meant) {
             Meaning::Ours
-        } else if meant.is_empty() || meant.iter().any(is_related) {
+        } else if meant.is_empty() || self.may_stand_for(&meant, sought, true) {
             Meaning::Unknown
         } else {
             Meaning::Other
@@ -55,11 +50,7 @@ impl Links<'_> {
         let is_plain = call.on.is_none() && call.name == sought.qualified;
         if is_ours(sought, file, is_plain, &meant) {
             Meaning::Ours
-        } else if meant.is_empty()
-            || meant
-                .iter()
-                .any(|(home, it)| self.implements(sought, (*home, it)))
-        {
+        } else if meant.is_empty() || self.may_stand_for(&meant, sought, sought.shown.is_empty()) {
             Meaning::Unknown
         } else {
             Meaning::Other
@@ -96,21 +87,34 @@ impl Links<'_> {
         !facts.defines(qualified) && facts.defining(owner).any(|(_, it)| !it.kind.is_type())
     }
 
-    /// Whether `other` gives a body to what is sought.
-    fn implements(&self, sought: &Sought, other: (FileId, &str)) -> bool {
-        let facts = self.facts(sought.file);
-        let is_abstract = facts.defining(sought.qualified).all(|(_, it)| !it.has_body);
-        is_abstract && self.overrides(other, (sought.file, sought.qualified))
+    /// Whether a member that is meant may be what is sought at run time. With `is_wary`, any member of
+    /// a related type may, since a receiver's type can be known too narrowly.
+    fn may_stand_for(&self, meant: &[(FileId, String)], sought: &Sought, is_wary: bool) -> bool {
+        let own = self.lineage(sought.file, sought.qualified);
+        let Some(owner) = own.first() else {
+            return false;
+        };
+        meant.iter().any(|(file, name)| {
+            let theirs = self.lineage(*file, name);
+            let implements_it =
+                self.is_abstract(sought.file, sought.qualified) && theirs.contains(owner);
+            let is_related = own.iter().any(|it| theirs.contains(it))
+                || (!theirs.is_empty() && self.is_abstract(*file, name));
+            implements_it || (is_wary && is_related)
+        })
     }
 
-    /// Each is a file and a qualified name.
-    fn overrides(&self, member: (FileId, &str), base: (FileId, &str)) -> bool {
-        let owners = |(file, name): (FileId, &str)| {
-            owner_of(name).map_or(Vec::new(), |owner| self.own_type(file, owner))
-        };
-        let bases = owners(base);
-        let mut special = owners(member).into_iter();
-        special.any(|it| bases.iter().any(|general| self.is_subtype(&it, general)))
+    fn is_abstract(&self, file: FileId, qualified: &str) -> bool {
+        let facts = self.facts(file);
+        facts.defines(qualified) && facts.defining(qualified).all(|(_, it)| !it.has_body)
+    }
+
+    /// A member's owner, then those of its ancestors that the repository defines.
+    fn lineage(&self, file: FileId, member: &str) -> Targets {
+        let mut types = owner_of(member).map_or(Vec::new(), |it| self.own_type(file, it));
+        let ancestors: Targets = types.iter().flat_map(|it| self.ancestors(it)).collect();
+        types.extend(ancestors.into_iter().filter(|it| !it.is_foreign()));
+        types
     }
 }
 

@@ -32,7 +32,7 @@ impl Links<'_> {
             for (number, request) in self.facts(file).requests.iter().enumerate() {
                 let mut fitting = routes
                     .iter()
-                    .filter(|it| it.route.takes(request.verb))
+                    .filter(|it| may_reach(request, it.route))
                     .peekable();
                 if fitting.peek().is_some()
                     && let Some(route) = self.route_of(file, number)
@@ -185,4 +185,14 @@ impl Links<'_> {
     fn can_request(&self, file: FileId, route: &MountedRoute) -> bool {
         route.file == file || !self.index.role(route.file).is_test
     }
+}
+
+/// Most requests are ruled out without the table, since they lack the route's word.
+fn may_reach(request: &Request, route: &MountedRoute) -> bool {
+    let word = route.pattern.last_literal();
+    route.takes(request.verb)
+        && match &request.url.0[..] {
+            [UrlPart::Text(url)] => url.contains(word) || url.to_lowercase().contains(word),
+            _ => true,
+        }
 }

@@ -69,6 +69,9 @@ pub struct SymbolLinks {
     named_in: Option<Vec<RepoPath>>,
     #[serde(flatten)]
     other: QuotedUses,
+    /// Why it may run although nothing names it.
+    #[serde(skip)]
+    unseen_caller: Option<&'static str>,
     /// It is a route whose handler the repository does not define.
     #[serde(skip)]
     lacks_handler: bool,
@@ -124,6 +127,7 @@ impl SymbolLinks {
             more_tests: tests.has_more,
             named_in: None,
             changed_callees: None,
+            unseen_caller: None,
             lacks_handler: matches!(node.extent, Extent::Route(_)),
             other: QuotedUses::default(),
         };
@@ -154,9 +158,30 @@ impl SymbolLinks {
         if symbol.kind.is_value() && !has_links {
             self.named_in = Some(files_naming(&self.place, &other));
         }
+        if self.callers.is_empty() && self.routes.is_empty() && other.is_empty() {
+            self.unseen_caller = unseen_caller(tracer, id);
+        }
         self.implementations = implementations(tracer, id);
         self.unread_files = incoming.unread_files;
         self.other = QuotedUses::new(tracer, other);
+    }
+}
+
+fn unseen_caller(tracer: &Tracer, id: SymbolId) -> Option<&'static str> {
+    let facts = tracer.facts(id.file);
+    let symbol = facts.symbol(id.number);
+    let name = symbol.name();
+    let is_special = name.starts_with("__") || !name.contains(char::is_alphanumeric);
+    if is_special || name.starts_with("operator") {
+        Some("The language may call it without its name.")
+    } else if symbol.header.start > symbol.bytes.start && !tracer.flow.is_test(id.into()) {
+        Some("It is annotated, so a framework may use it.")
+    } else if symbol.kind.is_callable()
+        && tracer.flow.links().inherits_from_a_library(id.file, symbol)
+    {
+        Some("Its type has a base in a library, which may call it.")
+    } else {
+        None
     }
 }
 

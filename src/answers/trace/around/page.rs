@@ -37,6 +37,9 @@ impl fmt::Display for SymbolTrace {
 
 impl SymbolLinks {
     pub fn write(&self, f: &mut fmt::Formatter<'_>, width: TreeWidth) -> fmt::Result {
+        if let Some(reason) = self.unseen_caller {
+            writeln!(f, "{reason}")?;
+        }
         let has_other_uses = !self.other.found.is_empty();
         if self.named_in.is_some() && !has_other_uses {
             return writeln!(f, "No uses or mentions");

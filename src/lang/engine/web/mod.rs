@@ -51,6 +51,7 @@ impl ContextReader<'_> {
         reader.read_annotations();
         reader.read_calls();
         reader.read_router_variables();
+        reader.read_required_files();
         let mut facts = reader.facts;
         if facts.routes.is_empty() && facts.mounts.is_empty() {
             facts.constants.retain(|(_, url)| url.has_slash());

@@ -264,6 +264,21 @@ impl WebReader<'_> {
         }
     }
 
+    /// The routes of a file that is run in place lie where its `require` stands.
+    pub fn read_required_files(&mut self) {
+        if self.routing.facade.is_none() || (self.groups.is_empty() && self.facts.routes.is_empty())
+        {
+            return;
+        }
+        for &import in &self.file.file.found.imports {
+            let all = self.syntax.tokens_of(import);
+            let value = self.one_or_more(all.start + 1..all.end).pop();
+            if let Some(file) = value.and_then(|it| self.file_in(&self.url(it)?)) {
+                self.mount(&self.surrounding_place(all.start), file, false, all.start);
+            }
+        }
+    }
+
     pub fn read_global_prefix(&mut self, name: usize) {
         let mut place = Place::of(Router::Root);
         let stated = self.arguments(name).first();
