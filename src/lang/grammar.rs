@@ -50,6 +50,8 @@ pub struct Grammar {
     pub call_method: Option<&'static str>,
     /// The names under which a framework or a generator makes a member available too.
     pub other_names: fn(&str) -> Vec<String>,
+    /// How a tag starts that may stand for a definition of this name.
+    pub tag_name: fn(&str) -> Option<String>,
     /// The name of the member that a module stands for.
     pub default_export: Option<&'static str>,
     /// The stems of the files that stand for their folder.
@@ -186,6 +188,7 @@ impl Grammar {
             constructor_names: &[],
             call_method: None,
             other_names: |_| Vec::new(),
+            tag_name: |_| None,
             default_export: None,
             entry_points: &[],
             test_module: None,

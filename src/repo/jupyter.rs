@@ -6,6 +6,8 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
 use super::RepoPath;
 
+const WATCHING_MAGICS: &str = "time timeit capture prun debug memit python python3";
+
 impl RepoPath {
     pub fn is_jupyter_notebook(&self) -> bool {
         self.extension().eq_ignore_ascii_case("ipynb")
@@ -32,10 +34,12 @@ pub fn code_of(notebook: &str) -> String {
     let mut lines_read = 0;
     let mut bytes_read = 0;
     for cell in cells.filter_map(Value::as_object) {
+        let source = source_of(cell);
         let is_code = cell
             .get_string("cell_type")
-            .is_some_and(|it| it.value == "code");
-        for piece in source_of(cell) {
+            .is_some_and(|it| it.value == "code")
+            && !source.first().is_some_and(|it| is_foreign(&it.value));
+        for piece in source {
             lines_read += notebook[bytes_read..piece.range.start]
                 .matches('\n')
                 .count();
@@ -53,6 +57,13 @@ pub fn code_of(notebook: &str) -> String {
         }
     }
     code
+}
+
+/// A cell magic hands the cell to another program, unless it only watches the code run.
+fn is_foreign(cell: &str) -> bool {
+    let magic = cell.trim_start().strip_prefix("%%");
+    let name = magic.and_then(|it| it.split_whitespace().next());
+    name.is_some_and(|it| !crate::text::is_listed(it, WATCHING_MAGICS))
 }
 
 fn source_of<'c>(cell: &'c Object<'c>) -> Vec<&'c StringLit<'c>> {

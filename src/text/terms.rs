@@ -188,7 +188,7 @@ pub fn joined_terms_of(word: &str) -> String {
 }
 
 /// Splits at underscores and case changes: `parseHTTPHeader_v2` is `parse`, `HTTP`, `Header`, `v2`.
-fn parts(word: &str) -> Vec<&str> {
+pub fn parts(word: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     for piece in word.split(['_', ' ']).filter(|piece| !piece.is_empty()) {
         let chars: Vec<(usize, char)> = piece.char_indices().collect();

@@ -461,3 +461,54 @@ func place() {}
         ],
     );
 }
+
+#[test]
+fn a_diff_names_the_requests_that_it_leaves_without_a_route() {
+    let world = fastapi();
+    world.commit();
+    world.replace("app/roles.py", "prefix=\"/roles\"", "prefix=\"/groups\"");
+    world
+        .run("trace --diff")
+        .has("Requests that reach no route now: tests/test_roles.py:4")
+        .has("Tests to run: tests/test_roles.py");
+}
+
+#[test]
+fn the_options_of_a_route_decide_what_it_takes() {
+    let world = check(
+        &[
+            (
+                "main.go",
+                "package a\nfunc files() {}\nfunc main() { mux.HandleFunc(\"/static/\", files) }\n",
+            ),
+            (
+                "urls.py",
+                "from rest_framework import viewsets\nclass Tags(viewsets.ReadOnlyModelViewSet): pass\n\
+                def year(): pass\nrouter.register('tags', Tags)\nurls = [re_path(r'^y/(?:page-(\\d+)/)?$', year)]\n",
+            ),
+            (
+                "app.js",
+                "function save() {}\nfunction errorHandler() {}\napp.post('/u', save, errorHandler);\n",
+            ),
+            (
+                "routes/web.php",
+                "<?php\nclass Posts { function show() {} }\n\
+                Route::resource('blogs.posts', Posts::class)->shallow();\n",
+            ),
+            (
+                "Program.cs",
+                "app.MapGroup(\"/notes\").MapNotes();\nstatic class N {\n\
+                static void MapNotes(this RouteGroupBuilder g) { g.MapGet(\"/{id}\", Read); }\nstatic void Read() {} }\n",
+            ),
+        ],
+        &[
+            ("GET /static/a/b.css", "files main.go"),
+            ("GET /tags/1", "Tags urls.py"),
+            ("GET /y/", "year urls.py"),
+            ("POST /u", "save app.js"),
+            ("GET /posts/1", "Posts.show"),
+            ("GET /notes/1", "Route: GET /notes/{id}"),
+        ],
+    );
+    world.run("gs urls.py").has("GET /tags").lacks("DELETE");
+}

@@ -103,12 +103,45 @@ fn what_may_run_without_being_named_says_so() {
         "class Job:\n    def run(self): pass\nclass Mail(Job):\n    def run(self): pass\n\
          class Sms(Job):\n    def run(self): pass\n    def __len__(self): pass\n\
          for job in [Mail(), Sms()]:\n    job.run()\n\
-         class Form(django.Form):\n    def clean_age(self): pass\n@atexit.register\ndef leave(): pass\n",
+         class Form(django.Form):\n    def clean_age(self): pass\n@atexit.register(1)\ndef leave(): pass\n",
     )]);
     world.run("trace Sms.run").has("L9: job.run()");
     world.run("trace __len__").has("The language may call it");
     world.run("trace clean_age").has("a base in a library");
     world.run("trace leave").has("It is annotated");
+}
+
+#[test]
+fn templates_mention_a_name_in_any_way_that_they_may_spell_it() {
+    let world = World::with(&[
+        ("order.py", "class Order:\n    def net(self): pass\n"),
+        ("templates/mail.txt", "Total\n* {{ order.net }}\n"),
+        ("docs/net.md", "The net is cast.\n"),
+        (
+            "ui.js",
+            "export function BigButton() {}\nexport function Chart() {}\n",
+        ),
+        ("page.html", "<p><big-button></big-button></p>\n"),
+        ("docs/page.mdx", "<Chart />\n"),
+        ("user.rb", "class User\n  def nick=(it)\n  end\nend\n"),
+        ("show.haml", "- @user.nick = 1\n"),
+    ]);
+    world.run("trace net").has("mail.txt:2").lacks("net.md");
+    world.run("trace BigButton").has("page.html:1");
+    world.run("trace Chart").has("page.mdx:1");
+    world.run("trace nick=").has("show.haml:1");
+}
+
+#[test]
+fn a_cell_in_another_language_hides_no_code() {
+    let cell = |text| json!({"cell_type": "code", "source": text});
+    let cells = [
+        "%%bash\nif [ x ]; then echo \"(; fi",
+        "%%time\ndef train(): pass",
+    ];
+    let notebook = json!({"cells": cells.map(cell)}).to_string();
+    let world = World::with(&[("a.ipynb", &notebook)]);
+    world.run("gs a.ipynb").has("function train");
 }
 
 #[test]
@@ -131,6 +164,16 @@ fn objective_c_has_symbols_importers_and_callers() {
     ]);
     world.run("gs Kettle.h").has("Importers: Kettle.m, main.m");
     world.run("gs Kettle.m").has("← main.m:3\n");
+    world.run("trace Kettle.h:boil").has("main.m:3");
+    world.write(
+        "Pot.m",
+        "typedef NS_ENUM(NSInteger, Heat) { Low, High };\n@implementation Pot\n#pragma mark - A\n\
+         #if A\n- (void)fill {\n#if !B\n  self.a = 1;\n#endif\n  self.b = 2;\n}\n#endif\n@end\n",
+    );
+    world
+        .run("gs Pot.m")
+        .has("enum Heat [L1]")
+        .has("method fill [L5-10]");
     world.run("gs plot.m").has("No grammar");
 }
 

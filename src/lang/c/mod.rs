@@ -4,6 +4,7 @@
 pub(super) mod conditionals;
 mod includes;
 mod macros;
+mod objective_c;
 mod words;
 
 use tree_sitter::Node;
@@ -11,6 +12,7 @@ use tree_sitter::Node;
 use super::grammar::blanked;
 use super::{Binds, Facts, Grammar, Import, Kind, Reach, TokenRules, field_text, node_text};
 use crate::repo::RepoPath;
+pub use objective_c::is_objective_c;
 
 const SHARED_QUERY: &str = include_str!("facts.scm");
 
@@ -37,7 +39,8 @@ pub const OBJECTIVE_C: Grammar = Grammar {
         "@end",
     ],
     message_kind: Some("message_expression"),
-    other_names: setter_of_property,
+    other_names: objective_c::setter_of_property,
+    mask_for_facts: objective_c::without_macros,
     ..dialect(
         || tree_sitter_objc::LANGUAGE.into(),
         &[include_str!("objc.scm"), SHARED_QUERY],
@@ -79,31 +82,6 @@ const fn dialect(
         imports_by_naming: false,
         strings_are_pointers: true,
         ..Grammar::with_classes("c", parser, queries)
-    }
-}
-
-/// Its headers end in `.h` too, and MATLAB's files in `.m`.
-pub fn is_objective_c(text: &str) -> bool {
-    let starts = [
-        "#import",
-        "@import ",
-        "@interface ",
-        "@implementation ",
-        "@protocol ",
-    ];
-    let mut lines = text.lines();
-    lines.any(|line| starts.iter().any(|start| line.starts_with(start)))
-}
-
-fn setter_of_property(name: &str) -> Vec<String> {
-    match name.strip_prefix("set") {
-        Some(rest) if rest.starts_with(|c: char| c.is_ascii_uppercase()) => {
-            vec![rest[..1].to_ascii_lowercase() + &rest[1..]]
-        }
-        _ => vec![
-            format!("set{}", crate::text::pascal_case(name)),
-            format!("_{name}"),
-        ],
     }
 }
 

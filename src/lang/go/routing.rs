@@ -4,10 +4,8 @@ use crate::lang::web::{Does, NO_ROUTING, Routing};
 
 pub const ROUTING: Routing = Routing {
     calls: &[
-        (
-            "{VERB} HandleFunc HandlerFunc Handle Handler MethodFunc Method",
-            Does::Route,
-        ),
+        ("{VERB} HandlerFunc Handler MethodFunc Method", Does::Route),
+        ("HandleFunc Handle", Does::RouteOrTree),
         ("{verb} Any", Does::RouteOrRequest),
         (
             "NewRouter NewServeMux Router ServeMux Mux Engine RouterGroup IRouter IRoutes Echo",

@@ -57,6 +57,7 @@ const fn dialect(
         ],
         preambles: &["\"use ", "'use "],
         declares_apart: true,
+        tag_name,
         token_rules: TokenRules {
             literals: &[
                 "string",
@@ -125,4 +126,11 @@ fn only_child(parent: Node) -> Option<Node> {
         return None;
     }
     parent.named_child(0)
+}
+
+/// `<my-button` for the component `MyButton`.
+fn tag_name(name: &str) -> Option<String> {
+    let parts = crate::text::parts(name);
+    let is_component = name.starts_with(char::is_uppercase) && !name.contains('_');
+    (is_component && parts.len() > 1).then(|| format!("<{}", parts.join("-").to_lowercase()))
 }

@@ -29,8 +29,18 @@ pub const ROUTING: Routing = Routing {
     prefixes: "prefix url_prefix",
     handlers: "view view_func",
     replacing_prefix: Some("url_prefix"),
+    base_has_action,
     ..NO_ROUTING
 };
+
+fn base_has_action(base: &str, action: &str) -> bool {
+    match (base, base.strip_suffix("ModelMixin")) {
+        ("ReadOnlyModelViewSet", _) => matches!(action, "list" | "retrieve"),
+        ("ViewSet" | "GenericViewSet", _) => false,
+        (_, Some(own)) => action.ends_with(&own.to_lowercase()),
+        _ => true,
+    }
+}
 
 const VIEW_SET: Resource = Resource {
     actions: &[

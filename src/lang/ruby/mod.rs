@@ -39,6 +39,7 @@ pub const RUBY: Grammar = Grammar {
     ],
     vocabulary: &words::VOCABULARY,
     routing: &routing::ROUTING,
+    other_names: |name| Vec::from_iter(name.strip_suffix('=').map(|it| format!(".{it} ="))),
     constructor_names: &["initialize"],
     sigils: &['$', '@', ':'],
     is_too_tangled: super::scanner_limits::ruby,

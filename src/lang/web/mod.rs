@@ -161,6 +161,9 @@ impl Verb {
 }
 
 impl Url {
+    /// How a part of a path is shown that any segments fit.
+    pub const ANY_SEGMENTS: &str = "…";
+
     pub fn text(text: &str) -> Url {
         let mut url = Url::default();
         url.push_text(text);

@@ -140,10 +140,13 @@ impl Segment {
         let Some((before, rest)) = self.text.split_once(HOLE) else {
             return self.text == requested;
         };
-        let after = rest.rsplit(HOLE).next().unwrap_or_default();
+        let (middle, after) = rest.rsplit_once(HOLE).unwrap_or(("", rest));
         let between = requested.strip_prefix(before);
         let between = between.and_then(|it| it.strip_suffix(after));
-        between.is_some_and(|it| self.may_be_bare || !it.is_empty())
+        between.is_some_and(|it| {
+            let has_middle = middle.split(HOLE).all(|text| it.contains(text));
+            self.may_be_bare || (!it.is_empty() && (has_middle || it.contains(HOLE)))
+        })
     }
 }
 
@@ -317,6 +320,8 @@ mod tests {
         assert_eq!(fit("/a/{id}", "/a/7/b"), None);
         assert_eq!(fit("/a/{id}", "/a"), None);
         assert_eq!(fit("/a/{id}.png", "/a/7.gif"), None);
+        assert_eq!(fit("/a/{name}.{kind}", "/a/7"), None);
+        assert!(fit("/a/{name}.{kind}", "/a/7.gif").is_some());
         assert_eq!(fit("/", "{}"), None);
         assert!(fit("/a/{rest:path}", "/a/7/b").is_some());
         assert!(fit("/a", "/a{}").is_some());

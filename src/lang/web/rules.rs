@@ -36,6 +36,8 @@ pub struct Routing {
     pub absolute_starts: &'static [&'static str],
     /// Fills in what a path leaves to the name of its handler.
     pub fill_in: fn(&str, &Symbol) -> Option<String>,
+    /// Whether a library's base class of this name may have a resource's method of that name.
+    pub base_has_action: fn(&str, &str) -> bool,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +48,8 @@ pub enum Does {
     RouteForGet,
     /// The same with a regular expression for a path.
     RouteByRegex,
+    /// The same where a path that ends in a slash takes all below it.
+    RouteOrTree,
     /// A route if it is called on a router with a handler, and otherwise a request.
     RouteOrRequest,
     /// Takes a path and calls such as `get(show).delete(drop)`.
@@ -117,6 +121,7 @@ pub const NO_ROUTING: Routing = Routing {
     default_action: None,
     absolute_starts: &[],
     fill_in: |_, _| None,
+    base_has_action: |_, _| true,
 };
 
 impl Does {

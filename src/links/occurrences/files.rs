@@ -9,8 +9,11 @@ use super::Sought;
 use crate::index::{Field, FileId};
 use crate::lang::{Symbol, module_name, nearness_of};
 use crate::links::{Links, owner_of};
-use crate::repo::FileText;
+use crate::repo::{FileText, RepoPath};
 use crate::text::{self, Tokeniser};
+
+const MARKUP: &str = "vue html htm svelte astro";
+const TEMPLATE_FOLDERS: &str = "templates template views layouts partials emails prompts";
 
 impl Links<'_> {
     /// Its own, then source before tests. Of those, first the ones that name its owner or its module,
@@ -26,7 +29,10 @@ impl Links<'_> {
             .collect();
         files.sort_unstable();
         files.dedup();
-        files.retain(|&it| index.role(it).is_code || !index.role(it).is_doc);
+        files.retain(|&it| {
+            let role = index.role(it);
+            role.is_code || !role.is_doc || is_template(index.path(it))
+        });
         let owner = owner_of(sought.qualified).map(Symbol::last_name);
         let naming_owner =
             self.files_spelling(owner.unwrap_or(module_name(index.path(sought.file))));
@@ -49,6 +55,12 @@ impl Links<'_> {
 
     /// In order. For an identifier, also those that have it in another case style.
     fn files_spelling(&self, name: &str) -> Vec<FileId> {
+        if let Some(tag) = name.strip_prefix('<') {
+            let longest = tag.split('-').max_by_key(|it| it.len());
+            let files = self.files_with(Field::PlainWords, longest.unwrap_or_default());
+            let is_markup = |it: &FileId| text::is_listed(self.index.path(*it).extension(), MARKUP);
+            return files.filter(is_markup).collect();
+        }
         let word = text::words(name).next().unwrap_or_default();
         if text::is_plain_word(word) {
             return self.files_with(Field::PlainWords, word).collect();
@@ -71,4 +83,10 @@ impl Links<'_> {
         texts.extend(unread.into_iter().zip(read.into_iter().map(Rc::new)));
         files.iter().map(|file| texts[file].clone()).collect()
     }
+}
+
+/// Whether a file of prose is rendered by the program.
+fn is_template(path: &RepoPath) -> bool {
+    let mut folders = path.folder().split('/');
+    path.extension() == "mdx" || folders.any(|it| text::is_listed(it, TEMPLATE_FOLDERS))
 }

@@ -3,6 +3,8 @@
 use crate::links::FileFacts;
 
 const COMMENT_STARTS: [&str; 5] = ["//", "/*", "* ", "# ", "-- "];
+/// In a template, a line that starts as a comment does is a heading or an item.
+const TEMPLATE_MARKS: [&str; 3] = ["{{", "{%", "<%"];
 
 /// Whether the line is part of a symbol of that name. A key of a settings file may well be a
 /// reference.
@@ -67,7 +69,7 @@ pub fn lines_holding<'t>(name: &str, text: &'t str) -> Vec<(u32, &'t str)> {
     let mut counted = 0;
     for at in memchr::memmem::find_iter(bytes, name) {
         if at < counted
-            || text[..at].ends_with(is_part)
+            || (text[..at].ends_with(is_part) && name.starts_with(is_part))
             || text[at + name.len()..].starts_with(is_part)
         {
             continue;
@@ -80,7 +82,7 @@ pub fn lines_holding<'t>(name: &str, text: &'t str) -> Vec<(u32, &'t str)> {
         let is_comment = COMMENT_STARTS
             .iter()
             .any(|it| line.trim_start().starts_with(it));
-        if !is_comment {
+        if !is_comment || TEMPLATE_MARKS.iter().any(|it| line.contains(it)) {
             lines.push((number, line));
         }
     }

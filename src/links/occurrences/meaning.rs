@@ -48,13 +48,20 @@ impl Links<'_> {
             .map(|id| (id.file, name_of(id.file, id.number)))
             .collect();
         let is_plain = call.on.is_none() && call.name == sought.qualified;
-        if is_ours(sought, file, is_plain, &meant) {
+        if is_ours(sought, file, is_plain, &meant) || self.is_declared_for(sought, &meant) {
             Meaning::Ours
         } else if meant.is_empty() || self.may_stand_for(&meant, sought, sought.shown.is_empty()) {
             Meaning::Unknown
         } else {
             Meaning::Other
         }
+    }
+
+    /// Whether what is sought is the declaration, in a header, of something that is meant.
+    fn is_declared_for(&self, sought: &Sought, meant: &[(FileId, String)]) -> bool {
+        meant.iter().any(|(_, name)| name == sought.qualified)
+            && self.has(sought.file, |it| it.open_types)
+            && self.is_abstract(sought.file, sought.qualified)
     }
 
     /// One that the file imports, and that what is sought cannot be a member of.

@@ -94,10 +94,12 @@ impl Links<'_> {
     pub fn occurrences(&self, sought: &Sought) -> Occurrences {
         let name = Symbol::last_name(sought.qualified);
         let mut names = vec![name.to_owned()];
-        if sought.qualified != name
-            && let Some(grammar) = self.grammar(sought.file)
-        {
-            names.extend((grammar.other_names)(name));
+        if let Some(grammar) = self.grammar(sought.file) {
+            if sought.qualified != name {
+                names.extend((grammar.other_names)(name));
+            } else if sought.shown.is_empty() {
+                names.extend((grammar.tag_name)(name));
+            }
         }
         let files = self.files_holding(sought, &names);
         // A word that is also in use for much else, and is known to be called, earns a short search.

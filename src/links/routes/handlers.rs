@@ -67,6 +67,24 @@ impl Links<'_> {
         found
     }
 
+    /// Whether a resource's class lacks the method for this route, and so do all its bases.
+    pub(super) fn lacks_action(&self, file: FileId, route: &Route) -> bool {
+        let Handler::Inherited(method) = &route.handler else {
+            return false;
+        };
+        let Some((id, grammar)) = self.named_handler(file, route).zip(self.grammar(file)) else {
+            return false;
+        };
+        let facts = self.facts(id.file);
+        let class = facts.symbol(id.number);
+        let bases = self.ancestors(&Target::Symbol(id.file, class.qualified.as_str().into()));
+        let may_have_it = |base: &Target| match base {
+            Target::Foreign(name) => (grammar.routing.base_has_action)(name, &method.name),
+            _ => false,
+        };
+        class.kind.is_type() && !bases.is_empty() && !bases.iter().any(may_have_it)
+    }
+
     fn is_at(&self, mounted: &MountedRoute, node: Node) -> bool {
         let route = &self.facts(mounted.file).routes[mounted.number];
         unnamed_handler(mounted.file, mounted.number, route) == node

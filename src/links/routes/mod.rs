@@ -61,6 +61,9 @@ impl RouteTable {
         for file in files {
             let first = table.routes.len();
             for (number, route) in links.facts(file).routes.iter().enumerate() {
+                if links.lacks_action(file, route) {
+                    continue;
+                }
                 for written in mounts.paths_of(file, route) {
                     let (path, pattern) = urls::shown_and_parsed(&written);
                     table.add(MountedRoute {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::index::FileId;
 use crate::lang::Files;
-use crate::lang::web::{Route, Router, Url, UrlPart};
+use crate::lang::web::{Does, Route, Router, Url, UrlPart};
 use crate::links::names::outwards;
 use crate::links::{Links, Target, owner_of};
 
@@ -43,17 +43,20 @@ impl<'a, 'index> Mounts<'a, 'index> {
             prefixes: HashMap::default(),
         };
         for &file in files {
-            mounts.add_those_of(file);
+            mounts.add_those_of(file, files);
         }
         mounts
     }
 
-    fn add_those_of(&mut self, file: FileId) {
+    fn add_those_of(&mut self, file: FileId, all: &[FileId]) {
         let index = self.links.index;
         let facts = self.links.facts(file);
         for mount in facts.mounts.iter() {
             let scope = facts.scope(mount.within);
             let mut children = self.own_keys(file, scope, &mount.child);
+            if children.is_empty() {
+                children = self.extensions(file, &mount.child, all);
+            }
             // A test may mount a router of the source anywhere.
             if index.role(file).is_secondary() {
                 children.retain(|it| it.file().is_some_and(|it| index.role(it).is_secondary()));
@@ -73,6 +76,23 @@ impl<'a, 'index> Mounts<'a, 'index> {
                     .push(mounted.clone());
             }
         }
+    }
+
+    /// A method that extends a library's router is known by its name alone.
+    fn extensions(&self, file: FileId, router: &Router, all: &[FileId]) -> Vec<RouterKey> {
+        let links = self.links;
+        let mut keys = Vec::new();
+        let (Router::Named(method), Some(grammar)) = (router, links.grammar(file)) else {
+            return keys;
+        };
+        if let Some((Does::Extension, _)) = Does::of(grammar.routing.calls, &method.name) {
+            for &home in all.iter().filter(|&&it| links.are_of_one_family(file, it)) {
+                let facts = links.facts(home);
+                let named = facts.symbols.iter().filter(|it| it.name() == method.name);
+                keys.extend(named.map(|it| RouterKey::Named(home, it.qualified.clone())));
+            }
+        }
+        keys
     }
 
     /// None if the file only looks like one with a route.

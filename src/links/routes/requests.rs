@@ -51,6 +51,24 @@ impl Links<'_> {
         found
     }
 
+    /// The requests that have this word of a path and reach no route, each as a file and a line.
+    pub fn unanswered_requests(&self, word: &str) -> Vec<(FileId, u32)> {
+        let mut found = Vec::new();
+        let key = keys::in_url(word);
+        for file in self.files_with(Field::Members, &key).take(MAX_FILES) {
+            for (number, request) in self.facts(file).requests.iter().enumerate() {
+                let mut words = request.url.texts().flat_map(literal_segments);
+                if words.any(|it| it == word)
+                    && Requested::new(&written_out(&request.url, "{}")).is_some()
+                    && self.route_of(file, number).is_none()
+                {
+                    found.push((file, request.line));
+                }
+            }
+        }
+        found
+    }
+
     /// A view's class and its methods share a route, and the verb decides among them.
     fn reaches(&self, route: &MountedRoute, request: &Request, handler: Node) -> bool {
         let reached = self.handler(route, request.verb);

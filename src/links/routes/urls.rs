@@ -59,10 +59,11 @@ pub fn written_out(url: &Url, unknown: &str) -> String {
 
 pub fn shown_and_parsed(path: &Url) -> (String, Pattern) {
     let mut shown = String::from("/");
-    for c in written_out(path, "…").chars() {
+    for c in written_out(path, Url::ANY_SEGMENTS).chars() {
         if c != '/' || !shown.ends_with('/') {
             shown.push(c);
         }
     }
-    (shown, Pattern::new(&written_out(path, Pattern::ANY_PREFIX)))
+    let pattern = Pattern::new(&shown.replace(Url::ANY_SEGMENTS, Pattern::ANY_PREFIX));
+    (shown, pattern)
 }

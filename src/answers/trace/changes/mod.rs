@@ -3,7 +3,10 @@
 
 mod differences;
 mod files;
+mod lost_routes;
 mod page;
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -39,6 +42,8 @@ pub struct Changes {
     /// Changed too, but past the limit.
     untraced: Vec<String>,
     removed: Vec<RemovedSymbol>,
+    /// Those for a path that has gone or changed, which reach no route now.
+    unanswered_requests: Vec<QuotedLine>,
     /// With no other change.
     renamed: Vec<Rename>,
     /// In which no symbol changed, or which were past the limit.
@@ -78,6 +83,7 @@ struct EditedSymbol {
 struct SymbolChanges {
     edited: Vec<EditedSymbol>,
     removed: Vec<RemovedSymbol>,
+    lost_url_words: BTreeSet<String>,
 }
 
 pub fn changes(
@@ -108,6 +114,7 @@ pub fn changes(
     let SymbolChanges {
         mut edited,
         mut removed,
+        lost_url_words,
     } = found;
     edited.sort_by_key(|it| (tracer.flow.is_test(it.node), it.is_new));
     let (traced, untraced) = edited.split_at(edited.len().min(MAX_TRACED));
@@ -120,13 +127,15 @@ pub fn changes(
         symbol.still_called_at = leftover_calls(tracer, &symbol.path, &symbol.name);
     }
     let notes = workspace.notebook.load().unwrap_or_default();
+    let unanswered_requests = lost_routes::unanswered(tracer, &lost_url_words);
     let mut changes = Changes {
         since: since.to_owned(),
         files,
-        test_files: tests_to_run(tracer, traced, &symbols),
+        test_files: tests_to_run(tracer, traced, &symbols, &unanswered_requests),
         symbols,
         untraced,
         removed,
+        unanswered_requests,
         renamed,
         other_files,
         stale_notes: stale_notes(workspace, &notes, &set)?,
@@ -192,6 +201,8 @@ impl SymbolChanges {
         if prints_now.is_none() && repo.is_file(path) {
             return Ok(());
         }
+        self.lost_url_words
+            .extend(lost_routes::words_lost(path, before.as_ref(), now.as_ref()));
         for name in found.gone {
             self.removed.push(RemovedSymbol {
                 name: name.to_owned(),
@@ -243,6 +254,7 @@ fn tests_to_run(
     tracer: &Tracer,
     edited: &[EditedSymbol],
     traced: &[TracedSymbol],
+    unanswered: &[QuotedLine],
 ) -> Vec<RepoPath> {
     let mut tests = Vec::new();
     for (edit, symbol) in edited.iter().zip(traced) {
@@ -253,7 +265,14 @@ fn tests_to_run(
     }
     tests.sort_by_key(|&(distance, _)| distance);
     let places = tests.into_iter().map(|(_, place)| place);
-    distinct_paths(places).into_iter().cloned().collect()
+    let mut files: Vec<RepoPath> = distinct_paths(places).into_iter().cloned().collect();
+    for QuotedLine { path, .. } in unanswered {
+        let file = tracer.index.find(path);
+        if file.is_some_and(|it| tracer.index.role(it).is_test) && !files.contains(path) {
+            files.push(path.clone());
+        }
+    }
+    files
 }
 
 fn indexed_symbol(tracer: &Tracer, path: &RepoPath, edited: &EditedDefinition) -> Option<SymbolId> {

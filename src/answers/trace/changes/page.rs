@@ -23,6 +23,12 @@ impl fmt::Display for Changes {
             count(self.files.len(), "file")
         )?;
         self.write_removed(f)?;
+        let requests = self.unanswered_requests.iter();
+        write_list(
+            f,
+            "Requests that reach no route now",
+            requests.map(|it| format!("{}:{}", it.path, it.line)),
+        )?;
         write_list(
             f,
             "Tests to run",

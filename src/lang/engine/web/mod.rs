@@ -106,7 +106,11 @@ impl WebReader<'_> {
 
     fn read_call(&mut self, name: usize, does: Does, verb: Option<Verb>) {
         match does {
-            Does::Route | Does::RouteForGet | Does::RouteByRegex | Does::RouteOfVerbs => {
+            Does::Route
+            | Does::RouteForGet
+            | Does::RouteByRegex
+            | Does::RouteOrTree
+            | Does::RouteOfVerbs => {
                 self.read_route(name, does, verb);
             }
             Does::RouteOrRequest => {

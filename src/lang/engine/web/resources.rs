@@ -23,6 +23,10 @@ impl WebReader<'_> {
         };
         let mut place = self.place_of_call(name);
         let (path, parameter) = nested_path(&written, resource);
+        let mut later = self.calls_after(name);
+        let is_shallow = later.any(|it| self.syntax.word(it) == "shallow");
+        let own_name = written.rsplit('.').next().unwrap_or_default();
+        let unnested = place.prefix.join(&Url::text(own_name));
         place.prefix = place.prefix.join(&Url::text(&path));
         let stated = arguments
             .labelled("basename")
@@ -39,11 +43,16 @@ impl WebReader<'_> {
                 on: Some(class.clone()),
                 name: action.to_owned(),
             };
+            let (prefix, base_name) = if is_shallow && path.contains("{}") {
+                (&unnested, Some(own_name))
+            } else {
+                (&place.prefix, base_name)
+            };
             let path = Url::text(&path.replace("{}", &parameter));
             self.facts.routes.push(Route {
                 on: place.router.clone(),
                 verb: Some(verb),
-                path: place.prefix.join(&path),
+                path: prefix.join(&path),
                 name: [
                     &place.name_prefix,
                     base_name.unwrap_or_default(),

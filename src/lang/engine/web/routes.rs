@@ -40,10 +40,15 @@ impl WebReader<'_> {
             }
             return true;
         }
+        if matches!(does, Does::RouteOrTree) {
+            paths.iter_mut().for_each(open_below);
+        }
         let mut handlers = Vec::new();
         if matches!(does, Does::RouteOfVerbs) {
             handlers = self.handlers_by_verb(values.next().unwrap_or_default(), &place);
         } else {
+            let has_several = arguments.positional.len() > 1;
+            let values = values.filter(|it| !has_several || !self.handles_errors(it));
             let mut values = labelled_handler.into_iter().chain(values);
             let Some(handler) = values.find_map(|it| self.handler(it, &place)) else {
                 return false;
@@ -69,6 +74,13 @@ impl WebReader<'_> {
             }
         }
         true
+    }
+
+    /// Such a function comes after the handler, and runs only if that fails.
+    fn handles_errors(&self, value: &Tokens) -> bool {
+        let name = self.syntax.word(value.end - 1).to_lowercase();
+        let endings = ["errorhandler", "handleerror", "handleerrors", "onerror"];
+        endings.iter().any(|it| name.ends_with(it))
     }
 
     /// In its name, its options or a later call. One that comes first is taken off the arguments.
@@ -170,6 +182,13 @@ pub fn verbs_or_default(verbs: Vec<Verb>, does: Does) -> impl Iterator<Item = Op
     verbs.into_iter().map(Some).chain(default)
 }
 
+fn open_below(path: &mut Url) {
+    let end = path.texts().last().unwrap_or_default();
+    if end.len() > 1 && end.ends_with('/') {
+        path.push_text(Url::ANY_SEGMENTS);
+    }
+}
+
 /// As in `GET /a`.
 fn take_verb(path: &mut Url) -> Option<Verb> {
     let Some(UrlPart::Text(text)) = path.0.first_mut() else {
@@ -184,7 +203,7 @@ fn take_verb(path: &mut Url) -> Option<Verb> {
 fn without_regex(path: &Url) -> Url {
     static SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
         let group = r"\((?:\?P?<(\w+)>)?(?:[^()]|\([^()]*\))*\)|\[[^\]]*\][+*]?|\\[dw][+*]?";
-        Regex::new(&format!(r"(?<group>{group})|[\\^$?]")).expect("a valid pattern")
+        Regex::new(&format!(r"(?<group>{group})(?<optional>\?)?|[\\^$?]")).expect("a valid pattern")
     });
     let mut plain = path.clone();
     for part in &mut plain.0 {
@@ -197,6 +216,7 @@ fn without_regex(path: &Url) -> Url {
                     {
                         format!("<path:{name}>")
                     }
+                    Some(_) if found.name("optional").is_some() => format!("{{{name}?}}"),
                     Some(_) => format!("<{name}>"),
                     None => String::new(),
                 }
