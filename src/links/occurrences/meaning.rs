@@ -9,6 +9,8 @@ use crate::links::{Links, Targets, owner_of};
 #[derive(PartialEq)]
 pub enum Meaning {
     Ours,
+    /// What is sought declares it, in a header.
+    Declared,
     Other,
     Unknown,
 }
@@ -48,8 +50,10 @@ impl Links<'_> {
             .map(|id| (id.file, name_of(id.file, id.number)))
             .collect();
         let is_plain = call.on.is_none() && call.name == sought.qualified;
-        if is_ours(sought, file, is_plain, &meant) || self.is_declared_for(sought, &meant) {
+        if is_ours(sought, file, is_plain, &meant) {
             Meaning::Ours
+        } else if self.is_declared_for(sought, &meant) {
+            Meaning::Declared
         } else if meant.is_empty() || self.may_stand_for(&meant, sought, sought.shown.is_empty()) {
             Meaning::Unknown
         } else {
@@ -57,7 +61,6 @@ impl Links<'_> {
         }
     }
 
-    /// Whether what is sought is the declaration, in a header, of something that is meant.
     fn is_declared_for(&self, sought: &Sought, meant: &[(FileId, String)]) -> bool {
         meant.iter().any(|(_, name)| name == sought.qualified)
             && self.has(sought.file, |it| it.open_types)

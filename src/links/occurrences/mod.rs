@@ -226,7 +226,7 @@ impl Links<'_> {
                 let meaning = self.meaning_of_call(sought, file, call);
                 // One caller stands for all of its calls, so only without any is a call news.
                 let is_news = sought.shown.is_empty() && !meanings.contains(&Meaning::Ours);
-                if meaning == Meaning::Ours && is_news {
+                if (meaning == Meaning::Ours && is_news) || meaning == Meaning::Declared {
                     found.uses.push(Use {
                         file,
                         line,
