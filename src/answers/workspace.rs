@@ -83,6 +83,28 @@ impl Environment {
         cache.private()
     }
 
+    fn checkouts(&self, repo: &Repo) -> Vec<(Repo, Vec<ConfinedPath>)> {
+        let mut checkouts = Vec::new();
+        for root in repo.checkouts() {
+            let Ok(repo) = Repo::at(&root, self.home.as_deref()) else {
+                continue;
+            };
+            let mut caches = vec![self.cache_for(&repo), repo.state_dir().join("cache")];
+            let indexes = self.user_folder("indexes");
+            caches.extend(indexes.map(|folder| folder.join(cache_name(&root))));
+            checkouts.push((repo, caches));
+        }
+        checkouts
+    }
+
+    fn sibling_caches(&self, repo: &Repo) -> Vec<ConfinedPath> {
+        if !repo.git().is_some_and(|git| git.has_worktrees()) {
+            return Vec::new();
+        }
+        let checkouts = self.checkouts(repo).into_iter();
+        checkouts.flat_map(|(_, caches)| caches).collect()
+    }
+
     /// Even the names in it tell of the user's projects.
     pub(super) fn user_folder(&self, name: &str) -> Option<ConfinedPath> {
         Some(
@@ -115,11 +137,16 @@ impl Workspace {
         environment: &Environment,
         patience: Patience,
     ) -> Workspace {
+        let siblings = {
+            let environment = environment.clone();
+            let repo = repo.clone();
+            move || environment.sibling_caches(&repo)
+        };
         Workspace {
             cwd: environment.cwd.clone(),
             notebook: Notebook::of(&repo),
             environment: environment.clone(),
-            index: LazyIndex::new(repo, cache, patience),
+            index: LazyIndex::new(repo, cache, patience).beside(siblings),
             catalog: OnceCell::new(),
         }
     }
@@ -142,7 +169,14 @@ impl Workspace {
     }
 
     pub fn history(&self) -> History {
+        self.borrow_history();
         History::updated(self.repo(), self.cache())
+    }
+
+    fn borrow_history(&self) {
+        History::borrow(self.cache(), || {
+            self.environment.sibling_caches(self.repo())
+        });
     }
 
     /// Does `work` on the history while `open` opens the index, since both mostly wait.
@@ -153,6 +187,7 @@ impl Workspace {
     ) -> Result<(&Index, T)> {
         let repo = self.repo();
         let cache = self.cache();
+        self.borrow_history();
         thread::scope(|scope| {
             let worker = scope.spawn(|| work(History::updated(repo, cache)));
             let index = open(self)?;
@@ -242,18 +277,7 @@ impl Workspace {
 
     /// Each checkout of the repository, with the caches that it may have.
     pub fn checkouts(&self) -> Vec<(Repo, Vec<ConfinedPath>)> {
-        let environment = &self.environment;
-        let mut checkouts = Vec::new();
-        for root in self.repo().checkouts() {
-            let Ok(repo) = Repo::at(&root, environment.home.as_deref()) else {
-                continue;
-            };
-            let mut caches = vec![environment.cache_for(&repo), repo.state_dir().join("cache")];
-            let indexes = environment.user_folder("indexes");
-            caches.extend(indexes.map(|folder| folder.join(cache_name(&root))));
-            checkouts.push((repo, caches));
-        }
-        checkouts
+        self.environment.checkouts(self.repo())
     }
 
     pub fn no_notebook(&self) -> String {

@@ -77,10 +77,13 @@ pub enum Command {
     /// Print the request for notes on the files that were just worked on
     #[command(after_help = "Example:\n  coldstart capture\n  coldstart capture --seed")]
     Capture(Capture),
-    /// Wire coding clients to this repository
-    #[command(after_help = "Example:\n  coldstart init --client claude --experience cli")]
+    /// Wire coding clients to this repository, or to all
+    #[command(
+        after_help = "Example:\n  coldstart init --client claude --experience cli\n  \
+            coldstart init --global --client claude,codex"
+    )]
     Init(Init),
-    /// Undo init. The notebook stays unless it is purged
+    /// Undo init, or opt this repository out of init --global. The notebook stays unless it is purged
     #[command(after_help = "Example:\n  coldstart unwire --dry-run")]
     Unwire(Unwire),
     /// Check that each client's hooks are wired and fire, and that the index and notebook are sound
@@ -213,6 +216,9 @@ pub struct Init {
     /// How the agent calls coldstart [default: as before, or else cli]
     #[arg(long, value_enum)]
     pub experience: Option<Transport>,
+    /// Wire your own settings, for every git repository on this machine
+    #[arg(long, conflicts_with_all = ["local", "commit_notebook"])]
+    pub global: bool,
     /// For you alone: change no tracked file, and hide the new ones from git
     #[arg(long, conflicts_with = "commit_notebook")]
     pub local: bool,
@@ -226,6 +232,9 @@ pub struct Init {
 
 #[derive(Args)]
 pub struct Unwire {
+    /// Undo init --global
+    #[arg(long, conflicts_with = "purge")]
+    pub global: bool,
     /// Delete the notebook too
     #[arg(long)]
     pub purge: bool,

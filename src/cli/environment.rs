@@ -77,7 +77,7 @@ impl Place {
         Ok(Environment {
             cwd: env::current_dir()
                 .context("the working directory is gone; change to one that exists")?,
-            home: dirs::home_dir(),
+            home: env::home_dir(),
             user_cache: chosen_home.or_else(|| Some(dirs::cache_dir()?.join("coldstart"))),
             root: self.root.clone(),
             cache_dir: self.cache_dir.clone(),

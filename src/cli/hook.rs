@@ -58,7 +58,7 @@ pub fn run(client: &str) {
     }));
     match outcome {
         Ok(Some(reply)) => {
-            let _ = output::emit(&format!("{reply}\n"));
+            let _ = output::emit(&format!("{}\n", written_out(&reply)));
         }
         Ok(None) => {}
         Err(_) => run.fail("the hook crashed; please report this"),
@@ -82,6 +82,21 @@ impl HookRun {
         clients::hook::report_failure(self.client, reason, &self.host);
         output::end_now(Exit::Success)
     }
+}
+
+/// Windows PowerShell may recode what passes through it, so there it is all ASCII.
+fn written_out(reply: &Value) -> String {
+    if !cfg!(windows) {
+        return reply.to_string();
+    }
+    let mut ascii = String::new();
+    for unit in reply.to_string().encode_utf16() {
+        match u8::try_from(unit).ok().filter(u8::is_ascii) {
+            Some(byte) => ascii.push(byte.into()),
+            None => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii
 }
 
 /// Returns as soon as the object is whole, since a client may never close the stream.

@@ -158,6 +158,8 @@ fn stop_keepers(which: &Which, place: &Place) -> Result<Exit> {
 }
 
 fn serve_mcp(place: &Place) -> Result<Exit> {
-    mcp::serve(place.environment()?.owned_by(Some(std::process::id())))?;
+    let mut host = place.host()?;
+    host.environment = host.environment.owned_by(Some(std::process::id()));
+    mcp::serve(host)?;
     Ok(Exit::Success)
 }

@@ -13,7 +13,7 @@ use super::args::{self, Place};
 use super::output::Format;
 use super::progress;
 use crate::answers::Exit;
-use crate::clients::{self, CLIENTS, Client, Host, Transport};
+use crate::clients::{self, CLIENTS, Client, Transport};
 use crate::setup::{self, InitRequest, UnwireRequest};
 
 const CANCELLED: &str = "cancelled; nothing was changed";
@@ -22,10 +22,16 @@ pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
     let host = place.host()?;
     let can_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
     let asks = can_ask && args.client.is_empty();
+    let repo = if args.global {
+        None
+    } else {
+        Some(host.environment.repo()?)
+    };
+    let is_in_use = |client: &dyn Client| clients::is_in_use(client, repo.as_ref(), &host);
     let mut clients = if asks {
-        ask_for_clients(&host)?
+        ask_for_clients(is_in_use)?
     } else if args.client.is_empty() {
-        clients_in_use(&host)?
+        clients::all().filter(|&it| is_in_use(it)).collect()
     } else {
         clients_named(&args.client)?
     };
@@ -47,11 +53,18 @@ pub fn init(args: &args::Init, place: &Place) -> Result<Exit> {
         share_notebook: args.commit_notebook,
         dry_run: args.dry_run,
     };
-    let report = setup::init(&host, &request, progress::on_terminal("Indexing"))?;
+    let report = if args.global {
+        setup::global::init(&host, &request)?
+    } else {
+        setup::init(&host, &request, progress::on_terminal("Indexing"))?
+    };
     Format::default().print(&report)
 }
 
 pub fn unwire(args: &args::Unwire, place: &Place) -> Result<Exit> {
+    if args.global {
+        return Format::default().print(&setup::global::unwire(&place.host()?, args.dry_run)?);
+    }
     let request = UnwireRequest {
         purge: args.purge,
         dry_run: args.dry_run,
@@ -87,16 +100,8 @@ fn clients_named(names: &[String]) -> Result<Vec<&'static dyn Client>> {
     Ok(named)
 }
 
-fn clients_in_use(host: &Host) -> Result<Vec<&'static dyn Client>> {
-    let repo = host.environment.repo()?;
-    Ok(clients::all()
-        .filter(|client| client.is_in_use(&repo, host))
-        .collect())
-}
-
-fn ask_for_clients(host: &Host) -> Result<Vec<&'static dyn Client>> {
-    let repo = host.environment.repo()?;
-    let items = clients::all().map(|client| (client.name(), client.is_in_use(&repo, host)));
+fn ask_for_clients(is_in_use: impl Fn(&dyn Client) -> bool) -> Result<Vec<&'static dyn Client>> {
+    let items = clients::all().map(|client| (client.name(), is_in_use(client)));
     let question = MultiSelect::new()
         .with_prompt("Which clients? (space chooses, enter confirms)")
         .items_checked(items);

@@ -1,11 +1,13 @@
 //! One adapter for each coding client: how to read its events and transcript, how to answer, and
-//! what to install for it. Outside the adapters, only the two lists here name a client.
+//! what to install for it. Outside the adapters, only the lists here name a client.
 
 mod claude;
 mod codex;
 mod copilot;
 mod cursor;
 mod deny_rules;
+mod escaping;
+mod gemini;
 pub mod guide;
 pub mod hook;
 mod host;
@@ -13,21 +15,24 @@ mod install;
 pub mod journal;
 pub mod launcher;
 mod nested_hooks;
+mod opencode;
 mod other;
 mod prompt;
+pub mod reach;
+mod repeats;
 mod sender;
+pub mod whereabouts;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::repo::{Fence, Repo, disk};
-use crate::session::{Event, Logged, Reply, Who};
+use crate::session::{Delivery, Event, Logged, Reply, Who};
 use crate::text;
 pub use host::Host;
-pub use install::{Choices, Install, InstallKind, Transport};
+pub use install::{Choices, Install, InstallKind, Transport, UserFolders};
 use prompt::PromptWrappers;
-use sender::UnsupportedClient;
 
 const MAX_SETTINGS_BYTES: u64 = 64 << 20;
 
@@ -36,21 +41,17 @@ pub static CLIENTS: &[&dyn Client] = &[
     &claude::Claude,
     &codex::Codex,
     &cursor::Cursor,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &opencode::OpenCode,
     &other::Other,
 ];
-
-static UNSUPPORTED: &[UnsupportedClient] = &[copilot::COPILOT];
 
 /// The instruction files that many clients load, and those of clients that have no adapter.
 const COMMON_INSTRUCTION_FILES: &[&str] = &[
     "AGENTS.md",
     "AGENT.md",
-    "GEMINI.md",
     "**/.agents/**/*.md",
-    ".gemini/**/*.md",
-    ".github/copilot-instructions.md",
-    ".github/{agents,instructions,prompts,skills}/**/*.md",
-    ".opencode/**/*.md",
     ".clinerules",
     ".windsurfrules",
     ".{roo,windsurf}/rules/**/*.md",
@@ -60,11 +61,28 @@ pub trait Client: Sync {
     /// As given to `--client` and to `coldstart hook`.
     fn name(&self) -> &'static str;
 
-    /// Whether the repository or the machine shows signs of this client.
-    fn is_in_use(&self, repo: &Repo, host: &Host) -> bool;
+    /// The files and folders that show it to be in use in a repository.
+    fn signs(&self) -> &'static [&'static str] {
+        &[]
+    }
 
-    /// What to put where, in the order in which it is written and reported.
+    /// Where it keeps the user's own settings.
+    fn user_folder(&self, _host: &Host) -> Option<PathBuf> {
+        None
+    }
+
+    /// What to put where in a project, in the order in which it is written and reported.
     fn installs(&self, choices: Choices) -> Vec<Install>;
+
+    /// The same for the user's settings. They get no guide, which would be read in any folder.
+    fn user_installs(&self, _folders: UserFolders, _transport: Transport) -> Vec<Install> {
+        Vec::new()
+    }
+
+    /// Whether the guide can join the user's instructions without putting any out of its sight.
+    fn has_room_for_section(&self, _repo: &Repo, _host: &Host) -> bool {
+        true
+    }
 
     /// Globs of its own instruction, rule and skill files.
     fn instruction_files(&self) -> &'static [&'static str] {
@@ -84,6 +102,16 @@ pub trait Client: Sync {
     /// What the user has still to do or approve in the client, as far as its files tell.
     fn still_to_approve(&self, repo: &Repo, host: &Host, transport: Transport) -> Vec<String>;
 
+    /// The same after the user's settings were wired.
+    fn still_to_approve_globally(&self, _host: &Host) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What it wants to be told of each MCP tool.
+    fn tool_metadata(&self) -> Value {
+        Value::Null
+    }
+
     /// Adds the files that its settings keep from agents.
     fn add_to_fence(&self, _fence: &mut Fence, _repo: &Repo, _host: &Host) {}
 
@@ -96,12 +124,29 @@ pub trait Hooks: Sync {
     /// The files that may register the command, the shared one first.
     fn files(&self) -> &'static [&'static str];
 
+    /// The same, from the user's folder.
+    fn user_file(&self) -> &'static str;
+
+    /// Whether it runs a command once, however many of its files register that.
+    fn merges_equal_commands(&self) -> bool {
+        false
+    }
+
+    /// Whether it has sent this payload through the hook file of the client `entry`, and in that
+    /// one's form.
+    fn has_borrowed(&self, _entry: &str, _payload: &Value, _host: &Host) -> bool {
+        false
+    }
+
     /// Whether the payload is in this client's form. It goes by what is there, never by what is
     /// not.
     fn speaks(&self, payload: &Value) -> bool;
 
     /// `Ok(None)` for an event that means nothing to us.
     fn event(&self, payload: &Value) -> serde_json::Result<Option<Event>>;
+
+    /// Names the subagent of an event, for a client whose payloads do not.
+    fn attribute(&self, _event: &mut Event, _repo: &Repo) {}
 
     /// What it adds to a prompt, besides what any client may.
     fn prompt_wrappers(&self) -> PromptWrappers {
@@ -111,16 +156,35 @@ pub trait Hooks: Sync {
     /// The output that gives `reply` in answer to `payload`.
     fn output(&self, payload: &Value, reply: &Reply) -> Value;
 
-    /// Whether the client promises to pass on the reply to this event.
-    fn passes_on_reply(&self, _event: &Event) -> bool {
-        true
+    fn delivery(&self, _event: &Event) -> Delivery {
+        Delivery::Promised
     }
 
-    /// What one line of the transcript says happened.
-    fn read_line(&self, line: &[u8]) -> Vec<Logged>;
+    /// What one line of the transcript says happened. A client without this is followed by its
+    /// tool events alone.
+    fn read_line(&self, _line: &[u8]) -> Vec<Logged> {
+        Vec::new()
+    }
+
+    /// Whether only its transcript tells of a compaction, which may come in the middle of a turn.
+    fn compacts_unannounced(&self) -> bool {
+        false
+    }
+
+    /// The id by which an MCP call will name the agent that this payload comes from.
+    fn caller_of_payload(&self, _payload: &Value) -> Option<String> {
+        None
+    }
+
+    /// The same id, in the `_meta` of an MCP call.
+    fn caller_of_request(&self, _meta: &Value) -> Option<String> {
+        None
+    }
 
     /// The session and subagent in whose shell we run, if it is this client's.
-    fn shell_session(&self, host: &Host) -> Option<Who>;
+    fn shell_session(&self, _host: &Host) -> Option<Who> {
+        None
+    }
 
     /// The folder that the client was started for, if it tells its hooks.
     fn project_dir(&self, _host: &Host) -> Option<PathBuf> {
@@ -128,9 +192,7 @@ pub trait Hooks: Sync {
     }
 
     /// Whether the client loads the guide by itself. If not, the hook hands it over.
-    fn has_guide(&self, _repo: &Repo) -> bool {
-        true
-    }
+    fn has_guide(&self, repo: &Repo, host: &Host) -> bool;
 }
 
 pub fn all() -> impl Iterator<Item = &'static dyn Client> {
@@ -140,6 +202,21 @@ pub fn all() -> impl Iterator<Item = &'static dyn Client> {
 pub fn named(name: &str) -> Option<&'static dyn Client> {
     let name = name.trim().to_lowercase();
     all().find(|client| client.name() == name)
+}
+
+/// Whether the machine or the repository shows signs of the client.
+pub fn is_in_use(client: &dyn Client, repo: Option<&Repo>, host: &Host) -> bool {
+    let is_in = |repo: &Repo| {
+        client
+            .signs()
+            .iter()
+            .any(|it| repo.root().join(it).exists())
+    };
+    repo.is_some_and(is_in)
+        || client.user_folder(host).is_some_and(|it| it.exists())
+        || client
+            .hooks()
+            .is_some_and(|it| it.shell_session(host).is_some())
 }
 
 /// What any client's settings deny holds for every caller: they share one index, and a shell does
@@ -164,26 +241,6 @@ pub fn typed_part(prompt: &str) -> String {
         .map(|hooks| hooks.prompt_wrappers())
         .collect();
     prompt::typed_part(prompt, &wrappers)
-}
-
-/// Whether the client runs our hooks in this checkout. It may load its personal settings from the
-/// main checkout.
-pub fn runs_our_hooks(hooks: &dyn Hooks, repo: &Repo) -> bool {
-    if registers_our_hooks(hooks, repo) {
-        return true;
-    }
-    repo.main_checkout()
-        .and_then(|main| Repo::at(&main, None).ok())
-        .is_some_and(|main| main.is_wired() && registers_our_hooks(hooks, &main))
-}
-
-/// Whether one of the client's files in this very checkout holds our command.
-fn registers_our_hooks(hooks: &dyn Hooks, repo: &Repo) -> bool {
-    let command = Value::from(hooks.command()).to_string();
-    hooks
-        .files()
-        .iter()
-        .any(|file| read_settings(&repo.root().join(file)).contains(&command))
 }
 
 /// Globs of every file that some client tells its agent to trust.
@@ -215,6 +272,13 @@ pub fn items_of(value: &Value) -> &[Value] {
 /// The keys and values of an object. Anything else has none.
 pub fn fields_of(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
+}
+
+/// The value of the first of `keys` that holds any text.
+fn first_text<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter()
+        .filter_map(|&key| input[key].as_str())
+        .find(|text| !text.is_empty())
 }
 
 /// Whether `line` holds any of the fragments. Most transcript lines fail this and are never parsed.

@@ -11,15 +11,16 @@ use crate::session::{Event, Moment, Reply, Start, ToolCall};
 
 #[derive(Deserialize)]
 pub struct Payload {
-    hook_event_name: String,
-    session_id: String,
-    agent_id: Option<String>,
+    pub hook_event_name: String,
+    pub session_id: String,
+    pub agent_id: Option<String>,
+    #[serde(default)]
     pub cwd: PathBuf,
-    transcript_path: Option<PathBuf>,
+    pub transcript_path: Option<PathBuf>,
     agent_transcript_path: Option<PathBuf>,
     source: Option<String>,
     #[serde(default)]
-    prompt: String,
+    pub prompt: String,
     #[serde(default)]
     stop_hook_active: bool,
     #[serde(default)]
@@ -32,12 +33,14 @@ impl Payload {
     pub fn into_event(self, call: Option<ToolCall>, wrappers: PromptWrappers) -> Option<Event> {
         let moment = match (self.hook_event_name.as_str(), self.source.as_deref()) {
             ("SessionStart", Some("resume")) => Moment::SessionStart(Start::Resumed),
+            ("SessionStart", Some("new")) => Moment::SessionStart(Start::New),
             ("SessionStart", Some("fork")) => Moment::SessionStart(Start::Forked),
             ("SessionStart", _) => Moment::SessionStart(Start::Empty),
             ("UserPromptSubmit", _) => {
                 Moment::Prompt(prompt::typed_part(&self.prompt, &[wrappers]))
             }
             ("PostToolUse" | "PostToolUseFailure", _) => Moment::ToolUsed(call?),
+            ("PreCompact", _) => Moment::Compaction,
             ("SubagentStart", _) => Moment::SubagentStart,
             ("SubagentStop", _) => Moment::SubagentEnd,
             ("Stop", _) => Moment::TurnEnd {

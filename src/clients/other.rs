@@ -11,10 +11,6 @@ impl Client for Other {
         "other"
     }
 
-    fn is_in_use(&self, _: &Repo, _: &Host) -> bool {
-        false
-    }
-
     fn installs(&self, choices: Choices) -> Vec<Install> {
         let text = guide::text(choices.transport);
         vec![Install::new(

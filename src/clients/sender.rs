@@ -3,30 +3,14 @@
 
 use serde_json::Value;
 
-use super::{Client, Host, UNSUPPORTED};
+use super::{Client, Hooks, Host};
 
-/// A client that borrows another's form of payload, and that we must not answer as if it were that
-/// one.
-pub struct UnsupportedClient {
-    pub has_sent: fn(&Value, &Host) -> bool,
-    /// Why its payloads get no answer, for the journal.
-    pub reason: &'static str,
-}
-
-/// `entry` is the client whose hook file was run. The error says why the payload gets no answer.
-pub fn of(
-    payload: &Value,
-    entry: &'static dyn Client,
-    host: &Host,
-) -> Result<&'static dyn Client, &'static str> {
-    let sender = std::iter::once(entry)
-        .chain(super::all())
-        .find(|client| client.hooks().is_some_and(|hooks| hooks.speaks(payload)))
-        .ok_or("it is in no form that this release knows")?;
-    for client in UNSUPPORTED {
-        if (client.has_sent)(payload, host) {
-            return Err(client.reason);
-        }
-    }
-    Ok(sender)
+/// `entry` is the client whose hook file was run.
+pub fn of(payload: &Value, entry: &'static dyn Client, host: &Host) -> Option<&'static dyn Client> {
+    let first = |test: &dyn Fn(&dyn Hooks) -> bool| {
+        let mut clients = std::iter::once(entry).chain(super::all());
+        clients.find(|client| client.hooks().is_some_and(test))
+    };
+    first(&|hooks| hooks.has_borrowed(entry.name(), payload, host))
+        .or_else(|| first(&|hooks| hooks.speaks(payload)))
 }

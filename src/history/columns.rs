@@ -11,7 +11,7 @@ use crate::repo::{ConfinedPath, RepoPath};
 use crate::store::table::{Numbers, Slices, SlicesWriter, put_section, take_section};
 use crate::store::{self, cache_file};
 
-const FILE: &str = "rows";
+pub(super) const FILE: &str = "rows";
 
 #[derive(Default)]
 pub struct Columns {

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::repo::{ConfinedPath, Repo};
+use crate::repo::{ConfinedPath, Repo, disk};
 use columns::Columns;
 pub use message::{CommitKind, Message};
 pub use reverts::{Restoration, Restorations, Revert, line_hashes};
@@ -27,6 +27,7 @@ pub use words::MessageWords;
 pub const MAX_COMMITS: usize = 10_000;
 /// A larger commit is a sweep, which says nothing about any one of its files.
 pub const MAX_FILES_IN_A_COMMIT: usize = 30;
+const FOLDER: &str = "commits";
 const SHORT_ID_DIGITS: usize = 10;
 
 /// Commits go by their position, latest first, and files by the number of their present path.
@@ -74,6 +75,33 @@ impl History {
         };
         reverts::store(&history, repo, cache);
         history
+    }
+
+    /// A worktree that has none starts from a sibling's, which the next update brings to its `HEAD`.
+    pub fn borrow(cache: &ConfinedPath, siblings: impl FnOnce() -> Vec<ConfinedPath>) {
+        let own = cache.join(FOLDER);
+        if own.path().exists() {
+            return;
+        }
+        let Some(sibling) = siblings()
+            .into_iter()
+            .find(|it| Columns::read(it).is_some())
+        else {
+            return;
+        };
+        if cache
+            .create_ignored_dir()
+            .and_then(|()| own.create_dir())
+            .is_err()
+        {
+            return;
+        }
+        // What cannot be copied is read from git.
+        for name in [columns::FILE, words::FILE, reverts::FILE] {
+            if let Ok((_, bytes)) = disk::load_stamped(&file(&sibling, name)) {
+                let _ = own.join(name).write_perishable(&bytes);
+            }
+        }
     }
 
     fn of(columns: Columns) -> History {
@@ -139,7 +167,7 @@ impl History {
 
 /// In a folder of their own, since the index tidies the cache while they are being written.
 fn file(cache: &ConfinedPath, name: &str) -> ConfinedPath {
-    cache.join("commits").join(name)
+    cache.join(FOLDER).join(name)
 }
 
 pub fn short_id(id: &str) -> String {

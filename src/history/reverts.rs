@@ -13,7 +13,7 @@ use crate::repo::git::Objects;
 use crate::repo::{ConfinedPath, Repo, RepoPath};
 use crate::store::{self, cache_file};
 
-const FILE: &str = "reverts";
+pub(super) const FILE: &str = "reverts";
 const MAX_RESTORATIONS: usize = 100;
 const MAX_LINES: usize = 60;
 

@@ -12,7 +12,7 @@ use crate::store::cache_file;
 use crate::store::table::Numbers;
 use crate::text::{self, Tokeniser};
 
-const FILE: &str = "words";
+pub(super) const FILE: &str = "words";
 
 #[derive(Default)]
 pub struct MessageWords {

@@ -106,7 +106,12 @@ impl Build<'_> {
         let mut open = OpenSegment::default();
         while let Some(job) = jobs.get(taken.fetch_add(1, Ordering::Relaxed)) {
             self.progress.advance();
-            let (content, text) = self.read(job.path);
+            let (content, text) = if self.progress.is_cancelled() {
+                // The next build tries such a file again.
+                (Content::Unreadable, None)
+            } else {
+                self.read(job.path)
+            };
             if let Some(earlier) = job.earlier
                 && earlier.content == content
             {

@@ -84,6 +84,18 @@ impl Cache<'_> {
         Ok(mapped)
     }
 
+    /// A segment never changes, so two caches can share its file. If this fails, the segment is
+    /// absent.
+    pub fn adopt_segment(self, from: Cache, info: &SegmentInfo) {
+        let name = segment_name(info);
+        let source = from.folder.join(&name);
+        if source.hard_link(&self.folder.join(name)).is_err()
+            && let Ok((_, bytes)) = disk::map_stamped(&source)
+        {
+            let _ = self.write_segment(info, &bytes);
+        }
+    }
+
     /// Makes `manifest` the index and deletes what it no longer needs. The lock must be held.
     pub fn commit(self, manifest: &[u8], segments: &[SegmentInfo]) -> io::Result<()> {
         self.folder.join(MANIFEST).write_perishable(manifest)?;

@@ -18,6 +18,7 @@ pub struct LazyIndex {
     repo: Repo,
     cache: ConfinedPath,
     patience: Patience,
+    siblings: Box<dyn Fn() -> Vec<ConfinedPath>>,
     opened: OnceCell<Result<Index>>,
 }
 
@@ -27,7 +28,16 @@ impl LazyIndex {
             repo,
             cache,
             patience,
+            siblings: Box::new(Vec::new),
             opened: OnceCell::new(),
+        }
+    }
+
+    /// `siblings` gives the caches of other checkouts, from which a first build may start.
+    pub fn beside(self, siblings: impl Fn() -> Vec<ConfinedPath> + 'static) -> LazyIndex {
+        LazyIndex {
+            siblings: Box::new(siblings),
+            ..self
         }
     }
 
@@ -45,7 +55,9 @@ impl LazyIndex {
 
     pub fn get(&self) -> Result<&Index> {
         let opened = self.opened.get_or_init(|| match &self.patience {
-            Patience::Wait(progress) => Index::open(&self.repo, &self.cache, progress.as_ref()),
+            Patience::Wait(progress) => {
+                Index::open_beside(&self.repo, &self.cache, &self.siblings, progress.as_ref())
+            }
             Patience::Hurry => Index::open_if_quick(&self.repo, &self.cache)
                 .ok_or_else(|| anyhow!("it is out of date")),
         });

@@ -1,5 +1,6 @@
 //! The static index: one entry for each file, kept equal to the working tree by whoever opens it.
 
+mod borrowing;
 mod build;
 mod cache;
 mod compaction;
@@ -69,8 +70,18 @@ pub struct RefreshReport {
 impl Index {
     /// The index of the tree as it is at this moment. `cache` is where it is kept between calls.
     pub fn open(repo: &Repo, cache: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
+        Index::open_beside(repo, cache, &Vec::new, progress)
+    }
+
+    /// The same. A first build starts from one of the caches that `siblings` gives.
+    fn open_beside(
+        repo: &Repo,
+        cache: &ConfinedPath,
+        siblings: &dyn Fn() -> Vec<ConfinedPath>,
+        progress: &dyn Progress,
+    ) -> Result<Index> {
         refresh::open_if_vouched_for(repo, cache)
-            .map_or_else(|| refresh::open(repo, cache, progress), Ok)
+            .map_or_else(|| refresh::open(repo, cache, siblings, progress), Ok)
     }
 
     /// The same, for callers that cannot wait: `None` if more than a few files would have to be

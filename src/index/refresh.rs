@@ -4,14 +4,14 @@
 
 use std::io;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::build::{Build, Job, NewSegment};
 use super::cache::Cache;
 use super::entry::{Content, ManifestEntry};
 use super::manifest::{FenceMark, Manifest, SegmentInfo};
 use super::segment::Segment;
-use super::{FileId, Index, RefreshReport, compaction, keeper_protocol};
+use super::{FileId, Index, RefreshReport, borrowing, compaction, keeper_protocol};
 use crate::repo::disk::Lock;
 use crate::repo::{ConfinedPath, FileStamp, GitUse, Repo, Tree, TreeFile};
 
@@ -22,13 +22,23 @@ pub trait Progress: Sync {
     fn start(&self, _files: usize) {}
     fn advance(&self) {}
     fn finish(&self) {}
+    /// The files that have been read by then are kept for the next build.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 pub struct Quiet;
 
 impl Progress for Quiet {}
 
-pub fn open(repo: &Repo, folder: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
+/// `siblings` gives the caches of the repository's other checkouts.
+pub fn open(
+    repo: &Repo,
+    folder: &ConfinedPath,
+    siblings: &dyn Fn() -> Vec<ConfinedPath>,
+    progress: &dyn Progress,
+) -> Result<Index> {
     let cache = Cache { folder };
     let stored = cache.manifest().unwrap_or_default();
     let mut survey = Survey::take(repo, cache, stored, GitUse::Ask);
@@ -42,6 +52,13 @@ pub fn open(repo: &Repo, folder: &ConfinedPath, progress: &dyn Progress) -> Resu
     }
     if survey.is_current {
         return Ok(survey.into_index(repo));
+    }
+    if survey.stored.len() == 0
+        && let Some(borrowed) = borrowing::latest_of(&siblings(), lock.is_ok().then_some(cache))
+    {
+        survey.stored = borrowed.manifest;
+        survey.infos = borrowed.infos;
+        survey.segments = borrowed.segments;
     }
     let retired = compaction::segments_to_retire(&survey.stored);
     for (segment, is_retired) in survey.segments.iter_mut().zip(retired) {
@@ -76,7 +93,12 @@ pub fn open_if_vouched_for(repo: &Repo, folder: &ConfinedPath) -> Option<Index> 
     let (stamp, manifest) = cache.unchecked_manifest(question.claim.manifest)?;
     let mut segments = Vec::new();
     for info in &manifest.head.segments {
-        segments.push(cache.open_segment(&mut info.clone())?);
+        let mut now = info.clone();
+        segments.push(cache.open_segment(&mut now)?);
+        // A sibling has linked it. Until the new stamp is stored, every query would hash it.
+        if now.stamp != info.stamp && info.stamp != FileStamp::Unproven {
+            return None;
+        }
     }
     let is_current = manifest.head.fence.digest == repo.fence().digest()
         && manifest.head.unwatched.is_unchanged(repo)
@@ -225,6 +247,7 @@ impl Survey {
         {
             report.save_error = Some(error.to_string());
         }
+        ensure!(!progress.is_cancelled(), "it was cancelled");
         let manifest = Manifest::read_unchecked(bytes.into())
             .context("a new manifest does not open; please report this")?;
         Ok(Index::new(repo, manifest, segments, report))

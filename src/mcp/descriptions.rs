@@ -4,6 +4,8 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::clients::{self, fields_of};
+
 #[derive(Deserialize)]
 struct Description {
     name: String,
@@ -39,6 +41,12 @@ impl Description {
             // A write only ever appends, so even a retraction destroys nothing.
             annotations = annotations.destructive(false);
         }
-        Tool::new(self.name, self.description, schema).with_annotations(annotations)
+        let mut metadata = JsonObject::new();
+        for wanted in clients::all().map(|client| client.tool_metadata()) {
+            metadata.extend(fields_of(&wanted).map(|(key, it)| (key.clone(), it.clone())));
+        }
+        Tool::new(self.name, self.description, schema)
+            .with_annotations(annotations)
+            .with_meta(metadata.into())
     }
 }

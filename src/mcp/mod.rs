@@ -4,11 +4,13 @@
 
 mod arguments;
 mod descriptions;
+mod place;
+mod progress;
+mod roots;
 mod tools;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rmcp::model::{
@@ -16,32 +18,31 @@ use rmcp::model::{
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, Peer, RoleServer, ServerHandler, ServiceExt};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::answers::Environment;
-use crate::repo::native_path;
+use crate::clients::Host;
+use progress::CallProgress;
+use roots::{RootSource, Roots};
 use tools::{ToolCall, ToolReply};
 
 const INSTRUCTIONS: &str = "This repository's memory, shared by every agent. kb_write saves what the \
     code does not show: how to build and test, a user's rule, a trap. kb_search and kb_lookup give \
     what earlier agents saved. Use find before grep, gs for a file's symbols and callers, and trace \
     for a call path.";
-const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
 
 struct Server {
-    environment: Environment,
-    /// Only a client that completed the older handshake can be asked for its roots.
-    can_ask_client: AtomicBool,
+    host: Host,
+    roots: RootSource,
 }
 
 /// Serves until the client closes its end.
-pub fn serve(environment: Environment) -> Result<()> {
+pub fn serve(host: Host) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()?;
     let server = Server {
-        environment,
-        can_ask_client: AtomicBool::new(false),
+        host,
+        roots: RootSource::default(),
     };
     let outcome = runtime.block_on(server.run());
     // A build that is still running must not outlive the client. It is safe to abandon.
@@ -63,44 +64,49 @@ impl Server {
         }
     }
 
-    // Later revisions of the protocol drop roots, but editors that speak the earlier ones rely on
-    // them.
-    #[allow(deprecated)]
-    async fn client_root(&self, peer: &Peer<RoleServer>) -> Option<PathBuf> {
-        let has_roots = peer
-            .peer_info()
-            .is_some_and(|client| client.capabilities.roots.is_some());
-        if self.environment.root.is_some()
-            || !has_roots
-            || !self.can_ask_client.load(Ordering::Relaxed)
-        {
-            return None;
+    async fn roots(
+        &self,
+        request: &CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+    ) -> Roots {
+        if self.host.environment.root.is_some() {
+            return Roots::Known(Vec::new());
         }
-        let answer = tokio::time::timeout(ROOTS_PATIENCE, peer.list_roots())
-            .await
-            .ok()
-            .and_then(Result::ok);
-        self.can_ask_client
-            .store(answer.is_some(), Ordering::Relaxed);
-        Some(native_path(&answer?.roots.first()?.uri)).filter(|root| root.is_dir())
+        match place::of_caller(&self.host, &serde_json::json!(context.meta)) {
+            Some(checkout) => Roots::Known(vec![checkout]),
+            None => self.roots.of(request, context).await,
+        }
+    }
+
+    async fn answer(
+        &self,
+        request: CallToolRequestParams,
+        roots: &[PathBuf],
+        context: &RequestContext<RoleServer>,
+    ) -> Result<ToolReply> {
+        let mut arguments = request.arguments.unwrap_or_default();
+        let environment = place::choose(&self.host, roots, &mut arguments);
+        place::check_welcome(&environment, &self.host, &request.name)?;
+        let progress = Arc::new(CallProgress::default());
+        let call = ToolCall {
+            name: request.name.into_owned(),
+            arguments,
+            environment,
+            progress: Box::new(progress.clone()),
+        };
+        progress::run(call, &progress, context).await
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(
-            ServerCapabilities::builder()
-                .enable_tools()
-                .enable_resources()
-                .enable_prompts()
-                .build(),
-        )
-        .with_server_info(Implementation::new("coldstart", env!("CARGO_PKG_VERSION")))
-        .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("coldstart", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn on_initialized(&self, _: NotificationContext<RoleServer>) {
-        self.can_ask_client.store(true, Ordering::Relaxed);
+        self.roots.note_handshake();
     }
 
     async fn list_tools(
@@ -116,20 +122,12 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut environment = self.environment.clone();
-        if let Some(root) = self.client_root(&context.peer).await {
-            environment.cwd = root;
-        }
-        let call = ToolCall {
-            name: request.name.into_owned(),
-            arguments: request.arguments.unwrap_or_default(),
-            environment,
+        let roots = match self.roots(&request, &context).await {
+            Roots::Known(roots) => roots,
+            Roots::MustAsk(question) => return Ok(question.into()),
         };
-        let finished = tokio::task::spawn_blocking(move || call.answer()).await;
-        let reply = match finished.context("the tool failed; please report this") {
-            Ok(Ok(reply)) => reply,
-            Ok(Err(error)) | Err(error) => ToolReply::failure(&error),
-        };
+        let reply = self.answer(request, &roots, &context).await;
+        let reply = reply.unwrap_or_else(|error| ToolReply::failure(&error));
         let content = vec![ContentBlock::text(reply.text)];
         let result = if reply.is_error {
             CallToolResult::error(content)

@@ -18,7 +18,7 @@ use crate::answers::kb::{
     diff, lookup, repair, repair_aliases, search, show, status, verify, write,
 };
 use crate::answers::{Answer, Environment, Workspace, find, gs, trace, why};
-use crate::index::{Patience, Quiet};
+use crate::index::{Patience, Progress};
 use crate::notebook::write::Reuse;
 use crate::rank::Standing;
 use crate::session::{self, Who};
@@ -28,6 +28,7 @@ pub struct ToolCall {
     pub name: String,
     pub arguments: JsonObject,
     pub environment: Environment,
+    pub progress: Box<dyn Progress + Send>,
 }
 
 pub struct ToolReply {
@@ -61,7 +62,7 @@ impl ToolCall {
     ) -> Result<ToolReply> {
         let arguments = arguments::parse(self.arguments)
             .with_context(|| format!("the arguments of {} do not fit its schema", self.name))?;
-        let workspace = Workspace::open(&self.environment, Patience::Wait(Box::new(Quiet)))?;
+        let workspace = Workspace::open(&self.environment, Patience::Wait(self.progress))?;
         if self.name.starts_with("kb_") {
             // The marks on the page tell the agent that a note has become private.
             workspace.catch_up_with_notes();

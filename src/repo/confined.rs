@@ -299,9 +299,9 @@ impl ConfinedPath {
     }
 
     pub fn rename(&self, to: &ConfinedPath) -> io::Result<()> {
-        self.parent()
-            .open_dir()?
-            .rename(self.name(), &to.parent().open_dir()?, to.name())
+        let source = self.parent().open_dir()?;
+        let target = to.parent().open_dir()?;
+        disk::patiently(|| source.rename(self.name(), &target, to.name()))
     }
 
     pub fn hard_link(&self, to: &ConfinedPath) -> io::Result<()> {
@@ -386,7 +386,7 @@ impl ConfinedPath {
 
 impl DraftFile {
     fn rename(mut self, name: &OsStr) -> io::Result<()> {
-        self.folder.rename(&self.name, &self.folder, name)?;
+        disk::patiently(|| self.folder.rename(&self.name, &self.folder, name))?;
         self.is_renamed = true;
         Ok(())
     }

@@ -55,6 +55,28 @@ pub fn read_stream_limited(stream: impl Read, max_bytes: u64) -> io::Result<Vec<
     }
 }
 
+/// Windows refuses to replace a file for as long as a scanner or a reader has it open.
+pub(super) fn patiently(rename: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    const SHARING_VIOLATION: i32 = 32;
+    let pauses: &[u64] = if cfg!(windows) {
+        &[5, 20, 75, 200, 400]
+    } else {
+        &[]
+    };
+    for &pause in pauses {
+        match rename() {
+            Err(error)
+                if error.kind() == io::ErrorKind::PermissionDenied
+                    || error.raw_os_error() == Some(SHARING_VIOLATION) =>
+            {
+                std::thread::sleep(Duration::from_millis(pause));
+            }
+            outcome => return outcome,
+        }
+    }
+    rename()
+}
+
 fn too_large(max_bytes: u64) -> io::Error {
     io::Error::new(
         io::ErrorKind::FileTooLarge,

@@ -50,13 +50,27 @@ impl GitDirs {
     /// Our folder for the project at `root`. No checkout, clean or stash reaches it, and every
     /// worktree has the same one.
     pub fn project_dir(&self, root: &Path) -> ConfinedPath {
-        let ours = ConfinedPath::trusting(&self.common).join(OUR_FOLDER);
+        let ours = self.our_folder();
         let prefix = self.prefix_of(root);
         if prefix.is_empty() {
             return ours.join("notebook");
         }
         let hash = blake3::hash(prefix.as_bytes()).to_hex();
         ours.join(format!("notebook-{}", &hash[..16]))
+    }
+
+    /// What all checkouts and projects of the repository share.
+    pub fn our_folder(&self) -> ConfinedPath {
+        ConfinedPath::trusting(&self.common).join(OUR_FOLDER)
+    }
+
+    /// No clone can bring it or take it away.
+    pub fn opt_out_file(&self) -> ConfinedPath {
+        self.our_folder().join("opted-out")
+    }
+
+    pub fn has_worktrees(&self) -> bool {
+        self.common.join("worktrees").exists()
     }
 
     /// The way from the top to `folder`. It is empty or ends in `/`.

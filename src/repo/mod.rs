@@ -16,6 +16,7 @@ mod git_dirs;
 mod git_settings;
 mod ignore_rules;
 mod jupyter;
+mod native_path;
 mod path;
 mod path_filter;
 mod patterns;
@@ -43,6 +44,7 @@ pub use fence::Fence;
 pub use file_stamp::{FileStamp, FileStamper};
 pub use file_text::FileText;
 use git_dirs::GitDirs;
+pub use native_path::native_path;
 pub use path::{RepoPath, ends_with_parts, file_name};
 pub use path_filter::PathFilter;
 pub use receipt::{EditedFile, Receipt};
@@ -226,6 +228,18 @@ impl Repo {
         self.local_dir().is_dir()
     }
 
+    /// Whether the user has told the hooks of their own settings to leave the repository alone.
+    pub fn is_opted_out(&self) -> bool {
+        self.git()
+            .is_some_and(|git| git.opt_out_file().path().exists())
+    }
+
+    /// Whether both are checkouts of one repository.
+    pub fn is_sibling_of(&self, other: &Repo) -> bool {
+        let common = |repo: &Repo| dunce::canonicalize(&repo.git()?.common).ok();
+        common(self).is_some_and(|own| Some(own) == common(other))
+    }
+
     pub fn absolute(&self, path: &RepoPath) -> PathBuf {
         self.root.join(path.as_str())
     }
@@ -266,7 +280,7 @@ impl Repo {
         } else {
             [&self.root, cwd]
         };
-        let readings = bases.map(|base| base.join(&slashed));
+        let readings = bases.map(|base| base.join(native_path(typed)));
         let chosen = readings
             .iter()
             .find(|reading| reading.exists())
@@ -355,26 +369,6 @@ fn existing_folder(path: &Path) -> Result<PathBuf> {
     Ok(real)
 }
 
-/// A path as a client may spell it: a `file://` URL, `/c:/x`, or with backslashes. `C:\x` and
-/// `c:/x` come out alike.
-pub fn native_path(spelled: &str) -> PathBuf {
-    let plain = match spelled.strip_prefix("file://") {
-        Some(encoded) => percent_encoding::percent_decode_str(encoded)
-            .decode_utf8_lossy()
-            .into_owned(),
-        None => spelled.replace('\\', "/"),
-    };
-    match plain.trim_start_matches('/').as_bytes() {
-        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => format!(
-            "{}{}",
-            drive.to_ascii_uppercase() as char,
-            &plain.trim_start_matches('/')[1..]
-        )
-        .into(),
-        _ => plain.into(),
-    }
-}
-
 /// Resolves `.` and `..` without touching the disk.
 pub fn without_dots(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
@@ -454,19 +448,6 @@ mod tests {
             "a.py"
         );
         assert_eq!(resolve("../../outside"), None);
-    }
-
-    #[test]
-    fn clients_spellings_of_one_path_agree() {
-        for spelled in [
-            r"C:\Jane Doe\é",
-            "c:/Jane Doe/é",
-            "/c:/Jane Doe/é",
-            "file:///c%3A/Jane%20Doe/%C3%A9",
-        ] {
-            assert_eq!(native_path(spelled), Path::new("C:/Jane Doe/é"));
-        }
-        assert_eq!(native_path("file:///home/a%20b"), Path::new("/home/a b"));
     }
 
     #[cfg(unix)]

@@ -1,11 +1,12 @@
 //! What a client tells us and what we tell it, reduced to what all clients have in common.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::output::Output;
 use super::patch::patched_files;
+use super::shell::{self, Dialect, Effects};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
@@ -36,6 +37,8 @@ pub enum Moment {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Start {
+    /// The session's first event, though a prompt may overtake it.
+    New,
     /// A first start, or the context was cleared or compacted.
     Empty,
     Resumed,
@@ -64,8 +67,16 @@ pub struct ToolCall {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Logged {
     Whole(ToolCall),
-    Begun { id: String, action: Action },
-    Ended { id: String, outcome: ToolOutcome },
+    Begun {
+        id: String,
+        action: Action,
+    },
+    Ended {
+        id: String,
+        outcome: ToolOutcome,
+    },
+    /// Earlier turns have left the context.
+    Compacted,
 }
 
 /// Relative paths are read from the event's directory.
@@ -75,6 +86,7 @@ pub enum Action {
     Shell {
         command: String,
         dir: ShellDir,
+        dialect: Dialect,
     },
     /// Our own `find`, with its query.
     Find(String),
@@ -115,6 +127,32 @@ pub enum Access {
 /// The first and the last, from 1.
 pub type Lines = (u32, u32);
 
+impl Reply {
+    pub fn text(&self) -> &str {
+        match self {
+            Reply::Context(text) | Reply::KeepGoing(text) => text,
+        }
+    }
+
+    pub fn map(self, change: impl FnOnce(String) -> String) -> Reply {
+        match self {
+            Reply::Context(text) => Reply::Context(change(text)),
+            Reply::KeepGoing(text) => Reply::KeepGoing(change(text)),
+        }
+    }
+}
+
+impl Event {
+    /// The files that its call reads or edits, wherever they lie.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let Moment::ToolUsed(call) = &self.moment else {
+            return Vec::new();
+        };
+        let touches = call.action.effects(&self.cwd, None).touches;
+        touches.iter().map(|it| self.cwd.join(&it.path)).collect()
+    }
+}
+
 impl ToolCall {
     /// How this call ended, if that is among what a line of the transcript says.
     pub(super) fn outcome_in(&self, line: &[Logged]) -> Option<ToolOutcome> {
@@ -137,6 +175,12 @@ impl Access {
         Access::Read(lines)
     }
 
+    /// Both ends are included.
+    pub fn read_between(first_line: Option<u64>, last_line: Option<u64>) -> Access {
+        let count = last_line.map(|last| last.saturating_sub(first_line.unwrap_or(1)) + 1);
+        Access::read_from(first_line, count)
+    }
+
     /// `None` for the whole file.
     pub(super) fn lines(self) -> Option<Lines> {
         match self {
@@ -147,6 +191,51 @@ impl Access {
 }
 
 impl Action {
+    /// For a client that does not say which shell it runs.
+    pub fn shell(command: &str, dir: ShellDir) -> Action {
+        Action::Shell {
+            command: command.to_owned(),
+            dir,
+            dialect: Dialect::of(command),
+        }
+    }
+
+    pub fn file(path: impl Into<PathBuf>, access: Access) -> Action {
+        let path = path.into();
+        Action::Files(vec![Touch { path, access }])
+    }
+
+    pub(super) fn effects(&self, cwd: &Path, earlier_cwd: Option<&Path>) -> Effects {
+        match self {
+            Action::Files(touches) => Effects {
+                touches: touches.clone(),
+                ..Effects::default()
+            },
+            Action::Shell {
+                command,
+                dir,
+                dialect,
+            } => {
+                let command = dialect.as_posix(command);
+                match dir {
+                    ShellDir::StartedIn(dir) => shell::effects(&command, &cwd.join(dir)),
+                    ShellDir::EndedIn(dir) => {
+                        shell::effects_ending_in(&command, &cwd.join(dir), earlier_cwd)
+                    }
+                }
+            }
+            Action::Find(query) => Effects {
+                finds: vec![query.clone()],
+                ..Effects::default()
+            },
+            Action::Search(pattern) => Effects {
+                patterns: vec![pattern.clone()],
+                searches: true,
+                ..Effects::default()
+            },
+        }
+    }
+
     /// The edits that a patch in the `*** Begin Patch` format makes.
     pub fn patch(text: &str) -> Action {
         let edits = patched_files(text).map(|path| Touch {

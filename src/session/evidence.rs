@@ -9,9 +9,9 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::digest::digest;
-use super::event::{Access, Action, Logged, ShellDir, ToolCall, ToolOutcome};
+use super::event::{Access, Action, Logged, ToolCall, ToolOutcome};
 use super::observation::{Observation, is_written_since};
-use super::shell::{self, Effects};
+use super::shell::{Dialect, Effects};
 use crate::notebook::write::Readings;
 use crate::repo::{CaptureFilter, Repo, RepoPath};
 
@@ -29,6 +29,8 @@ pub struct EvidenceState {
     /// Where the agent stood at the last event.
     cwd: Option<PathBuf>,
     last_event: Option<SystemTime>,
+    /// That of the agent's latest command.
+    dialect: Dialect,
     /// Digests of the calls that touched a file.
     counted: HashSet<u64>,
     /// The calls that are logged without a result yet, by their ids.
@@ -98,7 +100,10 @@ impl<'a> Observer<'a> {
     /// Counts a call that a hook reports. The transcript may know its outcome better than the hook.
     pub fn live(&mut self, call: &ToolCall, outcome: ToolOutcome) -> Observation {
         self.is_live = true;
-        let effects = self.effects(&call.action, self.state.cwd.as_deref());
+        let effects = call.action.effects(self.cwd, self.state.cwd.as_deref());
+        if let Action::Shell { dialect, .. } = call.action {
+            self.state.dialect = dialect;
+        }
         let mut touches = self.existing_touches(&effects, outcome);
         self.add_written(&effects, &mut touches);
         match &call.id {
@@ -180,6 +185,7 @@ impl<'a> Observer<'a> {
                 },
                 Logged::Begun { id, action } => self.begun(id, &action),
                 Logged::Ended { id, outcome } => self.ended(&id, outcome),
+                Logged::Compacted => {}
             }
         }
     }
@@ -194,14 +200,14 @@ impl<'a> Observer<'a> {
         if self.state.is_counted(id) {
             return;
         }
-        let effects = self.effects(&call.action, None);
+        let effects = call.action.effects(self.cwd, None);
         let touches = self.existing_touches(&effects, call.outcome);
         self.count_once(digest(id), &touches);
     }
 
     /// Such a call is known by its line and its place in that.
     fn logged_without_id(&mut self, call: &ToolCall, line: &[u8], place: usize) {
-        let effects = self.effects(&call.action, None);
+        let effects = call.action.effects(self.cwd, None);
         let touches = self.existing_touches(&effects, call.outcome);
         if touches.is_empty() || !self.state.remember(digest((line, place))) {
             return;
@@ -218,7 +224,7 @@ impl<'a> Observer<'a> {
         if self.state.is_counted(&id) {
             return;
         }
-        let effects = self.effects(action, None);
+        let effects = action.effects(self.cwd, None);
         // The files need not exist yet.
         let call = OpenCall {
             on_success: self.touches(&effects, ToolOutcome::Succeeded),
@@ -243,30 +249,6 @@ impl<'a> Observer<'a> {
         };
         touches.retain(|touch| self.repo.is_file(&touch.path));
         self.count_once(digest(id), &touches);
-    }
-
-    fn effects(&self, action: &Action, earlier_cwd: Option<&Path>) -> Effects {
-        match action {
-            Action::Files(touches) => Effects {
-                touches: touches.clone(),
-                ..Effects::default()
-            },
-            Action::Shell { command, dir } => match dir {
-                ShellDir::StartedIn(dir) => shell::effects(command, &self.cwd.join(dir)),
-                ShellDir::EndedIn(dir) => {
-                    shell::effects_ending_in(command, &self.cwd.join(dir), earlier_cwd)
-                }
-            },
-            Action::Find(query) => Effects {
-                finds: vec![query.clone()],
-                ..Effects::default()
-            },
-            Action::Search(pattern) => Effects {
-                patterns: vec![pattern.clone()],
-                searches: true,
-                ..Effects::default()
-            },
-        }
     }
 
     fn existing_touches(&self, effects: &Effects, outcome: ToolOutcome) -> Vec<RepoTouch> {
@@ -351,6 +333,15 @@ impl EvidenceState {
 
     pub fn files(&self) -> &WorkedFiles {
         &self.files
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Whether no event has come yet.
+    pub fn is_new(&self) -> bool {
+        self.last_event.is_none()
     }
 
     pub fn last_seen(&self) -> &BTreeMap<RepoPath, u64> {

@@ -60,15 +60,24 @@ pub struct Handled {
 pub enum Delivery {
     Promised,
     Doubtful,
+    /// What a context starts with has to wait for its next event.
+    Refused,
 }
 
-/// Takes note of an event. `read_line` reads the client's transcript.
-pub fn handle(
-    workspace: &Workspace,
-    event: &Event,
-    delivery: Delivery,
-    read_line: &dyn Fn(&[u8]) -> Vec<Logged>,
-) -> Handled {
+/// What a session needs to know of the client that sent an event.
+pub struct Channel<'a> {
+    pub delivery: Delivery,
+    /// The agent works in another repository, and has only touched a file of this one.
+    pub is_visit: bool,
+    pub compacts_unannounced: bool,
+    /// Reads a line of the client's transcript.
+    pub read_line: &'a dyn Fn(&[u8]) -> Vec<Logged>,
+    /// The guide, unless the client loads it from a file.
+    pub guide: &'a dyn Fn() -> Option<String>,
+}
+
+/// Takes note of an event.
+pub fn handle(workspace: &Workspace, event: &Event, channel: &Channel) -> Handled {
     let repo = workspace.repo();
     let who = Who::new(event.session.clone(), event.agent.clone());
     let mut session = LockedSession::open(repo, &who);
@@ -77,14 +86,17 @@ pub fn handle(
         for parent in store::recent(repo, Duration::MAX).take(POSSIBLE_PARENTS) {
             state.evidence.inherit_counted_calls(parent.evidence);
         }
+        state.recall.shown.has_guide = true;
     }
-    let observation = observe(repo, event, read_line, state);
+    state.recall.shown.needs_start |= channel.is_visit && state.evidence.is_new();
+    let observation = observe(repo, event, channel, state);
     let may_have_pulled = observation.as_ref().is_some_and(|it| it.effects.runs_git);
     let has_committed = state.capture.follow_head(repo, may_have_pulled);
 
-    let shown_for_sure = (delivery == Delivery::Doubtful).then(|| state.recall.shown.clone());
+    let shown_for_sure =
+        (channel.delivery == Delivery::Doubtful).then(|| state.recall.shown.clone());
     let checker = workspace.checker();
-    let mut responder = Responder::new(workspace, &checker, state);
+    let mut responder = Responder::new(workspace, &checker, channel, state);
     let reply = match &observation {
         Some(observation) => responder.after_tool(observation, has_committed),
         None => responder.at(&event.moment),
@@ -97,9 +109,13 @@ pub fn handle(
     if event.moment == Moment::SubagentEnd && !who.is_main_agent() {
         store::hand_to_parent(workspace, &mut session.state);
     }
+    let dialect = session.state.evidence.dialect();
     // The evidence is saved even when there can be no reply.
     match session.save().and(reply) {
-        Ok(reply) => Handled { reply, error: None },
+        Ok(reply) => Handled {
+            reply: reply.map(|it| it.map(|text| dialect.adapt(text))),
+            error: None,
+        },
         // Notes help even if they come twice. A request that cannot be remembered would come at
         // every pause.
         Err(error) => Handled {
@@ -114,7 +130,7 @@ pub fn handle(
 fn observe(
     repo: &Repo,
     event: &Event,
-    read_line: &dyn Fn(&[u8]) -> Vec<Logged>,
+    channel: &Channel,
     state: &mut SessionState,
 ) -> Option<Observation> {
     let call = match &event.moment {
@@ -124,18 +140,20 @@ fn observe(
     let mut observer = Observer::new(repo, &event.cwd, &mut state.evidence);
     let mut logged_outcome = None;
     let mut was_rewritten = false;
-    if let Some(patience) = time_to_catch_up(&event.moment)
+    let watch = channel.compacts_unannounced.then_some(BRIEF_CATCH_UP);
+    if let Some(patience) = time_to_catch_up(&event.moment).or(watch)
         && let Some(transcript) = &event.transcript
     {
         let deadline = Instant::now() + patience;
         let continuity = state.tail.advance(transcript, deadline, |line| {
-            let logged = read_line(line);
+            let logged = (channel.read_line)(line);
             if let Some(outcome) = call.and_then(|call| call.outcome_in(&logged)) {
                 logged_outcome = Some(outcome);
             }
+            was_rewritten |= logged.contains(&Logged::Compacted);
             observer.transcript_line(line, logged);
         });
-        was_rewritten = matches!(continuity, Ok(Continuity::Rewritten));
+        was_rewritten |= matches!(continuity, Ok(Continuity::Rewritten));
     }
     let mut observation = None;
     if let Some(call) = call {

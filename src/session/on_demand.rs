@@ -43,7 +43,8 @@ pub fn on_demand(workspace: &Workspace, who: Option<Who>) -> Result<CaptureReque
 
 fn request_for(state: &mut SessionState, workspace: &Workspace) -> Result<String> {
     let files = with_edits_of_subagents(state, workspace.repo());
-    state.capture(workspace).request_for(&files)
+    let request = state.capture(workspace).request_for(&files)?;
+    Ok(state.evidence.dialect().adapt(request))
 }
 
 /// A subagent's shell may not say which it is, and what it edited is the session's work too.

@@ -6,9 +6,9 @@ use anyhow::Result;
 use super::capture::{Pause, Stated};
 use super::event::{Moment, Reply, Start};
 use super::observation::Observation;
-use super::recall;
 use super::settle::{self, Settler};
 use super::store::{self, SessionState};
+use super::{Channel, Delivery, recall};
 use crate::answers::Workspace;
 use crate::notebook::Checker;
 use crate::repo::Config;
@@ -24,6 +24,7 @@ const SUBAGENT_POINTER: &str = "To locate code here, run `coldstart find TERMS..
 pub struct Responder<'a> {
     workspace: &'a Workspace,
     checker: &'a Checker<'a>,
+    channel: &'a Channel<'a>,
     config: Config,
     state: &'a mut SessionState,
     recalled: Vec<String>,
@@ -33,11 +34,13 @@ impl<'a> Responder<'a> {
     pub fn new(
         workspace: &'a Workspace,
         checker: &'a Checker<'a>,
+        channel: &'a Channel<'a>,
         state: &'a mut SessionState,
     ) -> Responder<'a> {
         Responder {
             workspace,
             checker,
+            channel,
             config: Config::load(workspace.repo()),
             state,
             recalled: Vec::new(),
@@ -53,10 +56,7 @@ impl<'a> Responder<'a> {
             }
             Moment::Prompt(prompt) => self.at_prompt(prompt),
             Moment::SubagentStart => {
-                if self.config.subagent_pointer {
-                    self.recalled.push(SUBAGENT_POINTER.to_owned());
-                }
-                self.recall_at_start()?;
+                self.begin_context()?;
                 Ok(self.context([]))
             }
             Moment::TurnEnd { was_prolonged } => self.at_turn_end(*was_prolonged),
@@ -113,9 +113,9 @@ impl<'a> Responder<'a> {
         if start == Start::Empty {
             self.state.forget_context();
         }
-        self.recall_at_start()?;
+        self.begin_context()?;
         let mut request = None;
-        if start == Start::Resumed {
+        if start == Start::Resumed && self.channel.delivery != Delivery::Refused {
             request = self.request(Pause::Resume)?;
         }
         Ok(self.context(request))
@@ -167,9 +167,22 @@ impl<'a> Responder<'a> {
         Ok(None)
     }
 
-    fn recall_at_start(&mut self) -> Result<()> {
+    /// The guide, or for a subagent a word on it, and the notes on the whole repository.
+    fn begin_context(&mut self) -> Result<()> {
+        let shown = &mut self.state.recall.shown;
+        shown.needs_start = self.channel.delivery == Delivery::Refused;
+        if shown.needs_start {
+            return Ok(());
+        }
+        if !shown.has_guide && !self.channel.is_visit {
+            shown.has_guide = true;
+            if self.state.who.is_main_agent() {
+                self.recalled.extend((self.channel.guide)());
+            } else if self.config.subagent_pointer {
+                self.recalled.push(SUBAGENT_POINTER.to_owned());
+            }
+        }
         if self.config.recall_at_start {
-            let shown = &mut self.state.recall.shown;
             self.recalled
                 .extend(recall::for_start(self.workspace, self.checker, shown)?);
         }
@@ -179,7 +192,7 @@ impl<'a> Responder<'a> {
     /// Not every client lets a hook speak just after a compaction.
     fn catch_up_with_start(&mut self) -> Result<()> {
         if self.state.recall.shown.needs_start {
-            self.recall_at_start()?;
+            self.begin_context()?;
         }
         Ok(())
     }

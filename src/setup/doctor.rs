@@ -9,11 +9,11 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde::Serialize;
 
 use super::wiring::{Plan, SetupScope};
-use super::{program, wires};
+use super::{choices, global, program, wires};
 use crate::answers::kb::check::FailOn;
 use crate::answers::kb::docs;
 use crate::answers::{self, Answer, Exit, Workspace};
-use crate::clients::{self, Choices, Client, Hooks, Host, journal};
+use crate::clients::{self, Client, Hooks, Host, journal, reach};
 use crate::notebook::Notebook;
 use crate::notebook::sharing::Standing;
 use crate::repo::{Config, Repo};
@@ -94,20 +94,17 @@ fn try_writing(repo: &Repo) -> io::Result<()> {
 fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Checkup {
     let mut checkup = Checkup::new(client.name(), "not wired");
     let init = format!("`coldstart init --client {}`", client.name());
-    let is_wired = clients::runs_our_hooks(hooks, repo);
-    let transport = wires::installed_transport(client, repo.root());
-    let choices = Choices {
-        transport,
-        is_local: false,
-    };
-    let wires = wires::for_client(client, repo.root(), choices);
+    let is_wired = reach::is_wired_for(client, repo);
+    let is_wired_globally = reach::is_wired_globally(client, host);
+    let choices = choices::standing(client, &[], repo, host);
+    let wires = wires::of(client.installs(choices), repo.root(), choices);
     match Plan::to_wire(&SetupScope::of_project(repo), &wires) {
         Ok(plan) => {
             if !plan.backups.is_empty() {
                 let problem = format!("the npm tool's wiring is still there; {init} replaces it");
                 checkup.problems.push(problem);
             }
-            if is_wired && updates_our_wiring(&plan) {
+            if is_wired && plan.updates_our_wiring() {
                 checkup.to_do.push(format!(
                     "its wiring is older than this program, so some hooks or permission rules are \
                      missing, or the guide is out of date; {init} updates it"
@@ -122,8 +119,23 @@ fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host
             }
         }
     }
+    if (is_wired || is_wired_globally) && repo.is_opted_out() {
+        checkup.state = "this repository is opted out; `coldstart kb init` undoes that".to_owned();
+        return checkup;
+    }
+    if is_wired_globally && repo.git().is_some() && !is_wired {
+        checkup.to_do.extend(client.still_to_approve_globally(host));
+        if global::is_outdated(client, host) {
+            checkup.to_do.push(format!(
+                "its wiring is older than this program; `coldstart init --global --client {}` updates it",
+                client.name()
+            ));
+        }
+        add_journal(&mut checkup, repo, "wired in your own settings");
+        return checkup;
+    }
     if !is_wired {
-        if client.is_in_use(repo, host) {
+        if clients::is_in_use(client, Some(repo), host) {
             checkup
                 .to_do
                 .push(format!("it seems to be in use; {init} wires it"));
@@ -137,35 +149,23 @@ fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host
     }
     checkup
         .to_do
-        .extend(client.still_to_approve(repo, host, transport));
-    add_journal(&mut checkup, repo, client.name());
+        .extend(client.still_to_approve(repo, host, choices.transport));
+    add_journal(&mut checkup, repo, "wired");
     checkup
 }
 
-/// Whether the plan changes a file that has some of our wiring already.
-fn updates_our_wiring(plan: &Plan) -> bool {
-    let mut texts = plan
-        .changes
-        .iter()
-        .filter_map(|change| change.before.as_deref());
-    texts.any(|text| {
-        ["coldstart hook", "coldstart find", "coldstart kb repair"]
-            .iter()
-            .any(|it| text.contains(it))
-    })
-}
-
 /// Says when the hooks of a wired client last fired, and what went wrong.
-fn add_journal(checkup: &mut Checkup, repo: &Repo, client: &str) {
+fn add_journal(checkup: &mut Checkup, repo: &Repo, wiring: &str) {
+    let client = checkup.name;
     let fired = journal::fired(repo, client);
     checkup.state = if fired.is_empty() {
-        "wired, but never seen running; start a new session".to_owned()
+        format!("{wiring}, but never seen running; start a new session")
     } else {
         let events: Vec<String> = fired
             .iter()
             .map(|event| format!("{} {}", event.text, utc(event.time)))
             .collect();
-        format!("wired; last fired: {}", events.join(", "))
+        format!("{wiring}; last fired: {}", events.join(", "))
     };
     if let Some(error) = journal::last_error(repo, client) {
         let line = format!("last error, {}: {}", utc(error.time), error.text);

@@ -6,9 +6,11 @@ use anyhow::{Context, Result};
 
 use super::report::{SetupReport, describe};
 use super::wiring::{Added, Plan, SetupScope, Wire};
-use super::{UNCHANGED, git_exclude, program, state_dir, wires};
+use super::{UNCHANGED, choices, git_exclude, global, program, state_dir, wires};
 use crate::answers::{self, Message, Workspace};
-use crate::clients::{CLIENTS, Choices, Client, Host, Transport, read_settings};
+use crate::clients::{
+    self, CLIENTS, Choices, Client, Host, InstallKind, Transport, reach, read_settings,
+};
 use crate::index::{Patience, Progress};
 use crate::notebook::Notebook;
 use crate::notebook::sharing::Standing;
@@ -38,7 +40,7 @@ pub fn init(
     progress: Box<dyn Progress>,
 ) -> Result<SetupReport> {
     let repo = host.environment.repo()?;
-    let plan = plan(&repo, request)?;
+    let plan = plan(&repo, host, request)?;
     let skipped = describe_skipped(&plan.skipped_as_tracked);
     if request.dry_run {
         let mut sharing = String::new();
@@ -61,12 +63,9 @@ pub fn init(
     let indexed = answers::index::build(&workspace)?.files();
     writeln!(report, "Indexed {}.", count(indexed, "file"))?;
     if let Some(link) = program::link_if_hidden(host) {
-        writeln!(
-            report,
-            "Linked {} to this program, so that hooks find it from any editor.",
-            link.display()
-        )?;
+        report += &program::describe_link(&link);
     }
+    global::keep_link(host);
     writeln!(report, "Still to do:")?;
     for step in remaining_steps(&repo, host, request) {
         writeln!(report, "- {step}")?;
@@ -83,6 +82,7 @@ pub fn init_notebook(host: &Host, share: bool) -> Result<Message> {
     let client = CLIENTS[0];
     let mut wires = Vec::new();
     if !repo.is_wired()
+        && (repo.git().is_none() || !global::is_wired(host))
         && let Some(hooks) = client.hooks()
     {
         wires = wires::widest(client, repo.root());
@@ -111,22 +111,37 @@ fn notes_to_share(repo: &Repo) -> Result<usize> {
 }
 
 impl InitRequest {
-    fn transport_for(&self, client: &dyn Client, repo: &Repo) -> Transport {
-        self.transport
-            .unwrap_or_else(|| wires::installed_transport(client, repo.root()))
+    fn choices_for(&self, client: &dyn Client, repo: &Repo, host: &Host) -> Choices {
+        let standing = choices::standing(client, &self.clients, repo, host);
+        Choices {
+            transport: self.transport.unwrap_or(standing.transport),
+            is_local: self.is_local,
+            ..standing
+        }
+    }
+
+    /// The guide sections of other clients, which those that are being wired would see twice.
+    fn displaced_sections(&self, repo: &Repo, host: &Host) -> Vec<Wire> {
+        let mut wires = Vec::new();
+        for client in clients::all().filter(|&it| reach::is_wired_in(it, repo)) {
+            let choices = self.choices_for(client, repo, host);
+            if !choices.allows_section {
+                let mut installs = client.installs(choices);
+                installs.retain(|it| matches!(it.kind, InstallKind::GuideSection { .. }));
+                wires.extend(wires::of(installs, repo.root(), choices));
+            }
+        }
+        wires
     }
 }
 
-fn plan(repo: &Repo, request: &InitRequest) -> Result<InitPlan> {
+fn plan(repo: &Repo, host: &Host, request: &InitRequest) -> Result<InitPlan> {
     let scope = SetupScope::of_project(repo);
-    let mut wires = Vec::new();
+    let mut wires = request.displaced_sections(repo, host);
     let mut hidden_from_git = Vec::new();
     for &client in &request.clients {
-        let choices = Choices {
-            transport: request.transport_for(client, repo),
-            is_local: request.is_local,
-        };
-        wires.extend(wires::for_client(client, repo.root(), choices));
+        let choices = request.choices_for(client, repo, host);
+        wires.extend(wires::of(client.installs(choices), repo.root(), choices));
         hidden_from_git.extend(client.personal_files().iter().map(|&file| file.to_owned()));
     }
     let mut skipped_as_tracked = Vec::new();
@@ -154,7 +169,7 @@ fn drop_tracked(repo: &Repo, wires: &mut Vec<Wire>) -> Result<Vec<String>> {
         let is_tracked = real_path(repo, &wire).is_some_and(|path| tracked.contains(&path));
         if !is_tracked {
             wires.push(wire);
-        } else if would_change(repo, &wire) {
+        } else if would_change(repo, &wire) && !skipped.contains(&wire.path) {
             skipped.push(wire.path);
         }
     }
@@ -205,7 +220,8 @@ fn remaining_steps(repo: &Repo, host: &Host, request: &InitRequest) -> Vec<Strin
     steps.extend(program::path_problem(host));
     steps.extend(checklist::notice(repo));
     for &client in &request.clients {
-        for step in client.still_to_approve(repo, host, request.transport_for(client, repo)) {
+        let transport = request.choices_for(client, repo, host).transport;
+        for step in client.still_to_approve(repo, host, transport) {
             steps.push(format!("{}: {step}", client.name()));
         }
     }

@@ -1,8 +1,10 @@
 //! The operations that install us, check the installation and remove it. Adapters say what each
 //! client needs; nothing here names one.
 
+mod choices;
 mod doctor;
 mod git_exclude;
+pub mod global;
 mod init;
 mod npm_tool;
 mod program;

@@ -21,8 +21,12 @@ pub fn is_program(program: &Path) -> bool {
     let Ok(real) = dunce::canonicalize(program) else {
         return false;
     };
-    real.extension()
-        .is_some_and(|extension| extension == "js" || extension == "mjs")
+    match real.extension().and_then(|it| it.to_str()) {
+        Some("js" | "mjs") => true,
+        // On Windows, npm's batch file names the script that it starts.
+        Some("cmd") => read_settings(&real).contains(".js\""),
+        _ => false,
+    }
 }
 
 pub fn is_hook(handler: &Value) -> bool {

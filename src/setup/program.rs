@@ -63,9 +63,32 @@ pub fn link_if_hidden(_: &Host) -> Option<PathBuf> {
     None
 }
 
+pub fn describe_link(link: &Path) -> String {
+    format!(
+        "Linked {} to this program, so that hooks find it from any editor.\n",
+        link.display()
+    )
+}
+
+pub fn remove_link(host: &Host) {
+    let Some(folder) = INSTALL_FOLDERS.last().and_then(|it| expanded(it, host)) else {
+        return;
+    };
+    let link = folder.join("coldstart");
+    if link.is_symlink() && std::fs::remove_file(link).is_ok() {
+        let _ = std::fs::remove_dir(folder);
+    }
+}
+
 fn program_in(folder: &Path) -> Option<PathBuf> {
-    let program = folder.join(format!("coldstart{}", std::env::consts::EXE_SUFFIX));
-    program.is_file().then_some(program)
+    // On Windows, npm installs a command as a batch file.
+    let names: &[&str] = if cfg!(windows) {
+        &["coldstart.exe", "coldstart.cmd"]
+    } else {
+        &["coldstart"]
+    };
+    let mut programs = names.iter().map(|name| folder.join(name));
+    programs.find(|program| program.is_file())
 }
 
 fn expanded(folder: &str, host: &Host) -> Option<PathBuf> {

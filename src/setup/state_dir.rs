@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::wiring::SetupScope;
 use crate::answers;
+use crate::clients::whereabouts;
 use crate::notebook::sharing::{self, Started};
 use crate::notebook::{Notebook, hiding, layout};
 use crate::repo::{CAPTURE_IGNORE_FILE, Repo};
@@ -67,6 +68,9 @@ fn describe(started: &Started) -> String {
 }
 
 fn create_files(repo: &Repo) -> io::Result<()> {
+    if let Some(git) = repo.git() {
+        git.opt_out_file().remove_all()?;
+    }
     repo.local_dir().create_ignored_dir()?;
     // In a subfolder, it marks the root.
     layout::notebook_folder(repo).create_dir()?;
@@ -94,7 +98,20 @@ fn restrict_copies(repo: &Repo) {
     }
 }
 
+/// Keeps the hooks in the user's settings from wiring the repository again. Returns whether they
+/// would have.
+pub fn opt_out(repo: &Repo) -> io::Result<bool> {
+    let Some(git) = repo.git() else {
+        return Ok(false);
+    };
+    git.our_folder().create_dir()?;
+    git.opt_out_file()
+        .write_durably(b"`coldstart kb init` undoes this.\n")?;
+    Ok(true)
+}
+
 pub fn remove(repo: &Repo, removal: Removal) -> io::Result<()> {
+    whereabouts::forget_all(repo);
     if removal != Removal::KeepingNotebook {
         remove_private_store(repo)?;
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::report::{SetupReport, describe};
 use super::state_dir::{self, Removal};
 use super::wiring::{Plan, SetupScope};
-use super::{UNCHANGED, git_exclude, npm_tool, wires};
+use super::{UNCHANGED, git_exclude, global, npm_tool, wires};
 use crate::answers;
 use crate::clients::{self, Host};
 use crate::notebook::{Notebook, hiding, layout, sharing};
@@ -45,6 +45,12 @@ pub fn unwire(host: &Host, request: &UnwireRequest) -> Result<SetupReport> {
         plan = self::plan(&repo, request)?;
     }
     plan.apply()?;
+    let mut report = describe(&plan);
+    if global::is_wired(host)
+        && state_dir::opt_out(&repo).context("cannot write in git's folder")?
+    {
+        report += "The hooks in your own settings now leave this repository alone; `coldstart kb init` undoes that.\n";
+    }
     // One that does not answer ends when its folder goes.
     let _ = answers::keeper::end(&host.environment.cache_for(&repo));
     state_dir::remove(&repo, removal).with_context(|| {
@@ -53,7 +59,7 @@ pub fn unwire(host: &Host, request: &UnwireRequest) -> Result<SetupReport> {
             repo.state_dir().display()
         )
     })?;
-    Ok(SetupReport::of(describe(&plan) + &notebook_fate))
+    Ok(SetupReport::of(report + &notebook_fate))
 }
 
 fn plan(repo: &Repo, request: &UnwireRequest) -> Result<Plan> {

@@ -12,12 +12,6 @@ use crate::clients::{
     Choices, Client, Install, InstallKind, Transport, fields_of, guide, items_of, read_settings,
 };
 
-/// With these, the wires reach every file that any choice writes to.
-const WIDEST: Choices = Choices {
-    transport: Transport::Mcp,
-    is_local: false,
-};
-
 /// A command that the user can invoke in the client.
 struct SlashCommand {
     name: &'static str,
@@ -55,29 +49,33 @@ const COMMANDS: [SlashCommand; 4] = [
 ];
 
 /// `root` is the folder that is being set up.
-pub fn for_client(client: &dyn Client, root: &Path, choices: Choices) -> Vec<Wire> {
-    client
-        .installs(choices)
-        .into_iter()
-        .flat_map(|install| wires_of(install, root, choices.transport))
+pub fn of(installs: Vec<Install>, root: &Path, choices: Choices) -> Vec<Wire> {
+    let installs = installs.into_iter();
+    installs
+        .flat_map(|it| wires_of(it, root, choices))
         .collect()
 }
 
-/// A wire to every file that any choice writes to.
+/// A wire to every file of a project that any choice writes to.
 pub fn widest(client: &dyn Client, root: &Path) -> Vec<Wire> {
-    for_client(client, root, WIDEST)
+    of(client.installs(Choices::WIDEST), root, Choices::WIDEST)
 }
 
-/// How the client was last wired here, by us or by the npm tool: whether its guide names our
-/// server, or a file registers it.
-pub fn installed_transport(client: &dyn Client, root: &Path) -> Transport {
-    for install in client.installs(WIDEST) {
+/// How a client was last wired, by us or by the npm tool: whether its guide names our server, or a
+/// file registers it. `installs` are those for MCP.
+pub fn installed_transport(installs: Vec<Install>, root: &Path) -> Transport {
+    for install in installs {
         let is_server = install.is_server();
-        for wire in wires_of(install, root, WIDEST.transport) {
-            let text = read_settings(&root.join(&wire.path));
-            if guide::names_the_server(&text) || (is_server && is_in(&wire, &text)) {
-                return Transport::Mcp;
-            }
+        let text = read_settings(&root.join(&install.path));
+        if guide::names_the_server(&text) || (!is_server && install.gives_server(&text)) {
+            return Transport::Mcp;
+        }
+        if is_server
+            && wires_of(install, root, Choices::WIDEST)
+                .iter()
+                .any(|it| is_in(it, &text))
+        {
+            return Transport::Mcp;
         }
     }
     Transport::Cli
@@ -89,22 +87,26 @@ fn is_in(wire: &Wire, text: &str) -> bool {
         .is_ok_and(|rest| rest.as_deref() != Some(text))
 }
 
-fn wires_of(Install { path, kind }: Install, root: &Path, transport: Transport) -> Vec<Wire> {
+fn wires_of(Install { path, kind }: Install, root: &Path, choices: Choices) -> Vec<Wire> {
+    let path = path.as_str();
+    let wants_server = choices.transport == Transport::Mcp;
     match kind {
         InstallKind::Hooks {
             template,
             command,
             windows_command,
+            upgrades,
         } => {
-            vec![Wire::new(
-                path,
-                hook_table(template, command, windows_command),
-            )]
+            let table = hook_table(template, command, windows_command);
+            vec![Wire::new(path, JsonEdit { upgrades, ..table })]
         }
         InstallKind::GuideFile { text } => {
-            let is_old = npm_tool::is_guide;
-            vec![Wire::new(path, OwnFile { text, is_old })]
+            vec![Wire::new(
+                path,
+                OwnFile::new(path, text, npm_tool::is_guide),
+            )]
         }
+        InstallKind::Plugin { text } => vec![Wire::new(path, OwnFile::new(path, text, |_| false))],
         InstallKind::GuideSection {
             start,
             end,
@@ -118,22 +120,22 @@ fn wires_of(Install { path, kind }: Install, root: &Path, transport: Transport) 
                 is_old: npm_tool::is_guide,
                 old_heading: npm_heading,
             };
-            vec![Wire::new(path, block)]
+            vec![optional(path, block, choices.allows_section)]
         }
         InstallKind::Commands { template } => COMMANDS
             .iter()
             .map(|command| command.wire(path, template))
             .collect(),
-        InstallKind::JsonServer { entry } => vec![server(path, json_server(entry), transport)],
+        InstallKind::JsonServer { entry } => vec![optional(path, json_server(entry), wants_server)],
         InstallKind::TomlServer {
             keys,
             text,
             telltale_key,
         } => {
-            vec![server(
+            vec![optional(
                 path,
                 toml_server(keys, text, telltale_key),
-                transport,
+                wants_server,
             )]
         }
         InstallKind::NpmGuideImport { npm_heading } => {
@@ -144,10 +146,7 @@ fn wires_of(Install { path, kind }: Install, root: &Path, transport: Transport) 
 
 impl SlashCommand {
     fn wire(&self, path: &str, template: &str) -> Wire {
-        let file = OwnFile {
-            text: self.fill(template),
-            is_old: npm_tool::is_command,
-        };
+        let file = OwnFile::new(path, self.fill(template), npm_tool::is_command);
         Wire::new(self.fill(path), file)
     }
 
@@ -170,6 +169,7 @@ fn hook_table(template: &str, command: String, windows_command: Option<String>) 
         parts: parts_of(&table),
         is_ours: Box::new(move |handler| handler["command"] == command),
         is_old: npm_tool::is_hook,
+        upgrades: Vec::new(),
     }
 }
 
@@ -193,10 +193,11 @@ fn parts_of(hook_table: &Value) -> Vec<JsonPart> {
     parts
 }
 
-fn server(path: &str, registration: impl Edit + 'static, transport: Transport) -> Wire {
-    match transport {
-        Transport::Mcp => Wire::new(path, registration),
-        Transport::Cli => Wire::new(path, Without(registration)),
+fn optional(path: &str, edit: impl Edit + 'static, is_wanted: bool) -> Wire {
+    if is_wanted {
+        Wire::new(path, edit)
+    } else {
+        Wire::new(path, Without(edit))
     }
 }
 
@@ -206,6 +207,7 @@ fn json_server(entry: Value) -> JsonEdit {
         parts: vec![JsonPart::Entry(keys, entry.clone())],
         is_ours: Box::new(move |found| *found == entry),
         is_old: npm_tool::is_server,
+        upgrades: Vec::new(),
     }
 }
 

@@ -164,8 +164,15 @@ fn objective_c_has_symbols_importers_and_callers() {
     ]);
     world.run("gs Kettle.h").has("Importers: Kettle.m, main.m");
     world.run("gs Kettle.m").has("← main.m:3\n");
-    world.replace("Kettle.m", "@end", "- (void)hum { [self boil:2 into:nil]; }\n@end");
-    world.run("trace Kettle.h:boil").has("main.m:3").has("Kettle.m:4");
+    world.replace(
+        "Kettle.m",
+        "@end",
+        "- (void)hum { [self boil:2 into:nil]; }\n@end",
+    );
+    world
+        .run("trace Kettle.h:boil")
+        .has("main.m:3")
+        .has("Kettle.m:4");
     world.write(
         "Pot.m",
         "typedef NS_ENUM(NSInteger, Heat) { Low, High };\n@implementation Pot\n#pragma mark - A\n\

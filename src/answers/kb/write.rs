@@ -71,7 +71,13 @@ pub fn parse_specs(bytes: &[u8]) -> Result<Value> {
         return plain::parse(text);
     }
     text::parse_json(text).map_err(|error| {
-        anyhow!("the notes are not valid JSON: {error}. Give one object, or several in a list")
+        let remedy = if text.contains(':') && !text.contains('"') {
+            "It has no quotes, which Windows PowerShell drops from an argument; pipe it to \
+             `coldstart kb write -`"
+        } else {
+            "Give one object, or several in a list"
+        };
+        anyhow!("the notes are not valid JSON: {error}. {remedy}")
     })
 }
 

@@ -51,7 +51,8 @@ fn all_settings(repo: &Repo, host: &Host) -> Vec<Value> {
 }
 
 fn project_state<'a>(state: &'a Value, folder: &Path) -> &'a Value {
-    &state["projects"][folder.to_string_lossy().as_ref()]
+    // It writes slashes on Windows too.
+    &state["projects"][folder.to_string_lossy().replace('\\', "/")]
 }
 
 fn has_server(repo: &Repo) -> bool {

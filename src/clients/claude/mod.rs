@@ -8,12 +8,12 @@ mod transcript;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::install::plain_server;
 use super::nested_hooks::{self, Payload};
 use super::{
-    Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, guide, launcher,
+    Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, UserFolders,
+    guide, launcher, reach,
 };
 use crate::repo::{Fence, Repo};
 use crate::session::{Event, Logged, Reply, ShellDir, ToolCall, Who};
@@ -25,7 +25,15 @@ const COMMAND: &str = include_str!("../../../integrations/claude/command.md");
 const SETTINGS_FILES: [&str; 2] = [SHARED_SETTINGS, PERSONAL_SETTINGS];
 const SHARED_SETTINGS: &str = ".claude/settings.json";
 const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
-const SERVER_FILE: &str = ".mcp.json";
+pub(super) const SERVER_FILE: &str = ".mcp.json";
+pub(super) const GUIDE_FILE: &str = ".claude/rules/coldstart.md";
+pub(super) const INSTRUCTIONS_FILE: &str = "CLAUDE.md";
+const USER_SETTINGS: &str = "settings.json";
+/// The user's servers are among the client's own state.
+const STATE_FILE: &str = ".claude.json";
+/// That of release 3.0.0.
+const EARLIER_MATCHER: &str =
+    "Bash|Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Glob|mcp__coldstart__.*";
 const WRAPPERS: PromptWrappers = PromptWrappers {
     tag_prefixes: &[
         "ide_",
@@ -43,6 +51,21 @@ const WRAPPERS: PromptWrappers = PromptWrappers {
 
 pub struct Claude;
 
+impl Claude {
+    fn settings(&self) -> InstallKind {
+        let matcher = EARLIER_MATCHER.replace("Bash", "Bash|PowerShell");
+        InstallKind::Hooks {
+            template: SETTINGS,
+            command: self.command(),
+            windows_command: None,
+            upgrades: vec![
+                (launcher::in_unix_shell(self.name()), self.command()),
+                (EARLIER_MATCHER.to_owned(), matcher),
+            ],
+        }
+    }
+}
+
 impl Client for Claude {
     fn name(&self) -> &'static str {
         "claude"
@@ -56,8 +79,12 @@ impl Client for Claude {
         ]
     }
 
-    fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
-        host.has_any(repo, &[".claude", "CLAUDE.md"]) || (host.variable)("CLAUDECODE").is_some()
+    fn signs(&self) -> &'static [&'static str] {
+        &[".claude", INSTRUCTIONS_FILE]
+    }
+
+    fn user_folder(&self, host: &Host) -> Option<PathBuf> {
+        host.config_dir("CLAUDE_CONFIG_DIR", ".claude")
     }
 
     fn installs(&self, choices: Choices) -> Vec<Install> {
@@ -66,32 +93,41 @@ impl Client for Claude {
             if choices.is_local && file == SHARED_SETTINGS {
                 continue;
             }
-            let hooks = InstallKind::Hooks {
-                template: SETTINGS,
-                command: self.command(),
-                windows_command: None,
-            };
-            installs.push(Install::new(file, hooks));
+            installs.push(Install::new(file, self.settings()));
         }
         let rule = InstallKind::GuideFile {
             text: guide::text(choices.transport),
         };
         let commands = InstallKind::Commands { template: COMMAND };
-        let server = InstallKind::JsonServer {
-            entry: plain_server(),
-        };
         let npm_import = InstallKind::NpmGuideImport {
             npm_heading: "# Project guidance",
         };
         installs.extend([
             // A rule loads beside either `CLAUDE.md` or `AGENTS.md`, whereas creating the first
             // turns the second off.
-            Install::new(".claude/rules/coldstart.md", rule),
+            Install::new(GUIDE_FILE, rule),
             Install::new(".claude/commands/{{NAME}}.md", commands),
-            Install::new(SERVER_FILE, server),
-            Install::new("CLAUDE.md", npm_import),
+            Install::new(SERVER_FILE, InstallKind::plain_server()),
+            Install::new(INSTRUCTIONS_FILE, npm_import),
         ]);
         installs
+    }
+
+    fn user_installs(&self, folders: UserFolders, _: Transport) -> Vec<Install> {
+        let UserFolders { own, home } = folders;
+        let is_usual = own == home.join(".claude") && !own.join(STATE_FILE).exists();
+        let state = if is_usual { home } else { own }.join(STATE_FILE);
+        let commands = InstallKind::Commands { template: COMMAND };
+        vec![
+            Install::new(own.join(USER_SETTINGS), self.settings()),
+            Install::new(own.join("commands/{{NAME}}.md"), commands),
+            Install::new(state, InstallKind::plain_server()),
+        ]
+    }
+
+    /// Otherwise the model has to search for a tool before it can call it.
+    fn tool_metadata(&self) -> Value {
+        json!({"anthropic/alwaysLoad": true})
     }
 
     fn personal_files(&self) -> &'static [&'static str] {
@@ -113,11 +149,19 @@ impl Client for Claude {
 
 impl Hooks for Claude {
     fn command(&self) -> String {
-        launcher::in_unix_shell(self.name())
+        launcher::in_either_shell(self.name())
     }
 
     fn files(&self) -> &'static [&'static str] {
         &SETTINGS_FILES
+    }
+
+    fn user_file(&self) -> &'static str {
+        USER_SETTINGS
+    }
+
+    fn merges_equal_commands(&self) -> bool {
+        true
     }
 
     fn speaks(&self, payload: &Value) -> bool {
@@ -153,6 +197,26 @@ impl Hooks for Claude {
 
     fn read_line(&self, line: &[u8]) -> Vec<Logged> {
         transcript::read_line(line)
+    }
+
+    /// A subagent may have a worktree of its own, so each call is announced.
+    fn caller_of_payload(&self, payload: &Value) -> Option<String> {
+        let id = payload["tool_use_id"].as_str()?;
+        (payload["hook_event_name"] == "PreToolUse").then(|| id.to_owned())
+    }
+
+    fn caller_of_request(&self, meta: &Value) -> Option<String> {
+        meta["claudecode/toolUseId"].as_str().map(str::to_owned)
+    }
+
+    /// Where the project has our hooks, whether it also has the guide is its own choice.
+    fn has_guide(&self, repo: &Repo, _: &Host) -> bool {
+        let root = repo.root();
+        let loads_common_file = !root.join(INSTRUCTIONS_FILE).exists();
+        reach::is_wired_in(self, repo)
+            || root.ancestors().any(|it| it.join(GUIDE_FILE).exists())
+            || guide::is_reached_from(root, INSTRUCTIONS_FILE)
+            || (loads_common_file && guide::is_in(&root.join(guide::COMMON_FILE)))
     }
 
     fn shell_session(&self, host: &Host) -> Option<Who> {

@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::session::{Access, Action, Output, ShellDir, ToolOutcome, Touch};
+use crate::repo::native_path;
+use crate::session::shell::Dialect;
+use crate::session::{Access, Action, Output, ShellDir, ToolOutcome};
 
 /// Loosely typed, because other tools use these names for other things. File contents are never
 /// copied.
@@ -21,10 +23,17 @@ pub struct ToolInput {
 
 pub fn action(tool: &str, input: ToolInput, dir: ShellDir) -> Option<Action> {
     let access = match tool {
-        "Bash" => {
+        "Bash" | "PowerShell" => {
+            let command = input.command.as_str()?.to_owned();
+            let dialect = if tool == "Bash" {
+                Dialect::Posix
+            } else {
+                Dialect::PowerShell
+            };
             return Some(Action::Shell {
-                command: input.command.as_str()?.to_owned(),
+                command,
                 dir,
+                dialect,
             });
         }
         "Grep" | "Glob" => {
@@ -36,10 +45,7 @@ pub fn action(tool: &str, input: ToolInput, dir: ShellDir) -> Option<Action> {
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Access::Edit,
         _ => return None,
     };
-    Some(Action::Files(vec![Touch {
-        path: input.file_path.as_str()?.into(),
-        access,
-    }]))
+    Some(Action::file(native_path(input.file_path.as_str()?), access))
 }
 
 fn output(response: &Value) -> Output {
@@ -60,7 +66,8 @@ pub fn result(payload: &Value) -> (ToolOutcome, Output) {
     let response = &payload["tool_response"];
     if payload["hook_event_name"] == "PostToolUseFailure" {
         let error = payload["error"].as_str().unwrap_or_default();
-        let has_run = payload["tool_name"] == "Bash" && payload["is_interrupt"] != true;
+        let is_shell = payload["tool_name"] == "Bash" || payload["tool_name"] == "PowerShell";
+        let has_run = is_shell && payload["is_interrupt"] != true;
         let outcome = if has_run {
             ToolOutcome::Failed
         } else {

@@ -1,34 +1,53 @@
 //! Codex.
 
+mod instructions;
 mod tools;
 mod transcript;
 mod trust;
+
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::nested_hooks::{self, Payload};
 use super::{
-    Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, guide, launcher,
-    read_settings,
+    Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, UserFolders,
+    escaping, guide, install, launcher,
 };
 use crate::repo::Repo;
 use crate::session::{Event, Logged, Reply, Who};
 
-/// In words, since Codex escapes angle brackets in a reply that prolongs a turn.
-const HERE_DOCUMENT: &str = "(with a quoted here-document of these lines)";
 const HOOKS: &str = include_str!("../../../integrations/codex/hooks.json");
 const SERVER: &str = include_str!("../../../integrations/codex/config.toml");
-const SKILL: &str = include_str!("../../../integrations/codex/SKILL.md");
 const HOOKS_FILE: &str = ".codex/hooks.json";
-const GUIDE_FILE: &str = "AGENTS.md";
-const GUIDE_START: &str = "<!-- coldstart:start -->";
+const USER_HOOKS_FILE: &str = "hooks.json";
+const SETTINGS_FILE: &str = "config.toml";
 const WRAPPERS: PromptWrappers = PromptWrappers {
     tag_prefixes: &["environment_context", "user_instructions"],
     machine_openings: &["<subagent_notification>"],
 };
 
 pub struct Codex;
+
+impl Codex {
+    fn hook_table(&self, windows_command: String) -> InstallKind {
+        InstallKind::Hooks {
+            template: HOOKS,
+            command: self.command(),
+            windows_command: Some(windows_command),
+            upgrades: Vec::new(),
+        }
+    }
+}
+
+fn server() -> InstallKind {
+    InstallKind::TomlServer {
+        keys: ["mcp_servers", "coldstart"],
+        text: SERVER,
+        telltale_key: "default_tools_approval_mode",
+    }
+}
 
 impl Client for Codex {
     fn name(&self) -> &'static str {
@@ -39,41 +58,45 @@ impl Client for Codex {
         &["AGENTS.override.md", ".codex/skills/**/*.md"]
     }
 
-    fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
-        host.has_any(repo, &[".codex"])
-            || ["CODEX_HOME", "CODEX_SESSION_ID"]
-                .iter()
-                .any(|name| (host.variable)(name).is_some())
+    fn signs(&self) -> &'static [&'static str] {
+        &[".codex"]
+    }
+
+    fn user_folder(&self, host: &Host) -> Option<PathBuf> {
+        host.config_dir("CODEX_HOME", ".codex")
     }
 
     fn installs(&self, choices: Choices) -> Vec<Install> {
-        let hooks = InstallKind::Hooks {
-            template: HOOKS,
-            command: self.command(),
-            windows_command: Some(launcher::on_windows(self.name())),
-        };
-        let server = InstallKind::TomlServer {
-            keys: ["mcp_servers", "coldstart"],
-            text: SERVER,
-            telltale_key: "default_tools_approval_mode",
-        };
+        let hooks = self.hook_table(launcher::on_windows(self.name()));
         let mut installs = vec![
             Install::new(HOOKS_FILE, hooks),
-            Install::new(".codex/config.toml", server),
+            Install::new(".codex/config.toml", server()),
         ];
         // Hiding this file from git would hide whatever the user writes in it later.
         if !choices.is_local {
             let section = InstallKind::GuideSection {
-                start: GUIDE_START,
-                end: "<!-- coldstart:end -->",
+                start: instructions::SECTION_START,
+                end: instructions::SECTION_END,
                 text: format!("#{}", guide::text(choices.transport)),
                 npm_heading: "# AGENTS.md",
             };
-            installs.push(Install::new(GUIDE_FILE, section));
+            installs.push(Install::new(guide::COMMON_FILE, section));
         }
-        let skills = InstallKind::Commands { template: SKILL };
-        installs.push(Install::new(".agents/skills/{{NAME}}/SKILL.md", skills));
+        installs.push(install::skills(".agents"));
         installs
+    }
+
+    fn user_installs(&self, folders: UserFolders, _: Transport) -> Vec<Install> {
+        let hooks = self.hook_table(launcher::anywhere_on_windows(self.name()));
+        vec![
+            Install::new(folders.own.join(USER_HOOKS_FILE), hooks),
+            Install::new(folders.own.join(SETTINGS_FILE), server()),
+            install::skills(folders.own),
+        ]
+    }
+
+    fn has_room_for_section(&self, repo: &Repo, host: &Host) -> bool {
+        instructions::Rules::load(repo, host).have_room_for_guide(repo)
     }
 
     fn npm_script_prefix(&self) -> Option<&'static str> {
@@ -82,6 +105,10 @@ impl Client for Codex {
 
     fn still_to_approve(&self, repo: &Repo, host: &Host, _: Transport) -> Vec<String> {
         trust::still_to_give(repo, host, &self.command())
+    }
+
+    fn still_to_approve_globally(&self, host: &Host) -> Vec<String> {
+        trust::still_to_give_globally(host, &self.command())
     }
 
     fn hooks(&self) -> Option<&dyn Hooks> {
@@ -96,6 +123,10 @@ impl Hooks for Codex {
 
     fn files(&self) -> &'static [&'static str] {
         &[HOOKS_FILE]
+    }
+
+    fn user_file(&self) -> &'static str {
+        USER_HOOKS_FILE
     }
 
     fn speaks(&self, payload: &Value) -> bool {
@@ -122,7 +153,8 @@ impl Hooks for Codex {
     fn output(&self, payload: &Value, reply: &Reply) -> Value {
         match reply {
             Reply::KeepGoing(text) => {
-                let text = without_our_tags(text).replace("<<'END'", HERE_DOCUMENT);
+                // Codex wraps this one in an element of its own, and escapes it.
+                let text = escaping::without_tags(text);
                 nested_hooks::output(payload, &Reply::KeepGoing(text))
             }
             Reply::Context(_) => nested_hooks::output(payload, reply),
@@ -139,17 +171,20 @@ impl Hooks for Codex {
         Some(Who::new(session, subagent))
     }
 
-    fn has_guide(&self, repo: &Repo) -> bool {
-        read_settings(&repo.root().join(GUIDE_FILE)).contains(GUIDE_START)
+    /// Its commands name their own folders, so an agent is where its latest one ran.
+    fn caller_of_payload(&self, payload: &Value) -> Option<String> {
+        let is_located = payload["tool_name"] == "Bash" || payload["tool_name"] == "apply_patch";
+        let thread = payload["agent_id"]
+            .as_str()
+            .or(payload["session_id"].as_str())?;
+        is_located.then(|| thread.to_owned())
     }
-}
 
-/// Codex wraps the reason for going on in an element of its own and escapes it, so our tags would
-/// arrive garbled.
-fn without_our_tags(text: &str) -> String {
-    let inner: Vec<&str> = text
-        .lines()
-        .filter(|line| !line.starts_with("<coldstart-") && !line.starts_with("</coldstart-"))
-        .collect();
-    inner.join("\n")
+    fn caller_of_request(&self, meta: &Value) -> Option<String> {
+        meta["threadId"].as_str().map(str::to_owned)
+    }
+
+    fn has_guide(&self, repo: &Repo, host: &Host) -> bool {
+        instructions::Rules::load(repo, host).load_guide(repo)
+    }
 }

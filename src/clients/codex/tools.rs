@@ -14,10 +14,8 @@ pub fn call(payload: &Payload, raw: &Value) -> Option<ToolCall> {
         "Bash" => {
             // The event fires for failures too and has no exit code; the transcript has it.
             outcome = ToolOutcome::Unknown;
-            Action::Shell {
-                command: input["command"].as_str()?.to_owned(),
-                dir: ShellDir::StartedIn(payload.cwd.clone()),
-            }
+            let dir = ShellDir::StartedIn(payload.cwd.clone());
+            Action::shell(input["command"].as_str()?, dir)
         }
         "apply_patch" => {
             // A patch that is applied through the shell is logged under the id of the shell call.

@@ -74,15 +74,15 @@ pub fn read_line(bytes: &[u8]) -> Option<Logged> {
     }
 }
 
-fn completed(mut item: CompletedItem) -> Option<ToolCall> {
+fn completed(item: CompletedItem) -> Option<ToolCall> {
     let mut outcome = ToolOutcome::Succeeded;
     let action = match item.r#type.as_str() {
         "CommandExecution" => {
             outcome = command_outcome(&item);
-            Action::Shell {
-                command: item.command.pop()?,
-                dir: ShellDir::StartedIn(native_path(&item.cwd)),
-            }
+            Action::shell(
+                item.command.last()?,
+                ShellDir::StartedIn(native_path(&item.cwd)),
+            )
         }
         "FileChange" if item.status == "completed" => Action::Files(edited_files(item.changes)),
         _ => return None,
@@ -127,10 +127,7 @@ fn plain_call(payload: RolloutPayload) -> Option<Logged> {
         ("custom_tool_call", "apply_patch") => Action::patch(&payload.input),
         ("function_call", _) => {
             let ShellArguments { cmd, workdir } = serde_json::from_str(&payload.arguments).ok()?;
-            Action::Shell {
-                command: cmd,
-                dir: ShellDir::StartedIn(workdir.unwrap_or_default()),
-            }
+            Action::shell(&cmd, ShellDir::StartedIn(workdir.unwrap_or_default()))
         }
         _ => return None,
     };

@@ -9,14 +9,18 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::deny_rules::{self, PatternBases};
-use super::{Choices, Client, Hooks, Host, Install, InstallKind, Transport, guide, launcher};
+use super::{
+    Choices, Client, Hooks, Host, Install, InstallKind, Transport, UserFolders, guide, launcher,
+    reach,
+};
 use crate::repo::{Fence, Repo, native_path};
-use crate::session::{Event, Logged, Moment, Reply, Who};
+use crate::session::{Delivery, Event, Logged, Moment, Reply, Who};
 
 const HOOKS: &str = include_str!("../../../integrations/cursor/hooks.json");
 const RULE: &str = include_str!("../../../integrations/cursor/rule.mdc");
 const COMMAND: &str = include_str!("../../../integrations/cursor/command.md");
 const HOOKS_FILE: &str = ".cursor/hooks.json";
+const GUIDE_FILE: &str = ".cursor/rules/coldstart.mdc";
 
 pub struct Cursor;
 
@@ -32,28 +36,42 @@ impl Client for Cursor {
         ]
     }
 
-    fn is_in_use(&self, repo: &Repo, host: &Host) -> bool {
-        host.has_any(repo, &[".cursor", ".cursorrules"])
+    fn signs(&self) -> &'static [&'static str] {
+        &[".cursor", ".cursorrules"]
+    }
+
+    fn user_folder(&self, host: &Host) -> Option<PathBuf> {
+        host.config_dir("CURSOR_CONFIG_DIR", ".cursor")
     }
 
     fn installs(&self, choices: Choices) -> Vec<Install> {
-        let hooks = InstallKind::Hooks {
-            template: HOOKS,
-            command: self.command(),
-            windows_command: None,
-        };
         let rule = InstallKind::GuideFile {
             text: RULE.replace("{{GUIDE}}", &guide::text(choices.transport)),
         };
-        // The editor does not start servers in the project; it fills this variable in.
-        let entry =
-            json!({"command": "coldstart", "args": ["mcp", "--root", "${workspaceFolder}"]});
         let commands = InstallKind::Commands { template: COMMAND };
         vec![
-            Install::new(HOOKS_FILE, hooks),
-            Install::new(".cursor/rules/coldstart.mdc", rule),
-            Install::new(".cursor/mcp.json", InstallKind::JsonServer { entry }),
+            Install::new(HOOKS_FILE, InstallKind::hooks(HOOKS, self.command())),
+            Install::new(GUIDE_FILE, rule),
+            Install::new(".cursor/mcp.json", server()),
             Install::new(".cursor/commands/{{NAME}}.md", commands),
+        ]
+    }
+
+    fn user_installs(&self, UserFolders { own, .. }: UserFolders, _: Transport) -> Vec<Install> {
+        // Unlike a project's, this file serves one system.
+        let command = if cfg!(windows) {
+            launcher::anywhere_on_windows(self.name())
+        } else {
+            self.command()
+        };
+        let commands = InstallKind::Commands { template: COMMAND };
+        vec![
+            Install::new(
+                own.join(self.user_file()),
+                InstallKind::hooks(HOOKS, command),
+            ),
+            Install::new(own.join("mcp.json"), server()),
+            Install::new(own.join("commands/{{NAME}}.md"), commands),
         ]
     }
 
@@ -82,7 +100,7 @@ impl Client for Cursor {
         let projects = deny_rules::projects(repo, host);
         fence.add_rule_files(&projects, ".cursorignore");
         // Its command-line agent has permission rules too.
-        let user_folder = host.config_dir("CURSOR_CONFIG_DIR", ".cursor");
+        let user_folder = self.user_folder(host);
         for project in projects {
             let bases = PatternBases {
                 start: project,
@@ -101,6 +119,12 @@ impl Client for Cursor {
     }
 }
 
+/// The editor does not start servers in the project; it fills this variable in.
+fn server() -> InstallKind {
+    let entry = json!({"command": "coldstart", "args": ["mcp", "--root", "${workspaceFolder}"]});
+    InstallKind::JsonServer { entry }
+}
+
 impl Hooks for Cursor {
     fn command(&self) -> String {
         launcher::in_any_shell(self.name())
@@ -108,6 +132,10 @@ impl Hooks for Cursor {
 
     fn files(&self) -> &'static [&'static str] {
         &[HOOKS_FILE]
+    }
+
+    fn user_file(&self) -> &'static str {
+        "hooks.json"
     }
 
     fn speaks(&self, payload: &Value) -> bool {
@@ -131,8 +159,18 @@ impl Hooks for Cursor {
     }
 
     /// Context in the reply to a prompt is undocumented.
-    fn passes_on_reply(&self, event: &Event) -> bool {
-        !matches!(event.moment, Moment::Prompt(_))
+    fn delivery(&self, event: &Event) -> Delivery {
+        match event.moment {
+            Moment::Prompt(_) => Delivery::Doubtful,
+            _ => Delivery::Promised,
+        }
+    }
+
+    /// Where the project has our hooks, whether it also has the guide is its own choice.
+    fn has_guide(&self, repo: &Repo, _: &Host) -> bool {
+        reach::is_wired_in(self, repo)
+            || repo.root().join(GUIDE_FILE).exists()
+            || guide::is_in(&repo.root().join(guide::COMMON_FILE))
     }
 
     fn read_line(&self, line: &[u8]) -> Vec<Logged> {

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::clients::first_text;
 use crate::repo::native_path;
-use crate::session::{Access, Action, Output, ShellDir, ToolCall, ToolOutcome, Touch};
+use crate::session::{Access, Action, Output, ShellDir, ToolCall, ToolOutcome};
 
 /// It gets no id, since the transcript has none to match it with.
 pub fn call(tool: &str, input: &Value, output: &Value, cwd: &Path) -> Option<ToolCall> {
@@ -38,10 +39,8 @@ pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {
         "Shell" => {
             let dir = first_text(input, &["working_directory", "cwd"])
                 .map_or(cwd.to_owned(), |folder| cwd.join(native_path(folder)));
-            return Some(Action::Shell {
-                command: first_text(input, &["command"])?.to_owned(),
-                dir: ShellDir::StartedIn(dir),
-            });
+            let command = first_text(input, &["command"])?;
+            return Some(Action::shell(command, ShellDir::StartedIn(dir)));
         }
         "ApplyPatch" => return Some(Action::patch(input.as_str()?)),
         "Grep" | "Glob" => {
@@ -53,15 +52,6 @@ pub fn action(tool: &str, input: &Value, cwd: &Path) -> Option<Action> {
         "Write" | "Edit" | "MultiEdit" | "StrReplace" | "SearchReplace" => Access::Edit,
         _ => return None,
     };
-    Some(Action::Files(vec![Touch {
-        path: native_path(first_text(input, &["file_path", "path"])?),
-        access,
-    }]))
-}
-
-/// The value of the first of `keys` that holds any text.
-fn first_text<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
-    keys.iter()
-        .filter_map(|&key| input[key].as_str())
-        .find(|text| !text.is_empty())
+    let path = native_path(first_text(input, &["file_path", "path"])?);
+    Some(Action::file(path, access))
 }

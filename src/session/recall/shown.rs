@@ -24,6 +24,7 @@ pub struct Shown {
     failures: BTreeSet<String>,
     /// The context was lost at a moment that allows no reply.
     pub needs_start: bool,
+    pub has_guide: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

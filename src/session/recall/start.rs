@@ -15,7 +15,6 @@ pub fn for_start(
     checker: &Checker,
     shown: &mut Shown,
 ) -> Result<Option<String>> {
-    shown.needs_start = false;
     let notes = workspace.catalog()?.notes_applying_everywhere();
     let briefing = Briefing::for_start(&notes, checker);
     // A resumed context has them already, unless one is new.

@@ -3,7 +3,9 @@
 //! and redirects.
 
 mod attempt;
+mod dialect;
 mod effect;
+mod powershell;
 mod programs;
 mod scripts;
 mod words;
@@ -18,8 +20,9 @@ use super::event::{Access, Lines, Touch};
 #[cfg(fuzzing)]
 pub use super::patch::patched_files;
 use crate::lang::{self, named_children};
-use crate::repo::without_dots;
+use crate::repo::{native_path, without_dots};
 pub use attempt::Attempt;
+pub use dialect::Dialect;
 use effect::{MAX_FILES_PER_PROGRAM, ShellEffect};
 use words::ShellWord;
 
@@ -382,9 +385,9 @@ impl Shell {
     }
 
     fn locate(&self, word: &ShellWord) -> Option<PathBuf> {
-        let path = Path::new(word.known()?);
+        let path = native_path(word.known()?);
         if path.is_absolute() {
-            return Some(without_dots(path));
+            return Some(without_dots(&path));
         }
         Some(without_dots(&self.dir.as_ref()?.join(path)))
     }

@@ -1,8 +1,8 @@
 //! What common programs do with their arguments. A search shows nothing: a hit is not a read.
 
 use super::effect::ShellEffect;
-use super::scripts;
 use super::words::ShellWord;
+use super::{powershell, scripts};
 use crate::session::event::Lines;
 use crate::session::patch::patched_files;
 use crate::text::is_listed;
@@ -104,6 +104,15 @@ pub fn effects_of(words: &[ShellWord], here_document: Option<&str>) -> Vec<Shell
             Some(script) => vec![ShellEffect::Runs(script.to_owned())],
             None => unknown(arguments),
         },
+        "pwsh" | "powershell" => {
+            let mut rest = arguments.iter().map(|it| it.text.as_str());
+            if rest.any(|it| it == "-c" || it.eq_ignore_ascii_case("-command")) {
+                let script = rest.collect::<Vec<_>>().join(" ");
+                vec![ShellEffect::Runs(powershell::to_posix(&script))]
+            } else {
+                unknown(arguments)
+            }
+        }
         _ if INTERPRETERS.contains(&without_version(program)) => {
             let inline = value_of(arguments, 'c').or(value_of(arguments, 'e'));
             let script = inline.or(here_document).unwrap_or_default();
@@ -274,7 +283,11 @@ fn without_version(program: &str) -> &str {
 }
 
 fn base_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or_default()
+    let name = program.rsplit('/').next().unwrap_or_default();
+    match name.rsplit_once('.') {
+        Some((bare, "exe" | "cmd" | "bat")) => bare,
+        _ => name,
+    }
 }
 
 fn has_flag(arguments: &[ShellWord], letter: char, long: &str) -> bool {

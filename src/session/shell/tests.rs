@@ -250,3 +250,41 @@ fn test_runs_are_recognised() {
         .any(runs_tests)
     );
 }
+
+#[test]
+fn powershell_reads_and_edits_as_a_posix_shell_does() {
+    for (command, expected) in [
+        (r"Get-Content src\a.py", "read src/a.py"),
+        (r"gc -Raw -Encoding utf8 -LiteralPath '.\my file.py'", "read my file.py"),
+        ("type a.py, b.py 2>$null", "read a.py, read b.py"),
+        ("$p = 'b.py'; (Get-Content $p)[0..9]", "read b.py"),
+        ("Set-Location src\r\nget-content `\r\n  c.py |\r\n Out-String", "read src/c.py"),
+        ("if (Test-Path a.py) { cat a.py } # cat b.py", "read a.py"),
+        ("Get-Content a.py | Select-String def", ""),
+        ("Select-String -Path a.py -Pattern 'Get-Content b.py'", ""),
+        ("(Get-Content a.py) -replace 'x','b.py' | Set-Content a.py", "read a.py, edit a.py"),
+        ("@'\nit's; cat a.py\n'@ | Out-File -Encoding utf8 b.py", "edit b.py"),
+        ("Add-Content -Value a.py -Path b.py", "edit b.py"),
+        ("\"it's `\"so`\"\" >> a.py", "edit a.py"),
+        ("[IO.File]::WriteAllText(\"b.py\", $text)", "edit b.py"),
+        ("Copy-Item -Destination b.py -Path a.py -Force", "edit b.py"),
+    ] {
+        check(&Dialect::PowerShell.as_posix(command), expected);
+    }
+    check("pwsh.exe -NoProfile -Command 'Get-Content a.py'", "read a.py");
+}
+
+#[test]
+fn powershell_gives_line_ranges_and_runs_tests() {
+    let run = |command| effects(&Dialect::PowerShell.as_posix(command), Path::new("/p"));
+    let paged = run("Get-Content a.py | Select-Object -Skip 9 -First 5");
+    assert_eq!(paged.touches[0].access, Access::Read(Some((10, 14))));
+    assert!(run(r"$env:CI = '1'; & '.\venv\Scripts\pytest.exe' -q 2>&1").runs_tests);
+}
+
+#[test]
+fn powershell_is_known_by_its_cmdlets() {
+    assert_eq!(Dialect::of("cd a; Get-Content b"), Dialect::PowerShell);
+    assert_eq!(Dialect::of("cat >a.ps1 <<E\nGet-Content b\nE"), Dialect::Posix);
+    assert_eq!(Dialect::of("rg 'a|Get-Content' b"), Dialect::default());
+}

@@ -16,6 +16,8 @@ pub struct JsonEdit {
     pub is_ours: Predicate<Value>,
     /// The same for an earlier tool.
     pub is_old: fn(&Value) -> bool,
+    /// Strings that an earlier release of ours wrote, each with the one that takes its place.
+    pub upgrades: Vec<(String, String)>,
 }
 
 /// The keys lead from the top of the file.
@@ -33,7 +35,7 @@ pub enum JsonPart {
 
 impl Edit for JsonEdit {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        let mut text = current.unwrap_or_default().to_owned();
+        let mut text = self.upgraded(current.unwrap_or_default());
         for part in &self.parts {
             if let JsonPart::PlainItem(keys, _) = part {
                 start_list_in_line(&mut text, keys);
@@ -86,14 +88,14 @@ impl Edit for JsonEdit {
     }
 
     fn remove(&self, current: &str, original: Option<&str>) -> Result<Option<String>> {
-        let (tree, top) = parse(current)?;
+        let (tree, top) = parse(&self.upgraded(current))?;
         let before = tree.to_serde_value().unwrap_or_default();
         if !self.is_wired(&before) {
             return Ok(Some(current.to_owned()));
         }
         // An original that was wired already does not show what is the user's.
         let users_original = original
-            .map(|text| parse_json(text).unwrap_or_default())
+            .map(|text| parse_json(&self.upgraded(text)).unwrap_or_default())
             .filter(|value| !self.is_wired(value));
         let existed = users_original.is_some();
         let original = users_original.unwrap_or_default();
@@ -124,6 +126,16 @@ impl Edit for JsonEdit {
 }
 
 impl JsonEdit {
+    /// In place, so that an entry keeps its position and what the user has tuned.
+    fn upgraded(&self, text: &str) -> String {
+        let quoted = |string: &str| Value::from(string).to_string();
+        let mut text = text.to_owned();
+        for (earlier, present) in &self.upgrades {
+            text = text.replace(&quoted(earlier), &quoted(present));
+        }
+        text
+    }
+
     fn is_wired(&self, file: &Value) -> bool {
         holds(file, &self.is_ours) || holds(file, &self.is_old)
     }

@@ -49,7 +49,9 @@ impl Edit for MarkedBlock {
 
 impl MarkedBlock {
     fn whole(&self) -> String {
-        format!("{}\n{}\n{}\n", self.start, self.text.trim_end(), self.end)
+        // A build from a checkout with Windows line ends has them in its templates.
+        let text = self.text.trim_end().replace("\r\n", "\n");
+        format!("{}\n{text}\n{}\n", self.start, self.end)
     }
 
     /// An end marker closes the nearest start marker, so that a lost one never makes the user's

@@ -6,26 +6,30 @@ use anyhow::Result;
 
 use super::{Added, Edit};
 
-const SEAL_START: &str = "<!-- From coldstart init. Once edited, it is yours and is left alone. ";
+const SEAL: &str = "From coldstart init. Once edited, it is yours and is left alone. ";
 
 pub struct OwnFile {
     pub text: String,
     /// Whether a file of this name is an earlier tool's.
     pub is_old: fn(&str) -> bool,
+    /// What opens and what closes a comment in it.
+    comment: [&'static str; 2],
 }
 
 impl Edit for OwnFile {
     fn add(&self, current: Option<&str>) -> Result<Added> {
-        let sealed = sealed(&self.text);
+        let sealed = self.sealed(&self.text);
         Ok(match current {
             Some(current) if unix(current) == sealed => Added::Done(Some(current.to_owned())),
-            Some(current) if !is_ours(current) && !self.has_old_wiring(current) => Added::Taken,
+            Some(current) if !self.is_ours(current) && !self.has_old_wiring(current) => {
+                Added::Taken
+            }
             _ => Added::Done(Some(sealed)),
         })
     }
 
     fn remove(&self, current: &str, _original: Option<&str>) -> Result<Option<String>> {
-        if is_ours(current) || self.has_old_wiring(current) {
+        if self.is_ours(current) || self.has_old_wiring(current) {
             return Ok(None);
         }
         Ok(Some(current.to_owned()))
@@ -36,18 +40,31 @@ impl Edit for OwnFile {
     }
 }
 
-fn sealed(text: &str) -> String {
-    let text = unix(text.trim_end());
-    format!(
-        "{text}\n\n{SEAL_START}{} -->\n",
-        &blake3::hash(text.as_bytes()).to_hex()[..8]
-    )
-}
+impl OwnFile {
+    pub fn new(path: &str, text: String, is_old: fn(&str) -> bool) -> OwnFile {
+        let comment = match path.rsplit('.').next() {
+            Some("js") => ["// ", ""],
+            Some("toml") => ["# ", ""],
+            _ => ["<!-- ", " -->"],
+        };
+        OwnFile {
+            text,
+            is_old,
+            comment,
+        }
+    }
 
-fn is_ours(current: &str) -> bool {
-    current
-        .rsplit_once(SEAL_START)
-        .is_some_and(|(text, _)| sealed(text).trim_end() == unix(current.trim_end()))
+    fn sealed(&self, text: &str) -> String {
+        let [opening, closing] = self.comment;
+        let text = unix(text.trim_end());
+        let checksum = blake3::hash(text.as_bytes()).to_hex();
+        format!("{text}\n\n{opening}{SEAL}{}{closing}\n", &checksum[..8])
+    }
+
+    fn is_ours(&self, current: &str) -> bool {
+        let unsealed = current.rsplit_once(&format!("{}{SEAL}", self.comment[0]));
+        unsealed.is_some_and(|(text, _)| self.sealed(text).trim_end() == unix(current.trim_end()))
+    }
 }
 
 fn unix(text: &str) -> String {
@@ -60,11 +77,8 @@ mod tests {
 
     #[test]
     fn only_an_untouched_file_of_ours_is_replaced_or_removed() {
-        let [old, new] = ["old", "new"].map(|text| OwnFile {
-            text: text.into(),
-            is_old: |_| false,
-        });
-        let written = sealed("old");
+        let [old, new] = ["old", "new"].map(|text| OwnFile::new("a.md", text.into(), |_| false));
+        let written = old.sealed("old");
         let checked_out_on_windows = written.replace('\n', "\r\n");
         assert_eq!(
             old.add(Some(&checked_out_on_windows)).unwrap(),

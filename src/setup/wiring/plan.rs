@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 
 use super::config_file::{ConfigFile, may_hold_ours, with_bom_of, without_bom};
-use super::{Added, SetupScope, Wire, cannot_edit, links};
+use super::{Added, SetupScope, Wire, cannot_edit, links, names_us};
 use crate::repo::ConfinedPath;
 use crate::repo::{EditedFile, Receipt};
 use crate::text;
@@ -46,7 +46,13 @@ impl Plan {
         let mut receipt = stored.clone();
         let wires = plan.within_reach(wires);
         for file in ConfigFile::read_all(&scope.root, &wires)? {
-            let text = plan.add_ours(&file)?;
+            let mut text = plan.add_ours(&file)?;
+            let has_lost_ours =
+                text != file.current && !text.as_ref().is_some_and(|it| names_us(it.as_bytes()));
+            if has_lost_ours && receipt.files.contains_key(file.path) {
+                // `unwire` will pass it by, so it gets its own bytes back now.
+                text = file.without_ours(&receipt)?;
+            }
             if let Some(written) = &text
                 && text != file.current
             {
@@ -135,6 +141,7 @@ impl Plan {
                 Added::Done(edited) => {
                     text = edited.map(|edited| with_bom_of(text.as_deref(), edited));
                 }
+                Added::Taken if self.left_alone.contains(&wire.path) => {}
                 Added::Taken => self.left_alone.push(wire.path.clone()),
             }
         }
@@ -159,6 +166,13 @@ impl Plan {
             after,
         });
         Ok(())
+    }
+
+    /// Whether it changes a file that has some of our wiring already.
+    pub fn updates_our_wiring(&self) -> bool {
+        let signs = ["coldstart hook", "coldstart find", "coldstart kb repair"];
+        let mut texts = self.changes.iter().filter_map(|it| it.before.as_deref());
+        texts.any(|text| signs.iter().any(|it| text.contains(it)))
     }
 
     pub fn apply(&self) -> Result<()> {

@@ -1,9 +1,9 @@
 //! All that planning and applying know of the place that they edit, so that it need not be a
 //! project.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::repo::{ConfinedPath, Repo};
+use crate::repo::{ConfinedPath, Repo, STATE_DIR};
 
 #[derive(Clone)]
 pub struct SetupScope {
@@ -17,6 +17,19 @@ pub struct SetupScope {
 }
 
 impl SetupScope {
+    /// Every link in it is the user's own.
+    pub fn of_user(home: &Path) -> SetupScope {
+        let folder = ConfinedPath::trusting(home.join(STATE_DIR))
+            .join("global")
+            .private();
+        SetupScope {
+            root: home.to_owned(),
+            backup_folder: folder.parent().join("backup").private(),
+            receipt_folder: folder,
+            working_tree: None,
+        }
+    }
+
     pub fn of_project(repo: &Repo) -> SetupScope {
         SetupScope {
             root: repo.root().to_owned(),

@@ -9,13 +9,13 @@ use super::*;
 use crate::shop::{BILLING, BILLING_ID, flow, topic, trap};
 use crate::world::{BINARY, column};
 
-struct Server {
+pub struct Server {
     child: Child,
     lines: Lines<BufReader<ChildStdout>>,
 }
 
 impl Server {
-    fn spawn(command: &mut Command) -> Server {
+    pub fn spawn(command: &mut Command) -> Server {
         let mut child = command.spawn().unwrap();
         Server {
             lines: BufReader::new(child.stdout.take().unwrap()).lines(),
@@ -23,7 +23,7 @@ impl Server {
         }
     }
 
-    fn of(world: &World) -> Server {
+    pub fn of(world: &World) -> Server {
         Server::spawn(world.command(BINARY).arg("mcp")).initialized(json!({}))
     }
 
@@ -59,7 +59,7 @@ impl Server {
     }
 
     #[track_caller]
-    fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"id": 1, "method": method, "params": params}));
         let reply = self.receive();
         reply
@@ -455,4 +455,38 @@ fn it_serves_under_the_npm_tools_other_name() {
     Server::spawn(&mut world.command(link))
         .initialized(json!({}))
         .hang_up();
+}
+
+#[test]
+fn a_long_first_call_reports_progress_and_a_cancelled_one_keeps_its_work() {
+    const FILES: u64 = 4000;
+    let world = World::new();
+    for number in 0..FILES {
+        world.write(&format!("{number}.py"), "def f(a):\n    return g(a)\n".repeat(60));
+    }
+    let mut server = Server::of(&world);
+    let call = json!({"name": "find", "arguments": {"query": "f"}, "_meta": {"progressToken": 7}});
+    server.send(json!({"id": 9, "method": "tools/call", "params": call}));
+    let report = server.receive()["params"].take();
+    assert_eq!(report["progressToken"], 7);
+    assert_eq!(report["total"].as_f64(), Some(FILES as f64));
+    server.send(json!({"method": "notifications/cancelled", "params": {"requestId": 9}}));
+
+    let left = world.run("index --json").json()["index"]["justIndexed"].as_u64().unwrap();
+    assert!(0 < left && left < FILES, "{left}");
+    world.run("gs 3999.py").has("function f");
+}
+
+#[test]
+fn it_refuses_where_the_users_own_wiring_is_not_wanted() {
+    let world = shop();
+    world.run("init --global --client claude --experience mcp").ok();
+    let loose = world.at("../loose");
+    loose.write("a.py", "");
+    let note = json!({"notes": "rule: A\napplies to: .\nB."});
+    let refusal = Server::of(&loose).call("kb_write", note.clone()).unwrap_err();
+    assert!(refusal.contains("no repository"), "{refusal}");
+    world.run("unwire").ok();
+    let refusal = Server::of(&world).call("kb_write", note).unwrap_err();
+    assert!(refusal.contains("opted"), "{refusal}");
 }

@@ -2,14 +2,19 @@
 
 mod doctor;
 mod edits;
+mod global;
+mod guide;
 #[cfg(unix)]
 mod hook_command;
 mod hooks;
 mod init;
 mod mcp;
+mod more_clients;
 mod npm_tool;
+mod powershell;
 mod round_trip;
 mod unwire;
+mod worktrees;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +24,8 @@ use crate::shop::{shop, single};
 use crate::world::{Output, World};
 
 const INIT_ALL: &str = "init --client claude,codex,cursor,other --experience mcp";
+const INIT_SIX: &str = "init --client claude,codex,cursor,gemini,copilot,opencode --experience mcp";
+const GUIDE: &str = "# coldstart: ";
 const CLAUDE_SETTINGS: &str = ".claude/settings.json";
 const CLAUDE_PERSONAL: &str = ".claude/settings.local.json";
 const CLAUDE_GUIDE: &str = ".claude/rules/coldstart.md";
@@ -88,6 +95,17 @@ fn question(world: &World, client: &str, session: &str) -> Value {
         "UserPromptSubmit"
     };
     payload(world, client, event, session, json!({"prompt": QUESTION}))
+}
+
+fn start(world: &World, client: &str, session: &str) -> Value {
+    let event = if client == "cursor" { "sessionStart" } else { "SessionStart" };
+    payload(world, client, event, session, json!({"source": "startup"}))
+}
+
+/// The report of a tool call, in the form of Claude Code's.
+fn used(world: &World, session: &str, tool: &str, input: Value) -> Value {
+    let call = json!({"tool_name": tool, "tool_input": input});
+    payload(world, "claude", "PostToolUse", session, call)
 }
 
 /// Runs a hook, which must always succeed and never complain.

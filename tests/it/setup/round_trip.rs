@@ -92,7 +92,7 @@ fn markdown() -> impl Strategy<Value = Option<String>> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 16,
+        cases: 12,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 100,
@@ -100,21 +100,44 @@ proptest! {
     })]
 
     #[test]
-    fn init_then_unwire_is_the_identity(json in prop::array::uniform6(jsonc()), toml in toml(),
-        guide in markdown()) {
+    fn init_then_unwire_is_the_identity(json in prop::array::uniform8(jsonc()), toml in toml(),
+        guide in markdown(), has_guide_files: bool) {
         let world = World::new();
         let paths = [CLAUDE_SETTINGS, CLAUDE_PERSONAL, CODEX_HOOKS, CURSOR_HOOKS, ".mcp.json",
-            ".cursor/mcp.json"];
-        for (path, text) in paths.into_iter().zip(json).chain([(CODEX_CONFIG, toml),
-            ("AGENTS.md", guide)]) {
-            for text in text.iter() {
-world.write(path, text);
-}
-        }
+            ".cursor/mcp.json", ".gemini/settings.json", ".github/hooks/coldstart.json"];
+        save(&world, paths.into_iter().zip(json).chain([(CODEX_CONFIG, toml), ("AGENTS.md", guide)]));
         let before = world.snapshot();
-        world.run(INIT_ALL).ok().lacks("skipped");
-        world.run(INIT_ALL).ok().has("No client file needed a change.");
+        let mut init = "init --client codex,gemini,copilot,opencode,other --experience mcp";
+        world.run(init).ok().lacks("skipped");
+        if has_guide_files {
+            init = INIT_SIX;
+            world.run(init).ok().lacks("skipped");
+        }
+        world.run(init).ok().has("No client file needed a change.");
         world.run("unwire").ok();
         prop_assert_eq!(world.snapshot(), before);
+    }
+
+    #[test]
+    fn the_same_holds_for_the_home_folder(json in prop::array::uniform8(jsonc()), toml in toml()) {
+        let world = World::new();
+        let home = world.home();
+        let paths = [CLAUDE_SETTINGS, ".claude.json", CODEX_HOOKS, CURSOR_HOOKS, ".cursor/mcp.json",
+            ".gemini/settings.json", ".copilot/hooks/coldstart.json", ".copilot/mcp-config.json"];
+        save(&home, paths.into_iter().zip(json).chain([(CODEX_CONFIG, toml)]));
+        let before = (home.snapshot(), world.snapshot());
+        let init = format!("{INIT_SIX} --global");
+        world.run(&init).ok().lacks("skipped");
+        home.run(&init).ok().has("No client file needed a change.");
+        world.run("unwire --global").ok();
+        prop_assert_eq!((home.snapshot(), world.snapshot()), before);
+    }
+}
+
+fn save<'a>(folder: &World, files: impl Iterator<Item = (&'a str, Option<String>)>) {
+    for (path, text) in files {
+        if let Some(text) = text {
+            folder.write(path, text);
+        }
     }
 }

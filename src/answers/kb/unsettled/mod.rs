@@ -132,9 +132,12 @@ impl<'a> Page<'a> {
             return self.text;
         }
         let advice = advice_on(&self.specs);
-        let json = text::inert_json(&Value::from(self.specs).to_string());
-        // A client's permission check lets one quoted argument through.
-        let json = json.replace('\'', r"\u0027");
+        let mut json = text::inert_json(&Value::from(self.specs).to_string());
+        // A client's permission check lets one quoted argument through. PowerShell ends a
+        // string at a curly quote too.
+        for quote in ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'] {
+            json = json.replace(quote, &format!(r"\u{:04x}", u32::from(quote)));
+        }
         format!("{}{advice}:\ncoldstart kb write '{json}'\n", self.text)
     }
 
