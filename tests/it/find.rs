@@ -51,6 +51,7 @@ fn new_edited_renamed_and_deleted_files_are_seen_at_once() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "a stamp there has no time of the last change")]
 fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
     let world = shop();
     let modified = world.path(BILLING).metadata().unwrap().modified().unwrap();

@@ -89,7 +89,7 @@ fn the_graph_counts_its_links_as_the_npm_tool_does() {
         .run("graph --json --out ../out/a.html")
         .ok()
         .json();
-    let path = world.path("tools/../out/a.html");
+    let path = world.at("tools").path("../out/a.html");
     let counts = json!({
         "path": path,
         "files": 3,

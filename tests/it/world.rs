@@ -1,11 +1,11 @@
 //! A temporary home and repository in which the real binary runs, with nothing inherited but
-//! `PATH`.
+//! `PATH` and what Windows needs to run a program.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::{env, fmt, fs, thread};
@@ -16,6 +16,15 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_coldstart");
 const GIT_CONFIG: &str = "[user]\nname = Dev\nemail = dev@example.invalid\n[init]\n\
     defaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
+/// Without these, programs on Windows find neither the system's libraries nor each other.
+const WINDOWS_VARIABLES: [&str; 6] = [
+    "ComSpec",
+    "PATHEXT",
+    "ProgramFiles",
+    "SystemDrive",
+    "SystemRoot",
+    "windir",
+];
 
 /// A working directory inside a sealed world, which lasts as long as any view of it.
 pub struct World {
@@ -28,7 +37,10 @@ pub struct World {
 impl World {
     /// An empty git repository, in a folder called `repo`.
     pub fn new() -> World {
-        let top = Arc::new(tempfile::tempdir().unwrap());
+        // The binary prints real paths. The temporary folder is behind a link on macOS, and may
+        // have a short name such as `RUNNER~1` on Windows.
+        let parent = dunce::canonicalize(env::temp_dir()).unwrap();
+        let top = Arc::new(tempfile::tempdir_in(parent).unwrap());
         let world = World {
             dir: top.path().join("repo"),
             top,
@@ -127,9 +139,7 @@ impl World {
             .current_dir(&self.dir)
             .env_clear()
             .env("PATH", env::join_paths(search).unwrap());
-        command
-            .env("HOME", top.join("home"))
-            .env("TMPDIR", top.join("tmp"));
+        self.set_folders(&mut command);
         command
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CEILING_DIRECTORIES", top);
@@ -139,6 +149,27 @@ impl World {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         command
+    }
+
+    /// Puts the home, temporary and cache folders in the same places on every system.
+    fn set_folders(&self, command: &mut Command) {
+        let home = self.top.path().join("home");
+        let temporary = self.top.path().join("tmp");
+        command.env("HOME", &home).env("TMPDIR", &temporary);
+        if !cfg!(target_os = "linux") {
+            command.env("COLDSTART_HOME", home.join(".cache").join("coldstart"));
+        }
+        if cfg!(windows) {
+            command
+                .env("USERPROFILE", &home)
+                .env("APPDATA", home.join("AppData").join("Roaming"))
+                .env("LOCALAPPDATA", home.join("AppData").join("Local"))
+                .env("TEMP", &temporary)
+                .env("TMP", &temporary);
+            for name in WINDOWS_VARIABLES {
+                command.envs(env::var_os(name).map(|value| (name, value)));
+            }
+        }
     }
 
     /// What git printed. It must succeed.
@@ -164,7 +195,8 @@ impl World {
     }
 
     /// Every path below this directory, `.git` included, with its permissions and a hash of its
-    /// content. Git's index is left out, since any `git status` may rewrite it.
+    /// content. Names are joined by `/` on every system. Git's index is left out, since any
+    /// `git status` may rewrite it.
     pub fn snapshot(&self) -> BTreeMap<String, String> {
         let mut listing = BTreeMap::new();
         let mut folders = vec![self.dir.clone()];
@@ -180,7 +212,7 @@ impl World {
                     .strip_prefix(&self.dir)
                     .unwrap()
                     .to_string_lossy()
-                    .into_owned();
+                    .replace(MAIN_SEPARATOR, "/");
                 listing.insert(
                     name,
                     format!("{:?} {:x}", metadata.permissions(), hash.finish()),

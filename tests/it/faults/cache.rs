@@ -65,6 +65,10 @@ fn spoil(file: &Path, damage: impl FnOnce(&mut Vec<u8>)) {
     let modified = file.metadata().unwrap().modified().unwrap();
     damage(&mut bytes);
     fs::write(file, bytes).unwrap();
+    // A stamp on Windows has only the time that is put back here.
+    if cfg!(windows) {
+        return;
+    }
     File::options()
         .write(true)
         .open(file)

@@ -25,7 +25,11 @@ fn every_source_of_rules_applies_at_once_and_is_lifted_at_once(world: &World) {
     populate(world, 1);
     world.write(PLAN, TEXT);
     world.write(".gitignore", ".cursorignore\n");
-    let absolute = world.path("vault").canonicalize().unwrap();
+    // A rule spells `C:\x` as `/C/x`.
+    let mut absolute = world.path("vault").display().to_string();
+    if cfg!(windows) {
+        absolute = format!("/{}", absolute.replace(':', "").replace('\\', "/"));
+    }
     let sources = [
         (".claude/settings.json", denying("Read(./vault/**)")),
         (
@@ -38,7 +42,7 @@ fn every_source_of_rules_applies_at_once_and_is_lifted_at_once(world: &World) {
         ),
         (
             "../home/.claude/settings.json",
-            denying(&format!("Read(/{}/**)", absolute.display())),
+            denying(&format!("Read(/{absolute}/**)")),
         ),
         (
             "../home/.claude/settings.json",

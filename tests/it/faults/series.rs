@@ -100,6 +100,10 @@ fn edit_keeping_size_and_time(world: &World, dice: &mut Dice) {
         ("rattle(", "settle(")
     };
     world.replace(&path, old, new);
+    // A stamp on Windows has only the time that is put back here.
+    if cfg!(windows) {
+        return;
+    }
     File::options()
         .write(true)
         .open(world.path(&path))
