@@ -5,4 +5,5 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { files: ["templates/viewer/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["integrations/opencode/*.js"], languageOptions: { globals: globals.nodeBuiltin } },
 ];
