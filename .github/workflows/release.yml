@@ -19,48 +19,90 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Linux image, since its C library is the least that the binary then needs.
-          - { runner: ubuntu-22.04, platform: linux-x64 }
-          - { runner: ubuntu-22.04-arm, platform: linux-arm64 }
-          - { runner: macos-15-intel, platform: darwin-x64 }
-          - { runner: macos-15, platform: darwin-arm64 }
-          - { runner: windows-2025, platform: win32-x64, ending: .exe }
+          # `manylinux2014` is glibc 2.17, which CentOS 7 has.
+          - platform: linux-x64
+            target: x86_64-unknown-linux-gnu
+            runner: ubuntu-24.04
+            compatibility: manylinux2014
+            image: centos:7
+          - platform: linux-x64-musl
+            target: x86_64-unknown-linux-musl
+            runner: ubuntu-24.04
+            compatibility: musllinux_1_2
+            image: alpine:3
+          - platform: linux-arm64
+            target: aarch64-unknown-linux-gnu
+            runner: ubuntu-24.04-arm
+            compatibility: manylinux2014
+            image: centos:7
+          - platform: linux-arm64-musl
+            target: aarch64-unknown-linux-musl
+            runner: ubuntu-24.04-arm
+            compatibility: musllinux_1_2
+            image: alpine:3
+          - platform: darwin-x64
+            target: x86_64-apple-darwin
+            runner: macos-26-intel
+          - platform: darwin-arm64
+            target: aarch64-apple-darwin
+            runner: macos-26
+          - platform: win32-x64
+            target: x86_64-pc-windows-msvc
+            runner: windows-2025
+            ending: .exe
     runs-on: ${{ matrix.runner }}
     env:
       PLATFORM: ${{ matrix.platform }}
-      BINARY: target/release/coldstart${{ matrix.ending }}
+      TARGET: ${{ matrix.target }}
+      BINARY: target/${{ matrix.target }}/release/coldstart${{ matrix.ending }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install the tools
         run: |
-          rustup toolchain install 1.95 --profile minimal
+          rustup toolchain install 1.95 --profile minimal --target "$TARGET"
           rustup default 1.95
-          python -m pip install 'maturin>=1.9,<2'
+          python -m pip install maturin==1.17.0
+          test "$RUNNER_OS" != Linux || python -m pip install ziglang==0.15.2
+      - name: Gather the licence notices
+        run: python packaging/notices.py --target "$TARGET"
+      - name: Add the notice of musl, which is linked in
+        if: endsWith(matrix.target, '-musl')
+        run: cp "$(python -c 'import ziglang; print(ziglang.__path__[0])')/lib/libc/musl/COPYRIGHT" LICENSE-MUSL.txt
+      # Zig links against the C library that is asked for, whichever the runner has.
       - name: Build the wheel, and with it the binary
-        run: maturin build --release --out dist
+        env:
+          COMPATIBILITY: ${{ matrix.compatibility }}
+        run: maturin build --release --target "$TARGET" --out dist ${COMPATIBILITY:+--zig --compatibility "$COMPATIBILITY"}
       - name: Run it on this repository
         run: |
           test "$GITHUB_REF_TYPE" != tag || test "v$("$BINARY" --version)" = "$GITHUB_REF_NAME"
           "$BINARY" find Tokeniser | grep src/text/terms.rs
           "$BINARY" stop
+      - name: Run it with the C library that it was built for
+        if: matrix.image
+        env:
+          IMAGE: ${{ matrix.image }}
+        run: |
+          docker run --rm --volume "$PWD/$BINARY:/coldstart:ro" --volume "$PWD/src:/src:ro" "$IMAGE" \
+            /coldstart find Tokeniser --root /src | grep text/terms.rs
       - name: Pack
         run: |
           python packaging/npm/pack.py "$BINARY" --platform "$PLATFORM" --out dist
           # One copy of the package that serves all platforms is enough.
           test "$PLATFORM" = linux-x64 || rm -f dist/coldstart-bin-[0-9]*.tgz
           mkdir coldstart
-          cp "$BINARY" README.md LICENSE coldstart/
+          cp "$BINARY" README.md LICENSE* coldstart/
           "$BINARY" man > coldstart/coldstart.1
           for shell in bash zsh fish powershell; do
             "$BINARY" completions "$shell" > "coldstart/completions.$shell"
           done
           tar -czf "dist/coldstart-$PLATFORM.tar.gz" coldstart
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -72,7 +114,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
