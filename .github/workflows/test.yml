@@ -37,3 +37,4 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: cargo test --locked --no-fail-fast
+      - run: cargo test --locked --test it powershell -- --ignored

@@ -79,7 +79,8 @@ def _links_from_tests(box: Sandbox) -> list[str]:
     for outline in outlines(box):
         for symbol in outline["symbols"]:
             for caller in symbol["callers"]:
-                if caller.get("via") != "its URL" or not re.search("test|spec", caller["path"], re.I):
+                is_test = re.search("test|spec", caller["path"], re.I)
+                if caller.get("via") != "its URL" or not is_test:
                     continue
                 lines = (box.repo / caller["path"]).read_text(errors="replace").split("\n")
                 written = " ".join(" ".join(lines[caller["line"] - 1 : caller["line"] + 1]).split())

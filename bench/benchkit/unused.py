@@ -13,8 +13,11 @@ from benchkit.sandbox import Sandbox, sandbox
 from benchkit.tools import Tool
 
 CODE = (".py", ".js", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs", ".rb", ".php")
-NOT_SOURCE = re.compile(r"(^|[/._-])(tests?|specs?|e2e|min|vendor|node_modules|docs?)([/._-]|$)|Tests?\b")
+NOT_SOURCE = re.compile(
+    r"(^|[/._-])(tests?|specs?|e2e|min|vendor|node_modules|docs?)([/._-]|$)|Tests?\b"
+)
 SIGNS_OF_USE = ("callers", "uses", "mentions", "unsearchedFiles", "routes")
+NO_PROSE = (":!*.md", ":!*.mdc", ":!*.rst")
 LINES_SHOWN = 4
 
 
@@ -50,7 +53,7 @@ def _lines_holding(box: Sandbox, path: str, symbol: Any) -> list[str]:
     """As a whole word, outside the symbol itself, documents and definitions of the same name."""
     name = symbol["name"].rsplit(".", 1)[-1]
     try:
-        found = box.git("grep", "-nwIF", "-e", name, "--", ":!*.md", ":!*.mdc", ":!*.rst").split("\n")
+        found = box.git("grep", "-nwIF", "-e", name, "--", *NO_PROSE).split("\n")
     except BenchError:
         return []
     own = [f"{path}:{line}:" for line in range(symbol["firstLine"], symbol["lastLine"] + 1)]

@@ -24,7 +24,10 @@ function startHook() {
     return spawn("cmd.exe", ["/d", "/c", COMMAND], { env, cwd: homedir(), windowsHide: true, timeout: TIMEOUT_MS });
   }
   const folders = [process.env.PATH, INSTALL_FOLDERS.replaceAll("~", homedir())];
-  return spawn(program, args, { env: { ...process.env, PATH: folders.filter(Boolean).join(":") }, timeout: TIMEOUT_MS });
+  return spawn(program, args, {
+    env: { ...process.env, PATH: folders.filter(Boolean).join(":") },
+    timeout: TIMEOUT_MS,
+  });
 }
 
 /**

@@ -25,7 +25,7 @@ pub mod whereabouts;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::repo::{Fence, Repo, disk};
 use crate::session::{Delivery, Event, Logged, Reply, Who};
@@ -107,9 +107,9 @@ pub trait Client: Sync {
         Vec::new()
     }
 
-    /// What it wants to be told of each MCP tool.
-    fn tool_metadata(&self) -> Value {
-        Value::Null
+    /// What it wants to be told of each MCP tool, if `peer` is its name in that protocol.
+    fn tool_metadata(&self, _peer: &str) -> Option<Map<String, Value>> {
+        None
     }
 
     /// Adds the files that its settings keep from agents.

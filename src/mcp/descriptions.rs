@@ -4,7 +4,7 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::clients::{self, fields_of};
+use crate::clients;
 
 #[derive(Deserialize)]
 struct Description {
@@ -17,13 +17,18 @@ struct Description {
     writes: bool,
 }
 
-pub fn list() -> Vec<Tool> {
+/// `peer` is the name that the client gives itself.
+pub fn list(peer: &str) -> Vec<Tool> {
     let descriptions: Vec<Description> =
         serde_json::from_str(include_str!("tools.json")).expect("a test lists the tools");
-    descriptions
-        .into_iter()
-        .map(Description::into_tool)
-        .collect()
+    let metadata = clients::all().find_map(|client| client.tool_metadata(peer));
+    let mut tools = Vec::new();
+    for description in descriptions {
+        let mut tool = description.into_tool();
+        tool.meta = metadata.clone().map(Into::into);
+        tools.push(tool);
+    }
+    tools
 }
 
 impl Description {
@@ -41,12 +46,6 @@ impl Description {
             // A write only ever appends, so even a retraction destroys nothing.
             annotations = annotations.destructive(false);
         }
-        let mut metadata = JsonObject::new();
-        for wanted in clients::all().map(|client| client.tool_metadata()) {
-            metadata.extend(fields_of(&wanted).map(|(key, it)| (key.clone(), it.clone())));
-        }
-        Tool::new(self.name, self.description, schema)
-            .with_annotations(annotations)
-            .with_meta(metadata.into())
+        Tool::new(self.name, self.description, schema).with_annotations(annotations)
     }
 }

@@ -8,7 +8,7 @@ mod transcript;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use super::nested_hooks::{self, Payload};
 use super::{
@@ -126,8 +126,10 @@ impl Client for Claude {
     }
 
     /// Otherwise the model has to search for a tool before it can call it.
-    fn tool_metadata(&self) -> Value {
-        json!({"anthropic/alwaysLoad": true})
+    fn tool_metadata(&self, peer: &str) -> Option<Map<String, Value>> {
+        let always_load = ("anthropic/alwaysLoad".to_owned(), Value::Bool(true));
+        peer.contains(self.name())
+            .then(|| Map::from_iter([always_load]))
     }
 
     fn personal_files(&self) -> &'static [&'static str] {

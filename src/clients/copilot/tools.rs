@@ -19,7 +19,9 @@ pub fn call(payload: &Value, cwd: &Path) -> Option<ToolCall> {
     let (outcome, printed) = match (&action, result) {
         _ if payload["hook_event_name"] == "PostToolUseFailure" => (ToolOutcome::NeverRan, None),
         // It counts as a success, though nothing is shown.
-        (Action::Files(_), Some(result)) if result.starts_with("File too large to read") => (ToolOutcome::NeverRan, None),
+        (Action::Files(_), Some(result)) if result.starts_with("File too large to read") => {
+            (ToolOutcome::NeverRan, None)
+        }
         (Action::Shell { .. }, Some(result)) => shell_result(result),
         (Action::Shell { .. }, None) if payload["tool_input"]["isBackground"] == true => {
             (ToolOutcome::Started, None)

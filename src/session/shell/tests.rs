@@ -255,15 +255,27 @@ fn test_runs_are_recognised() {
 fn powershell_reads_and_edits_as_a_posix_shell_does() {
     for (command, expected) in [
         (r"Get-Content src\a.py", "read src/a.py"),
-        (r"gc -Raw -Encoding utf8 -LiteralPath '.\my file.py'", "read my file.py"),
+        (
+            r"gc -Raw -Encoding utf8 -LiteralPath '.\my file.py'",
+            "read my file.py",
+        ),
         ("type a.py, b.py 2>$null", "read a.py, read b.py"),
         ("$p = 'b.py'; (Get-Content $p)[0..9]", "read b.py"),
-        ("Set-Location src\r\nget-content `\r\n  c.py |\r\n Out-String", "read src/c.py"),
+        (
+            "Set-Location src\r\nget-content `\r\n  c.py |\r\n Out-String",
+            "read src/c.py",
+        ),
         ("if (Test-Path a.py) { cat a.py } # cat b.py", "read a.py"),
         ("Get-Content a.py | Select-String def", ""),
         ("Select-String -Path a.py -Pattern 'Get-Content b.py'", ""),
-        ("(Get-Content a.py) -replace 'x','b.py' | Set-Content a.py", "read a.py, edit a.py"),
-        ("@'\nit's; cat a.py\n'@ | Out-File -Encoding utf8 b.py", "edit b.py"),
+        (
+            "(Get-Content a.py) -replace 'x','b.py' | Set-Content a.py",
+            "read a.py, edit a.py",
+        ),
+        (
+            "@'\nit's; cat a.py\n'@ | Out-File -Encoding utf8 b.py",
+            "edit b.py",
+        ),
         ("Add-Content -Value a.py -Path b.py", "edit b.py"),
         ("\"it's `\"so`\"\" >> a.py", "edit a.py"),
         ("[IO.File]::WriteAllText(\"b.py\", $text)", "edit b.py"),
@@ -271,7 +283,10 @@ fn powershell_reads_and_edits_as_a_posix_shell_does() {
     ] {
         check(&Dialect::PowerShell.as_posix(command), expected);
     }
-    check("pwsh.exe -NoProfile -Command 'Get-Content a.py'", "read a.py");
+    check(
+        "pwsh.exe -NoProfile -Command 'Get-Content a.py'",
+        "read a.py",
+    );
 }
 
 #[test]
@@ -285,6 +300,9 @@ fn powershell_gives_line_ranges_and_runs_tests() {
 #[test]
 fn powershell_is_known_by_its_cmdlets() {
     assert_eq!(Dialect::of("cd a; Get-Content b"), Dialect::PowerShell);
-    assert_eq!(Dialect::of("cat >a.ps1 <<E\nGet-Content b\nE"), Dialect::Posix);
+    assert_eq!(
+        Dialect::of("cat >a.ps1 <<E\nGet-Content b\nE"),
+        Dialect::Posix
+    );
     assert_eq!(Dialect::of("rg 'a|Get-Content' b"), Dialect::default());
 }

@@ -199,12 +199,8 @@ fn init_and_unwire_follow_no_tracked_link_out_of_the_working_tree() {
     world.git(&["rm", "-q", "--cached", ".claude"]);
     world.remove("docs/next");
     symlink("guide.md", world.path("docs/next")).unwrap();
-    world
-        .run("init --client claude,codex")
-        .ok()
-        .lacks("skipped");
-    assert!(
-        outside.read("settings.json").contains("coldstart hook")
-            && world.read("docs/guide.md").contains("coldstart")
-    );
+    world.run("init --client codex").ok().lacks("skipped");
+    assert!(world.read("docs/guide.md").contains("coldstart"));
+    world.run("init --client claude").ok().lacks("skipped");
+    assert!(outside.read("settings.json").contains("coldstart hook"));
 }

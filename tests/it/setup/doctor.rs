@@ -24,6 +24,9 @@ fn it_names_the_command_for_a_client_in_use() {
             "claude",
             "codex",
             "cursor",
+            "gemini",
+            "copilot",
+            "opencode",
             "index",
             "notebook",
             "instructions"
@@ -60,10 +63,12 @@ fn codex_approvals_are_read_from_its_own_home() {
         .ok()
     };
     doctor().has("trust the project").has("trust our 7 hooks");
-    let root = world.path("").canonicalize().unwrap().display().to_string();
+    let root = dunce::canonicalize(world.path("")).unwrap();
+    let hooks = root.join(".codex").join("hooks.json").display().to_string();
+    let root = root.display();
     let approvals = format!(
         "[projects.'{root}']\ntrust_level = 'trusted'\n\
-         [hooks.state.'{root}/{CODEX_HOOKS}:stop:0:0']\ntrusted_hash = 'sha256:0'\n"
+         [hooks.state.'{hooks}:stop:0:0']\ntrusted_hash = 'sha256:0'\n"
     );
     world.write("../codex/config.toml", approvals);
     doctor().lacks("trust the project").has("trust our 6 hooks");
@@ -77,7 +82,8 @@ fn claudes_approvals_are_read_from_its_state() {
         .ok()
         .has("trust the folder")
         .has("MCP server");
-    let root = world.path("").canonicalize().unwrap().display().to_string();
+    let root = dunce::canonicalize(world.path("")).unwrap();
+    let root = root.to_string_lossy().replace('\\', "/");
     let project = json!({"hasTrustDialogAccepted": true, "enabledMcpjsonServers": ["coldstart"]});
     world.home().write(
         ".claude.json",

@@ -38,7 +38,7 @@ fn toml_and_markdown_are_only_appended_to() {
     for (path, text) in files.iter() {
         world.write(path, text);
     }
-    world.run(INIT_ALL).ok();
+    world.run("init --client codex --experience mcp").ok();
     for (path, original) in files {
         let text = world.read(path);
         assert!(
@@ -147,7 +147,7 @@ fn hooks_that_resemble_ours_stay_in_their_places() {
         commands.map(|command| json!({"hooks": [{"type": "command", "command": command}]}));
     world.write(
         CLAUDE_SETTINGS,
-        json!({"hooks": {"Stop": theirs, "PreToolUse": theirs}}).to_string(),
+        json!({"hooks": {"Stop": theirs, "Notification": theirs}}).to_string(),
     );
     let before = world.snapshot();
 
@@ -157,7 +157,7 @@ fn hooks_that_resemble_ours_stay_in_their_places() {
         hooks["Stop"].as_array().unwrap().split_last().unwrap().1,
         theirs
     );
-    assert_eq!(hooks["PreToolUse"], json!(theirs));
+    assert_eq!(hooks["Notification"], json!(theirs));
     world.run("unwire").ok();
     assert_eq!(world.snapshot(), before);
 }

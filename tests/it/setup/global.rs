@@ -15,13 +15,18 @@ fn wired_globally() -> World {
 fn a_repository_gets_the_guide_and_its_notes_and_git_sees_nothing() {
     let world = wired_globally();
     for client in ["claude", "codex", "cursor", "copilot", "opencode"] {
-        fire(&world, client, &start(&world, client, client)).has(GUIDE).has("MCP server");
+        fire(&world, client, &start(&world, client, client))
+            .has(GUIDE)
+            .has("MCP server");
     }
     world.put(single(NOTE));
     world.run("find charge_card").ok();
     fire(&world, "claude", &question(&world, "claude", "s")).has(NOTE);
     assert_eq!(world.git(&["status", "--porcelain", "-uall"]), "");
-    world.run("doctor").ok().has("claude: wired in your own settings; last fired");
+    world
+        .run("doctor")
+        .ok()
+        .has("claude: wired in your own settings; last fired");
 }
 
 #[test]
@@ -61,7 +66,9 @@ fn unwire_opts_every_checkout_out_until_kb_init() {
 fn beside_a_projects_hooks_an_event_is_answered_once() {
     let world = wired_globally();
     world.run("init --client codex,copilot,cursor --local").ok();
-    world.pipe("kb write -", "rule: No tox\napplies to: .\nNever run it.").ok();
+    world
+        .pipe("kb write -", "rule: No tox\napplies to: .\nNever run it.")
+        .ok();
     for client in ["codex", "copilot", "cursor"] {
         let event = start(&world, client, client);
         fire(&world, client, &event).has("Never run it.");
@@ -90,7 +97,11 @@ fn each_clients_variable_names_its_folder_and_unwire_needs_none() {
     init.envs(places.map(|(name, _)| (name, elsewhere.path(name))));
     Output::of(&mut init, "").ok();
     for (name, file) in places {
-        assert!(elsewhere.read(&format!("{name}/{file}")).contains("coldstart hook"));
+        assert!(
+            elsewhere
+                .read(&format!("{name}/{file}"))
+                .contains("coldstart hook")
+        );
     }
     assert!(elsewhere.path("CLAUDE_CONFIG_DIR/.claude.json").exists());
 

@@ -21,10 +21,18 @@ fn a_rule_file_takes_the_place_of_the_section() {
 
     world.run("init --client claude").ok();
     assert_eq!(world.read("AGENTS.md"), "Be brief.");
-    for (client, is_sent) in [("claude", false), ("copilot", false), ("codex", true), ("opencode", true)] {
+    for (client, is_sent) in [
+        ("claude", false),
+        ("copilot", false),
+        ("codex", true),
+        ("opencode", true),
+    ] {
         assert_eq!(gets_guide_from_hook(&world, client), is_sent, "{client}");
     }
-    world.run("init --client codex").ok().has("No client file needed");
+    world
+        .run("init --client codex")
+        .ok()
+        .has("No client file needed");
 }
 
 #[test]
@@ -50,7 +58,9 @@ fn the_hook_brings_a_section_that_codex_would_not_load() {
     let long = "- A rule.\n".repeat(3300);
     world.write("AGENTS.md", long.clone() + &world.read("AGENTS.md"));
     assert!(gets_guide_from_hook(&world, "codex"));
-    world.home().write(CODEX_CONFIG, "project_doc_max_bytes = 65536\n");
+    world
+        .home()
+        .write(CODEX_CONFIG, "project_doc_max_bytes = 65536\n");
     assert!(!gets_guide_from_hook(&world, "codex"));
     world.home().remove(CODEX_CONFIG);
     world.run("init --client codex").ok();

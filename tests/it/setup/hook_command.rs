@@ -55,7 +55,11 @@ fn the_commands_never_change() {
     let world = shop();
     world.run(INIT_ALL).ok();
     let path = r#"PATH="$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin:$HOME/.coldstart/bin""#;
-    let claude = format!("{path} coldstart hook claude 2>/dev/null || true");
+    let claude = format!(
+        "echo \\' >/dev/null; {} coldstart hook claude 2>/dev/null; exit 0 #' | Out-Null; \
+         try {{ coldstart hook claude 2>$null }} catch {{}}; exit 0",
+        path.replace('"', "")
+    );
     let cursor = "sh -c \"exec 2>/dev/null; coldstart hook cursor || ~/.cargo/bin/coldstart hook \
         cursor || ~/.local/bin/coldstart hook cursor || /opt/homebrew/bin/coldstart hook cursor \
         || /usr/local/bin/coldstart hook cursor || ~/.coldstart/bin/coldstart hook cursor; exit \

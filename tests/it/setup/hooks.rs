@@ -28,7 +28,6 @@ fn shape(output: Output, expected: &str) -> Value {
 
 #[test]
 fn claude_and_codex_get_context_or_nothing() {
-    let world = wired_shop(INIT_ALL);
     let read = json!({
         "tool_name": "Bash",
         "tool_input": {"command": format!("cat {BILLING}")},
@@ -50,6 +49,7 @@ fn claude_and_codex_get_context_or_nothing() {
         ("NotYetInvented", json!({}), None),
     ];
     for client in ["claude", "codex"] {
+        let world = wired_shop(&format!("init --client {client}"));
         for (event, fields, expected) in events.clone() {
             let output = fire(
                 &world,
@@ -186,7 +186,7 @@ fn cursor_is_answered_once_although_it_runs_claudes_hooks_too() {
 }
 
 #[test]
-fn copilot_is_known_by_its_variables_and_not_answered() {
+fn copilot_is_known_by_its_variables() {
     let world = wired_shop("init --client claude");
     let from_copilot = |sent: Value| {
         let mut hook = world.command(crate::world::BINARY);
@@ -195,16 +195,13 @@ fn copilot_is_known_by_its_variables_and_not_answered() {
             sent.to_string(),
         )
     };
-    assert_silent(from_copilot(question(&world, "claude", "s")));
-    world
-        .run("doctor")
-        .has("claude: wired, but never seen running")
-        .has("GitHub Copilot sent it");
+    assert!(from_copilot(question(&world, "claude", "s")).json()["additionalContext"].is_string());
     let started_from_its_shell = json!({"transcript_path": world.path("../one.jsonl")});
     from_copilot(merged(
         question(&world, "claude", "one"),
         started_from_its_shell,
     ))
+    .has(r#"{"hookSpecificOutput":"#)
     .has(NOTE);
 }
 

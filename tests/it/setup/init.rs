@@ -213,13 +213,15 @@ fn local_wiring_is_invisible_to_git() {
 #[test]
 fn every_guide_is_short() {
     let world = shop();
-    world.run(INIT_ALL).ok();
-    for guide in [
-        CLAUDE_GUIDE,
-        "AGENTS.md",
-        ".cursor/rules/coldstart.mdc",
-        "coldstart.md",
+    for (client, guide) in [
+        ("codex", "AGENTS.md"),
+        ("claude", CLAUDE_GUIDE),
+        ("cursor", ".cursor/rules/coldstart.mdc"),
+        ("other", "coldstart.md"),
     ] {
+        world
+            .run(&format!("init --client {client} --experience mcp"))
+            .ok();
         let text = world.read(guide);
         assert!(
             text.len() <= 2500 && text.contains("coldstart find"),

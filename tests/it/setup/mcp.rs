@@ -462,9 +462,14 @@ fn a_long_first_call_reports_progress_and_a_cancelled_one_keeps_its_work() {
     const FILES: u64 = 4000;
     let world = World::new();
     for number in 0..FILES {
-        world.write(&format!("{number}.py"), "def f(a):\n    return g(a)\n".repeat(60));
+        world.write(
+            &format!("{number}.py"),
+            "def f(a):\n    return g(a)\n".repeat(60),
+        );
     }
-    let mut server = Server::of(&world);
+    let mut command = world.command(BINARY);
+    command.arg("mcp").env("RAYON_NUM_THREADS", "1");
+    let mut server = Server::spawn(&mut command).initialized(json!({}));
     let call = json!({"name": "find", "arguments": {"query": "f"}, "_meta": {"progressToken": 7}});
     server.send(json!({"id": 9, "method": "tools/call", "params": call}));
     let report = server.receive()["params"].take();
@@ -472,7 +477,9 @@ fn a_long_first_call_reports_progress_and_a_cancelled_one_keeps_its_work() {
     assert_eq!(report["total"].as_f64(), Some(FILES as f64));
     server.send(json!({"method": "notifications/cancelled", "params": {"requestId": 9}}));
 
-    let left = world.run("index --json").json()["index"]["justIndexed"].as_u64().unwrap();
+    let left = world.run("index --json").json()["index"]["justIndexed"]
+        .as_u64()
+        .unwrap();
     assert!(0 < left && left < FILES, "{left}");
     world.run("gs 3999.py").has("function f");
 }
@@ -480,11 +487,15 @@ fn a_long_first_call_reports_progress_and_a_cancelled_one_keeps_its_work() {
 #[test]
 fn it_refuses_where_the_users_own_wiring_is_not_wanted() {
     let world = shop();
-    world.run("init --global --client claude --experience mcp").ok();
+    world
+        .run("init --global --client claude --experience mcp")
+        .ok();
     let loose = world.at("../loose");
     loose.write("a.py", "");
     let note = json!({"notes": "rule: A\napplies to: .\nB."});
-    let refusal = Server::of(&loose).call("kb_write", note.clone()).unwrap_err();
+    let refusal = Server::of(&loose)
+        .call("kb_write", note.clone())
+        .unwrap_err();
     assert!(refusal.contains("no repository"), "{refusal}");
     world.run("unwire").ok();
     let refusal = Server::of(&world).call("kb_write", note).unwrap_err();

@@ -98,7 +98,11 @@ fn question(world: &World, client: &str, session: &str) -> Value {
 }
 
 fn start(world: &World, client: &str, session: &str) -> Value {
-    let event = if client == "cursor" { "sessionStart" } else { "SessionStart" };
+    let event = if client == "cursor" {
+        "sessionStart"
+    } else {
+        "SessionStart"
+    };
     payload(world, client, event, session, json!({"source": "startup"}))
 }
 

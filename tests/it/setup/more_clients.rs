@@ -27,18 +27,33 @@ fn gemini_starts_a_context_with_the_first_prompt_and_after_a_compression() {
     let world = wired("gemini");
     let transcript = world.home().path("chat.jsonl");
     let ask = |prompt| {
-        send(&world, "gemini", "BeforeAgent", json!({"prompt": prompt, "transcript_path": transcript}))
+        send(
+            &world,
+            "gemini",
+            "BeforeAgent",
+            json!({"prompt": prompt, "transcript_path": transcript}),
+        )
     };
-    assert_silent(send(&world, "gemini", "SessionStart", json!({"source": "clear"})));
+    assert_silent(send(
+        &world,
+        "gemini",
+        "SessionStart",
+        json!({"source": "clear"}),
+    ));
     let first = ask("hello").has(GUIDE).has("[coldstart-notes]").lacks("<<");
     assert_eq!(first.stdout.matches("[/coldstart-notes]").count(), 1);
     let attached = format!("see @a\n--- Content from referenced files ---\n{QUESTION}");
     assert_silent(ask(&attached));
     ask(QUESTION).has(NOTE).lacks(GUIDE);
 
-    world.home().write("chat.jsonl", "{\"$patch\":{\"removeIds\":[\"1\"]}}\n");
-    let search = json!({"tool_name": "glob", "tool_input": {"pattern": "*"}, "transcript_path": transcript});
-    send(&world, "gemini", "AfterTool", search).has(GUIDE).has("Keep a");
+    world
+        .home()
+        .write("chat.jsonl", "{\"$patch\":{\"removeIds\":[\"1\"]}}\n");
+    let search =
+        json!({"tool_name": "glob", "tool_input": {"pattern": "*"}, "transcript_path": transcript});
+    send(&world, "gemini", "AfterTool", search)
+        .has(GUIDE)
+        .has("Keep a");
 }
 
 #[test]
@@ -47,21 +62,47 @@ fn a_gemini_subagent_has_a_context_of_its_own() {
     let delegation = json!({"tool_name": "invoke_agent", "tool_input": {"prompt": "look"}});
     let read = json!({"tool_name": "read_file", "tool_input": {"file_path": BILLING}});
     assert_silent(send(&world, "gemini", "BeforeTool", delegation.clone()));
-    send(&world, "gemini", "AfterTool", read.clone()).has("Keep a").has(NOTE);
+    send(&world, "gemini", "AfterTool", read.clone())
+        .has("Keep a")
+        .has(NOTE);
     assert_silent(send(&world, "gemini", "AfterTool", delegation));
-    send(&world, "gemini", "AfterTool", read).has(NOTE).lacks("Keep a");
+    send(&world, "gemini", "AfterTool", read)
+        .has(NOTE)
+        .lacks("Keep a");
 }
 
 #[test]
 fn a_failing_command_brings_its_note_in_each() {
     let command = json!({"command": "make check"});
-    let gemini = format!("<untrusted_context>\nOutput: {SYMPTOM}\nExit Code: 2\nProcess Group PGID: 8\n</untrusted_context>");
+    let gemini = format!(
+        "<untrusted_context>\nOutput: {SYMPTOM}\nExit Code: 2\nProcess Group PGID: 8\n</untrusted_context>"
+    );
     let copilot = format!("{SYMPTOM}\n<shellId: 0 completed with exit code 2>");
     for (client, event, tool, result) in [
-        ("gemini", "AfterTool", "run_shell_command", json!({"tool_response": {"llmContent": gemini}})),
-        ("copilot", "PostToolUse", "Bash", json!({"tool_result": {"text_result_for_llm": copilot}})),
-        ("copilot", "PostToolUse", "run_in_terminal", json!({"tool_response": SYMPTOM})),
-        ("opencode", "PostToolUse", "bash", json!({"tool_response": {"output": SYMPTOM, "exit": 2}})),
+        (
+            "gemini",
+            "AfterTool",
+            "run_shell_command",
+            json!({"tool_response": {"llmContent": gemini}}),
+        ),
+        (
+            "copilot",
+            "PostToolUse",
+            "Bash",
+            json!({"tool_result": {"text_result_for_llm": copilot}}),
+        ),
+        (
+            "copilot",
+            "PostToolUse",
+            "run_in_terminal",
+            json!({"tool_response": SYMPTOM}),
+        ),
+        (
+            "opencode",
+            "PostToolUse",
+            "bash",
+            json!({"tool_response": {"output": SYMPTOM, "exit": 2}}),
+        ),
     ] {
         let call = merged(json!({"tool_name": tool, "tool_input": command}), result);
         send(&wired(client), client, event, call).has("Set STAGE=1.");
@@ -71,9 +112,20 @@ fn a_failing_command_brings_its_note_in_each() {
 #[test]
 fn copilots_start_may_come_after_its_prompt() {
     let world = wired("copilot");
-    send(&world, "copilot", "UserPromptSubmit", json!({"prompt": QUESTION})).has(NOTE);
+    send(
+        &world,
+        "copilot",
+        "UserPromptSubmit",
+        json!({"prompt": QUESTION}),
+    )
+    .has(NOTE);
     send(&world, "copilot", "SessionStart", json!({"source": "new"})).has(GUIDE);
-    assert_silent(send(&world, "copilot", "UserPromptSubmit", json!({"prompt": QUESTION})));
+    assert_silent(send(
+        &world,
+        "copilot",
+        "UserPromptSubmit",
+        json!({"prompt": QUESTION}),
+    ));
     let subagent = json!({"sessionId": "s", "agent_id": "a", "cwd": world.path("")});
     fire(&world, "copilot", &subagent).has("Keep a");
 }
@@ -82,8 +134,11 @@ fn copilots_start_may_come_after_its_prompt() {
 fn vs_code_gets_the_nested_reply_for_its_own_tools() {
     let world = wired("copilot");
     let input = json!({"filePath": world.path(BILLING), "startLine": 1, "endLine": 9});
-    let reply = fire(&world, "copilot", &used(&world, "s", "read_file", input)).has(NOTE).json();
-    let nested = json!({"additionalContext": reply["additionalContext"], "hookEventName": "PostToolUse"});
+    let reply = fire(&world, "copilot", &used(&world, "s", "read_file", input))
+        .has(NOTE)
+        .json();
+    let nested =
+        json!({"additionalContext": reply["additionalContext"], "hookEventName": "PostToolUse"});
     assert_eq!(reply["hookSpecificOutput"], nested);
 }
 
@@ -108,8 +163,15 @@ fn a_client_keeps_its_server_until_it_is_told_otherwise() {
     let init = "init --client gemini,copilot,opencode";
     world.run(init).ok().has("No client file needed");
     world.run(&format!("{init} --experience cli")).ok();
-    assert_eq!(json_in(&world, ".gemini/settings.json")["mcpServers"], Value::Null);
-    assert!(world.read(".opencode/plugins/coldstart.js").contains("HAS_SERVER = false"));
+    assert_eq!(
+        json_in(&world, ".gemini/settings.json")["mcpServers"],
+        Value::Null
+    );
+    assert!(
+        world
+            .read(".opencode/plugins/coldstart.js")
+            .contains("HAS_SERVER = false")
+    );
     let command = world.read(".gemini/commands/repair-notes.toml");
     assert!(command.parse::<toml_edit::DocumentMut>().unwrap()["prompt"].is_str());
 }

@@ -1,4 +1,4 @@
-//! Hooks that PowerShell runs, and agents that write for it. These tests need `pwsh`.
+//! Hooks that PowerShell runs, and agents that write for it.
 
 use super::*;
 use crate::shop::BILLING;
@@ -6,14 +6,20 @@ use crate::shop::BILLING;
 const HOOK_FILES: [(&str, &str, &str); 3] = [
     ("claude", CLAUDE_SETTINGS, "UserPromptSubmit"),
     ("gemini", ".gemini/settings.json", "BeforeAgent"),
-    ("copilot", ".github/hooks/coldstart.json", "UserPromptSubmit"),
+    (
+        "copilot",
+        ".github/hooks/coldstart.json",
+        "UserPromptSubmit",
+    ),
 ];
 
 #[track_caller]
 fn pwsh(world: &World, script: &str, input: &str) -> Output {
     let mut shell = world.command("pwsh");
     shell.args(["-NoProfile", "-NonInteractive", "-Command", script]);
-    shell.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off");
+    shell
+        .env("POWERSHELL_TELEMETRY_OPTOUT", "1")
+        .env("POWERSHELL_UPDATECHECK", "Off");
     shell.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
     Output::of(&mut shell, input)
 }
@@ -24,11 +30,15 @@ fn told(reply: &Output) -> String {
 }
 
 #[test]
+#[ignore = "it needs pwsh"]
 fn one_command_serves_powershell_and_a_unix_shell() {
     let world = wired_shop(INIT_SIX);
     for (client, file, event) in HOOK_FILES {
         let entry = &json_in(&world, file)["hooks"][event][0];
-        let command = entry["hooks"][0]["command"].as_str().or(entry["command"].as_str()).unwrap();
+        let command = entry["hooks"][0]["command"]
+            .as_str()
+            .or(entry["command"].as_str())
+            .unwrap();
         let asking = |shell: &str| {
             let session = format!("{client}{shell}");
             payload(&world, client, event, &session, json!({"prompt": QUESTION})).to_string()
@@ -43,10 +53,15 @@ fn one_command_serves_powershell_and_a_unix_shell() {
 }
 
 #[test]
+#[ignore = "it needs pwsh"]
 fn a_request_shows_a_call_that_powershell_runs() {
     let world = wired_shop("init --client claude");
     let run = |command: &str| {
-        fire(&world, "claude", &used(&world, "s", "PowerShell", json!({"command": command})))
+        fire(
+            &world,
+            "claude",
+            &used(&world, "s", "PowerShell", json!({"command": command})),
+        )
     };
     run(r"gc src\billing.py").has(NOTE);
 
@@ -54,14 +69,21 @@ fn a_request_shows_a_call_that_powershell_runs() {
     let opening = request.lines().find(|it| it.ends_with("@'")).unwrap();
     let closing = request.lines().find(|it| it.starts_with("'@")).unwrap();
     let body = "Sag’s \"für\" $5; it's 示例.";
-    pwsh(&world, &format!("{opening}\nrule: Words\napplies to: .\n{body}\n{closing}"), "").ok();
+    pwsh(
+        &world,
+        &format!("{opening}\nrule: Words\napplies to: .\n{body}\n{closing}"),
+        "",
+    )
+    .ok();
     world.run("kb search Words").has(body);
 
     world.put(single("It’s in cents; '$(exit 1)'."));
     world.replace(BILLING, "100", "1000");
     run(&format!("Set-Content {BILLING} $text"));
     let request = told(&run("git diff"));
-    let call = request.lines().find(|it| it.ends_with("| coldstart kb write -"));
+    let call = request
+        .lines()
+        .find(|it| it.ends_with("| coldstart kb write -"));
     pwsh(&world, call.expect(&request), "").ok();
     world.run("kb check").ok();
 }
@@ -91,7 +113,9 @@ fn the_releases_hook_entries_are_upgraded_in_place_or_removed() {
 
     // A teammate's personal file may still have the earlier command, and then both run.
     world.write(CLAUDE_PERSONAL, &released);
-    world.pipe("kb write -", "rule: No tox\napplies to: .\nNever run it.").ok();
+    world
+        .pipe("kb write -", "rule: No tox\napplies to: .\nNever run it.")
+        .ok();
     fire(&world, "claude", &start(&world, "claude", "s")).has("Never run it.");
     assert_silent(fire(&world, "claude", &start(&world, "claude", "s")));
 }

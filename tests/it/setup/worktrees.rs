@@ -31,18 +31,31 @@ fn a_tool_answers_for_the_worktree_that_a_hook_saw_its_caller_in() {
     let (world, worktree) = with_worktree();
     let mut server = Server::of(&world);
     let call = json!({"tool_name": "mcp__coldstart__kb_lookup", "tool_use_id": "1"});
-    assert_silent(fire(&worktree, "claude", &payload(&worktree, "claude", "PreToolUse", "s", call)));
-    fire(&worktree, "codex", &used(&worktree, "t", "Bash", json!({"command": "ls"})));
+    assert_silent(fire(
+        &worktree,
+        "claude",
+        &payload(&worktree, "claude", "PreToolUse", "s", call),
+    ));
+    fire(
+        &worktree,
+        "codex",
+        &used(&worktree, "t", "Bash", json!({"command": "ls"})),
+    );
     for (meta, expected) in [
         (json!({"claudecode/toolUseId": "1"}), false),
         (json!({"claudecode/toolUseId": "2"}), true),
         (json!({"threadId": "t"}), false),
         (json!({"threadId": "u"}), true),
     ] {
-        assert_eq!(is_fresh(server.ask("tools/call", lookup(BILLING, meta))), expected);
+        assert_eq!(
+            is_fresh(server.ask("tools/call", lookup(BILLING, meta))),
+            expected
+        );
     }
     let path = worktree.path(BILLING);
-    assert!(!is_fresh(server.ask("tools/call", lookup(path.to_str().unwrap(), json!({})))));
+    assert!(!is_fresh(
+        server.ask("tools/call", lookup(path.to_str().unwrap(), json!({})))
+    ));
 
     let write = json!({"name": "kb_write", "arguments": {"spec": single(NOTE)}, "_meta": {"threadId": "t"}});
     server.ask("tools/call", write);
@@ -55,9 +68,11 @@ fn a_client_without_a_handshake_is_asked_for_its_roots() {
     let mut server = Server::spawn(world.command(BINARY).arg("mcp"));
     let meta = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+        "io.modelcontextprotocol/clientInfo": {"name": "claude-code", "version": "1"},
         "io.modelcontextprotocol/clientCapabilities": {"roots": {}},
     });
+    let tools = server.ask("tools/list", json!({"_meta": meta}))["tools"].take();
+    assert_eq!(tools[0]["_meta"]["anthropic/alwaysLoad"], true);
     let mut call = lookup(BILLING, meta);
     let question = server.ask("tools/call", call.clone());
     assert_eq!(question["inputRequests"]["roots"]["method"], "roots/list");
@@ -79,18 +94,30 @@ fn a_new_worktree_parses_only_what_differs_and_answers_as_a_fresh_build() {
         checkout.replace(BILLING, "100", "999");
         checkout.write("new.py", "from src.billing import charge_card\n");
     }
-    assert_eq!(worktree.run("index --json").json()["index"]["justIndexed"], 2);
-    for query in ["find charge_card", "gs src/billing.py", "why src/billing.py"] {
+    assert_eq!(
+        worktree.run("index --json").json()["index"]["justIndexed"],
+        2
+    );
+    for query in [
+        "find charge_card",
+        "gs src/billing.py",
+        "why src/billing.py",
+    ] {
         assert_eq!(worktree.run(query).stdout, clone.run(query).stdout);
     }
     std::fs::remove_dir_all(world.path(".coldstart/cache")).unwrap();
-    assert_eq!(worktree.run("index --json").json()["index"]["justIndexed"], 0);
+    assert_eq!(
+        worktree.run("index --json").json()["index"]["justIndexed"],
+        0
+    );
 }
 
 #[test]
 fn a_file_in_a_second_repository_brings_that_ones_notes() {
     let world = wired_shop(INIT_ALL);
-    world.pipe("kb write -", "rule: No tox\napplies to: .\nNever run it.").ok();
+    world
+        .pipe("kb write -", "rule: No tox\napplies to: .\nNever run it.")
+        .ok();
     let first = world.at("../first");
     first.write("a.py", "");
     first.git(&["init", "-q"]);
@@ -100,6 +127,9 @@ fn a_file_in_a_second_repository_brings_that_ones_notes() {
     first.run("init --client claude").ok();
     let command = json!({"command": format!("cat a.py ../repo/{BILLING}")});
     let event = used(&first, "2", "Bash", command);
-    fire(&first, "claude", &event).has("From the repository at").has("Never run it.").has(NOTE);
+    fire(&first, "claude", &event)
+        .has("From the repository at")
+        .has("Never run it.")
+        .has(NOTE);
     assert_silent(fire(&first, "claude", &event));
 }
