@@ -10,9 +10,14 @@ import pytest
 from harness import installed
 from harness.claude import Claude
 from harness.codex import Codex
+from harness.copilot import Copilot
+from harness.gemini import Gemini
+from harness.opencode import OpenCode
 from harness.sandbox import Sandbox
 
 pytest.register_assert_rewrite("scenario")
+
+from scenario import Client  # noqa: E402
 
 
 @pytest.fixture
@@ -46,10 +51,41 @@ def codex(sandbox: Sandbox) -> Iterator[Codex]:
         yield client
 
 
+@pytest.fixture
+def gemini(sandbox: Sandbox) -> Iterator[Gemini]:
+    with closing(Gemini(sandbox)) as client:
+        yield client
+
+
+@pytest.fixture
+def copilot(sandbox: Sandbox) -> Iterator[Copilot]:
+    with closing(Copilot(sandbox)) as client:
+        yield client
+
+
+@pytest.fixture
+def opencode(sandbox: Sandbox) -> Iterator[OpenCode]:
+    with closing(OpenCode(sandbox)) as client:
+        yield client
+
+
 @pytest.fixture(params=["claude", "codex"])
-def client(request: pytest.FixtureRequest, flask: Sandbox) -> Claude | Codex:
-    """Each client in turn, on Flask."""
+def client(request: pytest.FixtureRequest, flask: Sandbox) -> Client:
+    """Claude Code and Codex in turn, or the clients that the test names, on Flask."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def clients(
+    flask: Sandbox,
+    claude: Claude,
+    codex: Codex,
+    gemini: Gemini,
+    copilot: Copilot,
+    opencode: OpenCode,
+) -> list[Client]:
+    """Every client that runs, in one sandbox with Flask."""
+    return [claude, codex, gemini, copilot, opencode]
 
 
 @pytest.hookimpl(wrapper=True)

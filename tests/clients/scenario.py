@@ -6,11 +6,15 @@ import shlex
 
 from harness.claude import Claude
 from harness.codex import Codex
+from harness.copilot import Copilot
+from harness.gemini import Gemini
+from harness.opencode import OpenCode
 from harness.sandbox import Sandbox
 from harness.turn import Call, Json
 
-Client = Claude | Codex
+Client = Claude | Codex | Gemini | Copilot | OpenCode
 
+GUIDE = "# coldstart: "
 RECALL = "coldstart-notes"
 CAPTURE = "coldstart-capture"
 SETTLE = "coldstart-settle"
@@ -35,6 +39,14 @@ PERSONAL_NOTE: Json = {
     "identityAliases": ["signal order"],
 }
 
+RULE = "Don't run `tox` here; it costs $5 a run."
+
+CHECK = """\
+import os, sys
+if not os.environ.get("STAGE"):
+    sys.exit("error: the staging ledger is locked by process %d" % os.getpid())
+"""
+
 EDITED_FILE = "src/flask/helpers.py"
 
 PRIVATE_LOGS = ".git/coldstart/notebook/.raw"
@@ -54,6 +66,16 @@ def read_and_edit(client: Client) -> list[Call]:
 def kb_write(note: Json) -> str:
     """The command with its note as JSON."""
     return f"coldstart kb write {shlex.quote(json.dumps([note]))}"
+
+
+def kb_write_text(*lines: str) -> str:
+    """The command in the form that the requests teach."""
+    return "\n".join(["coldstart kb write - <<'END'", *lines, "END"])
+
+
+def write_rule(sandbox: Sandbox) -> None:
+    """Saves `RULE` for the whole repository, outside any session."""
+    sandbox.sh(kb_write_text("rule: No tox", "applies to: .", "stated by: user", RULE))
 
 
 def write_note(sandbox: Sandbox) -> str:

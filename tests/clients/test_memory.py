@@ -5,25 +5,24 @@ import re
 from harness.claude import Claude, bash
 from harness.sandbox import Sandbox
 from harness.turn import Call
-from scenario import CAPTURE, EDITED_FILE, RECALL, Client, only, read_and_edit
+from scenario import (
+    CAPTURE,
+    CHECK,
+    EDITED_FILE,
+    RECALL,
+    RULE,
+    Client,
+    kb_write_text,
+    only,
+    read_and_edit,
+)
 
 REMEMBER = "coldstart-remember"
-RULE = "Don't run `tox` here; it costs $5 a run."
-CHECK = """\
-import os, sys
-if not os.environ.get("STAGE"):
-    sys.exit("error: the staging ledger is locked by process %d" % os.getpid())
-"""
-
-
-def kb_write(*lines: str) -> str:
-    """The command in the form that the requests teach."""
-    return "\n".join(["coldstart kb write - <<'END'", *lines, "END"])
 
 
 def test_a_stated_rule_starts_each_later_context(flask: Sandbox, client: Client) -> None:
     client.init()
-    save = kb_write("rule: No tox", "applies to: .", "stated by: user", RULE)
+    save = kb_write_text("rule: No tox", "applies to: .", "stated by: user", RULE)
     with client.session() as session:
         told = session.prompt("No! Never run tox. Remember that.", client.bash(save))
     with client.session() as session:
@@ -38,7 +37,7 @@ def test_a_stated_rule_starts_each_later_context(flask: Sandbox, client: Client)
 
 def test_a_rule_for_a_folder_comes_with_a_file_in_it(flask: Sandbox, client: Client) -> None:
     client.init()
-    flask.sh(kb_write("rule: No tox", "applies to: src/flask/", RULE))
+    flask.sh(kb_write_text("rule: No tox", "applies to: src/flask/", RULE))
     with client.session() as session:
         elsewhere = session.prompt("Look around.", client.read("README.md"))
         inside = session.prompt("Go on.", client.read(EDITED_FILE))
@@ -52,7 +51,7 @@ def test_a_hard_won_command_is_asked_for_and_recalled(flask: Sandbox, client: Cl
     client.init()
     failing = client.bash("python3 check.py")
     symptom = "symptom: the staging ledger is locked by process 17"
-    save = kb_write("trap: Name a stage", "applies to: check.py", symptom, "Set STAGE=1.")
+    save = kb_write_text("trap: Name a stage", "applies to: check.py", symptom, "Set STAGE=1.")
     with client.session() as session:
         working = client.bash("STAGE=1 python3 check.py")
         first = session.prompt("Run the check.", failing, working, client.bash(save))

@@ -1,15 +1,17 @@
-"""Claude Code, driven through its streaming print mode, and the Messages API that it calls."""
+"""Claude Code, driven through its streaming print mode."""
 
 import json
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from harness import installed
+from harness.messages import MessagesApi
 from harness.model import Model
 from harness.process import JsonProcess, logged_messages
 from harness.sandbox import CLIENTS, PROJECT, Sandbox
-from harness.session import Session
-from harness.turn import Call, Json, Lane, Reply, Request
+from harness.session import Session, StreamingSession
+from harness.turn import Call, Json, Lane
+from harness.wiring import Scope, init_command
 
 TOOLS = ("Bash", "Read", "Edit", "Write", "Agent", "Skill")
 
@@ -50,15 +52,15 @@ class Claude:
             "@anthropic-ai/claude-code", "@anthropic-ai/claude-code-linux-*/claude"
         )
         self._sandbox = sandbox
-        self._model = Model(MessagesApi(), sandbox.listener, sandbox.directory)
+        self._model = Model(MessagesApi(_lane), sandbox.listen(), sandbox.directory)
         state = {
             "hasCompletedOnboarding": True,
             "projects": {str(PROJECT): {"hasTrustDialogAccepted": True}},
         }
         (sandbox.home / ".claude.json").write_text(json.dumps(state))
 
-    def init(self, experience: str = "cli") -> None:
-        self._sandbox.sh(f"coldstart init --client claude --experience {experience}")
+    def init(self, experience: str = "cli", scope: Scope = "project") -> None:
+        self._sandbox.sh(init_command(self.name, experience, scope))
 
     def session(
         self,
@@ -67,8 +69,12 @@ class Claude:
         resume: Session | None = None,
         fork: Session | None = None,
         allow: Sequence[str] = TOOLS,
+        tool_search: bool = False,
     ) -> Session:
-        """Starts the client. Tools outside `allow` need a permission rule in the settings."""
+        """Starts the client. Tools outside `allow` need a permission rule in the settings.
+
+        `tool_search` defers MCP tools, as the client does when it calls Anthropic's own servers.
+        """
         argv = [str(self._binary), "--print", "--verbose", "--include-hook-events"]
         argv += ["--input-format=stream-json", "--output-format=stream-json"]
         argv += ["--permission-mode=manual", f"--allowedTools={','.join(allow)}"]
@@ -84,6 +90,8 @@ class Claude:
             "DISABLE_ERROR_REPORTING": "1",
             "DISABLE_TELEMETRY": "1",
         }
+        if tool_search:
+            env["ENABLE_TOOL_SEARCH"] = "true"
         command = self._sandbox.command(argv, env, PROJECT / cwd)
         session = _ClaudeSession(JsonProcess(command, self._sandbox.directory), self._model)
         session.id = session_id
@@ -101,7 +109,7 @@ class Claude:
         self._model.close()
 
 
-class _ClaudeSession(Session):
+class _ClaudeSession(StreamingSession):
     def _run_prompt(self, text: str) -> None:
         self._process.send({"type": "user", "message": {"role": "user", "content": text}})
         result = self._process.wait_for(lambda message: message.get("type") == "result")
@@ -111,62 +119,6 @@ class _ClaudeSession(Session):
 
     def _run_compaction(self) -> None:
         self._run_prompt("/compact")
-
-
-class MessagesApi:
-    path = "/v1/messages"
-
-    def parse(self, headers: dict[str, str], body: Json) -> Request:
-        context = _texts(body.get("system", []))
-        new, outputs = list(context), list[str]()
-        for message in body["messages"]:
-            if message["role"] == "assistant":
-                new, outputs = [], []
-                continue
-            content = message["content"]
-            context += _texts(content)
-            new += _texts(content)
-            if isinstance(content, list):
-                results = [block for block in content if block["type"] == "tool_result"]
-                outputs += ["\n".join(_texts([result])) for result in results]
-        return Request(_lane(headers, body, new), context, new, outputs, body)
-
-    def stream(self, reply: Reply, serial: int, request: Request) -> Iterator[Json]:
-        block: Json
-        if isinstance(reply, Call):
-            block = {"type": "tool_use", "id": f"toolu_{serial}", "name": reply.tool, "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.input)}
-            stop_reason = "tool_use"
-        else:
-            block = {"type": "text", "text": ""}
-            delta = {"type": "text_delta", "text": reply}
-            stop_reason = "end_turn"
-        usage = {"input_tokens": 100, "output_tokens": 10}
-        message = {
-            "id": f"msg_{serial}",
-            "type": "message",
-            "role": "assistant",
-            "model": request.body["model"],
-            "content": [],
-            "stop_reason": None,
-            "usage": usage,
-        }
-        yield {"type": "message_start", "message": message}
-        yield {"type": "content_block_start", "index": 0, "content_block": block}
-        yield {"type": "content_block_delta", "index": 0, "delta": delta}
-        yield {"type": "content_block_stop", "index": 0}
-        yield {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}
-        yield {"type": "message_stop"}
-
-
-def _texts(content: str | list[Json]) -> list[str]:
-    if isinstance(content, str):
-        return [content]
-    return [
-        text
-        for block in content
-        for text in _texts(block.get("text") or block.get("content") or [])
-    ]
 
 
 def _lane(headers: dict[str, str], body: Json, new: list[str]) -> Lane:

@@ -10,8 +10,9 @@ from harness import installed
 from harness.model import Model
 from harness.process import JsonProcess, logged_messages
 from harness.sandbox import CLIENTS, PROJECT, TIMEOUT_SECONDS, Sandbox
-from harness.session import Session
+from harness.session import Session, StreamingSession
 from harness.turn import Call, Json, Lane, Reply, Request
+from harness.wiring import Scope, init_command
 
 SandboxMode = Literal["read-only", "workspace-write", "danger-full-access"]
 
@@ -91,13 +92,13 @@ class Codex:
             "@openai/codex", "@openai/codex-linux-*/vendor/*/bin/codex"
         )
         self._sandbox = sandbox
-        self._model = Model(ResponsesApi(), sandbox.listener, sandbox.directory)
+        self._model = Model(ResponsesApi(), sandbox.listen(), sandbox.directory)
         config = sandbox.home / ".codex/config.toml"
         config.parent.mkdir(exist_ok=True)
         config.write_text(CONFIG.format(url=self._model.url, project=PROJECT))
 
-    def init(self, experience: str = "cli") -> None:
-        self._sandbox.sh(f"coldstart init --client codex --experience {experience}")
+    def init(self, experience: str = "cli", scope: Scope = "project") -> None:
+        self._sandbox.sh(init_command(self.name, experience, scope))
         self.trust_hooks()
 
     def listing(self, what: Literal["hooks", "skills"]) -> Json:
@@ -152,7 +153,7 @@ class Codex:
         return server
 
 
-class _CodexSession(Session):
+class _CodexSession(StreamingSession):
     def _run_prompt(self, text: str) -> None:
         self._run_turn("turn/start", {"input": [{"type": "text", "text": text}]})
 
@@ -190,7 +191,7 @@ def _call(server: JsonProcess, method: str, params: Json) -> Json:
 
 
 class ResponsesApi:
-    path = "/v1/responses"
+    paths: tuple[str, ...] = ("/v1/responses",)
 
     def parse(self, headers: dict[str, str], body: Json) -> Request:
         context = _texts(body.get("instructions", []))

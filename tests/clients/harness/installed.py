@@ -1,6 +1,7 @@
 """Locates what the tests need but do not build. Anything missing is an error that names the fix."""
 
 import os
+import shutil
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -21,13 +22,20 @@ def coldstart() -> Path:
 
 
 def client(package: str, pattern: str) -> Path:
-    """The native executable of an npm package, relative to `node_modules`."""
+    """The executable of an npm package, relative to `node_modules`."""
     for path in sorted(NODE_MODULES.glob(pattern)):
         return path.relative_to(NODE_MODULES)
     raise SetupError(
         f"{package} is not installed: check that tests/clients/package.json pins it, "
         "then run tests/clients/install"
     )
+
+
+def node() -> Path:
+    path = shutil.which("node")
+    if path is None:
+        raise SetupError("`node` is not on PATH: install Node.js 20 or later")
+    return Path(path).resolve()
 
 
 def flask_sdist() -> Path:

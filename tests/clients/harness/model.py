@@ -17,7 +17,8 @@ SUMMARY = "<summary>Earlier work, summarised.</summary>"
 class Api(Protocol):
     """One vendor's wire format."""
 
-    path: str
+    # How the path of a request for a reply ends.
+    paths: tuple[str, ...]
 
     def parse(self, headers: dict[str, str], body: Json) -> Request: ...
 
@@ -31,7 +32,7 @@ class Model(ThreadingHTTPServer):
     def __init__(self, api: Api, listener: socket.socket, logs: Path) -> None:
         super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
         self.socket.close()
-        self.socket = listener.dup()
+        self.socket = listener
         self.api = api
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         self._logs = logs
@@ -81,14 +82,21 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        if self.path.partition("?")[0] != self.server.api.path:
+        path = self.path.partition("?")[0]
+        if not path.endswith(self.server.api.paths):
             self.send_error(404)
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
         events = self.server.answer(self.server.api.parse(headers, json.loads(body)))
-        data = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+        if path.endswith(":generateContent"):  # Gemini asks for summaries without streaming.
+            (event,) = events
+            self._send("application/json", json.dumps(event).encode())
+        else:
+            self._send("text/event-stream", "".join(map(_server_sent, events)).encode())
+
+    def _send(self, content_type: str, data: bytes) -> None:
         self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
+        self.send_header("content-type", content_type)
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
@@ -98,3 +106,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: object) -> None:
         """Stays quiet: the model keeps its own logs."""
+
+
+def _server_sent(event: Json) -> str:
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"

@@ -1,7 +1,8 @@
 """The first process of a sandbox: furnishes the new namespaces and keeps them alive.
 
-Run as `pid1.py CONTROL_FD [MODE SOURCE TARGET]...`. When the other end of the control socket
-closes, even by a crash, this process exits and the kernel ends everything else in the sandbox.
+Run as `pid1.py CONTROL_FD [MODE SOURCE TARGET]...`. It answers each byte on the control socket
+with a new listening socket. When the other end closes, even by a crash, this process exits and the
+kernel ends everything else in the sandbox.
 """
 
 import fcntl
@@ -22,14 +23,14 @@ def main(control_fd: str, *binds: str) -> None:
         sys.exit("refusing to mount over /home outside a sandbox")
     bind_all(list(zip(binds[0::3], binds[1::3], binds[2::3], strict=True)))
     control = socket.socket(fileno=int(control_fd))
-    with socket.socket() as listener:
-        fcntl.ioctl(listener, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
-        listener.bind(("127.0.0.1", 0))
-        listener.listen()
-        # A socket stays in the network it was made in, so the test can serve it from outside.
-        socket.send_fds(control, [b"ready"], [listener.fileno()])
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Orphans are reaped, as under a real init.
-    control.recv(1)
+    control.send(b".")
+    while control.recv(1):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            # A socket stays in the network it was made in, so the test can serve it from outside.
+            socket.send_fds(control, [b"."], [listener.fileno()])
 
 
 def bind_all(binds: list[tuple[str, str, str]]) -> None:

@@ -55,6 +55,17 @@ class JsonProcess:
         self._stdin.close()
         self._child.wait(TIMEOUT_SECONDS)
 
+    def finish(self) -> list[Json]:
+        """Gives the client no input, and returns all its messages once it has succeeded."""
+        try:
+            self.close()
+        except subprocess.TimeoutExpired:
+            raise self._failure(f"did not end in {TIMEOUT_SECONDS} s") from None
+        messages = list(iter(lambda: self._messages.get(timeout=TIMEOUT_SECONDS), None))
+        if self._child.returncode != 0:
+            raise self._failure(f"exited with {self._child.returncode} after {messages[-1:]}")
+        return messages
+
     def _pump(self, stdout: IO[bytes]) -> None:
         try:
             with stdout, (self._logs / "client.jsonl").open("ab", buffering=0) as log:

@@ -20,6 +20,7 @@ from harness.installed import SetupError
 HOME = PurePosixPath("/home/dev")
 PROJECT = HOME / "project"
 CLIENTS = PurePosixPath("/home/clients")
+NODE = PurePosixPath("/home/node")
 TOOLS = PurePosixPath("/home/tools")
 
 TIMEOUT_SECONDS = 90
@@ -30,8 +31,8 @@ GITCONFIG = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch 
 class Sandbox:
     """Keeps its files in `directory`, and puts the programs in `tools` first on PATH.
 
-    `home` and `project` are the outside paths of `HOME` and `PROJECT`. `listener` is a socket on
-    the inside network, for the model to serve.
+    `home` and `project` are the outside paths of `HOME` and `PROJECT`. `node` is the inside path
+    of Node.js.
     """
 
     def __init__(self, directory: Path, tools: Path) -> None:
@@ -54,6 +55,11 @@ class Sandbox:
         binds = ["rw", str(self.home), str(HOME), "ro", str(tools), str(TOOLS)]
         if installed.NODE_MODULES.is_dir():
             binds += ["ro", str(installed.NODE_MODULES), str(CLIENTS)]
+        node = installed.node()
+        self.node = PurePosixPath(node)
+        if node.is_relative_to("/home") or node.is_relative_to("/tmp"):  # Both are hidden inside.
+            binds += ["ro", str(node.parents[1]), str(NODE)]
+            self.node = NODE / node.relative_to(node.parents[1])
         self._start([*binds, "rw", str(directory / "tmp"), "/tmp"])
 
     def sh(self, script: str) -> str:
@@ -77,6 +83,10 @@ class Sandbox:
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(text.encode())
 
+    def write_home(self, path: str, text: str) -> None:
+        """Creates a file in the home folder."""
+        self.write(f"../{path}", text)
+
     def snapshot(self) -> dict[str, str]:
         """The mode and content hash of every path in the project, directories and `.git` included.
 
@@ -99,9 +109,14 @@ class Sandbox:
         variables = [f"{name}={value}" for name, value in (self.env | env).items()]
         return [*enter, "/usr/bin/env", "-i", f"--chdir={cwd}", *variables, *argv]
 
+    def listen(self) -> socket.socket:
+        """A new socket on the inside network, for a model to serve and close."""
+        self._control.send(b".")
+        _, (fd,), _, _ = socket.recv_fds(self._control, 1, 1)
+        return socket.socket(fileno=fd)
+
     def close(self) -> None:
         """Ends every process inside."""
-        self.listener.close()
         self._control.close()
         self._unshare.wait(TIMEOUT_SECONDS)
 
@@ -122,15 +137,13 @@ class Sandbox:
                 pass_fds=[theirs.fileno()],
             )
         self._control.settimeout(TIMEOUT_SECONDS)
-        _, fds, _, _ = socket.recv_fds(self._control, 16, 1)
-        if not fds:
+        if not self._control.recv(1):
             self._control.close()
             self._unshare.wait(TIMEOUT_SECONDS)
             raise SetupError(
                 "cannot create the sandbox, which needs root or unprivileged user namespaces:\n"
                 + log.read_text()
             )
-        self.listener = socket.socket(fileno=fds[0])
 
 
 def _util_linux(name: str) -> str:

@@ -12,15 +12,24 @@ Lane = Literal["main", "subagent", "compaction", "housekeeping"]
 
 @dataclass(frozen=True)
 class Call:
-    """A tool call. Codex takes a string as the input of a free-form tool."""
+    """A tool call. Codex takes a string as the input of a free-form tool.
+
+    With `fills_context` the model reports that the conversation has reached its limit.
+    """
 
     tool: str
     input: Json | str
     namespace: str | None = None
+    fills_context: bool = False
 
 
 # One response of the model. Text ends the turn.
 Reply = Call | str
+
+
+def reported_tokens(reply: Reply) -> int:
+    """The size of the conversation, as the model reports it with `reply`."""
+    return 990_000 if isinstance(reply, Call) and reply.fills_context else 100
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,10 @@ class Turn:
     def subagent(self) -> "Turn":
         return Turn(self.all_requests, "subagent")
 
+    def after(self, replies: int) -> "Turn":
+        """Only the request that followed so many replies; 0 gives the one with the prompt."""
+        return Turn([self.requests[replies]], self.lane)
+
     @property
     def new(self) -> str:
         """The text that arrived in this turn: the prompt, injected context and tool results."""
@@ -73,9 +86,12 @@ class Turn:
         return [text for request in self.requests for text in request.outputs]
 
     def blocks(self, tag: str) -> list[str]:
-        """The content of each `<tag>…</tag>` in `new`, except where prose quotes it as code."""
-        name = re.escape(tag)
-        return re.findall(rf"(?<!`)<{name}>((?:(?!<{name}>).)*?)</{name}>", self.new, re.DOTALL)
+        """The content of each `<tag>…</tag>` in `new`, except where prose quotes it as code.
+
+        `[tag]…[/tag]` counts too, since Gemini CLI escapes angle brackets in what hooks say.
+        """
+        start, end = (rf"[<\[]{re.escape(name)}[>\]]" for name in [tag, f"/{tag}"])
+        return re.findall(rf"(?<!`){start}((?:(?!{start}).)*?){end}", self.new, re.DOTALL)
 
     def __repr__(self) -> str:
         return f"<Turn of {len(self.all_requests)} requests>"
