@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from harness.claude import Claude, bash, mcp, read
+from harness.claude import TOOLS, Claude, bash, mcp, read
 from harness.sandbox import Sandbox
+from harness.turn import Call
 from scenario import (
     CAPTURE,
     NOTE,
@@ -142,6 +143,61 @@ def test_hooks_speak_once_away_from_the_root(cwd: str, flask: Sandbox, claude: C
     assert SUMMARY in only(turn.blocks(RECALL))
     assert turn.context.count("# coldstart: ") == 1
     assert NOTED_FILE in turn.outputs[0]
+
+
+def test_our_tools_need_no_search(flask: Sandbox, claude: Claude) -> None:
+    claude.init("mcp")
+    with claude.session(tool_search=True) as session:
+        turn = session.prompt("Look around.", mcp("find", query=NOTED_SYMBOL))
+
+    tools = turn.requests[0].body["tools"]
+    offered = {tool["name"] for tool in tools if not tool.get("defer_loading")}
+    assert "ToolSearch" in offered
+    assert offered >= {mcp(name).tool for name in ["find", "gs", "kb_lookup", "kb_write"]}
+    assert NOTED_FILE in turn.outputs[0]
+
+
+REWRITTEN = "The current secret key comes first."
+
+
+def change_and_rewrite_the_note() -> list[Call]:
+    """The paths are relative, since the client chooses where a subagent's worktree is."""
+    return [
+        mcp("kb_lookup", path=NOTED_FILE),
+        bash(
+            f"sed -i 's/keys.append(app.secret_key)/keys.insert(0, app.secret_key)/' {NOTED_FILE}"
+        ),
+        mcp("kb_lookup", path=NOTED_FILE),
+        mcp("kb_write", spec={**NOTE, "summary": REWRITTEN}),
+    ]
+
+
+@pytest.mark.parametrize("agent", ["main", "subagent"])
+def test_our_tools_answer_for_the_agents_worktree(
+    agent: str, flask: Sandbox, claude: Claude
+) -> None:
+    claude.init("mcp")
+    write_note(flask)
+    flask.sh("git add -A && git commit -qm Wire")
+    work = change_and_rewrite_the_note()
+    with claude.session(allow=[*TOOLS, "EnterWorktree"]) as session:
+        if agent == "main":
+            turn = session.prompt("Work apart.", Call("EnterWorktree", {"name": "keys"}), *work)
+        else:
+            task = {"description": "Help", "prompt": "Reorder.", "run_in_background": False}
+            isolated = Call("Agent", {**task, "isolation": "worktree"})
+            turn = session.prompt("Delegate.", isolated, subagent=work).subagent
+
+    before, _, after, _ = turn.outputs[-4:]
+    assert "[fresh]" in before
+    assert "evidence changed" in after
+    assert flask.sh(f"git status --porcelain {NOTED_FILE}") == ""
+    there = flask.sh(f"cd .claude/worktrees/* && coldstart kb lookup {NOTED_FILE}")
+    assert REWRITTEN in there
+    assert "[fresh]" in there
+    # The main checkout lacks the code that the note now describes.
+    here = flask.sh(f"coldstart kb lookup {NOTED_FILE}")
+    assert REWRITTEN not in here or "[fresh]" not in here
 
 
 def test_capture_notes_lists_what_was_read_or_mentioned(flask: Sandbox, claude: Claude) -> None:

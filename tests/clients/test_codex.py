@@ -9,6 +9,7 @@ from harness.sandbox import Sandbox
 from scenario import (
     CAPTURE,
     CHANGES,
+    GUIDE,
     NOTE,
     NOTED_FILE,
     PERSONAL_NOTE,
@@ -180,3 +181,19 @@ def test_doctor_notices_lapsed_trust(flask: Sandbox, codex: Codex) -> None:
     codex.init()
     flask.sh("""sed -i 's/"timeout": 10/"timeout": 20/' .codex/hooks.json""")
     assert "/hooks" in flask.sh("coldstart doctor")
+
+
+@pytest.mark.parametrize("instructions", ["CLAUDE.md", "AGENTS.override.md"])
+def test_the_guide_comes_beside_the_users_instructions(
+    instructions: str, flask: Sandbox, codex: Codex
+) -> None:
+    settings = flask.home / ".codex/config.toml"
+    settings.write_text('project_doc_fallback_filenames = ["CLAUDE.md"]\n' + settings.read_text())
+    flask.write(instructions, "Prefer small functions.\n")
+    codex.init()
+    with codex.session() as session:
+        turn = session.prompt("Hello.")
+
+    assert turn.context.count("Prefer small functions.") == 1
+    assert turn.context.count(GUIDE) == 1
+    assert codex.complaints() == []
