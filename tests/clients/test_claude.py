@@ -164,9 +164,7 @@ def change_and_rewrite_the_note() -> list[Call]:
     """The paths are relative, since the client chooses where a subagent's worktree is."""
     return [
         mcp("kb_lookup", path=NOTED_FILE),
-        bash(
-            f"sed -i 's/keys.append(app.secret_key)/keys.insert(0, app.secret_key)/' {NOTED_FILE}"
-        ),
+        bash(f"sed -i 's/keys.append(/keys.insert(0, /' {NOTED_FILE}"),
         mcp("kb_lookup", path=NOTED_FILE),
         mcp("kb_write", spec={**NOTE, "summary": REWRITTEN}),
     ]
