@@ -39,6 +39,10 @@ PERSONAL_NOTE: Json = {
     "identityAliases": ["signal order"],
 }
 
+# Too far from `QUESTION` to come with it, but near enough to come when its file is then read.
+NEARBY_TEXT = "Nothing keeps a list of the receivers."
+NEARBY_NOTE: Json = {"type": "file-single", "path": "src/flask/signals.py", "summary": NEARBY_TEXT}
+
 RULE = "Don't run `tox` here; it costs $5 a run."
 
 CHECK = """\

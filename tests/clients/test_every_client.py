@@ -10,10 +10,10 @@ from scenario import (
     CHECK,
     EDITED_FILE,
     GUIDE,
+    NEARBY_NOTE,
+    NEARBY_TEXT,
     NOTED_FILE,
     NOTED_SYMBOL,
-    PERSONAL_NOTE,
-    PERSONAL_TEXT,
     QUESTION,
     RECALL,
     RULE,
@@ -54,23 +54,23 @@ def test_recall_then_capture(flask: Sandbox, client: Client, scope: Scope) -> No
     client.init("cli", scope)
     write_rule(flask)
     write_note(flask)
-    flask.sh(kb_write(PERSONAL_NOTE))
+    flask.sh(kb_write(NEARBY_NOTE))
     symptom = "symptom: the staging ledger is locked by process 17"
     flask.sh(kb_write_text("trap: Name a stage", "applies to: check.py", symptom, "Set STAGE=1."))
     save = kb_write({"type": "file-single", "path": EDITED_FILE, "summary": LEARNED})
     with client.session() as session:
         turn = session.prompt(
             QUESTION,
-            client.read(PERSONAL_NOTE["path"]),
+            client.read(NEARBY_NOTE["path"]),
             client.bash("python3 check.py"),
             *read_and_edit(client),
-            client.bash("python3 -m unittest passing"),
+            client.bash("python3 -B -m unittest passing"),
             client.bash(save),
         )
 
     for text in [GUIDE, RULE, SUMMARY]:
         assert turn.after(0).new.count(text) == turn.context.count(text) == 1, text
-    assert PERSONAL_TEXT in only(turn.after(1).blocks(RECALL))
+    assert NEARBY_TEXT in only(turn.after(1).blocks(RECALL))
     assert "Set STAGE=1." in only(turn.after(2).blocks(RECALL))
     assert turn.blocks(CAPTURE) == turn.after(5).blocks(CAPTURE)
     request = only(turn.blocks(CAPTURE))

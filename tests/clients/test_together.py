@@ -7,8 +7,8 @@ from harness.sandbox import Sandbox
 from harness.wiring import init_command
 from scenario import (
     GUIDE,
-    PERSONAL_NOTE,
-    PERSONAL_TEXT,
+    NEARBY_NOTE,
+    NEARBY_TEXT,
     QUESTION,
     RULE,
     SUMMARY,
@@ -33,14 +33,14 @@ FILES = {
 def repeats(client: Client) -> list[int]:
     """How often a session is told the guide, the rule, a prompt's note and a file's note."""
     with client.session() as session:
-        turn = session.prompt(QUESTION, client.read(PERSONAL_NOTE["path"]))
-    return [turn.context.count(text) for text in [GUIDE, RULE, SUMMARY, PERSONAL_TEXT]]
+        turn = session.prompt(QUESTION, client.read(NEARBY_NOTE["path"]))
+    return [turn.context.count(text) for text in [GUIDE, RULE, SUMMARY, NEARBY_TEXT]]
 
 
 def write_notes(flask: Sandbox) -> None:
     write_rule(flask)
     write_note(flask)
-    flask.sh(kb_write(PERSONAL_NOTE))
+    flask.sh(kb_write(NEARBY_NOTE))
 
 
 def test_with_all_wired_twice_each_is_told_once(
