@@ -119,17 +119,15 @@ def test_our_tools_and_commands(flask: Sandbox, client: Client, scope: Scope) ->
             client.mcp("find", query=NOTED_SYMBOL),
             client.read("src/flask/logging.py"),
         )
-        if client.name == "copilot":
-            # In prompt mode the model has to load a skill by itself.
-            load = Call("skill", {"skill": "capture-notes"})
-            asked = session.prompt("/capture-notes", load, client.bash("coldstart capture"))
-        else:
-            asked = session.prompt("/capture-notes")
+        # In Copilot's prompt mode the model has to load a skill by itself.
+        load = [Call("skill", {"skill": "capture-notes"})] if client.name == "copilot" else []
+        asked = session.prompt("/capture-notes", *load, client.bash("coldstart capture"))
 
     assert NOTED_FILE in work.outputs[0]
     assert work.context.count(GUIDE) == 1
     assert "`coldstart` MCP server" in work.context
-    assert listed(asked.blocks(CAPTURE)[0]) == {"src/flask/logging.py"}
+    assert "Run `coldstart capture` in the shell." in asked.after(len(load)).new
+    assert listed(only(asked.blocks(CAPTURE))) == {"src/flask/logging.py"}
 
 
 @pytest.mark.parametrize("client", OTHERS, indirect=True)
