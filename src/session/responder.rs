@@ -123,6 +123,8 @@ impl<'a> Responder<'a> {
 
     fn at_prompt(&mut self, typed: &str) -> Result<Option<Reply>> {
         self.catch_up_with_start()?;
+        // A client may put what we told a subagent at the head of its prompt.
+        let typed = typed.trim_start_matches(SUBAGENT_POINTER).trim_start();
         if typed.is_empty() {
             return Ok(self.context([]));
         }

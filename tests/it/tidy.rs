@@ -109,9 +109,17 @@ fn a_module_imports_only_from_layers_below_it() {
 fn names_a_client(line: &str) -> bool {
     let lowercase = line.to_lowercase();
     let mut words = line.split(|c: char| !c.is_alphanumeric());
-    ["claude", "codex", "copilot", "\"cursor\"", ".cursor/"]
-        .iter()
-        .any(|name| lowercase.contains(name))
+    [
+        "claude",
+        "codex",
+        "copilot",
+        "gemini",
+        "opencode",
+        "\"cursor\"",
+        ".cursor/",
+    ]
+    .iter()
+    .any(|name| lowercase.contains(name))
         || (words.any(|word| word == "Cursor") && !line.contains("io::Cursor"))
 }
 

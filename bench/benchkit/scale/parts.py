@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable
 
 from benchkit.report import hardware
-from benchkit.scale import growth, hooks, index, mcp, notebook, queries
+from benchkit.scale import growth, hooks, index, mcp, notebook, queries, worktree
 from benchkit.scale.stage import Stage
 
 # In the order in which they run: `hooks` leaves notes in the sandboxes that the others share.
 ALL: dict[str, Callable[[Stage], None]] = {
     "index": index.measure,
+    "worktree": worktree.measure,
     "queries": queries.measure,
     "mcp": mcp.measure,
     "hooks": hooks.measure,

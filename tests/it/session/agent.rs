@@ -351,7 +351,13 @@ impl Agent {
 /// Runs a hook and checks what holds for every reply. Returns it, or null.
 #[track_caller]
 pub fn hook(world: &World, client: Client, payload: &str) -> Value {
-    let output = world.pipe(&format!("hook {}", client.name()), payload).ok();
+    hook_named(world, &client.name(), payload)
+}
+
+/// The same for a client that [`Agent`] does not play.
+#[track_caller]
+pub fn hook_named(world: &World, client: &str, payload: &str) -> Value {
+    let output = world.pipe(&format!("hook {client}"), payload).ok();
     assert!(
         output.stderr.is_empty() && output.stdout.len() <= 9500,
         "{output}"

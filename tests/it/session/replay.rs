@@ -1,12 +1,13 @@
 //! The recordings of real clients in `transcripts/` replay to exactly the files that were read and
 //! edited.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::agent::{Client, Counts, hook, note_on, work_by_agent};
+use super::agent::{Counts, hook_named, note_on, work_by_agent};
 use crate::world::World;
 
 const RECORDED_ROOT: &str = "/home/dev/project";
@@ -15,13 +16,13 @@ const RECORDED_ROOT: &str = "/home/dev/project";
 const MODULES: &str =
     "auth billing cache db email flags graph http_util index jobs new missing nope";
 
-fn recordings(client: Client) -> PathBuf {
+fn recordings(client: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("transcripts")
-        .join(client.name())
+        .join(client)
 }
 
-fn project(client: Client) -> World {
+fn project(client: &str) -> World {
     let world = World::new();
     world.write("README.md", "# Project\n");
     for name in MODULES.split(' ') {
@@ -31,7 +32,7 @@ fn project(client: Client) -> World {
         );
     }
     world
-        .run(&format!("init --client {} --experience cli", client.name()))
+        .run(&format!("init --client {client} --experience cli"))
         .ok();
     world.put(note_on("src/auth.py", "Tokens last an hour."));
     world.commit();
@@ -45,12 +46,16 @@ fn read_recording(world: &World, file: PathBuf) -> String {
     recorded.replace(RECORDED_ROOT, root.trim_matches('"'))
 }
 
-fn replay(client: Client, folder: &Path, has_tool_events: bool) {
+fn replay(client: &str, folder: &Path, has_tool_events: bool) {
     let world = project(client);
     for line in read_recording(&world, folder.join("hooks.jsonl")).lines() {
         let mut call: Value = serde_json::from_str(line).unwrap();
         let mut payload = call["payload"].take();
-        let event = payload["hook_event_name"].as_str().unwrap().to_owned();
+        // Copilot does not name the start of a subagent.
+        let event = payload["hook_event_name"]
+            .as_str()
+            .unwrap_or("SubagentStart")
+            .to_owned();
         if event.contains("Tool") && !has_tool_events {
             continue;
         }
@@ -73,7 +78,7 @@ fn replay(client: Client, folder: &Path, has_tool_events: bool) {
             }
             payload[key] = json!(world.home().path(name));
         }
-        let reply = hook(&world, client, &payload.to_string());
+        let reply = hook_named(&world, client, &payload.to_string());
         assert!(
             reply.get("decision").is_none() && (reply.is_null() || !event.ends_with("Stop")),
             "{event}: {reply}"
@@ -86,20 +91,26 @@ fn replay(client: Client, folder: &Path, has_tool_events: bool) {
         .unwrap()
         .iter()
         .filter(|it| has_tool_events || it["ephemeral"] != true);
+    let work = work_by_agent(&world);
     let expected = agents
-        .map(|agent| {
-            (
-                json!([agent["session"], agent["agent"]]).to_string(),
-                counts(agent),
-            )
-        })
+        .map(|agent| (key_of(agent, &work), counts(agent)))
         .collect();
     assert_eq!(
-        work_by_agent(&world),
+        work,
         expected,
         "{}, tool events: {has_tool_events}",
         folder.display()
     );
+}
+
+/// A subagent that the client gave no id has the one that we made up.
+fn key_of(agent: &Value, work: &BTreeMap<String, Counts>) -> String {
+    if agent["agent"] != "*" {
+        return json!([agent["session"], agent["agent"]]).to_string();
+    }
+    let opening = format!("[{},\"", agent["session"]);
+    let subagent = work.keys().find(|key| key.starts_with(&opening));
+    subagent.expect("a subagent").clone()
 }
 
 fn counts(agent: &Value) -> Counts {
@@ -115,7 +126,7 @@ fn counts(agent: &Value) -> Counts {
     counts
 }
 
-fn replay_all(client: Client, has_tool_events: bool) {
+fn replay_all(client: &str, has_tool_events: bool) {
     let folders: Vec<PathBuf> = fs::read_dir(recordings(client))
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -128,20 +139,35 @@ fn replay_all(client: Client, has_tool_events: bool) {
 
 #[test]
 fn claude_code_with_every_event() {
-    replay_all(Client::Claude, true);
+    replay_all("claude", true);
 }
 
 #[test]
 fn claude_code_from_its_transcripts_alone() {
-    replay_all(Client::Claude, false);
+    replay_all("claude", false);
 }
 
 #[test]
 fn codex_with_every_event() {
-    replay_all(Client::Codex, true);
+    replay_all("codex", true);
 }
 
 #[test]
 fn codex_from_its_transcripts_alone() {
-    replay_all(Client::Codex, false);
+    replay_all("codex", false);
+}
+
+#[test]
+fn gemini_cli() {
+    replay_all("gemini", true);
+}
+
+#[test]
+fn copilot_cli() {
+    replay_all("copilot", true);
+}
+
+#[test]
+fn opencode() {
+    replay_all("opencode", true);
 }

@@ -131,6 +131,24 @@ fn copilots_start_may_come_after_its_prompt() {
 }
 
 #[test]
+fn what_a_copilot_subagent_was_told_is_no_part_of_its_prompt() {
+    let world = wired("copilot");
+    let note = format!(
+        "trap: Locate code before grep\nanchor: {BILLING}\n\
+         aliases: symbols and callers, notes of earlier agents\nTags are stale."
+    );
+    world.pipe("kb write -", note).ok();
+    let told = send(&world, "copilot", "SubagentStart", json!({"agent_id": "a"})).json();
+    let told = told["additionalContext"].as_str().unwrap();
+    let ask = |prompt: String| {
+        let fields = json!({"agent_id": "a", "prompt": prompt});
+        send(&world, "copilot", "UserPromptSubmit", fields)
+    };
+    assert_silent(ask(format!("{told}\n\nSay hello.")));
+    ask(told.replace("To locate", "Locate")).has("Tags are stale.");
+}
+
+#[test]
 fn vs_code_gets_the_nested_reply_for_its_own_tools() {
     let world = wired("copilot");
     let input = json!({"filePath": world.path(BILLING), "startLine": 1, "endLine": 9});
