@@ -19,6 +19,9 @@ pub struct IndexState {
     root: PathBuf,
     cache: PathBuf,
     wired: bool,
+    /// The hooks in the user's own settings will wire it.
+    #[serde(skip)]
+    pub is_served_globally: bool,
     /// `None` until a first query or `index` has built it.
     index: Option<Contents>,
     notes: usize,
@@ -60,6 +63,7 @@ pub fn status(workspace: &Workspace) -> Result<IndexState> {
         root: workspace.repo().root().to_owned(),
         cache: workspace.cache().path().to_owned(),
         wired: workspace.repo().is_wired(),
+        is_served_globally: false,
         index: index.map(|index| Contents {
             files: index.count_files(|_, _| true),
             files_with_symbols: index
@@ -126,7 +130,7 @@ impl fmt::Display for IndexState {
         for problem in &self.config_problems {
             writeln!(f, "config: {}", one_line(problem))?;
         }
-        let hooks = if self.wired {
+        let hooks = if self.wired || self.is_served_globally {
             "wired; `coldstart doctor` shows whether they fire"
         } else {
             "not wired; `coldstart init` wires them"

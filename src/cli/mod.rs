@@ -97,7 +97,9 @@ fn dispatch(command: Command, place: &Place) -> Result<Exit> {
         Command::Trace(args) => navigation::trace(args, place),
         Command::Why(args) => navigation::why(&args, place),
         Command::Consumers(args) => navigation::consumers(args, place),
-        Command::Index(format) => format.print(&answers::index::build(&place.workspace()?)?),
+        Command::Index(format) => {
+            print_state(answers::index::build(&place.workspace()?)?, format, place)
+        }
         Command::Status(format) => status(format, place),
         Command::Restart(which) | Command::Stop(which) => stop_keepers(&which, place),
         #[cfg(target_os = "linux")]
@@ -139,12 +141,24 @@ fn capture(args: &args::Capture, place: &Place) -> Result<Exit> {
 
 fn status(format: Format, place: &Place) -> Result<Exit> {
     match place.workspace() {
-        Ok(workspace) => format.print(&answers::index::status(&workspace)?),
+        Ok(workspace) => print_state(answers::index::status(&workspace)?, format, place),
         Err(reason) if place.root.is_none() => {
             format.print(&Message::new(format!("No repository here: {reason}")))
         }
         Err(error) => Err(error),
     }
+}
+
+fn print_state(
+    mut state: answers::index::IndexState,
+    format: Format,
+    place: &Place,
+) -> Result<Exit> {
+    let host = place.host()?;
+    let repo = host.environment.repo()?;
+    state.is_served_globally =
+        repo.git().is_some() && !repo.is_opted_out() && crate::setup::global::is_wired(&host);
+    format.print(&state)
 }
 
 fn stop_keepers(which: &Which, place: &Place) -> Result<Exit> {

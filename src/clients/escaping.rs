@@ -1,7 +1,7 @@
 //! Our replies for a client that escapes angle brackets, in which our tags and here-documents would
 //! arrive garbled.
 
-const HERE_DOCUMENT: &str = "(with a quoted here-document of these lines)";
+const HERE_DOCUMENT: &str = "(with the lines up to END as a quoted here-document)";
 
 /// For a client that wraps the text in an element of its own.
 pub fn without_tags(text: &str) -> String {

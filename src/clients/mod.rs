@@ -127,6 +127,11 @@ pub trait Hooks: Sync {
     /// The same, from the user's folder.
     fn user_file(&self) -> &'static str;
 
+    /// Whether it also looks there for those files, when it is started in a worktree.
+    fn loads_from_main_checkout(&self) -> bool {
+        false
+    }
+
     /// Whether it runs a command once, however many of its files register that.
     fn merges_equal_commands(&self) -> bool {
         false

@@ -34,6 +34,14 @@ pub fn is_wired_for(client: &dyn Client, repo: &Repo) -> bool {
         .is_some_and(|main| main.is_wired() && is_wired_in(client, &main))
 }
 
+/// Whether a session that starts in this checkout loads our hooks from the project's files.
+pub fn is_loaded_in(client: &dyn Client, repo: &Repo) -> bool {
+    match client.hooks() {
+        Some(hooks) if hooks.loads_from_main_checkout() => is_wired_for(client, repo),
+        _ => is_wired_in(client, repo),
+    }
+}
+
 /// Whether the client may run more than one hook of ours for one event.
 pub(super) fn is_wired_twice(client: &dyn Client, repo: &Repo, host: &Host) -> bool {
     let Some(hooks) = client.hooks() else {
@@ -66,6 +74,9 @@ pub(super) fn transport(client: &dyn Client, repo: &Repo, host: &Host) -> Transp
 pub(super) fn repo_served(entry: &dyn Client, cwd: &Path, host: &Host) -> Option<Repo> {
     let mut nearest = repo_around(cwd, host);
     while let Some(repo) = nearest {
+        if repo.is_opted_out() {
+            return None;
+        }
         if serves(entry, &repo, host) {
             return Some(repo);
         }
@@ -134,6 +145,6 @@ fn user_file(client: &dyn Client, host: &Host) -> Option<PathBuf> {
     Some(client.user_folder(host)?.join(client.hooks()?.user_file()))
 }
 
-fn registers(settings: &str, client: &dyn Client) -> bool {
+pub(super) fn registers(settings: &str, client: &dyn Client) -> bool {
     settings.contains(&launcher::bare(client.name()))
 }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::repo::RepoPath;
+use crate::repo::{RepoPath, SEAL};
 use crate::text::is_listed;
 
 const TEST_FOLDERS: &str = "test tests __tests__ spec specs testdata test_data fixtures \
@@ -41,6 +41,12 @@ impl Role {
     pub fn of(path: &RepoPath, text: &str) -> Role {
         let folder = path.folder().to_lowercase();
         let extension = path.extension().to_lowercase();
+        if is_wiring(&extension, text) {
+            return Role {
+                is_derived: true,
+                ..Role::default()
+            };
+        }
         let is_generated = is_under(&folder, GENERATED_FOLDERS)
             || GENERATED_ENDINGS
                 .split(' ')
@@ -55,6 +61,12 @@ impl Role {
             is_code: is_listed(&extension, CODE_EXTENSIONS) || text.starts_with("#!"),
         }
     }
+}
+
+/// Our own files in a project say nothing about it.
+fn is_wiring(extension: &str, text: &str) -> bool {
+    let last_line = text.lines().next_back().unwrap_or_default();
+    last_line.contains(SEAL) || (extension == "json" && text.contains("coldstart hook "))
 }
 
 fn is_under(folder: &str, list: &str) -> bool {

@@ -9,7 +9,6 @@ mod progress;
 mod roots;
 mod tools;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -20,6 +19,7 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use crate::answers::Environment;
 use crate::clients::Host;
 use progress::CallProgress;
 use roots::{RootSource, Roots};
@@ -81,16 +81,14 @@ impl Server {
     async fn answer(
         &self,
         request: CallToolRequestParams,
-        roots: &[PathBuf],
+        environment: Environment,
         context: &RequestContext<RoleServer>,
     ) -> Result<ToolReply> {
-        let mut arguments = request.arguments.unwrap_or_default();
-        let environment = place::choose(&self.host, roots, &mut arguments);
         place::check_welcome(&environment, &self.host, &request.name)?;
         let progress = Arc::new(CallProgress::default());
         let call = ToolCall {
             name: request.name.into_owned(),
-            arguments,
+            arguments: request.arguments.unwrap_or_default(),
             environment,
             progress: Box::new(progress.clone()),
         };
@@ -126,16 +124,20 @@ impl ServerHandler for Server {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let roots = match self.roots(&request, &context).await {
             Roots::Known(roots) => roots,
             Roots::MustAsk(question) => return Ok(question.into()),
         };
-        let reply = self.answer(request, &roots, &context).await;
+        let arguments = request.arguments.get_or_insert_default();
+        let environment = place::choose(&self.host, &roots, arguments);
+        let remark = place::remark(&environment, &self.host);
+        let reply = self.answer(request, environment, &context).await;
         let reply = reply.unwrap_or_else(|error| ToolReply::failure(&error));
-        let content = vec![ContentBlock::text(reply.text)];
+        let mut content = vec![ContentBlock::text(reply.text)];
+        content.extend(remark.map(ContentBlock::text));
         let result = if reply.is_error {
             CallToolResult::error(content)
         } else {

@@ -95,7 +95,7 @@ impl ToolReply {
 fn find(workspace: &Workspace, given: FindArguments) -> Result<ToolReply> {
     let request = find::Request {
         query: given.query.context("find needs `query`")?,
-        paths: given.path.into_iter().collect(),
+        paths: given.path.into_iter().filter(|it| it != ".").collect(),
         standing: if given.tests {
             Standing::TestsLevel
         } else {

@@ -55,6 +55,8 @@ pub use unwatched::Unwatched;
 
 /// The folder, at the root, that holds everything of ours.
 pub const STATE_DIR: &str = ".coldstart";
+/// In the last line of each file that `init` writes whole.
+pub const SEAL: &str = "From coldstart init. Once edited, it is yours and is left alone. ";
 /// Larger files are known by their path alone.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::Serialize;
 
-use super::wiring::{Plan, SetupScope};
+use super::wiring::Plan;
 use super::{choices, global, program, wires};
 use crate::answers::kb::check::FailOn;
 use crate::answers::kb::docs;
@@ -71,6 +71,10 @@ fn check_program(host: &Host, repo: &Repo) -> Checkup {
             "an editor with a bare PATH would not find it; `coldstart init` links it".to_owned(),
         );
     }
+    if repo.is_opted_out() {
+        let step = "hooks and MCP tools leave this repository alone until `coldstart kb init`";
+        checkup.to_do.push(step.to_owned());
+    }
     checkup.to_do.extend(checklist::notice(repo));
     checkup.problems.extend(program::path_problem(host));
     if repo.local_dir().path().is_dir()
@@ -94,11 +98,11 @@ fn try_writing(repo: &Repo) -> io::Result<()> {
 fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host) -> Checkup {
     let mut checkup = Checkup::new(client.name(), "not wired");
     let init = format!("`coldstart init --client {}`", client.name());
-    let is_wired = reach::is_wired_for(client, repo);
+    let is_wired = reach::is_loaded_in(client, repo);
     let is_wired_globally = reach::is_wired_globally(client, host);
     let choices = choices::standing(client, &[], repo, host);
     let wires = wires::of(client.installs(choices), repo.root(), choices);
-    match Plan::to_wire(&SetupScope::of_project(repo), &wires) {
+    match Plan::to_wire(&global::scope_of(repo, host), &wires) {
         Ok(plan) => {
             if !plan.backups.is_empty() {
                 let problem = format!("the npm tool's wiring is still there; {init} replaces it");
@@ -123,15 +127,16 @@ fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host
         checkup.state = "this repository is opted out; `coldstart kb init` undoes that".to_owned();
         return checkup;
     }
-    if is_wired_globally && repo.git().is_some() && !is_wired {
+    if is_wired_globally {
+        check_users_settings(&mut checkup, client, host);
+    }
+    if is_wired_globally && !is_wired {
         checkup.to_do.extend(client.still_to_approve_globally(host));
-        if global::is_outdated(client, host) {
-            checkup.to_do.push(format!(
-                "its wiring is older than this program; `coldstart init --global --client {}` updates it",
-                client.name()
-            ));
+        if repo.git().is_some() || repo.is_wired() {
+            add_journal(&mut checkup, repo, "wired in your own settings");
+        } else {
+            checkup.state = "wired in your own settings, but this is no git repository".to_owned();
         }
-        add_journal(&mut checkup, repo, "wired in your own settings");
         return checkup;
     }
     if !is_wired {
@@ -152,6 +157,17 @@ fn check_client(client: &dyn Client, hooks: &dyn Hooks, repo: &Repo, host: &Host
         .extend(client.still_to_approve(repo, host, choices.transport));
     add_journal(&mut checkup, repo, "wired");
     checkup
+}
+
+fn check_users_settings(checkup: &mut Checkup, client: &dyn Client, host: &Host) {
+    match global::is_outdated(client, host) {
+        Ok(false) => {}
+        Ok(true) => checkup.to_do.push(format!(
+            "its wiring is older than this program; `coldstart init --global --client {}` updates it",
+            client.name()
+        )),
+        Err(error) => checkup.problems.push(format!("{error:#}; correct the file")),
+    }
 }
 
 /// Says when the hooks of a wired client last fired, and what went wrong.

@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::report::{SetupReport, describe};
 use super::wiring::{Plan, SetupScope, Wire};
 use super::{InitRequest, UNCHANGED, program, wires};
 use crate::clients::{self, Choices, Client, Host, Transport, UserFolders, reach};
+use crate::repo::Repo;
 
 const RECORD_FILE: &str = "folders.json";
 
@@ -30,13 +31,22 @@ pub fn init(host: &Host, request: &InitRequest) -> Result<SetupReport> {
     let scope = SetupScope::of_user(home);
     let mut record = Record::load(&scope);
     let mut wires = Vec::new();
+    let mut from_anywhere = host.clone();
+    from_anywhere.environment.cwd = PathBuf::new();
     for &client in &request.clients {
-        let Some(own) = client.user_folder(host) else {
+        let Some(own) = client.user_folder(&from_anywhere) else {
             bail!(
                 "`{}` has no settings that we know; wire it in each project",
                 client.name()
             );
         };
+        ensure!(
+            own.is_absolute(),
+            "{UNCHANGED}: a variable puts the settings of {} in {}, which is another folder in \
+             each repository; set it to an absolute path",
+            client.name(),
+            own.display()
+        );
         wires.extend(wires_for(
             client,
             UserFolders { own: &own, home },
@@ -121,12 +131,32 @@ pub fn is_wired(host: &Host) -> bool {
         || clients::all().any(|client| reach::is_wired_globally(client, host))
 }
 
-pub(super) fn is_outdated(client: &dyn Client, host: &Host) -> bool {
+/// It fails if one of the client's files cannot be edited.
+pub(super) fn is_outdated(client: &dyn Client, host: &Host) -> Result<bool> {
     let Some((own, home)) = client.user_folder(host).zip(home_of(host).ok()) else {
-        return false;
+        return Ok(false);
     };
     let wires = wires_for(client, UserFolders { own: &own, home }, None);
-    Plan::to_wire(&SetupScope::of_user(home), &wires).is_ok_and(|it| it.updates_our_wiring())
+    Ok(Plan::to_wire(&SetupScope::of_user(home), &wires)?.updates_our_wiring())
+}
+
+/// The scope of a project, kept apart from the user's.
+pub(super) fn scope_of(repo: &Repo, host: &Host) -> SetupScope {
+    let mut scope = SetupScope::of_project(repo);
+    for client in clients::all() {
+        if let Some((own, home)) = client.user_folder(host).zip(home_of(host).ok()) {
+            let wires = wires_for(
+                client,
+                UserFolders { own: &own, home },
+                Some(Transport::Mcp),
+            );
+            scope
+                .users_own
+                .extend(wires.into_iter().map(|it| PathBuf::from(it.path)));
+            scope.users_own.push(own);
+        }
+    }
+    scope
 }
 
 /// Without a `transport`, the client keeps the one that it has.

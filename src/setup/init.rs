@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::{Context, Result};
 
 use super::report::{SetupReport, describe};
-use super::wiring::{Added, Plan, SetupScope, Wire};
+use super::wiring::{Added, Plan, Wire};
 use super::{UNCHANGED, choices, git_exclude, global, program, state_dir, wires};
 use crate::answers::{self, Message, Workspace};
 use crate::clients::{
@@ -88,7 +88,7 @@ pub fn init_notebook(host: &Host, share: bool) -> Result<Message> {
         wires = wires::widest(client, repo.root());
         wires.retain(|wire| wire.path == hooks.files()[0]);
     }
-    let plan = Plan::to_wire(&SetupScope::of_project(&repo), &wires).context(UNCHANGED)?;
+    let plan = Plan::to_wire(&global::scope_of(&repo, host), &wires).context(UNCHANGED)?;
     plan.apply()?;
     let mut message = String::new();
     if !plan.changes.is_empty() {
@@ -136,7 +136,7 @@ impl InitRequest {
 }
 
 fn plan(repo: &Repo, host: &Host, request: &InitRequest) -> Result<InitPlan> {
-    let scope = SetupScope::of_project(repo);
+    let scope = global::scope_of(repo, host);
     let mut wires = request.displaced_sections(repo, host);
     let mut hidden_from_git = Vec::new();
     for &client in &request.clients {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::wiring::{BehindLink, Plan, PlannedChange};
 use crate::answers::Answer;
-use crate::text::{escaped, inert};
+use crate::text::{escaped, inert, list_some};
 
 #[derive(Serialize)]
 pub struct SetupReport {
@@ -87,6 +87,12 @@ fn left_alone(plan: &Plan) -> String {
         report += &format!(
             "skipped {path}: what it holds under our name is yours. Rename that and run \
              init again to get ours.\n"
+        );
+    }
+    if !plan.users_own.is_empty() {
+        let files = list_some(&plan.users_own, 3);
+        report += &format!(
+            "skipped {files}: they lead to your own settings, which only --global edits\n"
         );
     }
     for BehindLink { path, link } in &plan.behind_links {

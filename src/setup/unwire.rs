@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::report::{SetupReport, describe};
 use super::state_dir::{self, Removal};
-use super::wiring::{Plan, SetupScope};
+use super::wiring::Plan;
 use super::{UNCHANGED, git_exclude, global, npm_tool, wires};
 use crate::answers;
 use crate::clients::{self, Host};
@@ -21,7 +21,7 @@ pub struct UnwireRequest {
 
 pub fn unwire(host: &Host, request: &UnwireRequest) -> Result<SetupReport> {
     let repo = host.environment.repo()?;
-    let mut plan = plan(&repo, request)?;
+    let mut plan = plan(&repo, host, request)?;
     if !request.dry_run && Notebook::of(&repo).count_strays() > 0 {
         // Those that a sandbox left in a worktree would go with it.
         Notebook::of(&repo).migrate()?;
@@ -42,7 +42,7 @@ pub fn unwire(host: &Host, request: &UnwireRequest) -> Result<SetupReport> {
     if removal != Removal::KeepingNotebook {
         // They are in a file that the plan restores, and came after its receipt.
         hiding::unhide_derived_files(&repo).context("cannot edit git's info/exclude")?;
-        plan = self::plan(&repo, request)?;
+        plan = self::plan(&repo, host, request)?;
     }
     plan.apply()?;
     let mut report = describe(&plan);
@@ -62,7 +62,7 @@ pub fn unwire(host: &Host, request: &UnwireRequest) -> Result<SetupReport> {
     Ok(SetupReport::of(report + &notebook_fate))
 }
 
-fn plan(repo: &Repo, request: &UnwireRequest) -> Result<Plan> {
+fn plan(repo: &Repo, host: &Host, request: &UnwireRequest) -> Result<Plan> {
     let mut wires = Vec::new();
     for client in clients::all() {
         wires.extend(wires::widest(client, repo.root()));
@@ -71,7 +71,7 @@ fn plan(repo: &Repo, request: &UnwireRequest) -> Result<Plan> {
     if request.purge {
         wires.extend(npm_tool::git_lines(repo.root()));
     }
-    Plan::to_unwire(&SetupScope::of_project(repo), &wires).context(UNCHANGED)
+    Plan::to_unwire(&global::scope_of(repo, host), &wires).context(UNCHANGED)
 }
 
 #[derive(Clone, Copy, Default)]

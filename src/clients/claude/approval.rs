@@ -24,9 +24,7 @@ pub fn still_to_give(repo: &Repo, host: &Host, transport: Transport) -> Vec<Stri
     if !is_trusted {
         steps.push("start `claude` here and trust the folder".to_owned());
     }
-    if settings.iter().any(|file| file["disableAllHooks"] == true) {
-        steps.push("remove `disableAllHooks` from its settings".to_owned());
-    }
+    steps.extend(settings.iter().find_map(step_to_enable_hooks));
     let is_server_allowed =
         settings.iter().any(allows_server) || allows_server(project_state(&state, repo.root()));
     if transport == Transport::Mcp && has_server(repo) && !is_server_allowed {
@@ -38,15 +36,29 @@ pub fn still_to_give(repo: &Repo, host: &Host, transport: Transport) -> Vec<Stri
     steps
 }
 
+pub fn still_to_give_globally(host: &Host) -> Vec<String> {
+    Vec::from_iter(step_to_enable_hooks(&user_settings(host)))
+}
+
+fn step_to_enable_hooks(settings: &Value) -> Option<String> {
+    let step = "remove `disableAllHooks` from its settings";
+    (settings["disableAllHooks"] == true).then(|| step.to_owned())
+}
+
+fn user_settings(host: &Host) -> Value {
+    let folder = host.config_dir("CLAUDE_CONFIG_DIR", ".claude");
+    folder.map_or(Value::Null, |it| {
+        read_json_settings(&it.join("settings.json"))
+    })
+}
+
 /// The project's and the user's.
 fn all_settings(repo: &Repo, host: &Host) -> Vec<Value> {
     let mut settings = Vec::new();
     for file in SETTINGS_FILES {
         settings.push(read_json_settings(&repo.root().join(file)));
     }
-    if let Some(folder) = host.config_dir("CLAUDE_CONFIG_DIR", ".claude") {
-        settings.push(read_json_settings(&folder.join("settings.json")));
-    }
+    settings.push(user_settings(host));
     settings
 }
 

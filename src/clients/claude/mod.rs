@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::nested_hooks::{self, Payload};
 use super::{
     Choices, Client, Hooks, Host, Install, InstallKind, PromptWrappers, Transport, UserFolders,
-    guide, launcher, reach,
+    guide, launcher, reach, read_settings,
 };
 use crate::repo::{Fence, Repo};
 use crate::session::{Event, Logged, Reply, ShellDir, ToolCall, Who};
@@ -140,6 +140,10 @@ impl Client for Claude {
         approval::still_to_give(repo, host, transport)
     }
 
+    fn still_to_approve_globally(&self, host: &Host) -> Vec<String> {
+        approval::still_to_give_globally(host)
+    }
+
     fn add_to_fence(&self, fence: &mut Fence, repo: &Repo, host: &Host) {
         fence::add(fence, repo, host);
     }
@@ -163,6 +167,10 @@ impl Hooks for Claude {
     }
 
     fn merges_equal_commands(&self) -> bool {
+        true
+    }
+
+    fn loads_from_main_checkout(&self) -> bool {
         true
     }
 
@@ -211,11 +219,12 @@ impl Hooks for Claude {
         meta["claudecode/toolUseId"].as_str().map(str::to_owned)
     }
 
-    /// Where the project has our hooks, whether it also has the guide is its own choice.
+    /// Where the project has our hooks, whether it also has the guide is its own choice. The
+    /// personal file does not count, since it stays on a branch that has neither.
     fn has_guide(&self, repo: &Repo, _: &Host) -> bool {
         let root = repo.root();
         let loads_common_file = !root.join(INSTRUCTIONS_FILE).exists();
-        reach::is_wired_in(self, repo)
+        reach::registers(&read_settings(&root.join(SHARED_SETTINGS)), self)
             || root.ancestors().any(|it| it.join(GUIDE_FILE).exists())
             || guide::is_reached_from(root, INSTRUCTIONS_FILE)
             || (loads_common_file && guide::is_in(&root.join(guide::COMMON_FILE)))

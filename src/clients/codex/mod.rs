@@ -129,6 +129,10 @@ impl Hooks for Codex {
         USER_HOOKS_FILE
     }
 
+    fn loads_from_main_checkout(&self) -> bool {
+        true
+    }
+
     fn speaks(&self, payload: &Value) -> bool {
         nested_hooks::is_in_this_form(payload)
     }

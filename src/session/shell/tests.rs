@@ -259,6 +259,8 @@ fn powershell_reads_and_edits_as_a_posix_shell_does() {
             r"gc -Raw -Encoding utf8 -LiteralPath '.\my file.py'",
             "read my file.py",
         ),
+        (r#"Get-Content "$PWD\src\a.py""#, "read src/a.py"),
+        (r"get-content -path:src\a.py", "read src/a.py"),
         ("type a.py, b.py 2>$null", "read a.py, read b.py"),
         ("$p = 'b.py'; (Get-Content $p)[0..9]", "read b.py"),
         (

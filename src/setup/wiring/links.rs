@@ -24,6 +24,15 @@ pub fn tracked_way_out(scope: &SetupScope, path: &str) -> Option<PathBuf> {
         .find(|link| is_in_working_tree(link, top) && may_be_tracked(link))
 }
 
+/// Whether `path`, from the root, is part of the user's own settings.
+pub fn is_users_own(scope: &SetupScope, path: &str) -> bool {
+    let real_path = |path: &Path| resolve(scope.root.clone(), path, &mut Vec::new());
+    let real = real_path(Path::new(path));
+    let mut own = scope.users_own.iter().map(|it| real_path(it));
+    // Some clients keep their worktrees in their own folder.
+    own.any(|own| real.starts_with(&own) && !scope.root.starts_with(&own))
+}
+
 fn is_in_working_tree(path: &Path, top: &Path) -> bool {
     path.strip_prefix(top)
         .is_ok_and(|inner| inner.iter().all(|name| !name.eq_ignore_ascii_case(".git")))

@@ -5,8 +5,7 @@
 use anyhow::Result;
 
 use super::{Added, Edit};
-
-const SEAL: &str = "From coldstart init. Once edited, it is yours and is left alone. ";
+use crate::repo::SEAL;
 
 pub struct OwnFile {
     pub text: String,

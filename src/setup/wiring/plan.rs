@@ -18,6 +18,8 @@ pub struct Plan {
     /// Files of the user's that have a name we would have used.
     pub left_alone: Vec<String>,
     pub behind_links: Vec<BehindLink>,
+    /// Files that were skipped because they serve all of the user's repositories.
+    pub users_own: BTreeSet<String>,
     /// The files that hold an earlier tool's wiring, and are copied before they change.
     pub backups: BTreeSet<String>,
     /// What to store before the changes are made; `None` when unwiring.
@@ -44,7 +46,7 @@ impl Plan {
         let mut plan = Plan::empty(scope);
         let stored = Receipt::load(&scope.receipt_folder);
         let mut receipt = stored.clone();
-        let wires = plan.within_reach(wires);
+        let wires = plan.within_reach(wires, &stored);
         for file in ConfigFile::read_all(&scope.root, &wires)? {
             let mut text = plan.add_ours(&file)?;
             let has_lost_ours =
@@ -70,7 +72,7 @@ impl Plan {
         let root = &scope.root;
         let mut plan = Plan::empty(scope);
         let receipt = Receipt::load(&scope.receipt_folder);
-        let wires = plan.within_reach(wires);
+        let wires = plan.within_reach(wires, &receipt);
         let mut relevant = wires.clone();
         relevant.retain(|wire| may_hold_ours(&root.join(&wire.path)));
         for file in ConfigFile::read_all(root, &relevant)? {
@@ -105,13 +107,14 @@ impl Plan {
             changes: Vec::new(),
             left_alone: Vec::new(),
             behind_links: Vec::new(),
+            users_own: BTreeSet::new(),
             backups: BTreeSet::new(),
             receipt: None,
             folders_to_prune: Vec::new(),
         }
     }
 
-    fn within_reach<'a>(&mut self, wires: &'a [Wire]) -> Vec<&'a Wire> {
+    fn within_reach<'a>(&mut self, wires: &'a [Wire], receipt: &Receipt) -> Vec<&'a Wire> {
         let mut reachable = Vec::new();
         for wire in wires {
             match links::tracked_way_out(&self.scope, &wire.path) {
@@ -119,6 +122,11 @@ impl Plan {
                     path: wire.path.clone(),
                     link,
                 }),
+                None if links::is_users_own(&self.scope, &wire.path)
+                    && !receipt.files.contains_key(&wire.path) =>
+                {
+                    self.users_own.insert(wire.path.clone());
+                }
                 None => reachable.push(wire),
             }
         }

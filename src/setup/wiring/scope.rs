@@ -14,6 +14,9 @@ pub struct SetupScope {
     pub backup_folder: ConfinedPath,
     /// The top of git's working tree, if the root is in one.
     pub working_tree: Option<PathBuf>,
+    /// The files and folders of the user's own settings, which a project must not edit. Links can
+    /// make them its files too, as in a repository of dotfiles.
+    pub users_own: Vec<PathBuf>,
 }
 
 impl SetupScope {
@@ -27,6 +30,7 @@ impl SetupScope {
             backup_folder: folder.parent().join("backup").private(),
             receipt_folder: folder,
             working_tree: None,
+            users_own: Vec::new(),
         }
     }
 
@@ -36,6 +40,7 @@ impl SetupScope {
             receipt_folder: repo.local_dir(),
             backup_folder: repo.state_dir().join("backup").private(),
             working_tree: repo.git().map(|git| git.top.clone()),
+            users_own: Vec::new(),
         }
     }
 }

@@ -131,6 +131,7 @@ fn a_folder_that_is_no_repository_is_wired_and_unwired() {
         receipt_folder: records.join("receipt").private(),
         backup_folder: records.join("backups").private(),
         working_tree: None,
+        users_own: Vec::new(),
     };
     // Only the receipt can tell that this file had no last line ending.
     fs::write(root.join("mine.md"), "mine").unwrap();

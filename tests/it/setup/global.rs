@@ -39,6 +39,76 @@ fn a_folder_that_is_no_repository_is_left_alone() {
         assert_silent(fire(&folder, client, &start(&folder, client, "s")));
     }
     assert_eq!(folder.snapshot(), before);
+    folder
+        .run("doctor")
+        .has("claude: wired in your own settings, but this is no git repository");
+    folder.run("status").has("not wired");
+    world.run("status").has("hooks:  wired");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_repository_of_dotfiles_does_not_edit_the_settings_that_link_to_it() {
+    let world = shop();
+    world.write(".claude/settings.json", "{}\n");
+    std::os::unix::fs::symlink(world.path(".claude"), world.home().path(".claude")).unwrap();
+    world.run("init --global --client claude").ok();
+    let before = world.at(".claude").snapshot();
+    for line in ["init --client claude", "unwire"] {
+        world.run(line).ok().has("which only --global edits");
+        assert_eq!(world.at(".claude").snapshot(), before);
+    }
+}
+
+#[test]
+fn an_opted_out_repository_is_not_served_by_the_one_around_it() {
+    let world = wired_globally();
+    let inner = world.at("inner");
+    inner.write("a.py", "");
+    inner.git(&["init", "-q"]);
+    inner.run("unwire").ok();
+    assert_silent(fire(&inner, "claude", &start(&inner, "claude", "s")));
+    world.home().run("unwire --global").ok();
+    inner.run("doctor").has("until `coldstart kb init`");
+}
+
+#[test]
+fn a_branch_from_before_the_wiring_gets_the_guide_from_the_hook() {
+    let world = wired_globally();
+    world.git(&["branch", "old"]);
+    world.run("init --client claude").ok();
+    world.commit();
+    world.git(&["checkout", "-q", "old"]);
+    fire(&world, "claude", &start(&world, "claude", "s")).has(GUIDE);
+}
+
+#[test]
+fn doctor_reads_the_users_settings() {
+    let world = wired_globally();
+    let home = world.home();
+    home.replace(
+        ".claude/settings.json",
+        "\"hooks\": {",
+        "\"disableAllHooks\": true, \"hooks\": {",
+    );
+    world.run("doctor").has("remove `disableAllHooks`");
+    home.replace(".gemini/settings.json", "\"hooks\": {", ",,\"hooks\": {");
+    world
+        .run("doctor")
+        .exits(1)
+        .has(".gemini/settings.json")
+        .has("correct the file");
+}
+
+#[test]
+fn a_relative_folder_is_refused() {
+    let world = shop();
+    let mut command = world.command(BINARY);
+    command.args(["init", "--global", "--client", "codex"]);
+    Output::of(command.env("CODEX_HOME", "~/codex"), "")
+        .exits(1)
+        .complains("set it to an absolute path");
+    assert_eq!(world.git(&["status", "--porcelain"]), "");
 }
 
 #[test]

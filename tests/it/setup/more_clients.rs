@@ -193,3 +193,12 @@ fn a_client_keeps_its_server_until_it_is_told_otherwise() {
     let command = world.read(".gemini/commands/repair-notes.toml");
     assert!(command.parse::<toml_edit::DocumentMut>().unwrap()["prompt"].is_str());
 }
+
+#[test]
+fn our_own_files_rank_below_the_projects_and_have_no_symbols_on_its_map() {
+    let world = wired_shop(INIT_SIX);
+    world.append(BILLING, "# One session.\n");
+    let found = world.run("find session --json").json();
+    assert_eq!(found["ranked"][0]["path"], BILLING);
+    world.run("gs .").ok().has("charge_card").lacks("runHook");
+}

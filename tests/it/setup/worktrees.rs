@@ -63,6 +63,65 @@ fn a_tool_answers_for_the_worktree_that_a_hook_saw_its_caller_in() {
 }
 
 #[test]
+fn any_path_in_a_worktree_takes_its_call_there() {
+    let (world, worktree) = with_worktree();
+    worktree.write("src/new.py", "def only_here():\n    return 1\n");
+    let root = worktree
+        .path("")
+        .components()
+        .collect::<std::path::PathBuf>();
+    let root = root.to_str().unwrap();
+    let file = ".claude/worktrees/a/src/new.py";
+    let mut server = Server::of(&world);
+    for (tool, arguments, expected) in [
+        (
+            "find",
+            json!({"query": "only_here", "path": root}),
+            "▸ src/new.py",
+        ),
+        (
+            "find",
+            json!({"query": "only_here", "path": format!("{root}/src/**")}),
+            "▸ src/new.py",
+        ),
+        ("gs", json!({"file_path": format!("{root}/src")}), "new.py"),
+        (
+            "trace",
+            json!({"symbols": [format!("{file}:only_here")]}),
+            "only_here src/new.py:1",
+        ),
+        (
+            "kb_write",
+            json!({"notes": format!("file: {root}/src/new.py\nReturns one.")}),
+            "\"src-new-py-",
+        ),
+        ("kb_status", json!({"paths": [file]}), "\"fresh\""),
+    ] {
+        let result = server.ask("tools/call", json!({"name": tool, "arguments": arguments}));
+        let page = result["content"][0]["text"].as_str().unwrap();
+        assert!(page.contains(expected), "{tool}: {page}");
+        assert_eq!(
+            result["content"][1]["text"],
+            format!("(In the checkout at {root})")
+        );
+    }
+    let at_home = server.ask("tools/call", lookup(BILLING, json!({})));
+    assert_eq!(at_home["content"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn doctor_knows_which_clients_bring_their_hooks_to_a_worktree() {
+    let world = shop();
+    world.run("init --local --client claude,gemini").ok();
+    world.git(&["worktree", "add", "-q", "../worktree"]);
+    world
+        .at("../worktree")
+        .run("doctor")
+        .has("claude: wired")
+        .has("gemini: not wired");
+}
+
+#[test]
 fn a_client_without_a_handshake_is_asked_for_its_roots() {
     let (world, worktree) = with_worktree();
     let mut server = Server::spawn(world.command(BINARY).arg("mcp"));

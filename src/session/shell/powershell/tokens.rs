@@ -60,6 +60,9 @@ impl Word {
             name.push(c);
         }
         self.text += &format!("${name}");
+        if name.eq_ignore_ascii_case("pwd") {
+            return self.posix.push('.');
+        }
         self.posix += &format!("${{{}}}", name.rsplit(':').next().unwrap_or_default());
     }
 
@@ -132,6 +135,8 @@ pub fn scan(script: &str) -> Vec<Token> {
                     is_output: is_output && !is_merge,
                 });
             }
+            // A parameter may be joined to its value.
+            ':' if word.text.starts_with('-') && !word.is_quoted => {}
             // The arguments of a method.
             '(' if word.text.contains("]::") => {}
             '|' if rest.next_if_eq(&'|').is_some() => ending = Some(Token::Operator("||")),
