@@ -23,7 +23,7 @@ use anyhow::Result;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 
-use crate::answers::pages::graph;
+use crate::answers::pages::{self, graph};
 use crate::answers::{self, Exit, Message, NotFound};
 use crate::{mcp, session};
 use args::{Cli, Command, Place, Which};
@@ -107,7 +107,9 @@ fn dispatch(command: Command, place: &Place) -> Result<Exit> {
         Command::Kb(verb) => kb::execute(verb, place),
         Command::Graph { out, opening } => {
             let progress = progress::on_terminal("Linking");
-            let summary = graph::graph(&place.workspace()?, out.as_deref(), &*progress)?;
+            let workspace = place.workspace()?;
+            let summary = graph::graph(&workspace, out.as_deref(), &*progress)?;
+            pages::follow(&workspace);
             opening.report(&summary, &summary.path)
         }
         Command::Completions { shell } => manual::completions(shell),

@@ -9,8 +9,7 @@ use anyhow::{Result, bail};
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 use super::{Ending, KeeperSettings};
-use crate::answers::pages::view;
-use crate::answers::{Environment, Workspace};
+use crate::answers::{Environment, Workspace, pages};
 use crate::index::{Index, Patience, Quiet};
 use crate::repo::ConfinedPath;
 
@@ -38,7 +37,7 @@ pub fn refresh(environment: &Environment, cache: &ConfinedPath) -> Result<String
     let workspace = Workspace::of(repo.clone(), cache.to_owned(), environment, patience);
     // For hooks, which cannot ask git.
     workspace.history();
-    view::follow_notes_and_code(&workspace);
+    pages::follow(&workspace);
     Ok(index.seal())
 }
 

@@ -51,6 +51,10 @@ pub fn rendered_file(notebook: &ConfinedPath, id: &str) -> ConfinedPath {
 
 /// In the checkout itself, since its labels are about that checkout's code. It quotes that code
 /// too.
+pub fn graph_file(repo: &Repo) -> ConfinedPath {
+    repo.state_dir().join(GRAPH).private()
+}
+
 pub fn viewer_file(repo: &Repo) -> ConfinedPath {
     notebook_folder(repo).join(VIEWER).private()
 }

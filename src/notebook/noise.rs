@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 
 use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Notebook, id, layout};
 use crate::repo::ConfinedPath;
+use crate::store;
 
 const MAX_BYTES: u64 = 1 << 20;
 /// A note may come in vain so often in a row at no cost.
@@ -52,6 +54,16 @@ impl Noise {
     pub fn handicap(&self, id: &str) -> f32 {
         let counted = self.misses(id).saturating_sub(FORGIVEN);
         f32::min(counted as f32 * HANDICAP_PER_MISS, MAX_HANDICAP)
+    }
+
+    pub fn is_noisy(&self, id: &str) -> bool {
+        self.misses(id) > FORGIVEN
+    }
+
+    /// Changes whenever the count of a noisy note does.
+    pub fn digest(&self) -> u64 {
+        let noisy = self.0.iter().filter(|(_, it)| it.in_a_row > FORGIVEN);
+        xxh3_64(&store::encode(&Vec::from_iter(noisy)))
     }
 
     /// Two hooks at once may lose a count, which only delays the lesson.

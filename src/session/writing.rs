@@ -10,7 +10,7 @@ use super::who::Who;
 use crate::answers::kb::forget::{self, Erased};
 use crate::answers::kb::verify;
 use crate::answers::kb::write::{self, Written};
-use crate::answers::pages::view;
+use crate::answers::pages::{self, view};
 use crate::answers::{Message, Workspace};
 use crate::notebook::forget::Reach;
 use crate::notebook::layout;
@@ -28,7 +28,7 @@ pub fn write_notes(
     let mut written = write::write(workspace, request, &readings)?;
     if !request.dry_run {
         written.coverage = coverage(workspace, who);
-        view::follow_notes(workspace);
+        pages::follow(workspace);
         // For hooks, which cannot ask git. An agent may run no other command.
         if workspace.repo().is_wired() {
             workspace.history();
@@ -44,7 +44,7 @@ pub fn verify_note(
 ) -> Result<Message> {
     let readings = store::readings(workspace.repo(), who.as_ref(), STILL_RUNNING);
     let verified = verify::verify(workspace, request, &readings)?;
-    view::follow_notes(workspace);
+    pages::follow(workspace);
     Ok(verified)
 }
 

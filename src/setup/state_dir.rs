@@ -5,7 +5,6 @@ use std::io;
 use anyhow::{Context, Result};
 
 use super::wiring::SetupScope;
-use crate::answers;
 use crate::clients::whereabouts;
 use crate::notebook::sharing::{self, Started};
 use crate::notebook::{Notebook, hiding, layout};
@@ -91,7 +90,7 @@ fn restrict_copies(repo: &Repo) {
         layout::copies_folder(Notebook::of(repo).private_folder()),
         layout::rendered_folder(&notebook),
         layout::viewer_file(repo),
-        answers::pages::graph::default_file(repo),
+        layout::graph_file(repo),
     ];
     for copy in copies {
         let _ = copy.restrict();
@@ -126,7 +125,7 @@ pub fn remove(repo: &Repo, removal: Removal) -> io::Result<()> {
     if removal != Removal::KeepingNotebook {
         notebook.remove_all()?;
         layout::outbox_folder(&state).remove_all()?;
-        answers::pages::graph::default_file(repo).remove_all()?;
+        layout::graph_file(repo).remove_all()?;
     }
     let ignore_file = state.join(CAPTURE_IGNORE_FILE);
     if removal == Removal::Everything {

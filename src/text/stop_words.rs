@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-const STOP_WORDS: &str = "a about above after again against all also am an and any are aren as at \
+pub const STOP_WORDS: &str = "a about above after again against all also am an and any are aren as at \
     be because been before being below between both but by can cannot could couldn d did didn do \
     does doesn doing don down during each either else even ever every few for from further had \
     has hasn have haven having he her here him his how however i if in into is isn it its itself \

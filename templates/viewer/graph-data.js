@@ -1,18 +1,21 @@
 // The files and links as `graph` embeds them, and which of them one picture shows.
 
-import { embeddedData } from "./page.js";
+import { embeddedData, pageAsked } from "./page.js";
 import { folderAt, isFolder, placesIn } from "./folders.js";
+import { isAbout } from "./cards.js";
 
+/** @import { Header } from "./page.js" */
+/** @import { Card } from "./cards.js" */
 /** @import { Place } from "./folders.js" */
-/** @typedef {{ id: string, sort: string, title: string, gist: string, isStale: boolean, files: number[] }} GraphNote */
+/** @typedef {Card & { gist: string }} GraphNote */
 /**
  * @typedef {object} Graph
- * @property {string} name
+ * @property {string} drawn When the files and the links were read.
+ * @property {boolean} copy Nothing keeps it current.
  * @property {string[]} files
  * @property {number[]} secondary Tests, examples and vendored code.
  * @property {number[][][]} links For each kind and each file, the files that it leads to.
  * @property {GraphNote[]} notes
- * @property {string} [notebook] The address of the notebook's page, if there is one.
  */
 /** @typedef {{ from: number, to: number, kind: number, weight: number }} Tie Between two places of a picture. */
 
@@ -25,7 +28,7 @@ export const KINDS = [
   { key: "noted", name: "share a note", isDirected: false },
 ];
 
-export const graph = /** @type {Graph} */ (embeddedData());
+export const graph = /** @type {Header & Graph} */ (embeddedData());
 export const degrees = new Uint32Array(graph.files.length);
 for (const ofKind of graph.links) {
   ofKind.forEach((targets, from) => {
@@ -40,8 +43,7 @@ const secondary = new Set(graph.secondary);
  * @returns {GraphNote[]}
  */
 export function notesOn(place) {
-  const files = new Set(place.files);
-  return graph.notes.filter((note) => note.files.some((file) => files.has(file)));
+  return graph.notes.filter((note) => isAbout(note, place.path));
 }
 
 /**
@@ -56,13 +58,13 @@ function linkCount(place) {
  * The parts of a folder. A folder of few parts has its largest source folders opened, and one of too
  * many is shown a page at a time, the most linked first.
  * @param {string} folder
- * @param {number} page From 0.
  * @returns {{ places: Place[], pages: number }}
  */
-export function placesToShow(folder, page) {
+export function placesToShow(folder) {
   let places = placesIn(graph.files, folderAt(graph.files, folder));
   const pages = Math.ceil(places.length / MAX_PLACES);
   if (pages > 1) {
+    const page = pageAsked(pages);
     const ranked = places.map((place) => ({ place, links: linkCount(place) })).sort((a, b) => b.links - a.links);
     places = ranked.slice(page * MAX_PLACES, (page + 1) * MAX_PLACES).map(({ place }) => place);
   }
@@ -126,4 +128,22 @@ export function neighboursOf(file, kinds) {
   const leadsTo = (/** @type {number} */ other) =>
     kinds.some((kind) => KINDS[kind].isDirected && graph.links[kind][file].includes(other));
   return { users: ranked([...users]), used: ranked([...used].filter((other) => !users.has(other) || leadsTo(other))) };
+}
+
+/**
+ * @param {Place} place
+ * @param {number} kind
+ * @returns {{ inward: number[], outward: number[] }} The file at the far end of each link that crosses its edge.
+ */
+export function linksAcross(place, kind) {
+  const own = new Set(place.files);
+  /** @type {{ inward: number[], outward: number[] }} */
+  const ends = { inward: [], outward: [] };
+  graph.links[kind].forEach((targets, from) => {
+    for (const to of targets) {
+      if (own.has(from) && !own.has(to)) ends.outward.push(to);
+      if (own.has(to) && !own.has(from)) ends.inward.push(from);
+    }
+  });
+  return ends;
 }

@@ -1,29 +1,21 @@
 // The graph page: a folder or a file in a picture, and what is known of it at the side.
 
-import { address, asked, breadcrumbs, count, html, part, section, startPage } from "./page.js";
-import { folderAt, folderOf, isFolder } from "./folders.js";
-import { KINDS, MAX_PLACES, degrees, graph, neighboursOf, notesOn, placesToShow, tiesAmong } from "./graph-data.js";
-import { picture } from "./graph-picture.js";
+import { address, asked, breadcrumbs, count, dated, html, pageAsked, pager, part, startPage } from "./page.js";
+import { folderAt, folderOf } from "./folders.js";
+import { startNavigation } from "./navigation.js";
+import { stateIcon, tally } from "./cards.js";
+import { KINDS, MAX_PLACES, degrees, graph, neighboursOf, placesToShow, tiesAmong } from "./graph-data.js";
+import { isCramped, picture } from "./graph-picture.js";
+import { addressOf, describe } from "./graph-side.js";
+import { startFinder } from "./graph-finder.js";
 
-/** @import { Child } from "./page.js" */
 /** @import { Place } from "./folders.js" */
 /** @import { Tie } from "./graph-data.js" */
 /** @import { Node } from "./graph-picture.js" */
 /** @typedef {{ nodes: Node[], ties: Tie[], pages: number, caption: string }} Scene */
 
-const MAX_LISTED = 12;
-const MAX_TIES_LISTED = 5;
-const MAX_MATCHES = 50;
 const finder = startPage(graph.name, "graph");
-const lowerPaths = graph.files.map((path) => path.toLowerCase());
-
-/**
- * @param {string} path
- * @returns {string}
- */
-function addressOf(path) {
-  return address({ at: path, page: "" });
-}
+let drawnWidth = 0;
 
 /**
  * @param {number} file
@@ -36,11 +28,10 @@ function filePlace(file) {
 /**
  * @param {string} folder
  * @param {number[]} kinds
- * @param {number} page
  * @returns {Scene}
  */
-function folderScene(folder, kinds, page) {
-  const { places, pages } = placesToShow(folder, page);
+function folderScene(folder, kinds) {
+  const { places, pages } = placesToShow(folder);
   /** @type {Node[]} */
   const nodes = places.map((place, at) => ({
     place,
@@ -58,10 +49,9 @@ function folderScene(folder, kinds, page) {
 /**
  * @param {number} file
  * @param {number[]} kinds
- * @param {number} page
  * @returns {Scene}
  */
-function fileScene(file, kinds, page) {
+function fileScene(file, kinds) {
   const { users, used } = neighboursOf(file, kinds);
   const [perSide, folder] = [MAX_PLACES / 2, folderOf(graph.files[file])];
   const node = (/** @type {number} */ other, /** @type {-1 | 0 | 1} */ side) => {
@@ -73,6 +63,8 @@ function fileScene(file, kinds, page) {
       side,
     };
   };
+  const pages = Math.ceil(Math.max(users.length, used.length) / perSide);
+  const page = pageAsked(pages);
   const onPage = (/** @type {number[]} */ files) =>
     files.slice(page * perSide, (page + 1) * perSide).sort((a, b) => a - b);
   const nodes = [
@@ -85,96 +77,9 @@ function fileScene(file, kinds, page) {
       .filter((tie) => !KINDS[tie.kind].isDirected || (tie.from === 0) === side > 0)
       .map((tie) => ({ ...tie, from: tie.from && before + 1, to: tie.to && before + 1 })),
   );
-  const caption = `On the left, ${count(users.length, "file")} using it. On the right, ${count(used.length, "file")} that it uses or goes with.`;
-  return { nodes, ties, pages: Math.ceil(Math.max(users.length, used.length) / perSide), caption };
-}
-
-/**
- * @param {string} path
- * @param {string} remark
- * @param {string} [name]
- * @returns {HTMLElement}
- */
-function placeItem(path, remark, name = path.slice(folderOf(path).length)) {
-  return html(
-    "li",
-    {},
-    html("a", { class: "file", href: addressOf(path), title: path }, name),
-    html("span", { class: "sort" }, remark),
-  );
-}
-
-/**
- * @param {Place} place
- * @param {Child[]} links
- */
-function describe(place, links) {
-  const notes = notesOn(place).sort((a, b) => Number(b.isStale) - Number(a.isStale));
-  const noteItem = (/** @type {import("./graph-data.js").GraphNote} */ note) =>
-    html(
-      "li",
-      {},
-      html("span", { class: `dot ${note.isStale ? "stale" : "fresh"}` }),
-      html(
-        "div",
-        {},
-        graph.notebook
-          ? html("a", { href: `${graph.notebook}#note=${encodeURIComponent(note.id)}` }, note.title)
-          : html("strong", {}, note.title),
-        html(
-          "div",
-          { class: "quiet" },
-          `${note.sort}${note.isStale ? ", stale" : ""}. ${note.gist.replaceAll("`", "")}`,
-        ),
-      ),
-    );
-  const size = isFolder(place) ? count(place.files.length, "file") : count(degrees[place.files[0]], "link");
-  const above = folderOf(place.path);
-  const heading = html(
-    "h2",
-    { class: "file" },
-    html("div", { class: "quiet" }, above),
-    place.path.slice(above.length) || graph.name,
-  );
-  part("side").replaceChildren(
-    html(
-      "div",
-      {},
-      heading,
-      html("p", { class: "quiet" }, `${size}, ${count(notes.length, "note")}`),
-      section("Notes", notes.slice(0, MAX_LISTED).map(noteItem), "links"),
-      links,
-    ),
-  );
-}
-
-/**
- * @param {Scene} scene
- * @param {number} at
- * @returns {Child[]}
- */
-function tiesOf({ nodes, ties }, at) {
-  const listed = (
-    /** @type {string} */ title,
-    /** @type {number} */ kind,
-    /** @type {("from" | "to")[]} */ ...ends
-  ) => {
-    const own = ties.filter((tie) => tie.kind === kind && ends.some((end) => tie[end] === at));
-    const item = (/** @type {Tie} */ { from, to, weight }) => {
-      const { place, label } = nodes[from === at ? to : from];
-      return placeItem(place.path, weight > 1 ? count(weight, "link") : "", label);
-    };
-    const shown = own.slice(0, MAX_TIES_LISTED).map(item);
-    return section(own.length > shown.length ? `${title}, among others` : title, shown, "links");
-  };
-  const undirected = [listed("Edited with", 2, "from", "to"), listed("Shares a note with", 3, "from", "to")];
-  return [
-    listed("Imports", 0, "from"),
-    listed("Imported by", 0, "to"),
-    listed("Calls", 1, "from"),
-    listed("Called by", 1, "to"),
-    ...undirected,
-  ];
+  const [before, after] = isCramped(drawnWidth) ? ["Above", "Below"] : ["On the left", "On the right"];
+  const caption = `${before}, ${count(users.length, "file")} using it. ${after}, ${count(used.length, "file")} that it uses or goes with.`;
+  return { nodes, ties, pages, caption };
 }
 
 function drawKinds() {
@@ -202,65 +107,52 @@ function drawKinds() {
 }
 
 function drawScene() {
-  const [path, page, kinds] = [asked("at"), Math.max(0, Number(asked("page")) - 1 || 0), drawKinds()];
+  drawnWidth = part("picture").clientWidth;
+  const [path, kinds] = [asked("at"), drawKinds()];
   const file = graph.files.indexOf(path);
   const folder = path.endsWith("/") ? path : folderOf(path);
-  const scene = file >= 0 ? fileScene(file, kinds, page) : folderScene(folder, kinds, page);
+  const scene = file >= 0 ? fileScene(file, kinds) : folderScene(folder, kinds);
   const here = file >= 0 ? filePlace(file) : folderAt(graph.files, folder);
-  const hubs = [...here.files].sort((a, b) => degrees[b] - degrees[a]).slice(0, 6);
-  const ofHere = () =>
-    file >= 0
-      ? tiesOf(scene, 0)
-      : [
-          section(
-            "Most linked",
-            hubs.map((it) =>
-              placeItem(graph.files[it], count(degrees[it], "link"), graph.files[it].split("/").slice(-2).join("/")),
-            ),
-            "links",
-          ),
-        ];
-  const onPoint = (/** @type {number | undefined} */ at) =>
-    at === undefined ? describe(here, ofHere()) : describe(scene.nodes[at].place, tiesOf(scene, at));
-  const turn = (/** @type {number} */ to, /** @type {string} */ label) =>
-    to >= 0 && to < scene.pages && html("a", { href: address({ page: String(to + 1) }) }, label);
-  const pager = html(
-    "span",
-    { class: "pager" },
-    turn(page - 1, "← Previous"),
-    `Page ${page + 1} of ${scene.pages}, the most linked first`,
-    turn(page + 1, "Next →"),
-  );
+  const onPoint = (/** @type {number | undefined} */ at) => describe(at === undefined ? here : scene.nodes[at].place);
   part("crumbs").replaceChildren(breadcrumbs(graph.name, folder, addressOf));
-  part("caption").replaceChildren(scene.caption, scene.pages > 1 ? pager : "");
-  part("picture").replaceChildren(picture(scene.nodes, scene.ties, onPoint));
-  onPoint(undefined);
+  part("caption").replaceChildren(scene.caption, pager(scene.pages, "the most linked first") || "");
+  part("picture").replaceChildren(picture(scene.nodes, scene.ties, drawnWidth, onPoint));
+  part("other-page").setAttribute("href", `${graph.otherPage}#${new URLSearchParams({ in: here.path })}`);
+  describe(here);
 }
 
-function showMatches() {
-  const words = finder.value.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length === 0) return drawScene();
-  const isNamed = (/** @type {number} */ file) =>
-    Number(lowerPaths[file].slice(lowerPaths[file].lastIndexOf("/") + 1).startsWith(words[words.length - 1]));
-  const files = [...lowerPaths.keys()].filter((file) => words.every((word) => lowerPaths[file].includes(word)));
-  files.sort((a, b) => isNamed(b) - isNamed(a) || degrees[b] - degrees[a]);
-  const items = files.slice(0, MAX_MATCHES).map((file) => placeItem(graph.files[file], folderOf(graph.files[file])));
-  part("side").replaceChildren(
-    html("p", { class: "quiet", role: "status" }, `${count(files.length, "file")} found`),
-    html("ul", { class: "links matches" }, items),
-  );
+function drawHeader() {
+  const links = degrees.reduce((sum, own) => sum + own, 0) / 2;
+  part("size").textContent = `${count(graph.files.length, "file")}, ${tally(graph.notes)}, ${count(links, "link")}`;
+  const command = html("code", {}, graph.copy ? "coldstart graph --out FILE" : "coldstart graph");
+  part("checked").append("Links drawn ", dated(graph.drawn), ", notes checked ", dated(graph.checked));
+  part("checked").append(". To refresh, run ", command, " and reload.");
+  if (!graph.otherPage && !graph.copy) {
+    part("checked").append(" ", html("code", {}, "coldstart kb view"), " adds the notes in full.");
+  }
+  part("other-page").hidden = !graph.otherPage;
+  for (const state of ["fresh", "unverified", "stale"]) {
+    const meaning = state === "fresh" ? "all its notes are fresh" : `a note is ${state}`;
+    part("legend").append(html("span", {}, stateIcon(state), meaning));
+  }
 }
 
-part("size").textContent =
-  `${count(graph.files.length, "file")}, ${count(degrees.reduce((sum, links) => sum + links, 0) / 2, "link")}`;
-finder.addEventListener("input", showMatches);
+drawHeader();
+startFinder(finder);
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target === finder && finder.value.trim()) part("side").querySelector("a")?.click();
-  if (event.key === "Escape" && event.target !== finder) location.hash = addressOf(folderOf(asked("at")));
+  if (event.key !== "Escape" || event.defaultPrevented || event.target === finder) return;
+  location.hash = addressOf(folderOf(asked("at")));
 });
-addEventListener("hashchange", () => {
-  finder.value = "";
-  finder.blur();
-  drawScene();
+addEventListener("resize", () => {
+  const width = part("picture").clientWidth;
+  if (width !== drawnWidth && isCramped(Math.min(width, drawnWidth))) drawScene();
 });
-drawScene();
+const scrollers = [document.documentElement, part("picture"), part("side")];
+startNavigation(
+  () => {
+    for (const scroller of scrollers) scroller.scrollTop = 0;
+    drawScene();
+  },
+  part("picture"),
+  scrollers,
+);

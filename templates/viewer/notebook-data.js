@@ -1,6 +1,10 @@
-// The notes as `kb view` embeds them, and the search over them.
+// The notes as `kb view` embeds them.
 
 import { embeddedData } from "./page.js";
+import { standing } from "./cards.js";
+
+/** @import { Header } from "./page.js" */
+/** @import { Card } from "./cards.js" */
 
 /**
  * @typedef {object} Claim
@@ -24,13 +28,8 @@ import { embeddedData } from "./page.js";
  */
 
 /**
- * @typedef {object} Note
- * @property {string} id
+ * @typedef {object} Details
  * @property {"file" | "flow" | "lesson"} type
- * @property {string} sort Its type, or a lesson's kind.
- * @property {string[]} [marks] That it is private, or disputed.
- * @property {string} title
- * @property {string} state Its weakest claim's, or how it was withdrawn.
  * @property {string} updated
  * @property {string} [supersededBy]
  * @property {string} text
@@ -40,34 +39,65 @@ import { embeddedData } from "./page.js";
  * @property {string[]} [aliases]
  * @property {string[]} [searchesFor]
  * @property {string[]} [liveLabels] The labels of what it rests on besides code.
+ * @property {string[]} [appliesTo]
+ * @property {number} [misses] For a noisy note, the tasks in a row that it came to in vain.
+ * @property {string} [confirm] The command that confirms it, if it is in doubt and one is enough.
+ * @property {string} withdraw The command that retracts it.
  * @property {Change[]} history Latest first.
  * @property {number} edits
  */
 
-/** @typedef {{ name: string, checked: string, shared: boolean, files: string[], notes: Note[] }} Notebook */
-/** @typedef {"fresh" | "stale" | "unverified" | "withdrawn"} Standing */
+/**
+ * @typedef {object} SearchTable
+ * @property {string[]} ids
+ * @property {number[]} lengths
+ * @property {Record<string, number[]>} terms For each, a note's number and then its count, and so on.
+ * @property {Record<string, number[]>} declared
+ * @property {string} stopWords
+ */
+
+/** @typedef {Card & Details} Note */
+/** @typedef {Header & { shared: boolean, wired: boolean, files: string[], notes: Note[], search: SearchTable }} Notebook */
 
 export const notebook = /** @type {Notebook} */ (embeddedData());
 export const noteById = new Map(notebook.notes.map((note) => [note.id, note]));
+export const activeNotes = notebook.notes.filter((note) => standing(note.state) !== "withdrawn");
+
+/** @type {Map<string, (note: Note) => boolean>} What a person may want to pick notes by. */
+export const TRAITS = new Map([
+  ["broken", (note) => Boolean(note.breach)],
+  ["disputed", (note) => Boolean(note.marks?.includes("disputed"))],
+  ["noisy", (note) => Boolean(note.misses)],
+  ["private", (note) => isPrivate(note)],
+  ["shared", (note) => !isPrivate(note)],
+]);
 
 /**
- * @param {string} state
- * @returns {Standing}
+ * @param {Note} note
+ * @returns {boolean} Whether any of it is.
  */
-export function standing(state) {
-  if (["fresh", "intact", "moved"].includes(state)) return "fresh";
-  if (["changed", "missing"].includes(state)) return "stale";
-  return state === "unverified" ? state : "withdrawn";
+function isPrivate(note) {
+  return !notebook.shared || Boolean(note.marks?.some((mark) => mark.endsWith("private")));
+}
+
+/**
+ * @param {Note} note
+ * @param {string} trait
+ * @returns {boolean}
+ */
+export function has(note, trait) {
+  return TRAITS.get(trait)?.(note) ?? true;
 }
 
 /**
  * @param {Note} note
  * @returns {string} All that it says.
  */
-function wording(note) {
+export function wording(note) {
   const claims = note.claims.flatMap((it) => [it.text, it.path, it.name ?? "", ...(it.symbols ?? [])]);
   const statements = (note.lists ?? []).flatMap((list) => list.items);
-  return [note.text, ...claims, ...statements, ...(note.searchesFor ?? [])].join("\n");
+  const names = [note.title, note.id, note.aliases ?? [], note.appliesTo ?? [], note.searchesFor ?? []].flat();
+  return [...names, note.text, ...claims, ...statements].join("\n");
 }
 
 /**
@@ -80,43 +110,4 @@ export function linksOf(note) {
   return [...new Set([...written, ...stored, note.supersededBy ?? ""])].filter(
     (id) => id !== note.id && noteById.has(id),
   );
-}
-
-/**
- * @param {string} text
- * @returns {string} Without case and accents.
- */
-function folded(text) {
-  return text
-    .toLowerCase()
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "");
-}
-
-const searchable = notebook.notes.map((note) => ({
-  note,
-  names: folded([note.title, note.id, ...(note.aliases ?? [])].join("\n")),
-  rest: folded(wording(note)),
-}));
-
-/**
- * @param {string} query
- * @returns {Note[]} Those that hold every word, first those with the most in their names.
- */
-export function search(query) {
-  const words = folded(query).split(/\s+/).filter(Boolean);
-  return searchable
-    .filter(({ names, rest }) => words.every((word) => names.includes(word) || rest.includes(word)))
-    .map(({ note, names }) => ({ note, named: words.filter((word) => names.includes(word)).length }))
-    .sort((a, b) => b.named - a.named)
-    .map(({ note }) => note);
-}
-
-/**
- * @param {Note} note
- * @param {string} place A file, or a folder with its slash.
- * @returns {boolean}
- */
-export function isAbout(note, place) {
-  return !place || note.claims.some(({ path }) => (place.endsWith("/") ? path.startsWith(place) : path === place));
 }

@@ -1,7 +1,7 @@
 // The list of notes. Only the rows in view exist, so its length costs nothing.
 
 import { address, asked, html, part } from "./page.js";
-import { standing } from "./notebook-data.js";
+import { stateIcon } from "./cards.js";
 
 /** @import { Note } from "./notebook-data.js" */
 
@@ -20,17 +20,19 @@ const rows = new Map();
  */
 function row(note, at) {
   const gist = note.text || note.claims.find((claim) => claim.text)?.text || "";
+  // Whose word it is would leave no room for the title.
+  const marks = (note.marks ?? []).filter((mark) => !mark.includes(" by "));
   const link = html(
     "a",
     {
       class: "row",
-      href: address({ note: note.id, show: "" }),
+      href: address({ note: note.id }),
       "data-id": note.id,
       "aria-current": note.id === asked("note") && "true",
     },
-    html("span", { class: `dot ${standing(note.state)}`, role: "img", "aria-label": note.state, title: note.state }),
+    stateIcon(note.state),
     html("span", { class: note.type === "file" ? "title path" : "title" }, html("bdi", {}, note.title)),
-    html("span", { class: "sort" }, [...(note.marks ?? []), note.sort].join(", ")),
+    html("span", { class: "sort" }, [note.breach && "broken", ...marks, note.sort].filter(Boolean).join(", ")),
     html("span", { class: "gist" }, gist.slice(0, 200).replaceAll("`", "")),
   );
   link.style.top = `${at * ROW_HEIGHT}px`;

@@ -1,33 +1,70 @@
-// The overview: a folder's parts as tiles, sized by their files and coloured by their notes.
+// The map: a folder's parts as tiles, sized by their files and coloured by their notes.
 
-import { address, breadcrumbs, count, html } from "./page.js";
+import { address, breadcrumbs, count, html, pageAsked, pager } from "./page.js";
 import { folderAt, isFolder, placesIn } from "./folders.js";
-import { isAbout, notebook, standing } from "./notebook-data.js";
+import { isAbout, standingAs, stateIcon, tally, weakestOf } from "./cards.js";
+import { activeNotes, notebook } from "./notebook-data.js";
 
-/** @typedef {{ path: string, isFolder: boolean, files: number, noted: number, stale: number }} Tile */
+/** @import { Place } from "./folders.js" */
+/** @import { Standing } from "./cards.js" */
+/** @import { Note } from "./notebook-data.js" */
+/** @typedef {{ path: string, isFolder: boolean, files: number, noted: number, notes: Note[] }} Tile */
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 
 const MAX_TILES = 48;
 const MAP = { x: 0, y: 0, width: 200, height: 100 };
 
-const allClaims = notebook.notes.flatMap((note) => note.claims);
-const notedPaths = new Set(allClaims.map((claim) => claim.path));
-const stalePaths = new Set(allClaims.filter((claim) => standing(claim.state) === "stale").map((claim) => claim.path));
+const notedPaths = new Set(activeNotes.flatMap((note) => note.places));
 
 /**
- * @param {import("./folders.js").Place} place
+ * @param {Place} place
+ * @returns {number}
+ */
+function notedFiles(place) {
+  return place.files.filter((file) => notedPaths.has(notebook.files[file])).length;
+}
+
+/**
+ * @param {Place} place
  * @returns {Tile}
  */
 function tileOf(place) {
-  const among = (/** @type {Set<string>} */ paths) =>
-    place.files.filter((file) => paths.has(notebook.files[file])).length;
   return {
     path: place.path,
     isFolder: isFolder(place),
     files: place.files.length,
-    noted: among(notedPaths),
-    stale: among(stalePaths),
+    noted: notedFiles(place),
+    notes: activeNotes.filter((note) => isAbout(note, place.path)),
   };
+}
+
+/**
+ * Other filters are dropped, so that the list has as many notes as the link said.
+ * @param {Record<string, string>} filters
+ * @returns {string}
+ */
+export function listing(filters) {
+  return address({ q: "", type: "", state: "", is: "", in: "", note: "", page: "", show: "list", ...filters });
+}
+
+/**
+ * @param {Tile} tile
+ * @returns {string}
+ */
+function addressOfTile(tile) {
+  return listing({ in: tile.path, show: tile.isFolder ? "map" : "list" });
+}
+
+/**
+ * @param {number} value
+ * @param {string} meaning
+ * @param {Record<string, string>} filters Those that list what it counts.
+ * @param {string} [colour]
+ * @returns {HTMLElement}
+ */
+export function figure(value, meaning, filters, colour = "") {
+  const attributes = { class: `figure ${value > 0 ? colour : ""}`, href: listing(filters) };
+  return html("a", attributes, html("strong", {}, value.toLocaleString("en")), meaning);
 }
 
 /**
@@ -53,24 +90,20 @@ function divided(weights, box) {
 
 /**
  * @param {Tile} tile
- * @returns {string}
+ * @returns {HTMLElement}
  */
-function summary(tile) {
-  if (!tile.isFolder) return tile.stale ? "stale" : tile.noted ? "noted" : "no note";
-  return `${tile.noted} of ${count(tile.files, "file")} noted${tile.stale ? `, ${tile.stale} stale` : ""}`;
+function coverageBar(tile) {
+  const noted = html("span", { class: weakestOf(tile.notes), hidden: tile.noted === 0 && "" });
+  noted.style.width = `${(100 * tile.noted) / tile.files}%`;
+  return html("span", { class: "bar", title: coverage(tile) }, noted);
 }
 
 /**
  * @param {Tile} tile
- * @returns {HTMLElement}
+ * @returns {string}
  */
-function coverageBar(tile) {
-  const share = (/** @type {string} */ kind, /** @type {number} */ files) => {
-    const piece = html("span", { class: kind, hidden: files === 0 && "" });
-    piece.style.width = `${(100 * files) / tile.files}%`;
-    return piece;
-  };
-  return html("span", { class: "bar" }, share("fresh", tile.noted - tile.stale), share("stale", tile.stale));
+function coverage(tile) {
+  return `${tile.noted.toLocaleString("en")} of ${count(tile.files, "file")} noted`;
 }
 
 /**
@@ -85,20 +118,21 @@ function map(tiles, folder) {
     MAP,
   );
   const draw = (/** @type {Tile} */ tile, /** @type {number} */ at) => {
+    const weakest = weakestOf(tile.notes);
     const link = html(
       "a",
       {
-        class: `tile ${tile.stale ? "stale" : "fresh"}`,
-        href: address({ in: tile.path, show: tile.isFolder ? "map" : "" }),
-        title: `${tile.path}: ${summary(tile)}`,
+        class: `tile ${weakest ?? "fresh"}`,
+        href: addressOfTile(tile),
+        title: `${tile.path}: ${tally(tile.notes)}`,
         tabindex: -1,
       },
-      html("strong", {}, tile.path.slice(folder.length)),
-      html("span", {}, summary(tile)),
+      html("strong", {}, weakest && stateIcon(weakest), tile.path.slice(folder.length)),
+      html("span", {}, tally(tile.notes)),
     );
     const { x, y, width, height } = boxes[at];
     Object.assign(link.style, { left: `${x / 2}%`, top: `${y}%`, width: `${width / 2}%`, height: `${height}%` });
-    link.style.setProperty("--covered", `${tile.noted ? 12 + 33 * Math.sqrt(tile.noted / tile.files) : 0}%`);
+    link.style.setProperty("--covered", `${tile.notes.length > 0 ? 12 + 33 * Math.sqrt(tile.noted / tile.files) : 0}%`);
     return link;
   };
   return html("div", { class: "map", "aria-hidden": "true" }, tiles.map(draw));
@@ -111,61 +145,50 @@ function map(tiles, folder) {
 export function mapPage(folder) {
   const here = folderAt(notebook.files, folder);
   const whole = tileOf(here);
-  const tiles = placesIn(notebook.files, here).map(tileOf);
-  tiles.sort((a, b) => b.files - a.files || b.stale - a.stale || b.noted - a.noted);
-  const shown = tiles.slice(0, MAX_TILES);
-  const notes = notebook.notes.filter((note) => standing(note.state) !== "withdrawn" && isAbout(note, folder));
-  const figure = (/** @type {string} */ value, /** @type {string} */ meaning, /** @type {string} */ state) =>
-    html("a", { class: `figure ${state}`, href: address({ state, show: "" }) }, html("strong", {}, value), meaning);
-  const standingAs = (/** @type {string} */ wanted) =>
-    notes.filter((note) => standing(note.state) === wanted).length.toLocaleString("en");
+  const parts = placesIn(notebook.files, here).map((place) => ({ place, noted: notedFiles(place) }));
+  parts.sort((a, b) => b.place.files.length - a.place.files.length || b.noted - a.noted);
+  const pages = Math.ceil(parts.length / MAX_TILES);
+  const first = pageAsked(pages) * MAX_TILES;
+  const tiles = parts.slice(first, first + MAX_TILES).map(({ place }) => tileOf(place));
+  const byStanding = (/** @type {Standing} */ state) =>
+    figure(standingAs(whole.notes, state).length, state, { in: folder, state }, state);
   const line = (/** @type {Tile} */ tile) =>
     html(
       "li",
       {},
-      html(
-        "a",
-        { class: "file", href: address({ in: tile.path, show: tile.isFolder ? "map" : "" }) },
-        tile.path.slice(folder.length),
-      ),
+      html("a", { class: "file", href: addressOfTile(tile) }, tile.path.slice(folder.length)),
       coverageBar(tile),
-      html("span", { class: "quiet" }, summary(tile)),
+      html("span", { class: "quiet" }, tally(tile.notes)),
     );
-  const key = (/** @type {string} */ kind, /** @type {string} */ meaning) =>
-    html("span", {}, html("span", { class: `swatch ${kind}` }), meaning);
+  const key = (/** @type {Standing} */ state, /** @type {string} */ meaning) =>
+    html("span", {}, stateIcon(state), meaning);
   return html(
     "article",
     { class: "overview" },
-    breadcrumbs(notebook.name, folder, (path) => address({ in: path, show: "map" })),
+    breadcrumbs(notebook.name, folder, (path) => listing({ in: path, show: "map" })),
     html(
       "div",
       { class: "figures" },
-      figure(`${whole.noted.toLocaleString("en")} of ${whole.files.toLocaleString("en")}`, "files have a note", ""),
-      figure(standingAs("fresh"), "notes hold", "fresh"),
-      figure(standingAs("stale"), "are stale", "stale"),
-      figure(standingAs("unverified"), "were never verified", "unverified"),
+      figure(whole.notes.length, whole.notes.length === 1 ? "note" : "notes", { in: folder }),
+      byStanding("fresh"),
+      byStanding("stale"),
+      byStanding("unverified"),
     ),
-    map(shown, folder),
+    html(
+      "p",
+      { class: "quiet" },
+      `${count(parts.length, "part")}, ${coverage(whole)}.`,
+      pager(pages, "the largest first"),
+    ),
+    map(tiles, folder),
     html(
       "p",
       { class: "legend" },
-      key("none", "no notes"),
-      key("fresh", "noted; the stronger, the more"),
-      key("stale", "code changed under a note"),
+      key("fresh", "all notes fresh"),
+      key("unverified", "one is unverified"),
+      key("stale", "one is stale"),
+      html("span", {}, "The stronger the colour, the more files are noted."),
     ),
-    html(
-      "ul",
-      { class: "coverage" },
-      tiles
-        .filter((tile, at) => at < MAX_TILES || tile.noted)
-        .slice(0, 500)
-        .map(line),
-    ),
-    tiles.length > MAX_TILES &&
-      html(
-        "p",
-        { class: "quiet" },
-        `The map shows ${MAX_TILES} of ${tiles.length} entries; the list adds those with notes.`,
-      ),
+    html("ul", { class: "coverage" }, tiles.map(line)),
   );
 }

@@ -1,7 +1,10 @@
 // One note: its claims with their labels, the code that changed, its links and its history.
 
 import { address, count, html, section } from "./page.js";
-import { linksOf, noteById, notebook, standing } from "./notebook-data.js";
+import { someOf } from "./navigation.js";
+import { standing, stateIcon } from "./cards.js";
+import { activeNotes, linksOf, noteById } from "./notebook-data.js";
+import { choicesFor } from "./notebook-choices.js";
 
 /** @import { Child } from "./page.js" */
 /** @import { Change, Claim, Note } from "./notebook-data.js" */
@@ -114,22 +117,26 @@ function historyItem({ time, what, commit, fields = [] }) {
 }
 
 /**
+ * @param {Note} note
+ * @param {string} [remark]
+ * @returns {HTMLElement} A line of a list.
+ */
+export function noteItem(note, remark = note.sort) {
+  return html(
+    "li",
+    {},
+    stateIcon(note.state),
+    html("div", {}, noteLink(note.id), " ", html("span", { class: "quiet" }, remark)),
+  );
+}
+
+/**
  * @param {string} title
  * @param {Note[]} notes
  * @returns {Child}
  */
 function related(title, notes) {
-  const item = (/** @type {Note} */ note) =>
-    html(
-      "li",
-      {},
-      html("span", { class: `dot ${standing(note.state)}` }),
-      noteLink(note.id),
-      html("span", { class: "sort" }, note.sort),
-    );
-  const more =
-    notes.length > MAX_NEIGHBOURS && html("li", { class: "quiet" }, `and ${notes.length - MAX_NEIGHBOURS} more`);
-  return section(title, [...notes.slice(0, MAX_NEIGHBOURS).map(item), more].filter(Boolean), "links");
+  return someOf(title, notes, MAX_NEIGHBOURS, (note) => noteItem(note));
 }
 
 /**
@@ -140,32 +147,38 @@ export function notePage(note) {
   const cards = (/** @type {string[]} */ ...parts) =>
     note.claims.filter((it) => parts.includes(it.part)).map((it) => claimCard(it, note));
   const isWithdrawn = standing(note.state) === "withdrawn";
-  const others = notebook.notes.filter((other) => other !== note);
+  const others = activeNotes.filter((other) => other !== note);
   const sharesAFile = (/** @type {Note} */ other) =>
     other.claims.some(({ path }) => note.claims.some((own) => own.path === path));
   const successor = note.supersededBy
     ? ["Superseded by ", noteLink(note.supersededBy), "."]
     : "Retracted. Agents are not given it.";
+  const choices = isWithdrawn ? undefined : choicesFor(note);
   return html(
     "article",
     {},
+    html("h2", { class: note.type === "file" && "file" }, note.title),
     html(
       "p",
-      { class: "kicker" },
-      html("span", { class: "sort" }, note.sort),
-      badge(note.state),
-      (note.marks ?? []).map((mark) => badge("unverified", mark)),
-      `Updated ${note.updated.slice(0, 10)}`,
+      { class: "quiet" },
+      [note.sort, ...(note.marks ?? []), `updated ${note.updated.slice(0, 10)}`].join(" · "),
     ),
-    html("h2", { class: note.type === "file" && "file" }, note.title),
+    html("div", { class: "kicker" }, badge(note.state, note.breach ? "broken" : note.state), choices?.buttons),
+    choices?.panel,
+    note.misses !== undefined && html("p", { class: "quiet" }, `Noisy: ${whyNoisy(note)}.`),
     isWithdrawn && html("p", { class: "lead" }, successor),
     note.text &&
       !note.claims.some((it) => it.part === "summary") &&
       html("p", { class: "prose lead" }, prose(note.text)),
     ...(note.liveLabels ?? []).map((label) => html("p", {}, badge(note.state, label))),
+    section(
+      "Applies to",
+      (note.appliesTo ?? []).map((place) => html("li", { class: "file" }, place)),
+      "tags",
+    ),
     section("What it claims", cards("summary", "facet", "behavior"), "claims"),
     section("Steps", cards("step"), "claims steps"),
-    section("It rests on", cards("anchor"), "claims"),
+    section("It rests on", cards("anchor", "invariant"), "claims"),
     ...(note.lists ?? []).map(({ heading, items }) =>
       section(
         heading,
@@ -198,10 +211,14 @@ export function notePage(note) {
     ),
     related("On the same files", others.filter(sharesAFile)),
     section(`History (${count(note.edits, "record")}, times in UTC)`, note.history.map(historyItem), "history"),
-    html(
-      "p",
-      { class: "quiet command" },
-      html("code", {}, `coldstart kb ${standing(note.state) === "stale" ? "repair" : "show"} ${note.id}`),
-    ),
+    html("p", { class: "quiet command" }, html("code", {}, `coldstart kb show ${note.id}`)),
   );
+}
+
+/**
+ * @param {Note} note
+ * @returns {string}
+ */
+export function whyNoisy(note) {
+  return `came with ${count(note.misses ?? 0, "task")} in a row that never touched its code`;
 }

@@ -1,14 +1,19 @@
 // The notebook page: filters, keys, and which of its parts to show.
 
-import { address, asked, count, html, part, startPage } from "./page.js";
+import { address, asked, count, dated, html, part, startPage } from "./page.js";
 import { folderOf } from "./folders.js";
-import { isAbout, noteById, notebook, search, standing } from "./notebook-data.js";
+import { startNavigation } from "./navigation.js";
+import { isAbout, standing, tally } from "./cards.js";
+import { TRAITS, activeNotes, has, noteById, notebook } from "./notebook-data.js";
+import { search } from "./search.js";
 import { drawRows, neighbour, showList } from "./notebook-list.js";
-import { mapPage } from "./notebook-map.js";
+import { listing, mapPage } from "./notebook-map.js";
 import { notePage } from "./notebook-note.js";
+import { homePage } from "./notebook-home.js";
 
 /** @import { Note } from "./notebook-data.js" */
 
+const FILTERS = ["q", "type", "state", "is", "in"];
 const searchBox = startPage(notebook.name, "notebook");
 let shownInMain = "";
 
@@ -48,42 +53,42 @@ function drawMain() {
   const [id, place] = [asked("note"), asked("in")];
   const note = noteById.get(id);
   const folder = place.endsWith("/") ? place : folderOf(place);
-  const page = note ? notePage(note) : mapPage(folder);
+  const isMap = asked("show") === "map" || place !== "";
+  const page = note ? notePage(note) : isMap ? mapPage(folder) : homePage();
   if (id && !note) page.prepend(html("p", { class: "lead", role: "alert" }, `There is no note ${id}.`));
-  const subject = note?.id ?? `/${folder}`;
+  const subject = note?.id ?? (isMap ? `/${folder}#${asked("page")}` : "");
   const scrolled = subject === shownInMain ? part("main").scrollTop : 0;
-  part("main").replaceChildren(
-    html("a", { class: "back", href: address({ note: "", show: "" }) }, "← All notes"),
-    page,
-  );
-  [part("main").scrollTop, shownInMain] = [scrolled, subject];
-  document.body.dataset.showing = id || asked("show") === "map" ? "main" : "list";
+  const back = html("a", { class: "back", href: address({ note: "", show: "list" }) }, "← All notes");
+  part("main").replaceChildren(note ? back : "", page);
+  part("main").scrollTop = scrolled;
+  shownInMain = subject;
+  // A narrow screen has room for one of the two.
+  const wantsList = asked("show") === "list" || (!asked("show") && FILTERS.some(asked));
+  document.body.dataset.showing = wantsList && !id ? "list" : "main";
 }
 
 function draw() {
-  const [type, state, place] = [asked("type"), asked("state"), asked("in")];
+  const place = asked("in");
   const found = search(asked("q")).filter((note) => isAbout(note, place));
-  const hasType = (/** @type {Note} */ note, wanted = type) => !wanted || note.type === wanted;
-  const hasState = (/** @type {Note} */ note, wanted = state) =>
-    wanted ? standing(note.state) === wanted : standing(note.state) !== "withdrawn";
-  const notes = found.filter((note) => hasType(note) && hasState(note));
-  drawFilter(
-    "type",
-    ["file", "flow", "lesson"],
-    (value) => found.filter((it) => hasType(it, value) && hasState(it)).length,
-  );
-  drawFilter(
-    "state",
-    ["fresh", "stale", "unverified", "withdrawn"],
-    (value) => found.filter((it) => hasType(it) && hasState(it, value)).length,
-  );
+  const filtered = (/** @type {Record<string, string>} */ changes) => {
+    const [type, state, trait] = ["type", "state", "is"].map((key) => changes[key] ?? asked(key));
+    const hasState = (/** @type {Note} */ note) =>
+      state ? standing(note.state) === state : standing(note.state) !== "withdrawn";
+    return found.filter((note) => (!type || note.type === type) && hasState(note) && has(note, trait));
+  };
+  const notes = filtered({});
+  drawFilter("type", ["file", "flow", "lesson"], (type) => filtered({ type }).length);
+  drawFilter("state", ["fresh", "stale", "unverified", "withdrawn"], (state) => filtered({ state }).length);
+  drawFilter("is", [...TRAITS.keys()], (trait) => filtered({ is: trait }).length);
   const within = html(
     "a",
     { class: "chip file", href: address({ in: "" }), title: "List the notes on all files" },
     `${place} ✕`,
   );
   part("tally").replaceChildren(count(notes.length, "note"), ...(place ? [" in ", within] : []));
-  part("to-map").setAttribute("href", address({ note: "", show: "map" }));
+  part("to-list").setAttribute("href", address({ note: "", show: "list" }));
+  part("to-map").setAttribute("href", listing({ in: place, show: "map" }));
+  part("other-page").setAttribute("href", `${notebook.otherPage}#${new URLSearchParams({ at: place })}`);
   if (searchBox.value !== asked("q")) searchBox.value = asked("q");
   drawMain();
   showList(notes);
@@ -93,12 +98,18 @@ function draw() {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const isTyping = event.target === searchBox;
-  const isReading = part("main").contains(/** @type {Node} */ (event.target));
+  const isInList = part("list").contains(/** @type {Node} */ (event.target));
+  const isAdrift = event.target === document.body;
+  if (isAdrift && asked("note") && event.key.startsWith("Arrow")) return part("main").focus();
   /** @type {Record<string, number>} */
-  const steps = { ...(isReading ? {} : { ArrowDown: 1, ArrowUp: -1 }), ...(isTyping ? {} : { j: 1, k: -1 }) };
+  const steps = {
+    ...(isTyping || isInList || isAdrift ? { ArrowDown: 1, ArrowUp: -1 } : {}),
+    ...(isTyping ? {} : { j: 1, k: -1 }),
+  };
   const step = isTyping && event.key === "Enter" ? Number(!neighbour(0)) : steps[event.key];
   if (step !== undefined) {
     event.preventDefault();
+    if (isAdrift) part("list").focus();
     change({ note: neighbour(step)?.id ?? asked("note") });
     if (event.key === "Enter") part("main").focus();
   } else if (event.key === "Escape") {
@@ -106,13 +117,18 @@ function onKey(event) {
   }
 }
 
-part("checked").textContent =
-  `${notebook.shared ? "shared" : "private"} notebook, checked ${new Date(notebook.checked).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`;
+const viewCommand = html("code", {}, "coldstart kb view");
+part("checked").append("Checked ", dated(notebook.checked), ". To refresh, run ", viewCommand);
+part("checked").append(" or any other kb command, and reload.");
+if (!notebook.otherPage) part("checked").append(" ", html("code", {}, "coldstart graph"), " adds the graph.");
+part("other-page").hidden = !notebook.otherPage;
+part("size").textContent = `${count(notebook.files.length, "file")}, ${tally(activeNotes)}`;
+part("nothing").textContent =
+  activeNotes.length > 0 ? "No note fits. Try other words, or turn a filter off." : "There are no notes yet.";
 searchBox.addEventListener("input", () =>
-  change({ q: searchBox.value, show: "", ...(innerWidth <= 800 ? { note: "" } : {}) }),
+  change({ q: searchBox.value, ...(innerWidth <= 800 ? { note: "", show: "list" } : {}) }),
 );
 part("list").addEventListener("scroll", drawRows);
 addEventListener("resize", drawRows);
-addEventListener("hashchange", draw);
 document.addEventListener("keydown", onKey);
-draw();
+startNavigation(draw, part("main"), [part("main"), part("list")]);

@@ -2,6 +2,7 @@
 
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | false | undefined>} Attributes */
+/** @typedef {{ name: string, checked: string, otherPage?: string }} Header */
 
 /**
  * @template {Element} T
@@ -105,6 +106,59 @@ export function breadcrumbs(rootName, folder, addressOf) {
   const names = folder.split("/").slice(0, -1);
   const links = names.map((name, at) => html("a", { href: addressOf(`${names.slice(0, at + 1).join("/")}/`) }, name));
   return html("nav", { class: "crumbs", "aria-label": "Folder" }, html("a", { href: addressOf("") }, rootName), links);
+}
+
+/**
+ * @param {number} pages
+ * @returns {number} The one that the address asks for, from 0.
+ */
+export function pageAsked(pages) {
+  return Math.max(0, Math.min(pages, Math.floor(Number(asked("page"))) || 1) - 1);
+}
+
+/**
+ * @param {number} pages
+ * @param {string} order
+ * @returns {Child}
+ */
+export function pager(pages, order) {
+  const page = pageAsked(pages);
+  const turn = (/** @type {number} */ to, /** @type {string} */ label) =>
+    to >= 0 && to < pages && html("a", { href: address({ page: String(to + 1) }) }, label);
+  const where = html("span", {}, `Page ${page + 1} of ${pages}, ${order}`);
+  return pages > 1 && html("span", { class: "pager" }, turn(page - 1, "← Previous"), where, turn(page + 1, "Next →"));
+}
+
+/**
+ * @param {string} time
+ * @returns {HTMLElement}
+ */
+export function dated(time) {
+  return html(
+    "time",
+    { datetime: time },
+    new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+  );
+}
+
+/**
+ * A command or a prompt, with a button that copies it.
+ * @param {string} text
+ * @returns {HTMLElement}
+ */
+export function copyable(text) {
+  const code = html("code", {}, text);
+  const button = html("button", { class: "button", "aria-live": "polite" }, "Copy");
+  button.addEventListener("click", async () => {
+    getSelection()?.selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected";
+    }
+  });
+  return html("div", { class: "copyable" }, code, button);
 }
 
 /**

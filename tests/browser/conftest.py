@@ -39,7 +39,14 @@ class Project:
         self.git("commit", "-qm", "Work")
 
     def kb(self, *arguments):
-        self.run(BINARY, "kb", *arguments)
+        return self.run(BINARY, "kb", *arguments)
+
+    def shell(self, line):
+        """Runs a command as a person would who has copied it."""
+        return self.run("sh", "-c", f'coldstart() {{ "$0" "$@"; }}\n{line}', BINARY)
+
+    def show(self, note):
+        return json.loads(self.kb("show", note, "--json"))
 
     def put(self, *specs):
         self.run(BINARY, "kb", "write", "--force", "-", stdin=json.dumps(specs))
@@ -93,6 +100,15 @@ def shop(project):
     return project
 
 
+@pytest.fixture
+def hub(project):
+    """`main.py` imports `util.py`, and so do 22 other files."""
+    project.write("util.py", "def helper():\n    pass\n")
+    for name in ["main", *(f"users/user{number:02}" for number in range(22))]:
+        project.write(f"{name}.py", "import util\n")
+    return project
+
+
 @pytest.fixture(scope="session")
 def browser():
     program = os.environ.get("CHROMIUM") or shutil.which("chromium")
@@ -104,6 +120,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     context = browser.new_context(viewport={"width": 1280, "height": 800}, offline=True)
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
     page, faults = context.new_page(), []
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)

@@ -50,12 +50,21 @@ def test_a_flow_shows_its_steps_labels_changed_code_links_and_history(page, shop
 
 
 def test_the_map_shows_coverage_and_leads_to_a_files_notes(page, shop):
+    shop.write("tools/lint.py", "x = 1\n")
+    shop.put({"type": "file-single", "path": "tools/lint.py", "summary": "Lints."})
+    shop.write("unnoted.py", "x = 1\n")
     page.goto(shop.page("kb", "view"))
-    tiles = ["pay/billing.pystale", "orders.pynoted", "tools/deploy.pyno note"]
+    page.click("#to-map")
+    tiles = [
+        "tools/1 note",
+        "orders.py2 notes, 1 stale",
+        "pay/billing.py2 notes, 1 stale",
+        "unnoted.pyno notes",
+    ]
     expect(page.locator(".tile")).to_have_text(tiles)
     colours = "all => all.map(it => getComputedStyle(it).backgroundColor)"
     assert len(set(page.locator(".tile").evaluate_all(colours))) == 3
-    page.locator(".tile").first.click()
+    page.locator(".tile", has_text="billing").click()
     expect(titles(page)).to_have_text(["Refunds are negative", "Paying"])
 
 
@@ -68,7 +77,7 @@ def test_the_keyboard_is_enough(page, shop):
     page.keyboard.press("Enter")
     expect(page.locator("h2")).to_have_text("Paying")
     page.keyboard.press("Escape")
-    expect(page.locator(".map")).to_be_visible()
+    expect(page.locator("h2")).to_have_text("What needs you")
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(page, shop):
@@ -83,6 +92,8 @@ def test_the_theme_follows_the_system_until_it_is_switched(page, shop):
 def test_a_narrow_screen_shows_one_part_at_a_time(page, shop):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(shop.page("kb", "view"))
+    expect(page.locator("aside")).to_be_hidden()
+    page.click("#to-list")
     expect(page.locator("main")).to_be_hidden()
     page.click("[data-id=paying]")
     expect(page.locator("aside")).to_be_hidden()
@@ -123,14 +134,25 @@ def test_private_and_disputed_notes_are_marked(page, project):
     expect(titles(page)).to_have_text(["deploy.py", "orders.py"])
     expect(page.locator(".row .sort")).to_have_text(["private, file", "disputed, file"])
     titles(page).first.click()
-    expect(page.locator(".kicker .badge")).to_have_text(["fresh", "private"])
+    expect(page.locator("h2 + p")).to_contain_text("file · private")
     expect(page.locator("main")).not_to_contain_text("Disputed")
     titles(page).last.click()
-    expect(page.locator(".kicker .badge")).to_have_text(["fresh", "disputed"])
+    expect(page.locator("h2 + p")).to_contain_text("file · disputed")
     versions = page.locator("section", has=page.get_by_role("heading", name="Disputed"))
     expect(versions.locator("li")).to_have_count(2)
     for text in "Totals are in cents.", "Totals are in pence.":
         expect(versions.get_by_text(text)).to_be_visible()
+
+    page.get_by_role("link", name="Overview").click()
+    expect(page.locator("section", has_text="Disputed (1)")).to_contain_text("orders.py")
+    expect(page.locator(".figure")).to_contain_text(["1disputed", "1private", "1shared"])
+    page.locator(".figure", has_text="private").click()
+    expect(titles(page)).to_have_text(["deploy.py"])
+    titles(page).click()
+    page.get_by_role("button", name="Share it").click()
+    project.shell(page.inner_text("#choice code"))
+    page.reload()
+    expect(page.locator("#is-shared")).to_have_text("shared2")
 
 
 def test_text_stays_text_wherever_it_stands(page, project):
@@ -166,3 +188,14 @@ def test_five_thousand_notes_make_no_more_rows_than_fit(page, shop):
     assert titles(page).count() < 50
     page.fill("#search", "topic 4321")
     expect(titles(page)).to_have_text(["Topic 4321"])
+
+
+def test_every_part_of_a_large_folder_is_on_some_page_of_the_map(page, shop):
+    for number in range(60):
+        shop.write(f"many/part{number}.py", "x = 1\n")
+    page.goto(shop.page("kb", "view") + "#in=many/")
+    seen = set(page.locator(".tile strong").all_inner_texts())
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".tile")).to_have_count(12)
+    seen |= set(page.locator(".tile strong").all_inner_texts())
+    assert len(seen) == 60

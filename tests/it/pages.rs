@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::shop::*;
 
 const VIEWER: &str = ".coldstart/notebook/index.html";
+const GRAPH: &str = ".coldstart/graph.html";
 
 #[test]
 fn the_viewer_is_written_only_on_request_and_then_follows_the_notes() {
@@ -34,6 +35,52 @@ fn the_viewer_is_written_only_on_request_and_then_follows_the_notes() {
             .read(VIEWER)
             .contains("Callers must not flip it twice.")
     );
+}
+
+#[test]
+fn any_kb_command_catches_both_pages_up_with_the_code() {
+    for verb in ["list", "search cents", "search cents --no-index", "status"] {
+        let world = shop();
+        world.put(single("Cents."));
+        for line in [
+            "graph --no-open",
+            "kb view --no-open",
+            &format!("kb {verb}"),
+        ] {
+            if line.ends_with(verb) {
+                world.replace(BILLING, "100", "7");
+            }
+            let mut command = world.command(crate::world::BINARY);
+            command
+                .args(line.split(' '))
+                .env("COLDSTART_NO_KEEPER", "1");
+            crate::world::Output::of(&mut command, "").ok();
+        }
+        for page in [VIEWER, GRAPH] {
+            assert!(
+                world.read(page).contains(r#""state":"changed""#),
+                "{verb}: {page}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_page_that_came_with_a_clone_gets_no_private_note() {
+    let world = shop();
+    let foreign = "<script>alert(1)</script>";
+    for page in [VIEWER, GRAPH] {
+        world.write(page, foreign);
+        world.git(&["add", "-f", page]);
+    }
+    world.commit();
+    world
+        .pipe("kb write --private -", single("Cents.").to_string())
+        .ok();
+    for line in ["kb view --no-open", "graph --no-open"] {
+        world.run(line).exits(1).complains("git rm --cached");
+    }
+    assert_eq!([world.read(VIEWER), world.read(GRAPH)], [foreign; 2]);
 }
 
 #[cfg(target_os = "linux")]

@@ -132,7 +132,7 @@ impl Recalls {
             .filter(|report| !recalled.contains_key(&report.note.id))
             .count();
         let ids = reports.iter().map(|report| &report.note.id);
-        let noisy = ids.filter(|id| noise.handicap(id) > 0.0);
+        let noisy = ids.filter(|id| noise.is_noisy(id));
         Recalls {
             noisy: most_frequent(noisy.map(|id| (id, noise.misses(id) as usize)).collect()),
             with_prompt: with_prompt.len(),

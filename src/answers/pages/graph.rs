@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{html, name_of};
-use crate::answers::kb::{main_text, short, with_rivals};
+use super::{Card, Header, PageFile, files_shown, html, now};
+use crate::answers::kb::{main_text, with_rivals};
 use crate::answers::{Answer, Workspace};
 use crate::index::{FileId, Index, Progress};
 use crate::links::Links;
-use crate::notebook::{Checker, Note, Notes, hiding, layout};
-use crate::repo::{ConfinedPath, Repo, RepoPath};
+use crate::notebook::Report;
+use crate::repo::{ConfinedPath, RepoPath};
 use crate::text::count;
 
 /// Neighbours resolve much the same names, and what is remembered of them is let go after so many.
@@ -23,6 +23,7 @@ const FILES_AT_ONCE: usize = 128;
 const COMPANIONS: usize = 3;
 const MIN_SHARED_COMMITS: usize = 2;
 const GIST_BYTES: usize = 160;
+const MAX_PAGE_BYTES: u64 = 1 << 30;
 
 /// The keys are those of the npm tool.
 #[derive(Serialize)]
@@ -41,32 +42,33 @@ pub struct GraphSummary {
 
 /// `templates/viewer/graph-data.js` states the same shape.
 #[derive(Serialize)]
-struct GraphData<'a> {
-    name: String,
-    files: Vec<&'a RepoPath>,
+struct GraphData {
+    #[serde(flatten)]
+    header: Header,
+    /// It was written under a name of the user's, so nothing keeps it current.
+    copy: bool,
+    #[serde(flatten)]
+    drawing: Drawing,
+    notes: Vec<GraphNote>,
+}
+
+/// The part that is slow to make, and is kept when only the notes are refreshed.
+#[derive(Serialize, Deserialize)]
+struct Drawing {
+    drawn: String,
+    files: Vec<String>,
     secondary: Vec<usize>,
     links: [Targets; 4],
-    notes: Vec<GraphNote>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notebook: Option<&'static str>,
 }
 
 /// For each file, those that it leads to, by their positions on the page.
 type Targets = Vec<BTreeSet<usize>>;
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 struct GraphNote {
-    id: String,
-    sort: String,
-    title: String,
+    #[serde(flatten)]
+    card: Card,
     gist: String,
-    is_stale: bool,
-    files: Vec<usize>,
-}
-
-pub fn default_file(repo: &Repo) -> ConfinedPath {
-    repo.state_dir().join(layout::GRAPH).private()
 }
 
 pub fn graph(
@@ -76,43 +78,87 @@ pub fn graph(
 ) -> Result<GraphSummary> {
     let path = match out {
         Some(out) => ConfinedPath::chosen(&workspace.cwd.join(out)),
-        None => default_file(workspace.repo()),
+        None => PageFile::Graph.path(workspace),
     };
     ensure!(
         !path.path().is_dir(),
         "{} is a folder; give --out the name of a file",
         path.display()
     );
-    let mut page = GraphData::gather(workspace, progress)?;
-    if out.is_none() && layout::viewer_file(workspace.repo()).is_file() {
-        page.notebook = Some("notebook/index.html");
+    let mark = PageFile::Graph.mark(workspace)?;
+    let notes = notes_of(workspace)?;
+    let drawing = Drawing::of(workspace, &notes, progress)?;
+    let mut page = GraphData::new(workspace, drawing, notes);
+    if out.is_none() {
+        PageFile::Graph.write(workspace, &mark, &html::GRAPH.filled(&page)?)?;
+    } else {
+        page.copy = true;
+        page.header.other_page = None;
+        let text = html::GRAPH.filled(&page)?;
+        path.parent()
+            .create_dir_all()
+            .and_then(|()| path.write_disposable(text.as_bytes()))
+            .with_context(|| format!("cannot write {}; name another file", path.display()))?;
     }
-    let text = html::GRAPH.filled(&page)?;
-    let prepared = match out {
-        Some(_) => path.parent().create_dir_all(),
-        None => hiding::make_room_for(workspace.repo(), &path),
-    };
-    prepared
-        .and_then(|()| path.write_disposable(text.as_bytes()))
-        .with_context(|| {
-            format!(
-                "cannot write {}; name another file with --out",
-                path.display()
-            )
-        })?;
     Ok(GraphSummary::of(&page, path.path().to_owned()))
 }
 
-impl<'a> GraphData<'a> {
-    fn gather(workspace: &'a Workspace, progress: &dyn Progress) -> Result<GraphData<'a>> {
+/// Of the old page, only the data is used, since anyone may have written that file.
+pub(super) fn refresh_notes(workspace: &Workspace) -> Result<()> {
+    let mark = PageFile::Graph.mark(workspace)?;
+    let old = PageFile::Graph.path(workspace).read(MAX_PAGE_BYTES)?;
+    let drawing = serde_json::from_slice(html::data_in(&old))?;
+    let page = GraphData::new(workspace, drawing, notes_of(workspace)?);
+    PageFile::Graph.write(workspace, &mark, &html::GRAPH.filled(&page)?)
+}
+
+fn notes_of(workspace: &Workspace) -> Result<Vec<GraphNote>> {
+    let checker = workspace.checker();
+    let mut notes = Vec::new();
+    for note in workspace.notebook.load()?.active() {
+        let report = checker.report(note);
+        notes.push(GraphNote {
+            card: Card::of(&report, workspace.repo()),
+            gist: gist_of(&report),
+        });
+    }
+    Ok(notes)
+}
+
+fn gist_of(report: &Report) -> String {
+    match report.claims.first() {
+        Some((claim, _)) if report.note.gist().is_none() => {
+            with_rivals(claim.text, &claim.rivals, GIST_BYTES)
+        }
+        _ => main_text(report.note, GIST_BYTES),
+    }
+}
+
+impl GraphData {
+    fn new(workspace: &Workspace, mut drawing: Drawing, notes: Vec<GraphNote>) -> GraphData {
+        let positions: BTreeMap<&String, usize> = drawing.files.iter().zip(0..).collect();
+        let mut pairs = Vec::new();
+        for note in &notes {
+            // A flow's files are joined in the order of its steps.
+            let places = note.card.places.iter();
+            let files: Vec<usize> = places.filter_map(|it| positions.get(it).copied()).collect();
+            pairs.extend(files.windows(2).map(|pair| (pair[0], pair[1])));
+        }
+        let [.., in_one_note] = &mut drawing.links;
+        *in_one_note = undirected(drawing.files.len(), pairs.into_iter());
+        GraphData {
+            header: Header::new(workspace, PageFile::Graph.link_to_other(workspace)),
+            copy: false,
+            drawing,
+            notes,
+        }
+    }
+}
+
+impl Drawing {
+    fn of(workspace: &Workspace, notes: &[GraphNote], progress: &dyn Progress) -> Result<Drawing> {
         let index = workspace.index()?;
-        let notes = workspace.notebook.load()?;
-        let checker = workspace.checker();
-        let nodes = GraphNodes::of(index, &notes);
-        let notes: Vec<GraphNote> = notes
-            .active()
-            .map(|note| GraphNote::of(note, &checker, &nodes))
-            .collect();
+        let nodes = GraphNodes::of(index, notes);
         let (imports, calls) = nodes.imports_and_calls(progress);
         let history = workspace.history();
         let pairs = history.pairs(COMPANIONS, MIN_SHARED_COMMITS);
@@ -120,30 +166,22 @@ impl<'a> GraphData<'a> {
             .iter()
             .flat_map(|(own, others)| others.iter().map(move |(other, _)| (own, other)))
             .filter_map(|(a, b)| nodes.position(a).zip(nodes.position(b)));
-        // A flow's files are joined in the order of its steps.
-        let together = notes
-            .iter()
-            .flat_map(|note| note.files.windows(2).map(|pair| (pair[0], pair[1])));
         let files = &nodes.files;
-        Ok(GraphData {
-            name: name_of(workspace.repo()),
-            files: files.iter().map(|&file| index.path(file)).collect(),
+        Ok(Drawing {
+            drawn: now(),
+            files: files
+                .iter()
+                .map(|&it| index.path(it).as_str().to_owned())
+                .collect(),
             secondary: (0..files.len())
                 .filter(|&at| index.role(files[at]).is_secondary())
                 .collect(),
-            links: [
-                imports,
-                calls,
-                undirected(files.len(), edited),
-                undirected(files.len(), together),
-            ],
-            notes,
-            notebook: None,
+            links: [imports, calls, undirected(files.len(), edited), Vec::new()],
         })
     }
 }
 
-/// The files on the page: the code, and whatever else has a note.
+/// The files on the page.
 struct GraphNodes<'a> {
     index: &'a Index,
     files: Vec<FileId>,
@@ -151,15 +189,8 @@ struct GraphNodes<'a> {
 }
 
 impl<'a> GraphNodes<'a> {
-    fn of(index: &'a Index, notes: &Notes) -> GraphNodes<'a> {
-        let code = index.files().filter(|&file| index.role(file).is_code);
-        let noted = notes
-            .active()
-            .flat_map(Note::paths)
-            .filter_map(|path| index.find(&RepoPath::new(path)?));
-        let mut files: Vec<FileId> = code.chain(noted).collect();
-        files.sort_by_key(|&file| index.path_order(file));
-        files.dedup();
+    fn of(index: &'a Index, notes: &[GraphNote]) -> GraphNodes<'a> {
+        let files = files_shown(index, notes.iter().map(|note| &note.card));
         GraphNodes {
             index,
             positions: files.iter().copied().zip(0..).collect(),
@@ -210,56 +241,23 @@ fn undirected(files: usize, pairs: impl Iterator<Item = (usize, usize)>) -> Targ
     targets
 }
 
-impl GraphNote {
-    fn of(note: &Note, checker: &Checker, nodes: &GraphNodes) -> GraphNote {
-        let report = checker.report(note);
-        let mut files: Vec<usize> = report
-            .claims
-            .iter()
-            .filter_map(|(_, verdict)| nodes.position(&verdict.place()?))
-            .collect();
-        files.dedup();
-        let gist = match report.claims.first() {
-            Some((claim, _)) if note.gist().is_none() => {
-                with_rivals(claim.text, &claim.rivals, GIST_BYTES)
-            }
-            _ => main_text(note, GIST_BYTES),
-        };
-        let mut words = note.marks();
-        let sort = note.sort_name();
-        words.push(&sort);
-        GraphNote {
-            id: note.id.clone(),
-            sort: words.join(", "),
-            title: short(&note.title, GIST_BYTES),
-            gist,
-            is_stale: report.state().is_stale(),
-            files,
-        }
-    }
-}
-
 impl GraphSummary {
     fn of(page: &GraphData, path: PathBuf) -> GraphSummary {
-        let by_kind = page
-            .links
+        let Drawing { files, links, .. } = &page.drawing;
+        let by_kind = links
             .each_ref()
             .map(|targets| targets.iter().map(BTreeSet::len).sum());
-        let mut is_linked = vec![false; page.files.len()];
-        for (from, targets) in page
-            .links
-            .iter()
-            .flat_map(|targets| targets.iter().enumerate())
-        {
+        let mut is_linked = vec![false; files.len()];
+        for (from, targets) in links.iter().flat_map(|targets| targets.iter().enumerate()) {
             for &to in targets {
                 is_linked[from] = true;
                 is_linked[to] = true;
             }
         }
-        let folders: BTreeSet<_> = page.files.iter().map(|path| path.folder()).collect();
+        let folders: BTreeSet<_> = files.iter().map(|it| Path::new(it).parent()).collect();
         GraphSummary {
             path,
-            files: page.files.len(),
+            files: files.len(),
             clusters: folders.len(),
             edges: by_kind.iter().sum(),
             by_kind,

@@ -2,8 +2,11 @@
 //! else.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use bstr::ByteSlice;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
+
+const DATA_START: &str = r#"<script type="application/json" id="data">"#;
 
 /// The scripts are listed so that each comes after those that it imports.
 pub struct Template {
@@ -24,10 +27,16 @@ pub const NOTEBOOK: Template = Template {
     scripts: files!(
         "page.js",
         "folders.js",
+        "navigation.js",
+        "cards.js",
+        "stem.js",
         "notebook-data.js",
+        "search.js",
         "notebook-list.js",
+        "notebook-choices.js",
         "notebook-note.js",
         "notebook-map.js",
+        "notebook-home.js",
         "notebook.js"
     ),
 };
@@ -38,8 +47,12 @@ pub const GRAPH: Template = Template {
     scripts: files!(
         "page.js",
         "folders.js",
+        "navigation.js",
+        "cards.js",
         "graph-data.js",
         "graph-picture.js",
+        "graph-side.js",
+        "graph-finder.js",
         "graph.js"
     ),
 };
@@ -73,7 +86,7 @@ impl Template {
 </head>
 <body>
 <noscript>This page needs JavaScript.</noscript>
-{}<script type="application/json" id="data">{data}</script>
+{}{DATA_START}{data}</script>
 <script>{script}</script>
 </body>
 </html>
@@ -81,6 +94,12 @@ impl Template {
             self.body
         ))
     }
+}
+
+/// The JSON that a page was filled with. Empty if it is no page of ours.
+pub fn data_in(page: &[u8]) -> &[u8] {
+    let rest = page.split_once_str(DATA_START).unwrap_or_default().1;
+    rest.split_once_str("<").unwrap_or_default().0
 }
 
 fn hash_of(text: &str) -> String {

@@ -1,12 +1,20 @@
 //! A note as the viewer shows it. `templates/viewer/notebook-data.js` states the same shape.
 
+use anyhow::Result;
 use serde::Serialize;
 
+use super::card::{self, Card};
 use crate::answers::Workspace;
 use crate::answers::kb::differ::Differ;
-use crate::answers::kb::{log, short};
+use crate::answers::kb::unsettled::{Unsettled, note_retraction};
+use crate::answers::kb::{log, short, verify};
+use crate::notebook::matching::search::SearchTable;
+use crate::notebook::noise::Noise;
 use crate::notebook::record::{NoteEdit, TargetKind};
-use crate::notebook::{Checker, Claim, Dispute, Note, NoteType, Op, Part, Record, Verdict};
+use crate::notebook::{
+    Catalog, Checker, Claim, Dispute, Note, NoteType, Notes, Op, Part, Record, Report, State,
+    Verdict,
+};
 use crate::text::{self, inert, one_line};
 
 const DIFF_BYTES: usize = 6000;
@@ -19,14 +27,10 @@ const FIELD_BYTES: usize = 200;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PageNote {
-    id: String,
+    #[serde(flatten)]
+    pub card: Card,
     #[serde(rename = "type")]
     note_type: NoteType,
-    sort: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    marks: Vec<&'static str>,
-    title: String,
-    state: String,
     updated: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     superseded_by: Option<String>,
@@ -42,6 +46,15 @@ pub struct PageNote {
     searches_for: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     live_labels: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    applies_to: Vec<String>,
+    /// For a noisy note, the tasks in a row that it came to in vain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misses: Option<u32>,
+    /// The command that confirms a note in doubt, if one is enough.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confirm: Option<String>,
+    withdraw: String,
     history: Vec<PageChange>,
     edits: usize,
 }
@@ -81,21 +94,19 @@ struct PageChange {
 
 pub struct Describer<'a> {
     workspace: &'a Workspace,
+    notes: &'a Notes,
+    noise: Noise,
     checker: Checker<'a>,
     differ: Differ<'a>,
     diff_bytes: usize,
 }
 
-impl PageNote {
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.claims.iter().map(|claim| claim.path.as_str())
-    }
-}
-
 impl<'a> Describer<'a> {
-    pub fn new(workspace: &'a Workspace) -> Describer<'a> {
+    pub fn new(workspace: &'a Workspace, notes: &'a Notes) -> Describer<'a> {
         Describer {
             workspace,
+            notes,
+            noise: Noise::of(&workspace.notebook),
             checker: workspace.checker(),
             differ: Differ::new(workspace, GIT_SEARCHES),
             diff_bytes: 0,
@@ -112,16 +123,8 @@ impl<'a> Describer<'a> {
                 .chain(it.globs.iter().map(|glob| format!("in {glob}")))
         });
         PageNote {
-            id: note.id.clone(),
+            card: Card::of(&report, self.workspace.repo()),
             note_type: note.note_type,
-            sort: note.sort_name(),
-            marks: note.marks(),
-            title: one_line(&note.title),
-            state: if note.is_active() {
-                report.state().to_string()
-            } else {
-                note.status.to_string()
-            },
             updated: note.updated.clone(),
             superseded_by: note.superseded_by.clone(),
             text: inert(&note.texts().collect::<Vec<_>>().join("\n\n")),
@@ -139,9 +142,35 @@ impl<'a> Describer<'a> {
             aliases: note.names().skip(1).map(one_line).collect(),
             searches_for: scope.collect(),
             live_labels: report.live.iter().map(|it| it.label.clone()).collect(),
+            applies_to: note.applies_to.iter().map(|it| one_line(it)).collect(),
+            misses: self
+                .noise
+                .is_noisy(&note.id)
+                .then(|| self.noise.misses(&note.id)),
+            confirm: self.confirmation(&report),
+            withdraw: format!(
+                "coldstart kb write {}",
+                text::shell_word(&note_retraction(&note.id).to_string())
+            ),
             history: history(&self.workspace.notebook.history(note).records),
             edits: note.edits,
         }
+    }
+
+    pub fn search_table(&self) -> Result<SearchTable> {
+        // The workspace's own may date from before a write.
+        let workspace = self.workspace;
+        let catalog = Catalog::open(&workspace.notebook, workspace.repo(), workspace.cache())?;
+        catalog.follow_renames(&self.checker);
+        Ok(SearchTable::of(&catalog))
+    }
+
+    fn confirmation(&self, report: &Report) -> Option<String> {
+        let is_in_doubt = report.state() > State::Intact || !Unsettled::of(report).is_empty();
+        if !is_in_doubt || !report.note.is_active() || report.note.is_disputed() {
+            return None;
+        }
+        verify::command_for_all(report, self.notes, &self.checker)
     }
 
     fn claim(&mut self, note: &Note, claim: &Claim, verdict: &Verdict) -> PageClaim {
@@ -159,9 +188,7 @@ impl<'a> Describer<'a> {
             part,
             name: name.map(one_line),
             text: inert(claim.text),
-            path: verdict
-                .place()
-                .map_or_else(|| one_line(claim.path), |place| place.as_str().to_owned()),
+            path: card::place_of(claim, verdict),
             symbols: claim
                 .symbols
                 .iter()
@@ -200,10 +227,6 @@ fn statement_lists(note: &Note) -> Vec<PageList> {
         heading: "Disputed",
         items: versions,
     }];
-    lists.push(PageList {
-        heading: "Applies to",
-        items: note.applies_to.iter().map(|it| one_line(it)).collect(),
-    });
     for list in note.statement_lists() {
         lists.push(PageList {
             heading: list.heading,

@@ -15,7 +15,7 @@ use crate::answers::kb::{
     check, commit, compact, diff, diff_since, docs, lint, list, log, lookup, migrate, prune,
     render, repair, repair_aliases, search, share, show, status, verify, write,
 };
-use crate::answers::pages::view;
+use crate::answers::pages::{self, view};
 use crate::answers::{Exit, Message, Workspace};
 use crate::index::Patience;
 use crate::notebook::forget::Reach;
@@ -36,12 +36,24 @@ pub fn execute(verb: Verb, place: &Place) -> Result<Exit> {
     {
         output::warn(&recovered);
     }
+    let update_pages = match &verb {
+        Verb::Check(_) | Verb::Status(_) => pages::refresh,
+        _ => pages::follow,
+    };
     let exit = run(verb, place);
-    // Any verb catches the viewer up with what a pull or the npm tool did to the notes.
-    if may_index && let Ok(workspace) = place.workspace() {
-        view::follow_notes(&workspace);
+    // Any verb catches the pages up with what an editor, a pull or the npm tool did.
+    if let Ok(workspace) = place.workspace()
+        && pages::exist(&workspace)
+        && (may_index || is_index_at_hand(place))
+    {
+        update_pages(&workspace);
     }
     exit
+}
+
+fn is_index_at_hand(place: &Place) -> bool {
+    let hurried = args::IndexUse { no_index: true }.workspace(place);
+    hurried.is_ok_and(|workspace| workspace.index().is_ok())
 }
 
 fn run(verb: Verb, place: &Place) -> Result<Exit> {

@@ -40,7 +40,7 @@ fn hide_pages_in_tree(state_dir: &ConfinedPath) -> io::Result<()> {
 
 /// For those that a sandbox or an earlier release wrote.
 pub fn exclude_pages_if_any(repo: &Repo) -> io::Result<()> {
-    if layout::viewer_file(repo).exists() || repo.state_dir().join(layout::GRAPH).exists() {
+    if layout::viewer_file(repo).exists() || layout::graph_file(repo).exists() {
         exclude_derived_files(repo)?;
     }
     Ok(())

@@ -1,4 +1,9 @@
 //! Ranks notes for a query with BM25, weighing names above anchors and anchors above text.
+//! `templates/viewer/search.js` does the same in the viewer, and a browser test compares the two.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
 
 use super::rarity::{rarity, saturated};
 use crate::index::Query;
@@ -15,6 +20,44 @@ pub struct Hit {
     /// By its number in the catalog.
     pub note: usize,
     pub score: f32,
+}
+
+/// What the viewer needs to rank as [`search`] does. Notes go by their numbers in `ids`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SearchTable {
+    ids: Vec<String>,
+    lengths: Vec<u32>,
+    /// For each term, a note's number and then its count, and so on.
+    terms: BTreeMap<String, Vec<u32>>,
+    declared: BTreeMap<String, Vec<u32>>,
+    stop_words: &'static str,
+}
+
+impl SearchTable {
+    pub fn of(index: &NoteIndex) -> SearchTable {
+        let notes = 0..index.len();
+        SearchTable {
+            ids: notes.clone().map(|it| index.card(it).id.into()).collect(),
+            lengths: notes.map(|note| index.length(note)).collect(),
+            terms: SearchTable::postings(index, Key::Weighted),
+            declared: SearchTable::postings(index, Key::Declared),
+            stop_words: text::STOP_WORDS,
+        }
+    }
+
+    /// A term that only withdrawn notes have is left out, as their text is.
+    fn postings(index: &NoteIndex, kind: Key) -> BTreeMap<String, Vec<u32>> {
+        let mut postings = BTreeMap::new();
+        for term in index.keys(kind, "", |_| true) {
+            let holders = index.holders(kind, &term);
+            if holders.iter().any(|it| index.is_active(it.note)) {
+                let pairs = holders.iter().flat_map(|it| [it.note as u32, it.times]);
+                postings.insert(term, pairs.collect());
+            }
+        }
+        postings
+    }
 }
 
 /// Active notes first, then withdrawn ones; each group best first.

@@ -87,6 +87,15 @@ pub fn command_for(report: &Report, notes: &Notes, checker: &Checker) -> Option<
     (!placed.is_empty() && refuse_moves(report.note, &placed, notes).is_ok()).then_some(command)
 }
 
+/// The same, only if it would leave nothing of the note in doubt.
+pub fn command_for_all(report: &Report, notes: &Notes, checker: &Checker) -> Option<String> {
+    let mut claims = report.claims.iter();
+    if !claims.all(|it| choice::place_of(it, checker).is_some()) {
+        return None;
+    }
+    command_for(report, notes, checker)
+}
+
 /// Whether a settlement can stamp a claim without being told of new symbols.
 pub fn can_confirm(judged: &Judged, checker: &Checker) -> bool {
     judged.0.is_invariant()

@@ -1,0 +1,152 @@
+// The first screen: the notes that need a person, the rules by place, and who sees what.
+
+import { copyable, count, html } from "./page.js";
+import { someOf } from "./navigation.js";
+import { standingAs } from "./cards.js";
+import { activeNotes, has, notebook } from "./notebook-data.js";
+import { noteItem, whyNoisy } from "./notebook-note.js";
+import { figure, listing } from "./notebook-map.js";
+
+/** @import { Child } from "./page.js" */
+/** @import { Note } from "./notebook-data.js" */
+
+const MAX_OF_A_KIND = 5;
+const MAX_PLACES_WITH_RULES = 12;
+
+/**
+ * @param {string} trait
+ * @returns {Note[]}
+ */
+function thatAre(trait) {
+  return activeNotes.filter((note) => has(note, trait));
+}
+
+/** @returns {HTMLElement} */
+function welcome() {
+  const step = (/** @type {string} */ what, /** @type {string} */ text) => html("li", {}, what, copyable(text));
+  return html(
+    "article",
+    {},
+    html("h2", {}, "No notes yet"),
+    html(
+      "p",
+      { class: "lead" },
+      "A note is something that the code does not show: how to run the tests, what never to do, what broke last time. " +
+        "Your coding agent writes one when it learns such a thing, and later agents are handed it when it applies.",
+    ),
+    html("h3", {}, "To get the first"),
+    html(
+      "ol",
+      { class: "first-steps" },
+      !notebook.wired && step("Connect your coding client, and start a new session:", "coldstart init"),
+      step(
+        "Ask your agent for notes from this repository's history, with /seed-notes or this prompt:",
+        "Run `coldstart capture --seed`, and follow its instructions.",
+      ),
+      step("Or tell it a rule of yours, such as:", "From now on, run the tests before each commit."),
+    ),
+    html(
+      "p",
+      {},
+      "Then reload this page. ",
+      html("code", {}, "coldstart kb write"),
+      " shows how to write one yourself.",
+    ),
+  );
+}
+
+/** @returns {Child[]} */
+function needs() {
+  const changed = standingAs(activeNotes, "stale").filter((note) => !note.breach);
+  const lists = [
+    someOf("Broken", thatAre("broken"), MAX_OF_A_KIND, (note) => noteItem(note, note.breach)),
+    someOf("Disputed", thatAre("disputed"), MAX_OF_A_KIND, (note) => noteItem(note, "has rival texts")),
+    someOf("Noisy", thatAre("noisy"), MAX_OF_A_KIND, (note) => noteItem(note, whyNoisy(note))),
+  ];
+  const repair = html("code", {}, "/repair-notes");
+  const stale = html("a", { href: listing({ state: "stale" }) }, `stale`);
+  return [
+    ...(lists.some(Boolean) ? lists : [html("p", {}, "No note is broken, disputed or noisy.")]),
+    changed.length > 0 &&
+      html(
+        "p",
+        { class: "quiet" },
+        `${count(changed.length, lists[0] ? "other note" : "note")} went `,
+        stale,
+        " without being contradicted, and most such notes still hold. ",
+        repair,
+        " has your agent go through them.",
+      ),
+  ];
+}
+
+/**
+ * @param {Note} note
+ * @returns {string}
+ */
+function placeOfRule(note) {
+  const places = note.appliesTo ?? [...new Set(note.places)];
+  return places.map((place) => (place === "." ? "The whole repository" : place)).join(", ");
+}
+
+/** @returns {Child} */
+function rulesByPlace() {
+  /** @type {Map<string, Note[]>} */
+  const groups = new Map();
+  const rules = activeNotes.filter((note) => note.sort === "rule" || note.appliesTo);
+  const isEverywhere = (/** @type {Note} */ note) => Number(note.appliesTo?.includes(".") ?? false);
+  rules.sort((a, b) => isEverywhere(b) - isEverywhere(a) || placeOfRule(a).localeCompare(placeOfRule(b)));
+  for (const note of rules) {
+    const place = placeOfRule(note);
+    if (!groups.get(place)?.push(note)) groups.set(place, [note]);
+  }
+  const item = (/** @type {Note} */ note) => noteItem(note, [note.sort, ...(note.marks ?? [])].join(", "));
+  return someOf("Rules by place", [...groups], MAX_PLACES_WITH_RULES, ([place, notes]) =>
+    html("li", { class: "place-of-rules" }, html("span", { class: "file" }, place), html("ul", {}, notes.map(item))),
+  );
+}
+
+/** @returns {HTMLElement} */
+function audience() {
+  const [kept, shared] = [thatAre("private").length, thatAre("shared").length];
+  const command = notebook.shared ? "coldstart kb share --all" : "coldstart kb init --commit-notebook";
+  return html(
+    "section",
+    {},
+    html("h3", {}, "Private and shared"),
+    html(
+      "div",
+      { class: "figures" },
+      figure(kept, "private", { is: "private" }),
+      figure(shared, "shared", { is: "shared" }),
+    ),
+    kept > 0 && [
+      html(
+        "p",
+        { class: "quiet" },
+        "Private notes are in this clone alone, and go with it. To give them to your team through git:",
+      ),
+      copyable(command),
+    ],
+  );
+}
+
+/** @returns {HTMLElement} */
+export function homePage() {
+  if (activeNotes.length === 0) return welcome();
+  const ofTrait = (/** @type {string} */ trait) => figure(thatAre(trait).length, trait, { is: trait }, "stale");
+  return html(
+    "article",
+    {},
+    html("h2", {}, "What needs you"),
+    html(
+      "div",
+      { class: "figures" },
+      ["broken", "disputed", "noisy"].map(ofTrait),
+      figure(standingAs(activeNotes, "stale").length, "stale in all", { state: "stale" }),
+    ),
+    needs(),
+    rulesByPlace(),
+    audience(),
+  );
+}

@@ -1,0 +1,111 @@
+"""The viewer's first screen, and what it lets a person do about a note."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from conftest import BINARY
+
+ABSENCE = {
+    "type": "lesson",
+    "kind": "absence",
+    "id": "no-refunds",
+    "title": "No chargebacks",
+    "body": "Nothing handles them.",
+    "scope": {"terms": ["chargeback"]},
+}
+
+
+def choose(page, label):
+    """Returns what the choice puts on the clipboard."""
+    page.get_by_role("button", name=label).click()
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def rule(title, *places):
+    return {"type": "lesson", "kind": "rule", "title": title, "body": "So.", "appliesTo": places}
+
+
+def test_a_changed_note_is_confirmed_by_the_command_beside_its_badge(page, shop):
+    page.goto(shop.page("kb", "view") + "#note=paying")
+    beside = page.locator(".kicker .badge, .kicker button")
+    expect(beside).to_have_text(["changed", "Still true", "Correct it", "Withdraw it"])
+    shop.shell(choose(page, "Still true"))
+    page.reload()
+    expect(beside).to_have_text(["fresh", "Correct it", "Withdraw it"])
+
+
+@pytest.mark.parametrize("note", ["no-refunds", "refunds-are-negative", "paying"])
+def test_each_choice_works_where_verifying_would_be_refused(page, shop, note):
+    shop.put(ABSENCE)
+    shop.write("tools/deploy.py", "def chargeback():\n    pass\n")
+    (shop.root / "pay/billing.py").unlink()
+    page.goto(shop.page("kb", "view") + f"#note={note}")
+    for label in ["Still true", "Correct it"]:
+        [command] = re.findall("`(.*?)`", choose(page, label))
+        assert "coldstart kb write '" in shop.shell(command)
+    shop.shell(choose(page, "Withdraw it"))
+    page.reload()
+    expect(page.locator(".kicker > *")).to_have_text(["retracted"])
+
+
+def test_an_empty_notebook_says_how_to_get_a_note(page, project):
+    project.write("a.py", "x = 1\n")
+    project.commit()
+    project.kb("init")
+    page.goto(project.page("kb", "view"))
+    expect(page.locator("main")).to_contain_text("A note is something that the code does not show")
+    expect(page.locator("body")).not_to_contain_text("No note fits")
+    [command] = re.findall("`(.*?)`", page.locator(".copyable code").first.inner_text())
+    assert "kb write" in project.shell(command)
+
+
+def test_the_first_screen_has_what_needs_a_person_and_the_rules_by_place(page, shop):
+    facet = {"symbol": "charge", "detail": "Multiplies by 1000."}
+    shop.put({"type": "file-hub", "path": "pay/billing.py", "facets": [facet]})
+    shop.write(
+        "pay/billing.py",
+        "def charge(a):\n    return a\n\ndef refund(amount):\n    return -amount\n",
+    )
+    shop.put(rule("No floats", "pay/"), rule("Use uv", ".") | {"statedBy": "user"})
+    shop.put(rule("Round once", "pay/"))
+    page.goto(shop.page("kb", "view"))
+    figures = ["1broken", "0disputed", "0noisy", "2stale in all", "7private", "0shared"]
+    expect(page.locator(".figure")).to_have_text(figures)
+    expect(page.locator("section", has_text="Broken (1)")).to_contain_text("1000 is gone")
+    places = page.locator(".place-of-rules")
+    expect(places.locator("> .file")).to_have_text(["The whole repository", "pay/"])
+    expect(places.first).to_contain_text("Use uv rule, stated by the user")
+    expect(places.last.locator("a")).to_have_count(2)
+    shop.shell(page.inner_text(".copyable code"))
+    page.reload()
+    expect(page.locator(".figure")).to_contain_text(["0private", "7shared"])
+
+
+def test_a_note_that_keeps_coming_in_vain_is_listed(page, shop):
+    shop.run(BINARY, "init", "--client", "claude")
+    shop.put({"id": "paying", "identityAliases": ["cart total in cents"]})
+    address = shop.page("kb", "view")
+    events = [
+        {"hook_event_name": "UserPromptSubmit", "prompt": "is the cart total charged in cents?"},
+        {"hook_event_name": "PostToolUse", "tool_name": "Read"}
+        | {"tool_input": {"file_path": str(shop.root / "tools/deploy.py")}},
+        {
+            "hook_event_name": "UserPromptSubmit",
+            "prompt": "now write a haiku about the autumn moon",
+        },
+        {"hook_event_name": "SessionEnd"},
+    ]
+    for session in range(3):
+        for event in events:
+            payload = event | {"session_id": f"s{session}", "cwd": str(shop.root)}
+            shop.run(BINARY, "hook", "claude", stdin=json.dumps(payload))
+    shop.kb("list")
+    page.goto(address)
+    expect(page.locator("section", has_text="Noisy (1)")).to_contain_text(
+        "Paying came with 3 tasks"
+    )
