@@ -131,7 +131,7 @@ pub struct Find {
     /// input
     #[arg(required = true)]
     pub terms: Vec<String>,
-    /// Only files that match these globs, set off by commas; a leading ! excludes
+    /// Only files that match these comma-separated globs; a leading ! excludes
     #[arg(long, value_name = "GLOBS")]
     pub path: Vec<String>,
     /// Rank tests level with other source
@@ -201,7 +201,7 @@ pub struct Consumers {
     /// The files to ask about
     #[arg(value_name = "PATH")]
     pub files: Vec<String>,
-    /// Further paths, set off by commas
+    /// Further paths, comma-separated
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub paths: Vec<String>,
     #[command(flatten)]

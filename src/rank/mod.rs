@@ -1,6 +1,6 @@
 //! Orders files for a query in three steps. The index scores every file by its terms, which picks
 //! the `candidates`; those are read for their `features`; and `score` turns features and weights
-//! into an order. `docs/navigation.md` explains each.
+//! into an order. `README.md` here explains each.
 
 mod candidates;
 mod demotion;

@@ -10,7 +10,7 @@ import { degrees, graph, linksAcross, notesOn } from "./graph-data.js";
 /** @import { Place } from "./folders.js" */
 /** @import { GraphNote } from "./graph-data.js" */
 
-const MAX_NOTES_LISTED = 8;
+const MAX_NOTES_LISTED = 3;
 const MAX_FILES_LISTED = 5;
 
 /**
@@ -41,7 +41,7 @@ function noteEntry(note) {
     ? html("a", { href: `${graph.otherPage}#note=${encodeURIComponent(note.id)}` }, note.title)
     : html("strong", {}, note.title);
   const words = [...(note.marks ?? []), note.sort, note.breach ? "broken" : standing(note.state)];
-  const gist = html("div", { class: "quiet" }, `${words.join(", ")}. ${note.gist.replaceAll("`", "")}`);
+  const gist = html("div", { class: "quiet gist" }, `${words.join(", ")}. ${note.gist.replaceAll("`", "")}`);
   return html("li", {}, stateIcon(note.state), html("div", {}, title, gist));
 }
 

@@ -1,6 +1,7 @@
 // The first screen: the notes that need a person, the rules by place, and who sees what.
 
 import { copyable, count, html } from "./page.js";
+import { folderOf } from "./folders.js";
 import { someOf } from "./navigation.js";
 import { standingAs } from "./cards.js";
 import { activeNotes, has, notebook } from "./notebook-data.js";
@@ -12,6 +13,7 @@ import { figure, listing } from "./notebook-map.js";
 
 const MAX_OF_A_KIND = 5;
 const MAX_PLACES_WITH_RULES = 12;
+const EVERYWHERE = "The whole repository";
 
 /**
  * @param {string} trait
@@ -64,7 +66,7 @@ function needs() {
     someOf("Noisy", thatAre("noisy"), MAX_OF_A_KIND, (note) => noteItem(note, whyNoisy(note))),
   ];
   const repair = html("code", {}, "/repair-notes");
-  const stale = html("a", { href: listing({ state: "stale" }) }, `stale`);
+  const stale = html("a", { href: listing({ state: "stale" }) }, "stale");
   return [
     ...(lists.some(Boolean) ? lists : [html("p", {}, "No note is broken, disputed or noisy.")]),
     changed.length > 0 &&
@@ -82,11 +84,14 @@ function needs() {
 
 /**
  * @param {Note} note
- * @returns {string}
+ * @returns {string} Its address, or else the one file or the folder that holds all its code.
  */
 function placeOfRule(note) {
-  const places = note.appliesTo ?? [...new Set(note.places)];
-  return places.map((place) => (place === "." ? "The whole repository" : place)).join(", ");
+  if (note.appliesTo) return note.appliesTo.map((place) => (place === "." ? EVERYWHERE : place)).join(", ");
+  let place = note.places[0] ?? "";
+  const holds = (/** @type {string} */ path) => path === place || (place.endsWith("/") && path.startsWith(place));
+  while (place && !note.places.every(holds)) place = folderOf(place);
+  return place || "Several folders";
 }
 
 /** @returns {Child} */
@@ -106,28 +111,16 @@ function rulesByPlace() {
   );
 }
 
-/** @returns {HTMLElement} */
+/** @returns {Child} */
 function audience() {
-  const [kept, shared] = [thatAre("private").length, thatAre("shared").length];
-  const command = notebook.shared ? "coldstart kb share --all" : "coldstart kb init --commit-notebook";
+  if (thatAre("private").length === 0) return false;
+  const next = notebook.shared ? "Open one to share it." : "To give them to your team through git:";
   return html(
     "section",
     {},
     html("h3", {}, "Private and shared"),
-    html(
-      "div",
-      { class: "figures" },
-      figure(kept, "private", { is: "private" }),
-      figure(shared, "shared", { is: "shared" }),
-    ),
-    kept > 0 && [
-      html(
-        "p",
-        { class: "quiet" },
-        "Private notes are in this clone alone, and go with it. To give them to your team through git:",
-      ),
-      copyable(command),
-    ],
+    html("p", { class: "quiet" }, `Private notes are in this clone alone, and go with it. ${next}`),
+    !notebook.shared && copyable("coldstart kb init --commit-notebook"),
   );
 }
 
@@ -144,6 +137,7 @@ export function homePage() {
       { class: "figures" },
       ["broken", "disputed", "noisy"].map(ofTrait),
       figure(standingAs(activeNotes, "stale").length, "stale in all", { state: "stale" }),
+      ["private", "shared"].map((trait) => figure(thatAre(trait).length, trait, { is: trait })),
     ),
     needs(),
     rulesByPlace(),

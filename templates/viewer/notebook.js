@@ -79,7 +79,8 @@ function draw() {
   const notes = filtered({});
   drawFilter("type", ["file", "flow", "lesson"], (type) => filtered({ type }).length);
   drawFilter("state", ["fresh", "stale", "unverified", "withdrawn"], (state) => filtered({ state }).length);
-  drawFilter("is", [...TRAITS.keys()], (trait) => filtered({ is: trait }).length);
+  const traits = [...TRAITS.keys()].filter((it) => it === asked("is") || activeNotes.some((note) => has(note, it)));
+  drawFilter("is", traits, (trait) => filtered({ is: trait }).length);
   const within = html(
     "a",
     { class: "chip file", href: address({ in: "" }), title: "List the notes on all files" },

@@ -109,8 +109,8 @@ fn a_slip_is_called_absent_and_offered_near_spellings() {
         .run("find refund_crad amonut")
         .ok()
         .has("In no file as a whole word: refund_crad, amonut");
-    page.has("Spelt like refund_crad: refund_card\n")
-        .has("Spelt like amonut: amount\n");
+    page.has("Close to refund_crad: refund_card\n")
+        .has("Close to amonut: amount\n");
 }
 
 #[test]

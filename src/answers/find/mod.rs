@@ -34,7 +34,7 @@ const DISCRIMINATING_SHARE: f32 = 0.15;
 
 pub struct Request {
     pub query: String,
-    /// Lists of globs, set off by commas; those that start with `!` exclude.
+    /// Comma-separated lists of globs; those that start with `!` exclude.
     pub paths: Vec<String>,
     pub standing: Standing,
     pub max: usize,

@@ -87,7 +87,7 @@ impl Found {
         for (word, near) in &self.near_spellings {
             let near = near.as_array().into_iter().flatten();
             let near = list_some(near.filter_map(|it| it.as_str()), FEW_TERMS);
-            writeln!(f, "Spelt like {}: {near}", clip(word, 80))?;
+            writeln!(f, "Close to {}: {near}", clip(word, 80))?;
         }
         if self.outside_paths > 0 {
             writeln!(

@@ -1,4 +1,4 @@
-//! Sorts a query's matches by what they say. `docs/languages.md` describes each capture.
+//! Sorts a query's matches by what they say. `src/lang/README.md` describes each capture.
 
 use std::collections::BTreeMap;
 

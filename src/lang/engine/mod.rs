@@ -1,5 +1,5 @@
 //! The one engine behind every grammar: it matches a language's queries and turns their captures
-//! into facts. `docs/languages.md` lists the captures that a query may use.
+//! into facts. `src/lang/README.md` lists the captures that a query may use.
 
 mod allocator;
 mod arguments;

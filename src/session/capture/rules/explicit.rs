@@ -2,7 +2,7 @@
 
 use crate::text;
 
-/// Phrases are set off by commas, and `|` stands for the start or the end of a clause. One in an
+/// Phrases are separated by commas, and `|` stands for the start or the end of a clause. One in an
 /// unspaced script may stand anywhere.
 const LASTING: &str = "from now on,from here on,going forward,moving forward,| in future,\
     | in the future,for future reference,for next time,| next time,| remember that,\
