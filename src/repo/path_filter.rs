@@ -42,6 +42,18 @@ impl PathFilter {
         })
     }
 
+    /// The pattern that matches this one file.
+    pub fn pattern_for(path: &str) -> String {
+        let mut pattern = String::from("/");
+        for c in path.chars() {
+            if "\\*?[{ ".contains(c) {
+                pattern.push('\\');
+            }
+            pattern.push(c);
+        }
+        pattern
+    }
+
     /// Splits a comma list of patterns, leaving the commas of `{a,b}` alone.
     pub fn split(list: &str) -> Vec<&str> {
         let mut patterns = Vec::new();

@@ -1,6 +1,6 @@
 // What both pages know of a note. They count by these functions alone, and so agree.
 
-import { count, svg } from "./page.js";
+import { count, html, svg } from "./page.js";
 
 /**
  * @typedef {object} Card
@@ -10,17 +10,28 @@ import { count, svg } from "./page.js";
  * @property {string} title
  * @property {string} state Its weakest claim's, or how it was withdrawn.
  * @property {string} [breach] The label of what contradicts it.
- * @property {string[]} places The files that it rests on, and the files and folders that it applies to.
+ * @property {string[]} places The files that it rests on, and the files and folders that its address names.
+ * @property {string[]} [reach] The files and folders to all of which it applies.
  */
 /** @typedef {"fresh" | "stale" | "unverified" | "withdrawn"} Standing */
+/** @typedef {Standing | "disputed"} Sign */
 
-/** A tick, an exclamation mark, a question mark and a bar, for those who cannot go by colour. */
+/** A tick, an exclamation mark, a cross, a question mark and a bar, for those who cannot go by colour. */
 export const GLYPHS = {
   fresh: "M-3.4,0.2l2.4,2.5l4.4,-5",
   stale: "M0,-3.8v4.2M0,3.6v0.1",
+  disputed: "M-2.8,-2.8l5.6,5.6M2.8,-2.8l-5.6,5.6",
   unverified: "M-2.2,-1.8a2.2,2.2 0 1 1 2.2,2.3M0,3.7v0.1",
   withdrawn: "M-3.4,0h6.8",
 };
+
+/** @type {Map<Sign, string>} What the sign of a place says of its notes, the weakest first. */
+const MEANINGS = new Map([
+  ["stale", "a note is stale"],
+  ["disputed", "disputed"],
+  ["unverified", "unverified"],
+  ["fresh", "all are fresh"],
+]);
 
 /**
  * @param {string} state
@@ -28,7 +39,7 @@ export const GLYPHS = {
  */
 export function standing(state) {
   if (["fresh", "intact", "moved"].includes(state)) return "fresh";
-  if (["changed", "missing", "stale"].includes(state)) return "stale";
+  if (["changed", "missing"].includes(state)) return "stale";
   return state === "unverified" ? state : "withdrawn";
 }
 
@@ -39,6 +50,26 @@ export function standing(state) {
  */
 export function isAbout(note, place) {
   return !place || note.places.some((path) => (place.endsWith("/") ? path.startsWith(place) : path === place));
+}
+
+/**
+ * @param {Card} note
+ * @param {string} place
+ * @returns {boolean} Whether it applies there, although it belongs to a wider place.
+ */
+export function reaches(note, place) {
+  const holds = (/** @type {string} */ outer, /** @type {string} */ inner) =>
+    outer.endsWith("/") ? inner.startsWith(outer) : inner === outer;
+  return !isAbout(note, place) && Boolean(note.reach?.some((it) => holds(it, place) || holds(place, it)));
+}
+
+/**
+ * @param {Card} note
+ * @returns {Sign} A dispute shows, unless the note is stale too.
+ */
+export function signOf(note) {
+  const own = standing(note.state);
+  return own !== "stale" && note.marks?.includes("disputed") ? "disputed" : own;
 }
 
 /**
@@ -53,11 +84,16 @@ export function standingAs(notes, wanted) {
 
 /**
  * @param {Card[]} notes
- * @returns {Standing | undefined}
+ * @returns {Sign | undefined}
  */
 export function weakestOf(notes) {
-  const order = /** @type {Standing[]} */ (["stale", "unverified", "fresh"]);
-  return order.find((wanted) => standingAs(notes, wanted).length > 0);
+  const signs = new Set(notes.map(signOf));
+  return [...MEANINGS.keys()].find((sign) => signs.has(sign));
+}
+
+/** @returns {HTMLElement[]} */
+export function legend() {
+  return [...MEANINGS].map(([sign, meaning]) => html("span", {}, icon(sign), meaning));
 }
 
 /**
@@ -75,11 +111,10 @@ export function tally(notes) {
 }
 
 /**
- * @param {string} state
+ * @param {Sign} kind
  * @returns {SVGElement}
  */
-export function stateIcon(state) {
-  const kind = standing(state);
+export function icon(kind) {
   return svg(
     "svg",
     { class: `icon ${kind}`, viewBox: "-8 -8 16 16", role: "img", "aria-label": kind },

@@ -1,9 +1,9 @@
 // What is known of one place: its notes, and all its links, whether or not the picture has room for them.
 
-import { address, count, html, part } from "./page.js";
+import { address, count, html } from "./page.js";
 import { folderOf, isFolder } from "./folders.js";
 import { someOf } from "./navigation.js";
-import { standing, standingAs, stateIcon, tally } from "./cards.js";
+import { reaches, standing, standingAs, icon, signOf, tally } from "./cards.js";
 import { degrees, graph, linksAcross, notesOn } from "./graph-data.js";
 
 /** @import { Child } from "./page.js" */
@@ -42,7 +42,7 @@ function noteEntry(note) {
     : html("strong", {}, note.title);
   const words = [...(note.marks ?? []), note.sort, note.breach ? "broken" : standing(note.state)];
   const gist = html("div", { class: "quiet gist" }, `${words.join(", ")}. ${note.gist.replaceAll("`", "")}`);
-  return html("li", {}, stateIcon(note.state), html("div", {}, title, gist));
+  return html("li", {}, icon(signOf(note)), html("div", {}, title, gist));
 }
 
 /**
@@ -71,14 +71,18 @@ function mostLinked(place) {
   );
 }
 
-/** @param {Place} place */
-export function describe(place) {
+/**
+ * @param {Place} place
+ * @returns {HTMLElement}
+ */
+export function description(place) {
   const own = notesOn(place);
   const notes = [...standingAs(own, "stale"), ...standingAs(own, "unverified"), ...standingAs(own, "fresh")];
   const size = isFolder(place) ? count(place.files.length, "file") : count(degrees[place.files[0]], "link");
+  const inherited = graph.notes.filter((note) => reaches(note, place.path));
   const above = folderOf(place.path);
   const [imports, calls, edited, noted] = graph.links.map((_, kind) => linksAcross(place, kind));
-  const description = html(
+  return html(
     "div",
     {},
     html("h2", { class: "file" }, html("div", { class: "quiet" }, above), place.path.slice(above.length) || graph.name),
@@ -90,7 +94,7 @@ export function describe(place) {
     linkedFiles("Called by", calls.inward),
     linkedFiles("Edited with", [...edited.inward, ...edited.outward]),
     linkedFiles("Shares a note with", [...noted.inward, ...noted.outward]),
+    someOf("Applying from wider places", inherited, MAX_NOTES_LISTED, noteEntry),
     isFolder(place) && mostLinked(place),
   );
-  part("side").replaceChildren(description);
 }

@@ -2,11 +2,11 @@
 
 import { address, asked, breadcrumbs, count, dated, html, pageAsked, pager, part, startPage } from "./page.js";
 import { folderAt, folderOf } from "./folders.js";
-import { startNavigation } from "./navigation.js";
-import { stateIcon, tally } from "./cards.js";
+import { startNavigation, startSkipLink } from "./navigation.js";
+import { legend, tally } from "./cards.js";
 import { KINDS, MAX_PLACES, degrees, graph, neighboursOf, placesToShow, tiesAmong } from "./graph-data.js";
 import { isCramped, picture } from "./graph-picture.js";
-import { addressOf, describe } from "./graph-side.js";
+import { addressOf, description } from "./graph-side.js";
 import { startFinder } from "./graph-finder.js";
 
 /** @import { Place } from "./folders.js" */
@@ -41,7 +41,7 @@ function folderScene(folder, kinds) {
   }));
   const caption =
     nodes.length > 0
-      ? "The strongest links of each are drawn. Point at a name to see all, and open it to go in."
+      ? "The strongest links of each are drawn. Point at a name for more, and open it to go in."
       : "No file of code is here.";
   return { nodes, ties: tiesAmong(places, kinds), pages, caption };
 }
@@ -113,12 +113,19 @@ function drawScene() {
   const folder = path.endsWith("/") ? path : folderOf(path);
   const scene = file >= 0 ? fileScene(file, kinds) : folderScene(folder, kinds);
   const here = file >= 0 ? filePlace(file) : folderAt(graph.files, folder);
-  const onPoint = (/** @type {number | undefined} */ at) => describe(at === undefined ? here : scene.nodes[at].place);
+  const own = description(here);
+  let scrolled = 0;
+  const onPoint = (/** @type {number | undefined} */ at) => {
+    if (own.isConnected) scrolled = part("side").scrollTop;
+    part("side").classList.toggle("is-glimpse", at !== undefined);
+    part("side").replaceChildren(at === undefined ? own : description(scene.nodes[at].place));
+    part("side").scrollTop = at === undefined ? scrolled : 0;
+  };
   part("crumbs").replaceChildren(breadcrumbs(graph.name, folder, addressOf));
   part("caption").replaceChildren(scene.caption, pager(scene.pages, "the most linked first") || "");
   part("picture").replaceChildren(picture(scene.nodes, scene.ties, drawnWidth, onPoint));
   part("other-page").setAttribute("href", `${graph.otherPage}#${new URLSearchParams({ in: here.path })}`);
-  describe(here);
+  onPoint(undefined);
 }
 
 function drawHeader() {
@@ -131,14 +138,12 @@ function drawHeader() {
     part("checked").append(" ", html("code", {}, "coldstart kb view"), " adds the notes in full.");
   }
   part("other-page").hidden = !graph.otherPage;
-  for (const state of ["fresh", "unverified", "stale"]) {
-    const meaning = state === "fresh" ? "all its notes are fresh" : `a note is ${state}`;
-    part("legend").append(html("span", {}, stateIcon(state), meaning));
-  }
+  part("legend").append(...legend());
 }
 
 drawHeader();
 startFinder(finder);
+startSkipLink(part("skip-picture"), () => part("side"));
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || event.defaultPrevented || event.target === finder) return;
   location.hash = addressOf(folderOf(asked("at")));
@@ -153,6 +158,6 @@ startNavigation(
     for (const scroller of scrollers) scroller.scrollTop = 0;
     drawScene();
   },
-  part("picture"),
+  () => part("picture"),
   scrollers,
 );

@@ -55,9 +55,21 @@ export function someOf(title, all, most, draw) {
 }
 
 /**
+ * The address cannot name its target, since that holds the view.
+ * @param {HTMLElement} link
+ * @param {() => HTMLElement} target
+ */
+export function startSkipLink(link, target) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    target().focus();
+  });
+}
+
+/**
  * Draws the page, now and whenever its address changes.
  * @param {() => void} draw
- * @param {HTMLElement} content Where the skip link and other links lead.
+ * @param {() => HTMLElement} content Where the skip link and other links lead.
  * @param {Element[]} scrollers
  */
 export function startNavigation(draw, content, scrollers) {
@@ -65,10 +77,7 @@ export function startNavigation(draw, content, scrollers) {
   const savePlace = () => remember({ scrolled: scrollers.map((it) => it.scrollTop) });
   const restorePlace = () => visit().scrolled?.forEach((top, at) => (scrollers[at].scrollTop = top));
   history.scrollRestoration = "manual";
-  part("skip").addEventListener("click", (event) => {
-    event.preventDefault();
-    content.focus();
-  });
+  startSkipLink(part("skip"), content);
   document.addEventListener("scrollend", savePlace, true);
   document.addEventListener("keydown", () => (isByPointer = false), true);
   document.addEventListener("click", (event) => {
@@ -81,11 +90,11 @@ export function startNavigation(draw, content, scrollers) {
   addEventListener("hashchange", () => {
     draw();
     restorePlace();
-    const links = [...content.querySelectorAll("a"), ...document.querySelectorAll("a")];
+    const links = [...content().querySelectorAll("a"), ...document.querySelectorAll("a")];
     const left = links.find((link) => link.getAttribute("href") === visit().link);
     // After a click in a list, the arrows go on through that list.
     const isInList = isByPointer && document.activeElement?.closest(".stepped");
-    if (!isInList) (left ?? content).focus({ preventScroll: true });
+    if (!isInList) (left ?? content()).focus({ preventScroll: true });
   });
   draw();
   restorePlace();

@@ -11,35 +11,57 @@ const RUN = "Run this in the repository";
 const TELL = "Give this to your agent";
 
 /**
+ * `kb repair` would offer only to withdraw what has lost its file.
+ * @param {Note} note
+ * @param {string} text Which text the new note gets.
+ * @returns {string}
+ */
+function rewriting(note, text) {
+  return (
+    `Run \`coldstart kb show ${note.id}\`. A file of that note is gone. Find where its code is now, and save ${text} ` +
+    `there as a new note with \`coldstart kb write --new\`. Then withdraw the old one: \`${note.withdraw}\``
+  );
+}
+
+/**
  * @param {Note} note
  * @returns {Choice | undefined}
  */
 function confirming(note) {
   const label = "Still true";
-  if (note.confirm) return { label, how: `${RUN}, once you have read the code:`, text: note.confirm };
-  if (standing(note.state) !== "stale") return undefined;
-  const task = note.searchesFor
-    ? "Narrow its globs so that they leave out the harmless match, and keep its text."
-    : "Point it at where that code is now, and keep its text.";
-  const text = `The coldstart note ${note.id} is still true. Run \`coldstart kb repair ${note.id}\`. ${task}`;
+  if (note.confirm) {
+    const how = note.searchesFor
+      ? `${RUN}. It leaves the files that match out of the search:`
+      : `${RUN}, once you have read the code:`;
+    return { label, how, text: note.confirm };
+  }
+  if (standing(note.state) !== "stale" || has(note, "disputed")) return undefined;
+  const text = note.claims.some((claim) => claim.fileGone)
+    ? rewriting(note, "the same text")
+    : `Run \`coldstart kb repair ${note.id}\`. The note is still true: with the call shown, point it at where its code is now, and keep its text.`;
   return { label, how: `${TELL}, since the note needs more than a new stamp:`, text };
 }
 
 /**
  * @param {Note} note
- * @returns {Choice}
+ * @returns {string}
  */
-function correcting(note) {
-  const write = "with `coldstart kb write`";
-  let text = `Run \`coldstart kb show ${note.id}\`, check the note against the code, and correct it ${write}.`;
+function correction(note) {
+  const show = `Run \`coldstart kb show ${note.id}\`.`;
+  const repair = `Run \`coldstart kb repair ${note.id}\`.`;
+  const write = "send `coldstart kb write` its id with";
   if (has(note, "disputed")) {
-    text = `Run \`coldstart kb repair ${note.id}\`. The note has rival texts: read the code, and write the true one with the call shown.`;
-  } else if (standing(note.state) === "stale") {
-    text = `Run \`coldstart kb repair ${note.id}\`. Read the code that changed, and correct the note with the call shown.`;
-  } else if (has(note, "noisy")) {
-    text = `Run \`coldstart kb show ${note.id}\`. The note keeps coming with unrelated tasks: narrow its title and aliases ${write}.`;
+    return `${repair} The note has rival texts: read the code, and write the true one with the call shown.`;
   }
-  return { label: "Correct it", how: `${TELL}, with anything that you know:`, text };
+  if (note.claims.some((claim) => claim.fileGone)) return rewriting(note, "what is true now");
+  if (note.searchesFor) {
+    return `${show} Check what is still absent, and ${write} a body and a scope (terms and globs) that say so.`;
+  }
+  if (standing(note.state) === "stale") {
+    return `${repair} Read the code that changed, and correct the note with the call shown.`;
+  }
+  if (has(note, "noisy")) return `${show} It keeps coming with unrelated tasks: ${write} a narrower title and text.`;
+  return `${show} Check it against the code, and ${write} the corrected text.`;
 }
 
 /**
@@ -47,13 +69,22 @@ function correcting(note) {
  * @returns {{ buttons: HTMLElement, panel: HTMLElement }} The panel shows the choice whose button is pressed.
  */
 export function choicesFor(note) {
+  const whose = notebook.shared && !note.marks?.includes("private") ? "Your whole team's agents" : "Agents";
   const choices = [
     confirming(note),
-    correcting(note),
-    { label: "Withdraw it", how: `${RUN}. Agents no longer get the note, and its history stays:`, text: note.withdraw },
+    { label: "Correct it", how: `${TELL}, with anything that you know:`, text: correction(note) },
+    {
+      label: "Withdraw it",
+      how: `${RUN}. ${whose} no longer get the note, and its history stays:`,
+      text: note.withdraw,
+    },
   ].filter((choice) => choice !== undefined);
   if (notebook.shared && has(note, "private")) {
     choices.push({ label: "Share it", how: `${RUN}, and commit the result:`, text: `coldstart kb share ${note.id}` });
+  }
+  if (note.marks?.includes("partly private")) {
+    const how = `${RUN}. It erases your private part for good, and leaves the team's:`;
+    choices.push({ label: "Drop my part", how, text: `coldstart kb forget --private ${note.id}` });
   }
   const panel = html("div", { id: "choice", hidden: "" });
   const buttons = choices.map(({ label, how, text }) => {

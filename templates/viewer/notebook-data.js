@@ -16,6 +16,7 @@ import { standing } from "./cards.js";
  * @property {string[]} [flows]
  * @property {string} state
  * @property {string} label
+ * @property {boolean} [fileGone]
  * @property {string} [diff]
  */
 
@@ -57,7 +58,7 @@ import { standing } from "./cards.js";
  */
 
 /** @typedef {Card & Details} Note */
-/** @typedef {Header & { shared: boolean, wired: boolean, files: string[], notes: Note[], search: SearchTable }} Notebook */
+/** @typedef {Header & { shared: boolean, files: string[], notes: Note[], search: SearchTable }} Notebook */
 
 export const notebook = /** @type {Notebook} */ (embeddedData());
 export const noteById = new Map(notebook.notes.map((note) => [note.id, note]));

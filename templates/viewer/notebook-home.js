@@ -29,20 +29,20 @@ function welcome() {
   return html(
     "article",
     {},
-    html("h2", {}, "No notes yet"),
+    html("h2", {}, notebook.notes.length > 0 ? "Every note is withdrawn" : "No notes yet"),
     html(
       "p",
       { class: "lead" },
       "A note is something that the code does not show: how to run the tests, what never to do, what broke last time. " +
         "Your coding agent writes one when it learns such a thing, and later agents are handed it when it applies.",
     ),
-    html("h3", {}, "To get the first"),
+    html("h3", {}, "To get one"),
     html(
       "ol",
       { class: "first-steps" },
-      !notebook.wired && step("Connect your coding client, and start a new session:", "coldstart init"),
+      step("If you have not yet, connect your coding client, and start a new session:", "coldstart init"),
       step(
-        "Ask your agent for notes from this repository's history, with /seed-notes or this prompt:",
+        "Ask your agent for notes from this repository's history:",
         "Run `coldstart capture --seed`, and follow its instructions.",
       ),
       step("Or tell it a rule of yours, such as:", "From now on, run the tests before each commit."),
@@ -65,7 +65,7 @@ function needs() {
     someOf("Disputed", thatAre("disputed"), MAX_OF_A_KIND, (note) => noteItem(note, "has rival texts")),
     someOf("Noisy", thatAre("noisy"), MAX_OF_A_KIND, (note) => noteItem(note, whyNoisy(note))),
   ];
-  const repair = html("code", {}, "/repair-notes");
+  const repair = html("code", {}, "coldstart kb repair");
   const stale = html("a", { href: listing({ state: "stale" }) }, "stale");
   return [
     ...(lists.some(Boolean) ? lists : [html("p", {}, "No note is broken, disputed or noisy.")]),
@@ -75,9 +75,9 @@ function needs() {
         { class: "quiet" },
         `${count(changed.length, lists[0] ? "other note" : "note")} went `,
         stale,
-        " without being contradicted, and most such notes still hold. ",
+        " without being contradicted, and most such notes still hold. Have your agent run ",
         repair,
-        " has your agent go through them.",
+        " to go through them.",
       ),
   ];
 }
@@ -119,7 +119,7 @@ function audience() {
     "section",
     {},
     html("h3", {}, "Private and shared"),
-    html("p", { class: "quiet" }, `Private notes are in this clone alone, and go with it. ${next}`),
+    html("p", { class: "quiet" }, `Private notes are in this clone alone, and are lost if it is deleted. ${next}`),
     !notebook.shared && copyable("coldstart kb init --commit-notebook"),
   );
 }

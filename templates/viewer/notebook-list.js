@@ -1,7 +1,7 @@
 // The list of notes. Only the rows in view exist, so its length costs nothing.
 
 import { address, asked, html, part } from "./page.js";
-import { stateIcon } from "./cards.js";
+import { icon, signOf } from "./cards.js";
 
 /** @import { Note } from "./notebook-data.js" */
 
@@ -12,6 +12,8 @@ const SPARE_ROWS = 10;
 let listed = [];
 /** @type {Map<number, HTMLElement>} */
 const rows = new Map();
+/** @type {Note | undefined} Where the arrows go on from: the note whose row had the focus, or was open, last. */
+let current;
 
 /**
  * @param {Note} note
@@ -30,11 +32,12 @@ function row(note, at) {
       "data-id": note.id,
       "aria-current": note.id === asked("note") && "true",
     },
-    stateIcon(note.state),
+    icon(signOf(note)),
     html("span", { class: note.type === "file" ? "title path" : "title" }, html("bdi", {}, note.title)),
     html("span", { class: "sort" }, [note.breach && "broken", ...marks, note.sort].filter(Boolean).join(", ")),
     html("span", { class: "gist" }, gist.slice(0, 200).replaceAll("`", "")),
   );
+  link.addEventListener("focus", () => (current = note));
   link.style.top = `${at * ROW_HEIGHT}px`;
   link.style.height = `${ROW_HEIGHT}px`;
   return link;
@@ -68,19 +71,41 @@ export function showList(notes) {
   part("rows").replaceChildren();
   part("rows").style.height = `${notes.length * ROW_HEIGHT}px`;
   part("nothing").hidden = notes.length > 0;
-  const open = notes.findIndex((note) => note.id === asked("note"));
-  if (open >= 0) {
-    const top = open * ROW_HEIGHT;
-    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
-  }
+  const open = notes.find((note) => note.id === asked("note"));
+  current = open ?? current;
+  if (open) scrollToCurrent();
   drawRows();
-  if (hadFocus) rows.get(open)?.focus({ preventScroll: true });
+  if (hadFocus) currentRow().focus({ preventScroll: true });
+}
+
+function scrollToCurrent() {
+  const list = part("list");
+  const top = listed.findIndex((note) => note === current) * ROW_HEIGHT;
+  if (top >= 0) list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
+  drawRows();
+}
+
+/** @returns {HTMLElement} The list itself, if that row is not in view. */
+export function currentRow() {
+  return rows.get(listed.findIndex((note) => note === current)) ?? part("list");
 }
 
 /**
  * @param {number} step
- * @returns {Note | undefined} The note so many rows from the open one.
+ * @returns {Note | undefined} The note so many rows from the current one, which it then is.
  */
-export function neighbour(step) {
-  return listed[listed.findIndex((note) => note.id === asked("note")) + step];
+export function stepOn(step) {
+  current = listed[listed.findIndex((note) => note === current) + step] ?? current;
+  scrollToCurrent();
+  return listed.find((note) => note === current);
+}
+
+/** @returns {Note | undefined} The open note if it is listed, or else the first. */
+export function firstChoice() {
+  return listed.find((note) => note.id === asked("note")) ?? listed[0];
+}
+
+/** After a new search, the arrows start from the top. */
+export function forgetCurrent() {
+  current = undefined;
 }

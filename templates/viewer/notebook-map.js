@@ -1,9 +1,11 @@
 // The map: a folder's parts as tiles, sized by their files and coloured by their notes.
 
 import { address, breadcrumbs, count, html, pageAsked, pager } from "./page.js";
-import { folderAt, isFolder, placesIn } from "./folders.js";
-import { isAbout, standingAs, stateIcon, tally, weakestOf } from "./cards.js";
+import { folderAt, folderOf, isFolder, placesIn } from "./folders.js";
+import { someOf } from "./navigation.js";
+import { icon, isAbout, legend, reaches, standingAs, tally, weakestOf } from "./cards.js";
 import { activeNotes, notebook } from "./notebook-data.js";
+import { noteItem } from "./notebook-note.js";
 
 /** @import { Place } from "./folders.js" */
 /** @import { Standing } from "./cards.js" */
@@ -12,6 +14,7 @@ import { activeNotes, notebook } from "./notebook-data.js";
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 
 const MAX_TILES = 48;
+const MAX_INHERITED = 3;
 const MAP = { x: 0, y: 0, width: 200, height: 100 };
 
 const notedPaths = new Set(activeNotes.flatMap((note) => note.places));
@@ -127,7 +130,7 @@ function map(tiles, folder) {
         title: `${tile.path}: ${tally(tile.notes)}`,
         tabindex: -1,
       },
-      html("strong", {}, weakest && stateIcon(weakest), tile.path.slice(folder.length)),
+      html("strong", {}, weakest && icon(weakest), tile.path.slice(folder.length)),
       html("span", {}, tally(tile.notes)),
     );
     const { x, y, width, height } = boxes[at];
@@ -139,17 +142,19 @@ function map(tiles, folder) {
 }
 
 /**
- * @param {string} folder
+ * @param {string} place A folder, or a file, whose folder is then shown.
  * @returns {HTMLElement}
  */
-export function mapPage(folder) {
+export function mapPage(place) {
+  const folder = place.endsWith("/") ? place : folderOf(place);
+  const inherited = activeNotes.filter((note) => reaches(note, place));
   const here = folderAt(notebook.files, folder);
   const whole = tileOf(here);
-  const parts = placesIn(notebook.files, here).map((place) => ({ place, noted: notedFiles(place) }));
+  const parts = placesIn(notebook.files, here).map((it) => ({ place: it, noted: notedFiles(it) }));
   parts.sort((a, b) => b.place.files.length - a.place.files.length || b.noted - a.noted);
   const pages = Math.ceil(parts.length / MAX_TILES);
   const first = pageAsked(pages) * MAX_TILES;
-  const tiles = parts.slice(first, first + MAX_TILES).map(({ place }) => tileOf(place));
+  const tiles = parts.slice(first, first + MAX_TILES).map((it) => tileOf(it.place));
   const byStanding = (/** @type {Standing} */ state) =>
     figure(standingAs(whole.notes, state).length, state, { in: folder, state }, state);
   const line = (/** @type {Tile} */ tile) =>
@@ -160,8 +165,6 @@ export function mapPage(folder) {
       coverageBar(tile),
       html("span", { class: "quiet" }, tally(tile.notes)),
     );
-  const key = (/** @type {Standing} */ state, /** @type {string} */ meaning) =>
-    html("span", {}, stateIcon(state), meaning);
   return html(
     "article",
     { class: "overview" },
@@ -174,6 +177,7 @@ export function mapPage(folder) {
       byStanding("stale"),
       byStanding("unverified"),
     ),
+    someOf(`From wider places, applying to ${place}`, inherited, MAX_INHERITED, (note) => noteItem(note)),
     html(
       "p",
       { class: "quiet" },
@@ -181,14 +185,7 @@ export function mapPage(folder) {
       pager(pages, "the largest first"),
     ),
     map(tiles, folder),
-    html(
-      "p",
-      { class: "legend" },
-      key("fresh", "all notes fresh"),
-      key("unverified", "one is unverified"),
-      key("stale", "one is stale"),
-      html("span", {}, "The stronger the colour, the more files are noted."),
-    ),
+    html("p", { class: "legend" }, legend(), html("span", {}, "The stronger the colour, the more files are noted.")),
     html("ul", { class: "coverage" }, tiles.map(line)),
   );
 }

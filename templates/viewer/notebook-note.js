@@ -2,8 +2,8 @@
 
 import { address, count, html, section } from "./page.js";
 import { someOf } from "./navigation.js";
-import { standing, stateIcon } from "./cards.js";
-import { activeNotes, linksOf, noteById } from "./notebook-data.js";
+import { standing, icon, signOf } from "./cards.js";
+import { activeNotes, has, linksOf, noteById } from "./notebook-data.js";
 import { choicesFor } from "./notebook-choices.js";
 
 /** @import { Child } from "./page.js" */
@@ -125,7 +125,7 @@ export function noteItem(note, remark = note.sort) {
   return html(
     "li",
     {},
-    stateIcon(note.state),
+    icon(signOf(note)),
     html("div", {}, noteLink(note.id), " ", html("span", { class: "quiet" }, remark)),
   );
 }
@@ -153,6 +153,14 @@ export function notePage(note) {
   const successor = note.supersededBy
     ? ["Superseded by ", noteLink(note.supersededBy), "."]
     : "Retracted. Agents are not given it.";
+  const isDisputed = has(note, "disputed");
+  const lists = (note.lists ?? []).map(({ heading, items }) =>
+    section(
+      heading,
+      items.map((text) => html("li", { class: "prose" }, prose(text))),
+      "bullets",
+    ),
+  );
   const choices = isWithdrawn ? undefined : choicesFor(note);
   return html(
     "article",
@@ -163,9 +171,17 @@ export function notePage(note) {
       { class: "quiet" },
       [note.sort, ...(note.marks ?? []), `updated ${note.updated.slice(0, 10)}`].join(" · "),
     ),
-    html("div", { class: "kicker" }, badge(note.state, note.breach ? "broken" : note.state), choices?.buttons),
+    html(
+      "div",
+      { class: "kicker" },
+      badge(note.state, note.breach ? "broken" : note.state),
+      isDisputed && badge("changed", "disputed"),
+      choices?.buttons,
+    ),
     choices?.panel,
     note.misses !== undefined && html("p", { class: "quiet" }, `Noisy: ${whyNoisy(note)}.`),
+    // The rival texts are the first list.
+    isDisputed && lists[0],
     isWithdrawn && html("p", { class: "lead" }, successor),
     note.text &&
       !note.claims.some((it) => it.part === "summary") &&
@@ -179,13 +195,7 @@ export function notePage(note) {
     section("What it claims", cards("summary", "facet", "behavior"), "claims"),
     section("Steps", cards("step"), "claims steps"),
     section("It rests on", cards("anchor", "invariant"), "claims"),
-    ...(note.lists ?? []).map(({ heading, items }) =>
-      section(
-        heading,
-        items.map((text) => html("li", { class: "prose" }, prose(text))),
-        "bullets",
-      ),
-    ),
+    lists.slice(Number(isDisputed)),
     section(
       "Part of",
       (note.features ?? []).map(([id, role]) => html("li", {}, noteLink(id), ` ${role}`)),

@@ -1,12 +1,11 @@
 // The notebook page: filters, keys, and which of its parts to show.
 
 import { address, asked, count, dated, html, part, startPage } from "./page.js";
-import { folderOf } from "./folders.js";
 import { startNavigation } from "./navigation.js";
 import { isAbout, standing, tally } from "./cards.js";
 import { TRAITS, activeNotes, has, noteById, notebook } from "./notebook-data.js";
 import { search } from "./search.js";
-import { drawRows, neighbour, showList } from "./notebook-list.js";
+import { currentRow, drawRows, firstChoice, forgetCurrent, showList, stepOn } from "./notebook-list.js";
 import { listing, mapPage } from "./notebook-map.js";
 import { notePage } from "./notebook-note.js";
 import { homePage } from "./notebook-home.js";
@@ -15,6 +14,8 @@ import { homePage } from "./notebook-home.js";
 
 const FILTERS = ["q", "type", "state", "is", "in"];
 const searchBox = startPage(notebook.name, "notebook");
+/** @type {Map<string, number>} For the overview and the maps, which closing a note returns to. */
+const scrolledIn = new Map();
 let shownInMain = "";
 
 /**
@@ -52,12 +53,12 @@ function drawFilter(key, values, notesWith) {
 function drawMain() {
   const [id, place] = [asked("note"), asked("in")];
   const note = noteById.get(id);
-  const folder = place.endsWith("/") ? place : folderOf(place);
   const isMap = asked("show") === "map" || place !== "";
-  const page = note ? notePage(note) : isMap ? mapPage(folder) : homePage();
+  const page = note ? notePage(note) : isMap ? mapPage(place) : homePage();
   if (id && !note) page.prepend(html("p", { class: "lead", role: "alert" }, `There is no note ${id}.`));
-  const subject = note?.id ?? (isMap ? `/${folder}#${asked("page")}` : "");
-  const scrolled = subject === shownInMain ? part("main").scrollTop : 0;
+  const subject = note?.id ?? (isMap ? `/${place}#${asked("page")}` : "");
+  scrolledIn.set(shownInMain, part("main").scrollTop);
+  const scrolled = note && subject !== shownInMain ? 0 : (scrolledIn.get(subject) ?? 0);
   const back = html("a", { class: "back", href: address({ note: "", show: "list" }) }, "← All notes");
   part("main").replaceChildren(note ? back : "", page);
   part("main").scrollTop = scrolled;
@@ -73,7 +74,7 @@ function draw() {
   const filtered = (/** @type {Record<string, string>} */ changes) => {
     const [type, state, trait] = ["type", "state", "is"].map((key) => changes[key] ?? asked(key));
     const hasState = (/** @type {Note} */ note) =>
-      state ? standing(note.state) === state : standing(note.state) !== "withdrawn";
+      state ? standing(note.state) === state : asked("q").trim() !== "" || standing(note.state) !== "withdrawn";
     return found.filter((note) => (!type || note.type === type) && hasState(note) && has(note, trait));
   };
   const notes = filtered({});
@@ -107,15 +108,26 @@ function onKey(event) {
     ...(isTyping || isInList || isAdrift ? { ArrowDown: 1, ArrowUp: -1 } : {}),
     ...(isTyping ? {} : { j: 1, k: -1 }),
   };
-  const step = isTyping && event.key === "Enter" ? Number(!neighbour(0)) : steps[event.key];
-  if (step !== undefined) {
+  const step = steps[event.key];
+  if (step) {
     event.preventDefault();
-    if (isAdrift) part("list").focus();
-    change({ note: neighbour(step)?.id ?? asked("note") });
-    if (event.key === "Enter") part("main").focus();
+    const note = stepOn(step);
+    // Where a note would take the list's place, the arrows only move the focus.
+    const isListAlone = part("main").offsetParent === null;
+    if (isAdrift || isListAlone) currentRow().focus();
+    if (note && !isListAlone) change({ note: note.id });
+  } else if (event.key === "Enter" && isTyping) {
+    change({ note: firstChoice()?.id ?? asked("note") });
+    content().focus();
   } else if (event.key === "Escape") {
     change(asked("note") && !isTyping ? { note: "" } : { q: "" });
+    if (!isTyping && part("main").offsetParent === null) content().focus();
   }
+}
+
+/** @returns {HTMLElement} */
+function content() {
+  return part("main").offsetParent === null ? currentRow() : part("main");
 }
 
 const viewCommand = html("code", {}, "coldstart kb view");
@@ -125,11 +137,12 @@ if (!notebook.otherPage) part("checked").append(" ", html("code", {}, "coldstart
 part("other-page").hidden = !notebook.otherPage;
 part("size").textContent = `${count(notebook.files.length, "file")}, ${tally(activeNotes)}`;
 part("nothing").textContent =
-  activeNotes.length > 0 ? "No note fits. Try other words, or turn a filter off." : "There are no notes yet.";
-searchBox.addEventListener("input", () =>
-  change({ q: searchBox.value, ...(innerWidth <= 800 ? { note: "", show: "list" } : {}) }),
-);
+  activeNotes.length > 0 ? "No note fits. Try other words, or turn a filter off." : "There are no notes.";
+searchBox.addEventListener("input", () => {
+  forgetCurrent();
+  change({ q: searchBox.value, ...(innerWidth <= 800 ? { note: "", show: "list" } : {}) });
+});
 part("list").addEventListener("scroll", drawRows);
 addEventListener("resize", drawRows);
 document.addEventListener("keydown", onKey);
-startNavigation(draw, part("main"), [part("main"), part("list")]);
+startNavigation(draw, content, [part("main"), part("list")]);

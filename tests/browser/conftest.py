@@ -45,9 +45,6 @@ class Project:
         """Runs a command as a person would who has copied it."""
         return self.run("sh", "-c", f'coldstart() {{ "$0" "$@"; }}\n{line}', BINARY)
 
-    def show(self, note):
-        return json.loads(self.kb("show", note, "--json"))
-
     def put(self, *specs):
         self.run(BINARY, "kb", "write", "--force", "-", stdin=json.dumps(specs))
 

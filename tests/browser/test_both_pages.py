@@ -66,6 +66,34 @@ def test_the_header_the_tiles_the_list_and_the_graph_count_alike(page, shop):
     expect(page.locator("#side")).to_contain_text(f"2 files, {folder}")
 
 
+@pytest.mark.parametrize("command", PAGES)
+def test_any_command_follows_new_files_and_those_that_git_ignores(page, shop, command):
+    shop.write(".gitignore", "local.cfg\n")
+    shop.write("local.cfg", "port = 1\n")
+    shop.put({"type": "file-single", "path": "local.cfg", "summary": "Has the port."})
+    page.goto(shop.page(*command))
+    for path, expected in [("a.py", "4 files, 4 notes, 1 stale"), ("local.cfg", "2 stale")]:
+        shop.write(path, "other = 22\n")
+        shop.kb("list")
+        page.reload()
+        expect(page.locator("#size")).to_contain_text(expected)
+    if command == ("graph",):
+        expect(page.locator(".tie.imports")).to_have_count(1)
+
+
+@pytest.mark.parametrize("command", PAGES)
+def test_a_file_shows_the_rules_that_reach_it_from_wider_places(page, shop, command):
+    shop.write("pay/cards/visa.py", "x = 1\n")
+    rules = {"Cents": ["pay/"], "Typed": ["*.py"], "Not here": ["pay/", "!pay/cards/"]}
+    for title, places in rules.items():
+        shop.put(
+            {"type": "lesson", "kind": "rule", "title": title, "body": "So.", "appliesTo": places}
+        )
+    page.goto(shop.page(*command) + "#at=pay/cards/visa.py&in=pay/cards/visa.py")
+    inherited = page.locator("section", has_text="wider places")
+    assert sorted(inherited.locator("li a, li strong").all_inner_texts()) == ["Cents", "Typed"]
+
+
 @pytest.mark.parametrize("order", [PAGES, PAGES[::-1]])
 def test_the_pages_link_to_each_other_whichever_is_written_first(page, shop, order):
     first = shop.page(*order[0])

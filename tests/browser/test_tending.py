@@ -3,7 +3,6 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from conftest import BINARY
@@ -39,18 +38,56 @@ def test_a_changed_note_is_confirmed_by_the_command_beside_its_badge(page, shop)
     expect(beside).to_have_text(["fresh", "Correct it", "Withdraw it"])
 
 
-@pytest.mark.parametrize("note", ["no-refunds", "refunds-are-negative", "paying"])
-def test_each_choice_works_where_verifying_would_be_refused(page, shop, note):
+def commands_in(prompt):
+    return re.findall("`(.*?)`", prompt)
+
+
+def test_an_absence_that_still_holds_gets_a_narrower_search(page, shop):
     shop.put(ABSENCE)
-    shop.write("tools/deploy.py", "def chargeback():\n    pass\n")
-    (shop.root / "pay/billing.py").unlink()
-    page.goto(shop.page("kb", "view") + f"#note={note}")
-    for label in ["Still true", "Correct it"]:
-        [command] = re.findall("`(.*?)`", choose(page, label))
-        assert "coldstart kb write '" in shop.shell(command)
+    shop.write("tools/[it's] new.py", "def chargeback():\n    pass\n")
+    page.goto(shop.page("kb", "view") + "#note=no-refunds")
+    show, _ = commands_in(choose(page, "Correct it"))
+    assert "chargeback" in shop.shell(show)
+    shop.shell(choose(page, "Still true"))
+    page.reload()
+    expect(page.locator(".kicker .badge")).to_have_text("fresh")
     shop.shell(choose(page, "Withdraw it"))
     page.reload()
     expect(page.locator(".kicker > *")).to_have_text(["retracted"])
+
+
+def test_a_note_that_lost_its_symbol_is_pointed_at_the_new_one(page, shop):
+    shop.write("pay/billing.py", "def pay_back(sum, fee):\n    return fee - sum\n")
+    page.goto(shop.page("kb", "view") + "#note=refunds-are-negative")
+    [repair] = commands_in(choose(page, "Still true"))
+    shop.shell(shop.shell(repair).splitlines()[-1].replace("…", "pay_back"))
+    page.reload()
+    expect(page.locator(".kicker .badge")).to_have_text("fresh")
+
+
+def test_a_note_that_lost_its_file_is_written_again(page, shop):
+    (shop.root / "pay/billing.py").unlink()
+    page.goto(shop.page("kb", "view") + "#note=refunds-are-negative")
+    show, write, withdraw = commands_in(choose(page, "Still true"))
+    assert "Do not negate again" in shop.shell(show)
+    shop.shell(f"{write} 'trap: Refunds are negative\nanchor: orders.py\nDo not negate again.'")
+    shop.shell(withdraw)
+    page.goto(shop.page("kb", "view"))
+    page.reload()
+    expect(page.locator(".row", has_text="Refunds").get_by_label("fresh")).to_have_count(1)
+    expect(page.locator(".row", has_text="Refunds")).to_have_count(1)
+
+
+def test_a_private_part_can_go_without_the_teams(page, shop):
+    shop.kb("init", "--commit-notebook")
+    shop.commit()
+    shop.kb("write", "--private", json.dumps({"id": "refunds-are-negative", "body": "Mine."}))
+    page.goto(shop.page("kb", "view") + "#note=refunds-are-negative")
+    page.get_by_role("button", name="Withdraw it").click()
+    expect(page.locator("#choice")).to_contain_text("Your whole team")
+    shop.shell(choose(page, "Drop my part"))
+    page.reload()
+    expect(page.locator(".lead")).to_contain_text("Do not negate again")
 
 
 def test_an_empty_notebook_says_how_to_get_a_note(page, project):
@@ -60,7 +97,7 @@ def test_an_empty_notebook_says_how_to_get_a_note(page, project):
     page.goto(project.page("kb", "view"))
     expect(page.locator("main")).to_contain_text("A note is something that the code does not show")
     expect(page.locator("body")).not_to_contain_text("No note fits")
-    [command] = re.findall("`(.*?)`", page.locator(".copyable code").first.inner_text())
+    [command] = commands_in(page.locator(".copyable code").nth(1).inner_text())
     assert "kb write" in project.shell(command)
 
 

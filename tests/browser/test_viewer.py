@@ -80,6 +80,25 @@ def test_the_keyboard_is_enough(page, shop):
     expect(page.locator("h2")).to_have_text("What needs you")
 
 
+def test_the_arrows_go_on_from_the_row_that_was_last_used(page, shop):
+    page.goto(shop.page("kb", "view"))
+    page.locator(".row").first.press("ArrowDown")
+    expect(page.locator("h2")).to_have_text("Paying")
+    page.keyboard.press("Escape")
+    page.keyboard.press("j")
+    expect(page.locator("h2")).to_have_text("orders.py")
+
+
+def test_on_a_phone_the_arrows_walk_the_list(page, shop):
+    page.set_viewport_size({"width": 420, "height": 700})
+    page.goto(shop.page("kb", "view") + "#show=list")
+    for key in ["Tab", "Enter", "ArrowDown", "ArrowDown", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("h2")).to_have_text("Paying")
+    page.keyboard.press("Escape")
+    expect(page.locator("[data-id=paying]")).to_be_focused()
+
+
 def test_the_theme_follows_the_system_until_it_is_switched(page, shop):
     page.emulate_media(color_scheme="dark")
     page.goto(shop.page("kb", "view"))
@@ -111,6 +130,8 @@ def test_a_reload_shows_a_new_note_and_hides_a_retracted_text(page, shop):
     expect(titles(page)).to_have_text(["tools/deploy.py", "Refunds are negative", "orders.py"])
     expect(page.locator(".lead")).to_contain_text("Retracted")
     assert "charged in cents" not in page.content()
+    page.fill("#search", "paying")
+    expect(titles(page).last).to_have_text("Paying")
 
 
 def test_private_and_disputed_notes_are_marked(page, project):
@@ -137,7 +158,8 @@ def test_private_and_disputed_notes_are_marked(page, project):
     expect(page.locator("h2 + p")).to_contain_text("file · private")
     expect(page.locator("main")).not_to_contain_text("Disputed")
     titles(page).last.click()
-    expect(page.locator("h2 + p")).to_contain_text("file · disputed")
+    expect(page.locator(".kicker .badge")).to_have_text(["fresh", "disputed"])
+    expect(page.locator(".row").last.get_by_label("disputed")).to_be_visible()
     versions = page.locator("section", has=page.get_by_role("heading", name="Disputed"))
     expect(versions.locator("li")).to_have_count(2)
     for text in "Totals are in cents.", "Totals are in pence.":

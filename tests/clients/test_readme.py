@@ -19,7 +19,7 @@ def blocks(language, page=README):
 
 def test_the_exchange_shown_is_what_a_model_is_told(flask, client):
     lines = re.findall(r"^(You|Hook) +(.*)", only(blocks("text")), re.MULTILINE)
-    _, correction, second_task, delivered = [text for _, text in lines]
+    _, correction, delivered, second_task = [text for _, text in lines]
     title = delivered.split(" (")[0]
     save = kb_write_text(f"rule: {title}", "applies to: .", "stated by: user", "Extensions.")
     client.init()

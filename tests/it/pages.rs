@@ -123,6 +123,28 @@ fn git_sees_neither_page() {
 }
 
 #[test]
+fn a_copy_of_the_graph_reaches_git_only_without_private_notes() {
+    let world = shared_shop();
+    world.put(single("Cents."));
+    world
+        .run("graph --no-open --out docs/team.html")
+        .ok()
+        .lacks("private");
+    world.commit();
+    world.pipe("kb write --private -", trap().to_string()).ok();
+    world
+        .run("graph --no-open --out docs/[mine].html")
+        .ok()
+        .has("quotes private notes");
+    world
+        .run("graph --no-open --out docs/team.html")
+        .exits(1)
+        .complains("git tracks it");
+    assert_eq!(world.git(&["status", "--porcelain", "-uall"]), "");
+    assert_eq!(world.git(&["ls-files", "docs"]).trim(), "docs/team.html");
+}
+
+#[test]
 fn the_graph_counts_its_links_as_the_npm_tool_does() {
     let world = shop();
     world.write("tools/lonely.py", "x = 1\n");

@@ -1,8 +1,11 @@
 //! What both pages know of a note, so that they count alike. `templates/viewer/cards.js` states the
 //! same shape.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
+use super::reach::Reach;
 use crate::notebook::address::{WHOLE_REPOSITORY, fixed_part};
 use crate::notebook::{Claim, Report, Verdict};
 use crate::repo::Repo;
@@ -21,10 +24,13 @@ pub struct Card {
     breach: Option<String>,
     /// The files of its claims in their order, then the files and folders of its address.
     pub places: Vec<String>,
+    /// The files and folders to all of which it applies.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    reach: BTreeSet<String>,
 }
 
 impl Card {
-    pub fn of(report: &Report, repo: &Repo) -> Card {
+    pub fn of(report: &Report, repo: &Repo, reach: &Reach) -> Card {
         let note = report.note;
         let claims = report.claims.iter();
         let mut places: Vec<String> = claims.map(|(claim, it)| place_of(claim, it)).collect();
@@ -48,6 +54,7 @@ impl Card {
             },
             breach: report.breach().filter(|_| report.is_broken()),
             places,
+            reach: reach.of(note),
         }
     }
 }

@@ -1,14 +1,15 @@
 //! A page on disk. Its first line marks what it was made from, so that a command can tell cheaply
 //! whether it is behind.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::answers::Workspace;
 use crate::notebook::noise::Noise;
-use crate::notebook::{hiding, layout};
-use crate::repo::{self, ConfinedPath, GitUse};
+use crate::notebook::{Catalog, hiding, layout};
+use crate::repo::{self, ConfinedPath, GitUse, RepoPath};
 
 #[derive(Clone, Copy)]
 pub enum PageFile {
@@ -40,10 +41,11 @@ impl PageFile {
     /// Take it before the notes are read, so that a write meanwhile leaves the page behind.
     pub fn mark(self, workspace: &Workspace) -> Result<String> {
         Ok(format!(
-            "<!-- coldstart {} {:x} {:x} {} {} -->\n",
+            "<!-- coldstart {} {:x} {:x} {:x} {} {} -->\n",
             env!("CARGO_PKG_VERSION"),
             workspace.notebook.digest(workspace.cache())?,
             Noise::of(&workspace.notebook).digest(),
+            digest_of_unindexed(workspace)?,
             workspace.index()?.seal(),
             self.link_to_other(workspace).is_some(),
         ))
@@ -86,4 +88,28 @@ impl PageFile {
             && repo::tracked_below(repo.root(), folder, GitUse::Ask)
                 .is_some_and(|tracked| tracked.contains(name))
     }
+}
+
+/// Of the noted files that the index does not watch over, such as those that git ignores.
+fn digest_of_unindexed(workspace: &Workspace) -> Result<u64> {
+    let index = workspace.index()?;
+    // The workspace's own may date from before a write.
+    let catalog = Catalog::open(&workspace.notebook, workspace.repo(), workspace.cache())?;
+    let mut hasher = DefaultHasher::new();
+    for note in 0..catalog.len() {
+        for path in catalog
+            .card(note)
+            .paths
+            .into_iter()
+            .filter_map(RepoPath::new)
+        {
+            if index.find(&path).is_none() {
+                let metadata = workspace.repo().absolute(&path).metadata().ok();
+                metadata
+                    .map(|it| (it.len(), it.modified().ok()))
+                    .hash(&mut hasher);
+            }
+        }
+    }
+    Ok(hasher.finish())
 }

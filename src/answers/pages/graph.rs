@@ -8,13 +8,15 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::reach::Reach;
 use super::{Card, Header, PageFile, files_shown, html, now};
 use crate::answers::kb::{main_text, with_rivals};
 use crate::answers::{Answer, Workspace};
 use crate::index::{FileId, Index, Progress};
 use crate::links::Links;
-use crate::notebook::Report;
-use crate::repo::{ConfinedPath, RepoPath};
+use crate::notebook::sharing::Standing;
+use crate::notebook::{Report, hiding};
+use crate::repo::{ConfinedPath, Repo, RepoPath};
 use crate::text::count;
 
 /// Neighbours resolve much the same names, and what is remembered of them is let go after so many.
@@ -38,6 +40,8 @@ pub struct GraphSummary {
     by_kind: [usize; 4],
     isolated: usize,
     notes: usize,
+    #[serde(skip)]
+    is_hidden: bool,
 }
 
 /// `templates/viewer/graph-data.js` states the same shape.
@@ -69,6 +73,8 @@ struct GraphNote {
     #[serde(flatten)]
     card: Card,
     gist: String,
+    #[serde(skip)]
+    is_private: bool,
 }
 
 pub fn graph(
@@ -89,37 +95,49 @@ pub fn graph(
     let notes = notes_of(workspace)?;
     let drawing = Drawing::of(workspace, &notes, progress)?;
     let mut page = GraphData::new(workspace, drawing, notes);
+    let mut summary = GraphSummary::of(&page, path.path().to_owned());
     if out.is_none() {
         PageFile::Graph.write(workspace, &mark, &html::GRAPH.filled(&page)?)?;
     } else {
         page.copy = true;
         page.header.other_page = None;
-        let text = html::GRAPH.filled(&page)?;
-        path.parent()
-            .create_dir_all()
-            .and_then(|()| path.write_disposable(text.as_bytes()))
+        summary.is_hidden = write_copy(workspace.repo(), &path, &page)
             .with_context(|| format!("cannot write {}; name another file", path.display()))?;
     }
-    Ok(GraphSummary::of(&page, path.path().to_owned()))
+    Ok(summary)
+}
+
+/// Returns whether it had to be hidden from git.
+fn write_copy(repo: &Repo, path: &ConfinedPath, page: &GraphData) -> Result<bool> {
+    path.parent().create_dir_all()?;
+    let has_private = page.notes.iter().any(|note| note.is_private);
+    let is_hidden = has_private && hiding::exclude_chosen_file(repo, path.path())?;
+    path.write_disposable(html::GRAPH.filled(page)?.as_bytes())?;
+    Ok(is_hidden)
 }
 
 /// Of the old page, only the data is used, since anyone may have written that file.
 pub(super) fn refresh_notes(workspace: &Workspace) -> Result<()> {
     let mark = PageFile::Graph.mark(workspace)?;
     let old = PageFile::Graph.path(workspace).read(MAX_PAGE_BYTES)?;
-    let drawing = serde_json::from_slice(html::data_in(&old))?;
-    let page = GraphData::new(workspace, drawing, notes_of(workspace)?);
+    let old: Drawing = serde_json::from_slice(html::data_in(&old))?;
+    let notes = notes_of(workspace)?;
+    let drawing = old.carried_to(&GraphNodes::of(workspace.index()?, &notes));
+    let page = GraphData::new(workspace, drawing, notes);
     PageFile::Graph.write(workspace, &mark, &html::GRAPH.filled(&page)?)
 }
 
 fn notes_of(workspace: &Workspace) -> Result<Vec<GraphNote>> {
     let checker = workspace.checker();
+    let reach = Reach::new(workspace.index()?);
+    let is_shared = Standing::of(workspace.repo()).shares();
     let mut notes = Vec::new();
     for note in workspace.notebook.load()?.active() {
         let report = checker.report(note);
         notes.push(GraphNote {
-            card: Card::of(&report, workspace.repo()),
+            card: Card::of(&report, workspace.repo(), &reach),
             gist: gist_of(&report),
+            is_private: !is_shared || note.private.is_some(),
         });
     }
     Ok(notes)
@@ -166,18 +184,24 @@ impl Drawing {
             .iter()
             .flat_map(|(own, others)| others.iter().map(move |(other, _)| (own, other)))
             .filter_map(|(a, b)| nodes.position(a).zip(nodes.position(b)));
-        let files = &nodes.files;
-        Ok(Drawing {
-            drawn: now(),
-            files: files
-                .iter()
-                .map(|&it| index.path(it).as_str().to_owned())
-                .collect(),
-            secondary: (0..files.len())
-                .filter(|&at| index.role(files[at]).is_secondary())
-                .collect(),
-            links: [imports, calls, undirected(files.len(), edited), Vec::new()],
-        })
+        let edited = undirected(nodes.files.len(), edited);
+        Ok(nodes.drawing(now(), [imports, calls, edited, Vec::new()]))
+    }
+
+    /// The same links among today's files. A new file has none.
+    fn carried_to(self, nodes: &GraphNodes) -> Drawing {
+        let paths = self.files.iter().map(|path| RepoPath::new(path));
+        let positions: Vec<Option<usize>> = paths.map(|it| nodes.position(&it?)).collect();
+        let links = self.links.map(|old| {
+            let mut carried = vec![BTreeSet::new(); nodes.files.len()];
+            for (from, targets) in positions.iter().zip(old) {
+                if let Some(from) = *from {
+                    carried[from].extend(targets.iter().filter_map(|&to| *positions.get(to)?));
+                }
+            }
+            carried
+        });
+        nodes.drawing(self.drawn, links)
     }
 }
 
@@ -195,6 +219,17 @@ impl<'a> GraphNodes<'a> {
             index,
             positions: files.iter().copied().zip(0..).collect(),
             files,
+        }
+    }
+
+    fn drawing(&self, drawn: String, links: [Targets; 4]) -> Drawing {
+        let paths = self.files.iter().map(|&file| self.index.path(file));
+        let is_secondary = |&at: &usize| self.index.role(self.files[at]).is_secondary();
+        Drawing {
+            drawn,
+            files: paths.map(|path| path.as_str().to_owned()).collect(),
+            secondary: (0..self.files.len()).filter(is_secondary).collect(),
+            links,
         }
     }
 
@@ -263,6 +298,7 @@ impl GraphSummary {
             by_kind,
             isolated: is_linked.iter().filter(|is_linked| !**is_linked).count(),
             notes: page.notes.len(),
+            is_hidden: false,
         }
     }
 }
@@ -278,6 +314,10 @@ impl fmt::Display for GraphSummary {
             f,
             "graph: {files}, {links} and {notes} in {}",
             self.path.display()
-        )
+        )?;
+        if self.is_hidden {
+            writeln!(f, "It quotes private notes, so .git/info/exclude hides it.")?;
+        }
+        Ok(())
     }
 }

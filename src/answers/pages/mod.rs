@@ -6,6 +6,7 @@ mod file;
 pub mod graph;
 mod html;
 mod notes;
+mod reach;
 pub mod view;
 
 use chrono::{SecondsFormat, Utc};
@@ -48,7 +49,7 @@ pub fn follow(workspace: &Workspace) {
     rewrite(workspace, |page| page.is_behind(workspace));
 }
 
-/// The same whether or not they seem behind. A label may rest on a file that is not indexed.
+/// The same whether or not they are behind, for a command that checks every note anyway.
 pub fn refresh(workspace: &Workspace) {
     rewrite(workspace, |_| true);
 }

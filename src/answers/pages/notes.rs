@@ -2,12 +2,15 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::card::{self, Card};
+use super::reach::Reach;
 use crate::answers::Workspace;
 use crate::answers::kb::differ::Differ;
 use crate::answers::kb::unsettled::{Unsettled, note_retraction};
 use crate::answers::kb::{log, short, verify};
+use crate::index::Index;
 use crate::notebook::matching::search::SearchTable;
 use crate::notebook::noise::Noise;
 use crate::notebook::record::{NoteEdit, TargetKind};
@@ -15,6 +18,7 @@ use crate::notebook::{
     Catalog, Checker, Claim, Dispute, Note, NoteType, Notes, Op, Part, Record, Report, State,
     Verdict,
 };
+use crate::repo::PathFilter;
 use crate::text::{self, inert, one_line};
 
 const DIFF_BYTES: usize = 6000;
@@ -78,6 +82,8 @@ struct PageClaim {
     flows: Vec<String>,
     state: String,
     label: String,
+    #[serde(rename = "fileGone", skip_serializing_if = "std::ops::Not::not")]
+    is_file_gone: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<String>,
 }
@@ -96,16 +102,18 @@ pub struct Describer<'a> {
     workspace: &'a Workspace,
     notes: &'a Notes,
     noise: Noise,
+    reach: Reach<'a>,
     checker: Checker<'a>,
     differ: Differ<'a>,
     diff_bytes: usize,
 }
 
 impl<'a> Describer<'a> {
-    pub fn new(workspace: &'a Workspace, notes: &'a Notes) -> Describer<'a> {
+    pub fn new(workspace: &'a Workspace, notes: &'a Notes, index: &'a Index) -> Describer<'a> {
         Describer {
             workspace,
             notes,
+            reach: Reach::new(index),
             noise: Noise::of(&workspace.notebook),
             checker: workspace.checker(),
             differ: Differ::new(workspace, GIT_SEARCHES),
@@ -123,7 +131,7 @@ impl<'a> Describer<'a> {
                 .chain(it.globs.iter().map(|glob| format!("in {glob}")))
         });
         PageNote {
-            card: Card::of(&report, self.workspace.repo()),
+            card: Card::of(&report, self.workspace.repo(), &self.reach),
             note_type: note.note_type,
             updated: note.updated.clone(),
             superseded_by: note.superseded_by.clone(),
@@ -148,10 +156,7 @@ impl<'a> Describer<'a> {
                 .is_noisy(&note.id)
                 .then(|| self.noise.misses(&note.id)),
             confirm: self.confirmation(&report),
-            withdraw: format!(
-                "coldstart kb write {}",
-                text::shell_word(&note_retraction(&note.id).to_string())
-            ),
+            withdraw: writing(&note_retraction(&note.id)),
             history: history(&self.workspace.notebook.history(note).records),
             edits: note.edits,
         }
@@ -169,6 +174,16 @@ impl<'a> Describer<'a> {
         let is_in_doubt = report.state() > State::Intact || !Unsettled::of(report).is_empty();
         if !is_in_doubt || !report.note.is_active() || report.note.is_disputed() {
             return None;
+        }
+        if let Some(scope) = &report.note.scope
+            && let Some(check) = report.live.iter().find(|it| !it.broken_by.is_empty())
+        {
+            let mut globs = scope.globs.clone();
+            for harmless in &check.broken_by {
+                globs.push(format!("!{}", PathFilter::pattern_for(harmless.as_str())));
+            }
+            let scope = json!({"terms": scope.terms, "globs": globs});
+            return Some(writing(&json!({"id": report.note.id, "scope": scope})));
         }
         verify::command_for_all(report, self.notes, &self.checker)
     }
@@ -197,6 +212,7 @@ impl<'a> Describer<'a> {
             flows: facet.map(|facet| facet.flows.clone()).unwrap_or_default(),
             state: verdict.state.to_string(),
             label: verdict.to_string(),
+            is_file_gone: verdict.is_file_gone(),
             diff,
         }
     }
@@ -214,6 +230,11 @@ impl<'a> Describer<'a> {
         self.diff_bytes += diff.len();
         Some(diff)
     }
+}
+
+fn writing(spec: &Value) -> String {
+    let json = text::inert_json(&spec.to_string());
+    format!("coldstart kb write {}", text::shell_word(&json))
 }
 
 fn statement_lists(note: &Note) -> Vec<PageList> {

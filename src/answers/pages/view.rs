@@ -27,7 +27,6 @@ struct ViewerData<'a> {
     #[serde(flatten)]
     header: Header,
     shared: bool,
-    wired: bool,
     files: Vec<&'a RepoPath>,
     /// Latest first.
     notes: &'a [PageNote],
@@ -44,7 +43,7 @@ pub fn view(workspace: &Workspace) -> Result<Viewer> {
     let all = workspace.notes()?;
     let mut latest_first = Vec::from_iter(&all.all);
     latest_first.sort_by(|a, b| b.updated.cmp(&a.updated));
-    let mut describer = Describer::new(workspace, &all);
+    let mut describer = Describer::new(workspace, &all, index);
     let notes: Vec<PageNote> = latest_first
         .into_iter()
         .map(|note| describer.describe(note))
@@ -53,7 +52,6 @@ pub fn view(workspace: &Workspace) -> Result<Viewer> {
     let page = html::NOTEBOOK.filled(&ViewerData {
         header: Header::new(workspace, PageFile::Viewer.link_to_other(workspace)),
         shared: Standing::of(workspace.repo()).shares(),
-        wired: workspace.repo().is_wired(),
         files: files.into_iter().map(|file| index.path(file)).collect(),
         notes: &notes,
         search: describer.search_table()?,

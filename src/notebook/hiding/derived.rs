@@ -1,11 +1,14 @@
 //! Keeps the files that are made from notes out of git, by rules in its `info/exclude`.
 
 use std::io;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
 
 use super::lines::{add_lines, remove_lines};
 use super::{hides_everything, rules_file};
 use crate::notebook::layout;
-use crate::repo::{ConfinedPath, Repo};
+use crate::repo::{ConfinedPath, PathFilter, Repo, git};
 
 /// What may quote or name a private note, and what is personal. Checking out a branch replaces or
 /// removes the rules in the working tree, and cannot reach these.
@@ -36,6 +39,30 @@ fn hide_pages_in_tree(state_dir: &ConfinedPath) -> io::Result<()> {
     }
     let viewer = format!("{}/{}", layout::FOLDER, layout::VIEWER);
     add_lines(&rules_file(state_dir), &[layout::GRAPH, &viewer])
+}
+
+/// For a page that is written where the user says. Returns whether git would have seen it.
+pub fn exclude_chosen_file(repo: &Repo, file: &Path) -> Result<bool> {
+    let (Some(git), Some(exclude)) = (repo.git(), exclude_file(repo)) else {
+        return Ok(false);
+    };
+    let folder = dunce::canonicalize(file.parent().unwrap_or(file))?;
+    if !folder.starts_with(&git.top) {
+        return Ok(false);
+    }
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let tracked = git::paths_below(
+        &folder,
+        &["ls-files", "-z", "--", &format!(":(literal){name}")],
+    )?;
+    ensure!(
+        tracked.is_empty(),
+        "git tracks it, so a commit would publish private notes"
+    );
+    let rule = PathFilter::pattern_for(&(git.prefix_of(&folder) + &name));
+    exclude.parent().create_dir_all()?;
+    add_lines(&exclude, &[&rule])?;
+    Ok(true)
 }
 
 /// For those that a sandbox or an earlier release wrote.

@@ -9,8 +9,8 @@ use super::layout;
 use crate::repo::{CAPTURE_IGNORE_FILE, ConfinedPath, GitUse, Repo, STATE_DIR, git, tracked_below};
 use derived::exclude_derived_files;
 pub use derived::{
-    derived_files, exclude_derived_files_if_any, exclude_pages_if_any, make_room_for,
-    unhide_derived_files,
+    derived_files, exclude_chosen_file, exclude_derived_files_if_any, exclude_pages_if_any,
+    make_room_for, unhide_derived_files,
 };
 pub use lines::add_lines;
 use lines::{has_any_rule, remove_lines};

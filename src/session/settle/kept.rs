@@ -25,7 +25,7 @@ pub fn folder(repo: &Repo) -> ConfinedPath {
     repo.local_dir().join("unsettled").private()
 }
 
-/// Secrets are masked in the copy.
+/// Only in a settings file are secrets masked in the copy. Others are masked when it is shown.
 pub fn copy(repo: &Repo, source: &FileVersion) -> Option<Baseline> {
     let text = source.text()?;
     let baseline = Baseline {
