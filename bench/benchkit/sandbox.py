@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchkit import obtain
 from benchkit.report import BenchError
-from benchkit.tools import Tool
+from benchkit.tools import OURS, Tool
 
 TIMEOUT_SECONDS = 900
 INDEX_FOLDERS = (".coldstart", ".codegraph")
@@ -51,6 +51,11 @@ class Sandbox:
             "GIT_CONFIG_NOSYSTEM": "1",
             **tool.env,
         }
+        # Hooks say `coldstart`, whatever the name of the binary that is measured.
+        self._links = folder / "bin"
+        self._links.mkdir()
+        if tool.name == OURS:
+            (self._links / "coldstart").symlink_to(tool.program)
         self.repo.mkdir()
         self._make_home()
         self.git("init", "--quiet")
@@ -64,7 +69,9 @@ class Sandbox:
 
     def hook(self, command: str, event: str) -> Outcome:
         """Run a hook's command as Claude Code would. It may call the tool by its bare name."""
-        path = f"{Path(self.tool.program).parent}{os.pathsep}{self.env['PATH']}"
+        path = os.pathsep.join(
+            [str(self._links), str(Path(self.tool.program).parent), self.env["PATH"]]
+        )
         host = {"PATH": path, "CLAUDE_PROJECT_DIR": str(self.repo)}
         return self.execute(["sh", "-c", command], event, host)
 
