@@ -63,7 +63,7 @@ fn a_large_file_loses_its_symbols_and_then_its_text(world: &World) {
 fn an_oversized_spec_or_batch_is_refused(world: &World) {
     assert_stated(
         "notebook",
-        "A spec may take 256 KiB, and a batch 10,000 specs or 32 MiB",
+        "A note may take 256 KiB, and a list 10,000 notes or 32 MiB",
     );
     let spec = |bytes: usize| {
         let frame = topic("Long", "ab").to_string().len();
@@ -86,7 +86,7 @@ fn an_oversized_spec_or_batch_is_refused(world: &World) {
 fn a_query_may_be_as_long_as_the_limit(world: &World) {
     assert_stated(
         "navigation",
-        "A query is cut at 400 words, and refused above 1 MiB",
+        "A query is cut at 400 words and refused above 1 MiB",
     );
     assert_stated("trace", "A name may take 1,000 bytes");
     world.write("app.py", "beacon = 1\n");
@@ -115,7 +115,7 @@ fn a_query_may_be_as_long_as_the_limit(world: &World) {
 fn a_long_prompt_is_matched_by_its_two_ends(world: &World) {
     assert_stated(
         "capture-and-recall",
-        "Of a prompt over 256 KiB, the first and last 128 KiB are matched",
+        "Of a prompt it reads the first and last 128 KiB",
     );
     world.run("init --client claude --experience cli").ok();
     for name in ["opening", "middle", "closing"] {
