@@ -37,7 +37,9 @@ pub use lazy::{LazyIndex, Patience};
 use manifest::Manifest;
 pub use per_file::PerFile;
 pub use query::{Query, Term, Word};
-pub use refresh::{Progress, Quiet};
+pub use refresh::Progress;
+#[cfg(any(target_os = "linux", test))]
+pub use refresh::Quiet;
 pub use role::Role;
 use segment::Segment;
 pub use skipped::Skipped;
@@ -69,6 +71,7 @@ pub struct RefreshReport {
 
 impl Index {
     /// The index of the tree as it is at this moment. `cache` is where it is kept between calls.
+    #[cfg(any(target_os = "linux", test))]
     pub fn open(repo: &Repo, cache: &ConfinedPath, progress: &dyn Progress) -> Result<Index> {
         Index::open_beside(repo, cache, &Vec::new, progress)
     }
