@@ -3,6 +3,7 @@
 from harness.claude import Claude
 from harness.codex import Codex
 from harness.copilot import Copilot
+from harness.gemini import Gemini
 from harness.sandbox import Sandbox
 from harness.wiring import init_command
 from scenario import (
@@ -54,6 +55,20 @@ def test_with_all_wired_twice_each_is_told_once(
     told = {client.name: repeats(client) for client in clients}
     assert told == {client.name: [1, 1, 1, 1] for client in clients}
     assert codex.complaints() == []
+
+
+def test_global_wiring_answers_where_the_projects_is_not_loaded(
+    flask: Sandbox, gemini: Gemini, copilot: Copilot
+) -> None:
+    flask.sh(init_command(EVERY_CLIENT, "cli", "project"))
+    flask.sh(init_command(EVERY_CLIENT, "cli", "global"))
+    write_notes(flask)
+    # Copilot skips the hooks of an untrusted project, and Gemini those above its first folder.
+    flask.write_home(".copilot/config.json", "{}")
+    for client, cwd in [(copilot, "."), (gemini, "src/flask")]:
+        with client.session(cwd=cwd) as session:
+            told = session.prompt(QUESTION).context
+        assert [told.count(text) for text in [GUIDE, RULE, SUMMARY]] == [1, 1, 1], client.name
 
 
 def test_copilot_is_told_once_through_claude_codes_files(

@@ -77,7 +77,7 @@ class _CopilotSession(ResumingSession):
     def _run_compaction(self) -> None:
         # In prompt mode `/compact` works, but the process then idles for a minute. Its own
         # compaction runs in the background, and is dropped if the turn ends first.
-        self._overflow(bash("true"), bash("sleep 1"))
+        self._overflow(bash("true"), bash("sleep 2"))
 
 
 def _lane(headers: dict[str, str], body: Json, new: list[str]) -> Lane:
